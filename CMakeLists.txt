@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.20)
+project(icestream VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Shallow-shelf ice flow on GPUs and CPUs")
+
+set(ICESTREAM_CUDA AUTO CACHE STRING "Build the cuda back end: AUTO (if nvcc is found), ON or OFF")
+option(ICESTREAM_WERROR "Treat warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(ICESTREAM_CUDA STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  set(with_cuda ${CMAKE_CUDA_COMPILER})
+else()
+  set(with_cuda ${ICESTREAM_CUDA})
+endif()
+if(with_cuda)
+  # A100 and H100/H200 natively; newer GPUs compile the PTX of the last when the program starts.
+  set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPU architectures")
+  set(CMAKE_CUDA_STANDARD 17)
+  enable_language(CUDA)
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(MPI REQUIRED COMPONENTS C)
+if(NOT DEFINED HDF5_PREFER_PARALLEL)
+  set(HDF5_PREFER_PARALLEL ON)
+endif()
+find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+
+include_directories(src kernels)
+add_compile_definitions(_GNU_SOURCE ICESTREAM_VERSION="${PROJECT_VERSION}")
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wvla;-fno-math-errno>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+if(ICESTREAM_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Werror>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+# Each folder includes only from those before it, and from the headers of kernels/physics.
+foreach(folder
+        src/base src/comm src/mesh src/domain src/backend
+        kernels/reference kernels/cpu kernels/cuda
+        src/solver src/io src/deck src/model src/verify src/app)
+  add_subdirectory(${folder})
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,72 @@
+/* The fields that describe a glacier, and how an element reads them. All are in SI units. */
+#ifndef ICE_PHYSICS_FIELD_H
+#define ICE_PHYSICS_FIELD_H
+
+#include "base/types.h"
+
+typedef enum {
+  ICE_BED,
+  ICE_THICKNESS,
+  ICE_BASE,
+  ICE_SURFACE,
+  ICE_SEA_LEVEL,
+  ICE_ICE_LEVELSET,   /* ice where negative */
+  ICE_OCEAN_LEVELSET, /* grounded where positive */
+  ICE_GLEN_HARDNESS,
+  ICE_GLEN_EXPONENT,
+  ICE_FRICTION_COEFFICIENT,
+  ICE_FRICTION_EXPONENT,
+  ICE_PRESSURE_EXPONENT,
+  ICE_COULOMB,
+  ICE_THRESHOLD_SPEED,
+  ICE_THRESHOLD_FACTOR,
+  ICE_EFFECTIVE_PRESSURE,
+  ICE_FIXED_VX, /* NaN where free */
+  ICE_FIXED_VY,
+  ICE_VX, /* the first guess */
+  ICE_VY,
+  ICE_FIELDS
+} ice_field_id;
+
+typedef enum { ICE_ABSENT, ICE_UNIFORM, ICE_AT_NODES, ICE_AT_FACES } ice_location;
+
+/* An absent field reads as 0. */
+typedef struct {
+  ice_location location;
+  double uniform;
+  double *values; /* NULL unless at nodes or at faces */
+} ice_field;
+
+/* The value at a node, or at a face, of a field that is uniform or located there. */
+ICE_POINTWISE double ice_field_at(const ice_field *field, int64_t index) {
+  return field->values ? field->values[index] : field->uniform;
+}
+
+/* A triangle, by its own number and those of its corners, which run counter-clockwise. */
+typedef struct {
+  ice_local face, node[3];
+} ice_element;
+
+/* A quantity at the three corners of a triangle, or the barycentric weights of a point in it. */
+typedef struct {
+  double at[3];
+} ice_corners;
+
+ICE_POINTWISE ice_corners ice_field_corners(const ice_field *field, ice_element element) {
+  ice_corners corners;
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++)
+    corners.at[i] =
+        ice_field_at(field, field->location == ICE_AT_FACES ? element.face : element.node[i]);
+  return corners;
+}
+
+ICE_POINTWISE double ice_interpolate(ice_corners value, ice_corners point) {
+  return value.at[0] * point.at[0] + value.at[1] * point.at[1] + value.at[2] * point.at[2];
+}
+
+ICE_POINTWISE double ice_mean(ice_corners value) {
+  return (value.at[0] + value.at[1] + value.at[2]) / 3;
+}
+
+#endif

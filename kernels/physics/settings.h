@@ -1,0 +1,48 @@
+/* The choices and constants that, with the fields, fix the equations. */
+#ifndef ICE_PHYSICS_SETTINGS_H
+#define ICE_PHYSICS_SETTINGS_H
+
+#include "base/types.h"
+
+typedef enum {
+  ICE_WEERTMAN,
+  ICE_BUDD,
+  ICE_BUDD_COULOMB,
+  ICE_TSAI,
+  ICE_SCHOOF,
+  ICE_REGULARIZED_COULOMB,
+  ICE_REGULARIZED_COULOMB_PRESSURE,
+} ice_friction_law;
+
+/* What varies linearly between vertices: the coefficient, or its square root as in ISSM. */
+typedef enum { ICE_INTERPOLATE_LINEAR, ICE_INTERPOLATE_SQRT } ice_interpolation;
+
+/* The water pressure under the ice, where no effective pressure is prescribed. */
+typedef enum {
+  ICE_WATER_OCEAN,        /* the sea's, and none above sea level */
+  ICE_WATER_SIGNED_OCEAN, /* the same, but negative above sea level */
+  ICE_WATER_NONE,
+} ice_water_pressure;
+
+/* The drag on a triangle that the grounding line crosses. */
+typedef enum {
+  ICE_SUBELEMENT_1,     /* the whole triangle's, times the grounded fraction */
+  ICE_SUBELEMENT_2,     /* integrated over the grounded part */
+  ICE_WHOLE_ELEMENTS,   /* none, unless what floats is a negligible sliver */
+  ICE_GROUNDED_CORNERS, /* none, unless the ocean level set is positive at every corner */
+  ICE_TOUCHING_CORNERS, /* none, unless it is positive or zero at every corner */
+} ice_grounding_scheme;
+
+typedef struct {
+  double ice_density, water_density; /* [kg m^-3] */
+  double gravity;                    /* [m s^-2] */
+  double strain_rate_floor;          /* keeps the viscosity of ice at rest finite [s^-1] */
+  double speed_floor;                /* keeps the drag coefficient finite [m s^-1] */
+  double pressure_limit;             /* least effective pressure, as a share of the overburden */
+  ice_friction_law friction_law;
+  ice_interpolation interpolation;
+  ice_water_pressure water_pressure;
+  ice_grounding_scheme grounding;
+} ice_physics;
+
+#endif

@@ -1,0 +1,111 @@
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static void (*failure_handler)(size_t);
+
+void ice_memory_on_failure(void (*handler)(size_t bytes_wanted)) { failure_handler = handler; }
+
+static _Noreturn void run_out(size_t bytes) {
+  if (failure_handler) failure_handler(bytes);
+  abort();
+}
+
+static size_t total_bytes(int64_t count, size_t size) {
+  size_t bytes = 0;
+  if (__builtin_mul_overflow(count, size, &bytes)) run_out(SIZE_MAX);
+  return bytes ? bytes : 1;
+}
+
+/* Set-up touches gigabytes once, so with small pages it would spend most of its time in faults. */
+static void ask_for_huge_pages(void *memory, size_t bytes) {
+  const size_t page = (size_t)sysconf(_SC_PAGESIZE), into_page = (uintptr_t)memory % page;
+  if (bytes >= (size_t)4 << 20)
+    madvise((char *)memory - into_page, bytes + into_page, MADV_HUGEPAGE);
+}
+
+void *ice_alloc(int64_t count, size_t size) {
+  const size_t bytes = total_bytes(count, size);
+  void *memory = calloc(1, bytes);
+  if (!memory) run_out(bytes);
+  ask_for_huge_pages(memory, bytes);
+  return memory;
+}
+
+void *ice_resize(void *memory, int64_t count, size_t size) {
+  const size_t bytes = total_bytes(count, size);
+  void *resized = realloc(memory, bytes);
+  if (!resized) run_out(bytes);
+  ask_for_huge_pages(resized, bytes);
+  return resized;
+}
+
+/* The number after `label` at the start of a line of a /proc or /sys file, or `otherwise`. */
+static double read_figure(const char *path, const char *label, double otherwise) {
+  FILE *file = fopen(path, "r");
+  if (!file) return otherwise;
+  double figure = otherwise;
+  char line[256];
+  while (fgets(line, sizeof line, file)) {
+    if (strncmp(line, label, strlen(label)) != 0) continue;
+    char *end = NULL;
+    const double value = strtod(line + strlen(label), &end);
+    if (end != line + strlen(label)) figure = value;
+    break;
+  }
+  fclose(file);
+  return figure;
+}
+
+/* The tightest limit on a control group and its parents. Shortens `group` as it climbs. */
+static double group_limit(const char *root, char *group, const char *file) {
+  double limit = INFINITY;
+  for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+    *end = '\0';
+    char path[1024];
+    snprintf(path, sizeof path, "%s%s/%s", root, group, file);
+    limit = fmin(limit, read_figure(path, "", INFINITY));
+  }
+  return limit;
+}
+
+/* Batch systems and containers limit memory through control groups, of version 1 or 2. */
+static double control_group_limit(void) {
+  FILE *file = fopen("/proc/self/cgroup", "r");
+  if (!file) return INFINITY;
+  double limit = INFINITY;
+  char line[768];
+  while (fgets(line, sizeof line, file)) {
+    line[strcspn(line, "\n")] = '\0';
+    char *version_1 = strstr(line, ":memory:");
+    if (version_1)
+      limit = fmin(limit, group_limit("/sys/fs/cgroup/memory", version_1 + strlen(":memory:"),
+                                      "memory.limit_in_bytes"));
+    else if (strncmp(line, "0::", 3) == 0)
+      limit = fmin(limit, group_limit("/sys/fs/cgroup", line + 3, "memory.max"));
+  }
+  fclose(file);
+  return limit;
+}
+
+double ice_memory_available(void) {
+  return fmin(1024 * read_figure("/proc/meminfo", "MemAvailable:", INFINITY),
+              control_group_limit());
+}
+
+static double room_under(int resource, const char *used_label) {
+  struct rlimit limit;
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return INFINITY;
+  return fmax(0, (double)limit.rlim_cur - 1024 * read_figure("/proc/self/status", used_label, 0));
+}
+
+double ice_memory_allowance(void) {
+  return fmin(room_under(RLIMIT_AS, "VmSize:"), room_under(RLIMIT_DATA, "VmData:"));
+}
+
+double ice_memory_peak(void) { return 1024 * read_figure("/proc/self/status", "VmHWM:", 0); }

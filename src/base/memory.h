@@ -1,0 +1,30 @@
+/* Host memory.
+ *
+ * Allocation does not return on failure. A problem's needs are checked before work starts, and
+ * Linux overcommits, so a null pointer is too rare to be worth a collective check at every call. */
+#ifndef ICE_BASE_MEMORY_H
+#define ICE_BASE_MEMORY_H
+
+#include "base/types.h"
+
+#include <stdlib.h>
+
+/* Zeroed memory for `count` items, never NULL. Release it with free(). */
+void *ice_alloc(int64_t count, size_t size) __attribute__((malloc, returns_nonnull));
+
+/* As realloc(), never NULL. What it adds is not zeroed. */
+void *ice_resize(void *memory, int64_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Sets what a failed allocation calls. It must end the program, on every rank. */
+void ice_memory_on_failure(void (*handler)(size_t bytes_wanted));
+
+/* Bytes that the processes of this job can still take on this node, control groups included. */
+double ice_memory_available(void);
+
+/* Bytes that this process can still take under its own limits (ulimit); infinite without any. */
+double ice_memory_allowance(void);
+
+/* The most bytes that this process has had resident. */
+double ice_memory_peak(void);
+
+#endif

@@ -1,0 +1,28 @@
+/* Strings. Those that these functions return belong to the caller, who frees them. */
+#ifndef ICE_BASE_TEXT_H
+#define ICE_BASE_TEXT_H
+
+#include "base/types.h"
+
+char *ice_text_copy(const char *text);
+char *ice_text_format(const char *format, ...) ICE_PRINTF(1);
+
+/* Extends *text, which may start as NULL. */
+void ice_text_append(char **text, const char *format, ...) ICE_PRINTF(2);
+
+bool ice_text_ends_with(const char *text, const char *ending);
+
+/* How many slips of the hand lie between two words: a letter added, dropped or changed, or two
+ * swapped. Case is ignored. */
+int ice_text_distance(const char *a, const char *b);
+
+/* A short string by value, so that it can be an argument of printf: ice_bytes(n).text. */
+typedef struct {
+  char text[32];
+} ice_figure;
+
+ice_figure ice_bytes(double bytes);  /* "3.2 GB" */
+ice_figure ice_count(int64_t count); /* "36,037,632" */
+ice_figure ice_exact(double value);  /* the shortest decimal that reads back to the same bits */
+
+#endif

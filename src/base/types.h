@@ -1,0 +1,37 @@
+/* Index types, and the markers for code that is compiled for both host and GPU. */
+#ifndef ICE_BASE_TYPES_H
+#define ICE_BASE_TYPES_H
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int64_t ice_global; /* a vertex or triangle of the whole mesh, numbered from 0 */
+typedef int32_t ice_local;  /* a vertex or triangle among those that one rank holds */
+
+/* Inlined by force, so that constant arguments select a specialised, vectorisable body. */
+#ifdef __CUDACC__
+#define ICE_POINTWISE static __forceinline__ __host__ __device__
+#define ICE_UNROLL _Pragma("unroll")
+#else
+#define ICE_POINTWISE static inline __attribute__((always_inline))
+#define ICE_UNROLL _Pragma("GCC unroll 8")
+#endif
+
+#define ICE_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define ICE_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* Aligned so that a GPU moves each in one access. */
+typedef struct __attribute__((aligned(16))) {
+  double x, y;
+} ice_vec2;
+
+typedef struct __attribute__((aligned(8))) {
+  float x, y;
+} ice_vec2f;
+
+ICE_POINTWISE int64_t ice_min(int64_t a, int64_t b) { return a < b ? a : b; }
+ICE_POINTWISE int64_t ice_max(int64_t a, int64_t b) { return a > b ? a : b; }
+
+#endif

@@ -1,0 +1,37 @@
+/* Units at the edges of the program. Everything inside is SI. */
+#ifndef ICE_BASE_UNITS_H
+#define ICE_BASE_UNITS_H
+
+#include "base/error.h"
+
+/* What a number measures, with the unit that it has when none is written: its bare unit. */
+typedef enum {
+  ICE_PURE_NUMBER,
+  ICE_LENGTH,       /* m */
+  ICE_AREA,         /* m2 */
+  ICE_SPEED,        /* m/yr */
+  ICE_STRAIN_RATE,  /* 1/yr */
+  ICE_MODEL_TIME,   /* yr */
+  ICE_YEAR_LENGTH,  /* s */
+  ICE_WALL_TIME,    /* s, but it must be written */
+  ICE_DENSITY,      /* kg/m3 */
+  ICE_ACCELERATION, /* m/s2 */
+  ICE_PRESSURE,     /* Pa */
+  ICE_VISCOSITY,    /* Pa s */
+  ICE_HARDNESS,     /* Pa s^(1/n) */
+  ICE_LAW_CONSTANT, /* SI, in whatever combination a friction law needs */
+  ICE_LEVELSET,     /* any: only signs and ratios matter */
+} ice_quantity;
+
+/* The bare unit, as we write it into files; NULL where no one spelling is right. */
+const char *ice_unit_bare(ice_quantity quantity);
+
+/* The SI value of one bare unit. `year` is in seconds. */
+double ice_unit_bare_factor(ice_quantity quantity, double year);
+
+/* The SI value of one `unit`; NULL or "" means the bare unit. A unit that is unknown, or that
+ * measures something else, is refused by name. The caller adds the place to the message. */
+ice_status ice_unit_factor(ice_quantity quantity, const char *unit, double year, double *factor,
+                           ice_error *err);
+
+#endif

@@ -1,0 +1,154 @@
+#include "comm/comm.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <omp.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+/* Starting MPI without a launcher costs a daemon and a third of a second, and buys nothing. */
+static bool has_launcher(void) {
+  static const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMI_RANK", "PMIX_RANK",
+                                      "PALS_RANKID", "MV2_COMM_WORLD_SIZE"};
+  for (int i = 0; i < ICE_COUNT(signs); i++)
+    if (getenv(signs[i])) return true;
+  return false;
+}
+
+static bool mpi_is_running(void) {
+  int started = 0, stopped = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&stopped);
+  return started && !stopped;
+}
+
+/* Each core is divided among the ranks that may run on it; a rank gets a thread per whole core. */
+static int fair_thread_count(MPI_Comm node) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) CPU_ZERO(&allowed);
+  int claims[CPU_SETSIZE];
+  for (int core = 0; core < CPU_SETSIZE; core++) claims[core] = CPU_ISSET(core, &allowed) != 0;
+  MPI_Allreduce(MPI_IN_PLACE, claims, CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+  double share = 0;
+  for (int core = 0; core < CPU_SETSIZE; core++)
+    if (CPU_ISSET(core, &allowed)) share += 1.0 / claims[core];
+  return (int)fmax(1, floor(share + 1e-6));
+}
+
+/* Without an MPI plug-in, srun starts tasks that each believe they are the only one. */
+static ice_status refuse_unconnected_tasks(const ice_comm *comm, ice_error *err) {
+  const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+  if (comm->size > 1 || !tasks || strtol(tasks, NULL, 10) <= 1 || getenv("OMPI_COMM_WORLD_SIZE"))
+    return ICE_OK;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "srun started %s tasks, but MPI does not connect them; add --mpi=pmix (srun "
+                  "--mpi=list shows the choices), or unset SLURM_STEP_NUM_TASKS if each task is "
+                  "meant to run alone",
+                  tasks);
+}
+
+ice_status ice_comm_start(ice_comm *comm, ice_error *err) {
+  *comm = ice_comm_alone;
+  if (has_launcher()) {
+    int threading = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
+    MPI_Comm_rank(MPI_COMM_WORLD, &comm->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &comm->size);
+    MPI_Comm node;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, comm->rank, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &comm->node_rank);
+    MPI_Comm_size(node, &comm->node_size);
+    const int threads = fair_thread_count(node);
+    if (!getenv("OMP_NUM_THREADS") && !getenv("OMP_PLACES")) omp_set_num_threads(threads);
+    MPI_Comm_free(&node);
+  }
+  return refuse_unconnected_tasks(comm, err);
+}
+
+void ice_comm_stop(void) {
+  if (mpi_is_running()) MPI_Finalize();
+}
+
+void ice_comm_abort(int exit_status) {
+  if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, exit_status);
+  _exit(exit_status);
+}
+
+bool ice_comm_is_cuda_aware(void) {
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+  return mpi_is_running() && MPIX_Query_cuda_support();
+#else
+  return false;
+#endif
+}
+
+ice_status ice_agree(const ice_comm *comm, ice_error *err) {
+  if (comm->size == 1) return err->status;
+  int first = err->status ? comm->rank : comm->size;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  if (first < comm->size) ice_comm_broadcast(comm, err, sizeof *err, first);
+  return err->status;
+}
+
+static void reduce(const ice_comm *comm, void *values, int64_t count, MPI_Datatype type,
+                   MPI_Op operation) {
+  if (comm->size > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, type, operation, MPI_COMM_WORLD);
+}
+
+void ice_comm_sum(const ice_comm *comm, int64_t *values, int64_t count) {
+  reduce(comm, values, count, MPI_INT64_T, MPI_SUM);
+}
+
+void ice_comm_max(const ice_comm *comm, int64_t *values, int64_t count) {
+  reduce(comm, values, count, MPI_INT64_T, MPI_MAX);
+}
+
+void ice_comm_max_real(const ice_comm *comm, double *values, int64_t count) {
+  reduce(comm, values, count, MPI_DOUBLE, MPI_MAX);
+}
+
+void ice_comm_broadcast(const ice_comm *comm, void *data, size_t bytes, int from) {
+  if (comm->size > 1) MPI_Bcast(data, (int)bytes, MPI_BYTE, from, MPI_COMM_WORLD);
+}
+
+void ice_comm_barrier(const ice_comm *comm) {
+  if (comm->size > 1) MPI_Barrier(MPI_COMM_WORLD);
+}
+
+void ice_comm_gather(const ice_comm *comm, const void *mine, size_t bytes, void *all) {
+  if (comm->size > 1)
+    MPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, MPI_COMM_WORLD);
+  else
+    memcpy(all, mine, bytes);
+}
+
+int64_t ice_comm_sum_before(const ice_comm *comm, int64_t value) {
+  int64_t through_mine = value;
+  if (comm->size > 1) MPI_Scan(&value, &through_mine, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return through_mine - value;
+}
+
+bool ice_comm_any(const ice_comm *comm, bool condition) {
+  int64_t any = condition;
+  ice_comm_max(comm, &any, 1);
+  return any;
+}
+
+static ice_global slab_length(ice_global total, int size) {
+  return ice_max(1, (total + size - 1) / size);
+}
+
+ice_slab ice_slab_of(ice_global total, int rank, int size) {
+  const ice_global length = slab_length(total, size), first = ice_min(total, rank * length);
+  return (ice_slab){total, first, ice_min(length, total - first)};
+}
+
+int ice_slab_owner(ice_global total, int size, ice_global index) {
+  return (int)(index / slab_length(total, size));
+}

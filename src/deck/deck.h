@@ -1,0 +1,123 @@
+/* The settings of a run, in SI units.
+ *
+ * They come in layers, and later ones win: the defaults, those stored in the mesh file, the deck,
+ * and the command line. */
+#ifndef ICE_DECK_DECK_H
+#define ICE_DECK_DECK_H
+
+#include "base/program.h"
+#include "mesh/field.h"
+#include "physics/settings.h"
+
+/* The variables of a deck's expressions, in bare units. Field `id` is ICE_VARIABLE_FIELD + id. */
+enum {
+  ICE_VARIABLE_X,
+  ICE_VARIABLE_Y,
+  ICE_VARIABLE_FIELD,
+  ICE_VARIABLES = ICE_VARIABLE_FIELD + ICE_FIELDS
+};
+
+typedef enum {
+  ICE_SOURCE_NONE,
+  ICE_SOURCE_DEFAULT,    /* `number`, unless the mesh file has the field */
+  ICE_SOURCE_NUMBER,     /* also an expression without variables */
+  ICE_SOURCE_EXPRESSION, /* yields bare units */
+  ICE_SOURCE_FILE,
+  ICE_SOURCE_DERIVED, /* "auto": follows from the other geometry, even if the mesh file has it */
+} ice_source_kind;
+
+/* Where the values of a field come from. */
+typedef struct {
+  ice_source_kind kind;
+  double number;
+  ice_program program;
+  char *file, *variable, *units; /* `units` may be NULL */
+  char *origin;                  /* "FILE:LINE" or "--set", for messages */
+} ice_source;
+
+typedef enum { ICE_VELOCITY, ICE_FREE_SLIP, ICE_FRONT, ICE_STRESS_FREE } ice_boundary_type;
+
+typedef struct {
+  char *name;
+  ice_boundary_type type;
+  ice_source velocity[2]; /* numbers or expressions; none for a component that is left as it is */
+  bool inherited;         /* from the mesh file, whose fixed_vx and fixed_vy hold its values */
+  bool replaces_velocity; /* the mesh file had a velocity condition here, which no longer holds */
+  char *origin;
+} ice_condition;
+
+typedef enum {
+  ICE_BACKEND_AUTO,
+  ICE_BACKEND_CUDA,
+  ICE_BACKEND_CPU,
+  ICE_BACKEND_REFERENCE
+} ice_backend_choice;
+typedef enum { ICE_METHOD_AUTO, ICE_METHOD_PT } ice_method;
+typedef enum { ICE_SWITCH_OFF, ICE_SWITCH_ON, ICE_SWITCH_AUTO } ice_switch;
+
+typedef struct ice_deck_entries ice_deck_entries;
+
+/* Texts that nothing sets are NULL. Paths are ready to open. */
+typedef struct {
+  char *path; /* of the input, as the user gave it */
+  char *title;
+  struct {
+    char *file; /* NULL for a rectangle */
+    struct {
+      double x[2], y[2], spacing;
+    } rectangle;
+    int64_t refine;
+  } mesh;
+  double year; /* [s] */
+  ice_physics physics;
+  ice_source fields[ICE_FIELDS];
+  ice_condition *conditions; /* inherited ones first, then in the order written */
+  int n_conditions;
+  struct {
+    ice_method method;
+    double tolerance;
+    int64_t max_iterations;
+    int64_t tile_size; /* 0 for automatic */
+  } solver;
+  struct {
+    ice_backend_choice backend;
+    int64_t shared_memory_limit; /* bytes for a block; 0 for all that the GPU allows */
+    ice_switch cuda_aware_mpi;
+  } run;
+  struct {
+    char *file, *summary;
+  } output;
+  struct {
+    char *file;
+    double wall_interval, wall_limit; /* [s]; 0 for none */
+  } checkpoint;
+  ice_deck_entries *entries; /* the layers, as text; private */
+} ice_deck;
+
+/* A deck is built in these steps, none of them collective. First one of the three starts: */
+ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err);
+ice_status ice_deck_from_text(ice_deck *deck, const char *name, const char *yaml, ice_error *err);
+void ice_deck_from_mesh(ice_deck *deck, const char *path); /* sets mesh.file and nothing else */
+
+/* Then any number of "KEY=VALUE". Paths in these are relative to the working directory. */
+ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err);
+
+/* The mesh file that the deck names so far, ready to open, or NULL. The caller frees it. */
+char *ice_deck_mesh_file(const ice_deck *deck);
+
+/* Last, this fills in the members. `stored` is the YAML that the mesh file carries, or NULL. Of
+ * that, only the title, the constants, the laws and the types of the boundaries are taken. */
+ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err);
+
+void ice_deck_free(ice_deck *deck); /* accepts a zeroed deck, and one that failed at any step */
+
+/* Whether the deck or the command line sets `key`, or anything under it. */
+bool ice_deck_sets(const ice_deck *deck, const char *key);
+
+/* The resolved deck as YAML, for the files that we write. The caller frees it. */
+char *ice_deck_text(const ice_deck *deck);
+
+/* Every key with its unit, default and meaning. The caller frees it. */
+char *ice_deck_reference(void);
+
+#endif

@@ -1,0 +1,61 @@
+#include "mesh/field.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const ice_field_info ice_field_table[ICE_FIELDS] = {
+    [ICE_BED] = {"bed", "geometry.bed", ICE_LENGTH, ICE_FINITE, ICE_AT_NODES,
+                 "elevation of the bed", "bedrock_altitude"},
+    [ICE_THICKNESS] = {"thickness", "geometry.thickness", ICE_LENGTH, ICE_NOT_NEGATIVE,
+                       ICE_AT_NODES, "ice thickness", "land_ice_thickness"},
+    [ICE_BASE] = {"base", "geometry.base", ICE_LENGTH, ICE_FINITE, ICE_AT_NODES,
+                  "elevation of the ice base", NULL},
+    [ICE_SURFACE] = {"surface", "geometry.surface", ICE_LENGTH, ICE_FINITE, ICE_AT_NODES,
+                     "elevation of the ice surface", "surface_altitude"},
+    [ICE_SEA_LEVEL] = {"sea_level", "geometry.sea_level", ICE_LENGTH, ICE_FINITE, ICE_AT_NODES,
+                       "elevation of the sea surface", NULL},
+    [ICE_ICE_LEVELSET] = {"ice_levelset", "geometry.ice_levelset", ICE_LEVELSET, ICE_FINITE,
+                          ICE_AT_NODES, "negative where there is ice", NULL},
+    [ICE_OCEAN_LEVELSET] = {"ocean_levelset", "geometry.ocean_levelset", ICE_LEVELSET, ICE_FINITE,
+                            ICE_AT_NODES, "positive where the ice is grounded", NULL},
+    [ICE_GLEN_HARDNESS] = {"hardness", "rheology.hardness", ICE_HARDNESS, ICE_POSITIVE, ICE_ABSENT,
+                           "hardness B of Glen's law", NULL},
+    [ICE_GLEN_EXPONENT] = {"glen_exponent", "rheology.glen_exponent", ICE_PURE_NUMBER, ICE_POSITIVE,
+                           ICE_AT_FACES, "exponent n of Glen's law", NULL},
+    [ICE_FRICTION_COEFFICIENT] = {"friction_coefficient", "friction.coefficient", ICE_LAW_CONSTANT,
+                                  ICE_NOT_NEGATIVE, ICE_ABSENT, "coefficient c of the friction law",
+                                  NULL},
+    [ICE_FRICTION_EXPONENT] = {"friction_exponent", "friction.exponent", ICE_PURE_NUMBER,
+                               ICE_POSITIVE, ICE_AT_FACES, "exponent m of the friction law", NULL},
+    [ICE_PRESSURE_EXPONENT] = {"friction_pressure_exponent", "friction.pressure_exponent",
+                               ICE_PURE_NUMBER, ICE_NOT_NEGATIVE, ICE_AT_FACES,
+                               "exponent r of the effective pressure", NULL},
+    [ICE_COULOMB] = {"friction_coulomb", "friction.coulomb", ICE_PURE_NUMBER, ICE_NOT_NEGATIVE,
+                     ICE_ABSENT, "Coulomb friction coefficient f", NULL},
+    [ICE_THRESHOLD_SPEED] = {"friction_threshold_speed", "friction.threshold_speed", ICE_SPEED,
+                             ICE_POSITIVE, ICE_ABSENT, "speed u0 at which drag levels off", NULL},
+    [ICE_THRESHOLD_FACTOR] = {"friction_threshold_factor", "friction.threshold_factor",
+                              ICE_LAW_CONSTANT, ICE_NOT_NEGATIVE, ICE_ABSENT,
+                              "factor K of the speed at which drag levels off", NULL},
+    [ICE_EFFECTIVE_PRESSURE] = {"effective_pressure", "friction.effective_pressure", ICE_PRESSURE,
+                                ICE_FINITE, ICE_ABSENT, "prescribed effective pressure", NULL},
+    [ICE_FIXED_VX] = {"fixed_vx", "fixed.vx", ICE_SPEED, ICE_FINITE_OR_NAN, ICE_AT_NODES,
+                      "prescribed x velocity, NaN where free", NULL},
+    [ICE_FIXED_VY] = {"fixed_vy", "fixed.vy", ICE_SPEED, ICE_FINITE_OR_NAN, ICE_AT_NODES,
+                      "prescribed y velocity, NaN where free", NULL},
+    [ICE_VX] = {"vx", "initial.vx", ICE_SPEED, ICE_FINITE, ICE_AT_NODES, "x velocity",
+                "land_ice_vertical_mean_x_velocity"},
+    [ICE_VY] = {"vy", "initial.vy", ICE_SPEED, ICE_FINITE, ICE_AT_NODES, "y velocity",
+                "land_ice_vertical_mean_y_velocity"},
+};
+
+ice_field_id ice_field_named(const char *name) {
+  ice_field_id id = 0;
+  while (id < ICE_FIELDS && strcmp(ice_field_table[id].name, name) != 0) id++;
+  return id;
+}
+
+void ice_field_free(ice_field *field) {
+  free(field->values);
+  *field = (ice_field){0};
+}

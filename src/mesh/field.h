@@ -1,0 +1,32 @@
+/* What each field is called, what it measures and which values it may take. */
+#ifndef ICE_MESH_FIELD_H
+#define ICE_MESH_FIELD_H
+
+#include "base/units.h"
+#include "physics/field.h"
+
+typedef enum { ICE_FINITE, ICE_NOT_NEGATIVE, ICE_POSITIVE, ICE_FINITE_OR_NAN } ice_value_rule;
+
+typedef struct {
+  const char *name; /* in files and in expressions */
+  const char *key;  /* in decks */
+  ice_quantity quantity;
+  ice_value_rule rule;
+  ice_location needed_at; /* where the equations read it; ICE_ABSENT if either place will do */
+  const char *long_name;
+  const char *standard_name; /* CF's, or NULL */
+} ice_field_info;
+
+extern const ice_field_info ice_field_table[ICE_FIELDS];
+
+/* The field that files and expressions call `name`, or ICE_FIELDS. */
+ice_field_id ice_field_named(const char *name);
+
+static inline ice_field ice_field_uniform(double value) {
+  return (ice_field){.location = ICE_UNIFORM, .uniform = value};
+}
+
+/* Leaves it absent. */
+void ice_field_free(ice_field *field);
+
+#endif

@@ -1,0 +1,67 @@
+#include "mesh/mesh.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+void ice_mesh_create(ice_mesh *mesh, const ice_comm *comm, ice_global n_nodes, ice_global n_faces) {
+  *mesh = (ice_mesh){.comm = comm,
+                     .nodes = ice_slab_of(n_nodes, comm->rank, comm->size),
+                     .faces = ice_slab_of(n_faces, comm->rank, comm->size)};
+  mesh->x = ice_alloc(mesh->nodes.count, sizeof *mesh->x);
+  mesh->y = ice_alloc(mesh->nodes.count, sizeof *mesh->y);
+  mesh->triangles = ice_alloc(mesh->faces.count, sizeof *mesh->triangles);
+}
+
+void ice_mesh_free(ice_mesh *mesh) {
+  free(mesh->x);
+  free(mesh->y);
+  free(mesh->triangles);
+  for (int id = 0; id < ICE_FIELDS; id++) ice_field_free(&mesh->fields[id]);
+  for (int i = 0; i < mesh->n_boundaries; i++) {
+    free(mesh->boundaries[i].name);
+    free(mesh->boundaries[i].edges);
+  }
+  free(mesh->boundaries);
+  *mesh = (ice_mesh){0};
+}
+
+ice_slab ice_mesh_slab(const ice_mesh *mesh, ice_location location) {
+  return location == ICE_AT_FACES ? mesh->faces : mesh->nodes;
+}
+
+double *ice_mesh_new_field(ice_mesh *mesh, ice_field_id id, ice_location location) {
+  ice_field *field = &mesh->fields[id];
+  ice_field_free(field);
+  field->location = location;
+  field->values = ice_alloc(ice_mesh_slab(mesh, location).count, sizeof *field->values);
+  return field->values;
+}
+
+void ice_mesh_compact_field(ice_mesh *mesh, ice_field_id id) {
+  ice_field *field = &mesh->fields[id];
+  if (!field->values) return;
+  const ice_global count = ice_mesh_slab(mesh, field->location).count;
+  double first = count ? field->values[0] : NAN; /* the first rank's slab is never empty */
+  ice_comm_broadcast(mesh->comm, &first, sizeof first, 0);
+  ice_global same = 0;
+  while (same < count && field->values[same] == first) same++;
+  if (ice_comm_any(mesh->comm, same < count)) return;
+  ice_field_free(field);
+  *field = ice_field_uniform(first);
+}
+
+ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count) {
+  mesh->boundaries = ice_resize(mesh->boundaries, mesh->n_boundaries + 1, sizeof *mesh->boundaries);
+  ice_boundary *boundary = &mesh->boundaries[mesh->n_boundaries++];
+  *boundary = (ice_boundary){ice_text_copy(name), count, ice_alloc(count, sizeof *boundary->edges)};
+  return boundary;
+}
+
+const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name) {
+  for (int i = 0; i < mesh->n_boundaries; i++)
+    if (strcmp(mesh->boundaries[i].name, name) == 0) return &mesh->boundaries[i];
+  return NULL;
+}

@@ -1,0 +1,46 @@
+/* A mesh and its fields in the order of the input, spread over the ranks in slabs. */
+#ifndef ICE_MESH_MESH_H
+#define ICE_MESH_MESH_H
+
+#include "comm/comm.h"
+#include "mesh/field.h"
+
+/* The most nodes or faces on one rank: the corners of all its faces must have an ice_local. */
+enum { ICE_MAX_PER_RANK = 500000000 };
+
+/* A named set of edges. These are few beside the mesh, so every rank holds them all. */
+typedef struct {
+  char *name;
+  int64_t count;
+  ice_global (*edges)[2];
+} ice_boundary;
+
+typedef struct {
+  const ice_comm *comm;
+  ice_slab nodes, faces;
+  double *x, *y;              /* of this rank's nodes [m] */
+  ice_global (*triangles)[3]; /* this rank's faces; they may run either way round */
+  ice_field fields[ICE_FIELDS];
+  bool derived[ICE_FIELDS]; /* worked out from other fields, not given */
+  ice_boundary *boundaries;
+  int n_boundaries;
+} ice_mesh;
+
+/* Allocates this rank's slabs of coordinates and triangles. There are no fields yet. */
+void ice_mesh_create(ice_mesh *mesh, const ice_comm *comm, ice_global n_nodes, ice_global n_faces);
+void ice_mesh_free(ice_mesh *mesh); /* accepts a zeroed mesh */
+
+/* Nodes or faces. */
+ice_slab ice_mesh_slab(const ice_mesh *mesh, ice_location location);
+
+/* Replaces a field by zeros at nodes or faces, and returns this rank's values. */
+double *ice_mesh_new_field(ice_mesh *mesh, ice_field_id id, ice_location location);
+
+/* Collective. Drops the array of a field that has one value everywhere. */
+void ice_mesh_compact_field(ice_mesh *mesh, ice_field_id id);
+
+/* Copies the name, and allocates `count` edges for the caller to fill. */
+ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count);
+const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name); /* or NULL */
+
+#endif

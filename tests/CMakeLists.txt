@@ -1,0 +1,16 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(STATUS "cmocka was not found, so the tests are left out; scripts/test.sh installs it")
+  return()
+endif()
+
+# unit/FOLDER_NAME.c tests the library of FOLDER. A test that exits with 77 has skipped itself.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  string(REGEX MATCH "^[a-z]+" folder ${name})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ice_${folder} PkgConfig::CMOCKA)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
