@@ -34,4 +34,7 @@ double ice_unit_bare_factor(ice_quantity quantity, double year);
 ice_status ice_unit_factor(ice_quantity quantity, const char *unit, double year, double *factor,
                            ice_error *err);
 
+/* Finds the first quantity that `unit` measures. False if there is none, or the unit is unknown. */
+bool ice_unit_identify(const char *unit, ice_quantity *quantity);
+
 #endif

@@ -1,0 +1,247 @@
+#include "base/units.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+  double length, mass, time;
+} dimension;
+
+/* One unit is `over / under` in SI. Dividing last gives all spellings of a unit the same bits. */
+typedef struct {
+  double over, under;
+  dimension powers;
+} measure;
+
+static const struct {
+  const char *noun, *bare, *examples;
+  dimension powers;
+} quantities[] = {
+    [ICE_PURE_NUMBER] = {"a pure number", "1", "no unit", {0, 0, 0}},
+    [ICE_LENGTH] = {"a length", "m", "m or km", {1, 0, 0}},
+    [ICE_AREA] = {"an area", "m2", "m2 or km2", {2, 0, 0}},
+    [ICE_SPEED] = {"a speed", "m yr-1", "m/yr, km/yr, m/d or m/s", {1, 0, -1}},
+    [ICE_STRAIN_RATE] = {"a strain rate", "yr-1", "1/yr or 1/s", {0, 0, -1}},
+    [ICE_MODEL_TIME] = {"a time", "yr", "d, yr or kyr", {0, 0, 1}},
+    [ICE_YEAR_LENGTH] = {"the length of a year", "s", "s or d", {0, 0, 1}},
+    [ICE_WALL_TIME] = {"a wall-clock time", "s", "s, min, h or d", {0, 0, 1}},
+    [ICE_DENSITY] = {"a density", "kg m-3", "kg/m3", {-3, 1, 0}},
+    [ICE_ACCELERATION] = {"an acceleration", "m s-2", "m/s2", {1, 0, -2}},
+    [ICE_PRESSURE] = {"a pressure", "Pa", "Pa, kPa or MPa", {-1, 1, -2}},
+    [ICE_VISCOSITY] = {"a viscosity", "Pa s", "Pa s or MPa yr", {-1, 1, -1}},
+    [ICE_HARDNESS] = {"a hardness", NULL, "Pa s^(1/n) or MPa yr^(1/3)", {-1, 1, -2}},
+    [ICE_LAW_CONSTANT] = {"a friction constant", NULL, "SI or Pa (m/yr)^(-1/3)", {0, 0, 0}},
+    [ICE_LEVELSET] = {"a level set", NULL, "no unit", {0, 0, 0}},
+};
+
+/* Symbols are matched exactly; words in any case, and in the plural too. */
+static const struct {
+  const char *symbol, *word;
+  double size;
+  dimension powers;
+  bool in_years;
+} names[] = {
+    {"m", "metre", 1, {1, 0, 0}, false},
+    {"m", "meter", 1, {1, 0, 0}, false},
+    {"km", "kilometre", 1e3, {1, 0, 0}, false},
+    {"km", "kilometer", 1e3, {1, 0, 0}, false},
+    {"cm", "centimetre", 1e-2, {1, 0, 0}, false},
+    {"cm", "centimeter", 1e-2, {1, 0, 0}, false},
+    {"mm", "millimetre", 1e-3, {1, 0, 0}, false},
+    {"mm", "millimeter", 1e-3, {1, 0, 0}, false},
+    {"kg", "kilogram", 1, {0, 1, 0}, false},
+    {"g", "gram", 1e-3, {0, 1, 0}, false},
+    {"s", "second", 1, {0, 0, 1}, false},
+    {"s", "sec", 1, {0, 0, 1}, false},
+    {"min", "minute", 60, {0, 0, 1}, false},
+    {"mins", "minute", 60, {0, 0, 1}, false},
+    {"h", "hour", 3600, {0, 0, 1}, false},
+    {"h", "hr", 3600, {0, 0, 1}, false},
+    {"d", "day", 86400, {0, 0, 1}, false},
+    {"y", "year", 1, {0, 0, 1}, true},
+    {"y", "yr", 1, {0, 0, 1}, true},
+    {"a", "annum", 1, {0, 0, 1}, true},
+    {"ka", "kyr", 1e3, {0, 0, 1}, true},
+    {"Pa", "pascal", 1, {-1, 1, -2}, false},
+    {"kPa", "kilopascal", 1e3, {-1, 1, -2}, false},
+    {"MPa", "megapascal", 1e6, {-1, 1, -2}, false},
+    {"GPa", "gigapascal", 1e9, {-1, 1, -2}, false},
+    {"bar", "bar", 1e5, {-1, 1, -2}, false},
+    {"N", "newton", 1, {1, 1, -2}, false},
+};
+
+/* What data products add to a unit without changing it. Each comes before its own beginning. */
+static const char *const remarks[] = {
+    "ice equivalent",  "ice eq.", "ice eq", "of ice", "ice",           "i.e.",
+    "above sea level", "a.s.l.",  "asl",    "none",   "dimensionless", "unitless"};
+
+enum { MOST_BRACKETS = 8 };
+
+typedef struct {
+  const char *at;
+  double year; /* [s] */
+  int brackets;
+  bool needs_exponent; /* something other than an SI unit is raised to 1/n */
+} reader;
+
+static bool take(reader *in, const char *text) {
+  const size_t length = strlen(text);
+  if (strncmp(in->at, text, length) != 0) return false;
+  in->at += length;
+  return true;
+}
+
+static bool take_word(reader *in, const char *word) {
+  const size_t length = strlen(word);
+  if (strncasecmp(in->at, word, length) != 0 || isalpha((unsigned char)in->at[length]))
+    return false;
+  in->at += length;
+  return true;
+}
+
+static void skip_spaces(reader *in) { in->at += strspn(in->at, " \t\r\n_"); }
+
+static bool take_decimal(reader *in, double *value) {
+  if (!isdigit((unsigned char)in->at[*in->at == '-' || *in->at == '+'])) return false;
+  char *end = NULL;
+  *value = strtod(in->at, &end);
+  in->at = end;
+  return true;
+}
+
+static bool take_name(reader *in, measure *unit) {
+  size_t length = 0;
+  while (isalpha((unsigned char)in->at[length])) length++;
+  const size_t singular = length > 1 && tolower(in->at[length - 1]) == 's' ? length - 1 : length;
+  for (int i = 0; i < ICE_COUNT(names); i++) {
+    const size_t word = strlen(names[i].word);
+    if ((strlen(names[i].symbol) == length && strncmp(in->at, names[i].symbol, length) == 0) ||
+        ((word == length || word == singular) && strncasecmp(in->at, names[i].word, word) == 0)) {
+      *unit = (measure){names[i].size * (names[i].in_years ? in->year : 1), 1, names[i].powers};
+      in->at += length;
+      return true;
+    }
+  }
+  return false;
+}
+
+static double take_superscript(reader *in) {
+  static const char *const digits[] = {"¹", "²", "³"};
+  const double sign = take(in, "⁻") ? -1 : 1;
+  for (int i = 0; i < ICE_COUNT(digits); i++)
+    if (take(in, digits[i])) return sign * (i + 1);
+  return sign > 0 ? 1 : NAN;
+}
+
+/* The exponent of `base`: "2", "-1", "^-1", "**-1", "^1/3", "^(1/n)"; 1 if none, NaN if garbled. */
+static double take_exponent(reader *in, measure base) {
+  double power = 1, divisor = 1;
+  if (!take(in, "^") && !take(in, "**"))
+    return take_decimal(in, &power) ? power : take_superscript(in);
+
+  const char *closing = take(in, "(") ? ")" : take(in, "{") ? "}" : "";
+  if (!take_decimal(in, &power)) return NAN;
+  if (take_word(in, "/n") || (*closing && take_word(in, "/m"))) {
+    /* The law's own exponent. Any value will do for a base of size 1, and none for another. */
+    in->needs_exponent |= base.over != base.under;
+    divisor = 3;
+  } else if (in->at[0] == '/' && isdigit((unsigned char)in->at[1])) {
+    in->at++;
+    take_decimal(in, &divisor);
+  }
+  return take(in, closing) ? power / divisor : NAN;
+}
+
+static void multiply(measure *product, measure unit, double power) {
+  product->over *= pow(power > 0 ? unit.over : unit.under, fabs(power));
+  product->under *= pow(power > 0 ? unit.under : unit.over, fabs(power));
+  product->powers.length += power * unit.powers.length;
+  product->powers.mass += power * unit.powers.mass;
+  product->powers.time += power * unit.powers.time;
+}
+
+static bool take_product(reader *in, measure *product);
+
+static bool take_base(reader *in, measure *base) {
+  *base = (measure){.over = 1, .under = 1};
+  if (take(in, "("))
+    return ++in->brackets <= MOST_BRACKETS && take_product(in, base) && take(in, ")");
+  if (take(in, "1")) return !isdigit((unsigned char)*in->at) && *in->at != '.';
+  for (int i = 0; i < ICE_COUNT(remarks); i++)
+    if (take_word(in, remarks[i])) return true;
+  return take_name(in, base);
+}
+
+/* Reads to the end, or to a closing bracket. A slash divides by the next factor alone. */
+static bool take_product(reader *in, measure *product) {
+  *product = (measure){.over = 1, .under = 1};
+  for (skip_spaces(in); *in->at && *in->at != ')'; skip_spaces(in)) {
+    const double side = take(in, "/") || take_word(in, "per") ? -1 : 1;
+    if (take(in, "*") || take(in, ".") || take(in, "·") || side < 0) skip_spaces(in);
+    measure base;
+    if (!take_base(in, &base)) return false;
+    const double power = side * take_exponent(in, base);
+    if (!isfinite(power)) return false;
+    multiply(product, base, power);
+  }
+  return true;
+}
+
+static bool take_unit(reader *in, measure *unit) { return take_product(in, unit) && !*in->at; }
+
+static bool same(double a, double b) { return fabs(a - b) < 1e-9; }
+
+static bool measures(dimension found, ice_quantity quantity) {
+  const dimension wanted = quantities[quantity].powers;
+  if (quantity == ICE_LAW_CONSTANT) /* holds for any powers of a pressure and a speed */
+    return same(found.length + found.time + 3 * found.mass, 0);
+  return same(found.length, wanted.length) && same(found.mass, wanted.mass) &&
+         (quantity == ICE_HARDNESS ? found.time > wanted.time : same(found.time, wanted.time));
+}
+
+bool ice_unit_identify(const char *unit, ice_quantity *quantity) {
+  reader in = {.at = unit, .year = 1};
+  measure found;
+  if (!take_unit(&in, &found)) return false;
+  for (*quantity = ICE_PURE_NUMBER; *quantity < ICE_LEVELSET; ++*quantity)
+    if (measures(found.powers, *quantity)) return true;
+  return false;
+}
+
+const char *ice_unit_bare(ice_quantity quantity) { return quantities[quantity].bare; }
+
+double ice_unit_bare_factor(ice_quantity quantity, double year) {
+  if (quantity == ICE_SPEED || quantity == ICE_STRAIN_RATE) return 1 / year;
+  return quantity == ICE_MODEL_TIME ? year : 1;
+}
+
+static ice_status refuse(ice_quantity quantity, const char *unit, const char *cause,
+                         ice_error *err) {
+  return ice_fail(err, ICE_BAD_INPUT, "the unit '%.80s' %s %s; use %s", unit, cause,
+                  quantities[quantity].noun, quantities[quantity].examples);
+}
+
+ice_status ice_unit_factor(ice_quantity quantity, const char *unit, double year, double *factor,
+                           ice_error *err) {
+  const bool no_years = quantity == ICE_YEAR_LENGTH || quantity == ICE_WALL_TIME;
+  reader in = {.at = unit ? unit : "", .year = no_years ? NAN : year};
+  skip_spaces(&in);
+  *factor = *in.at ? 1 : ice_unit_bare_factor(quantity, year);
+  if (!*in.at && quantity == ICE_WALL_TIME)
+    return ice_fail(err, ICE_BAD_INPUT, "a wall-clock time needs a unit; use %s",
+                    quantities[quantity].examples);
+  if (!*in.at || quantity == ICE_LEVELSET || strcmp(in.at, "SI") == 0) return ICE_OK;
+  if (quantity == ICE_PURE_NUMBER && strcmp(in.at, "-") == 0) return ICE_OK;
+
+  measure found;
+  if (!take_unit(&in, &found)) return refuse(quantity, unit, "is not a known unit of", err);
+  *factor = found.over / found.under;
+  if (!measures(found.powers, quantity) || !isnormal(*factor))
+    return refuse(quantity, unit, "does not measure", err);
+  if (in.needs_exponent)
+    return refuse(quantity, unit, "needs a number in place of the letter, to convert", err);
+  return ICE_OK;
+}
