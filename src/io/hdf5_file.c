@@ -1,0 +1,144 @@
+#include "io/hdf5_file.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+void ice_hdf5_start(void) {
+  /* Many cluster file systems have no locks, and we need none: no file is changed under its final
+   * name. The variable, unlike H5Pset_file_locking, reaches every release from 1.10.1 on. */
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+  /* We close what we open. The library's own clean-up crashes on a file whose write failed. */
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *result) {
+  ice_hdf5_words *cause = result;
+  if (depth > 0 || !error->desc) return 0;
+  /* A failed system call comes with a long list of details, of which one tells the story. */
+  static const char label[] = "error message = '";
+  const char *system = strstr(error->desc, label);
+  const char *text = system ? system + strlen(label) : error->desc;
+  snprintf(cause->text, sizeof cause->text, "%.*s", (int)strcspn(text, system ? "'" : "\n"), text);
+  return 0;
+}
+
+ice_hdf5_words ice_hdf5_cause(void) {
+  ice_hdf5_words cause = {"HDF5 gives no reason"};
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+  return cause;
+}
+
+ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice_error *err) {
+  ice_hdf5_start();
+  *file = (ice_hdf5_file){path, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), year};
+  if (file->id < 0)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: this HDF5 file is truncated, damaged or still being written (%s); copy "
+                    "or write it again",
+                    path, ice_hdf5_cause().text);
+  const double version = ice_hdf5_get_number(file->id, "format_version", ICE_FORMAT_VERSION);
+  if (version > ICE_FORMAT_VERSION)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: format_version is %g, but this icestream reads up to %d; use a newer one",
+                    path, version, ICE_FORMAT_VERSION);
+  if (H5Aexists(file->id, "seconds_per_year") > 0)
+    file->year = ice_hdf5_get_number(file->id, "seconds_per_year", NAN);
+  if (!isfinite(file->year) || file->year <= 0)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: the attribute seconds_per_year is not a positive number; correct or "
+                    "delete it",
+                    path);
+  return ICE_OK;
+}
+
+void ice_hdf5_close(ice_hdf5_file *file) {
+  if (file->id > 0) H5Fclose(file->id);
+  file->id = H5I_INVALID_HID;
+}
+
+bool ice_hdf5_has(const ice_hdf5_file *file, const char *name) {
+  return H5Lexists(file->id, name, H5P_DEFAULT) > 0;
+}
+
+char *ice_hdf5_member(const ice_hdf5_file *file, const char *group, int64_t index) {
+  static const H5_index_t orders[] = {H5_INDEX_CRT_ORDER, H5_INDEX_NAME};
+  for (int i = 0; i < ICE_COUNT(orders); i++) {
+    const ssize_t length = H5Lget_name_by_idx(file->id, group, orders[i], H5_ITER_INC,
+                                              (hsize_t)index, NULL, 0, H5P_DEFAULT);
+    if (length < 0) continue;
+    char *name = ice_alloc(length + 1, 1);
+    H5Lget_name_by_idx(file->id, group, orders[i], H5_ITER_INC, (hsize_t)index, name,
+                       (size_t)length + 1, H5P_DEFAULT);
+    return name;
+  }
+  return NULL;
+}
+
+bool ice_hdf5_is_dimension(const ice_hdf5_file *file, const char *name) {
+  const hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
+  if (dataset < 0) return false;
+  char *class = ice_hdf5_get_text(dataset, "CLASS");
+  const bool is_dimension = class && strcmp(class, "DIMENSION_SCALE") == 0;
+  free(class);
+  H5Dclose(dataset);
+  return is_dimension;
+}
+
+static hid_t open_attribute(hid_t object, const char *name, int64_t *count) {
+  *count = 0;
+  if (H5Aexists(object, name) <= 0) return H5I_INVALID_HID;
+  const hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
+  *count = H5Sget_simple_extent_npoints(space);
+  H5Sclose(space);
+  return attribute;
+}
+
+int ice_hdf5_get(hid_t object, const char *name, hid_t type, void *values, int room) {
+  int64_t count = 0;
+  const hid_t attribute = open_attribute(object, name, &count);
+  if (attribute < 0) return 0;
+  const bool is_read = count > 0 && count <= room && H5Aread(attribute, type, values) >= 0;
+  H5Aclose(attribute);
+  return is_read ? (int)count : 0;
+}
+
+double ice_hdf5_get_number(hid_t object, const char *name, double otherwise) {
+  double number = 0;
+  if (ice_hdf5_get(object, name, H5T_NATIVE_DOUBLE, &number, 1)) return number;
+  char *text = ice_hdf5_get_text(object, name), *end = NULL; /* as ncatted may leave it */
+  if (text) number = strtod(text, &end);
+  if (!text || end == text || *end) number = otherwise;
+  free(text);
+  return number;
+}
+
+static char *read_text(hid_t attribute, hid_t type) {
+  if (H5Tis_variable_str(type) > 0) {
+    char *borrowed = NULL;
+    if (H5Aread(attribute, type, (void *)&borrowed) < 0 || !borrowed) return NULL;
+    char *text = ice_text_copy(borrowed);
+    H5free_memory(borrowed);
+    return text;
+  }
+  char *text = ice_alloc((int64_t)H5Tget_size(type) + 1, 1);
+  if (H5Aread(attribute, type, text) < 0) text[0] = '\0';
+  for (size_t end = strlen(text); end > 0 && text[end - 1] == ' '; end--)
+    text[end - 1] = '\0'; /* Fortran pads with blanks */
+  return text;
+}
+
+char *ice_hdf5_get_text(hid_t object, const char *name) {
+  int64_t count = 0;
+  const hid_t attribute = open_attribute(object, name, &count);
+  if (attribute < 0) return NULL;
+  const hid_t type = H5Aget_type(attribute);
+  char *text = count == 1 && H5Tget_class(type) == H5T_STRING ? read_text(attribute, type) : NULL;
+  H5Tclose(type);
+  H5Aclose(attribute);
+  return text;
+}

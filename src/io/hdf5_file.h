@@ -1,0 +1,52 @@
+/* Opening HDF5 files, and their attributes. Nothing here is collective.
+ *
+ * To read, each rank opens the file for itself, so serial and parallel builds read alike. */
+#ifndef ICE_IO_HDF5_FILE_H
+#define ICE_IO_HDF5_FILE_H
+
+#include "base/error.h"
+
+#include <hdf5.h>
+
+enum { ICE_FORMAT_VERSION = 1 }; /* of the layout that we write, and the newest that we read */
+
+/* Prepares the library. It comes before any other use of HDF5, and may be repeated. */
+void ice_hdf5_start(void);
+
+typedef struct {
+  char text[256];
+} ice_hdf5_words;
+
+/* The library's own account of why the last call failed. */
+ice_hdf5_words ice_hdf5_cause(void);
+
+/* A file that is open for reading. */
+typedef struct {
+  const char *path;
+  hid_t id;
+  double year; /* what "yr" means in this file [s] */
+} ice_hdf5_file;
+
+/* `year` serves a file that states none. Close the file even after a failure. */
+ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice_error *err);
+void ice_hdf5_close(ice_hdf5_file *file);
+
+bool ice_hdf5_has(const ice_hdf5_file *file, const char *name);
+
+/* The name of a group's member, in order of creation if that is recorded; NULL past the last.
+ * The caller frees it. */
+char *ice_hdf5_member(const ice_hdf5_file *file, const char *group, int64_t index);
+
+/* Whether the dataset only stands for a netCDF dimension, or holds its coordinates. */
+bool ice_hdf5_is_dimension(const ice_hdf5_file *file, const char *name);
+
+/* Reads a numeric attribute of at most `room` values, as `type`. Returns how many it has; 0 if it
+ * is absent or anything else. */
+int ice_hdf5_get(hid_t object, const char *name, hid_t type, void *values, int room);
+
+double ice_hdf5_get_number(hid_t object, const char *name, double otherwise);
+
+/* A string attribute of fixed or variable length, or NULL. The caller frees it. */
+char *ice_hdf5_get_text(hid_t object, const char *name);
+
+#endif

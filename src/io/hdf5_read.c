@@ -1,0 +1,157 @@
+/* Meshes in HDF5: those that we wrote, and bare ones. */
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/hdf5_variable.h"
+#include "io/reader.h"
+
+#include <string.h>
+
+/* Collective. Close the file even after a failure. */
+static ice_status open_mesh(ice_hdf5_file *file, const ice_comm *comm, const char *path,
+                            double year, ice_mesh_header *header, ice_error *err) {
+  if (!ice_hdf5_open(file, path, year, err) &&
+      !ice_hdf5_count(file, &header->n_nodes, &header->n_faces, err))
+    ice_mesh_check_counts(comm, path, header->n_nodes, header->n_faces, err);
+  return ice_agree(comm, err);
+}
+
+static void count_fields(const ice_hdf5_file *file, ice_mesh_header *header, ice_error *err) {
+  for (int id = 0; id < ICE_FIELDS; id++) {
+    const ice_field_info *info = &ice_field_table[id];
+    if (!ice_hdf5_has(file, info->name)) continue;
+    ice_variable variable;
+    ice_variable_open(&variable, file, info->name, err);
+    const ice_location location =
+        ice_variable_locate(&variable, header->n_nodes, header->n_faces, info->needed_at, err);
+    header->n_node_fields += location == ICE_AT_NODES;
+    header->n_face_fields += location == ICE_AT_FACES;
+    ice_variable_close(&variable);
+  }
+}
+
+/* The field that the file lacks and that `name` is one slip away from, or NULL. */
+static const char *intended_field(const ice_hdf5_file *file, const char *name) {
+  if (strcmp(name, "x") == 0 || strcmp(name, "y") == 0 || ice_field_named(name) != ICE_FIELDS)
+    return NULL;
+  for (int id = 0; id < ICE_FIELDS; id++) {
+    const char *field = ice_field_table[id].name;
+    if (ice_text_distance(name, field) <= 1 && !ice_hdf5_has(file, field)) return field;
+  }
+  return NULL;
+}
+
+static void warn_of_slips(const ice_hdf5_file *file) {
+  char *name = NULL;
+  for (int64_t i = 0; (name = ice_hdf5_member(file, ".", i)); i++) {
+    const char *field = intended_field(file, name);
+    if (field && !ice_hdf5_is_dimension(file, name))
+      ice_warn("%s: the variable '%s' is ignored; did you mean '%s'?", file->path, name, field);
+    free(name);
+  }
+}
+
+ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh_header *header,
+                                ice_error *err) {
+  const double any_year = 1; /* no values are read */
+  ice_hdf5_file file;
+  if (!open_mesh(&file, comm, path, any_year, header, err)) {
+    count_fields(&file, header, err);
+    header->deck = ice_hdf5_get_text(file.id, "deck");
+  }
+  if (!ice_agree(comm, err) && comm->rank == 0) warn_of_slips(&file);
+  ice_hdf5_close(&file);
+  return err->status;
+}
+
+static void read_coordinate(const ice_hdf5_file *file, const char *name, ice_slab nodes,
+                            double *values, ice_error *err) {
+  ice_variable coordinate;
+  ice_coordinate_open(&coordinate, file, name, err);
+  ice_variable_read(&coordinate, nodes.first, nodes.count, values, err);
+  ice_variable_close(&coordinate);
+}
+
+static void read_boundary(const ice_hdf5_file *file, const char *name, double start_index,
+                          ice_mesh *mesh, ice_error *err) {
+  char *place = ice_text_format("boundaries/%s", name);
+  ice_variable table = {0};
+  if (!ice_hdf5_is_dimension(file, place) && !ice_table_open(&table, file, place, 2, err)) {
+    if (table.length > 3 * mesh->faces.total)
+      ice_fail(err, ICE_BAD_INPUT, "%s: %s has more edges than the whole mesh; list each one once",
+               file->path, place);
+    else
+      ice_table_read(&table, start_index, mesh->nodes.total, 0, table.length,
+                     (ice_global *)ice_mesh_add_boundary(mesh, name, table.length)->edges, err);
+  }
+  ice_variable_close(&table);
+  free(place);
+}
+
+/* The boundaries count from where the triangles do, unless they say otherwise. */
+static void read_connectivity(const ice_hdf5_file *file, ice_mesh *mesh, ice_error *err) {
+  ice_variable table;
+  ice_table_open(&table, file, "triangles", 3, err);
+  ice_table_read(&table, 0, mesh->nodes.total, mesh->faces.first, mesh->faces.count,
+                 (ice_global *)mesh->triangles, err);
+  const double start_index = ice_hdf5_get_number(table.id, "start_index", 0);
+  ice_variable_close(&table);
+  char *name = NULL;
+  for (int64_t i = 0; !err->status && (name = ice_hdf5_member(file, "boundaries", i)); i++) {
+    read_boundary(file, name, start_index, mesh, err);
+    free(name);
+  }
+}
+
+/* Collective. */
+static ice_status read_field(const ice_hdf5_file *file, const char *name, const char *units,
+                             ice_mesh *mesh, ice_field_id id, ice_error *err) {
+  const ice_field_info *info = &ice_field_table[id];
+  ice_variable variable;
+  ice_variable_open(&variable, file, name, err);
+  ice_variable_set_unit(&variable, info->quantity, units, err);
+  const ice_location location =
+      ice_variable_locate(&variable, mesh->nodes.total, mesh->faces.total, info->needed_at, err);
+  if (location == ICE_UNIFORM) {
+    ice_field_free(&mesh->fields[id]);
+    mesh->fields[id].location = ICE_UNIFORM;
+    ice_variable_read(&variable, 0, 1, &mesh->fields[id].uniform, err);
+  } else if (location != ICE_ABSENT) {
+    const ice_slab slab = ice_mesh_slab(mesh, location);
+    ice_variable_read(&variable, slab.first, slab.count, ice_mesh_new_field(mesh, id, location),
+                      err);
+  }
+  mesh->derived[id] = !err->status && ice_hdf5_get_number(variable.id, "derived", 0) == 1;
+  ice_variable_close(&variable);
+  if (!ice_agree(mesh->comm, err)) ice_mesh_compact_field(mesh, id);
+  return err->status;
+}
+
+ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, double year, ice_mesh *mesh,
+                              ice_error *err) {
+  ice_hdf5_file file;
+  ice_mesh_header header = {0};
+  if (!open_mesh(&file, comm, path, year, &header, err)) {
+    ice_mesh_create(mesh, comm, header.n_nodes, header.n_faces);
+    read_coordinate(&file, "x", mesh->nodes, mesh->x, err);
+    read_coordinate(&file, "y", mesh->nodes, mesh->y, err);
+    read_connectivity(&file, mesh, err);
+    ice_agree(comm, err);
+  }
+  for (int id = 0; id < ICE_FIELDS && !err->status; id++) {
+    const char *name = ice_field_table[id].name;
+    if (ice_comm_any(comm, ice_hdf5_has(&file, name))) read_field(&file, name, NULL, mesh, id, err);
+  }
+  ice_hdf5_close(&file);
+  return err->status;
+}
+
+ice_status ice_hdf5_read_field(ice_variable_source source, double year, ice_mesh *mesh,
+                               ice_field_id id, ice_error *err) {
+  ice_hdf5_file file;
+  ice_hdf5_open(&file, source.path, year, err);
+  read_field(&file, source.variable, source.units, mesh, id, err);
+  mesh->derived[id] = false; /* whatever it was in that file, here it is given */
+  ice_hdf5_close(&file);
+  return err->status;
+}

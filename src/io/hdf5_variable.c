@@ -1,0 +1,243 @@
+#include "io/hdf5_variable.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static ice_hdf5_words shape_of(const ice_variable *variable) {
+  char *text = ice_text_copy("");
+  for (int i = 0; i < variable->rank; i++)
+    ice_text_append(&text, "%s%" PRId64, i ? ", " : "", (int64_t)variable->shape[i]);
+  ice_hdf5_words shape;
+  snprintf(shape.text, sizeof shape.text, "(%s)", text);
+  free(text);
+  return shape;
+}
+
+static ice_status refuse_missing(const ice_hdf5_file *file, const char *name, ice_error *err) {
+  char *members = NULL, *member = NULL;
+  for (int i = 0; i < 50 && (member = ice_hdf5_member(file, ".", i)); i++) {
+    ice_text_append(&members, "%s%s", i ? ", " : "", member);
+    free(member);
+  }
+  ice_fail(err, ICE_BAD_INPUT, "%s: there is no variable '%s'; the file holds %s", file->path, name,
+           members ? members : "nothing");
+  free(members);
+  return err->status;
+}
+
+static bool is_numeric(hid_t dataset) {
+  const hid_t type = H5Dget_type(dataset);
+  const H5T_class_t class = H5Tget_class(type);
+  H5Tclose(type);
+  return class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM; /* h5py's Booleans */
+}
+
+ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, const char *name,
+                             ice_error *err) {
+  *variable = (ice_variable){.file = file, .name = name, .to_si = 1};
+  if (err->status) return err->status;
+  if (!ice_hdf5_has(file, name)) return refuse_missing(file, name, err);
+  variable->id = H5Dopen2(file->id, name, H5P_DEFAULT);
+  if (variable->id < 0)
+    return ice_fail(err, ICE_BAD_INPUT, "%s: %s cannot be opened (%s); write it again as a dataset",
+                    file->path, name, ice_hdf5_cause().text);
+  const hid_t space = H5Dget_space(variable->id);
+  variable->rank = H5Sget_simple_extent_dims(space, variable->shape, NULL);
+  const bool is_null = H5Sget_simple_extent_type(space) == H5S_NULL;
+  H5Sclose(space);
+  if (variable->rank < 0 || is_null || !is_numeric(variable->id))
+    return ice_fail(err, ICE_BAD_INPUT, "%s: %s does not hold numbers; store integers or floats",
+                    file->path, name);
+  for (int i = 0; i < variable->rank; i++)
+    if (variable->shape[i] != 1) variable->axis = i;
+  variable->length = variable->rank ? (int64_t)variable->shape[variable->axis] : 1;
+  return ICE_OK;
+}
+
+void ice_variable_close(ice_variable *variable) {
+  if (variable->id > 0) H5Dclose(variable->id);
+  variable->id = H5I_INVALID_HID;
+}
+
+ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
+                                 ice_error *err) {
+  if (err->status) return err->status;
+  char *stated = ice_hdf5_get_text(variable->id, "units");
+  ice_unit_factor(quantity, units ? units : stated, variable->file->year, &variable->to_si, err);
+  free(stated);
+  return ice_error_prefix(err, "%s: the units of %s: ", variable->file->path, variable->name);
+}
+
+/* How many of the axes before its own have other than one entry; -1 if one has none. */
+static int count_time_axes(const ice_variable *variable) {
+  int count = 0;
+  for (int i = 0; i < variable->axis; i++) {
+    if (variable->shape[i] == 0) return -1;
+    count += variable->shape[i] > 1;
+  }
+  return count;
+}
+
+/* A dataset that was never written to reads as its fill value throughout. */
+static bool is_unwritten(hid_t dataset) {
+  const hid_t creation = H5Dget_create_plist(dataset);
+  const bool is_plain =
+      H5Pget_layout(creation) == H5D_CONTIGUOUS && H5Pget_external_count(creation) == 0;
+  H5Pclose(creation);
+  return is_plain && H5Dget_storage_size(dataset) == 0;
+}
+
+static ice_location stated_location(const ice_variable *variable, ice_location likely) {
+  char *stated = ice_hdf5_get_text(variable->id, "location");
+  const bool at_faces = stated ? strcmp(stated, "face") == 0 : likely == ICE_AT_FACES;
+  free(stated);
+  return at_faces ? ICE_AT_FACES : ICE_AT_NODES;
+}
+
+ice_location ice_variable_locate(const ice_variable *variable, ice_global n_nodes,
+                                 ice_global n_faces, ice_location likely, ice_error *err) {
+  if (err->status) return ICE_ABSENT;
+  const int64_t length = variable->length;
+  const int n_time_axes = count_time_axes(variable);
+  if ((length != 1 && length != n_nodes && length != n_faces) || n_time_axes < 0 ||
+      n_time_axes > 1) {
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s has shape %s, but the mesh has %" PRId64 " nodes and %" PRId64
+             " faces; give one value for each node or each face, with time, if any, as first axis",
+             variable->file->path, variable->name, shape_of(variable).text, n_nodes, n_faces);
+    return ICE_ABSENT;
+  }
+  if (length == 1 || is_unwritten(variable->id)) return ICE_UNIFORM;
+  if (n_nodes == n_faces) return stated_location(variable, likely);
+  return length == n_nodes ? ICE_AT_NODES : ICE_AT_FACES;
+}
+
+ice_status ice_variable_read_raw(const ice_variable *variable, ice_global first, ice_global count,
+                                 double *values, ice_error *err) {
+  if (err->status || count == 0) return err->status;
+  hsize_t start[H5S_MAX_RANK] = {0}, extent[H5S_MAX_RANK] = {0};
+  for (int i = 0; i < variable->rank; i++) {
+    start[i] = i < variable->axis ? variable->shape[i] - 1 : 0;
+    extent[i] = i < variable->axis ? 1 : variable->shape[i];
+  }
+  start[variable->axis] = (hsize_t)first;
+  extent[variable->axis] = (hsize_t)count;
+  const hid_t in_file = H5Dget_space(variable->id);
+  const hid_t in_memory = H5Screate_simple(variable->rank, extent, NULL);
+  if ((variable->rank &&
+       H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL) < 0) ||
+      H5Dread(variable->id, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values) < 0)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s cannot be read (%s); write it again, with gzip or no compression",
+             variable->file->path, variable->name, ice_hdf5_cause().text);
+  H5Sclose(in_memory);
+  H5Sclose(in_file);
+  return err->status;
+}
+
+ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,
+                             double *values, ice_error *err) {
+  if (ice_variable_read_raw(variable, first, count, values, err)) return err->status;
+  double gaps[10] = {9.9692099683868690e36}; /* netCDF's own, which need not be declared */
+  int n_gaps = 1 + ice_hdf5_get(variable->id, "_FillValue", H5T_NATIVE_DOUBLE, gaps + 1, 1);
+  n_gaps += ice_hdf5_get(variable->id, "missing_value", H5T_NATIVE_DOUBLE, gaps + n_gaps, 8);
+  for (int k = 0; k < n_gaps; k++) {
+    const double gap = gaps[k], rounded = (float)gap; /* float32 data with a float64 attribute */
+    for (ice_global i = 0; i < count; i++)
+      values[i] = values[i] == gap || values[i] == rounded ? NAN : values[i];
+  }
+  const double scale = ice_hdf5_get_number(variable->id, "scale_factor", 1);
+  const double offset = ice_hdf5_get_number(variable->id, "add_offset", 0);
+  const double to_si = variable->to_si;
+  if (scale != 1 || offset != 0 || to_si != 1)
+    for (ice_global i = 0; i < count; i++) values[i] = (values[i] * scale + offset) * to_si;
+  return ICE_OK;
+}
+
+ice_status ice_table_open(ice_variable *table, const ice_hdf5_file *file, const char *name,
+                          int width, ice_error *err) {
+  if (ice_variable_open(table, file, name, err)) return err->status;
+  table->axis = 0;
+  table->length = (int64_t)table->shape[0];
+  if (table->rank == 2 && table->shape[1] == (hsize_t)width) return ICE_OK;
+  if (table->rank == 1 && table->length == 0) return ICE_OK; /* from an empty Python list */
+  const bool is_transposed = table->rank == 2 && table->length == width;
+  return ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s, but it must be (n, %d); %s", file->path,
+                  name, shape_of(table).text, width,
+                  is_transposed ? "transpose it" : "store one row of vertex numbers for each");
+}
+
+static ice_status refuse_vertex(const ice_variable *table, ice_global row, double vertex,
+                                double start_index, ice_global n_nodes, ice_error *err) {
+  const char *path = table->file->path;
+  if (vertex != floor(vertex))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: %s[%" PRId64 "]: vertex %.15g is not a whole number; store integers", path,
+                    table->name, row, vertex);
+  const char *fix = "correct that row";
+  if (start_index == 0 && vertex == (double)n_nodes)
+    fix = "if the file counts from 1, give it the attribute start_index = 1, or subtract 1";
+  if (start_index == 1 && vertex == 0) fix = "if the file counts from 0, set start_index = 0";
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: %s[%" PRId64 "]: vertex %.15g is out of range, which is %.0f to %.0f; %s",
+                  path, table->name, row, vertex, start_index, (double)n_nodes - 1 + start_index,
+                  fix);
+}
+
+ice_status ice_table_read(const ice_variable *table, double start_index, ice_global n_nodes,
+                          ice_global first, ice_global count, ice_global *vertices,
+                          ice_error *err) {
+  if (err->status) return err->status;
+  start_index = ice_hdf5_get_number(table->id, "start_index", start_index);
+  if (start_index != 0 && start_index != 1)
+    return ice_fail(err, ICE_BAD_INPUT, "%s: start_index of %s is %g; set it to 0 or 1",
+                    table->file->path, table->name, start_index);
+  /* Doubles hold any stored type without hiding a fraction, and are converted where they lie. */
+  if (ice_variable_read_raw(table, first, count, (double *)vertices, err)) return err->status;
+  const int64_t width = (int64_t)table->shape[1];
+  for (int64_t i = 0; i < count * width; i++) {
+    double stored;
+    memcpy(&stored, &vertices[i], sizeof stored);
+    const double vertex = stored - start_index;
+    if (!(vertex >= 0 && vertex < (double)n_nodes) || vertex != (double)(ice_global)vertex)
+      return refuse_vertex(table, first + i / width, stored, start_index, n_nodes, err);
+    vertices[i] = (ice_global)vertex;
+  }
+  return ICE_OK;
+}
+
+ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *file,
+                               const char *name, ice_error *err) {
+  if (!ice_variable_open(coordinate, file, name, err) && count_time_axes(coordinate) != 0)
+    ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
+             file->path, name, shape_of(coordinate).text);
+  return ice_variable_set_unit(coordinate, ICE_LENGTH, NULL, err);
+}
+
+ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_global *n_faces,
+                          ice_error *err) {
+  static const char *const required[] = {"x", "y", "triangles"};
+  for (int i = 0; i < ICE_COUNT(required) && !err->status; i++)
+    if (!ice_hdf5_has(file, required[i]))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: there is no variable '%s'; a mesh needs x, y and triangles at the file's root",
+               file->path, required[i]);
+  ice_variable x, y, triangles;
+  ice_coordinate_open(&x, file, "x", err);
+  ice_coordinate_open(&y, file, "y", err);
+  ice_table_open(&triangles, file, "triangles", 3, err);
+  if (x.length != y.length)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: x has %" PRId64 " values but y has %" PRId64 "; give one of each for every node",
+             file->path, x.length, y.length);
+  *n_nodes = x.length;
+  *n_faces = triangles.length;
+  ice_variable_close(&x);
+  ice_variable_close(&y);
+  ice_variable_close(&triangles);
+  return err->status;
+}

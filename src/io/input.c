@@ -1,0 +1,74 @@
+#include "io/input.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/reader.h"
+
+ice_status ice_mesh_check_counts(const ice_comm *comm, const char *path, ice_global n_nodes,
+                                 ice_global n_faces, ice_error *err) {
+  if (n_nodes < 3 || n_faces < 1)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: the mesh has %" PRId64 " vertices and %" PRId64
+                    " triangles; it needs at least one whole triangle",
+                    path, n_nodes, n_faces);
+  const int64_t ranks_needed = (ice_max(n_nodes, n_faces) - 1) / ICE_MAX_PER_RANK + 1;
+  if (ranks_needed > comm->size)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: the mesh has %s vertices and %s triangles, but a rank can hold at most %s "
+                    "of either; run on %" PRId64 " ranks or more",
+                    path, ice_count(n_nodes).text, ice_count(n_faces).text,
+                    ice_count(ICE_MAX_PER_RANK).text, ranks_needed);
+  return ICE_OK;
+}
+
+static ice_status detect_mesh(const ice_comm *comm, const char *path, ice_format *format,
+                              ice_error *err) {
+  if (ice_format_detect(comm, path, format, err)) return err->status;
+  if (*format == ICE_FORMAT_TEXT)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: this is text, not a mesh; name an HDF5 mesh or an ISSM .bin", path);
+  if (*format == ICE_FORMAT_OUTBIN)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: this is an ISSM result, which has no mesh; name the model's .bin", path);
+  return ICE_OK;
+}
+
+ice_status ice_mesh_read_header(const ice_comm *comm, const char *path, ice_mesh_header *header,
+                                ice_error *err) {
+  *header = (ice_mesh_header){0};
+  ice_format format;
+  if (detect_mesh(comm, path, &format, err)) return err->status;
+  if (format == ICE_FORMAT_ISSM)
+    ice_issm_read_header(comm, path, header, err);
+  else
+    ice_hdf5_read_header(comm, path, header, err);
+  if (err->status) {
+    free(header->deck);
+    *header = (ice_mesh_header){0};
+  }
+  return err->status;
+}
+
+ice_status ice_mesh_read(const ice_comm *comm, const char *path, double year, ice_mesh *mesh,
+                         ice_error *err) {
+  *mesh = (ice_mesh){0};
+  ice_format format;
+  if (detect_mesh(comm, path, &format, err)) return err->status;
+  if (format == ICE_FORMAT_ISSM)
+    ice_issm_read_mesh(comm, path, mesh, err);
+  else
+    ice_hdf5_read_mesh(comm, path, year, mesh, err);
+  if (err->status) ice_mesh_free(mesh);
+  return err->status;
+}
+
+ice_status ice_mesh_read_field(ice_variable_source source, double year, ice_mesh *mesh,
+                               ice_field_id id, ice_error *err) {
+  ice_format format;
+  if (ice_format_detect(mesh->comm, source.path, &format, err)) return err->status;
+  if (format != ICE_FORMAT_HDF5)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: '%s' cannot be read from this kind of file; name an HDF5 or netCDF-4 file",
+                    source.path, source.variable);
+  return ice_hdf5_read_field(source, year, mesh, id, err);
+}

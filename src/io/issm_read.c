@@ -1,0 +1,213 @@
+/* From the records of an ISSM model to our mesh and fields. */
+#include "io/issm_settings.h"
+#include "io/reader.h"
+
+#include <math.h>
+
+/* Where one of our fields comes from. */
+typedef struct {
+  ice_issm_import import;
+  bool optional;
+  ice_issm_field stored, divisor;
+  ice_location location; /* ICE_ABSENT if the model does not give it */
+} field_source;
+
+typedef struct {
+  ice_issm_file file;
+  const ice_issm_law *law;
+  ice_global n_nodes, n_faces;
+  field_source sources[ICE_FIELDS];
+} issm_model;
+
+static void require_shape(const ice_issm_file *file, const char *record, double rows,
+                          int64_t columns, ice_error *err) {
+  const ice_issm_matrix matrix = ice_issm_matrix_named(file, record, err);
+  if ((double)matrix.rows != rows || matrix.columns != columns)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: md.%s is %" PRId64 " x %" PRId64 ", but md.mesh.numberofvertices and "
+             "md.mesh.numberofelements call for %.0f x %" PRId64 "; mesh the model again",
+             file->path, record, matrix.rows, matrix.columns, rows, columns);
+}
+
+static ice_status find_counts(issm_model *model, const ice_comm *comm, ice_error *err) {
+  const ice_issm_file *file = &model->file;
+  const double n_nodes = ice_issm_number(file, "mesh.numberofvertices", err);
+  const double n_faces = ice_issm_number(file, "mesh.numberofelements", err);
+  require_shape(file, "mesh.x", n_nodes, 1, err);
+  require_shape(file, "mesh.y", n_nodes, 1, err);
+  require_shape(file, "mesh.elements", n_faces, 3, err);
+  if (err->status) return err->status;
+  model->n_nodes = (ice_global)n_nodes;
+  model->n_faces = (ice_global)n_faces;
+  return ice_mesh_check_counts(comm, file->path, model->n_nodes, model->n_faces, err);
+}
+
+static void add_source(issm_model *model, ice_issm_import import, bool optional, ice_error *err) {
+  const ice_issm_file *file = &model->file;
+  const bool is_dirichlet = import.id == ICE_FIXED_VX || import.id == ICE_FIXED_VY;
+  field_source *source = &model->sources[import.id];
+  *source = (field_source){.import = import, .optional = optional};
+  source->stored = ice_issm_field_named(file, import.record, !is_dirichlet, err);
+  source->location = source->stored.location;
+  if (source->location == ICE_ABSENT && !optional)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: md.%s is missing or empty; set it in the model and marshall it again", file->path,
+             import.record);
+  if (import.conversion != ICE_ISSM_OVER_P) return;
+  source->divisor = ice_issm_field_named(file, "friction.p", true, err);
+  if (source->location == ICE_UNIFORM) source->location = source->divisor.location;
+  if (source->divisor.location != ICE_UNIFORM && source->divisor.location != source->location)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: md.%s and md.friction.p differ in shape; give both for each triangle", file->path,
+             import.record);
+}
+
+static const char *either_name(const issm_model *model, const char *today, const char *in_2021) {
+  return !ice_issm_has(&model->file, today) && ice_issm_has(&model->file, in_2021) ? in_2021
+                                                                                   : today;
+}
+
+static void find_sources(issm_model *model, ice_error *err) {
+  const ice_issm_import required[] = {
+      {"geometry.thickness", ICE_THICKNESS, ICE_ISSM_AS_STORED},
+      {"geometry.base", ICE_BASE, ICE_ISSM_AS_STORED},
+      {"geometry.surface", ICE_SURFACE, ICE_ISSM_AS_STORED},
+      {"mask.ice_levelset", ICE_ICE_LEVELSET, ICE_ISSM_AS_STORED},
+      {either_name(model, "mask.ocean_levelset", "mask.groundedice_levelset"), ICE_OCEAN_LEVELSET,
+       ICE_ISSM_AS_STORED},
+      {"materials.rheology_B", ICE_GLEN_HARDNESS, ICE_ISSM_AS_STORED},
+      {"materials.rheology_n", ICE_GLEN_EXPONENT, ICE_ISSM_AS_STORED}};
+  const ice_issm_import optional[] = {
+      {"geometry.bed", ICE_BED, ICE_ISSM_AS_STORED},
+      {either_name(model, "initialization.sealevel", "slr.sealevel"), ICE_SEA_LEVEL,
+       ICE_ISSM_AS_STORED},
+      {"stressbalance.spcvx", ICE_FIXED_VX, ICE_ISSM_AS_STORED},
+      {"stressbalance.spcvy", ICE_FIXED_VY, ICE_ISSM_AS_STORED},
+      {"initialization.vx", ICE_VX, ICE_ISSM_NAN_AS_ZERO},
+      {"initialization.vy", ICE_VY, ICE_ISSM_NAN_AS_ZERO}};
+  const ice_issm_import pressure = {"friction.effective_pressure", ICE_EFFECTIVE_PRESSURE,
+                                    ICE_ISSM_AS_STORED};
+  const ice_issm_law *law = model->law;
+  for (int i = 0; i < ICE_COUNT(required); i++) add_source(model, required[i], false, err);
+  for (int i = 0; i < ICE_COUNT(optional); i++) add_source(model, optional[i], true, err);
+  for (int i = 0; i < ICE_COUNT(law->imports) && law->imports[i].record; i++)
+    add_source(model, law->imports[i], false, err);
+  if (ice_issm_prescribes_pressure(&model->file, law, err)) add_source(model, pressure, false, err);
+}
+
+/* Collective. Close model->file even after a failure. */
+static ice_status open_model(issm_model *model, const ice_comm *comm, const char *path,
+                             ice_error *err) {
+  *model = (issm_model){0};
+  if (!ice_issm_open(&model->file, path, err)) ice_issm_check_settings(&model->file, comm, err);
+  if (!err->status && !find_counts(model, comm, err)) {
+    model->law = ice_issm_law_of(&model->file, err);
+    find_sources(model, err);
+  }
+  return ice_agree(comm, err);
+}
+
+ice_status ice_issm_read_header(const ice_comm *comm, const char *path, ice_mesh_header *header,
+                                ice_error *err) {
+  issm_model model;
+  if (!open_model(&model, comm, path, err)) {
+    header->n_nodes = model.n_nodes;
+    header->n_faces = model.n_faces;
+    for (int id = 0; id < ICE_FIELDS; id++) {
+      header->n_node_fields += model.sources[id].location == ICE_AT_NODES;
+      header->n_face_fields += model.sources[id].location == ICE_AT_FACES;
+    }
+    header->deck = ice_issm_deck(&model.file, err);
+  }
+  if (!ice_agree(comm, err)) ice_issm_warn(&model.file, comm);
+  ice_issm_close(&model.file);
+  return err->status;
+}
+
+static void read_coordinates(const ice_issm_file *file, ice_mesh *mesh, ice_error *err) {
+  const ice_issm_matrix x = ice_issm_matrix_named(file, "mesh.x", err);
+  const ice_issm_matrix y = ice_issm_matrix_named(file, "mesh.y", err);
+  for (ice_global i = 0; i < mesh->nodes.count; i++) {
+    mesh->x[i] = ice_issm_entry(&x, mesh->nodes.first + i, 0);
+    mesh->y[i] = ice_issm_entry(&y, mesh->nodes.first + i, 0);
+  }
+}
+
+static ice_status read_triangles(const ice_issm_file *file, ice_mesh *mesh, ice_error *err) {
+  const ice_issm_matrix elements = ice_issm_matrix_named(file, "mesh.elements", err);
+  for (ice_global i = 0; i < mesh->faces.count; i++)
+    for (int corner = 0; corner < 3; corner++) {
+      const double vertex = ice_issm_entry(&elements, mesh->faces.first + i, corner);
+      if (vertex < 1 || vertex > (double)mesh->nodes.total || vertex != floor(vertex))
+        return ice_fail(err, ICE_BAD_INPUT,
+                        "%s: md.mesh.elements, row %" PRId64 " (from 1): vertex %.15g is out of "
+                        "range; use whole numbers from 1 to %" PRId64,
+                        file->path, mesh->faces.first + i + 1, vertex, mesh->nodes.total);
+      mesh->triangles[i][corner] = (ice_global)vertex - 1;
+    }
+  return ICE_OK;
+}
+
+static double convert(const field_source *source, double stored, ice_global index) {
+  switch (source->import.conversion) {
+  case ICE_ISSM_SQUARED: return stored * stored;
+  case ICE_ISSM_INVERTED: return 1 / stored;
+  case ICE_ISSM_OVER_P: return stored / ice_issm_value(&source->divisor, index);
+  case ICE_ISSM_NAN_AS_ZERO: return isnan(stored) ? 0 : stored;
+  default: return stored;
+  }
+}
+
+/* Returns how many of the stored values are NaN. */
+static int64_t fill(const field_source *source, const char *path, ice_slab slab, double *values,
+                    ice_error *err) {
+  int64_t n_nan = 0;
+  for (ice_global i = 0; i < slab.count; i++) {
+    const double stored = ice_issm_value(&source->stored, slab.first + i);
+    n_nan += isnan(stored) != 0;
+    values[i] = convert(source, stored, slab.first + i);
+    /* ISSM interpolates the signed root, which the square no longer holds. */
+    if (stored < 0 && source->import.conversion == ICE_ISSM_SQUARED)
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: md.%s, row %" PRId64 " (from 1): %g is negative; make it 0 or more", path,
+               source->import.record, slab.first + i + 1, stored);
+  }
+  return n_nan;
+}
+
+/* Collective. */
+static void read_field(const field_source *source, const char *path, ice_mesh *mesh,
+                       ice_error *err) {
+  const ice_field_id id = source->import.id;
+  ice_slab slab = {.total = 1, .count = 1};
+  double *values = &mesh->fields[id].uniform;
+  mesh->fields[id].location = source->location;
+  if (source->location != ICE_UNIFORM) {
+    slab = ice_mesh_slab(mesh, source->location);
+    values = ice_mesh_new_field(mesh, id, source->location);
+  }
+  const int64_t n_nan = fill(source, path, slab, values, err);
+  /* A steady solve does not need the bed, so one with gaps is left out and not refused. */
+  const bool is_unset = id == ICE_BED ? ice_comm_any(mesh->comm, n_nan > 0)
+                                      : !ice_comm_any(mesh->comm, n_nan < slab.count);
+  if (source->optional && is_unset) ice_field_free(&mesh->fields[id]);
+  ice_mesh_compact_field(mesh, id);
+}
+
+ice_status ice_issm_read_mesh(const ice_comm *comm, const char *path, ice_mesh *mesh,
+                              ice_error *err) {
+  issm_model model;
+  if (!open_model(&model, comm, path, err)) {
+    ice_mesh_create(mesh, comm, model.n_nodes, model.n_faces);
+    read_coordinates(&model.file, mesh, err);
+    read_triangles(&model.file, mesh, err);
+    for (int id = 0; id < ICE_FIELDS; id++)
+      if (model.sources[id].location != ICE_ABSENT) read_field(&model.sources[id], path, mesh, err);
+    if (model.law->number == 13) mesh->fields[ICE_COULOMB] = ice_field_uniform(0.5);
+    if (model.law->number == 14)
+      mesh->fields[ICE_THRESHOLD_SPEED] =
+          ice_field_uniform(ice_issm_number(&model.file, "friction.u0", err));
+  }
+  ice_issm_close(&model.file);
+  return ice_agree(comm, err);
+}
