@@ -105,7 +105,7 @@ static bool take_word(reader *in, const char *word) {
 static void skip_spaces(reader *in) { in->at += strspn(in->at, " \t\r\n_"); }
 
 static bool take_decimal(reader *in, double *value) {
-  if (!isdigit((unsigned char)in->at[*in->at == '-' || *in->at == '+'])) return false;
+  if (!isdigit((unsigned char)in->at[*in->at == '-'])) return false;
   char *end = NULL;
   *value = strtod(in->at, &end);
   in->at = end;
