@@ -1,0 +1,108 @@
+#include "deck/deck.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "deck/conditions.h"
+#include "deck/reader.h"
+#include "deck/values.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LARGEST_DECK = 1 << 20 }; /* [bytes] */
+
+static void start(ice_deck *deck, const char *path) {
+  *deck = (ice_deck){.path = ice_text_copy(path), .entries = ice_alloc(1, sizeof *deck->entries)};
+}
+
+ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err) {
+  start(deck, path);
+  char *bytes = ice_alloc(LARGEST_DECK + 1, 1);
+  FILE *file = fopen(path, "rb");
+  const size_t length = file ? fread(bytes, 1, LARGEST_DECK + 1, file) : 0;
+  if (!file || ferror(file))
+    ice_fail(err, ICE_BAD_INPUT, "%s: cannot be read (%s); check the path", path, strerror(errno));
+  else if (length > LARGEST_DECK)
+    ice_fail(err, ICE_BAD_INPUT, "%s: is too large for a deck; keep data in an HDF5 file", path);
+  else
+    ice_entries_read(deck->entries, path, bytes, length, err);
+  if (file) fclose(file);
+  free(bytes);
+  return err->status;
+}
+
+ice_status ice_deck_from_text(ice_deck *deck, const char *name, const char *yaml, ice_error *err) {
+  start(deck, name);
+  return ice_entries_read(deck->entries, name, yaml, strlen(yaml), err);
+}
+
+void ice_deck_from_mesh(ice_deck *deck, const char *path) {
+  start(deck, path);
+  const ice_entry entry = {
+      .key = ice_key_named("mesh.file"), .text = deck->path, .origin = deck->path};
+  ice_error never = {0}; /* a first entry has nothing to clash with */
+  deck->entries->layer++;
+  ice_entries_add(deck->entries, &entry, &never);
+}
+
+ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err) {
+  return ice_entries_read_assignment(deck->entries, assignment, err);
+}
+
+char *ice_deck_mesh_file(const ice_deck *deck) {
+  const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
+  return file ? ice_text_copy(file->text) : NULL;
+}
+
+bool ice_deck_sets(const ice_deck *deck, const char *key) {
+  return ice_entries_under(deck->entries, key) != NULL;
+}
+
+static ice_status check_mesh(const ice_deck *deck, ice_error *err) {
+  if (ice_deck_sets(deck, "mesh.file")) return ICE_OK;
+  const ice_entry *rectangle = ice_entries_under(deck->entries, "mesh.rectangle");
+  if (!rectangle)
+    return ice_fail(err, ICE_BAD_INPUT, "%s:1: there is no mesh; add mesh.file or mesh.rectangle",
+                    deck->path);
+  for (int index = 0; index < ice_key_count(); index++) {
+    const char *name = ice_key_at(index).name;
+    if (ice_path_within(name, "mesh.rectangle") && !ice_deck_sets(deck, name))
+      return ice_fail(err, ICE_BAD_INPUT, "%s: %s is missing; a rectangle needs x, y and spacing",
+                      rectangle->origin, name);
+  }
+  return ICE_OK;
+}
+
+static ice_status read_members(ice_deck *deck, ice_scope *scope, ice_error *err) {
+  for (int index = 0; index < ice_key_count() && !err->status; index++) {
+    const ice_key key = ice_key_at(index);
+    if (!ice_key_of_boundary(&key)) ice_value_read(scope, index, NULL, deck, err);
+  }
+  return err->status;
+}
+
+ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) {
+  const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
+  ice_deck_entries inherited = {0};
+  if (stored) ice_entries_read_stored(&inherited, file ? file->text : deck->path, stored, err);
+  ice_scope *scope = err->status ? NULL : ice_scope_create(deck->entries, &inherited, err);
+  if (scope && !read_members(deck, scope, err) &&
+      !ice_conditions_read(deck, scope, &inherited, err))
+    check_mesh(deck, err);
+  ice_scope_destroy(scope);
+  ice_entries_free(&inherited);
+  return err->status;
+}
+
+void ice_deck_free(ice_deck *deck) {
+  for (int index = 0; index < ice_key_count(); index++) {
+    const ice_key key = ice_key_at(index);
+    if (!ice_key_of_boundary(&key)) ice_value_free(&key, deck);
+  }
+  ice_conditions_free(deck);
+  if (deck->entries) ice_entries_free(deck->entries);
+  free(deck->entries);
+  free(deck->path);
+  *deck = (ice_deck){0};
+}

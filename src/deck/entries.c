@@ -1,0 +1,114 @@
+#include "deck/entries.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <string.h>
+
+const char *const ice_option_names[ICE_PARTS] = {
+    [ICE_PART_FILE] = "file", [ICE_PART_VARIABLE] = "variable", [ICE_PART_UNITS] = "units"};
+
+static bool same_name(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
+
+static bool is_under(const ice_entry *entry, const char *section) {
+  return ice_path_within(ice_key_at(entry->key).name, section);
+}
+
+static char *path_of(const ice_entry *entry) {
+  const ice_key key = ice_key_at(entry->key);
+  char *path = ice_key_path(&key, entry->name);
+  if (entry->part >= ICE_PART_FILE) ice_text_append(&path, ".%s", ice_option_names[entry->part]);
+  return path;
+}
+
+/* A field is either a value or a set of options, never both. */
+static bool overlap(const ice_entry *a, const ice_entry *b) {
+  return a->key == b->key && same_name(a->name, b->name) &&
+         (a->part == b->part || (a->part >= ICE_PART_FILE) != (b->part >= ICE_PART_FILE));
+}
+
+static bool rival_meshes(const ice_entry *a, const ice_entry *b) {
+  return (is_under(a, "mesh.file") && is_under(b, "mesh.rectangle")) ||
+         (is_under(b, "mesh.file") && is_under(a, "mesh.rectangle"));
+}
+
+static bool ends_velocity(const ice_entry *later, const ice_entry *earlier) {
+  return is_under(later, "boundaries.NAME.type") && strcmp(later->text, "velocity") != 0 &&
+         is_under(earlier, "boundaries") && same_name(later->name, earlier->name);
+}
+
+static ice_status refuse_clash(const ice_entry *entry, const ice_entry *earlier, ice_error *err) {
+  char *other = path_of(earlier);
+  if (entry->key == earlier->key && entry->part == earlier->part)
+    ice_fail(err, ICE_BAD_INPUT, "it is already set at %s; keep one of the two", earlier->origin);
+  else
+    ice_fail(err, ICE_BAD_INPUT, "it cannot go with %s, at %s; keep one of the two", other,
+             earlier->origin);
+  free(other);
+  return ice_entry_blame(entry, err);
+}
+
+ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ice_error *err) {
+  for (int i = 0; i < entries->count; i++) {
+    ice_entry *earlier = &entries->items[i];
+    const bool clash = overlap(entry, earlier) || rival_meshes(entry, earlier);
+    if (earlier->layer < entries->layer)
+      earlier->replaced |= clash || ends_velocity(entry, earlier);
+    else if (clash)
+      return refuse_clash(entry, earlier, err);
+  }
+  entries->items = ice_resize(entries->items, entries->count + 1, sizeof *entries->items);
+  entries->items[entries->count++] = (ice_entry){
+      .key = entry->key,
+      .part = entry->part,
+      .name = entry->name ? ice_text_copy(entry->name) : NULL,
+      .text = ice_text_copy(entry->text),
+      .origin = ice_text_copy(entry->origin),
+      .layer = entries->layer,
+  };
+  return ICE_OK;
+}
+
+void ice_entries_forget(ice_deck_entries *entries, int key) {
+  for (int i = 0; i < entries->count; i++)
+    if (entries->items[i].key == key && entries->items[i].layer < entries->layer)
+      entries->items[i].replaced = true;
+}
+
+const ice_entry *ice_entries_find(const ice_deck_entries *entries, int key, const char *name,
+                                  ice_part part) {
+  for (int i = 0; i < entries->count; i++) {
+    const ice_entry *entry = &entries->items[i];
+    if (!entry->replaced && entry->key == key && entry->part == part &&
+        same_name(entry->name, name))
+      return entry;
+  }
+  return NULL;
+}
+
+const ice_entry *ice_entries_under(const ice_deck_entries *entries, const char *path) {
+  const ice_entry *found = NULL;
+  for (int i = 0; i < entries->count && !found; i++) {
+    char *own = path_of(&entries->items[i]);
+    if (!entries->items[i].replaced && ice_path_within(own, path)) found = &entries->items[i];
+    free(own);
+  }
+  return found;
+}
+
+void ice_entries_free(ice_deck_entries *entries) {
+  for (int i = 0; i < entries->count; i++) {
+    free(entries->items[i].name);
+    free(entries->items[i].text);
+    free(entries->items[i].origin);
+  }
+  free(entries->items);
+  *entries = (ice_deck_entries){0};
+}
+
+ice_status ice_entry_blame(const ice_entry *entry, ice_error *err) {
+  char *path = path_of(entry);
+  ice_error_prefix(err, "%s: %.300s: ", entry->origin, path);
+  free(path);
+  return err->status;
+}

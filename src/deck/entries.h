@@ -1,0 +1,56 @@
+/* What the layers of a deck say, as text, and which of it still holds. */
+#ifndef ICE_DECK_ENTRIES_H
+#define ICE_DECK_ENTRIES_H
+
+#include "deck/keys.h"
+
+/* Which piece of a key's value an entry holds. Those from ICE_PART_FILE on are a field's options.
+ */
+typedef enum {
+  ICE_PART_VALUE,
+  ICE_PART_UPPER, /* the second number of an interval */
+  ICE_PART_FILE,
+  ICE_PART_VARIABLE,
+  ICE_PART_UNITS,
+  ICE_PARTS
+} ice_part;
+
+extern const char *const ice_option_names[ICE_PARTS];
+
+enum { ICE_LAYER_DEFAULT }; /* what is read starts at layer 1 */
+
+typedef struct {
+  int key; /* its index in the table */
+  ice_part part;
+  char *name;   /* what stands for NAME in the key, or NULL */
+  char *text;   /* a path is ready to open */
+  char *origin; /* "FILE:LINE" or "--set" */
+  int layer;
+  bool replaced; /* by a later layer; it stays, to keep boundaries in their order */
+} ice_entry;
+
+struct ice_deck_entries {
+  ice_entry *items;
+  int count;
+  int layer; /* the one that is being added */
+};
+
+/* Adds a copy to the current layer. Refuses what that layer has already set, or ruled out. */
+ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ice_error *err);
+
+/* Drops all that earlier layers said of a key. */
+void ice_entries_forget(ice_deck_entries *entries, int key);
+
+/* The entry that holds, or NULL. */
+const ice_entry *ice_entries_find(const ice_deck_entries *entries, int key, const char *name,
+                                  ice_part part);
+
+/* The first entry that holds at or under a dotted path, or NULL. */
+const ice_entry *ice_entries_under(const ice_deck_entries *entries, const char *path);
+
+void ice_entries_free(ice_deck_entries *entries);
+
+/* Puts "ORIGIN: KEY: " in front of the message of a failure. */
+ice_status ice_entry_blame(const ice_entry *entry, ice_error *err);
+
+#endif

@@ -1,0 +1,270 @@
+#include "deck/expression.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "deck/nearest.h"
+#include "deck/token.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MOST_NESTING = 400, MOST_INSTRUCTIONS = 8192 };
+
+/* How tightly operators bind, the loosest first. */
+typedef enum { CHOICE, EITHER, BOTH, EQUALITY, ORDER, SUM, PRODUCT, PREFIX, POWER } precedence;
+
+typedef struct {
+  const char *name;
+  ice_operation operation;
+  precedence binds;
+} infix_operator;
+
+static const infix_operator operators[] = {
+    {"||", ICE_OP_OR, EITHER},       {"&&", ICE_OP_AND, BOTH},
+    {"==", ICE_OP_EQUAL, EQUALITY},  {"!=", ICE_OP_UNEQUAL, EQUALITY},
+    {"<", ICE_OP_LESS, ORDER},       {"<=", ICE_OP_LESS_EQUAL, ORDER},
+    {">", ICE_OP_GREATER, ORDER},    {">=", ICE_OP_GREATER_EQUAL, ORDER},
+    {"+", ICE_OP_ADD, SUM},          {"-", ICE_OP_SUBTRACT, SUM},
+    {"*", ICE_OP_MULTIPLY, PRODUCT}, {"/", ICE_OP_DIVIDE, PRODUCT},
+    {"^", ICE_OP_POWER, POWER},
+};
+
+static const struct {
+  const char *name;
+  ice_operation operation;
+} functions[] = {
+    {"sin", ICE_OP_SIN},     {"cos", ICE_OP_COS},     {"tan", ICE_OP_TAN},
+    {"asin", ICE_OP_ASIN},   {"acos", ICE_OP_ACOS},   {"atan", ICE_OP_ATAN},
+    {"sinh", ICE_OP_SINH},   {"cosh", ICE_OP_COSH},   {"tanh", ICE_OP_TANH},
+    {"exp", ICE_OP_EXP},     {"log", ICE_OP_LOG},     {"log10", ICE_OP_LOG10},
+    {"sqrt", ICE_OP_SQRT},   {"cbrt", ICE_OP_CBRT},   {"abs", ICE_OP_ABS},
+    {"floor", ICE_OP_FLOOR}, {"ceil", ICE_OP_CEIL},   {"round", ICE_OP_ROUND},
+    {"sign", ICE_OP_SIGN},   {"erf", ICE_OP_ERF},     {"erfc", ICE_OP_ERFC},
+    {"isnan", ICE_OP_ISNAN}, {"min", ICE_OP_MIN},     {"max", ICE_OP_MAX},
+    {"pow", ICE_OP_POWER},   {"atan2", ICE_OP_ATAN2}, {"hypot", ICE_OP_HYPOT},
+    {"mod", ICE_OP_MOD},
+};
+
+/* After a failure `err` keeps the first message, and every step returns at once. */
+typedef struct {
+  const char *text;
+  ice_token token; /* the next one */
+  const ice_symbol *symbols;
+  int n_symbols;
+  ice_program program;
+  int height, nesting; /* of the machine's stack, and of the parser's */
+  ice_error *err;
+} parser;
+
+static void refuse(parser *in, ice_token at, const char *complaint) {
+  if (at.kind == ICE_TOKEN_END)
+    ice_fail(in->err, ICE_BAD_INPUT, "at the end of '%.200s', %s", in->text, complaint);
+  else
+    ice_fail(in->err, ICE_BAD_INPUT, "at character %d ('%.*s') of '%.200s', %s",
+             (int)(at.start - in->text) + 1, (int)ice_min(at.end - at.start, 80), at.start,
+             in->text, complaint);
+}
+
+/* Names the habit behind an unexpected token, where it is a common one. */
+static void refuse_token(parser *in, const char *otherwise) {
+  const ice_token at = in->token;
+  const char *complaint = otherwise;
+  if (ice_token_is(at, ",") && isdigit((unsigned char)*at.end))
+    complaint = "a number has a decimal comma; write a point, and no thousands separator";
+  if (ice_token_is(at, "**")) complaint = "that is not an operator; write ^ for a power";
+  if (ice_token_is(at, "=")) complaint = "that is not an operator; write == to compare";
+  if (ice_token_is(at, "%")) complaint = "that is not an operator; write mod(a, b)";
+  if (ice_token_is(at, "&") || ice_token_is(at, "|"))
+    complaint = "that is not an operator; write && or ||";
+  if (*at.start & 0x80) complaint = "there is a character that is not ASCII; type it afresh";
+  refuse(in, at, complaint);
+}
+
+static ice_token advance(parser *in) {
+  const ice_token token = in->token;
+  in->token = ice_token_at(token.end);
+  return token;
+}
+
+static bool take(parser *in, const char *sign) {
+  if (in->err->status || !ice_token_is(in->token, sign)) return false;
+  advance(in);
+  return true;
+}
+
+static void expect(parser *in, const char *sign, const char *complaint) {
+  if (take(in, sign)) return;
+  if (in->token.kind == ICE_TOKEN_NAME || in->token.kind == ICE_TOKEN_NUMBER ||
+      ice_token_is(in->token, "("))
+    complaint = "an operator is missing; write * for a product, and no units in an expression";
+  refuse_token(in, complaint);
+}
+
+/* A skip counts as -1, since the branch after it starts without the value of the one before. */
+static int stack_growth(int32_t operation) {
+  if (operation <= ICE_OP_VARIABLE) return 1;
+  return operation >= ICE_OP_UNARY && operation < ICE_OP_BINARY ? 0 : -1;
+}
+
+static void emit(parser *in, ice_instruction instruction) {
+  in->height += stack_growth(instruction.operation);
+  if (in->height > ICE_PROGRAM_STACK)
+    refuse(in, in->token, "the expression is nested too deeply; put its innermost terms first");
+  if (in->program.length == MOST_INSTRUCTIONS)
+    refuse(in, in->token, "the expression and its definitions grow too long; use a file");
+  if (!in->err->status) in->program.code[in->program.length++] = instruction;
+}
+
+static int32_t emit_operation(parser *in, ice_operation operation) {
+  emit(in, (ice_instruction){.operation = operation});
+  return in->program.length - 1;
+}
+
+static void skip_to_here(parser *in, int32_t skip) {
+  if (!in->err->status) in->program.code[skip].operand = in->program.length - 1 - skip;
+}
+
+static int find_function(ice_token name) {
+  for (int i = 0; i < ICE_COUNT(functions); i++)
+    if (ice_token_is(name, functions[i].name)) return i;
+  return -1;
+}
+
+static void refuse_name(parser *in, ice_token name, bool called) {
+  char *typed = ice_text_format("%.*s", (int)(name.end - name.start), name.start);
+  ice_nearest nearest = {0};
+  for (int i = 0; i < (called ? ICE_COUNT(functions) : in->n_symbols); i++)
+    ice_nearest_offer(&nearest, typed, called ? functions[i].name : in->symbols[i].name);
+  char *complaint = ice_text_format("the %s is unknown; did you mean '%s'?",
+                                    called ? "function" : "name", nearest.name);
+  refuse(in, name, complaint);
+  free(complaint);
+  free(typed);
+}
+
+static void parse(parser *in, precedence loosest);
+
+static void parse_call(parser *in, ice_token name, ice_operation operation) {
+  const bool unary = operation < ICE_OP_BINARY;
+  const bool any_number = operation == ICE_OP_MIN || operation == ICE_OP_MAX;
+  int arguments = 0;
+  do {
+    parse(in, CHOICE);
+    if (++arguments > 1 || unary) emit_operation(in, operation);
+  } while (take(in, ","));
+  expect(in, ")", "the arguments have no end; add a ')'");
+  if (unary && arguments != 1) refuse(in, name, "there are too many arguments; give one");
+  if (!unary && (arguments < 2 || (arguments > 2 && !any_number)))
+    refuse(in, name, "the number of arguments is wrong; give two");
+}
+
+static void parse_name(parser *in) {
+  const ice_token name = advance(in);
+  const int function = find_function(name);
+  if (function >= 0) {
+    if (!take(in, "(")) refuse(in, name, "a function has no arguments; add them in brackets");
+    parse_call(in, name, functions[function].operation);
+    return;
+  }
+  for (int i = 0; i < in->n_symbols; i++) {
+    if (!ice_token_is(name, in->symbols[i].name)) continue;
+    const ice_program *meaning = &in->symbols[i].program;
+    for (int32_t at = 0; at < meaning->length; at++) emit(in, meaning->code[at]);
+    in->program.variables |= meaning->variables;
+    return;
+  }
+  refuse_name(in, name, ice_token_is(in->token, "("));
+}
+
+static void parse_operand(parser *in) {
+  if (in->token.kind == ICE_TOKEN_NUMBER) {
+    emit(in, (ice_instruction){.operation = ICE_OP_NUMBER, .number = advance(in).number});
+  } else if (in->token.kind == ICE_TOKEN_NAME) {
+    parse_name(in);
+  } else if (take(in, "(")) {
+    parse(in, CHOICE);
+    expect(in, ")", "a bracket is still open; add a ')'");
+  } else if (take(in, "+")) {
+    parse(in, PREFIX);
+  } else if (take(in, "-")) {
+    parse(in, PREFIX);
+    emit_operation(in, ICE_OP_NEGATE);
+  } else if (take(in, "!")) {
+    parse(in, PREFIX);
+    emit_operation(in, ICE_OP_NOT);
+  } else {
+    refuse_token(in, "a value is missing; add a number, a name or a '('");
+  }
+}
+
+/* Only the branch that is chosen runs, so the other may hold a NaN. */
+static void parse_branches(parser *in) {
+  const int32_t to_second = emit_operation(in, ICE_OP_SKIP_IF_ZERO);
+  parse(in, CHOICE);
+  const int32_t to_end = emit_operation(in, ICE_OP_SKIP);
+  skip_to_here(in, to_second);
+  expect(in, ":", "a '?' lacks its ':'; write a ? b : c");
+  parse(in, CHOICE);
+  skip_to_here(in, to_end);
+}
+
+static const infix_operator *take_operator(parser *in, precedence loosest) {
+  for (int i = 0; i < ICE_COUNT(operators); i++)
+    if (operators[i].binds >= loosest && take(in, operators[i].name)) return &operators[i];
+  return NULL;
+}
+
+/* Precedence climbing: reads on for as long as operators bind at least as tightly as `loosest`. */
+static void parse(parser *in, precedence loosest) {
+  if (in->nesting == MOST_NESTING)
+    refuse(in, in->token, "the expression is nested too deeply; simplify it");
+  if (in->err->status) return;
+  in->nesting++;
+  parse_operand(in);
+  for (const infix_operator *infix, *before = NULL; (infix = take_operator(in, loosest));
+       before = infix) {
+    if (infix->binds == ORDER && before && before->binds == ORDER)
+      refuse(in, in->token, "comparisons are chained; write a < b && b < c");
+    parse(in, infix->binds == POWER ? POWER : infix->binds + 1);
+    emit_operation(in, infix->operation);
+  }
+  if (loosest == CHOICE && take(in, "?")) parse_branches(in);
+  in->nesting--;
+}
+
+static ice_program single(ice_instruction instruction, uint64_t variables) {
+  ice_instruction *code = ice_alloc(1, sizeof *code);
+  *code = instruction;
+  return (ice_program){code, 1, variables};
+}
+
+ice_program ice_program_number(double number) {
+  return single((ice_instruction){.operation = ICE_OP_NUMBER, .number = number}, 0);
+}
+
+ice_program ice_program_variable(int variable) {
+  return single((ice_instruction){.operation = ICE_OP_VARIABLE, .operand = variable},
+                (uint64_t)1 << variable);
+}
+
+bool ice_expression_has_function(const char *name) {
+  return find_function(ice_token_at(name)) >= 0;
+}
+
+ice_status ice_expression_compile(const char *text, const ice_symbol *symbols, int n_symbols,
+                                  ice_program *program, ice_error *err) {
+  parser in = {text, ice_token_at(text), symbols, n_symbols, .err = err};
+  in.program.code = ice_alloc(MOST_INSTRUCTIONS, sizeof *in.program.code);
+  parse(&in, CHOICE);
+  expect(&in, "", "the expression should have ended; check the brackets and operators");
+
+  *program = in.program;
+  if (!err->status && program->variables) {
+    program->code = ice_resize(program->code, program->length, sizeof *program->code);
+    return ICE_OK;
+  }
+  const double unread = NAN;
+  *program = err->status ? (ice_program){0} : ice_program_number(ice_program_run(program, &unread));
+  free(in.program.code);
+  return err->status;
+}

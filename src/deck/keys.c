@@ -1,0 +1,99 @@
+#include "deck/keys.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char wildcard[] = "NAME";
+
+int ice_key_named(const char *name) {
+  int index = 0;
+  while (strcmp(ice_key_at(index).name, name) != 0) index++;
+  return index;
+}
+
+/* A name may hold dots, so it is whatever lies between the two fixed ends of the pattern. */
+static bool matches(const char *pattern, const char *path, char **name) {
+  const char *gap = strstr(pattern, wildcard);
+  if (!gap) return strcmp(pattern, path) == 0;
+  const char *ending = gap + strlen(wildcard);
+  const size_t before = (size_t)(gap - pattern), fixed = before + strlen(ending);
+  if (strlen(path) <= fixed || strncmp(path, pattern, before) != 0) return false;
+  if (!ice_text_ends_with(path, ending)) return false;
+  *name = ice_text_format("%.*s", (int)(strlen(path) - fixed), path + before);
+  return true;
+}
+
+int ice_key_match(const char *path, char **name) {
+  *name = NULL;
+  for (int index = 0; index < ice_key_count(); index++)
+    if (matches(ice_key_at(index).name, path, name)) return index;
+  return -1;
+}
+
+char *ice_key_path(const ice_key *key, const char *name) {
+  const char *gap = strstr(key->name, wildcard);
+  if (!gap || !name) return ice_text_copy(key->name);
+  return ice_text_format("%.*s%s%s", (int)(gap - key->name), key->name, name,
+                         gap + strlen(wildcard));
+}
+
+bool ice_path_within(const char *path, const char *section) {
+  const size_t length = strlen(section);
+  return strncmp(path, section, length) == 0 && (path[length] == '\0' || path[length] == '.');
+}
+
+bool ice_key_of_boundary(const ice_key *key) { return ice_path_within(key->name, "boundaries"); }
+
+ice_phrase ice_key_choice(const ice_key *key, int index) {
+  const char *word = key->choices;
+  for (; index > 0; index--) {
+    word += strcspn(word, " ");
+    word += strspn(word, " ");
+  }
+  ice_phrase choice;
+  snprintf(choice.text, sizeof choice.text, "%.*s", (int)strcspn(word, " "), word);
+  return choice;
+}
+
+char *ice_key_choices_text(const ice_key *key, const char *quote) {
+  char *text = NULL;
+  for (int i = 0; ice_key_choice(key, i).text[0]; i++) {
+    const char *joint = i == 0 ? "" : ice_key_choice(key, i + 1).text[0] ? ", " : " or ";
+    ice_text_append(&text, "%s%s%s%s", joint, quote, ice_key_choice(key, i).text, quote);
+  }
+  return text;
+}
+
+typedef struct {
+  double low, high;
+  bool with_low, with_high;
+} bounds;
+
+static bounds bounds_of(const ice_key *key) {
+  const char *text = key->range ? key->range : "(-inf, inf)";
+  char *end = NULL;
+  const double low = strtod(text + 1, &end), high = strtod(end + 1, &end);
+  return (bounds){low, high, *text == '[', *end == ']'};
+}
+
+bool ice_key_accepts(const ice_key *key, double value) {
+  if (isnan(value)) return key->allows_nan;
+  const bounds range = bounds_of(key);
+  return (range.with_low ? value >= range.low : value > range.low) &&
+         (range.with_high ? value <= range.high : value < range.high);
+}
+
+ice_phrase ice_key_range_text(const ice_key *key) {
+  const bounds range = bounds_of(key);
+  const char *above = range.with_low ? "at least" : "above";
+  ice_phrase phrase = {"finite"};
+  if (isfinite(range.high))
+    snprintf(phrase.text, sizeof phrase.text, "%s %g and %s %g", above, range.low,
+             range.with_high ? "at most" : "below", range.high);
+  else if (isfinite(range.low))
+    snprintf(phrase.text, sizeof phrase.text, "%s %g", above, range.low);
+  return phrase;
+}

@@ -1,0 +1,238 @@
+#include "deck/reader.h"
+
+#include "base/text.h"
+#include "deck/nearest.h"
+#include "deck/paths.h"
+#include "deck/syntax.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+  ice_yaml_text text;
+  int folder_length; /* of the start of text.name that goes before relative paths */
+  bool stored;
+  yaml_document_t document;
+  ice_deck_entries *entries;
+  ice_error *err;
+} reader;
+
+/* Where in the deck a value stands. */
+typedef struct {
+  const char *path; /* dotted; empty at the top */
+  char *origin;
+} place;
+
+static const yaml_node_t *node_at(reader *in, int index) {
+  return yaml_document_get_node(&in->document, index);
+}
+
+static const char *text_of(const yaml_node_t *node) {
+  return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
+}
+
+static bool is_plain(const yaml_node_t *node) {
+  return node->type == YAML_SCALAR_NODE && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+}
+
+static bool is_null(const yaml_node_t *node) {
+  const char *text = text_of(node);
+  return is_plain(node) && (!*text || strcmp(text, "~") == 0 || strcmp(text, "null") == 0);
+}
+
+static ice_status refuse(reader *in, place at, const char *complaint) {
+  return ice_fail(in->err, ICE_BAD_INPUT, "%s: %.300s%s%s", at.origin, at.path,
+                  *at.path ? ": " : "", complaint);
+}
+
+static int count_of(char sign, const char *text) {
+  int count = 0;
+  for (; *text; text++) count += *text == sign;
+  return count;
+}
+
+/* Between braces, YAML ends an unquoted value at any comma. */
+static ice_status check_comma(reader *in, place at, const yaml_node_t *before,
+                              const yaml_node_t *after) {
+  if (!is_plain(before) || is_null(before)) return ICE_OK;
+  const char *text = text_of(before);
+  if (count_of('(', text) > count_of(')', text))
+    return refuse(in, at,
+                  "a bracket is still open at a comma, where YAML ends the value; put the whole "
+                  "expression in quotes");
+  if (after->start_mark.index == before->end_mark.index + 1 &&
+      isdigit((unsigned char)text[strlen(text) - 1]) && isdigit((unsigned char)*text_of(after)))
+    return refuse(in, at,
+                  "a number has a decimal comma; write a point, and no thousands separator");
+  return ICE_OK;
+}
+
+static ice_status add_scalar(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
+  const ice_key_kind kind = ice_key_at(entry.key).kind;
+  const char *text = text_of(node);
+  if (node->type != YAML_SCALAR_NODE)
+    return refuse(in, at, "it takes a single value; remove the list or the keys under it");
+  if (is_null(node) || (!*text && kind != ICE_KEY_TEXT))
+    return refuse(in, at, "it has no value; give one, or leave the key out");
+  if (entry.name && strlen(entry.name) > ICE_LONGEST_NAME)
+    return refuse(in, at, "the name is too long; shorten it");
+
+  const bool relative = (kind == ICE_KEY_PATH || entry.part == ICE_PART_FILE) && *text != '/';
+  entry.text = ice_text_format("%.*s%s", relative ? in->folder_length : 0, in->text.name, text);
+  entry.origin = at.origin;
+  ice_entries_add(in->entries, &entry, in->err);
+  free(entry.text);
+  return in->err->status;
+}
+
+static ice_status add_interval(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
+  const yaml_node_item_t *items = node->data.sequence.items.start;
+  if (node->type != YAML_SEQUENCE_NODE || node->data.sequence.items.top - items != 2)
+    return refuse(in, at,
+                  "it takes a list of two numbers; write it as [0, 2.5 km], with no decimal comma, "
+                  "and quote any expression that has a comma");
+  if (add_scalar(in, at, entry, node_at(in, items[0]))) return in->err->status;
+  entry.part = ICE_PART_UPPER;
+  return add_scalar(in, at, entry, node_at(in, items[1]));
+}
+
+static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping);
+
+static ice_status read_key(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
+  const ice_key key = ice_key_at(entry.key);
+  if (in->stored && !key.inherited) return ICE_OK;
+  if (key.kind == ICE_KEY_INTERVAL) return add_interval(in, at, entry, node);
+  if (key.kind != ICE_KEY_FIELD || entry.part != ICE_PART_VALUE || node->type != YAML_MAPPING_NODE)
+    return add_scalar(in, at, entry, node);
+  if (node->data.mapping.pairs.start == node->data.mapping.pairs.top)
+    return refuse(in, at, "it names no file; write {file: PATH, variable: NAME}");
+  ice_entries_forget(in->entries, entry.key);
+  return read_mapping(in, at, node);
+}
+
+static ice_status read_section(reader *in, place at, const yaml_node_t *node) {
+  if (node->type == YAML_MAPPING_NODE) return read_mapping(in, at, node);
+  if (is_null(node)) return ICE_OK;
+  if (ice_path_names_boundary(at.path))
+    return refuse(in, at, "a boundary holds keys; write it as {type: front}, for example");
+  return refuse(in, at, "'key: value' lines are expected here; 'icestream keys' lists the keys");
+}
+
+/* Descends only where the table has something to find, so that no alias can lead in a circle. */
+static ice_status read_value(reader *in, const char *parent, place at, const yaml_node_t *node) {
+  ice_entry entry = {0};
+  const bool is_boundary = ice_path_names_boundary(at.path) && !ice_path_names_boundary(parent) &&
+                           (node->type == YAML_MAPPING_NODE || count_of('.', at.path) == 1);
+  if (ice_path_to_entry(at.path, &entry)) {
+    read_key(in, at, entry, node);
+  } else if (is_boundary || ice_path_is_section(at.path)) {
+    if (!in->stored || node->type == YAML_MAPPING_NODE) read_section(in, at, node);
+  } else if (!in->stored) {
+    ice_path_refuse(at.path, in->err);
+    ice_error_prefix(in->err, "%s: ", at.origin);
+  }
+  free(entry.name);
+  return in->err->status;
+}
+
+static ice_status check_pair(reader *in, place at, const yaml_node_t *mapping,
+                             const yaml_node_pair_t *pair) {
+  const char *name = text_of(node_at(in, pair->key));
+  if (!*name) return refuse(in, at, "a key is missing, or is not plain text; write 'key: value'");
+  if (strcmp(name, "<<") == 0)
+    return refuse(in, at, "YAML's merge key is not supported; write the keys out");
+  for (const yaml_node_pair_t *earlier = mapping->data.mapping.pairs.start; earlier < pair;
+       earlier++) {
+    const yaml_node_t *other = node_at(in, earlier->key);
+    if (strcmp(name, text_of(other)) == 0)
+      return ice_fail(in->err, ICE_BAD_INPUT,
+                      "%s: %.300s: it is already set on line %zu; keep one of the two", at.origin,
+                      at.path, other->start_mark.line + 1);
+  }
+  const yaml_node_pair_t *next = pair + 1;
+  if (mapping->data.mapping.style != YAML_FLOW_MAPPING_STYLE ||
+      next == mapping->data.mapping.pairs.top)
+    return ICE_OK;
+  return check_comma(in, at, node_at(in, pair->value), node_at(in, next->key));
+}
+
+static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping) {
+  for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
+       pair < mapping->data.mapping.pairs.top && !in->err->status; pair++) {
+    const yaml_node_t *key = node_at(in, pair->key);
+    char *path = ice_text_format("%s%s%s", at.path, *at.path ? "." : "", text_of(key));
+    const place inner = {path, ice_yaml_origin(&in->text, key->start_mark.line)};
+    if (in->stored || !check_pair(in, inner, mapping, pair))
+      read_value(in, at.path, inner, node_at(in, pair->value));
+    free(inner.origin);
+    free(path);
+  }
+  return in->err->status;
+}
+
+/* Reads the text as the value of `path`, or as a whole deck if that is empty. */
+static ice_status read_yaml(reader *in, const char *path) {
+  if (ice_yaml_load(&in->text, &in->document, in->err)) return in->err->status;
+  const yaml_node_t *root = yaml_document_get_root_node(&in->document);
+  if (root) {
+    const place at = {path, ice_yaml_origin(&in->text, root->start_mark.line)};
+    if (*path)
+      read_value(in, "", at, root);
+    else
+      read_section(in, at, root);
+    free(at.origin);
+  }
+  yaml_document_delete(&in->document);
+  return in->err->status;
+}
+
+ice_status ice_entries_read(ice_deck_entries *entries, const char *path, const char *bytes,
+                            size_t length, ice_error *err) {
+  const char *slash = strrchr(path, '/');
+  reader in = {.text = {path, true, bytes, length},
+               .folder_length = slash ? (int)(slash - path) + 1 : 0,
+               .entries = entries,
+               .err = err};
+  entries->layer++;
+  return read_yaml(&in, "");
+}
+
+ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
+                                   const char *yaml, ice_error *err) {
+  char *name = ice_text_format("%s (stored settings)", mesh_path);
+  reader in = {
+      .text = {name, true, yaml, strlen(yaml)}, .stored = true, .entries = entries, .err = err};
+  entries->layer++;
+  read_yaml(&in, "");
+  free(name);
+  return err->status;
+}
+
+static char *trimmed(const char *start, const char *end) {
+  while (start < end && isspace((unsigned char)*start)) start++;
+  while (start < end && isspace((unsigned char)end[-1])) end--;
+  return ice_text_format("%.*s", (int)(end - start), start);
+}
+
+ice_status ice_entries_read_assignment(ice_deck_entries *entries, const char *assignment,
+                                       ice_error *err) {
+  char origin[] = "--set";
+  const char *equals = strchr(assignment, '=');
+  char *path = trimmed(assignment, equals ? equals : assignment);
+  char *value = trimmed(equals ? equals + 1 : assignment, assignment + strlen(assignment));
+  reader in = {.text = {origin, false, value, strlen(value)}, .entries = entries, .err = err};
+  entries->layer++;
+  if (!*path) {
+    ice_fail(err, ICE_BAD_INPUT, "--set: '%.300s' is no assignment; write KEY=VALUE", assignment);
+  } else if (*value && strchr("[{\"'", *value)) {
+    read_yaml(&in, path);
+  } else {
+    /* Taken as it stands, so that an expression needs no quotes beyond the shell's. */
+    const yaml_node_t node = {.type = YAML_SCALAR_NODE, .data.scalar.value = (yaml_char_t *)value};
+    read_value(&in, "", (place){path, origin}, &node);
+  }
+  free(value);
+  free(path);
+  return err->status;
+}

@@ -1,0 +1,217 @@
+#include "deck/scope.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "deck/expression.h"
+#include "deck/number.h"
+#include "deck/token.h"
+
+#include <string.h>
+
+_Static_assert(ICE_VARIABLES <= 64, "ice_program.variables has a bit for each");
+
+enum { LONGEST_CHAIN = 256 }; /* of definitions, each of which waits for the next */
+
+struct ice_scope {
+  const ice_deck_entries *given, *stored;
+  ice_deck_entries defaults;
+  /* Definitions come before constants and fields, and so hide them. A symbol has no code until
+   * its source has been evaluated. */
+  ice_symbol *symbols;
+  const ice_entry **sources;
+  int n_symbols;
+  int year; /* the symbol of constants.year */
+  int waiting[LONGEST_CHAIN], n_waiting;
+};
+
+const ice_entry *ice_scope_find(const ice_scope *scope, int key, const char *name, ice_part part) {
+  const ice_entry *entry = ice_entries_find(scope->given, key, name, part);
+  if (!entry) entry = ice_entries_find(scope->stored, key, name, part);
+  return entry ? entry : ice_entries_find(&scope->defaults, key, name, part);
+}
+
+static int find_symbol(const ice_scope *scope, ice_token name) {
+  for (int i = 0; i < scope->n_symbols; i++)
+    if (ice_token_is(name, scope->symbols[i].name)) return i;
+  return -1;
+}
+
+static ice_status refuse_circle(const ice_scope *scope, int first, ice_error *err) {
+  const int symbol = scope->waiting[first];
+  char *chain = NULL;
+  for (int i = first; i < scope->n_waiting; i++)
+    ice_text_append(&chain, "%s -> ", scope->symbols[scope->waiting[i]].name);
+  ice_fail(err, ICE_BAD_INPUT, "it depends on itself (%.1000s%s); break the circle", chain,
+           scope->symbols[symbol].name);
+  free(chain);
+  return ice_entry_blame(scope->sources[symbol], err);
+}
+
+/* Makes sure that a symbol has its code. */
+static ice_status settle(ice_scope *scope, int symbol, ice_error *err) {
+  if (scope->symbols[symbol].program.code) return ICE_OK;
+  for (int i = 0; i < scope->n_waiting; i++)
+    if (scope->waiting[i] == symbol) return refuse_circle(scope, i, err);
+  if (scope->n_waiting == LONGEST_CHAIN) {
+    ice_fail(err, ICE_BAD_INPUT, "too many definitions wait for it; move it above them");
+    return ice_entry_blame(scope->sources[symbol], err);
+  }
+  ice_formula formula;
+  scope->waiting[scope->n_waiting++] = symbol;
+  ice_scope_evaluate(scope, scope->sources[symbol], &formula, err);
+  scope->n_waiting--;
+  scope->symbols[symbol].program =
+      formula.program.code ? formula.program : ice_program_number(formula.bare);
+  return err->status;
+}
+
+/* The length of the year [s], unless that is the very thing that `key` sets. */
+static ice_status find_year(ice_scope *scope, const ice_key *key, bool has_unit, double *year,
+                            ice_error *err) {
+  *year = NAN;
+  const bool needed = has_unit || isnan(ice_unit_bare_factor(key->quantity, NAN));
+  if (!needed || key->quantity == ICE_YEAR_LENGTH) return ICE_OK;
+  if (!settle(scope, scope->year, err)) *year = scope->symbols[scope->year].program.code[0].number;
+  return err->status;
+}
+
+/* A slash is also a division, as in "1/y". It starts a unit in a strain rate, and in a definition
+ * if what follows is no name. */
+static bool is_lone_number(const ice_scope *scope, const ice_key *key, const char *text,
+                           ice_number *number) {
+  if (!ice_number_split(text, key->quantity, number)) return false;
+  if (*number->unit != '/') return true;
+  ice_quantity found;
+  if (!ice_unit_identify(number->unit, &found) || found != ICE_STRAIN_RATE) return false;
+  return key->kind == ICE_KEY_DEFINITION ? find_symbol(scope, ice_token_at(number->unit + 1)) < 0
+                                         : key->quantity == ICE_STRAIN_RATE;
+}
+
+static ice_status evaluate_number(ice_scope *scope, const ice_entry *entry, ice_number number,
+                                  ice_formula *formula, ice_error *err) {
+  const ice_key key = ice_key_at(entry->key);
+  double year = 0;
+  if (find_year(scope, &key, *number.unit, &year, err)) return err->status;
+  const ice_quantity *quantity = key.kind == ICE_KEY_DEFINITION ? NULL : &key.quantity;
+  ice_number_convert(number, quantity, year, &formula->bare, &formula->si, err);
+  return ice_entry_blame(entry, err);
+}
+
+static ice_status evaluate_expression(ice_scope *scope, const ice_entry *entry,
+                                      ice_formula *formula, ice_error *err) {
+  for (ice_token token = ice_token_at(entry->text); token.kind != ICE_TOKEN_END;
+       token = ice_token_at(token.end)) {
+    const int symbol = token.kind == ICE_TOKEN_NAME ? find_symbol(scope, token) : -1;
+    if (symbol >= 0 && settle(scope, symbol, err)) return err->status;
+  }
+  ice_program program;
+  if (ice_expression_compile(entry->text, scope->symbols, scope->n_symbols, &program, err))
+    return ice_entry_blame(entry, err);
+  if (program.variables) {
+    formula->program = program;
+    return ICE_OK;
+  }
+  const ice_number number = {program.code[0].number, ""};
+  free(program.code);
+  return evaluate_number(scope, entry, number, formula, err);
+}
+
+static ice_status check(const ice_key *key, const ice_formula *formula, ice_error *err) {
+  if (key->kind == ICE_KEY_DEFINITION) return ICE_OK;
+  if (!formula->program.code) return ice_number_check(key, formula->bare, formula->si, err);
+  if (key->kind == ICE_KEY_FIELD || key->kind == ICE_KEY_FORMULA) return ICE_OK;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "it must be one number for the whole mesh; use neither x, y nor a field in it");
+}
+
+ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_formula *formula,
+                              ice_error *err) {
+  const ice_key key = ice_key_at(entry->key);
+  *formula = (ice_formula){0};
+  ice_number number;
+  if (is_lone_number(scope, &key, entry->text, &number))
+    evaluate_number(scope, entry, number, formula, err);
+  else
+    evaluate_expression(scope, entry, formula, err);
+  if (!err->status && check(&key, formula, err)) ice_entry_blame(entry, err);
+  if (err->status) {
+    free(formula->program.code);
+    *formula = (ice_formula){0};
+  }
+  return err->status;
+}
+
+static void add_symbol(ice_scope *scope, const char *name, ice_program program,
+                       const ice_entry *source) {
+  scope->symbols = ice_resize(scope->symbols, scope->n_symbols + 1, sizeof *scope->symbols);
+  scope->sources = ice_resize(scope->sources, scope->n_symbols + 1, sizeof(const ice_entry *));
+  scope->symbols[scope->n_symbols] = (ice_symbol){name, program};
+  scope->sources[scope->n_symbols++] = source;
+}
+
+static ice_status add_definition(ice_scope *scope, const ice_entry *entry, ice_error *err) {
+  const ice_token name = ice_token_at(entry->name);
+  if (name.kind != ICE_TOKEN_NAME || !ice_token_is(name, entry->name))
+    ice_fail(err, ICE_BAD_INPUT,
+             "an expression could not use this name; write it in ASCII letters, digits and _, "
+             "starting with a letter");
+  else if (find_symbol(scope, name) >= 0 || ice_expression_has_function(entry->name))
+    ice_fail(err, ICE_BAD_INPUT, "this name has a fixed meaning in expressions; choose another");
+  add_symbol(scope, entry->name, (ice_program){0}, entry);
+  return ice_entry_blame(entry, err);
+}
+
+static ice_status add_symbols(ice_scope *scope, ice_error *err) {
+  add_symbol(scope, "x", ice_program_variable(ICE_VARIABLE_X), NULL);
+  add_symbol(scope, "y", ice_program_variable(ICE_VARIABLE_Y), NULL);
+  add_symbol(scope, "pi", ice_program_number(M_PI), NULL);
+  add_symbol(scope, "nan", ice_program_number(NAN), NULL);
+  add_symbol(scope, "NaN", ice_program_number(NAN), NULL);
+  for (int i = 0; i < scope->given->count; i++) {
+    const ice_entry *entry = &scope->given->items[i];
+    if (entry->replaced || ice_key_at(entry->key).kind != ICE_KEY_DEFINITION) continue;
+    if (add_definition(scope, entry, err)) return err->status;
+  }
+  for (int index = 0; index < ice_key_count(); index++) {
+    const ice_key key = ice_key_at(index);
+    if (!key.variable || key.kind == ICE_KEY_FIELD) continue;
+    if (key.quantity == ICE_YEAR_LENGTH) scope->year = scope->n_symbols;
+    add_symbol(scope, key.variable, (ice_program){0},
+               ice_scope_find(scope, index, NULL, ICE_PART_VALUE));
+  }
+  for (int id = 0; id < ICE_FIELDS; id++)
+    add_symbol(scope, ice_field_table[id].name, ice_program_variable(ICE_VARIABLE_FIELD + id),
+               NULL);
+  return ICE_OK;
+}
+
+static void add_defaults(ice_deck_entries *defaults, ice_error *err) {
+  for (int index = 0; index < ice_key_count(); index++) {
+    const ice_entry entry = {
+        .key = index, .text = (char *)ice_key_at(index).preset, .origin = "default"};
+    if (entry.text) ice_entries_add(defaults, &entry, err);
+  }
+}
+
+ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entries *stored,
+                            ice_error *err) {
+  ice_scope *scope = ice_alloc(1, sizeof *scope);
+  scope->given = given;
+  scope->stored = stored;
+  add_defaults(&scope->defaults, err);
+  add_symbols(scope, err);
+  for (int symbol = 0; symbol < scope->n_symbols && !err->status; symbol++)
+    settle(scope, symbol, err);
+  if (!err->status) return scope;
+  ice_scope_destroy(scope);
+  return NULL;
+}
+
+void ice_scope_destroy(ice_scope *scope) {
+  if (!scope) return;
+  for (int i = 0; i < scope->n_symbols; i++) free(scope->symbols[i].program.code);
+  free(scope->symbols);
+  free((void *)scope->sources);
+  ice_entries_free(&scope->defaults);
+  free(scope);
+}

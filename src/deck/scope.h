@@ -1,0 +1,26 @@
+/* The meaning of an entry's text, given all the layers and the names that they define. */
+#ifndef ICE_DECK_SCOPE_H
+#define ICE_DECK_SCOPE_H
+
+#include "deck/entries.h"
+
+typedef struct ice_scope ice_scope;
+
+/* Evaluates every definition and constant. The entries must outlive the scope. NULL on failure. */
+ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entries *stored,
+                            ice_error *err);
+void ice_scope_destroy(ice_scope *scope); /* accepts NULL */
+
+/* The entry of the latest layer that has one, the defaults included; or NULL. */
+const ice_entry *ice_scope_find(const ice_scope *scope, int key, const char *name, ice_part part);
+
+/* An expression of variables, or else a number. */
+typedef struct {
+  ice_program program; /* the caller frees its code; empty for a number */
+  double bare, si;     /* the number, in its bare unit and in SI */
+} ice_formula;
+
+ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_formula *formula,
+                              ice_error *err);
+
+#endif

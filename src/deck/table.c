@@ -1,0 +1,163 @@
+/* The keys themselves. A new key is a line here and a member of ice_deck; a new field is a line
+ * of ice_field_table. */
+#include "deck/keys.h"
+
+#define AT(member) offsetof(ice_deck, member)
+#define AT_BOUNDARY(member) offsetof(ice_condition, member)
+#define POSITIVE .range = "(0, inf)"
+
+const ice_section ice_sections[] = {
+    {"title", NULL},
+    {"mesh", "Give either a file or a rectangle."},
+    {"constants", "Expressions can use these by name."},
+    {"define", NULL},
+    {"geometry", "What is left out comes from the mesh file, or else follows from flotation."},
+    {"rheology", "Glen's flow law."},
+    {"friction", "Needed only where some ice is grounded."},
+    {"grounding_line", NULL},
+    {"boundaries",
+     "NAME is one of the mesh's boundaries: for a rectangle, `west`, `east`, `south` or `north`."},
+    {"fixed", "Velocities that are prescribed at any vertices, on a boundary or not."},
+    {"initial", "The first guess of a solve."},
+    {"solver", NULL},
+    {"run", NULL},
+    {"output", NULL},
+    {"checkpoint", NULL},
+    {0},
+};
+
+static const ice_key settings[] = {
+    {"title", ICE_KEY_TEXT, AT(title), .inherited = true, .doc = "A line that describes the run."},
+
+    {"mesh.file", ICE_KEY_PATH, AT(mesh.file),
+     .doc = "An HDF5 mesh, an earlier result or an ISSM `.bin` file."},
+    {"mesh.rectangle.x", ICE_KEY_INTERVAL, AT(mesh.rectangle.x), .quantity = ICE_LENGTH,
+     .doc = "The west and east edges."},
+    {"mesh.rectangle.y", ICE_KEY_INTERVAL, AT(mesh.rectangle.y), .quantity = ICE_LENGTH,
+     .doc = "The south and north edges."},
+    {"mesh.rectangle.spacing", ICE_KEY_REAL, AT(mesh.rectangle.spacing), .quantity = ICE_LENGTH,
+     POSITIVE, .doc = "The distance between neighbouring vertices."},
+    {"mesh.refine", ICE_KEY_INTEGER, AT(mesh.refine), .preset = "0", .range = "[0, 15]",
+     .doc = "How many times every triangle is split into four."},
+
+    {"constants.ice_density", ICE_KEY_REAL, AT(physics.ice_density), .quantity = ICE_DENSITY,
+     .preset = "917", POSITIVE, .variable = "ice_density", .inherited = true,
+     .doc = "The density of ice."},
+    {"constants.water_density", ICE_KEY_REAL, AT(physics.water_density), .quantity = ICE_DENSITY,
+     .preset = "1028", POSITIVE, .variable = "water_density", .inherited = true,
+     .doc = "The density of sea water."},
+    {"constants.gravity", ICE_KEY_REAL, AT(physics.gravity), .quantity = ICE_ACCELERATION,
+     .preset = "9.81", POSITIVE, .variable = "gravity", .inherited = true,
+     .doc = "The acceleration of gravity."},
+    {"constants.year", ICE_KEY_REAL, AT(year), .quantity = ICE_YEAR_LENGTH, .preset = "31556926",
+     POSITIVE, .variable = "year", .inherited = true,
+     .doc = "The length of the year in units such as m/yr."},
+
+    {"define.NAME", ICE_KEY_DEFINITION,
+     .doc = "A value that expressions can use by this name. It may use other definitions, in any "
+            "order."},
+
+    {"rheology.strain_rate_floor", ICE_KEY_REAL, AT(physics.strain_rate_floor),
+     .quantity = ICE_STRAIN_RATE, .preset = "1e-9", POSITIVE, .inherited = true,
+     .doc = "Keeps the viscosity finite where ice does not deform."},
+
+    {"friction.law", ICE_KEY_CHOICE, AT(physics.friction_law), .preset = "weertman",
+     .choices =
+         "weertman budd budd_coulomb tsai schoof regularized_coulomb regularized_coulomb_pressure",
+     .inherited = true, .doc = "How basal stress depends on speed and effective pressure."},
+    {"friction.interpolate", ICE_KEY_CHOICE, AT(physics.interpolation), .preset = "linear",
+     .choices = "linear sqrt", .inherited = true,
+     .doc =
+         "What varies linearly between vertices: the coefficient, or its square root as in ISSM."},
+    {"friction.water_pressure", ICE_KEY_CHOICE, AT(physics.water_pressure), .preset = "ocean",
+     .choices = "ocean signed_ocean none", .inherited = true,
+     .doc = "The water pressure under the ice, unless `friction.effective_pressure` is given. "
+            "Above sea level `ocean` is zero, and `signed_ocean` is negative."},
+    {"friction.pressure_limit", ICE_KEY_REAL, AT(physics.pressure_limit), .preset = "0",
+     .range = "[0, 1]", .inherited = true,
+     .doc = "The least effective pressure, as a share of the weight of the ice."},
+    {"friction.speed_floor", ICE_KEY_REAL, AT(physics.speed_floor), .quantity = ICE_SPEED,
+     .preset = "1e-5", POSITIVE, .inherited = true,
+     .doc = "Keeps the drag coefficient finite where ice does not slide."},
+
+    {"grounding_line.friction", ICE_KEY_CHOICE, AT(physics.grounding), .preset = "subelement_1",
+     .choices = "subelement_1 subelement_2 whole_elements grounded_corners touching_corners",
+     .inherited = true,
+     .doc = "The drag on a triangle that the grounding line crosses. `subelement_1` scales it by "
+            "the grounded fraction, and `subelement_2` integrates it over the grounded part. The "
+            "others allow none unless all but a sliver is grounded, the ocean level set is "
+            "positive at all corners, or it is negative at none."},
+
+    {"boundaries.NAME.type", ICE_KEY_CHOICE, AT_BOUNDARY(type),
+     .choices = "velocity free_slip front stress_free", .inherited = true,
+     .doc = "The condition on this boundary. `velocity` needs `vx`, `vy` or both."},
+    {"boundaries.NAME.vx", ICE_KEY_FORMULA, AT_BOUNDARY(velocity[0]), .quantity = ICE_SPEED,
+     .doc = "The x velocity on a boundary of type `velocity`."},
+    {"boundaries.NAME.vy", ICE_KEY_FORMULA, AT_BOUNDARY(velocity[1]), .quantity = ICE_SPEED,
+     .doc = "The y velocity on a boundary of type `velocity`."},
+
+    {"solver.method", ICE_KEY_CHOICE, AT(solver.method), .preset = "auto", .choices = "auto pt",
+     .doc = "The solver; `pt` is the accelerated pseudo-transient iteration."},
+    {"solver.tolerance", ICE_KEY_REAL, AT(solver.tolerance), .preset = "1e-8", POSITIVE,
+     .doc = "The residual, relative to the load, at which a solve has converged."},
+    {"solver.max_iterations", ICE_KEY_INTEGER, AT(solver.max_iterations), .preset = "1000000",
+     .range = "[1, 1e15]",
+     .doc = "A solve that has not converged after this many iterations fails."},
+    {"solver.tile_size", ICE_KEY_INTEGER, AT(solver.tile_size), .preset = "auto",
+     .range = "[1, 65536]", .allows_auto = true, .doc = "How many vertices a tile owns."},
+
+    {"run.backend", ICE_KEY_CHOICE, AT(run.backend), .preset = "auto",
+     .choices = "auto cuda cpu reference",
+     .doc = "Where to compute. `auto` takes a GPU if there is one."},
+    {"run.shared_memory_limit", ICE_KEY_INTEGER, AT(run.shared_memory_limit), .preset = "auto",
+     .range = "[1, 1e9]", .allows_auto = true,
+     .doc =
+         "The bytes of shared memory that a GPU block may use. `auto` is all that the GPU allows."},
+    {"run.cuda_aware_mpi", ICE_KEY_CHOICE, AT(run.cuda_aware_mpi), .preset = "off",
+     .choices = "off on auto",
+     .doc = "Whether MPI is handed GPU memory directly. `auto` asks the MPI library."},
+
+    {"output.file", ICE_KEY_PATH, AT(output.file),
+     .doc = "The result: HDF5, or ISSM's format if the name ends in `.outbin`."},
+    {"output.summary", ICE_KEY_PATH, AT(output.summary),
+     .doc = "A JSON file that sums up the run."},
+
+    {"checkpoint.file", ICE_KEY_PATH, AT(checkpoint.file), .doc = "Where checkpoints are written."},
+    {"checkpoint.wall_interval", ICE_KEY_REAL, AT(checkpoint.wall_interval),
+     .quantity = ICE_WALL_TIME, POSITIVE, .doc = "The time between checkpoints."},
+    {"checkpoint.wall_limit", ICE_KEY_REAL, AT(checkpoint.wall_limit), .quantity = ICE_WALL_TIME,
+     POSITIVE, .doc = "The run writes a checkpoint and stops before this time is up."},
+};
+
+/* What a deck adds to ice_field_table. */
+static const struct {
+  const char *preset;
+  bool derivable;
+} field_options[ICE_FIELDS] = {
+    [ICE_THICKNESS] = {.derivable = true},      [ICE_BASE] = {.derivable = true},
+    [ICE_SURFACE] = {.derivable = true},        [ICE_ICE_LEVELSET] = {.derivable = true},
+    [ICE_OCEAN_LEVELSET] = {.derivable = true}, [ICE_GLEN_EXPONENT] = {.preset = "3"},
+    [ICE_FRICTION_EXPONENT] = {.preset = "3"},  [ICE_PRESSURE_EXPONENT] = {.preset = "1"},
+};
+
+static ice_key field_key(ice_field_id id) {
+  const ice_field_info *field = &ice_field_table[id];
+  ice_key key = {field->key,
+                 ICE_KEY_FIELD,
+                 AT(fields) + id * sizeof(ice_source),
+                 .quantity = field->quantity,
+                 .preset = field_options[id].preset,
+                 .variable = field->name,
+                 .allows_auto = field_options[id].derivable,
+                 .allows_nan = field->rule == ICE_FINITE_OR_NAN,
+                 .doc = field->long_name};
+  if (field->rule == ICE_POSITIVE) key.range = "(0, inf)";
+  if (field->rule == ICE_NOT_NEGATIVE) key.range = "[0, inf)";
+  return key;
+}
+
+int ice_key_count(void) { return ICE_COUNT(settings) + ICE_FIELDS; }
+
+ice_key ice_key_at(int index) {
+  return index < ICE_COUNT(settings) ? settings[index] : field_key(index - ICE_COUNT(settings));
+}

@@ -1,0 +1,20 @@
+/* The words of an expression. */
+#ifndef ICE_DECK_TOKEN_H
+#define ICE_DECK_TOKEN_H
+
+#include "base/types.h"
+
+typedef enum { ICE_TOKEN_END, ICE_TOKEN_NUMBER, ICE_TOKEN_NAME, ICE_TOKEN_SIGN } ice_token_kind;
+
+typedef struct {
+  ice_token_kind kind;
+  const char *start, *end; /* within the text */
+  double number;
+} ice_token;
+
+/* The token that starts at `text`, or after the spaces there. */
+ice_token ice_token_at(const char *text);
+
+bool ice_token_is(ice_token token, const char *spelling);
+
+#endif

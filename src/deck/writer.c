@@ -1,0 +1,162 @@
+/* A resolved deck as YAML. Settings are written as their values, and formulas as they were given.
+ */
+#include "base/text.h"
+#include "deck/entries.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The length of the well-formed UTF-8 character at `text`, and its code; 0 if there is none. */
+static int decode(const unsigned char *text, uint32_t *code) {
+  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+  const int length = *text < 0x80 ? 1 : *text < 0xc0 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+  *code = length > 1 ? *text & (0xffU >> length) : *text;
+  for (int i = 1; i < length; i++) {
+    if ((text[i] & 0xc0) != 0x80) return 0;
+    *code = *code << 6 | (text[i] & 0x3f);
+  }
+  const bool surrogate = *code >= 0xd800 && *code < 0xe000;
+  return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
+}
+
+static bool needs_escape(uint32_t code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029 ||
+         code == 0xfeff || code == 0xfffe || code == 0xffff;
+}
+
+/* A path or a --set can hold any bytes at all, and the YAML must load whatever they are. */
+static void append_quoted(char **yaml, const char *text) {
+  ice_text_append(yaml, "\"");
+  for (const unsigned char *at = (const unsigned char *)text; *at;) {
+    uint32_t code = 0;
+    const int length = decode(at, &code);
+    if (length == 0) code = *at;
+    if (length == 0 || needs_escape(code))
+      ice_text_append(yaml, code < 0x100 ? "\\x%02" PRIx32 : "\\u%04" PRIx32, code);
+    else
+      ice_text_append(yaml, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", length, at);
+    at += length ? length : 1;
+  }
+  ice_text_append(yaml, "\"");
+}
+
+static void append_text(char **yaml, const char *text) {
+  char *end = NULL;
+  const bool is_number =
+      isfinite(strtod(text, &end)) && end > text && !*end && !strpbrk(text, "\r\n");
+  if (is_number)
+    ice_text_append(yaml, "%s", text);
+  else
+    append_quoted(yaml, text);
+}
+
+/* Rates are written per second, because a trip through years could change their last bit. */
+static void append_real(char **yaml, const ice_key *key, double value, double year) {
+  const double bare_factor = ice_unit_bare_factor(key->quantity, year);
+  ice_text_append(yaml, "%s%s", ice_exact(value).text, key->quantity == ICE_WALL_TIME ? " s" : "");
+  if (isnan(ice_unit_bare_factor(key->quantity, NAN)))
+    ice_text_append(yaml, " SI # %g %s", value / bare_factor, ice_unit_bare(key->quantity));
+}
+
+static void append_file_source(char **yaml, const ice_deck *deck, int index) {
+  for (ice_part part = ICE_PART_FILE; part < ICE_PARTS; part++) {
+    const ice_entry *option = ice_entries_find(deck->entries, index, NULL, part);
+    if (!option) continue;
+    ice_text_append(yaml, "%s%s: ", part == ICE_PART_FILE ? "{" : ", ", ice_option_names[part]);
+    append_quoted(yaml, option->text);
+  }
+  ice_text_append(yaml, "}");
+}
+
+/* The value of a key, or NULL if it has none. `owner` is the deck or one of its conditions. */
+static char *value_of(const ice_deck *deck, int index, const char *name, const void *owner) {
+  const ice_key key = ice_key_at(index);
+  const void *member = (const char *)owner + key.offset;
+  const ice_entry *entry = ice_entries_find(deck->entries, index, name, ICE_PART_VALUE);
+  char *yaml = NULL;
+  switch (key.kind) {
+  case ICE_KEY_REAL:
+    if (entry || key.preset) append_real(&yaml, &key, *(const double *)member, deck->year);
+    break;
+  case ICE_KEY_INTERVAL:
+    if (!entry) break;
+    const double *ends = member;
+    return ice_text_format("[%s, %s]", ice_exact(ends[0]).text, ice_exact(ends[1]).text);
+  case ICE_KEY_INTEGER:
+    if (key.allows_auto && *(const int64_t *)member == 0) return ice_text_copy("auto");
+    return entry || key.preset ? ice_text_format("%" PRId64, *(const int64_t *)member) : NULL;
+  case ICE_KEY_CHOICE: return ice_text_copy(ice_key_choice(&key, *(const int *)member).text);
+  case ICE_KEY_TEXT:
+  case ICE_KEY_PATH:
+    if (*(char *const *)member) append_quoted(&yaml, *(char *const *)member);
+    break;
+  case ICE_KEY_FORMULA:
+  case ICE_KEY_FIELD:
+  case ICE_KEY_DEFINITION:
+    if (entry)
+      append_text(&yaml, entry->text);
+    else if (ice_entries_find(deck->entries, index, name, ICE_PART_FILE))
+      append_file_source(&yaml, deck, index);
+    else if (key.preset)
+      return ice_text_format("%s # unless the mesh file has it", key.preset);
+  }
+  return yaml;
+}
+
+typedef struct {
+  char *yaml;
+  const char *last_key; /* of the line before, whose sections are still open */
+  const char *last_name;
+} writer;
+
+/* Writes a line, after the heading of each section that the line before did not lie in. */
+static void write_key(writer *out, const ice_deck *deck, int index, const char *name,
+                      const void *owner) {
+  char *value = value_of(deck, index, name, owner);
+  if (!value) return;
+  const char *key = ice_key_at(index).name;
+  bool open = true;
+  for (int at = 0, depth = 0, length = 0; key[at];
+       at += length + (key[at + length] == '.'), depth++) {
+    length = (int)strcspn(key + at, ".");
+    const bool is_name = name && strncmp(key + at, "NAME", (size_t)length) == 0;
+    open = open && strncmp(key, out->last_key, (size_t)at + (size_t)length + 1) == 0 &&
+           (!is_name || name == out->last_name);
+    if (open) continue;
+    ice_text_append(&out->yaml, "%*s%.*s", 2 * depth, "", is_name ? 0 : length, key + at);
+    if (is_name) append_quoted(&out->yaml, name);
+    ice_text_append(&out->yaml, ":%s", key[at + length] ? "\n" : " ");
+  }
+  ice_text_append(&out->yaml, "%s\n", value);
+  free(value);
+  out->last_key = key;
+  out->last_name = name;
+}
+
+static void write_keys(writer *out, const ice_deck *deck, const char *section, const char *name,
+                       const void *owner) {
+  for (int index = 0; index < ice_key_count(); index++)
+    if (ice_path_within(ice_key_at(index).name, section)) write_key(out, deck, index, name, owner);
+}
+
+static void write_definitions(writer *out, const ice_deck *deck) {
+  for (int i = 0; i < deck->entries->count; i++) {
+    const ice_entry *entry = &deck->entries->items[i];
+    if (!entry->replaced && ice_key_at(entry->key).kind == ICE_KEY_DEFINITION)
+      write_key(out, deck, entry->key, entry->name, deck);
+  }
+}
+
+char *ice_deck_text(const ice_deck *deck) {
+  writer out = {.last_key = ""};
+  for (const ice_section *section = ice_sections; section->name; section++) {
+    if (strcmp(section->name, "define") == 0)
+      write_definitions(&out, deck);
+    else if (strcmp(section->name, "boundaries") != 0)
+      write_keys(&out, deck, section->name, NULL, deck);
+    else
+      for (int i = 0; i < deck->n_conditions; i++)
+        write_keys(&out, deck, section->name, deck->conditions[i].name, &deck->conditions[i]);
+  }
+  return out.yaml;
+}
