@@ -1,0 +1,34 @@
+/* A file that is written under a temporary name, and takes its place only once it is whole. */
+#ifndef ICE_IO_DRAFT_H
+#define ICE_IO_DRAFT_H
+
+#include "comm/comm.h"
+
+#include <limits.h>
+
+typedef struct {
+  const ice_comm *comm;
+  const char *path;         /* as the user gave it, for messages */
+  char target[PATH_MAX];    /* the same, with symbolic links followed */
+  char temporary[PATH_MAX]; /* empty if the target is /dev/null, and nothing need be written */
+} ice_draft;
+
+/* Collective. Creates an empty temporary file, and removes those that killed runs left behind. */
+ice_status ice_draft_begin(ice_draft *draft, const ice_comm *comm, const char *path,
+                           ice_error *err);
+
+/* For one rank. Makes the file this long, on blocks that are its own, so that no later write can
+ * find the disk full. */
+ice_status ice_draft_reserve(const ice_draft *draft, int64_t bytes, ice_error *err);
+
+/* Records that the file could not be written, and why. */
+ice_status ice_draft_fail(const ice_draft *draft, const char *cause, ice_error *err);
+
+/* Collective. Puts the file in place, or abandons it if `err` holds a failure on any rank.
+ * A `durable` one will outlast a power cut. */
+ice_status ice_draft_finish(const ice_draft *draft, bool durable, ice_error *err);
+
+/* Collective. Removes the temporary file. */
+void ice_draft_abandon(const ice_draft *draft);
+
+#endif

@@ -1,0 +1,254 @@
+/* The skeleton of our HDF5 files, which makes them netCDF-4, UGRID and CF as well.
+ *
+ * A failed call returns an invalid handle, which later calls refuse in turn. So the work runs on
+ * to its end, and `err` keeps the first cause. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/hdf5_file.h"
+#include "io/writer.h"
+
+#include <hdf5_hl.h>
+#include <string.h>
+
+typedef struct {
+  const ice_layout *layout;
+  const ice_draft *draft;
+  ice_error *err;
+  hid_t file;
+  hid_t time, node, face, corner; /* netCDF's dimensions */
+} skeleton;
+
+/* netCDF numbers things in order of creation. This also lets an attribute exceed 64 kB. */
+enum { IN_ORDER = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
+
+static hid_t checked(const skeleton *to, hid_t result) {
+  if (result < 0) ice_draft_fail(to->draft, ice_hdf5_cause().text, to->err);
+  return result;
+}
+
+static hid_t creation_properties(hid_t class) {
+  const hid_t properties = H5Pcreate(class);
+  H5Pset_attr_creation_order(properties, IN_ORDER);
+  H5Pset_obj_track_times(properties, false);
+  if (class != H5P_DATASET_CREATE) H5Pset_link_creation_order(properties, IN_ORDER);
+  return properties;
+}
+
+static void put(const skeleton *to, hid_t object, const char *name, hid_t type, const void *value) {
+  const hid_t scalar = H5Screate(H5S_SCALAR);
+  const hid_t attribute =
+      checked(to, H5Acreate2(object, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT));
+  checked(to, H5Awrite(attribute, type, value));
+  H5Aclose(attribute);
+  H5Sclose(scalar);
+}
+
+/* Of fixed length, which netCDF calls text; its other strings are lost on many readers. */
+static void put_text(const skeleton *to, hid_t object, const char *name, const char *text) {
+  if (!text) return;
+  const hid_t type = H5Tcopy(H5T_C_S1);
+  H5Tset_size(type, *text ? strlen(text) : 1);
+  H5Tset_strpad(type, H5T_STR_NULLPAD);
+  put(to, object, name, type, text);
+  H5Tclose(type);
+}
+
+static void put_int(const skeleton *to, hid_t object, const char *name, int32_t value) {
+  put(to, object, name, H5T_NATIVE_INT32, &value);
+}
+
+static hid_t create_group(const skeleton *to, const char *name) {
+  const hid_t properties = creation_properties(H5P_GROUP_CREATE);
+  const hid_t group = checked(to, H5Gcreate2(to->file, name, H5P_DEFAULT, properties, H5P_DEFAULT));
+  H5Pclose(properties);
+  return group;
+}
+
+/* With `uniform`, it gets no storage, and reads as that value. No reader takes that for a gap,
+ * as there is no _FillValue attribute. Without, it gets storage now, which is left as it is. */
+static hid_t create_dataset(const skeleton *to, const char *name, hid_t type, int rank,
+                            const hsize_t *shape, const double *uniform) {
+  const hid_t properties = creation_properties(H5P_DATASET_CREATE);
+  if (uniform) {
+    H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, uniform);
+  } else {
+    H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+  }
+  const hid_t space = H5Screate_simple(rank, shape, NULL);
+  const hid_t dataset =
+      checked(to, H5Dcreate2(to->file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT));
+  H5Sclose(space);
+  H5Pclose(properties);
+  return dataset;
+}
+
+static hid_t write_numbers(const skeleton *to, const char *name, hid_t type, int rank,
+                           const double *value) {
+  const hsize_t one = 1;
+  const hid_t dataset = create_dataset(to, name, type, rank, &one, NULL);
+  checked(to, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, value));
+  return dataset;
+}
+
+static hid_t create_dimension(const skeleton *to, const char *name, int64_t length) {
+  const hsize_t shape = (hsize_t)length;
+  const hid_t scale = create_dataset(to, name, H5T_NATIVE_FLOAT, 1, &shape, &(double){0});
+  /* netCDF looks for these very words. */
+  char *label =
+      ice_text_format("This is a netCDF dimension but not a netCDF variable.%10" PRId64, length);
+  checked(to, H5DSset_scale(scale, label));
+  free(label);
+  return scale;
+}
+
+static void define_root(const skeleton *to, const ice_output *output) {
+  put_text(to, to->file, "Conventions", "CF-1.8 UGRID-1.0");
+  put_text(to, to->file, "title", output->title ? output->title : "icestream");
+  put_text(to, to->file, "version", ICESTREAM_VERSION);
+  put_int(to, to->file, "format_version", ICE_FORMAT_VERSION);
+  put(to, to->file, "seconds_per_year", H5T_NATIVE_DOUBLE, &output->year);
+  if (output->solution) {
+    const ice_run_record *record = &output->solution->record;
+    put_int(to, to->file, "converged", record->converged);
+    put(to, to->file, "relative_residual", H5T_NATIVE_DOUBLE, &record->relative_residual);
+    put_text(to, to->file, "backend", record->backend);
+    put_text(to, to->file, "method", record->method);
+    put(to, to->file, "iterations", H5T_NATIVE_INT64, &record->iterations);
+    put(to, to->file, "linear_iterations", H5T_NATIVE_INT64, &record->linear_iterations);
+    put(to, to->file, "solve_seconds", H5T_NATIVE_DOUBLE, &record->solve_seconds);
+    put(to, to->file, "setup_seconds", H5T_NATIVE_DOUBLE, &record->setup_seconds);
+  }
+  put_text(to, to->file, "deck", output->deck);
+}
+
+static hid_t define_time(const skeleton *to) {
+  const double start = 0;
+  const hid_t time = write_numbers(to, "time", H5T_NATIVE_DOUBLE, 1, &start);
+  checked(to, H5DSset_scale(time, "time"));
+  put_text(to, time, "standard_name", "time");
+  put_text(to, time, "units", "days since 0001-01-01 00:00:00");
+  put_text(to, time, "calendar", "365_day");
+  put_text(to, time, "axis", "T");
+  const hid_t year = write_numbers(to, "year", H5T_NATIVE_DOUBLE, 1, &start);
+  checked(to, H5DSattach_scale(year, time, 0));
+  put_text(to, year, "long_name", "model time");
+  put_text(to, year, "units", ice_unit_bare(ICE_MODEL_TIME));
+  H5Dclose(year);
+  return time;
+}
+
+static void define_topology(const skeleton *to) {
+  const hid_t mesh = write_numbers(to, "mesh", H5T_NATIVE_INT32, 0, &(double){0});
+  put_text(to, mesh, "cf_role", "mesh_topology");
+  put_text(to, mesh, "long_name", "mesh of triangles");
+  put_int(to, mesh, "topology_dimension", 2);
+  put_text(to, mesh, "node_coordinates", "x y");
+  put_text(to, mesh, "face_node_connectivity", "triangles");
+  put_text(to, mesh, "face_dimension", "face");
+  H5Dclose(mesh);
+}
+
+static void describe_array(const skeleton *to, hid_t dataset, const ice_array *array) {
+  put_text(to, dataset, "long_name", array->long_name);
+  put_text(to, dataset, "standard_name", array->standard_name);
+  put_text(to, dataset, "units", array->units);
+  if (array->kind == ICE_CORNERS) {
+    put_text(to, dataset, "cf_role", "face_node_connectivity");
+    put(to, dataset, "start_index", ice_layout_index_type(to->layout), &(int64_t){0});
+  }
+  if (array->is_field) {
+    put_text(to, dataset, "mesh", "mesh");
+    put_text(to, dataset, "location", array->location == ICE_AT_NODES ? "node" : "face");
+    if (array->location == ICE_AT_NODES) put_text(to, dataset, "coordinates", "x y");
+  }
+  if (array->derived) put_int(to, dataset, "derived", 1);
+}
+
+static void define_array(const skeleton *to, const ice_array *array) {
+  hsize_t shape[2];
+  const int rank = ice_layout_shape(to->layout, array, shape);
+  const double uniform = array->uniform / array->unit;
+  char *name = ice_text_format("%s/%s", array->group ? array->group : "", array->name);
+  const hid_t dataset = create_dataset(to, name, ice_layout_type(to->layout, array), rank, shape,
+                                       array->is_uniform ? &uniform : NULL);
+  free(name);
+  const hid_t place = array->location == ICE_AT_NODES ? to->node : to->face;
+  if (array->has_time) checked(to, H5DSattach_scale(dataset, to->time, 0));
+  checked(to, H5DSattach_scale(dataset, place, array->has_time));
+  if (array->kind == ICE_CORNERS) checked(to, H5DSattach_scale(dataset, to->corner, 1));
+  describe_array(to, dataset, array);
+  H5Dclose(dataset);
+}
+
+/* Its dimension goes in the root, so that the group lists the boundaries and nothing else. */
+static void write_boundary(const skeleton *to, const ice_boundary *boundary, hid_t ends) {
+  char *name = ice_text_format("boundaries/%s", boundary->name);
+  char *dimension = ice_text_format("%s_edge", boundary->name);
+  const hsize_t shape[2] = {(hsize_t)boundary->count, 2};
+  const hid_t edges = create_dimension(to, dimension, boundary->count);
+  const hid_t dataset = create_dataset(to, name, ice_layout_index_type(to->layout), 2, shape, NULL);
+  checked(to, H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, boundary->edges));
+  checked(to, H5DSattach_scale(dataset, edges, 0));
+  checked(to, H5DSattach_scale(dataset, ends, 1));
+  put(to, dataset, "start_index", ice_layout_index_type(to->layout), &(int64_t){0});
+  H5Dclose(dataset);
+  H5Dclose(edges);
+  free(dimension);
+  free(name);
+}
+
+static void write_boundaries(const skeleton *to, const ice_mesh *mesh) {
+  const hid_t ends = create_dimension(to, "edge_end", 2);
+  H5Gclose(create_group(to, "boundaries"));
+  for (int i = 0; i < mesh->n_boundaries; i++) write_boundary(to, &mesh->boundaries[i], ends);
+  H5Dclose(ends);
+}
+
+static void define_restart(const skeleton *to, const ice_restart *restart) {
+  const hid_t group = create_group(to, "restart");
+  put(to, group, "fingerprint", H5T_NATIVE_UINT64, &restart->fingerprint);
+  H5Gclose(group);
+  for (int i = 0; i < restart->n_items; i++) {
+    if (restart->items[i].per_node) continue;
+    char *name = ice_text_format("restart/%s", restart->items[i].name);
+    H5Dclose(write_numbers(to, name, H5T_NATIVE_DOUBLE, 0, restart->items[i].values));
+    free(name);
+  }
+}
+
+static void define_all(skeleton *to) {
+  const ice_output *output = to->layout->output;
+  define_root(to, output);
+  to->node = create_dimension(to, "node", output->mesh->nodes.total);
+  to->face = create_dimension(to, "face", output->mesh->faces.total);
+  to->corner = create_dimension(to, "corner", 3);
+  to->time = define_time(to);
+  define_topology(to);
+  if (output->mesh->n_boundaries) write_boundaries(to, output->mesh);
+  if (output->restart) define_restart(to, output->restart);
+  for (int i = 0; i < to->layout->n_arrays; i++) define_array(to, &to->layout->arrays[i]);
+  H5Dclose(to->time);
+  H5Dclose(to->corner);
+  H5Dclose(to->face);
+  H5Dclose(to->node);
+}
+
+/* HDF5 cannot recover from a write that fails, so it must never meet a full disk. Creating a file
+ * gives up the space reserved for it; hence an empty one comes first, and is then opened again. */
+ice_status ice_hdf5_define(const ice_layout *layout, const ice_draft *draft, ice_error *err) {
+  const int64_t empty_file = 4096; /* [bytes] */
+  skeleton to = {.layout = layout, .draft = draft, .err = err};
+  if (ice_draft_reserve(draft, empty_file, err)) return err->status;
+  const hid_t properties = creation_properties(H5P_FILE_CREATE);
+  to.file = checked(&to, H5Fcreate(draft->temporary, H5F_ACC_TRUNC, properties, H5P_DEFAULT));
+  H5Pclose(properties);
+  checked(&to, H5Fclose(to.file));
+  if (err->status || ice_draft_reserve(draft, ice_layout_bytes(layout), err)) return err->status;
+
+  to.file = checked(&to, H5Fopen(draft->temporary, H5F_ACC_RDWR, H5P_DEFAULT));
+  if (err->status) return err->status;
+  define_all(&to);
+  checked(&to, H5Fclose(to.file));
+  return err->status;
+}

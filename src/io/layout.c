@@ -1,0 +1,137 @@
+#include "io/layout.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+static void add(ice_layout *layout, ice_array array) {
+  if (array.unit == 0) array.unit = 1;
+  layout->arrays = ice_resize(layout->arrays, layout->n_arrays + 1, sizeof array);
+  layout->arrays[layout->n_arrays++] = array;
+}
+
+static void add_mesh(ice_layout *layout, const ice_mesh *mesh) {
+  add(layout, (ice_array){.name = "x",
+                          .location = ICE_AT_NODES,
+                          .values = mesh->x,
+                          .units = "m",
+                          .standard_name = "projection_x_coordinate"});
+  add(layout, (ice_array){.name = "y",
+                          .location = ICE_AT_NODES,
+                          .values = mesh->y,
+                          .units = "m",
+                          .standard_name = "projection_y_coordinate"});
+  add(layout, (ice_array){.name = "triangles",
+                          .kind = ICE_CORNERS,
+                          .location = ICE_AT_FACES,
+                          .values = mesh->triangles,
+                          .long_name = "nodes of each face"});
+}
+
+static void add_field(ice_layout *layout, ice_field_id id) {
+  const ice_output *output = layout->output;
+  const ice_field_info *info = &ice_field_table[id];
+  const bool is_velocity = id == ICE_VX || id == ICE_VY,
+             is_solved = is_velocity && output->solution;
+  ice_field field = output->mesh->fields[id];
+  if (is_solved)
+    field = (ice_field){.location = ICE_AT_NODES,
+                        .values = id == ICE_VX ? output->solution->vx : output->solution->vy};
+  if (field.location == ICE_ABSENT) return;
+  const ice_location usual = info->needed_at == ICE_AT_NODES ? ICE_AT_NODES : ICE_AT_FACES;
+  add(layout, (ice_array){.name = info->name,
+                          .location = field.location == ICE_UNIFORM ? usual : field.location,
+                          .has_time = is_velocity || id == ICE_THICKNESS,
+                          .is_uniform = field.location == ICE_UNIFORM,
+                          .uniform = field.uniform,
+                          .values = field.values,
+                          .unit = ice_unit_bare_factor(info->quantity, output->year),
+                          .is_field = true,
+                          .derived = output->mesh->derived[id] && !is_solved,
+                          .units = ice_unit_bare(info->quantity),
+                          .long_name = info->long_name,
+                          .standard_name = info->standard_name});
+}
+
+static void add_solution(ice_layout *layout, const ice_solution *solution) {
+  add(layout, (ice_array){.name = "viscosity",
+                          .location = ICE_AT_FACES,
+                          .has_time = true,
+                          .values = solution->viscosity,
+                          .is_field = true,
+                          .units = ice_unit_bare(ICE_VISCOSITY),
+                          .long_name = "effective viscosity, 0 without ice"});
+  add(layout, (ice_array){.name = "area",
+                          .location = ICE_AT_FACES,
+                          .values = solution->area,
+                          .is_field = true,
+                          .units = ice_unit_bare(ICE_AREA),
+                          .long_name = "area of the face",
+                          .standard_name = "cell_area"});
+  add(layout, (ice_array){.name = "is_ice",
+                          .kind = ICE_FLAGS,
+                          .location = ICE_AT_FACES,
+                          .has_time = true,
+                          .values = solution->is_ice,
+                          .is_field = true,
+                          .long_name = "1 where the face holds ice, else 0"});
+}
+
+ice_layout ice_layout_create(const ice_output *output) {
+  ice_layout layout = {.output = output};
+  add_mesh(&layout, output->mesh);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) add_field(&layout, id);
+  if (output->solution) add_solution(&layout, output->solution);
+  for (int i = 0; output->restart && i < output->restart->n_items; i++) {
+    const ice_restart_item *item = &output->restart->items[i];
+    if (item->per_node)
+      add(&layout, (ice_array){.group = "restart",
+                               .name = item->name,
+                               .location = ICE_AT_NODES,
+                               .values = item->values});
+  }
+  return layout;
+}
+
+void ice_layout_free(ice_layout *layout) {
+  free(layout->arrays);
+  *layout = (ice_layout){0};
+}
+
+hid_t ice_layout_index_type(const ice_layout *layout) {
+  return layout->output->mesh->nodes.total <= INT32_MAX ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64;
+}
+
+hid_t ice_layout_type(const ice_layout *layout, const ice_array *array) {
+  if (array->kind == ICE_CORNERS) return ice_layout_index_type(layout);
+  return array->kind == ICE_FLAGS ? H5T_NATIVE_INT8 : H5T_NATIVE_DOUBLE;
+}
+
+int ice_layout_shape(const ice_layout *layout, const ice_array *array, hsize_t shape[2]) {
+  int rank = 0;
+  if (array->has_time) shape[rank++] = 1;
+  shape[rank++] = (hsize_t)ice_mesh_slab(layout->output->mesh, array->location).total;
+  if (array->kind == ICE_CORNERS) shape[rank++] = 3;
+  return rank;
+}
+
+int64_t ice_layout_bytes(const ice_layout *layout) {
+  const ice_output *output = layout->output;
+  const ice_mesh *mesh = output->mesh;
+  const int64_t description = 4096; /* of one object; HDF5 takes well under half of this */
+  int64_t bytes = 16 * description;
+  if (output->deck) bytes += (int64_t)strlen(output->deck);
+  if (output->title) bytes += (int64_t)strlen(output->title);
+  if (output->restart) bytes += description * output->restart->n_items;
+  for (int i = 0; i < mesh->n_boundaries; i++)
+    bytes += 2 * description + mesh->boundaries[i].count * (int64_t)sizeof(ice_global[2]);
+  for (int i = 0; i < layout->n_arrays; i++) {
+    const ice_array *array = &layout->arrays[i];
+    hsize_t shape[2] = {1, 1};
+    ice_layout_shape(layout, array, shape);
+    bytes += description;
+    if (!array->is_uniform)
+      bytes += (int64_t)(shape[0] * shape[1] * H5Tget_size(ice_layout_type(layout, array)));
+  }
+  return bytes;
+}
