@@ -1,0 +1,287 @@
+/* Writing files, reading them back, and comparing them. */
+#include "io_support.h"
+
+#include "io/compare.h"
+#include "io/hdf5_file.h"
+#include "io/outbin.h"
+#include "io/output.h"
+
+#include <glob.h>
+#include <hdf5_hl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+static const double year = 1024; /* [s]; a power of two, so that speeds keep their bits */
+
+/* A strip of triangles, with vx = 3 m/yr, vy = 4 m/yr and a thickness of 100 m plus the index. */
+typedef struct {
+  ice_mesh mesh;
+  ice_solution solution;
+  ice_output output;
+} strip;
+
+static void make_strip(strip *made, ice_global n_nodes) {
+  const ice_global n_faces = n_nodes - 2;
+  ice_mesh *mesh = &made->mesh;
+  ice_mesh_create(mesh, &ice_comm_alone, n_nodes, n_faces);
+  double *thickness = ice_mesh_new_field(mesh, ICE_THICKNESS, ICE_AT_NODES);
+  double *fixed = ice_mesh_new_field(mesh, ICE_FIXED_VX, ICE_AT_NODES);
+  mesh->fields[ICE_GLEN_EXPONENT] = ice_field_uniform(3);
+  mesh->fields[ICE_THRESHOLD_SPEED] = ice_field_uniform(2 / year);
+  ice_mesh_add_boundary(mesh, "west", 1)->edges[0][1] = 1;
+  ice_mesh_add_boundary(mesh, "east", 0);
+  ice_solution *solution = &made->solution;
+  *solution = (ice_solution){ice_alloc(n_nodes, 8), ice_alloc(n_nodes, 8),
+                             ice_alloc(n_faces, 8), ice_alloc(n_faces, 8),
+                             ice_alloc(n_faces, 1), {"cpu", "pt", true, 1e-9, 77, 5, 1.5, 0.25}};
+  for (ice_global i = 0; i < n_nodes; i++) {
+    mesh->x[i] = 10 * (double)i;
+    mesh->y[i] = 30 * (double)(i % 2);
+    thickness[i] = 100 + (double)i;
+    fixed[i] = i ? NAN : 3 / year;
+    solution->vx[i] = 3 / year;
+    solution->vy[i] = 4 / year;
+  }
+  for (ice_global i = 0; i < n_faces; i++) {
+    for (int corner = 0; corner < 3; corner++) mesh->triangles[i][corner] = i + corner;
+    solution->viscosity[i] = 1e14;
+    solution->is_ice[i] = 1;
+  }
+  made->output = (ice_output){mesh, "A strip", "title: A strip\n", year, 9000, solution, NULL};
+}
+
+static void free_strip(strip *made) {
+  ice_mesh_free(&made->mesh);
+  free(made->solution.vx);
+  free(made->solution.vy);
+  free(made->solution.viscosity);
+  free(made->solution.area);
+  free(made->solution.is_ice);
+}
+
+static void save(const strip *made, const char *path) {
+  ice_error err = {0};
+  if (ice_output_write(&made->output, path, &err)) fail_msg("%s", err.message);
+}
+
+static size_t count_files(void) {
+  glob_t found = {0};
+  glob("*", 0, NULL, &found);
+  const size_t count = found.gl_pathc;
+  globfree(&found);
+  return count;
+}
+
+IO_TEST(a_result_reads_back_as_a_mesh) {
+  enum { N = 600000, DECK = 100000 }; /* more than one block; more than 64 kB */
+  strip made;
+  make_strip(&made, N);
+  made.mesh.derived[ICE_THICKNESS] = true;
+  char *deck = memset(ice_alloc(DECK + 1, 1), '#', DECK);
+  made.output.deck = deck;
+  save(&made, "a.nc");
+
+  ice_mesh mesh = read_mesh("a.nc", 1);
+  assert_memory_equal(mesh.x, made.mesh.x, N * sizeof *mesh.x);
+  assert_memory_equal(mesh.triangles, made.mesh.triangles, (N - 2) * sizeof *mesh.triangles);
+  assert_close(mesh.fields[ICE_THICKNESS].values[N - 1], 99 + N);
+  assert_close(mesh.fields[ICE_VY].uniform, 4 / year);
+  assert_close(mesh.fields[ICE_THRESHOLD_SPEED].uniform, 2 / year);
+  assert_true(isnan(mesh.fields[ICE_FIXED_VX].values[1]));
+  assert_true(mesh.derived[ICE_THICKNESS] && !mesh.derived[ICE_VX]);
+  assert_string_equal(mesh.boundaries[0].name, "west");
+  assert_int_equal(mesh.boundaries[0].edges[0][1], 1);
+  assert_int_equal(mesh.boundaries[1].count, 0);
+
+  ice_mesh_header header;
+  assert_int_equal(ice_mesh_read_header(&ice_comm_alone, "a.nc", &header, &(ice_error){0}), ICE_OK);
+  assert_string_equal(header.deck, deck);
+  assert_int_equal(header.n_node_fields, 4);
+  assert_int_equal(header.n_face_fields, 0);
+  assert_int_equal(H5Fget_obj_count((hid_t)H5F_OBJ_ALL, H5F_OBJ_ALL), 0);
+  free(header.deck);
+  free(deck);
+  ice_mesh_free(&mesh);
+  free_strip(&made);
+}
+
+IO_TEST(the_layout_is_in_bare_units) {
+  strip made;
+  make_strip(&made, 4);
+  save(&made, "a.nc");
+  const hid_t file = H5Fopen("a.nc", H5F_ACC_RDONLY, H5P_DEFAULT);
+  hsize_t shape[2];
+  size_t width = 0;
+  double values[4];
+  H5LTget_dataset_info(file, "vx", shape, NULL, NULL);
+  assert_true(shape[0] == 1 && shape[1] == 4);
+  H5LTread_dataset_double(file, "vx", values);
+  assert_close(values[3], 3);
+  H5LTread_dataset_double(file, "glen_exponent", values);
+  assert_close(values[1], 3);
+  assert_int_equal(H5Aexists_by_name(file, "glen_exponent", "_FillValue", H5P_DEFAULT), 0);
+  H5LTget_dataset_info(file, "triangles", shape, NULL, &width);
+  assert_int_equal(width, 4);
+  assert_close(ice_hdf5_get_number(file, "iterations", 0), 77);
+  assert_close(ice_hdf5_get_number(file, "converged", 0), 1);
+  H5Fclose(file);
+  free_strip(&made);
+}
+
+IO_TEST(an_outbin_is_in_si_units) {
+  strip made;
+  make_strip(&made, 44);
+  save(&made, "a.outbin");
+  ice_mapping file;
+  ice_error err = {0};
+  ice_mapping_open(&file, "a.outbin", &err);
+  assert_int_equal(file.size, 1663); /* as ISSM's own, for 44 vertices */
+  assert_close(ice_load_double(ice_outbin_find(file, "", "Vel", &err).values, 43), 5 / year);
+  assert_close(ice_load_double(ice_outbin_find(file, "", "Pressure", &err).values, 1), 909000);
+  ice_mapping_close(&file);
+  made.output.solution = NULL;
+  assert_int_equal(ice_output_write(&made.output, "b.outbin", &err), ICE_BAD_INPUT);
+  assert_int_equal(count_files(), 1);
+  free_strip(&made);
+}
+
+IO_TEST(a_checkpoint_keeps_its_bits) {
+  strip made;
+  make_strip(&made, 4);
+  save(&made, "result.nc");
+  const double kept[] = {0.1, -0.0, NAN, 9.9692099683868690e36};
+  double values[4], beta = 1.0 / 3;
+  memcpy(values, kept, sizeof kept);
+  const ice_restart_item items[] = {{"u", true, values}, {"beta", false, &beta}};
+  ice_restart restart = {UINT64_MAX - 1, items, 2};
+  made.output.restart = &restart;
+  save(&made, "checkpoint.nc");
+
+  memset(values, 0, sizeof values);
+  beta = 0;
+  ice_run_record record = {0};
+  ice_error err = {0}, other = {0}, plain = {0};
+  assert_int_equal(ice_restart_read(&made.mesh, "checkpoint.nc", &restart, &record, &err), ICE_OK);
+  assert_memory_equal(values, kept, sizeof kept);
+  assert_true(beta == 1.0 / 3 && record.iterations == 77 && record.solve_seconds == 1.5);
+  restart.fingerprint++;
+  ice_restart_read(&made.mesh, "checkpoint.nc", &restart, &record, &other);
+  assert_contains(other.message, "another problem");
+  ice_restart_read(&made.mesh, "result.nc", &restart, &record, &plain);
+  assert_contains(plain.message, "no checkpoint");
+  free_strip(&made);
+}
+
+IO_TEST(no_room_leaves_the_old_file) {
+  strip small, large;
+  make_strip(&small, 4);
+  make_strip(&large, 50000);
+  save(&small, "a.nc");
+  struct rlimit usual;
+  getrlimit(RLIMIT_FSIZE, &usual);
+  setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000000, usual.rlim_max});
+  ice_error hdf5 = {0}, outbin = {0};
+  ice_output_write(&large.output, "a.nc", &hdf5);
+  ice_output_write(&large.output, "a.outbin", &outbin);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  assert_true(hdf5.status == ICE_SYSTEM_FAULT && outbin.status == ICE_SYSTEM_FAULT);
+  assert_int_equal(count_files(), 1);
+  ice_mesh mesh = read_mesh("a.nc", 1);
+  assert_int_equal(mesh.nodes.total, 4);
+  ice_mesh_free(&mesh);
+  free_strip(&small);
+  free_strip(&large);
+}
+
+IO_TEST(follows_links_and_clears_leftovers) {
+  strip made;
+  make_strip(&made, 4);
+  write_bytes("real.nc.partial-2147483647", "x", 1);
+  assert_int_equal(symlink("real.nc", "link.nc"), 0);
+  save(&made, "link.nc");
+  struct stat status;
+  assert_true(lstat("link.nc", &status) == 0 && S_ISLNK(status.st_mode));
+  assert_true(lstat("real.nc", &status) == 0 && S_ISREG(status.st_mode));
+  assert_int_equal(count_files(), 2);
+  free_strip(&made);
+}
+
+IO_TEST(checks_the_place_and_leaves_nothing) {
+  assert_int_equal(ice_output_check(&ice_comm_alone, "a.nc", &(ice_error){0}), ICE_OK);
+  assert_int_equal(ice_output_check(&ice_comm_alone, "/dev/null", &(ice_error){0}), ICE_OK);
+  assert_int_equal(count_files(), 0);
+  assert_int_equal(mkfifo("pipe", 0600), 0);
+  static const char *const places[] = {"absent/a.nc", "absent/", ".", "", "pipe", "pipe/a.nc"};
+  for (int i = 0; i < ICE_COUNT(places); i++)
+    assert_int_equal(ice_output_check(&ice_comm_alone, places[i], &(ice_error){0}), ICE_BAD_INPUT);
+}
+
+/* `words` must be in the table or the message. */
+static void assert_compares(const char *a, const char *b, double rtol, ice_status expected,
+                            const char *words) {
+  ice_error err = {0};
+  const int saved = start_listening(stdout);
+  ice_compare_files(&ice_comm_alone, a, b, rtol, &err);
+  char *said = stop_listening(stdout, saved);
+  ice_text_append(&said, "%s", err.message);
+  assert_contains(said, words);
+  assert_int_equal(err.status, expected);
+  free(said);
+}
+
+IO_TEST(compare_measures_and_places_differences) {
+  strip made;
+  make_strip(&made, 4);
+  save(&made, "b.nc");
+  save(&made, "b.outbin");
+  assert_compares("b.nc", "b.nc", 0, ICE_OK, "fixed_vx");
+  assert_compares("b.outbin", "b.nc", 0, ICE_OK, "agree");
+
+  made.solution.vx[3] += 1 / year; /* the velocity's norm is 10 m/yr */
+  made.solution.record.converged = false;
+  save(&made, "a.nc");
+  assert_compares("a.nc", "b.outbin", 0.099, ICE_DIFFERENT,
+                  "1.000e-01    DIFFERS  1.000e+00 m/yr at node 3 (x = 30 m, y = 30 m)");
+  assert_compares("a.nc", "b.nc", 0.101, ICE_OK, "a.nc (marked as not converged)");
+
+  made.solution.is_ice[1] = 0;
+  made.mesh.fields[ICE_FIXED_VX].values[2] = 0;
+  save(&made, "a.nc");
+  assert_compares("a.nc", "b.nc", 0.2, ICE_DIFFERENT, "at face 1 (x = 20 m, y = 20 m)");
+  assert_compares("a.nc", "b.nc", 0.2, ICE_DIFFERENT, "in is_ice, fixed_vx");
+
+  made.solution.vy[1] = NAN;
+  save(&made, "a.outbin");
+  assert_compares("a.outbin", "a.outbin", 1, ICE_DIFFERENT, "NaN at node 1");
+  free_strip(&made);
+}
+
+IO_TEST(compare_refuses_files_that_do_not_match) {
+  strip four, five;
+  make_strip(&four, 4);
+  make_strip(&five, 5);
+  save(&four, "four.nc");
+  save(&five, "five.outbin");
+  four.output.solution = NULL;
+  save(&four, "mesh.nc");
+  assert_compares("four.nc", "five.outbin", 1, ICE_BAD_INPUT, "has 4 vertices");
+  assert_compares("four.nc", "mesh.nc", 1, ICE_BAD_INPUT, "mesh.nc has no velocity");
+  assert_compares("mesh.nc", "mesh.nc", 0, ICE_OK, "thickness");
+  assert_int_equal(truncate("five.outbin", 200), 0);
+  assert_compares("five.outbin", "four.nc", 1, ICE_BAD_INPUT, "truncated");
+  free_strip(&four);
+  free_strip(&five);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {IN_SCRATCH(a_result_reads_back_as_a_mesh),
+                                     IN_SCRATCH(the_layout_is_in_bare_units),
+                                     IN_SCRATCH(an_outbin_is_in_si_units),
+                                     IN_SCRATCH(a_checkpoint_keeps_its_bits),
+                                     IN_SCRATCH(no_room_leaves_the_old_file),
+                                     IN_SCRATCH(follows_links_and_clears_leftovers),
+                                     IN_SCRATCH(checks_the_place_and_leaves_nothing),
+                                     IN_SCRATCH(compare_measures_and_places_differences),
+                                     IN_SCRATCH(compare_refuses_files_that_do_not_match)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

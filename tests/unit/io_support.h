@@ -1,0 +1,114 @@
+/* What the tests of src/io share: a scratch folder, and checks on numbers and failures. */
+#ifndef ICE_TESTS_IO_SUPPORT_H
+#define ICE_TESTS_IO_SUPPORT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/input.h"
+
+#include <ftw.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each test runs in a new, empty working directory. */
+static inline int enter_scratch(void **state) {
+  const char *parent = getenv("TMPDIR");
+  char *folder = ice_text_format("%s/icestream-io-XXXXXX", parent ? parent : "/tmp");
+  *state = folder;
+  return mkdtemp(folder) ? chdir(folder) : -1;
+}
+
+static inline int remove_entry(const char *path, const struct stat *status, int type,
+                               struct FTW *walk) {
+  (void)status, (void)type, (void)walk;
+  return remove(path);
+}
+
+static inline int leave_scratch(void **state) {
+  const int failed = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  free(*state);
+  return failed;
+}
+
+#define IO_TEST(name) static void name(void **state __attribute__((unused)))
+#define IN_SCRATCH(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
+
+#define assert_close(value, expected)                                                              \
+  if (!(fabs((value) - (expected)) <= 1e-14 * fabs((double)(expected))))                           \
+  fail_msg("%s is %.17g, not %.17g", #value, (double)(value), (double)(expected))
+
+#define assert_contains(text, part)                                                                \
+  if (!strstr(text, part)) fail_msg("'%s' lacks '%s'", text, part)
+
+static inline void write_bytes(const char *path, const void *bytes, size_t size) {
+  FILE *file = fopen(path, "wb");
+  assert_non_null(file);
+  assert_int_equal(fwrite(bytes, 1, size, file), size);
+  fclose(file);
+}
+
+static inline ice_mesh read_mesh(const char *path, double year) {
+  ice_mesh mesh;
+  ice_error err = {0};
+  if (ice_mesh_read(&ice_comm_alone, path, year, &mesh, &err)) fail_msg("%s", err.message);
+  return mesh;
+}
+
+/* The file must be refused, by its name and with `words`, and leave nothing to free. */
+static inline void assert_refused(const char *path, const char *words) {
+  ice_mesh_header header;
+  ice_mesh mesh = {0};
+  ice_error err = {0};
+  if (!ice_mesh_read_header(&ice_comm_alone, path, &header, &err))
+    ice_mesh_read(&ice_comm_alone, path, 1, &mesh, &err);
+  free(header.deck);
+  assert_contains(err.message, words);
+  assert_contains(err.message, path);
+  assert_int_equal(err.status, ICE_BAD_INPUT);
+  assert_null(mesh.x);
+}
+
+/* Sends a stream to a file, and back again. The caller frees what was said. */
+static inline int start_listening(FILE *stream) {
+  fflush(stream);
+  const int saved = dup(fileno(stream));
+  FILE *file = fopen("said.txt", "w");
+  dup2(fileno(file), fileno(stream));
+  fclose(file);
+  return saved;
+}
+
+static inline char *stop_listening(FILE *stream, int saved) {
+  enum { ROOM = 8192 };
+  fflush(stream);
+  dup2(saved, fileno(stream));
+  close(saved);
+  char *said = ice_alloc(ROOM, 1);
+  FILE *file = fopen("said.txt", "r");
+  assert_true(fread(said, 1, ROOM - 1, file) < ROOM - 1);
+  fclose(file);
+  return said;
+}
+
+/* What reading the header warns of. The caller frees it. */
+static inline char *warnings_of(const char *path) {
+  ice_mesh_header header;
+  ice_error err = {0};
+  const int saved = start_listening(stderr);
+  ice_mesh_read_header(&ice_comm_alone, path, &header, &err);
+  char *said = stop_listening(stderr, saved);
+  assert_string_equal(err.message, "");
+  free(header.deck);
+  return said;
+}
+
+#endif
