@@ -45,6 +45,18 @@ void *ice_resize(void *memory, int64_t count, size_t size) {
   return resized;
 }
 
+void *ice_duplicate(const void *items, int64_t count, size_t size) {
+  void *copy = ice_alloc(count, size);
+  return count ? memcpy(copy, items, (size_t)count * size) : copy;
+}
+
+void ice_copy_in_parallel(void *to, const void *from, size_t bytes) {
+  const size_t piece = (size_t)2 << 20;
+#pragma omp parallel for if (bytes > piece)
+  for (size_t at = 0; at < bytes; at += piece)
+    memcpy((char *)to + at, (const char *)from + at, bytes - at < piece ? bytes - at : piece);
+}
+
 /* The number after `label` at the start of a line of a /proc or /sys file, or `otherwise`. */
 static double read_figure(const char *path, const char *label, double otherwise) {
   FILE *file = fopen(path, "r");

@@ -13,10 +13,16 @@ typedef int32_t ice_local;  /* a vertex or triangle among those that one rank ho
 /* Inlined by force, so that constant arguments select a specialised, vectorisable body. */
 #ifdef __CUDACC__
 #define ICE_POINTWISE static __forceinline__ __host__ __device__
-#define ICE_UNROLL _Pragma("unroll")
 #else
 #define ICE_POINTWISE static inline __attribute__((always_inline))
-#define ICE_UNROLL _Pragma("GCC unroll 8")
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define ICE_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define ICE_UNROLL
+#else
+#define ICE_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 #define ICE_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))

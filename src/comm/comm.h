@@ -13,7 +13,7 @@ typedef struct {
   int node_rank, node_size; /* among the ranks that share this rank's memory */
 } ice_comm;
 
-static const ice_comm ice_comm_alone = {.size = 1, .node_size = 1};
+static const ice_comm ice_comm_alone = {.rank = 0, .size = 1, .node_rank = 0, .node_size = 1};
 
 /* Joins the other ranks if a launcher started us, and shares the node's cores out among them. */
 ice_status ice_comm_start(ice_comm *comm, ice_error *err);

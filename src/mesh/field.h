@@ -23,7 +23,7 @@ extern const ice_field_info ice_field_table[ICE_FIELDS];
 ice_field_id ice_field_named(const char *name);
 
 static inline ice_field ice_field_uniform(double value) {
-  return (ice_field){.location = ICE_UNIFORM, .uniform = value};
+  return (ice_field){.location = ICE_UNIFORM, .uniform = value, .values = NULL};
 }
 
 /* Leaves it absent. */

@@ -53,6 +53,10 @@ void ice_mesh_compact_field(ice_mesh *mesh, ice_field_id id) {
   *field = ice_field_uniform(first);
 }
 
+ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ice_global count) {
+  return ice_selection_create(mesh->comm, mesh->nodes, mesh->triangles[start], 3 * count);
+}
+
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count) {
   mesh->boundaries = ice_resize(mesh->boundaries, mesh->n_boundaries + 1, sizeof *mesh->boundaries);
   ice_boundary *boundary = &mesh->boundaries[mesh->n_boundaries++];

@@ -2,7 +2,7 @@
 #ifndef ICE_MESH_MESH_H
 #define ICE_MESH_MESH_H
 
-#include "comm/comm.h"
+#include "comm/slab.h"
 #include "mesh/field.h"
 
 /* The most nodes or faces on one rank: the corners of all its faces must have an ice_local. */
@@ -38,6 +38,9 @@ double *ice_mesh_new_field(ice_mesh *mesh, ice_field_id id, ice_location locatio
 
 /* Collective. Drops the array of a field that has one value everywhere. */
 void ice_mesh_compact_field(ice_mesh *mesh, ice_field_id id);
+
+/* Collective. Selects the corners of `count` faces of this rank's slab, from its `start`th on. */
+ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ice_global count);
 
 /* Copies the name, and allocates `count` edges for the caller to fill. */
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count);

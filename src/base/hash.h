@@ -1,0 +1,15 @@
+#ifndef ICE_BASE_HASH_H
+#define ICE_BASE_HASH_H
+
+#include "base/types.h"
+
+/* Stirs a value into a hash, with the constants of SplitMix64 (Steele, Lea and Flood 2014).
+ * Checkpoints store hashes made with it, so it must not change. */
+ICE_POINTWISE uint64_t ice_hash(uint64_t hash, uint64_t value) {
+  uint64_t z = (hash ^ value) + 0x9e3779b97f4a7c15U;
+  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
+  z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
+  return z ^ (z >> 31);
+}
+
+#endif

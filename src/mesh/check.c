@@ -1,0 +1,146 @@
+#include "mesh/check.h"
+
+#include "base/memory.h"
+#include "mesh/edge_table.h"
+#include "physics/triangle.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { FACES_AT_ONCE = 1 << 20 }; /* bounds the memory for the coordinates of their corners */
+
+static ice_status check_coordinates(const ice_mesh *mesh, const char *source, ice_error *err) {
+  for (ice_global v = 0; v < mesh->nodes.count && !err->status; v++)
+    if (!isfinite(mesh->x[v]) || !isfinite(mesh->y[v]))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: vertex %" PRId64 " (counting from 0) is at x = %g, y = %g; give it finite "
+               "coordinates",
+               source, mesh->nodes.first + v, mesh->x[v], mesh->y[v]);
+  return ice_agree(mesh->comm, err);
+}
+
+/* An area that is within rounding of the coordinates cannot be told from none. */
+static bool is_degenerate(ice_corners x, ice_corners y) {
+  const ice_shape shape = ice_triangle_shape((ice_corner_vectors){x, y});
+  double rounding = 0;
+  for (int i = 0; i < 3; i++)
+    rounding += fabs(x.at[i] * shape.gradient.x.at[i]) + fabs(y.at[i] * shape.gradient.y.at[i]);
+  return !(fabs(shape.twice_area) > 1e-15 * rounding);
+}
+
+static void check_areas(const ice_mesh *mesh, ice_global start, ice_global count,
+                        const char *source, ice_error *err) {
+  ice_selection corners = ice_mesh_select_corners(mesh, start, count);
+  ice_corners *x = ice_selection_read(&corners, mesh->x, sizeof *mesh->x);
+  ice_corners *y = ice_selection_read(&corners, mesh->y, sizeof *mesh->y);
+  ice_global bad = count;
+#pragma omp parallel for reduction(min : bad)
+  for (ice_global f = 0; f < count; f++)
+    if (is_degenerate(x[f], y[f])) bad = ice_min(bad, f);
+  if (bad < count) {
+    const ice_global *corner = mesh->triangles[start + bad];
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: triangle %" PRId64 " (counting from 0) has no area: its vertices %" PRId64
+             ", %" PRId64 " and %" PRId64 " lie on one line, at x = %g, y = %g; remove it or move "
+             "them apart",
+             source, mesh->faces.first + start + bad, corner[0], corner[1], corner[2], x[bad].at[0],
+             y[bad].at[0]);
+  }
+  free(x);
+  free(y);
+  ice_selection_free(&corners);
+}
+
+/* For each entry of the table, whether it is the side of a triangle. */
+static int64_t *find_sides(const ice_mesh *mesh, const ice_edge_table *table) {
+  int64_t *is_side = ice_alloc(table->capacity, sizeof *is_side);
+#pragma omp parallel for
+  for (ice_global f = 0; f < mesh->faces.count; f++)
+    for (int i = 0; i < 3; i++) {
+      const ice_marked_edge *entry =
+          ice_edge_table_find(table, mesh->triangles[f][i], mesh->triangles[f][(i + 1) % 3]);
+      if (entry->marks) __atomic_store_n(&is_side[entry - table->entries], 1, __ATOMIC_RELAXED);
+    }
+  ice_comm_max(mesh->comm, is_side, table->capacity);
+  return is_side;
+}
+
+static ice_status check_boundaries(const ice_mesh *mesh, const char *source, ice_error *err) {
+  const ice_boundary *first = mesh->boundaries, *end = first + mesh->n_boundaries;
+  int64_t n_edges = 0;
+  for (const ice_boundary *b = first; b < end; b++) n_edges += b->count;
+  ice_edge_table table = ice_edge_table_create(n_edges);
+  for (const ice_boundary *b = first; b < end; b++)
+    for (int64_t i = 0; i < b->count; i++)
+      ice_edge_table_mark(&table, b->edges[i][0], b->edges[i][1], 1);
+
+  int64_t *is_side = find_sides(mesh, &table);
+  for (const ice_boundary *b = first; b < end; b++)
+    for (int64_t i = 0; i < b->count && !err->status; i++)
+      if (!is_side[ice_edge_table_find(&table, b->edges[i][0], b->edges[i][1]) - table.entries])
+        ice_fail(err, ICE_BAD_INPUT,
+                 "%s: row %" PRId64 " of boundaries/%s joins the vertices %" PRId64 " and %" PRId64
+                 " (all counting from 0), which is not the side of any triangle; list the edges of "
+                 "a boundary as pairs of neighbouring vertices",
+                 source, i, b->name, b->edges[i][0], b->edges[i][1]);
+  free(is_side);
+  ice_edge_table_free(&table);
+  return err->status;
+}
+
+ice_status ice_mesh_check(const ice_mesh *mesh, const char *source, ice_error *err) {
+  if (check_coordinates(mesh, source, err)) return err->status;
+  const ice_global longest = ice_slab_of(mesh->faces.total, 0, mesh->comm->size).count;
+  for (ice_global done = 0; done < longest; done += FACES_AT_ONCE) {
+    const ice_global start = ice_min(done, mesh->faces.count);
+    check_areas(mesh, start, ice_min(FACES_AT_ONCE, mesh->faces.count - start), source, err);
+  }
+  if (ice_agree(mesh->comm, err) || mesh->n_boundaries == 0) return err->status;
+  return check_boundaries(mesh, source, err);
+}
+
+static bool obeys(ice_value_rule rule, double value) {
+  switch (rule) {
+  case ICE_NOT_NEGATIVE: return isfinite(value) && value >= 0;
+  case ICE_POSITIVE: return isfinite(value) && value > 0;
+  case ICE_FINITE_OR_NAN: return !isinf(value);
+  default: return isfinite(value);
+  }
+}
+
+ice_status ice_mesh_check_field(const ice_mesh *mesh, ice_field_id id, const char *source,
+                                double year, ice_error *err) {
+  static const char *const wanted[] = {[ICE_FINITE] = "a finite value",
+                                       [ICE_NOT_NEGATIVE] = "a finite value of 0 or more",
+                                       [ICE_POSITIVE] = "a finite value above 0",
+                                       [ICE_FINITE_OR_NAN] = "a finite value, or NaN where free"};
+  const ice_field *field = &mesh->fields[id];
+  const ice_field_info *info = &ice_field_table[id];
+  if (field->location == ICE_ABSENT) return ICE_OK;
+  const ice_slab slab = ice_mesh_slab(mesh, field->location);
+  ice_global first_bad = slab.count;
+  int64_t n_bad = 0;
+#pragma omp parallel for reduction(min : first_bad) reduction(+ : n_bad)
+  for (ice_global i = 0; i < slab.count; i++)
+    if (!obeys(info->rule, ice_field_at(field, i))) {
+      first_bad = ice_min(first_bad, i);
+      n_bad++;
+    }
+  ice_comm_sum(mesh->comm, &n_bad, 1);
+
+  if (first_bad < slab.count) {
+    const bool at_faces = field->location == ICE_AT_FACES;
+    const double value =
+        ice_field_at(field, first_bad) / ice_unit_bare_factor(info->quantity, year);
+    char shown[32] = "NaN", place[64] = "";
+    if (!isnan(value)) snprintf(shown, sizeof shown, "%g", value);
+    if (!at_faces)
+      snprintf(place, sizeof place, "; x = %g, y = %g", mesh->x[first_bad], mesh->y[first_bad]);
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s is %s at %s %" PRId64 " (counting from 0%s), and wrong in %" PRId64
+             " place%s in all; it needs %s everywhere",
+             source, info->name, shown, at_faces ? "triangle" : "vertex", slab.first + first_bad,
+             place, n_bad, n_bad == 1 ? "" : "s", wanted[info->rule]);
+  }
+  return ice_agree(mesh->comm, err);
+}

@@ -1,0 +1,15 @@
+/* Collective checks of what a user has supplied. `source` says where it came from. Each reports
+ * the first fault in the order of the input. */
+#ifndef ICE_MESH_CHECK_H
+#define ICE_MESH_CHECK_H
+
+#include "mesh/mesh.h"
+
+/* Coordinates are finite, triangles have area, and the edges of boundaries are sides of them. */
+ice_status ice_mesh_check(const ice_mesh *mesh, const char *source, ice_error *err);
+
+/* The values of a field obey its rule. `year` [s] is for showing them in bare units. */
+ice_status ice_mesh_check_field(const ice_mesh *mesh, ice_field_id id, const char *source,
+                                double year, ice_error *err);
+
+#endif
