@@ -1,0 +1,164 @@
+#include "domain/tiles.h"
+
+#include "base/memory.h"
+#include "domain/banks.h"
+
+/* One tile's triangles and halo, in the order in which its vertices come upon them. */
+typedef struct {
+  ice_tile_triangle *triangles;
+  ice_local *halo;
+  int n_triangles, n_halo;
+  int *seen; /* a hash table of places in `halo`, plus one */
+  unsigned seen_mask;
+} survey;
+
+static bool tile_owns(const ice_tile *tile, ice_local node) {
+  return node >= tile->first_node && node < tile->first_node + tile->n_owned;
+}
+
+static int vertex_within_tile(survey *s, const ice_tile *tile, ice_local node) {
+  if (tile_owns(tile, node)) return node - tile->first_node;
+  unsigned at = (unsigned)node * 0x9e3779b1U >> 8;
+  while (s->seen[at & s->seen_mask] && s->halo[s->seen[at & s->seen_mask] - 1] != node) at++;
+  int *entry = &s->seen[at & s->seen_mask];
+  if (!*entry) {
+    s->halo[s->n_halo] = node;
+    *entry = ++s->n_halo;
+  }
+  return tile->n_owned + *entry - 1;
+}
+
+static survey survey_tile(const ice_domain *domain, const ice_tile *tile) {
+  const ice_local *start = &domain->corners.start[tile->first_node];
+  const int64_t n_corners = start[tile->n_owned] - start[0];
+  survey s = {.seen_mask = 15};
+  while (s.seen_mask < 2 * n_corners) s.seen_mask = 2 * s.seen_mask + 1;
+  s.triangles = ice_resize(NULL, n_corners, sizeof *s.triangles);
+  s.halo = ice_resize(NULL, 2 * n_corners, sizeof *s.halo);
+  s.seen = ice_alloc((int64_t)s.seen_mask + 1, sizeof *s.seen);
+
+  /* In a mesh of arbitrary numbering, each triangle is a miss of the cache. */
+  for (ice_local k = start[0]; k < start[tile->n_owned]; k++)
+    __builtin_prefetch(domain->triangles[0] + domain->corners.member[k]);
+
+  for (int v = 0; v < tile->n_owned; v++)
+    for (ice_local k = start[v]; k < start[v + 1]; k++) {
+      const ice_local face = domain->corners.member[k] / 3, *node = domain->triangles[face];
+      bool listed = false;
+      for (int i = 0; i < 3; i++) listed |= (unsigned)(node[i] - tile->first_node) < (unsigned)v;
+      if (listed) continue;
+      ice_tile_triangle *triangle = &s.triangles[s.n_triangles++];
+      triangle->face = tile_owns(tile, node[0]) ? face : ~face;
+      for (int i = 0; i < 3; i++) triangle->vertex[i] = vertex_within_tile(&s, tile, node[i]);
+    }
+  return s;
+}
+
+static void survey_free(survey *s) {
+  free(s->triangles);
+  free(s->halo);
+  free(s->seen);
+}
+
+/* Vertices get their slots in groups, each as deep as its busiest vertex needs. Returns how many
+ * slots that makes, and unless `runs` is NULL, sets where each vertex's begin. */
+static int lay_out_slots(const ice_domain *domain, const ice_tile *tile, ice_slot_run *runs) {
+  const ice_local *start = &domain->corners.start[tile->first_node];
+  int n_slots = 0;
+  for (int group = 0; group < tile->n_owned; group += ICE_SLOT_STRIDE) {
+    int64_t depth = 0;
+    for (int v = group; v < ice_min(group + ICE_SLOT_STRIDE, tile->n_owned); v++) {
+      depth = ice_max(depth, start[v + 1] - start[v]);
+      if (runs) runs[v].first = (uint16_t)(n_slots + v - group);
+    }
+    n_slots += ICE_SLOT_STRIDE * (int)depth;
+  }
+  return n_slots;
+}
+
+/* Returns whether the tile reads ghosts. */
+static bool size_up(const ice_domain *domain, ice_tile *tile) {
+  survey s = survey_tile(domain, tile);
+  tile->n_halo = s.n_halo;
+  tile->n_elements = s.n_triangles;
+  tile->n_slots = lay_out_slots(domain, tile, NULL);
+  bool reads_ghosts = false;
+  for (int h = 0; h < s.n_halo; h++) reads_ghosts |= s.halo[h] >= domain->n_owned;
+  survey_free(&s);
+  return reads_ghosts;
+}
+
+static void append_tile(ice_tile_plan *plan, ice_tile tile) {
+  tile.first_halo = plan->n_halo;
+  tile.first_element = plan->n_elements;
+  plan->tiles[plan->n_tiles++] = tile;
+  plan->n_halo += tile.n_halo;
+  plan->n_elements += (tile.n_elements + ICE_ELEMENT_ALIGN - 1) & -ICE_ELEMENT_ALIGN;
+  plan->largest.nodes = ice_max(plan->largest.nodes, tile.n_owned + tile.n_halo);
+  plan->largest.elements = ice_max(plan->largest.elements, tile.n_elements);
+  plan->largest.slots = ice_max(plan->largest.slots, tile.n_slots);
+}
+
+void ice_tiles_outline(ice_tile_plan *plan, const ice_domain *domain, int size) {
+  const ice_local count = (domain->n_owned + size - 1) / size;
+  ice_tile *along_curve = ice_alloc(count, sizeof *along_curve);
+  bool *on_border = ice_alloc(count, sizeof *on_border);
+#pragma omp parallel for schedule(dynamic, 16)
+  for (ice_local t = 0; t < count; t++) {
+    along_curve[t].first_node = t * size;
+    along_curve[t].n_owned = (int32_t)ice_min(size, domain->n_owned - t * size);
+    on_border[t] = size_up(domain, &along_curve[t]);
+  }
+
+  *plan = (ice_tile_plan){.size = size, .tiles = ice_alloc(count, sizeof *plan->tiles)};
+  for (ice_local t = 0; t < count; t++)
+    if (on_border[t]) append_tile(plan, along_curve[t]);
+  plan->n_border = plan->n_tiles;
+  for (ice_local t = 0; t < count; t++)
+    if (!on_border[t]) append_tile(plan, along_curve[t]);
+  free(on_border);
+  free(along_curve);
+
+  int64_t largest[] = {plan->largest.nodes, plan->largest.elements, plan->largest.slots};
+  ice_comm_max(domain->mesh->comm, largest, ICE_COUNT(largest));
+  plan->largest = (ice_tile_extent){largest[0], largest[1], largest[2]};
+}
+
+static void fill_tile(ice_tile_plan *plan, const ice_domain *domain, const ice_tile *tile) {
+  survey s = survey_tile(domain, tile);
+  ice_slot_run *runs = plan->slots ? plan->slots + tile->first_node : NULL;
+  if (runs) {
+    lay_out_slots(domain, tile, runs);
+    if (!getenv("NO_BANKS")) ice_spread_over_banks(s.triangles, s.n_triangles);
+  }
+  for (int h = 0; h < s.n_halo; h++) plan->halo[tile->first_halo + h] = s.halo[h];
+  for (int e = 0; e < s.n_triangles; e++) {
+    plan->face[tile->first_element + e] = s.triangles[e].face;
+    for (int i = 0; i < 3; i++) {
+      const int v = s.triangles[e].vertex[i];
+      const int slot = runs && v < tile->n_owned ? runs[v].first + ICE_SLOT_STRIDE * runs[v].count++
+                                                 : ICE_NO_SLOT;
+      plan->corners[i][tile->first_element + e] = (ice_tile_corner){(uint16_t)v, (uint16_t)slot};
+    }
+  }
+  survey_free(&s);
+}
+
+void ice_tiles_fill(ice_tile_plan *plan, const ice_domain *domain, bool for_shared_memory) {
+  plan->halo = ice_alloc(plan->n_halo, sizeof *plan->halo);
+  plan->face = ice_alloc(plan->n_elements, sizeof *plan->face);
+  for (int i = 0; i < 3; i++)
+    plan->corners[i] = ice_alloc(plan->n_elements, sizeof **plan->corners);
+  if (for_shared_memory) plan->slots = ice_alloc(domain->n_owned, sizeof *plan->slots);
+#pragma omp parallel for schedule(dynamic, 16)
+  for (ice_local t = 0; t < plan->n_tiles; t++) fill_tile(plan, domain, &plan->tiles[t]);
+}
+
+void ice_tiles_free(ice_tile_plan *plan) {
+  free(plan->tiles);
+  free(plan->halo);
+  for (int i = 0; i < 3; i++) free(plan->corners[i]);
+  free(plan->face);
+  free(plan->slots);
+  *plan = (ice_tile_plan){0};
+}
