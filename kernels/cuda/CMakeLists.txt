@@ -1,0 +1,7 @@
+if(with_cuda)
+  add_library(ice_cuda STATIC cuda.cu device.cu sweep.cu)
+  target_compile_options(ice_cuda PRIVATE -lineinfo)
+else()
+  add_library(ice_cuda STATIC absent.c)
+endif()
+target_link_libraries(ice_cuda PUBLIC ice_backend)

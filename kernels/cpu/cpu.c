@@ -1,0 +1,162 @@
+/* The cpu back end: threads take tiles, each of which fits in a core's cache. */
+#include "backend/host.h"
+#include "base/memory.h"
+#include "cpu/vector.h"
+
+#include <omp.h>
+#include <stdio.h>
+
+struct ice_operator {
+  ice_host_operator host;
+  ice_tiled tiled;
+  const ice_vector_loops *loops;
+  int n_threads;
+  ice_staged_tile *staged; /* for each thread */
+};
+
+static const ice_vector_loops *best_loops(void) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &ice_vector_avx2;
+#endif
+  return &ice_vector_baseline;
+}
+
+static ice_status open_device(const ice_comm *comm, ice_device *device, ice_error *err) {
+  (void)comm;
+  const int threads = omp_get_max_threads();
+  *device = (ice_device){.free_bytes = INFINITY};
+  snprintf(device->description, sizeof device->description, "%d thread%s with %s", threads,
+           threads == 1 ? "" : "s", best_loops()->instructions);
+  return err->status;
+}
+
+static void prepare_tile(const ice_tiled *tiled, ice_tile *tile) {
+  tile->content = 0;
+  for (int e = 0; e < tile->n_elements; e++)
+    tile->content |= ice_prepare_element(tiled, tile, tile->first_element + e);
+  for (int v = 0; v < tile->n_owned; v++)
+    if (tiled->freedom[tile->first_node + v] != ICE_FREE) tile->content |= ICE_HAS_CONSTRAINTS;
+}
+
+static ice_status create(const ice_equations *equations, const ice_tile_plan *plan,
+                         ice_operator **created, ice_error *err) {
+  ice_operator *op = *created = ice_alloc(1, sizeof *op);
+  op->host.equations = equations;
+  op->loops = best_loops();
+  op->tiled = (ice_tiled){.plan = *plan,
+                          .glacier = equations->glacier,
+                          .position = equations->domain->position,
+                          .load = equations->load,
+                          .directions = equations->directions,
+                          .freedom = equations->freedom};
+  op->tiled.plan.tiles = ice_duplicate(plan->tiles, plan->n_tiles, sizeof *plan->tiles);
+  ice_tiled_allocate(&op->tiled, &ice_backend_cpu, op);
+#pragma omp parallel for
+  for (ice_local t = 0; t < plan->n_tiles; t++) prepare_tile(&op->tiled, &op->tiled.plan.tiles[t]);
+
+  op->n_threads = (int)ice_max(1, ice_min(omp_get_max_threads(), plan->n_tiles));
+  op->staged = ice_alloc(op->n_threads, sizeof *op->staged);
+  for (int i = 0; i < op->n_threads; i++)
+    op->staged[i] = (ice_staged_tile){ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
+                                      ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
+                                      ice_alloc(plan->largest.nodes, sizeof(ice_balance))};
+  return err->status;
+}
+
+static void destroy(ice_operator *op) {
+  for (int i = 0; i < op->n_threads; i++) {
+    free(op->staged[i].position);
+    free(op->staged[i].velocity);
+    free(op->staged[i].balance);
+  }
+  free(op->staged);
+  for (int q = 0; q < 3; q++) {
+    free(op->tiled.strength[q]);
+    free(op->tiled.limit[q]);
+  }
+  free(op->tiled.stiffness);
+  free(op->tiled.inverse_n);
+  free(op->tiled.inverse_m);
+  free(op->tiled.plan.tiles);
+  free(op);
+}
+
+static ice_staged_tile stage(const ice_operator *op, const ice_tile *tile,
+                             const ice_vec2 *velocity) {
+  const ice_staged_tile staged = op->staged[omp_get_thread_num()];
+  const ice_vec2 *position = op->tiled.position;
+  memcpy(staged.position, position + tile->first_node, tile->n_owned * sizeof *position);
+  memcpy(staged.velocity, velocity + tile->first_node, tile->n_owned * sizeof *velocity);
+  for (int h = 0; h < tile->n_halo; h++) {
+    const ice_local node = op->tiled.plan.halo[tile->first_halo + h];
+    staged.position[tile->n_owned + h] = position[node];
+    staged.velocity[tile->n_owned + h] = velocity[node];
+  }
+  return staged;
+}
+
+static void add_pieces(const ice_tiled *tiled, const ice_tile *tile, const ice_vec2 *velocity,
+                       ice_balance *balance) {
+  for (ice_local e = tile->first_element; e < tile->first_element + tile->n_elements; e++) {
+    ice_resistance drag;
+    if (!ice_piecewise_resistance(tiled, tile, e, velocity, &drag)) continue;
+    for (int i = 0; i < 3; i++)
+      ice_balance_add(&balance[tiled->plan.corners[i][e].vertex], &drag, i);
+  }
+}
+
+static void sweep_tile(ice_operator *op, const ice_tile *tile, const ice_sweep *sweep) {
+  const ice_tiled *tiled = &op->tiled;
+  const ice_staged_tile staged = stage(op, tile, sweep->velocity);
+  for (int v = 0; v < tile->n_owned + tile->n_halo; v++)
+    staged.balance[v] = (ice_balance){
+        .residual = v < tile->n_owned ? tiled->load[tile->first_node + v] : (ice_vec2){0, 0}};
+  op->loops->add_elements(tiled, tile, staged);
+  if (tile->content & ICE_HAS_PIECES) add_pieces(tiled, tile, sweep->velocity, staged.balance);
+
+  double sums[ICE_SUMS] = {0};
+  op->loops->relax(tiled, tile, staged, sweep, sweep->measure ? sums : NULL);
+  for (int s = 0; s < ICE_SUMS && sweep->measure; s++) {
+    const ice_sum_term term = ice_exact_sum_split(sums[s]);
+    for (int i = 0; i < 3; i++)
+      __atomic_fetch_add(&op->host.sums[s].word[term.first + i], term.digit[i], __ATOMIC_RELAXED);
+  }
+}
+
+static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) {
+  const ice_tile_plan *plan = &op->tiled.plan;
+  const ice_local first = tiles == ICE_BORDER_TILES ? 0 : plan->n_border;
+  const ice_local end = tiles == ICE_BORDER_TILES ? plan->n_border : plan->n_tiles;
+#pragma omp parallel for schedule(guided) num_threads(op->n_threads) if (end - first > 1)
+  for (ice_local t = first; t < end; t++)
+    if (plan->tiles[t].content & ICE_HAS_ICE) sweep_tile(op, &plan->tiles[t], sweep);
+}
+
+static void report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
+                   double *values) {
+#pragma omp parallel for num_threads(op->n_threads)
+  for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++) {
+    const ice_tile *tile = &op->tiled.plan.tiles[t];
+    const ice_staged_tile staged = stage(op, tile, velocity);
+    for (int e = 0; e < tile->n_elements; e++)
+      ice_report_element(&op->tiled, tile, tile->first_element + e, staged.position,
+                         staged.velocity, quantity, values);
+  }
+}
+
+static ice_usage usage(const ice_operator *op) {
+  ice_usage usage = {0};
+  for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++)
+    usage.bytes_per_sweep += ice_tile_traffic(&op->tiled, &op->tiled.plan.tiles[t]);
+  return usage;
+}
+
+const ice_backend ice_backend_cpu = {.name = "cpu",
+                                     .tile_size = 1024,
+                                     .open = open_device,
+                                     .create = create,
+                                     .destroy = destroy,
+                                     .sweep = sweep,
+                                     .report = report,
+                                     .usage = usage,
+                                     ICE_HOST_ENTRIES};

@@ -1,0 +1,25 @@
+/* The loops of the cpu back end that use vector instructions. */
+#ifndef ICE_CPU_VECTOR_H
+#define ICE_CPU_VECTOR_H
+
+#include "backend/tiled.h"
+
+/* One thread's copy of the tile that it is working on. It stays in cache. */
+typedef struct {
+  ice_vec2 *position, *velocity;
+  ice_balance *balance; /* the halo has entries too, which nobody reads */
+} ice_staged_tile;
+
+typedef struct {
+  const char *instructions;
+  /* Adds the resistance of a tile's elements to the balance of its vertices, but for piecewise
+   * drag. */
+  void (*add_elements)(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged);
+  /* Moves a tile's vertices. */
+  void (*relax)(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged,
+                const ice_sweep *sweep, double *sums);
+} ice_vector_loops;
+
+extern const ice_vector_loops ice_vector_baseline, ice_vector_avx2;
+
+#endif

@@ -1,0 +1,87 @@
+/* Picking a GPU, and its memory. */
+#include "cuda/operator.cuh"
+
+#include <stdio.h>
+
+bool ice_cuda_ok(cudaError_t result, const char *doing, ice_error *err) {
+  if (result != cudaSuccess)
+    ice_fail(err, ICE_SYSTEM_FAULT, "the GPU failed: %s, in %s", cudaGetErrorString(result), doing);
+  return result == cudaSuccess;
+}
+
+static __global__ void do_nothing() {}
+
+ice_status ice_cuda_open(const ice_comm *comm, ice_device *device, ice_error *err) {
+  int count = 0, driver = 0;
+  const cudaError_t counted = cudaGetDeviceCount(&count);
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    return ice_fail(err, ICE_SYSTEM_FAULT, "no GPU was found: there is no NVIDIA driver");
+  if (counted != cudaSuccess)
+    return ice_fail(err, ICE_SYSTEM_FAULT, "no GPU was found: %s", cudaGetErrorString(counted));
+
+  /* CUDA numbers only the GPUs that CUDA_VISIBLE_DEVICES leaves it. */
+  const int number = comm->node_rank % count;
+  cudaDeviceProp properties;
+  size_t free_bytes = 0, total_bytes = 0;
+  if (!ice_cuda_ok(cudaSetDevice(number), "cudaSetDevice", err) ||
+      !ice_cuda_ok(cudaGetDeviceProperties(&properties, number), "cudaGetDeviceProperties", err) ||
+      !ice_cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "cudaMemGetInfo", err))
+    return err->status;
+  cudaFuncAttributes attributes;
+  if (cudaFuncGetAttributes(&attributes, do_nothing) != cudaSuccess)
+    return ice_fail(err, ICE_SYSTEM_FAULT,
+                    "this icestream has no code for the %s: build it with "
+                    "-DCMAKE_CUDA_ARCHITECTURES=%d%d",
+                    properties.name, properties.major, properties.minor);
+
+  snprintf(device->description, sizeof device->description, "%s", properties.name);
+  device->free_bytes = (double)free_bytes;
+  device->shared_bytes = (int64_t)properties.sharedMemPerBlockOptin;
+  memcpy(&device->identity, properties.uuid.bytes, sizeof device->identity);
+  return ICE_OK;
+}
+
+static void *allocate_working(ice_operator *op, size_t bytes) {
+  void *memory = nullptr;
+  const cudaError_t result = cudaMalloc(&memory, bytes);
+  if (result == cudaErrorMemoryAllocation)
+    ice_fail(&op->fault, ICE_SYSTEM_FAULT,
+             "the GPU ran out of memory: %s more were wanted, on top of %s; use more GPUs, or a "
+             "smaller mesh.refine",
+             ice_bytes((double)bytes).text, ice_bytes(op->bytes_in_use).text);
+  if (!ice_cuda_ok(result, "cudaMalloc", &op->fault)) return nullptr;
+  ICE_CUDA(op, cudaMemsetAsync(memory, 0, bytes, op->stream));
+  op->bytes_in_use += (double)bytes;
+  op->usage.peak_bytes = fmax(op->usage.peak_bytes, op->bytes_in_use);
+  return memory;
+}
+
+void *ice_cuda_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size) {
+  if (op->fault.status) return nullptr;
+  const size_t bytes = (size_t)ice_max(count, 1) * size;
+  void *memory = nullptr;
+  if (kind == ICE_WORKING_MEMORY)
+    memory = allocate_working(op, bytes);
+  else if (ice_cuda_ok(cudaMallocHost(&memory, bytes), "cudaMallocHost", &op->fault))
+    memset(memory, 0, bytes);
+  if (!memory) return nullptr;
+  op->allocations =
+      (ice_allocation *)ice_resize(op->allocations, op->n_allocations + 1, sizeof *op->allocations);
+  op->allocations[op->n_allocations++] = {memory, bytes, kind};
+  return memory;
+}
+
+void ice_cuda_release(ice_operator *op, void *memory) {
+  for (ice_allocation *a = op->allocations; a < op->allocations + op->n_allocations; a++) {
+    if (a->memory != memory) continue;
+    const bool working = a->kind == ICE_WORKING_MEMORY;
+    ice_cuda_ok(working ? cudaFree(memory) : cudaFreeHost(memory), "freeing memory", &op->fault);
+    if (working) op->bytes_in_use -= (double)a->bytes;
+    *a = op->allocations[--op->n_allocations];
+    return;
+  }
+}
+
+void ice_cuda_copy(ice_operator *op, void *to, const void *from, size_t bytes) {
+  if (bytes) ICE_CUDA(op, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, op->stream));
+}

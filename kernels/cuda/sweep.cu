@@ -1,0 +1,297 @@
+/* The kernels that stream the mesh through shared memory, one tile per block at a time.
+ * docs/tiles.md explains the scheme. */
+#include "cuda/operator.cuh"
+
+#include <cuda_pipeline.h>
+
+#ifndef XBLOCKS
+#define XBLOCKS 4
+#endif
+#ifndef XPREFETCH
+#define XPREFETCH 1
+#endif
+
+namespace {
+
+constexpr int WARP = 32, MOST_THREADS = 256;
+
+/* The arrays in a block's one dynamic allocation. Widest first, so each is aligned. */
+struct shared_tile {
+  ice_vec2 *position, *velocity; /* for each vertex, the halo included */
+  ice_vec2 *force;               /* for each slot */
+  ice_vec2f *bound;              /* for each slot */
+  double *partial_sums;          /* for each sum and warp */
+};
+
+constexpr int PARTIAL_SUMS = ICE_SUMS * MOST_THREADS / WARP;
+
+__device__ shared_tile carve_shared_memory(ice_tile_extent largest) {
+  extern __shared__ ice_vec2 memory[];
+  shared_tile s;
+  s.position = memory;
+  s.velocity = s.position + (int)largest.nodes;
+  s.force = s.velocity + (int)largest.nodes;
+  s.bound = (ice_vec2f *)(s.force + (int)largest.slots);
+  s.partial_sums = (double *)(s.bound + (int)largest.slots);
+  return s;
+}
+
+/* Copies straight from global to shared memory, so that no load waits for the one before. */
+__device__ void begin_staging(const ice_tiled &tiled, const ice_tile &tile,
+                              const ice_vec2 *velocity, shared_tile s) {
+  for (int v = threadIdx.x; v < tile.n_owned + tile.n_halo; v += blockDim.x) {
+    const ice_local node = ice_tile_node(&tiled.plan, &tile, v);
+    __pipeline_memcpy_async(&s.position[v], &tiled.position[node], sizeof(ice_vec2));
+    __pipeline_memcpy_async(&s.velocity[v], &velocity[node], sizeof(ice_vec2));
+  }
+  __pipeline_commit();
+}
+
+__device__ void finish_staging() {
+  __pipeline_wait_prior(0);
+  __syncthreads();
+}
+
+/* Starts a run of an array on its way into the second-level cache. */
+template <typename T> __device__ void prefetch(const T *array, ice_local first, int count) {
+#if XPREFETCH == 1
+  if (threadIdx.x == 0) {
+    const uintptr_t begin = (uintptr_t)(array + first) & ~(uintptr_t)15;
+    const unsigned bytes = ((unsigned)((uintptr_t)(array + first + count) - begin)) & ~15U;
+#if __CUDA_ARCH__ >= 900
+    if (bytes) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"(bytes));
+#endif
+  }
+#elif XPREFETCH == 2
+  constexpr int PER_LINE = 128 / sizeof(T);
+  if (threadIdx.x * PER_LINE < count)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(array + first + threadIdx.x * PER_LINE));
+#endif
+}
+
+/* What is read once goes straight to registers. Asked for now, it is near when its turn comes. */
+__device__ void prefetch_streams(const ice_tiled &tiled, const ice_laws &laws, const ice_tile &tile,
+                                 const ice_sweep &sweep) {
+  prefetch(tiled.stiffness, tile.first_element, tile.n_elements);
+  for (int i = 0; i < 3; i++) {
+    prefetch(tiled.plan.corners[i], tile.first_element, tile.n_elements);
+    if (!(tile.content & ICE_HAS_DRAG)) continue;
+    prefetch(tiled.strength[i], tile.first_element, tile.n_elements);
+    if (laws.drag.form != ICE_DRAG_POWER)
+      prefetch(tiled.limit[i], tile.first_element, tile.n_elements);
+  }
+  prefetch(tiled.plan.slots, tile.first_node, tile.n_owned);
+  prefetch(tiled.load, tile.first_node, tile.n_owned);
+  prefetch(sweep.step, tile.first_node, tile.n_owned);
+}
+
+__device__ void resist(const ice_tiled &tiled, ice_laws laws, bool has_drag, ice_local e,
+                       shared_tile s) {
+  ice_tile_corner corner[3];
+  ice_drag drag[3] = {};
+  const double stiffness = __ldcs(&tiled.stiffness[e]);
+  for (int i = 0; i < 3; i++) {
+    const uint32_t packed = __ldcs((const uint32_t *)&tiled.plan.corners[i][e]);
+    corner[i] = {(uint16_t)packed, (uint16_t)(packed >> 16)};
+    if (has_drag) drag[i].strength = __ldcs(&tiled.strength[i][e]);
+    if (has_drag && laws.drag.form != ICE_DRAG_POWER) drag[i].limit = __ldcs(&tiled.limit[i][e]);
+  }
+  if (laws.n.kind == ICE_EXPONENT_ANY && tiled.inverse_n) laws.n.inverse = tiled.inverse_n[e];
+  if (laws.drag.m.kind == ICE_EXPONENT_ANY && tiled.inverse_m)
+    laws.drag.m.inverse = tiled.inverse_m[e];
+
+  const int a = corner[0].vertex, b = corner[1].vertex, c = corner[2].vertex;
+  const ice_corner_vectors u = ice_vectors_at(s.velocity, a, b, c);
+  ice_resistance resistance =
+      ice_membrane_resistance(ice_triangle_shape(ice_vectors_at(s.position, a, b, c)), u, stiffness,
+                              laws.n, tiled.glacier.physics.strain_rate_floor);
+  if (has_drag) {
+    ICE_UNROLL
+    for (int q = 0; q < 3; q++)
+      ice_add_drag(&resistance, laws.drag, drag[q], ice_quadrature_point(q), u);
+  }
+  for (int i = 0; i < 3; i++) {
+    if (corner[i].slot == ICE_NO_SLOT) continue;
+    s.force[corner[i].slot] = {resistance.force.x.at[i], resistance.force.y.at[i]};
+    s.bound[corner[i].slot] = {resistance.bound_x[i], resistance.bound_y[i]};
+  }
+}
+
+/* Kept out of line, so that its many registers are not the concern of the common path. */
+__device__ __noinline__ void add_pieces(const ice_tiled &tiled, ice_local t,
+                                        const ice_vec2 *velocity) {
+  const shared_tile s = carve_shared_memory(tiled.plan.largest);
+  const ice_tile &tile = tiled.plan.tiles[t];
+  for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x) {
+    ice_resistance drag;
+    if (!ice_piecewise_resistance(&tiled, &tile, tile.first_element + k, velocity, &drag)) continue;
+    for (int i = 0; i < 3; i++) {
+      const int slot = tiled.plan.corners[i][tile.first_element + k].slot;
+      if (slot == ICE_NO_SLOT) continue;
+      s.force[slot].x += drag.force.x.at[i];
+      s.force[slot].y += drag.force.y.at[i];
+      s.bound[slot].x += drag.bound_x[i];
+      s.bound[slot].y += drag.bound_y[i];
+    }
+  }
+}
+
+__device__ void gather_and_relax(const ice_tiled &tiled, const ice_tile &tile,
+                                 const ice_sweep &sweep, int v, shared_tile s, double *sums) {
+  const ice_local node = tile.first_node + v;
+  const ice_slot_run run = tiled.plan.slots[node];
+  const ice_vec2 load = tiled.load[node];
+  const int32_t freedom = tile.content & ICE_HAS_CONSTRAINTS ? tiled.freedom[node] : ICE_FREE;
+  ice_balance balance = {};
+#pragma unroll 2
+  for (int k = 0, slot = run.first; k < run.count; k++, slot += ICE_SLOT_STRIDE) {
+    const ice_vec2 force = s.force[slot];
+    const ice_vec2f bound = s.bound[slot];
+    balance.residual = {balance.residual.x - force.x, balance.residual.y - force.y};
+    balance.bound = {balance.bound.x + bound.x, balance.bound.y + bound.y};
+  }
+  balance.residual = {balance.residual.x + load.x, balance.residual.y + load.y};
+  ice_relax_vertex(&sweep, node, s.velocity[v], balance, freedom, tiled.directions, sums);
+}
+
+/* Sums a tile in a fixed order. Adding that to the exact totals needs none. */
+__device__ void add_to_totals(const double *sums, shared_tile s, ice_exact_sum *totals) {
+  for (int id = 0; id < ICE_SUMS; id++) {
+    double sum = sums[id];
+    for (int apart = WARP / 2; apart > 0; apart /= 2) sum += __shfl_down_sync(~0U, sum, apart);
+    if (threadIdx.x % WARP == 0) s.partial_sums[threadIdx.x / WARP * ICE_SUMS + id] = sum;
+  }
+  __syncthreads();
+  if (threadIdx.x >= ICE_SUMS) return;
+  double sum = 0;
+  for (int warp = 0; warp < blockDim.x / WARP; warp++)
+    sum += s.partial_sums[warp * ICE_SUMS + threadIdx.x];
+  const ice_sum_term term = ice_exact_sum_split(sum);
+  for (int i = 0; i < 3; i++)
+    atomicAdd((unsigned long long *)&totals[threadIdx.x].word[term.first + i],
+              (unsigned long long)term.digit[i]);
+}
+
+/* The laws that have a kernel to themselves, which saves registers: n = 3, with... */
+enum class law_family { linear_drag, cubic_drag, any };
+
+template <law_family FAMILY> __device__ ice_laws specialise(ice_laws laws) {
+  if (FAMILY != law_family::any) laws.n.kind = ICE_EXPONENT_THREE;
+  if (FAMILY == law_family::cubic_drag) laws.drag.m.kind = ICE_EXPONENT_THREE;
+  if (FAMILY == law_family::linear_drag) {
+    laws.drag.m.kind = ICE_EXPONENT_ONE;
+    laws.drag.form = ICE_DRAG_POWER;
+  }
+  return laws;
+}
+
+/* One iteration. A thread stages the same vertices that it later moves, and reads no other's after
+ * the second barrier, so the next tile can be staged without a third. */
+template <law_family FAMILY, bool PIECES, bool MEASURE>
+__global__ void __launch_bounds__(MOST_THREADS, FAMILY == law_family::any ? 2 : XBLOCKS)
+    sweep_tiles(const __grid_constant__ ice_tiled tiled, ice_laws given_laws, ice_sweep sweep,
+                ice_local first, ice_local end, ice_exact_sum *totals) {
+  const ice_laws laws = specialise<FAMILY>(given_laws);
+  const shared_tile s = carve_shared_memory(tiled.plan.largest);
+  for (ice_local t = first + blockIdx.x; t < end; t += gridDim.x) {
+    const ice_tile tile = tiled.plan.tiles[t];
+    if (!(tile.content & ICE_HAS_ICE)) continue;
+    prefetch_streams(tiled, laws, tile, sweep);
+    begin_staging(tiled, tile, sweep.velocity, s);
+#if XPREFETCH
+    if (threadIdx.x == 32 && t + gridDim.x < end) {
+      const ice_tile next = tiled.plan.tiles[t + gridDim.x];
+      for (int h = 0; h < next.n_halo + 31; h += 32)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(tiled.plan.halo + next.first_halo +
+                                                      min(h, next.n_halo)));
+    }
+#endif
+    finish_staging();
+
+    for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x)
+      resist(tiled, laws, tile.content & ICE_HAS_DRAG, tile.first_element + k, s);
+    if (PIECES && (tile.content & ICE_HAS_PIECES)) add_pieces(tiled, t, sweep.velocity);
+    __syncthreads();
+
+    double sums[ICE_SUMS] = {};
+    for (int v = threadIdx.x; v < tile.n_owned; v += blockDim.x)
+      gather_and_relax(tiled, tile, sweep, v, s, MEASURE ? sums : nullptr);
+    if (MEASURE) add_to_totals(sums, s, totals);
+  }
+}
+
+__global__ void report_tiles(const __grid_constant__ ice_tiled tiled, ice_face_quantity quantity,
+                             const ice_vec2 *velocity, double *values) {
+  const shared_tile s = carve_shared_memory(tiled.plan.largest);
+  for (ice_local t = blockIdx.x; t < tiled.plan.n_tiles; t += gridDim.x) {
+    const ice_tile tile = tiled.plan.tiles[t];
+    begin_staging(tiled, tile, velocity, s);
+    finish_staging();
+    for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x)
+      ice_report_element(&tiled, &tile, tile.first_element + k, s.position, s.velocity, quantity,
+                         values);
+    __syncthreads();
+  }
+}
+
+int block_threads(const ice_tile_plan &plan) {
+  if (getenv("XTHREADS")) return atoi(getenv("XTHREADS"));
+  return (int)ice_min(MOST_THREADS, (plan.size + WARP - 1) / WARP * WARP);
+}
+
+/* Lets a kernel have the plan's shared memory, and returns how many blocks then run at once. */
+template <typename Kernel> int resident_blocks(ice_operator *op, Kernel kernel) {
+  const int bytes = (int)ice_cuda_shared_bytes(op->tiled.plan.largest);
+  int device = 0, processors = 0, each = 0;
+  ICE_CUDA(op, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+  ICE_CUDA(op, cudaGetDevice(&device));
+  ICE_CUDA(op, cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
+  ICE_CUDA(op, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel,
+                                                             block_threads(op->tiled.plan), bytes));
+  if (getenv("XGRID")) return processors * each * atoi(getenv("XGRID"));
+  return processors * each;
+}
+
+template <law_family FAMILY, bool PIECES> void choose(ice_operator *op) {
+  op->launch[0].kernel = sweep_tiles<FAMILY, PIECES, false>;
+  op->launch[1].kernel = sweep_tiles<FAMILY, PIECES, true>;
+  for (ice_sweep_launch &launch : op->launch) launch.blocks = resident_blocks(op, launch.kernel);
+}
+
+} // namespace
+
+int64_t ice_cuda_shared_bytes(ice_tile_extent largest) {
+  return largest.nodes * 2 * (int64_t)sizeof(ice_vec2) +
+         largest.slots * (int64_t)(sizeof(ice_vec2) + sizeof(ice_vec2f)) +
+         PARTIAL_SUMS * (int64_t)sizeof(double);
+}
+
+void ice_cuda_choose_sweep(ice_operator *op) {
+  const ice_laws &laws = op->laws;
+  const bool pieces = op->tiled.glacier.physics.grounding == ICE_SUBELEMENT_2;
+  const bool cubic = laws.n.kind == ICE_EXPONENT_THREE;
+  if (cubic && laws.drag.m.kind == ICE_EXPONENT_ONE && laws.drag.form == ICE_DRAG_POWER)
+    pieces ? choose<law_family::linear_drag, true>(op) : choose<law_family::linear_drag, false>(op);
+  else if (cubic && laws.drag.m.kind == ICE_EXPONENT_THREE)
+    pieces ? choose<law_family::cubic_drag, true>(op) : choose<law_family::cubic_drag, false>(op);
+  else
+    choose<law_family::any, true>(op);
+}
+
+void ice_cuda_sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) {
+  const ice_tile_plan &plan = op->tiled.plan;
+  const ice_local first = tiles == ICE_BORDER_TILES ? 0 : plan.n_border;
+  const ice_local end = tiles == ICE_BORDER_TILES ? plan.n_border : plan.n_tiles;
+  const ice_sweep_launch &launch = op->launch[sweep->measure];
+  ice_launch(op, launch.kernel, ice_min(end - first, launch.blocks), block_threads(plan),
+             ice_cuda_shared_bytes(plan.largest), op->tiled, op->laws, *sweep, first, end,
+             op->sums);
+}
+
+void ice_cuda_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
+                     double *values) {
+  const ice_tile_plan &plan = op->tiled.plan;
+  ice_launch(op, report_tiles, ice_min(plan.n_tiles, resident_blocks(op, report_tiles)),
+             block_threads(plan), ice_cuda_shared_bytes(plan.largest), op->tiled, quantity,
+             velocity, values);
+}

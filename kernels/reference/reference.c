@@ -1,0 +1,110 @@
+/* The yardstick: a loop over triangles and a loop over vertices, on one thread. It shares the laws
+ * with the other back ends, but has no tiles, and takes every power with pow(). */
+#include "backend/host.h"
+#include "base/memory.h"
+#include "physics/element.h"
+
+struct ice_operator {
+  ice_host_operator host;
+  ice_coefficients *coefficients; /* for each face */
+  ice_balance *balance;           /* for each node */
+};
+
+static ice_status open_device(const ice_comm *comm, ice_device *device, ice_error *err) {
+  (void)comm;
+  *device = (ice_device){"plain serial loops", .free_bytes = INFINITY};
+  return err->status;
+}
+
+static ice_status create(const ice_equations *equations, const ice_tile_plan *plan,
+                         ice_operator **created, ice_error *err) {
+  (void)plan;
+  const ice_domain *domain = equations->domain;
+  ice_operator *op = *created = ice_alloc(1, sizeof *op);
+  op->host.equations = equations;
+  op->coefficients = ice_alloc(domain->n_faces, sizeof *op->coefficients);
+  op->balance = ice_alloc(domain->n_nodes, sizeof *op->balance);
+  for (ice_local f = 0; f < domain->n_faces; f++)
+    op->coefficients[f] = ice_element_coefficients(
+        &equations->glacier, ice_domain_element(domain, f), ice_domain_shape(domain, f));
+  return err->status;
+}
+
+static void destroy(ice_operator *op) {
+  free(op->coefficients);
+  free(op->balance);
+  free(op);
+}
+
+static ice_resistance element_resistance(const ice_operator *op, ice_element element,
+                                         const ice_vec2 *velocity) {
+  const ice_glacier *glacier = &op->host.equations->glacier;
+  const ice_coefficients *coefficients = &op->coefficients[element.face];
+  const ice_shape shape = ice_domain_shape(op->host.equations->domain, element.face);
+  const ice_corner_vectors u = ice_element_vectors(velocity, element);
+  ice_exponent n = ice_element_exponent(&glacier->fields[ICE_GLEN_EXPONENT], element);
+  ice_drag_law law = ice_element_drag_law(glacier, element);
+  n.kind = law.m.kind = ICE_EXPONENT_ANY;
+
+  ice_resistance resistance = ice_membrane_resistance(shape, u, coefficients->stiffness, n,
+                                                      glacier->physics.strain_rate_floor);
+  for (int q = 0; q < 3; q++)
+    if (coefficients->drag[q].strength > 0)
+      ice_add_drag(&resistance, law, coefficients->drag[q], ice_quadrature_point(q), u);
+  if (ice_drag_is_piecewise(glacier, element))
+    ice_add_piecewise_drag(&resistance, glacier, element, shape, u);
+  return resistance;
+}
+
+static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) {
+  if (tiles == ICE_INTERIOR_TILES) return; /* without tiles, any triangle may read a ghost */
+  const ice_equations *equations = op->host.equations;
+  const ice_domain *domain = equations->domain;
+
+  for (ice_local v = 0; v < domain->n_owned; v++)
+    op->balance[v] = (ice_balance){.residual = equations->load[v]};
+
+  for (ice_local f = 0; f < domain->n_faces; f++) {
+    const ice_element element = ice_domain_element(domain, f);
+    if (!ice_element_has_ice(&equations->glacier, element)) continue;
+    const ice_resistance resistance = element_resistance(op, element, sweep->velocity);
+    for (int i = 0; i < 3; i++) ice_balance_add(&op->balance[element.node[i]], &resistance, i);
+  }
+
+  for (ice_local v = 0; v < domain->n_owned; v++) {
+    double terms[ICE_SUMS] = {0};
+    ice_relax_vertex(sweep, v, sweep->velocity[v], op->balance[v], equations->freedom[v],
+                     equations->directions, sweep->measure ? terms : NULL);
+    for (int s = 0; s < ICE_SUMS && sweep->measure; s++)
+      ice_exact_sum_add(&op->host.sums[s], terms[s]);
+  }
+}
+
+static void report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
+                   double *values) {
+  const ice_equations *equations = op->host.equations;
+  for (ice_local f = 0; f < equations->domain->n_faces; f++) {
+    const ice_element element = ice_domain_element(equations->domain, f);
+    values[f] = ice_face_value(&equations->glacier, quantity, element,
+                               ice_element_vectors(equations->domain->position, element),
+                               ice_element_vectors(velocity, element));
+  }
+}
+
+static ice_usage usage(const ice_operator *op) {
+  const ice_domain *domain = op->host.equations->domain;
+  const size_t per_face = sizeof *domain->triangles + sizeof *op->coefficients;
+  const size_t per_node =
+      4 * sizeof(ice_vec2) + 2 * sizeof(ice_vec2f) + 2 * sizeof *op->balance + sizeof(int32_t);
+  return (ice_usage){.bytes_per_sweep =
+                         (double)(domain->n_faces * per_face + domain->n_owned * per_node)};
+}
+
+const ice_backend ice_backend_reference = {.name = "reference",
+                                           .open = open_device,
+                                           .create = create,
+                                           .destroy = destroy,
+                                           .sweep = sweep,
+                                           .report = report,
+                                           .usage = usage,
+                                           ICE_HOST_ENTRIES};

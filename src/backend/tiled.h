@@ -1,0 +1,137 @@
+/* What the tiled back ends share: their arrays, and the work of one element of a tile. */
+#ifndef ICE_BACKEND_TILED_H
+#define ICE_BACKEND_TILED_H
+
+#include "backend/backend.h"
+#include "physics/element.h"
+
+/* ice_tile.content: what a sweep has to do in a tile. */
+enum { ICE_HAS_ICE = 1, ICE_HAS_DRAG = 2, ICE_HAS_PIECES = 4, ICE_HAS_CONSTRAINTS = 8 };
+
+/* All in the memory of the processor that sweeps. */
+typedef struct {
+  ice_tile_plan plan;
+  ice_glacier glacier;
+  const ice_vec2 *position, *load, *directions;
+  const int32_t *freedom;
+  /* For each element of the plan. Those that the laws don't need are NULL. */
+  double *stiffness, *strength[3], *limit[3];
+  double *inverse_n, *inverse_m; /* of exponents that vary */
+} ice_tiled;
+
+/* The laws of a sweep. The tiled back ends compile their loops for several constant values. */
+typedef struct {
+  ice_exponent n;
+  ice_drag_law drag;
+} ice_laws;
+
+ICE_POINTWISE ice_laws ice_laws_of(const ice_glacier *glacier) {
+  const ice_field *n = &glacier->fields[ICE_GLEN_EXPONENT];
+  const ice_field *m = &glacier->fields[ICE_FRICTION_EXPONENT];
+  const ice_laws laws = {{ice_exponent_kind_of(n), n->values ? 0 : 1 / n->uniform},
+                         {ice_friction_form(glacier->physics.friction_law),
+                          {ice_exponent_kind_of(m), m->values ? 0 : 1 / m->uniform},
+                          glacier->physics.speed_floor}};
+  return laws;
+}
+
+/* Calls `allocate` for each array of elements that the laws need. */
+static inline void ice_tiled_allocate(ice_tiled *tiled, const ice_backend *backend,
+                                      ice_operator *op) {
+  const ice_field *fields = tiled->glacier.fields;
+  const bool limited = ice_friction_form(tiled->glacier.physics.friction_law) != ICE_DRAG_POWER;
+  const struct {
+    double **array;
+    bool needed;
+  } arrays[] = {{&tiled->stiffness, true},
+                {&tiled->strength[0], true},
+                {&tiled->strength[1], true},
+                {&tiled->strength[2], true},
+                {&tiled->limit[0], limited},
+                {&tiled->limit[1], limited},
+                {&tiled->limit[2], limited},
+                {&tiled->inverse_n, fields[ICE_GLEN_EXPONENT].location == ICE_AT_FACES},
+                {&tiled->inverse_m, fields[ICE_FRICTION_EXPONENT].location == ICE_AT_FACES}};
+  for (int i = 0; i < ICE_COUNT(arrays); i++)
+    if (arrays[i].needed)
+      *arrays[i].array = (double *)backend->allocate(op, ICE_WORKING_MEMORY, tiled->plan.n_elements,
+                                                     sizeof(double));
+}
+
+/* Element `e` of the plan, which lies in `tile`, as the domain knows it. */
+ICE_POINTWISE ice_element ice_tile_element(const ice_tile_plan *plan, const ice_tile *tile,
+                                           ice_local e) {
+  ice_element element;
+  element.face = plan->face[e] < 0 ? ~plan->face[e] : plan->face[e];
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++)
+    element.node[i] = ice_tile_node(plan, tile, plan->corners[i][e].vertex);
+  return element;
+}
+
+/* Stores the coefficients of element `e`, and returns what it adds to its tile's content. */
+ICE_POINTWISE uint32_t ice_prepare_element(const ice_tiled *tiled, const ice_tile *tile,
+                                           ice_local e) {
+  const ice_glacier *glacier = &tiled->glacier;
+  const ice_element element = ice_tile_element(&tiled->plan, tile, e);
+  const ice_coefficients coefficients = ice_element_coefficients(
+      glacier, element, ice_triangle_shape(ice_element_vectors(tiled->position, element)));
+  uint32_t content = (ice_element_has_ice(glacier, element) ? ICE_HAS_ICE : 0) |
+                     (ice_drag_is_piecewise(glacier, element) ? ICE_HAS_PIECES : 0);
+  tiled->stiffness[e] = coefficients.stiffness;
+  ICE_UNROLL
+  for (int q = 0; q < 3; q++) {
+    tiled->strength[q][e] = coefficients.drag[q].strength;
+    if (tiled->limit[q]) tiled->limit[q][e] = coefficients.drag[q].limit;
+    if (coefficients.drag[q].strength != 0) content |= ICE_HAS_DRAG;
+  }
+  if (tiled->inverse_n)
+    tiled->inverse_n[e] = 1 / glacier->fields[ICE_GLEN_EXPONENT].values[element.face];
+  if (tiled->inverse_m)
+    tiled->inverse_m[e] = 1 / glacier->fields[ICE_FRICTION_EXPONENT].values[element.face];
+  return content;
+}
+
+/* The drag of element `e` if it acts on pieces, and otherwise nothing. */
+ICE_POINTWISE bool ice_piecewise_resistance(const ice_tiled *tiled, const ice_tile *tile,
+                                            ice_local e, const ice_vec2 *velocity,
+                                            ice_resistance *resistance) {
+  const ice_glacier *glacier = &tiled->glacier;
+  const ice_element element = ice_tile_element(&tiled->plan, tile, e);
+  if (!ice_drag_is_piecewise(glacier, element)) return false;
+  const ice_resistance none = {{{{0, 0, 0}}, {{0, 0, 0}}}, {0, 0, 0}, {0, 0, 0}};
+  *resistance = none;
+  const ice_shape shape = ice_triangle_shape(ice_element_vectors(tiled->position, element));
+  ice_add_piecewise_drag(resistance, glacier, element, shape,
+                         ice_element_vectors(velocity, element));
+  return true;
+}
+
+/* Reports element `e`, if its tile is the one to, from the tile's staged vertices. */
+ICE_POINTWISE void ice_report_element(const ice_tiled *tiled, const ice_tile *tile, ice_local e,
+                                      const ice_vec2 *position, const ice_vec2 *velocity,
+                                      ice_face_quantity quantity, double *values) {
+  const ice_tile_plan *plan = &tiled->plan;
+  if (plan->face[e] < 0) return;
+  const int a = plan->corners[0][e].vertex, b = plan->corners[1][e].vertex;
+  const int c = plan->corners[2][e].vertex;
+  values[plan->face[e]] =
+      ice_face_value(&tiled->glacier, quantity, ice_tile_element(plan, tile, e),
+                     ice_vectors_at(position, a, b, c), ice_vectors_at(velocity, a, b, c));
+}
+
+/* The least that a sweep must read and write for a tile. Halos count as found in a cache. */
+static inline double ice_tile_traffic(const ice_tiled *tiled, const ice_tile *tile) {
+  if (!(tile->content & ICE_HAS_ICE)) return sizeof *tile;
+  const int drag_arrays = 3 + (tiled->limit[0] ? 3 : 0) + (tiled->inverse_m != NULL);
+  const int arrays =
+      1 + (tiled->inverse_n != NULL) + (tile->content & ICE_HAS_DRAG ? drag_arrays : 0);
+  const size_t per_element = 3 * sizeof(ice_tile_corner) + arrays * sizeof(double);
+  const size_t per_vertex = 4 * sizeof(ice_vec2) /* position, load, velocity in and out */ +
+                            2 * sizeof(ice_vec2f) + (tiled->plan.slots ? sizeof(ice_slot_run) : 0) +
+                            (tile->content & ICE_HAS_CONSTRAINTS ? sizeof(int32_t) : 0);
+  return (double)(sizeof *tile + tile->n_halo * sizeof(ice_local) + tile->n_owned * per_vertex +
+                  tile->n_elements * per_element);
+}
+
+#endif
