@@ -17,6 +17,7 @@ typedef struct {
   ice_glacier glacier;  /* fields over the domain's nodes and faces */
   ice_vec2 *load;       /* for each owned vertex [N] */
   int32_t *freedom;     /* for each owned vertex; see backend/sweep.h */
+  ice_vec2 *prescribed; /* for each owned vertex, the part of its velocity that is not free */
   ice_vec2 *directions; /* unit vectors */
   int32_t n_directions;
 } ice_equations;

@@ -7,6 +7,16 @@
 /* How a vertex may move: its freedom. From 0 up, it slides along that entry of `directions`. */
 enum { ICE_HELD = -2, ICE_FREE = -1, ICE_ALONG_X, ICE_ALONG_Y };
 
+/* The part of a vector in which a vertex may move. */
+ICE_POINTWISE ice_vec2 ice_free_part(ice_vec2 vector, int32_t freedom, const ice_vec2 *directions) {
+  if (freedom == ICE_FREE) return vector;
+  ice_vec2 along = {0, 0};
+  if (freedom != ICE_HELD) along = directions[freedom];
+  const double length = along.x * vector.x + along.y * vector.y;
+  const ice_vec2 part = {along.x * length, along.y * length};
+  return part;
+}
+
 /* Sums over the owned vertices. With r the residual, D the bounds, and d the step: */
 typedef enum {
   ICE_SUM_RESIDUAL,      /* r . r */

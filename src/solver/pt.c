@@ -1,0 +1,109 @@
+/* The accelerated pseudo-transient iteration, which finds its own damping from a Rayleigh quotient
+ * (after Duretz et al. 2026, Geosci. Model Dev. 19, 5343). docs/solvers.md has the formulas. */
+#include "base/memory.h"
+#include "solver/solver.h"
+
+#include <float.h>
+
+enum { SWEEPS_BETWEEN_CHECKS = 30 };
+
+/* The bounds put every eigenvalue of the scaled matrix below 1. This is 90% of the stable limit. */
+static const double GAIN = 1.8;
+static const double SHARE_OF_CRITICAL_DAMPING = 0.7, MOST_DAMPING = 0.5;
+
+struct ice_solver_state {
+  ice_vec2 *next;
+  ice_vec2f *step;
+  double momentum;
+  double best_residual, best_iteration; /* when the residual last fell by a good part */
+};
+
+static double momentum_for(double damping) { return (1 - damping) / (1 + damping); }
+
+static ice_solver_state *create(ice_solve *solve) {
+  const ice_system *system = solve->system;
+  ice_solver_state *pt = ice_alloc(1, sizeof *pt);
+  *pt = (ice_solver_state){.next = ice_system_allocate(system, sizeof *pt->next),
+                           .step = ice_system_allocate(system, sizeof *pt->step),
+                           .momentum = momentum_for(MOST_DAMPING),
+                           .best_residual = DBL_MAX};
+  system->backend->copy(system->op, pt->next, solve->velocity,
+                        system->domain->n_nodes * sizeof *pt->next);
+  return pt;
+}
+
+static void destroy(ice_solver_state *pt, ice_solve *solve) {
+  ice_system_release(solve->system, pt->next);
+  ice_system_release(solve->system, pt->step);
+  free(pt);
+}
+
+/* Leaves the solve with the velocity that the sweep started from, since it is that one's residual
+ * that a sweep finds. */
+static void sweep(ice_solver_state *pt, ice_solve *solve, bool measure) {
+  ice_vec2 *velocity = pt->next;
+  pt->next = solve->velocity;
+  solve->velocity = velocity;
+  /* Rounding errors pile up like a random walk, for as long as the momentum remembers them. */
+  const double noise = DBL_EPSILON * (4 + 2 / sqrt(1 - pt->momentum));
+  ice_system_sweep(solve->system, &(ice_sweep){.velocity = velocity,
+                                               .next = pt->next,
+                                               .step = pt->step,
+                                               .momentum = (float)pt->momentum,
+                                               .gain = (float)(GAIN * (1 + pt->momentum)),
+                                               .measure = measure,
+                                               .noise = noise});
+  solve->iterations++;
+}
+
+/* The step is mostly the slowest mode, so the stiffness that it met is that mode's eigenvalue. */
+static void tune(ice_solver_state *pt, const double *before, const double *after) {
+  const double eigenvalue =
+      fabs(before[ICE_SUM_NEW_STEP] - after[ICE_SUM_OLD_STEP]) / before[ICE_SUM_NEW_STEP_SIZE];
+  if (eigenvalue > 0 && isfinite(eigenvalue))
+    pt->momentum =
+        momentum_for(fmin(SHARE_OF_CRITICAL_DAMPING * sqrt(2 * GAIN * eigenvalue), MOST_DAMPING));
+}
+
+static ice_outcome judge(ice_solver_state *pt, const ice_solve *solve, const double *sums) {
+  const double iteration = (double)solve->iterations;
+  if (!isfinite(solve->residual)) return ICE_DIVERGED;
+  if (solve->residual <= solve->tolerance) return ICE_CONVERGED;
+  if (solve->residual < 0.8 * pt->best_residual) {
+    pt->best_residual = solve->residual;
+    pt->best_iteration = iteration;
+  }
+  const bool stagnant = iteration > 1.1 * pt->best_iteration + 5 * SWEEPS_BETWEEN_CHECKS;
+  if (stagnant && sqrt(sums[ICE_SUM_ABOVE_NOISE]) <= solve->tolerance * solve->scale)
+    return ICE_AT_ROUNDING_FLOOR;
+  return solve->iterations < solve->max_iterations ? ICE_ITERATING : ICE_OUT_OF_ITERATIONS;
+}
+
+static ice_status advance(ice_solver_state *pt, ice_solve *solve, ice_error *err) {
+  /* The first sweep stands alone, since a good guess may need no more. */
+  const int64_t count =
+      solve->iterations ? ice_min(SWEEPS_BETWEEN_CHECKS, solve->max_iterations - solve->iterations)
+                        : 1;
+  double before[ICE_SUMS] = {0}, after[ICE_SUMS] = {0};
+  for (int64_t left = count; left > 1; left--) sweep(pt, solve, left == 2);
+  if (ice_system_finish(solve->system, before, err)) return err->status;
+  sweep(pt, solve, true);
+  if (ice_system_finish(solve->system, after, err)) return err->status;
+
+  tune(pt, before, after);
+  solve->residual = sqrt(after[ICE_SUM_RESIDUAL]) / solve->scale;
+  solve->outcome = judge(pt, solve, after);
+  return ICE_OK;
+}
+
+static int list_state(ice_solver_state *pt, ice_state_item items[ICE_MOST_STATE_ITEMS]) {
+  const ice_state_item state[] = {{"next", .vectors = pt->next},
+                                  {"step", .short_vectors = pt->step},
+                                  {"momentum", .number = &pt->momentum},
+                                  {"best_residual", .number = &pt->best_residual},
+                                  {"best_iteration", .number = &pt->best_iteration}};
+  memcpy(items, state, sizeof state);
+  return ICE_COUNT(state);
+}
+
+const ice_solver ice_solver_pt = {"pt", "sweeps", create, destroy, advance, list_state};

@@ -1,0 +1,56 @@
+/* A velocity solve, and what a method must offer to carry one out. All calls are collective. */
+#ifndef ICE_SOLVER_SOLVER_H
+#define ICE_SOLVER_SOLVER_H
+
+#include "solver/system.h"
+
+typedef enum {
+  ICE_ITERATING,
+  ICE_CONVERGED,
+  ICE_AT_ROUNDING_FLOOR, /* above the tolerance, but as near as doubles can get */
+  ICE_OUT_OF_ITERATIONS,
+  ICE_DIVERGED,
+} ice_outcome;
+
+typedef struct {
+  ice_system *system;
+  double scale; /* what residuals are relative to [N] */
+  double tolerance;
+  int64_t max_iterations;
+
+  ice_vec2 *velocity; /* the back end's; a method may swap it for another array of the same size */
+  double residual;    /* of that velocity, relative to the scale */
+  ice_outcome outcome;
+  int64_t iterations, linear_iterations;
+} ice_solve;
+
+/* A piece of a method's state: a number, or an array of the back end over the vertices. */
+typedef struct {
+  const char *name;
+  double *number;
+  ice_vec2 *vectors;
+  ice_vec2f *short_vectors;
+} ice_state_item;
+
+enum { ICE_MOST_STATE_ITEMS = 8 };
+
+typedef struct ice_solver_state ice_solver_state; /* private to its method */
+
+typedef struct {
+  const char *name;
+  const char *iterations_are; /* for messages */
+
+  /* Starts from the solve's velocity. A failure surfaces at the next ice_system_finish(). */
+  ice_solver_state *(*create)(ice_solve *solve);
+  void (*destroy)(ice_solver_state *state, ice_solve *solve);
+
+  /* Does a short stretch of work, and updates the solve. */
+  ice_status (*advance)(ice_solver_state *state, ice_solve *solve, ice_error *err);
+
+  /* Lists what, with the solve's velocity and counts, fixes all that later calls will do. */
+  int (*list_state)(ice_solver_state *state, ice_state_item items[ICE_MOST_STATE_ITEMS]);
+} ice_solver;
+
+extern const ice_solver ice_solver_pt;
+
+#endif
