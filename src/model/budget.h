@@ -1,0 +1,27 @@
+/* The memory that a problem will need, worked out before any of it is taken. */
+#ifndef ICE_MODEL_BUDGET_H
+#define ICE_MODEL_BUDGET_H
+
+#include "model/problem.h"
+#include "model/processor.h"
+
+/* Bytes, over all ranks. */
+typedef struct {
+  double to_load;   /* of host memory, for the mesh and its fields */
+  double to_set_up; /* of host memory, for those, the domain and the equations */
+  double to_solve;  /* of the processor's memory, on top of that */
+} ice_budget;
+
+ice_budget ice_budget_of(const ice_problem *problem);
+
+/* The bytes of GPU memory for a solve, over all ranks. */
+double ice_budget_on_gpu(const ice_problem *problem);
+
+/* Collective. Refuses a problem of which a node could not hold its share of `bytes`. */
+ice_status ice_budget_check_host(const ice_problem *problem, double bytes, ice_error *err);
+
+/* Collective. Refuses a problem that could not be solved in the memory at hand. */
+ice_status ice_budget_check(const ice_problem *problem, const ice_processor *processor,
+                            ice_error *err);
+
+#endif

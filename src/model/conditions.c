@@ -1,0 +1,125 @@
+#include "model/conditions.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "model/formula.h"
+
+static ice_status refuse_name(const ice_condition *condition, const ice_mesh *mesh,
+                              ice_error *err) {
+  if (mesh->n_boundaries == 0)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: boundaries.%s: the mesh names no boundaries; add them to its file, or "
+                    "prescribe velocities with fixed.vx and fixed.vy",
+                    condition->origin, condition->name);
+  char *names = NULL;
+  const char *nearest = mesh->boundaries[0].name;
+  for (int i = 0; i < mesh->n_boundaries; i++) {
+    const char *name = mesh->boundaries[i].name;
+    ice_text_append(&names, "%s%s", i ? ", " : "", name);
+    if (ice_text_distance(condition->name, name) < ice_text_distance(condition->name, nearest))
+      nearest = name;
+  }
+  ice_fail(err, ICE_BAD_INPUT,
+           "%s: boundaries.%s: the mesh has no such boundary; did you mean '%s'? It has %s",
+           condition->origin, condition->name, nearest, names);
+  free(names);
+  return err->status;
+}
+
+ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+    if (!ice_mesh_boundary(mesh, c->name)) return refuse_name(c, mesh, err);
+  return ICE_OK;
+}
+
+/* The places in this rank's slab of a boundary's vertices, some of them twice. */
+typedef struct {
+  ice_global *at;
+  int64_t count;
+} vertex_list;
+
+static vertex_list list_vertices(const ice_mesh *mesh, const ice_condition *condition) {
+  const ice_boundary *boundary = ice_mesh_boundary(mesh, condition->name);
+  vertex_list list = {ice_alloc(2 * boundary->count, sizeof *list.at), 0};
+  for (int64_t i = 0; i < 2 * boundary->count; i++) {
+    const ice_global vertex = boundary->edges[i / 2][i % 2];
+    if (ice_slab_holds(mesh->nodes, vertex)) list.at[list.count++] = vertex - mesh->nodes.first;
+  }
+  return list;
+}
+
+static double *fixed_values(ice_mesh *mesh, int component) {
+  const ice_field_id id = ICE_FIXED_VX + component;
+  const ice_field was = mesh->fields[id];
+  if (was.values) return was.values;
+  double *values = ice_mesh_new_field(mesh, id, ICE_AT_NODES);
+#pragma omp parallel for
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    values[v] = was.location == ICE_UNIFORM ? was.uniform : NAN;
+  return values;
+}
+
+/* Frees the vertices of a stored velocity condition, but for those that another one still holds. */
+static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *replaced) {
+  bool *kept = ice_alloc(mesh->nodes.count, sizeof *kept);
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++) {
+    if (!c->inherited || c->type != ICE_VELOCITY) continue;
+    const vertex_list list = list_vertices(mesh, c);
+    for (int64_t i = 0; i < list.count; i++) kept[list.at[i]] = true;
+    free(list.at);
+  }
+  const vertex_list list = list_vertices(mesh, replaced);
+  for (int component = 0; component < 2; component++) {
+    if (deck->fields[ICE_FIXED_VX + component].kind != ICE_SOURCE_NONE) continue;
+    double *fixed = fixed_values(mesh, component);
+    for (int64_t i = 0; i < list.count; i++)
+      if (!kept[list.at[i]]) fixed[list.at[i]] = NAN;
+  }
+  free(list.at);
+  free(kept);
+}
+
+static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_condition *condition,
+                            int component, ice_error *err) {
+  const ice_source *source = &condition->velocity[component];
+  if (source->kind == ICE_SOURCE_NONE) return ICE_OK;
+  double *fixed = fixed_values(mesh, component);
+  const vertex_list list = list_vertices(mesh, condition);
+  ice_formula formula;
+  ice_formula_bind(&formula, source, ICE_SPEED, mesh, ICE_AT_NODES, deck->year, err);
+  for (int64_t i = 0; i < list.count && !err->status; i++) {
+    const ice_global v = list.at[i];
+    fixed[v] = ice_formula_at(&formula, v);
+    if (!isfinite(fixed[v]))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: boundaries.%s.v%c is not finite at x = %g, y = %g; it needs a value all along "
+               "the boundary",
+               source->origin, condition->name, "xy"[component], mesh -> x[v], mesh -> y[v]);
+  }
+  ice_formula_free(&formula);
+  free(list.at);
+  return ice_agree(mesh->comm, err);
+}
+
+ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  const ice_condition *end = deck->conditions + deck->n_conditions;
+  for (const ice_condition *c = deck->conditions; c < end; c++)
+    if (c->replaces_velocity) release(deck, mesh, c);
+  for (const ice_condition *c = deck->conditions; c < end; c++)
+    if (prescribe(deck, mesh, c, 0, err) || prescribe(deck, mesh, c, 1, err)) break;
+  return err->status;
+}
+
+ice_edge_table ice_conditions_by_edge(const ice_deck *deck, const ice_mesh *mesh) {
+  const ice_condition *end = deck->conditions + deck->n_conditions;
+  int64_t n_edges = 0;
+  for (const ice_condition *c = deck->conditions; c < end; c++)
+    n_edges += ice_mesh_boundary(mesh, c->name)->count;
+  ice_edge_table table = ice_edge_table_create(n_edges);
+  for (const ice_condition *c = deck->conditions; c < end; c++) {
+    const ice_boundary *boundary = ice_mesh_boundary(mesh, c->name);
+    for (int64_t i = 0; i < boundary->count; i++)
+      ice_edge_table_mark(&table, boundary->edges[i][0], boundary->edges[i][1], 1 << c->type);
+  }
+  return table;
+}

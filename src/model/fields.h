@@ -1,0 +1,16 @@
+/* Giving a mesh the fields that its deck describes. All collective. */
+#ifndef ICE_MODEL_FIELDS_H
+#define ICE_MODEL_FIELDS_H
+
+#include "deck/deck.h"
+#include "mesh/mesh.h"
+
+/* Before refinement: keeps the stored fields that the deck leaves alone, reads those that it takes
+ * from other files, and checks them all. */
+ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+
+/* After it: evaluates numbers and expressions, derives the geometry, puts each field where the
+ * equations read it, and refuses a problem that lacks one. */
+ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+
+#endif

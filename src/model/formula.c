@@ -1,0 +1,53 @@
+#include "model/formula.h"
+
+#include "mesh/relocate.h"
+
+#include <stdlib.h>
+
+static void add_input(ice_formula *formula, int variable, ice_field field, double unit,
+                      const ice_mesh *mesh, ice_location location) {
+  if (!(formula->source->program.variables >> variable & 1)) return;
+  ice_formula_input *input = &formula->inputs[formula->n_inputs++];
+  *input = (ice_formula_input){variable, field, unit, NULL};
+  if (field.values && field.location != location)
+    input->field.values = input->copy = ice_mesh_relocated(mesh, &field);
+}
+
+static bool is_zero_by_default(ice_field_id id) {
+  return id == ICE_SEA_LEVEL || id == ICE_VX || id == ICE_VY;
+}
+
+ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_quantity quantity,
+                            const ice_mesh *mesh, ice_location location, double year,
+                            ice_error *err) {
+  *formula = (ice_formula){.source = source, .unit = ice_unit_bare_factor(quantity, year)};
+  if (source->kind != ICE_SOURCE_EXPRESSION) return ICE_OK;
+  add_input(formula, ICE_VARIABLE_X, (ice_field){ICE_AT_NODES, 0, mesh->x}, 1, mesh, location);
+  add_input(formula, ICE_VARIABLE_Y, (ice_field){ICE_AT_NODES, 0, mesh->y}, 1, mesh, location);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_field_info *info = &ice_field_table[id];
+    if (!ice_source_reads(source, id)) continue;
+    if (mesh->fields[id].location == ICE_ABSENT && !is_zero_by_default(id))
+      return ice_fail(err, ICE_BAD_INPUT,
+                      "%s: the expression reads %s, which has no value yet; give %s without "
+                      "reading this one back, or store it in the mesh file",
+                      source->origin, info->name, info->key);
+    add_input(formula, ICE_VARIABLE_FIELD + (int)id, mesh->fields[id],
+              ice_unit_bare_factor(info->quantity, year), mesh, location);
+  }
+  return ICE_OK;
+}
+
+void ice_formula_free(ice_formula *formula) {
+  for (int i = 0; i < formula->n_inputs; i++) free(formula->inputs[i].copy);
+  formula->n_inputs = 0;
+}
+
+double ice_formula_at(const ice_formula *formula, ice_global index) {
+  if (formula->source->kind != ICE_SOURCE_EXPRESSION) return formula->source->number;
+  double variables[ICE_VARIABLES] = {0};
+  for (const ice_formula_input *in = formula->inputs; in < formula->inputs + formula->n_inputs;
+       in++)
+    variables[in->variable] = ice_field_at(&in->field, index) / in->unit;
+  return ice_program_run(&formula->source->program, variables) * formula->unit;
+}

@@ -1,0 +1,31 @@
+/* The parts of the geometry that follow from the others, and from flotation. */
+#ifndef ICE_MODEL_GEOMETRY_H
+#define ICE_MODEL_GEOMETRY_H
+
+#include "deck/deck.h"
+#include "mesh/mesh.h"
+
+/* A way to work one field out from two others, at a vertex. All values are in metres. */
+typedef struct {
+  ice_field_id result, inputs[2];
+  double (*rule)(const ice_physics *physics, double first, double second, double sea_level);
+} ice_derivation;
+
+/* Drops the fields that an earlier run derived, if this deck changes what they followed from. */
+void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh);
+
+/* Refuses a set of given fields from which the rest cannot be derived. */
+ice_status ice_geometry_check_given(const bool given[ICE_FIELDS], const char *source,
+                                    ice_error *err);
+
+/* How to get a field that is not given, or NULL if it is not one that can be derived. */
+const ice_derivation *ice_geometry_derivation(const bool given[ICE_FIELDS], ice_field_id id);
+
+/* The mesh must have the inputs. */
+void ice_geometry_derive(ice_mesh *mesh, const ice_physics *physics,
+                         const ice_derivation *derivation);
+
+/* Collective. Given fields are used as they are, but the user should know if they disagree. */
+void ice_geometry_warn_of_mismatch(const ice_deck *deck, const ice_mesh *mesh);
+
+#endif

@@ -1,0 +1,107 @@
+#include "model/problem.h"
+
+#include "base/text.h"
+#include "io/input.h"
+#include "mesh/check.h"
+#include "mesh/rectangle.h"
+#include "mesh/refine.h"
+#include "model/conditions.h"
+#include "model/fields.h"
+#include "model/geometry.h"
+
+#include <stdlib.h>
+
+static ice_status start_deck(ice_problem *problem, ice_request request, ice_error *err) {
+  ice_deck *deck = &problem->deck;
+  ice_format format = ICE_FORMAT_TEXT;
+  if (request.text)
+    ice_deck_from_text(deck, request.input, request.text, err);
+  else if (ice_format_detect(problem->comm, request.input, &format, err))
+    return err->status;
+  else if (format == ICE_FORMAT_TEXT)
+    ice_deck_from_file(deck, request.input, err);
+  else
+    ice_deck_from_mesh(deck, request.input);
+  for (int i = 0; i < request.n_sets && !err->status; i++) ice_deck_set(deck, request.sets[i], err);
+  return ice_agree(problem->comm, err);
+}
+
+static ice_problem_size estimate_size(const ice_deck *deck, const ice_mesh_header *header) {
+  ice_problem_size size = {(double)header->n_nodes, (double)header->n_faces, header->n_node_fields,
+                           header->n_face_fields};
+  if (!deck->mesh.file) {
+    const double columns =
+        ice_rectangle_cells(deck->mesh.rectangle.x, deck->mesh.rectangle.spacing);
+    const double rows = ice_rectangle_cells(deck->mesh.rectangle.y, deck->mesh.rectangle.spacing);
+    size.nodes = (columns + 1) * (rows + 1);
+    size.faces = 2 * columns * rows;
+  }
+  for (int64_t level = 0; level < deck->mesh.refine; level++) {
+    size.nodes += size.nodes + size.faces - 1; /* Euler's count of the edges, if there is no hole */
+    size.faces *= 4;
+  }
+
+  enum { MADE_HERE = 5 }; /* base, surface, ocean level set and the fixed velocities */
+  int from_deck = 0;
+  for (int id = 0; id < ICE_FIELDS; id++)
+    from_deck +=
+        deck->fields[id].kind == ICE_SOURCE_EXPRESSION || deck->fields[id].kind == ICE_SOURCE_FILE;
+  size.node_fields = (int)ice_min(ice_max(size.node_fields, MADE_HERE) + from_deck, ICE_FIELDS);
+  return size;
+}
+
+static ice_status check_densities(const ice_deck *deck, ice_error *err) {
+  if (deck->physics.ice_density < deck->physics.water_density) return ICE_OK;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: constants.ice_density is %g and constants.water_density is %g, so no ice "
+                  "could float; make the water the denser",
+                  deck->path, deck->physics.ice_density, deck->physics.water_density);
+}
+
+ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_request request,
+                            ice_error *err) {
+  *problem = (ice_problem){.comm = comm};
+  if (start_deck(problem, request, err)) return err->status;
+
+  ice_mesh_header header = {0};
+  char *mesh_file = ice_deck_mesh_file(&problem->deck);
+  if (mesh_file) ice_mesh_read_header(comm, mesh_file, &header, err);
+  free(mesh_file);
+  if (!err->status && !ice_deck_resolve(&problem->deck, header.deck, err) &&
+      !check_densities(&problem->deck, err))
+    problem->size = estimate_size(&problem->deck, &header);
+  free(header.deck);
+  return ice_agree(comm, err);
+}
+
+static ice_status make_mesh(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  if (deck->mesh.file) {
+    if (ice_mesh_read(problem->comm, deck->mesh.file, deck->year, &problem->mesh, err))
+      return err->status;
+    return ice_mesh_check(&problem->mesh, deck->mesh.file, err);
+  }
+  ice_mesh_rectangle(&problem->mesh, problem->comm, deck->mesh.rectangle.x, deck->mesh.rectangle.y,
+                     deck->mesh.rectangle.spacing);
+  return ice_mesh_check(&problem->mesh, deck->path, err);
+}
+
+ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  ice_mesh *mesh = &problem->mesh;
+  if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
+  ice_geometry_drop_stale(deck, mesh);
+  if (ice_fields_read(deck, mesh, err)) return err->status;
+  for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
+  return ICE_OK;
+}
+
+ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
+  if (ice_fields_define(&problem->deck, &problem->mesh, err)) return err->status;
+  return ice_conditions_prescribe(&problem->deck, &problem->mesh, err);
+}
+
+void ice_problem_free(ice_problem *problem) {
+  ice_mesh_free(&problem->mesh);
+  ice_deck_free(&problem->deck);
+}

@@ -1,0 +1,82 @@
+#include "model/result.h"
+
+#include "base/memory.h"
+
+void ice_result_fetch(const ice_simulation *sim, const ice_vec2 *vectors,
+                      const ice_vec2f *short_vectors, double **x, double **y) {
+  const ice_local count = sim->domain.n_owned;
+  const size_t size = short_vectors ? sizeof *short_vectors : sizeof *vectors;
+  void *copy = ice_alloc(count, size);
+  sim->system.backend->copy(sim->system.op, copy,
+                            short_vectors ? (const void *)short_vectors : vectors, count * size);
+  const ice_vec2 *wide = copy;
+  const ice_vec2f *narrow = copy;
+  double *xs = ice_alloc(count, sizeof *xs), *ys = ice_alloc(count, sizeof *ys);
+#pragma omp parallel for
+  for (ice_local v = 0; v < count; v++) {
+    xs[v] = short_vectors ? narrow[v].x : wide[v].x;
+    ys[v] = short_vectors ? narrow[v].y : wide[v].y;
+  }
+  free(copy);
+  *x = ice_domain_write(&sim->domain, ICE_AT_NODES, xs, sizeof *xs);
+  *y = ice_domain_write(&sim->domain, ICE_AT_NODES, ys, sizeof *ys);
+}
+
+static double *report(const ice_simulation *sim, ice_face_quantity quantity) {
+  const ice_backend *backend = sim->system.backend;
+  ice_operator *op = sim->system.op;
+  const ice_local count = sim->domain.n_faces;
+  double *reported = backend->allocate(op, ICE_WORKING_MEMORY, count, sizeof *reported);
+  backend->report(op, quantity, sim->solve.velocity, reported);
+  double *values = ice_alloc(count, sizeof *values);
+  backend->copy(op, values, reported, count * sizeof *values);
+  ice_system_release(&sim->system, reported);
+  return ice_domain_write(&sim->domain, ICE_AT_FACES, values, sizeof *values);
+}
+
+ice_status ice_result_collect(const ice_simulation *sim, ice_solution *solution, ice_error *err) {
+  const ice_solve *solve = &sim->solve;
+  *solution = (ice_solution){.record = {.backend = sim->system.backend->name,
+                                        .method = sim->solver->name,
+                                        .converged = ice_simulation_has_converged(sim),
+                                        .relative_residual = solve->residual,
+                                        .iterations = solve->iterations,
+                                        .linear_iterations = solve->linear_iterations,
+                                        .solve_seconds = sim->solve_seconds,
+                                        .setup_seconds = sim->setup_seconds}};
+  const ice_global n_faces = sim->problem->mesh.faces.count;
+  double *is_ice = report(sim, ICE_FACE_IS_ICE);
+  solution->is_ice = ice_alloc(n_faces, sizeof *solution->is_ice);
+#pragma omp parallel for
+  for (ice_global f = 0; f < n_faces; f++) solution->is_ice[f] = is_ice[f] != 0;
+  free(is_ice);
+  ice_result_fetch(sim, solve->velocity, NULL, &solution->vx, &solution->vy);
+  solution->viscosity = report(sim, ICE_FACE_VISCOSITY);
+  solution->area = report(sim, ICE_FACE_AREA);
+  return ice_system_finish(&sim->system, NULL, err);
+}
+
+void ice_result_free(ice_solution *solution) {
+  free(solution->vx);
+  free(solution->vy);
+  free(solution->viscosity);
+  free(solution->area);
+  free(solution->is_ice);
+  *solution = (ice_solution){0};
+}
+
+ice_status ice_result_write(const ice_problem *problem, const ice_solution *solution,
+                            const ice_restart *restart, const char *path, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  char *text = ice_deck_text(deck);
+  const ice_output output = {.mesh = &problem->mesh,
+                             .title = deck->title,
+                             .deck = text,
+                             .year = deck->year,
+                             .ice_weight = deck->physics.ice_density * deck->physics.gravity,
+                             .solution = solution,
+                             .restart = restart};
+  ice_output_write(&output, path, err);
+  free(text);
+  return err->status;
+}

@@ -1,0 +1,20 @@
+/* Bringing a solve back to the order of the input, and into a file. All collective. */
+#ifndef ICE_MODEL_RESULT_H
+#define ICE_MODEL_RESULT_H
+
+#include "io/output.h"
+#include "model/simulation.h"
+
+/* This rank's slabs of the two components of a back end's array, which has either type. */
+void ice_result_fetch(const ice_simulation *sim, const ice_vec2 *vectors,
+                      const ice_vec2f *short_vectors, double **x, double **y);
+
+/* Free the solution even if this fails. */
+ice_status ice_result_collect(const ice_simulation *sim, ice_solution *solution, ice_error *err);
+void ice_result_free(ice_solution *solution);
+
+/* Writes a mesh; with a solution, a result; and with a restart state too, a checkpoint. */
+ice_status ice_result_write(const ice_problem *problem, const ice_solution *solution,
+                            const ice_restart *restart, const char *path, ice_error *err);
+
+#endif

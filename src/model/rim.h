@@ -1,0 +1,28 @@
+/* What the edges that meet at a vertex do to it: fronts push it, and walls guide it. */
+#ifndef ICE_MODEL_RIM_H
+#define ICE_MODEL_RIM_H
+
+#include "domain/domain.h"
+#include "mesh/edge_table.h"
+#include "physics/glacier.h"
+
+typedef struct {
+  const ice_domain *domain;
+  const ice_glacier *glacier; /* over the domain */
+  ice_edge_table conditions;  /* from ice_conditions_by_edge() */
+  bool has_conditions;
+} ice_rim;
+
+/* Whether a triangle with ice has a front on the side that joins its corner `corner`, which must
+ * be owned, to its corner `other`. */
+bool ice_rim_is_front(const ice_rim *rim, ice_element element, int corner, int other);
+
+typedef struct {
+  enum { ICE_NO_WALL, ICE_ALONG_WALL, ICE_IN_CORNER } kind;
+  ice_vec2 along; /* a unit vector */
+} ice_wall;
+
+/* The free-slip wall at an owned vertex. */
+ice_wall ice_rim_wall(const ice_rim *rim, ice_local vertex);
+
+#endif

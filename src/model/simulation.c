@@ -1,0 +1,141 @@
+#include "model/simulation.h"
+
+#include "backend/plan.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "domain/tiles.h"
+#include "model/equations.h"
+
+ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
+                               const ice_processor *processor, ice_error *err) {
+  *sim = (ice_simulation){.problem = problem, .processor = processor};
+  const int64_t tile_size = problem->deck.solver.tile_size;
+  ice_domain_create(&sim->domain, &problem->mesh,
+                    ice_first_tile_size(processor->backend, tile_size));
+  if (!ice_plan_tiles(&sim->plan, processor->backend, &processor->device, &sim->domain, tile_size,
+                      err))
+    ice_equations_create(&sim->equations, problem, &sim->domain);
+  return err->status;
+}
+
+static void set_velocity(ice_simulation *sim, bool at_rest) {
+  ice_vec2 *start = ice_equations_start(&sim->equations, &sim->domain, at_rest);
+  sim->system.backend->copy(sim->system.op, sim->solve.velocity, start,
+                            sim->domain.n_nodes * sizeof *start);
+  free(start);
+}
+
+/* Ice that only its boundaries move has no load, so their pull on ice at rest stands in for it.
+ * If that is nothing too, rest is the answer. */
+static ice_status choose_scale_and_start(ice_simulation *sim, ice_error *err) {
+  ice_solve *solve = &sim->solve;
+  solve->scale = ice_equations_load_norm(&sim->equations);
+  if (solve->scale == 0) {
+    set_velocity(sim, true);
+    if (ice_system_residual(&sim->system, solve->velocity, &solve->scale, NULL, err))
+      return err->status;
+  }
+  if (solve->scale == 0)
+    solve->scale = 1;
+  else
+    set_velocity(sim, false);
+  return ICE_OK;
+}
+
+ice_status ice_simulation_start(ice_simulation *sim, ice_error *err) {
+  const ice_deck *deck = &sim->problem->deck;
+  if (ice_system_create(&sim->system, sim->processor->backend, &sim->domain, &sim->equations,
+                        &sim->plan, sim->processor->direct_halos, err))
+    return err->status;
+  sim->solve = (ice_solve){.system = &sim->system,
+                           .tolerance = deck->solver.tolerance,
+                           .max_iterations = deck->solver.max_iterations,
+                           .velocity = ice_system_allocate(&sim->system, sizeof(ice_vec2))};
+  if (choose_scale_and_start(sim, err)) return err->status;
+  return ice_simulation_use(sim, &ice_solver_pt, err);
+}
+
+ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice_error *err) {
+  if (sim->state) sim->solver->destroy(sim->state, &sim->solve);
+  sim->solver = solver;
+  sim->state = solver->create(&sim->solve);
+  sim->solve.outcome = ICE_ITERATING;
+  return ice_system_finish(&sim->system, NULL, err);
+}
+
+ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err) {
+  const double began = ice_clock();
+  sim->solver->advance(sim->state, &sim->solve, err);
+  sim->solve_seconds += ice_clock() - began;
+  ice_progress("%s %s: residual %.2e, to reach %.2g, after %.1f s",
+               ice_count(sim->solve.iterations).text, sim->solver->iterations_are,
+               sim->solve.residual, sim->solve.tolerance, sim->solve_seconds);
+  if (err->status || sim->solve.outcome != ICE_ITERATING) ice_progress_end();
+  return err->status;
+}
+
+ice_status ice_simulation_solve(ice_simulation *sim, ice_error *err) {
+  while (sim->solve.outcome == ICE_ITERATING)
+    if (ice_simulation_advance(sim, err)) return err->status;
+  return ice_simulation_verdict(sim, err);
+}
+
+typedef struct {
+  double size; /* [N] */
+  ice_global vertex;
+  ice_vec2 position;
+} worst_place;
+
+static worst_place find_worst(ice_simulation *sim, ice_error *err) {
+  const ice_domain *domain = &sim->domain;
+  const ice_comm *comm = sim->problem->comm;
+  ice_vec2 *residual = ice_alloc(domain->n_owned, sizeof *residual);
+  double norm = 0;
+  ice_system_residual(&sim->system, sim->solve.velocity, &norm, residual, err);
+  worst_place worst = {.size = -1};
+  for (ice_local v = 0; v < domain->n_owned; v++) {
+    const double size = hypot(residual[v].x, residual[v].y);
+    if (!(size <= worst.size) && worst.size < INFINITY)
+      worst = (worst_place){isnan(size) ? INFINITY : size, domain->node_id[v], domain->position[v]};
+  }
+  free(residual);
+
+  worst_place *of_rank = ice_alloc(comm->size, sizeof *of_rank);
+  ice_comm_gather(comm, &worst, sizeof worst, of_rank);
+  for (int r = comm->size - 1; r >= 0; r--)
+    if (of_rank[r].size >= worst.size) worst = of_rank[r];
+  free(of_rank);
+  return worst;
+}
+
+ice_status ice_simulation_verdict(ice_simulation *sim, ice_error *err) {
+  const ice_solve *solve = &sim->solve;
+  if (solve->outcome == ICE_AT_ROUNDING_FLOOR)
+    ice_warn("rounding keeps the residual at %.2e, above solver.tolerance (%g); the velocity is "
+             "as good as double precision allows",
+             solve->residual, solve->tolerance);
+  if (ice_simulation_has_converged(sim)) return ICE_OK;
+
+  const worst_place worst = find_worst(sim, err);
+  return ice_fail(err, ICE_NOT_CONVERGED,
+                  "%s: not converged after %s %s: the residual is %.2e against a tolerance of %g, "
+                  "and worst at vertex %" PRId64 " (counting from 0; x = %g, y = %g); %s",
+                  sim->problem->deck.path, ice_count(solve->iterations).text,
+                  sim->solver->iterations_are, solve->residual, solve->tolerance, worst.vertex,
+                  worst.position.x, worst.position.y,
+                  solve->outcome == ICE_OUT_OF_ITERATIONS
+                      ? "raise solver.max_iterations, or look for ice there that nothing holds"
+                      : "look for ice there that nothing holds, and check the units of its fields");
+}
+
+void ice_simulation_free(ice_simulation *sim) {
+  if (sim->state) sim->solver->destroy(sim->state, &sim->solve);
+  ice_system_release(&sim->system, sim->solve.velocity);
+  ice_system_free(&sim->system);
+  ice_equations_free(&sim->equations);
+  ice_tiles_free(&sim->plan);
+  ice_domain_free(&sim->domain);
+  *sim = (ice_simulation){0};
+}

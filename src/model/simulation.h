@@ -1,0 +1,50 @@
+/* A problem, set up on its processor and being solved. Everything here is collective. */
+#ifndef ICE_MODEL_SIMULATION_H
+#define ICE_MODEL_SIMULATION_H
+
+#include "model/problem.h"
+#include "model/processor.h"
+#include "solver/solver.h"
+
+typedef struct {
+  const ice_problem *problem;
+  const ice_processor *processor;
+  ice_domain domain;
+  ice_tile_plan plan;
+  ice_equations equations;
+  ice_system system;
+
+  ice_solve solve;
+  const ice_solver *solver;
+  ice_solver_state *state;
+  double setup_seconds, solve_seconds; /* totals, those before a restart included */
+} ice_simulation;
+
+/* Shares the mesh out and plans its tiles, on the host alone. The problem and the processor must
+ * outlive the simulation, which must not be moved. Free it even if this fails. */
+ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
+                               const ice_processor *processor, ice_error *err);
+
+/* Then this puts the equations and the first guess on the processor. */
+ice_status ice_simulation_start(ice_simulation *sim, ice_error *err);
+
+/* Goes on from the velocity reached so far with another solver, or the same one afresh. */
+ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice_error *err);
+
+/* A short stretch of the solve, while its outcome is ICE_ITERATING. Shows the progress. */
+ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err);
+
+/* All the rest of it. Fails as ice_simulation_verdict() does. */
+ice_status ice_simulation_solve(ice_simulation *sim, ice_error *err);
+
+/* Of a solve that has ended: warns of a rounding floor, and fails with the place of the worst
+ * residual if it has not converged. */
+ice_status ice_simulation_verdict(ice_simulation *sim, ice_error *err);
+
+static inline bool ice_simulation_has_converged(const ice_simulation *sim) {
+  return sim->solve.outcome == ICE_CONVERGED || sim->solve.outcome == ICE_AT_ROUNDING_FLOOR;
+}
+
+void ice_simulation_free(ice_simulation *sim); /* accepts a zeroed simulation */
+
+#endif
