@@ -1,0 +1,118 @@
+#include "app/commands.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "model/budget.h"
+
+#include <stdlib.h>
+
+enum { TRIALS = 5 };
+static const double SECONDS_PER_TRIAL = 0.1;
+
+/* Something to time: a sweep if `sweep.next` is set, and otherwise a copy. */
+typedef struct {
+  ice_system *system;
+  ice_sweep sweep;
+  void *from, *to;
+  size_t bytes;
+} task;
+
+static double time_repeats(const task *t, int64_t repeats, ice_error *err) {
+  if (ice_system_finish(t->system, NULL, err)) return INFINITY;
+  const double began = ice_clock();
+  for (int64_t i = 0; i < repeats; i++)
+    if (t->sweep.next)
+      ice_system_sweep(t->system, &t->sweep);
+    else
+      t->system->backend->copy(t->system->op, t->to, t->from, t->bytes);
+  ice_system_finish(t->system, NULL, err);
+  double seconds = (ice_clock() - began) / (double)repeats;
+  ice_comm_max_real(t->system->domain->mesh->comm, &seconds, 1);
+  return seconds;
+}
+
+static int by_value(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The median of a few trials, after a warm-up [s]. */
+static double time_task(const task *t, ice_error *err) {
+  time_repeats(t, 1, err);
+  const int64_t repeats = (int64_t)ceil(SECONDS_PER_TRIAL / fmax(time_repeats(t, 2, err), 1e-6));
+  double seconds[TRIALS];
+  for (int i = 0; i < TRIALS; i++) seconds[i] = time_repeats(t, repeats, err);
+  qsort(seconds, TRIALS, sizeof *seconds, by_value);
+  return seconds[TRIALS / 2];
+}
+
+static double time_sweep(ice_simulation *sim, ice_error *err) {
+  ice_system *system = &sim->system;
+  const task t = {system, .sweep = {.velocity = sim->solve.velocity,
+                                    .next = ice_system_allocate(system, sizeof(ice_vec2)),
+                                    .step = ice_system_allocate(system, sizeof(ice_vec2f)),
+                                    .momentum = 0.5F,
+                                    .gain = 1}};
+  const double seconds = time_task(&t, err);
+  ice_system_release(system, t.sweep.next);
+  ice_system_release(system, t.sweep.step);
+  return seconds;
+}
+
+/* Of all ranks at once, counting what is read and what is written [bytes s^-1]. */
+static double copy_bandwidth(ice_system *system, ice_error *err) {
+  const int64_t bytes = (int64_t)512 << 20; /* far beyond any cache */
+  const task t = {
+      system, .from = system->backend->allocate(system->op, ICE_WORKING_MEMORY, bytes, 1),
+      .to = system->backend->allocate(system->op, ICE_WORKING_MEMORY, bytes, 1), .bytes = bytes};
+  system->backend->copy(system->op, t.from, t.to, bytes); /* pages never written are all one page */
+  const double seconds = time_task(&t, err);
+  ice_system_release(system, t.from);
+  ice_system_release(system, t.to);
+  return 2.0 * (double)bytes * system->domain->mesh->comm->size / seconds;
+}
+
+static double sum_over_ranks(const ice_simulation *sim, double bytes) {
+  int64_t total = (int64_t)bytes;
+  ice_comm_sum(sim->problem->comm, &total, 1);
+  return (double)total;
+}
+
+static ice_status measure(ice_simulation *sim, bool sweeps_only, ice_error *err) {
+  const double nodes = (double)sim->problem->mesh.nodes.total;
+  if (!sweeps_only) {
+    if (ice_simulation_solve(sim, err)) return err->status;
+    ice_say("Solve:   %.4g s to %.2e by %s, in %s %s and %s linear iterations", sim->solve_seconds,
+            sim->solve.residual, sim->solver->name, ice_count(sim->solve.iterations).text,
+            sim->solver->iterations_are, ice_count(sim->solve.linear_iterations).text);
+  }
+  const ice_usage usage = sim->system.backend->usage(sim->system.op);
+  const double peak = sum_over_ranks(sim, usage.peak_bytes);
+  if (peak > 0)
+    ice_say("Memory:  %s on the GPU, %.0f bytes per vertex", ice_bytes(peak).text, peak / nodes);
+
+  const double moved = sum_over_ranks(sim, usage.bytes_per_sweep), seconds = time_sweep(sim, err);
+  const double bandwidth = copy_bandwidth(&sim->system, err);
+  if (err->status) return err->status;
+  ice_say("Sweep:   %.4g ms, moving %s, or %.0f bytes per vertex", 1e3 * seconds,
+          ice_bytes(moved).text, moved / nodes);
+  ice_say("Traffic: %.4g GB/s, which is %.0f%% of the %.4g GB/s of a copy", 1e-9 * moved / seconds,
+          100 * moved / seconds / bandwidth, 1e-9 * bandwidth);
+  return ICE_OK;
+}
+
+ice_status ice_command_bench(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
+  ice_problem problem;
+  ice_processor processor;
+  ice_simulation sim = {0};
+  if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
+      !ice_processor_open(&processor, comm, &problem.deck, err) &&
+      !ice_budget_check(&problem, &processor, err) && !ice_load_and_announce(&problem, err) &&
+      !ice_simulation_plan(&sim, &problem, &processor, err) && !ice_simulation_start(&sim, err)) {
+    ice_processor_announce(&processor, comm);
+    ice_say("Set-up:  %.4g s", ice_clock() - arguments->began);
+    measure(&sim, arguments->sweeps_only, err);
+  }
+  ice_simulation_free(&sim);
+  ice_problem_free(&problem);
+  return err->status;
+}

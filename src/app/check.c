@@ -1,0 +1,108 @@
+#include "app/commands.h"
+#include "backend/tiled.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "model/budget.h"
+
+static void show_memory(const ice_problem *problem) {
+  const ice_budget budget = ice_budget_of(problem);
+  ice_say("Memory needed, over all ranks: about %s on the cpu back end; on cuda, %s on GPUs and %s "
+          "on their hosts",
+          ice_bytes(budget.to_set_up + budget.to_solve).text,
+          ice_bytes(ice_budget_on_gpu(problem)).text, ice_bytes(budget.to_set_up).text);
+}
+
+static void show_range(const ice_mesh *mesh, const char *name, const ice_field *field, double unit,
+                       const char *unit_name, const char *note) {
+  double reach[2] = {-INFINITY, -INFINITY}; /* downwards and upwards */
+  int64_t n_set = 0;
+  const ice_slab slab = ice_mesh_slab(mesh, field->location);
+  for (ice_global i = 0; i < slab.count; i++) {
+    const double value = ice_field_at(field, i) / unit;
+    reach[0] = fmax(reach[0], -value);
+    reach[1] = fmax(reach[1], value);
+    n_set += !isnan(value);
+  }
+  ice_comm_max_real(mesh->comm, reach, 2);
+  ice_comm_sum(mesh->comm, &n_set, 1);
+  if (n_set == 0) return;
+  const char *places = field->location == ICE_AT_FACES ? "triangles" : "vertices";
+  ice_say("  %-27s %13.6g %13.6g  %-11s %s %s%s", name, -reach[0] + 0, reach[1],
+          unit_name ? unit_name : "", ice_count(n_set).text, places, note);
+}
+
+static void show_fields(const ice_problem *problem) {
+  const ice_mesh *mesh = &problem->mesh;
+  ice_say("  %-27s %13s %13s  %-11s %s", "field", "least", "most", "unit", "at");
+  show_range(mesh, "x", &(ice_field){ICE_AT_NODES, 0, mesh->x}, 1, "m", "");
+  show_range(mesh, "y", &(ice_field){ICE_AT_NODES, 0, mesh->y}, 1, "m", "");
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_field_info *info = &ice_field_table[id];
+    if (mesh->fields[id].location != ICE_ABSENT)
+      show_range(mesh, info->name, &mesh->fields[id],
+                 ice_unit_bare_factor(info->quantity, problem->deck.year),
+                 ice_unit_bare(info->quantity), mesh->derived[id] ? ", derived" : "");
+  }
+  for (int i = 0; i < mesh->n_boundaries; i++)
+    ice_say("Boundary %s: %s edges", mesh->boundaries[i].name,
+            ice_count(mesh->boundaries[i].count).text);
+}
+
+/* The triangles with ice that this rank's tiles list. A sweep's time goes with their number. */
+static int64_t count_work(const ice_simulation *sim) {
+  const ice_tile_plan *plan = &sim->plan;
+  int64_t work = 0;
+  for (const ice_tile *tile = plan->tiles; tile < plan->tiles + plan->n_tiles; tile++)
+    for (ice_local e = tile->first_element; e < tile->first_element + tile->n_elements; e++)
+      work += ice_element_has_ice(&sim->equations.glacier, ice_tile_element(plan, tile, e));
+  return work;
+}
+
+static void show_tiles(const ice_simulation *sim) {
+  const ice_comm *comm = sim->problem->comm;
+  const ice_domain *domain = &sim->domain;
+  const ice_tile_plan *plan = &sim->plan;
+  if (!plan->size) return;
+  enum { TILES, ELEMENTS, HALO, GHOSTS, WORK, COUNTS };
+  int64_t total[COUNTS] = {plan->n_tiles, 0, plan->n_halo, domain->n_nodes - domain->n_owned,
+                           count_work(sim)};
+  for (ice_local t = 0; t < plan->n_tiles; t++) total[ELEMENTS] += plan->tiles[t].n_elements;
+  double most[] = {(double)total[WORK], (double)total[GHOSTS] / fmax(domain->n_owned, 1)};
+  ice_comm_sum(comm, total, COUNTS);
+  ice_comm_max_real(comm, most, ICE_COUNT(most));
+
+  const double nodes = (double)domain->mesh->nodes.total, faces = (double)domain->mesh->faces.total;
+  ice_say("Tiles: %s of %d vertices; halos add %.1f%% to the vertices and %.1f%% to the triangles",
+          ice_count(total[TILES]).text, plan->size, 100 * (double)total[HALO] / nodes,
+          100 * ((double)total[ELEMENTS] / faces - 1));
+  const ice_backend *backend = sim->processor->backend;
+  if (backend->shared_bytes)
+    ice_say("Shared memory: %" PRId64 " of %" PRId64 " bytes a block",
+            backend->shared_bytes(plan->largest), sim->processor->device.shared_bytes);
+  if (comm->size > 1)
+    ice_say("Ranks: ghosts are %.2f%% of owned vertices, and at most %.2f%%; the busiest rank has "
+            "%.2f%% more work than the mean",
+            100 * (double)total[GHOSTS] / nodes, 100 * most[1],
+            total[WORK] ? 100 * (most[0] * comm->size / (double)total[WORK] - 1) : 0);
+}
+
+ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
+  ice_problem problem;
+  ice_processor processor;
+  ice_simulation sim = {0};
+  if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err)) {
+    show_memory(&problem); /* first, so that a login node can tell it of a mesh it cannot hold */
+    if (!ice_processor_open(&processor, comm, &problem.deck, err) &&
+        !ice_budget_check_host(&problem, ice_budget_of(&problem).to_set_up, err) &&
+        !ice_load_and_announce(&problem, err) &&
+        !ice_simulation_plan(&sim, &problem, &processor, err)) {
+      show_fields(&problem);
+      ice_processor_announce(&processor, comm);
+      show_tiles(&sim);
+      ice_say("The input is valid.");
+    }
+  }
+  ice_simulation_free(&sim);
+  ice_problem_free(&problem);
+  return err->status;
+}

@@ -1,0 +1,63 @@
+/* The table of commands, and those too small for a file of their own. */
+#include "app/commands.h"
+
+#include "app/paths.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "io/compare.h"
+#include "model/budget.h"
+#include "model/result.h"
+
+#include <stdlib.h>
+
+ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
+  if (ice_problem_load_mesh(problem, err) || ice_problem_load_fields(problem, err))
+    return err->status;
+  ice_say("%s: %s vertices, %s triangles",
+          problem->deck.title ? problem->deck.title : problem->deck.path,
+          ice_count(problem->mesh.nodes.total).text, ice_count(problem->mesh.faces.total).text);
+  return ICE_OK;
+}
+
+static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
+  const char *path = arguments->operands[1];
+  ice_problem problem;
+  if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
+      !ice_path_check_mesh(&problem, path, err) &&
+      !ice_budget_check_host(&problem, ice_budget_of(&problem).to_load, err) &&
+      !ice_load_and_announce(&problem, err) && !ice_result_write(&problem, NULL, NULL, path, err))
+    ice_say("Wrote %s", path);
+  ice_problem_free(&problem);
+  return err->status;
+}
+
+static ice_status compare(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
+  return ice_compare_files(comm, arguments->operands[0], arguments->operands[1], arguments->rtol,
+                           err);
+}
+
+static ice_status keys(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
+  (void)arguments, (void)comm;
+  char *reference = ice_deck_reference();
+  const int length = (int)strlen(reference);
+  ice_say("%.*s", length - (reference[length - 1] == '\n'), reference);
+  free(reference);
+  return err->status;
+}
+
+enum { SOLVING = ICE_OPTION_BACKEND | ICE_OPTION_SET };
+
+const ice_command ice_commands[] = {
+    {"run", "INPUT", 1, 1, SOLVING | ICE_OPTION_OUTPUT | ICE_OPTION_RESTART, ice_command_run,
+     "solve, and write the result"},
+    {"check", "INPUT", 1, 1, SOLVING, ice_command_check,
+     "validate; print sizes, field ranges and the memory needed; solve nothing"},
+    {"convert", "INPUT FILE", 2, 2, ICE_OPTION_SET, convert,
+     "write the problem, refined if asked, as an HDF5 mesh"},
+    {"compare", "A B", 2, 2, ICE_OPTION_RTOL, compare,
+     "show how the fields of two results differ; either may be an .outbin"},
+    {"bench", "INPUT", 1, 1, SOLVING | ICE_OPTION_SWEEPS_ONLY, ice_command_bench,
+     "time a sweep and a solve, against the measured speed of a copy"},
+    {"keys", "", 0, 0, 0, keys, "list every key of a deck, with its unit, default and meaning"},
+    {0},
+};

@@ -1,0 +1,77 @@
+#include "app/paths.h"
+
+#include "base/text.h"
+#include "io/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+static char *with_ending(const char *path, const char *ending) {
+  const char *dot = strrchr(file_name(path), '.');
+  return ice_text_format("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, ending);
+}
+
+static bool is_same_file(const char *a, const char *b) {
+  if (!a || !b) return false;
+  struct stat first, second;
+  if (stat(a, &first) != 0 || stat(b, &second) != 0) return strcmp(a, b) == 0;
+  return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static ice_status check(const ice_problem *problem, const char *path, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  bool is_input = is_same_file(path, deck->path) || is_same_file(path, deck->mesh.file);
+  for (int id = 0; id < ICE_FIELDS; id++) is_input |= is_same_file(path, deck->fields[id].file);
+  if (is_input)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: this is an input, which writing would destroy; choose "
+             "another name",
+             path);
+  if (ice_agree(problem->comm, err)) return err->status;
+  return ice_output_check(problem->comm, path, err);
+}
+
+ice_status ice_path_check_mesh(const ice_problem *problem, const char *path, ice_error *err) {
+  if (ice_text_ends_with(path, ".outbin"))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: an .outbin can hold neither a mesh nor a checkpoint; end the name in .nc",
+                    path);
+  return check(problem, path, err);
+}
+
+ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem,
+                                const char *output, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  char *unnamed = with_ending(file_name(deck->path), ".result.nc");
+  if (!output) output = deck->output.file ? deck->output.file : unnamed;
+  const bool discarded = strcmp(output, "/dev/null") == 0;
+  *paths = (ice_run_paths){ice_text_copy(output),
+                           deck->checkpoint.file
+                               ? ice_text_copy(deck->checkpoint.file)
+                               : with_ending(discarded ? unnamed : output, ".checkpoint.nc"),
+                           deck->output.summary};
+  free(unnamed);
+
+  if (is_same_file(paths->result, paths->checkpoint) ||
+      is_same_file(paths->summary, paths->result) ||
+      is_same_file(paths->summary, paths->checkpoint))
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: two of the result, the checkpoint and the summary have the same name; give each "
+             "its own",
+             deck->path);
+  if (ice_agree(problem->comm, err) || check(problem, paths->result, err)) return err->status;
+  if (paths->summary && check(problem, paths->summary, err)) return err->status;
+  if (ice_deck_sets(deck, "checkpoint")) ice_path_check_mesh(problem, paths->checkpoint, err);
+  return err->status;
+}
+
+void ice_run_paths_free(ice_run_paths *paths) {
+  free(paths->result);
+  free(paths->checkpoint);
+}

@@ -1,0 +1,21 @@
+/* The files that a command writes. All collective. */
+#ifndef ICE_APP_PATHS_H
+#define ICE_APP_PATHS_H
+
+#include "model/problem.h"
+
+typedef struct {
+  char *result, *checkpoint;
+  const char *summary; /* may be NULL */
+} ice_run_paths;
+
+/* Names the files of a run, and refuses those that could not be written or that would replace an
+ * input. `output` is the command line's, or NULL. Free the paths even if this fails. */
+ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem,
+                                const char *output, ice_error *err);
+void ice_run_paths_free(ice_run_paths *paths);
+
+/* The same check, of a mesh to be written. */
+ice_status ice_path_check_mesh(const ice_problem *problem, const char *path, ice_error *err);
+
+#endif

@@ -1,0 +1,117 @@
+#include "app/summary.h"
+
+#include "app/status.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/draft.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+/* The length of the UTF-8 character that starts `text`, or 0 if it is not one. */
+static int character_length(const unsigned char *text) {
+  const int length = *text < 0x80   ? 1
+                     : *text < 0xc2 ? 0
+                     : *text < 0xe0 ? 2
+                     : *text < 0xf0 ? 3
+                     : *text < 0xf5 ? 4
+                                    : 0;
+  for (int i = 1; i < length; i++)
+    if ((text[i] & 0xc0) != 0x80) return 0;
+  return length;
+}
+
+static void add_text(char **json, const char *name, const char *value) {
+  ice_text_append(json, "  \"%s\": %s", name, value ? "\"" : "null");
+  for (const unsigned char *at = (const unsigned char *)value; at && *at;) {
+    const int length = character_length(at);
+    if (length == 0 || *at < ' ' || *at == '"' || *at == '\\')
+      ice_text_append(json, "\\u%04x", *at);
+    else
+      ice_text_append(json, "%.*s", length, (const char *)at);
+    at += length ? length : 1;
+  }
+  ice_text_append(json, "%s,\n", value ? "\"" : "");
+}
+
+static void add_number(char **json, const char *name, double value) {
+  if (value == floor(value) && fabs(value) < 1e18)
+    ice_text_append(json, "  \"%s\": %.0f,\n", name, value);
+  else
+    ice_text_append(json, "  \"%s\": %s,\n", name,
+                    isfinite(value) ? ice_exact(value).text : "null");
+}
+
+static void add_solve(char **json, const ice_simulation *sim) {
+  add_text(json, "backend", sim->system.backend->name);
+  add_text(json, "device", sim->processor->device.description);
+  add_text(json, "method", sim->solver->name);
+  ice_text_append(json, "  \"converged\": %s,\n",
+                  ice_simulation_has_converged(sim) ? "true" : "false");
+  add_number(json, "relative_residual", sim->solve.residual);
+  add_number(json, "iterations", (double)sim->solve.iterations);
+  add_number(json, "linear_iterations", (double)sim->solve.linear_iterations);
+  add_number(json, "setup_seconds", sim->setup_seconds);
+  add_number(json, "solve_seconds", sim->solve_seconds);
+}
+
+static char *compose(const ice_run_paths *paths, const ice_problem *problem,
+                     const ice_simulation *sim, const double seconds[ICE_PHASES],
+                     const ice_error *ending) {
+  double peaks[] = {ice_memory_peak(),
+                    sim->system.op ? sim->system.backend->usage(sim->system.op).peak_bytes : 0};
+  ice_comm_max_real(problem->comm, peaks, ICE_COUNT(peaks));
+  const ice_status status = ending->status;
+
+  char *json = ice_text_copy("{\n");
+  add_text(&json, "version", ICESTREAM_VERSION);
+  add_text(&json, "input", problem->deck.path);
+  add_text(&json, "title", problem->deck.title);
+  add_text(&json, "status", ice_endings[status].name);
+  add_number(&json, "exit_status", ice_endings[status].exit_status);
+  add_text(&json, "message", status ? ending->message : NULL);
+  add_text(&json, "result", !status || status == ICE_NOT_CONVERGED ? paths->result : NULL);
+  add_text(&json, "checkpoint", seconds[ICE_PHASE_CHECKPOINT] > 0 ? paths->checkpoint : NULL);
+  add_number(&json, "ranks", problem->comm->size);
+  add_number(&json, "vertices", (double)problem->mesh.nodes.total);
+  add_number(&json, "triangles", (double)problem->mesh.faces.total);
+  if (sim->solver) add_solve(&json, sim);
+  add_number(&json, "peak_host_bytes", peaks[0]);
+  add_number(&json, "peak_gpu_bytes", peaks[1]);
+
+  static const char *const phases[ICE_PHASES] = {"read",  "partition",  "upload",
+                                                 "solve", "checkpoint", "write"};
+  double total = 0;
+  ice_text_append(&json, "  \"seconds\": {");
+  for (int phase = 0; phase < ICE_PHASES; phase++) {
+    ice_text_append(&json, "\"%s\": %.6f, ", phases[phase], seconds[phase]);
+    total += seconds[phase];
+  }
+  ice_text_append(&json, "\"total\": %.6f}\n}\n", total);
+  return json;
+}
+
+static ice_status write_text(const ice_comm *comm, const char *path, const char *text,
+                             ice_error *err) {
+  ice_draft draft;
+  if (ice_draft_begin(&draft, comm, path, err) || !*draft.temporary) return err->status;
+  if (comm->rank == 0) {
+    FILE *file = fopen(draft.temporary, "w");
+    const bool written = file && fputs(text, file) >= 0;
+    if (!file || fclose(file) != 0 || !written) ice_draft_fail(&draft, strerror(errno), err);
+  }
+  return ice_draft_finish(&draft, false, err);
+}
+
+void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
+                       const ice_simulation *sim, const double seconds[ICE_PHASES],
+                       ice_error *err) {
+  char *json = compose(paths, problem, sim, seconds, err);
+  ice_error unwritten = {0};
+  if (write_text(problem->comm, paths->summary, json, &unwritten)) {
+    if (err->status) ice_warn("%s", unwritten.message);
+    ice_fail(err, unwritten.status, "%s", unwritten.message);
+  }
+  free(json);
+}
