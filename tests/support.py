@@ -1,0 +1,88 @@
+"""What the whole-run tests share: running the program, and reading what it wrote."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = Path(os.environ.get("ICESTREAM", ROOT / "build" / "icestream")).resolve()
+SHARED = Path(os.environ.get("ICESTREAM_SHARED", ROOT.parent / "shared")).resolve()
+QUICKSTART = ROOT / "inputs" / "quickstart.yaml"
+
+# Lets Open MPI start more ranks than there are cores, in a container too.
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMP_WAIT_POLICY": "passive",
+}
+
+SHELF = """\
+mesh: {rectangle: {x: [0, 100 km], y: [0, 20 km], spacing: 2 km}}
+geometry: {bed: -2000, thickness: 400}
+rheology: {hardness: 1.9e8}
+boundaries:
+  west: {type: velocity, vx: 300, vy: 0}
+  south: {type: free_slip}
+  north: {type: free_slip}
+  east: {type: front}
+"""
+
+
+def command(*arguments, ranks=1, sets=None):
+    """The words that run icestream, with a --set for each item of `sets`."""
+    launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
+    settings = [word for key, value in (sets or {}).items() for word in ("--set", f"{key}={value}")]
+    return [*launcher, str(PROGRAM), *map(str, arguments), *settings]
+
+
+def environment(threads=1):
+    return {**os.environ, **ENVIRONMENT, "OMP_NUM_THREADS": str(threads)}
+
+
+def icestream(*arguments, ranks=1, threads=1, sets=None, status=0):
+    """Runs icestream, and checks its exit status unless `status` is None."""
+    done = subprocess.run(
+        command(*arguments, ranks=ranks, sets=sets),
+        env=environment(threads),
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=600,
+        check=False,
+    )
+    assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def read(path, name):
+    """A variable of a file, at its last time if it has a time axis."""
+    with h5py.File(path) as file:
+        values = file[name][...]
+    return values[-1] if values.ndim == 2 and values.dtype.kind == "f" else values
+
+
+def attribute(path, name):
+    with h5py.File(path) as file:
+        value = np.ravel(file.attrs[name])[0]
+    return value.decode() if isinstance(value, bytes) else value
+
+
+def velocity(path):
+    """An array of (vx, vy) for each vertex [m/yr]."""
+    return np.column_stack([read(path, "vx"), read(path, "vy")])
+
+
+def shared_file(relative):
+    """A file from outside the project. Skips the test where it is absent."""
+    path = SHARED / relative
+    if not path.exists():
+        pytest.skip(f"{path} is absent")
+    return path
