@@ -12,4 +12,7 @@ ICE_POINTWISE uint64_t ice_hash(uint64_t hash, uint64_t value) {
   return z ^ (z >> 31);
 }
 
+/* A hash as a number in [0, 1). */
+ICE_POINTWISE double ice_hash_fraction(uint64_t hash) { return (double)(hash >> 11) * 0x1p-53; }
+
 #endif
