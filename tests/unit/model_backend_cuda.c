@@ -1,0 +1,57 @@
+#include "conformance.h"
+
+enum { SKIPPED = 77, LEAST_SHARED_BYTES = 49152 /* that any CUDA device allows a block */ };
+
+static void assert_fits(random_recipe recipe, int64_t limit) {
+  yardstick y;
+  yardstick_create(&y, recipe);
+  y.problem.deck.run.shared_memory_limit = limit;
+  trial t;
+  ice_error err = {0};
+  if (trial_start(&t, &y.problem, ICE_BACKEND_CUDA, 0, &err)) fail_msg("%s", err.message);
+  assert_in_range(ice_backend_cuda.shared_bytes(t.sim.plan.largest), 1, limit);
+  ice_simulation_free(&t.sim);
+  assert_conforms_at(&y, 0);
+  yardstick_free(&y);
+}
+
+IO_TEST(automatic_tiles_fit_a_small_device) {
+  assert_fits(large, LEAST_SHARED_BYTES);
+  assert_fits(large, LEAST_SHARED_BYTES / 4);
+  assert_fits((random_recipe){5001, .spokes = 50, .rows = 12}, LEAST_SHARED_BYTES);
+}
+
+IO_TEST(tiles_that_do_not_fit_are_refused) {
+  ice_problem problem;
+  random_problem(&problem, large);
+  problem.deck.run.shared_memory_limit = LEAST_SHARED_BYTES;
+  trial t;
+  ice_error err = {0};
+  assert_int_equal(trial_start(&t, &problem, ICE_BACKEND_CUDA, 2048, &err), ICE_BAD_INPUT);
+  assert_contains(err.message, "49152 bytes available");
+  ice_simulation_free(&t.sim);
+  ice_problem_free(&problem);
+}
+
+/* Sweeps run in a grid-stride loop, so here each block must reuse its shared memory. */
+IO_TEST(more_tiles_than_blocks) {
+  assert_conforms((random_recipe){6000, 120, 100, .mask = MASK_BY_LEVELSET}, (int[]){1}, 1);
+}
+
+int main(void) {
+  ice_device device;
+  ice_error err = {0};
+  if (ice_backend_cuda.open(&ice_comm_alone, &device, &err)) {
+    printf("skipped: %s\n", err.message);
+    return SKIPPED;
+  }
+  printf("on %s\n", device.description);
+  tested = ICE_BACKEND_CUDA;
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(automatic_tiles_fit_a_small_device),
+      cmocka_unit_test(tiles_that_do_not_fit_are_refused),
+      cmocka_unit_test(more_tiles_than_blocks),
+  };
+  const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+  return failures + run_conformance_tests(ICE_BACKEND_CUDA);
+}

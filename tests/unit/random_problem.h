@@ -1,0 +1,156 @@
+/* Problems with random fields and a random first guess, in which every term of the equations
+ * counts: load, membrane stress and drag are of like size, and each law meets both its regimes. */
+#ifndef ICE_TESTS_RANDOM_PROBLEM_H
+#define ICE_TESTS_RANDOM_PROBLEM_H
+
+#include "io_support.h"
+#include "random_mesh.h"
+
+#include "base/log.h"
+#include "model/simulation.h"
+#include "physics/friction.h"
+
+enum { PER_FACE = -1 };
+
+/* What is left zero gives the product's defaults, on a mesh of 12 by 10 cells full of ice. */
+typedef struct {
+  uint64_t seed;
+  int columns, rows;
+  int spokes;  /* if not 0, the mesh is a wheel with `rows` rings */
+  double n, m; /* the exponents, or PER_FACE */
+  double r;    /* the exponent of the effective pressure, or PER_FACE */
+  ice_friction_law law;
+  ice_grounding_scheme grounding;
+  ice_interpolation interpolation;
+  ice_water_pressure water_pressure;
+  bool given_pressure;
+  enum { ALL_ICE, MASK_BY_LEVELSET, MASK_BY_THICKNESS } mask;
+} random_recipe;
+
+static const double RANDOM_SPEED = 1e-5;   /* typical values: [m s^-1] */
+static const double RANDOM_STRESS = 1e5;   /* [Pa] */
+static const double RANDOM_PRESSURE = 2e6; /* [Pa] */
+
+static inline double *random_field(ice_mesh *mesh, ice_field_id id, ice_location location,
+                                   double low, double high, uint64_t *seed) {
+  double *values = ice_mesh_new_field(mesh, id, location);
+  for (ice_global i = 0; i < ice_mesh_slab(mesh, location).count; i++)
+    values[i] = random_between(seed, low, high);
+  return values;
+}
+
+/* Within a factor of two of `typical`, and at nodes or at faces as chance has it. */
+static inline void random_coefficient(ice_mesh *mesh, ice_field_id id, double typical,
+                                      uint64_t *seed) {
+  const ice_location location = random_below(seed, 4) ? ICE_AT_NODES : ICE_AT_FACES;
+  random_field(mesh, id, location, typical / 2, typical * 2, seed);
+}
+
+/* Returns its typical value. */
+static inline double random_exponent(ice_mesh *mesh, ice_field_id id, double wanted, double usual,
+                                     uint64_t *seed) {
+  const double typical = wanted > 0 ? wanted : usual;
+  mesh->fields[id] = ice_field_uniform(typical);
+  if (wanted == PER_FACE) random_field(mesh, id, ICE_AT_FACES, 0.9 * usual, 1.1 * usual, seed);
+  return typical;
+}
+
+/* The first rows are bare, so that whole tiles have no ice, and there are holes in the rest. Some
+ * level sets are exactly zero, where the schemes differ. */
+static inline void random_geometry(ice_mesh *mesh, random_recipe recipe, uint64_t *seed) {
+  double *thickness = random_field(mesh, ICE_THICKNESS, ICE_AT_NODES, 300, 600, seed);
+  double *ocean = random_field(mesh, ICE_OCEAN_LEVELSET, ICE_AT_NODES, -1, 2, seed);
+  double *ice = recipe.mask == MASK_BY_LEVELSET
+                    ? random_field(mesh, ICE_ICE_LEVELSET, ICE_AT_NODES, -2, -1, seed)
+                    : NULL;
+  random_field(mesh, ICE_BASE, ICE_AT_NODES, -500, 100, seed);
+  random_field(mesh, ICE_SEA_LEVEL, ICE_AT_NODES, -5, 5, seed);
+  for (ice_global v = 0; v < mesh->nodes.count; v++) {
+    if (random_below(seed, 8) == 0) ocean[v] = 0;
+    if (v > 0.8 * (double)mesh->nodes.count) ocean[v] = -1; /* a shelf, for tiles without drag */
+    const bool bare = v < mesh->nodes.count / 3 || random_below(seed, 3) == 0;
+    if (bare && ice) ice[v] = random_below(seed, 2);
+    if (bare && recipe.mask == MASK_BY_THICKNESS) thickness[v] = 0;
+  }
+}
+
+static inline void random_laws(ice_mesh *mesh, random_recipe recipe, uint64_t *seed) {
+  const double n = random_exponent(mesh, ICE_GLEN_EXPONENT, recipe.n, 3, seed);
+  const double m = random_exponent(mesh, ICE_FRICTION_EXPONENT, recipe.m, 3, seed);
+  const double r = random_exponent(mesh, ICE_PRESSURE_EXPONENT, recipe.r, 1, seed);
+  const double rate = RANDOM_SPEED / RANDOM_MESH_SPACING, sliding = pow(RANDOM_SPEED, 1 / m);
+  const double by_pressure =
+      ice_friction_needs(recipe.law, ICE_PRESSURE_EXPONENT) ? pow(RANDOM_PRESSURE, r) : 1;
+  const double drag = 5 * RANDOM_STRESS;
+  random_coefficient(mesh, ICE_GLEN_HARDNESS, 5 * RANDOM_STRESS / pow(rate, 1 / n), seed);
+  random_coefficient(mesh, ICE_FRICTION_COEFFICIENT, drag / sliding / by_pressure, seed);
+  random_coefficient(mesh, ICE_COULOMB, drag / RANDOM_PRESSURE, seed);
+  random_coefficient(mesh, ICE_THRESHOLD_SPEED, RANDOM_SPEED, seed);
+  random_coefficient(mesh, ICE_THRESHOLD_FACTOR, sliding / RANDOM_PRESSURE, seed);
+  if (recipe.given_pressure)
+    random_field(mesh, ICE_EFFECTIVE_PRESSURE, ICE_AT_NODES, -RANDOM_PRESSURE, 3 * RANDOM_PRESSURE,
+                 seed);
+}
+
+static inline void random_velocities(ice_mesh *mesh, uint64_t *seed) {
+  for (int component = 0; component < 2; component++) {
+    random_field(mesh, ICE_VX + component, ICE_AT_NODES, -RANDOM_SPEED, RANDOM_SPEED, seed);
+    double *fixed = random_field(mesh, ICE_FIXED_VX + component, ICE_AT_NODES, -RANDOM_SPEED,
+                                 RANDOM_SPEED, seed);
+    for (ice_global v = 0; v < mesh->nodes.count; v++)
+      if (v == 0 || random_below(seed, 16)) fixed[v] = NAN;
+  }
+}
+
+/* The walls are oblique, and some vertices have one or both components fixed. */
+static inline void random_problem(ice_problem *problem, random_recipe recipe) {
+  const char *deck = "mesh.rectangle: {x: [0, 1], y: [0, 1], spacing: 1}\n"
+                     "solver.method: pt\n"
+                     "boundaries:\n"
+                     "  west: {type: velocity, vx: 100, vy: -50}\n"
+                     "  south: {type: free_slip}\n"
+                     "  north: {type: free_slip}\n"
+                     "  east: {type: front}\n";
+  ice_error err = {0};
+  if (ice_problem_open(problem, &ice_comm_alone, (ice_request){"random", deck, NULL, 0}, &err))
+    fail_msg("%s", err.message);
+  ice_physics *physics = &problem->deck.physics;
+  physics->friction_law = recipe.law;
+  physics->grounding = recipe.grounding;
+  physics->interpolation = recipe.interpolation;
+  physics->water_pressure = recipe.water_pressure;
+
+  uint64_t seed = recipe.seed;
+  const int columns = recipe.columns ? recipe.columns : 12, rows = recipe.rows ? recipe.rows : 10;
+  problem->mesh = recipe.spokes ? random_wheel(recipe.spokes, rows, seed)
+                                : random_rectangle(columns, rows, seed);
+  random_geometry(&problem->mesh, recipe, &seed);
+  random_laws(&problem->mesh, recipe, &seed);
+  random_velocities(&problem->mesh, &seed);
+  /* A surface as rough as the base would let the load drown out the other terms. */
+  random_field(&problem->mesh, ICE_SURFACE, ICE_AT_NODES, 100, 150, &seed);
+  const bool was_muted = ice_log_mute(true); /* of its warning that the three disagree */
+  ice_problem_load_fields(problem, &err);
+  ice_log_mute(was_muted);
+  if (err.status) fail_msg("%s", err.message);
+}
+
+/* A problem on a back end, at its first guess. */
+typedef struct {
+  ice_processor processor;
+  ice_simulation sim;
+} trial;
+
+/* `tile_size` is 0 for automatic. Free trial->sim even if this fails. */
+static inline ice_status trial_start(trial *t, ice_problem *problem, ice_backend_choice backend,
+                                     int tile_size, ice_error *err) {
+  *t = (trial){0};
+  problem->deck.run.backend = backend;
+  problem->deck.solver.tile_size = tile_size;
+  if (!ice_processor_open(&t->processor, problem->comm, &problem->deck, err) &&
+      !ice_simulation_plan(&t->sim, problem, &t->processor, err))
+    ice_simulation_start(&t->sim, err);
+  return err->status;
+}
+
+#endif
