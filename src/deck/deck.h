@@ -86,6 +86,7 @@ typedef struct {
   } run;
   struct {
     char *file, *summary;
+    ice_switch decomposition;
   } output;
   struct {
     char *file;

@@ -121,6 +121,9 @@ static const ice_key settings[] = {
      .doc = "The result: HDF5, or ISSM's format if the name ends in `.outbin`."},
     {"output.summary", ICE_KEY_PATH, AT(output.summary),
      .doc = "A JSON file that sums up the run."},
+    {"output.decomposition", ICE_KEY_CHOICE, AT(output.decomposition), .preset = "off",
+     .choices = "off on",
+     .doc = "Whether the result also holds the `tile` and the `rank` that owned each vertex."},
 
     {"checkpoint.file", ICE_KEY_PATH, AT(checkpoint.file), .doc = "Where checkpoints are written."},
     {"checkpoint.wall_interval", ICE_KEY_REAL, AT(checkpoint.wall_interval),

@@ -205,6 +205,27 @@ static void write_boundaries(const skeleton *to, const ice_mesh *mesh) {
   H5Dclose(ends);
 }
 
+static hid_t write_list(const skeleton *to, const char *name, hid_t type, hsize_t count,
+                        const double *values) {
+  const hid_t dataset = create_dataset(to, name, type, 1, &count, NULL);
+  checked(to, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  return dataset;
+}
+
+static void write_history(const skeleton *to, const ice_history *history) {
+  const hsize_t count = (hsize_t)history->count;
+  H5Gclose(create_group(to, "convergence"));
+  const hid_t iteration =
+      write_list(to, "convergence/iteration", H5T_NATIVE_INT64, count, history->iteration);
+  checked(to, H5DSset_scale(iteration, "iteration"));
+  const hid_t residual =
+      write_list(to, "convergence/residual", H5T_NATIVE_DOUBLE, count, history->residual);
+  checked(to, H5DSattach_scale(residual, iteration, 0));
+  put_text(to, residual, "long_name", "residual relative to the load");
+  H5Dclose(residual);
+  H5Dclose(iteration);
+}
+
 static void define_restart(const skeleton *to, const ice_restart *restart) {
   const hid_t group = create_group(to, "restart");
   put(to, group, "fingerprint", H5T_NATIVE_UINT64, &restart->fingerprint);
@@ -226,6 +247,8 @@ static void define_all(skeleton *to) {
   to->time = define_time(to);
   define_topology(to);
   if (output->mesh->n_boundaries) write_boundaries(to, output->mesh);
+  if (output->solution && output->solution->record.history.count)
+    write_history(to, &output->solution->record.history);
   if (output->restart) define_restart(to, output->restart);
   for (int i = 0; i < to->layout->n_arrays; i++) define_array(to, &to->layout->arrays[i]);
   H5Dclose(to->time);

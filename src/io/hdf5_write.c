@@ -20,6 +20,7 @@ typedef struct {
 static const void *stage(const ice_array *array, hid_t type, int64_t first, int64_t count,
                          void *buffer) {
   if (array->kind == ICE_FLAGS) return (const uint8_t *)array->values + first;
+  if (array->kind == ICE_LABELS) return (const int32_t *)array->values + first;
   if (array->kind == ICE_CORNERS) {
     const ice_global *wide = (const ice_global *)array->values + 3 * first;
     if (H5Tget_size(type) == sizeof *wide) return wide;

@@ -53,6 +53,17 @@ static void add_field(ice_layout *layout, ice_field_id id) {
                           .standard_name = info->standard_name});
 }
 
+static void add_labels(ice_layout *layout, const char *name, const int32_t *labels,
+                       const char *long_name) {
+  if (labels)
+    add(layout, (ice_array){.name = name,
+                            .kind = ICE_LABELS,
+                            .location = ICE_AT_NODES,
+                            .values = labels,
+                            .is_field = true,
+                            .long_name = long_name});
+}
+
 static void add_solution(ice_layout *layout, const ice_solution *solution) {
   add(layout, (ice_array){.name = "viscosity",
                           .location = ICE_AT_FACES,
@@ -75,6 +86,8 @@ static void add_solution(ice_layout *layout, const ice_solution *solution) {
                           .values = solution->is_ice,
                           .is_field = true,
                           .long_name = "1 where the face holds ice, else 0"});
+  add_labels(layout, "tile", solution->tile, "tile that owned the node");
+  add_labels(layout, "rank", solution->rank, "MPI rank that owned the node");
 }
 
 ice_layout ice_layout_create(const ice_output *output) {
@@ -104,6 +117,7 @@ hid_t ice_layout_index_type(const ice_layout *layout) {
 
 hid_t ice_layout_type(const ice_layout *layout, const ice_array *array) {
   if (array->kind == ICE_CORNERS) return ice_layout_index_type(layout);
+  if (array->kind == ICE_LABELS) return H5T_NATIVE_INT32;
   return array->kind == ICE_FLAGS ? H5T_NATIVE_INT8 : H5T_NATIVE_DOUBLE;
 }
 
@@ -122,6 +136,7 @@ int64_t ice_layout_bytes(const ice_layout *layout) {
   int64_t bytes = 16 * description;
   if (output->deck) bytes += (int64_t)strlen(output->deck);
   if (output->title) bytes += (int64_t)strlen(output->title);
+  if (output->solution) bytes += 3 * description + (int64_t)sizeof(ice_history);
   if (output->restart) bytes += description * output->restart->n_items;
   for (int i = 0; i < mesh->n_boundaries; i++)
     bytes += 2 * description + mesh->boundaries[i].count * (int64_t)sizeof(ice_global[2]);

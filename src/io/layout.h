@@ -6,7 +6,8 @@
 
 #include <hdf5.h>
 
-typedef enum { ICE_REALS, ICE_FLAGS, ICE_CORNERS } ice_array_kind; /* double, uint8_t, 3 indices */
+/* An entry is a double, a uint8_t, an int32_t, or three ice_global. */
+typedef enum { ICE_REALS, ICE_FLAGS, ICE_LABELS, ICE_CORNERS } ice_array_kind;
 
 /* A variable with an entry for each node or face. Texts that do not apply are NULL. */
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef ICE_IO_OUTPUT_H
 #define ICE_IO_OUTPUT_H
 
+#include "io/history.h"
 #include "mesh/mesh.h"
 
 typedef struct {
@@ -10,14 +11,16 @@ typedef struct {
   double relative_residual;
   int64_t iterations, linear_iterations;
   double solve_seconds, setup_seconds;
+  ice_history history;
 } ice_run_record;
 
 /* This rank's slabs of what a solve adds to a mesh. */
 typedef struct {
-  double *vx, *vy;   /* per node [m s^-1]; they replace the mesh's first guess */
-  double *viscosity; /* per face [Pa s]; 0 without ice */
-  double *area;      /* per face [m^2] */
-  uint8_t *is_ice;   /* per face */
+  double *vx, *vy;      /* per node [m s^-1]; they replace the mesh's first guess */
+  double *viscosity;    /* per face [Pa s]; 0 without ice */
+  double *area;         /* per face [m^2] */
+  uint8_t *is_ice;      /* per face */
+  int32_t *tile, *rank; /* per node: what owned it; either may be NULL */
   ice_run_record record;
 } ice_solution;
 

@@ -52,6 +52,23 @@ static void read_totals(hid_t root, ice_run_record *record) {
   record->setup_seconds = ice_hdf5_get_number(root, "setup_seconds", 0);
 }
 
+static int read_list(const ice_hdf5_file *file, const char *name, double values[ICE_HISTORY_MOST],
+                     ice_error *err) {
+  if (!ice_hdf5_has(file, name)) return 0;
+  ice_variable variable;
+  ice_variable_open(&variable, file, name, err);
+  const int count = (int)ice_min(variable.length, ICE_HISTORY_MOST);
+  ice_variable_read_raw(&variable, 0, count, values, err);
+  ice_variable_close(&variable);
+  return count;
+}
+
+static void read_history(const ice_hdf5_file *file, ice_history *history, ice_error *err) {
+  const int count = read_list(file, "convergence/iteration", history->iteration, err);
+  history->count =
+      (int)ice_min(count, read_list(file, "convergence/residual", history->residual, err));
+}
+
 ice_status ice_restart_read(const ice_mesh *mesh, const char *path, const ice_restart *restart,
                             ice_run_record *record, ice_error *err) {
   ice_format format;
@@ -65,6 +82,7 @@ ice_status ice_restart_read(const ice_mesh *mesh, const char *path, const ice_re
       !check_fingerprint(&file, restart->fingerprint, err)) {
     for (int i = 0; i < restart->n_items; i++) read_item(&file, mesh, &restart->items[i], err);
     read_totals(file.id, record);
+    read_history(&file, &record->history, err);
   }
   ice_hdf5_close(&file);
   return ice_agree(mesh->comm, err);

@@ -94,6 +94,7 @@ ice_status ice_checkpoint_read(ice_simulation *sim, const char *path, ice_error 
     sim->solve.residual = record.relative_residual;
     sim->solve.iterations = record.iterations;
     sim->solve.linear_iterations = record.linear_iterations;
+    sim->history = record.history;
     sim->solve_seconds = record.solve_seconds;
     sim->setup_seconds += record.setup_seconds;
     ice_system_finish(&sim->system, NULL, err);

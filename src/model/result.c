@@ -34,6 +34,20 @@ static double *report(const ice_simulation *sim, ice_face_quantity quantity) {
   return ice_domain_write(&sim->domain, ICE_AT_FACES, values, sizeof *values);
 }
 
+/* Tiles are numbered along the curve, and so alike on any number of ranks. */
+static void collect_owners(const ice_simulation *sim, ice_solution *solution) {
+  const ice_domain *domain = &sim->domain;
+  int32_t *rank = ice_alloc(domain->n_owned, sizeof *rank);
+  for (ice_local v = 0; v < domain->n_owned; v++) rank[v] = sim->problem->comm->rank;
+  solution->rank = ice_domain_write(domain, ICE_AT_NODES, rank, sizeof *rank);
+  if (!sim->plan.size) return; /* the back end has no tiles */
+
+  int32_t *tile = ice_alloc(domain->n_owned, sizeof *tile);
+  for (ice_local v = 0; v < domain->n_owned; v++)
+    tile[v] = (int32_t)((domain->first + v) / sim->plan.size);
+  solution->tile = ice_domain_write(domain, ICE_AT_NODES, tile, sizeof *tile);
+}
+
 ice_status ice_result_collect(const ice_simulation *sim, ice_solution *solution, ice_error *err) {
   const ice_solve *solve = &sim->solve;
   *solution = (ice_solution){.record = {.backend = sim->system.backend->name,
@@ -43,7 +57,8 @@ ice_status ice_result_collect(const ice_simulation *sim, ice_solution *solution,
                                         .iterations = solve->iterations,
                                         .linear_iterations = solve->linear_iterations,
                                         .solve_seconds = sim->solve_seconds,
-                                        .setup_seconds = sim->setup_seconds}};
+                                        .setup_seconds = sim->setup_seconds,
+                                        .history = sim->history}};
   const ice_global n_faces = sim->problem->mesh.faces.count;
   double *is_ice = report(sim, ICE_FACE_IS_ICE);
   solution->is_ice = ice_alloc(n_faces, sizeof *solution->is_ice);
@@ -53,6 +68,7 @@ ice_status ice_result_collect(const ice_simulation *sim, ice_solution *solution,
   ice_result_fetch(sim, solve->velocity, NULL, &solution->vx, &solution->vy);
   solution->viscosity = report(sim, ICE_FACE_VISCOSITY);
   solution->area = report(sim, ICE_FACE_AREA);
+  if (sim->problem->deck.output.decomposition == ICE_SWITCH_ON) collect_owners(sim, solution);
   return ice_system_finish(&sim->system, NULL, err);
 }
 
@@ -62,6 +78,8 @@ void ice_result_free(ice_solution *solution) {
   free(solution->viscosity);
   free(solution->area);
   free(solution->is_ice);
+  free(solution->tile);
+  free(solution->rank);
   *solution = (ice_solution){0};
 }
 

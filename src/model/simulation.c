@@ -69,6 +69,7 @@ ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err) {
   const double began = ice_clock();
   sim->solver->advance(sim->state, &sim->solve, err);
   sim->solve_seconds += ice_clock() - began;
+  ice_history_add(&sim->history, sim->solve.iterations, sim->solve.residual);
   ice_progress("%s %s: residual %.2e, to reach %.2g, after %.1f s",
                ice_count(sim->solve.iterations).text, sim->solver->iterations_are,
                sim->solve.residual, sim->solve.tolerance, sim->solve_seconds);

@@ -2,6 +2,7 @@
 #ifndef ICE_MODEL_SIMULATION_H
 #define ICE_MODEL_SIMULATION_H
 
+#include "io/history.h"
 #include "model/problem.h"
 #include "model/processor.h"
 #include "solver/solver.h"
@@ -18,6 +19,7 @@ typedef struct {
   const ice_solver *solver;
   ice_solver_state *state;
   double setup_seconds, solve_seconds; /* totals, those before a restart included */
+  ice_history history;
 } ice_simulation;
 
 /* Shares the mesh out and plans its tiles, on the host alone. The problem and the processor must

@@ -31,9 +31,13 @@ static void make_strip(strip *made, ice_global n_nodes) {
   ice_mesh_add_boundary(mesh, "west", 1)->edges[0][1] = 1;
   ice_mesh_add_boundary(mesh, "east", 0);
   ice_solution *solution = &made->solution;
-  *solution = (ice_solution){ice_alloc(n_nodes, 8), ice_alloc(n_nodes, 8),
-                             ice_alloc(n_faces, 8), ice_alloc(n_faces, 8),
-                             ice_alloc(n_faces, 1), {"cpu", "pt", true, 1e-9, 77, 5, 1.5, 0.25}};
+  *solution =
+      (ice_solution){ice_alloc(n_nodes, 8),
+                     ice_alloc(n_nodes, 8),
+                     ice_alloc(n_faces, 8),
+                     ice_alloc(n_faces, 8),
+                     ice_alloc(n_faces, 1),
+                     .record = {"cpu", "pt", true, 1e-9, 77, 5, 1.5, .setup_seconds = 0.25}};
   for (ice_global i = 0; i < n_nodes; i++) {
     mesh->x[i] = 10 * (double)i;
     mesh->y[i] = 30 * (double)(i % 2);
