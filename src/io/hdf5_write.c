@@ -12,8 +12,7 @@ enum { BLOCK = 1 << 19 }; /* nodes or faces that are converted and written at a 
 typedef struct {
   const ice_layout *layout;
   const ice_draft *draft;
-  const ice_comm *team; /* the ranks that have the file open together */
-  hid_t file, transfer;
+  hid_t file;
 } open_file;
 
 /* A run of this rank's slab as the file wants it: in `buffer`, if it has to be converted. */
@@ -43,35 +42,29 @@ static void write_block(const open_file *to, hid_t dataset, const ice_array *arr
   extent[array->has_time] = (hsize_t)count;
   const hid_t type = ice_layout_type(to->layout, array);
   const hid_t in_file = H5Dget_space(dataset), in_memory = H5Screate_simple(rank, extent, NULL);
-  if (count)
-    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL);
-  else
-    H5Sselect_none(in_file);
-  if (H5Dwrite(dataset, type, in_memory, in_file, to->transfer, values) < 0)
+  H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL);
+  if (H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values) < 0)
     ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
   H5Sclose(in_memory);
   H5Sclose(in_file);
 }
 
-/* Collective over the team, whose ranks all make as many calls as the longest slab needs. */
 static void write_array(const open_file *to, const ice_array *array, void *buffer, ice_error *err) {
   const ice_slab slab = ice_mesh_slab(to->layout->output->mesh, array->location);
   const hid_t type = ice_layout_type(to->layout, array);
-  int64_t longest = slab.count;
-  ice_comm_max(to->team, &longest, 1);
   char *name = ice_text_format("%s/%s", array->group ? array->group : "", array->name);
   const hid_t dataset = H5Dopen2(to->file, name, H5P_DEFAULT);
   if (dataset < 0) ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
   free(name);
-  for (int64_t done = 0; !ice_agree(to->team, err) && done < longest; done += BLOCK) {
-    const int64_t count = ice_max(0, ice_min(BLOCK, slab.count - done));
-    const void *values = count ? stage(array, type, done, count, buffer) : buffer;
+  for (int64_t done = 0; done < slab.count && !err->status; done += BLOCK) {
+    const int64_t count = ice_min(BLOCK, slab.count - done);
+    const void *values = stage(array, type, done, count, buffer);
     write_block(to, dataset, array, slab.first + done, count, values, err);
   }
   if (dataset >= 0 && H5Dclose(dataset) < 0) ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
 }
 
-/* Collective over the team. Closes the file. */
+/* Collective over the ranks that have the file open. Closes it. */
 static void write_arrays(const open_file *to, ice_error *err) {
   void *buffer = ice_alloc(BLOCK, sizeof(int32_t[3]));
   for (int i = 0; i < to->layout->n_arrays; i++)
@@ -84,8 +77,7 @@ static void write_in_turn(const ice_layout *layout, const ice_draft *draft, ice_
   const ice_comm *comm = draft->comm;
   for (int turn = 0; turn < comm->size && !ice_agree(comm, err); turn++) {
     if (turn != comm->rank) continue;
-    const open_file to = {layout, draft, &ice_comm_alone,
-                          H5Fopen(draft->temporary, H5F_ACC_RDWR, H5P_DEFAULT), H5P_DEFAULT};
+    const open_file to = {layout, draft, H5Fopen(draft->temporary, H5F_ACC_RDWR, H5P_DEFAULT)};
     if (to.file < 0)
       ice_draft_fail(draft, ice_hdf5_cause().text, err);
     else
@@ -94,18 +86,19 @@ static void write_in_turn(const ice_layout *layout, const ice_draft *draft, ice_
 }
 
 #ifdef H5_HAVE_PARALLEL
-/* Returns false, having written nothing, where MPI-IO cannot open the file. */
+/* Returns false, having written nothing, where MPI-IO cannot open the file.
+ *
+ * The ranks open and close it collectively, but each transfers its own slabs, which are long and
+ * contiguous as they are. If a collective transfer fails on one rank, Open MPI reports success and
+ * ROMIO hangs. */
 static bool write_together(const ice_layout *layout, const ice_draft *draft, ice_error *err) {
   /* Open MPI 4 overruns a buffer of 256 bytes with names that it makes from the path. */
   if (draft->comm->size == 1 || strlen(draft->temporary) > 200) return false;
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS), transfer = H5Pcreate(H5P_DATASET_XFER);
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
-  H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
-  const open_file to = {layout, draft, draft->comm, H5Fopen(draft->temporary, H5F_ACC_RDWR, access),
-                        transfer};
+  const open_file to = {layout, draft, H5Fopen(draft->temporary, H5F_ACC_RDWR, access)};
   const bool is_open = !ice_comm_any(draft->comm, to.file < 0);
   if (is_open) write_arrays(&to, err);
-  H5Pclose(transfer);
   H5Pclose(access);
   return is_open;
 }
