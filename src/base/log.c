@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static struct {
@@ -50,11 +51,16 @@ void ice_warn(const char *format, ...) {
   va_end(arguments);
 }
 
+/* Open MPI's launcher hands its ranks a terminal, even when its own output goes to a file. */
+static bool is_on_terminal(void) {
+  return isatty(STDOUT_FILENO) && !getenv("OMPI_COMM_WORLD_SIZE");
+}
+
 void ice_progress(const char *format, ...) {
   if (state.muted) return;
   const double now = ice_clock();
   if (state.began == 0) state.began = state.last_line = now;
-  const bool terminal = isatty(STDOUT_FILENO);
+  const bool terminal = is_on_terminal();
   /* A log's lines thin out as a task ages, to one a minute. */
   const double pause = terminal ? 0.1 : fmin(fmax(1, 0.2 * (now - state.began)), 60);
   if (now - state.last_line < pause) return;
