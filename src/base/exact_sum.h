@@ -54,7 +54,8 @@ static inline void ice_exact_sum_merge(ice_exact_sum *sum, const ice_exact_sum *
   for (int i = 0; i < ICE_SUM_WORDS; i++) sum->word[i] += other->word[i];
 }
 
-/* The sum as a double, to within a rounding or two; NaN if any term was not finite. */
+/* The sum as a double, to within a rounding or two; NaN if any term was not finite. It overflows a
+ * little early, at 0.999998 of the largest double. */
 static inline double ice_exact_sum_value(const ice_exact_sum *sum) {
   if (sum->word[ICE_SUM_NOT_FINITE]) return NAN;
   const int64_t base = (int64_t)1 << 32;

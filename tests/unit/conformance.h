@@ -165,7 +165,7 @@ static void assert_conforms(random_recipe recipe, const int *tile_sizes, int cou
 
 static const int small_tiles[] = {32};
 
-IO_TEST(every_law_with_every_kind_of_exponent) {
+TEST(every_law_with_every_kind_of_exponent) {
   const double exponents[][2] = {{3, 1}, {3, 3},   {1, 1},        {1, 3},
                                  {3, 5}, {4, 0.5}, {3, PER_FACE}, {PER_FACE, 1}};
   uint64_t seed = 0;
@@ -177,7 +177,7 @@ IO_TEST(every_law_with_every_kind_of_exponent) {
                         small_tiles, 1);
 }
 
-IO_TEST(every_grounding_scheme_with_every_mask) {
+TEST(every_grounding_scheme_with_every_mask) {
   uint64_t seed = 1000;
   for (ice_grounding_scheme scheme = 0; scheme <= ICE_TOUCHING_CORNERS; scheme++)
     for (int mask = ALL_ICE; mask <= MASK_BY_THICKNESS; mask++)
@@ -185,7 +185,7 @@ IO_TEST(every_grounding_scheme_with_every_mask) {
                       (int[]){8, 64}, 2);
 }
 
-IO_TEST(every_effective_pressure) {
+TEST(every_effective_pressure) {
   const random_recipe recipes[] = {
       {2000, .law = ICE_BUDD, .r = 0.7, .interpolation = ICE_INTERPOLATE_SQRT},
       {2001, .law = ICE_BUDD_COULOMB, .r = PER_FACE, .interpolation = ICE_INTERPOLATE_SQRT},
@@ -200,7 +200,7 @@ IO_TEST(every_effective_pressure) {
 /* 1,189 vertices are 29 x 41, which leaves a partial last tile at every size but 1. */
 static const random_recipe large = {3000, 40, 28, .m = 1, .mask = MASK_BY_LEVELSET};
 
-IO_TEST(every_tile_size) {
+TEST(every_tile_size) {
   const int sizes[] = {0, 1, 7, 32, 100, 256, 300, 512};
   assert_conforms(large, sizes, ICE_COUNT(sizes));
   assert_conforms((random_recipe){3001, 20, 16, .law = ICE_TSAI, .grounding = ICE_SUBELEMENT_2},
@@ -208,7 +208,7 @@ IO_TEST(every_tile_size) {
 }
 
 /* Whether they fit depends on the GPU. */
-IO_TEST(tiles_of_1024_conform_or_are_refused) {
+TEST(tiles_of_1024_conform_or_are_refused) {
   yardstick y;
   yardstick_create(&y, large);
   trial t;
@@ -224,16 +224,16 @@ IO_TEST(tiles_of_1024_conform_or_are_refused) {
   yardstick_free(&y);
 }
 
-IO_TEST(a_mesh_smaller_than_a_tile) {
+TEST(a_mesh_smaller_than_a_tile) {
   assert_conforms((random_recipe){4000, .columns = 1, .rows = 1}, (int[]){0, 1, 1024}, 3);
   assert_conforms((random_recipe){4001, .columns = 5, .rows = 4}, (int[]){0, 30, 31, 1024}, 4);
 }
 
-IO_TEST(a_vertex_with_50_triangles) {
+TEST(a_vertex_with_50_triangles) {
   assert_conforms((random_recipe){5000, .spokes = 50, .rows = 6}, (int[]){0, 1, 7, 32, 256}, 5);
 }
 
-IO_TEST(two_runs_give_the_same_bits) {
+TEST(two_runs_give_the_same_bits) {
   random_recipe recipe = large;
   recipe.grounding = ICE_SUBELEMENT_2;
   yardstick y;

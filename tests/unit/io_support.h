@@ -2,21 +2,11 @@
 #ifndef ICE_TESTS_IO_SUPPORT_H
 #define ICE_TESTS_IO_SUPPORT_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "support.h"
 
-#include <cmocka.h>
-
-#include "base/memory.h"
-#include "base/text.h"
 #include "io/input.h"
 
 #include <ftw.h>
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Each test runs in a new, empty working directory. */
@@ -39,15 +29,12 @@ static inline int leave_scratch(void **state) {
   return failed;
 }
 
-#define IO_TEST(name) static void name(void **state __attribute__((unused)))
+#define IO_TEST TEST
 #define IN_SCRATCH(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
 
 #define assert_close(value, expected)                                                              \
   if (!(fabs((value) - (expected)) <= 1e-14 * fabs((double)(expected))))                           \
   fail_msg("%s is %.17g, not %.17g", #value, (double)(value), (double)(expected))
-
-#define assert_contains(text, part)                                                                \
-  if (!strstr(text, part)) fail_msg("'%s' lacks '%s'", text, part)
 
 static inline void write_bytes(const char *path, const void *bytes, size_t size) {
   FILE *file = fopen(path, "wb");

@@ -15,7 +15,7 @@ static void assert_all_differ(const double *values, int count) {
 }
 
 /* Otherwise a back end could ignore one of these choices, and conform. */
-IO_TEST(every_law_and_scheme_shows_in_the_residual) {
+TEST(every_law_and_scheme_shows_in_the_residual) {
   double by_law[ICE_REGULARIZED_COULOMB_PRESSURE + 1], by_scheme[ICE_TOUCHING_CORNERS + 1];
   for (int i = 0; i < ICE_COUNT(by_law); i++) by_law[i] = residual_norm((random_recipe){.law = i});
   for (int i = 0; i < ICE_COUNT(by_scheme); i++)
@@ -24,7 +24,7 @@ IO_TEST(every_law_and_scheme_shows_in_the_residual) {
   assert_all_differ(by_scheme, ICE_COUNT(by_scheme));
 }
 
-IO_TEST(random_problems_have_every_kind_of_constraint) {
+TEST(random_problems_have_every_kind_of_constraint) {
   ice_problem problem;
   random_problem(&problem, (random_recipe){0});
   trial t;

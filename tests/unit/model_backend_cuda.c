@@ -15,13 +15,13 @@ static void assert_fits(random_recipe recipe, int64_t limit) {
   yardstick_free(&y);
 }
 
-IO_TEST(automatic_tiles_fit_a_small_device) {
+TEST(automatic_tiles_fit_a_small_device) {
   assert_fits(large, LEAST_SHARED_BYTES);
   assert_fits(large, LEAST_SHARED_BYTES / 4);
   assert_fits((random_recipe){5001, .spokes = 50, .rows = 12}, LEAST_SHARED_BYTES);
 }
 
-IO_TEST(tiles_that_do_not_fit_are_refused) {
+TEST(tiles_that_do_not_fit_are_refused) {
   ice_problem problem;
   random_problem(&problem, large);
   problem.deck.run.shared_memory_limit = LEAST_SHARED_BYTES;
@@ -34,7 +34,7 @@ IO_TEST(tiles_that_do_not_fit_are_refused) {
 }
 
 /* Sweeps run in a grid-stride loop, so here each block must reuse its shared memory. */
-IO_TEST(more_tiles_than_blocks) {
+TEST(more_tiles_than_blocks) {
   assert_conforms((random_recipe){6000, 120, 100, .mask = MASK_BY_LEVELSET}, (int[]){1}, 1);
 }
 

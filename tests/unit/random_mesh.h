@@ -1,24 +1,13 @@
-/* Seeded random numbers and meshes, on one rank. */
+/* Seeded random meshes, on one rank. */
 #ifndef ICE_TESTS_RANDOM_MESH_H
 #define ICE_TESTS_RANDOM_MESH_H
 
-#include "base/hash.h"
+#include "support.h"
+
 #include "mesh/rectangle.h"
 #include "mesh/rough.h"
 
-#include <math.h>
-
 static const double RANDOM_MESH_SPACING = 1000; /* [m] */
-
-static inline uint64_t random_bits(uint64_t *seed) { return *seed = ice_hash(*seed, 0); }
-
-static inline double random_between(uint64_t *seed, double low, double high) {
-  return low + (high - low) * ice_hash_fraction(random_bits(seed));
-}
-
-static inline int random_below(uint64_t *seed, int end) {
-  return (int)(random_bits(seed) % (uint64_t)end);
-}
 
 /* A rough rectangle of so many cells, at an angle to the axes. */
 static inline ice_mesh random_rectangle(int columns, int rows, uint64_t seed) {

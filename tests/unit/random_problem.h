@@ -3,7 +3,6 @@
 #ifndef ICE_TESTS_RANDOM_PROBLEM_H
 #define ICE_TESTS_RANDOM_PROBLEM_H
 
-#include "io_support.h"
 #include "random_mesh.h"
 
 #include "base/log.h"

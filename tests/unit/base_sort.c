@@ -1,0 +1,93 @@
+#include "support.h"
+
+#include "base/sort.h"
+
+#include <omp.h>
+
+static const int counts[] = {0, 1, 2, 48, 49, 5000}; /* short lists take another path */
+
+static void assert_sorts_stably(int count, int key_bits, uint64_t *seed) {
+  ice_keyed *items = ice_alloc(count, sizeof *items);
+  for (int i = 0; i < count; i++) /* with many repeats */
+    items[i] = (ice_keyed){ice_hash(0, random_below(seed, 1 + count / 3)) >> (64 - key_bits), i};
+  ice_keyed *sorted = ice_duplicate(items, count, sizeof *items);
+  ice_sort_keyed(sorted, count, key_bits);
+  for (int i = 0; i < count; i++) {
+    assert_int_equal(sorted[i].key, items[sorted[i].value].key);
+    assert_true(i == 0 || sorted[i - 1].key < sorted[i].key ||
+                (sorted[i - 1].key == sorted[i].key && sorted[i - 1].value < sorted[i].value));
+  }
+  free(sorted);
+  free(items);
+}
+
+TEST(keys_sort_stably_on_any_number_of_threads) {
+  const int key_bits[] = {1, 11, 12, 33, 64};
+  uint64_t seed = 1;
+  for (int threads = 3; threads >= 1; threads--) {
+    omp_set_num_threads(threads);
+    for (int c = 0; c < ICE_COUNT(counts); c++)
+      for (int b = 0; b < ICE_COUNT(key_bits); b++)
+        assert_sorts_stably(counts[c], key_bits[b], &seed);
+  }
+}
+
+TEST(repeats_are_dropped_and_the_rest_can_be_found) {
+  enum { KINDS = 101 };
+  const int64_t apart = INT64_MAX / KINDS; /* differences overflow anything narrower */
+  uint64_t seed = 2;
+  for (int c = 0; c < ICE_COUNT(counts); c++) {
+    bool present[KINDS] = {0};
+    int64_t *values = ice_alloc(counts[c], sizeof *values);
+    for (int i = 0; i < counts[c]; i++) {
+      const int kind = random_below(&seed, KINDS);
+      present[kind] = true;
+      values[i] = (kind - KINDS / 2) * apart;
+    }
+    const int64_t kept = ice_sort_unique(values, counts[c]);
+    int64_t place = 0;
+    for (int kind = 0; kind < KINDS; kind++) {
+      const int64_t value = (kind - KINDS / 2) * apart;
+      assert_int_equal(ice_sorted_place(values, kept, value), place);
+      if (present[kind]) assert_int_equal(values[place++], value);
+    }
+    assert_int_equal(kept, place);
+    free(values);
+  }
+}
+
+TEST(groups_list_their_members_in_order) {
+  enum { GROUPS = 20 };
+  uint64_t seed = 3;
+  omp_set_num_threads(3);
+  for (int c = 0; c < ICE_COUNT(counts); c++) {
+    ice_local *group_of = ice_alloc(counts[c], sizeof *group_of);
+    for (int i = 0; i < counts[c]; i++) group_of[i] = random_below(&seed, GROUPS + 2);
+    ice_groups groups = ice_groups_make(group_of, counts[c], GROUPS);
+    ice_local place = 0;
+    for (int g = 0; g < GROUPS; g++) {
+      assert_int_equal(groups.start[g], place);
+      for (int i = 0; i < counts[c]; i++)
+        if (group_of[i] == g) assert_int_equal(groups.member[place++], i);
+    }
+    assert_int_equal(groups.start[GROUPS], place);
+    ice_groups_free(&groups);
+    free(group_of);
+  }
+}
+
+TEST(a_running_sum_ends_with_the_total) {
+  ice_local values[] = {3, 0, 4, 99};
+  assert_int_equal(ice_running_sum(values, 3), 7);
+  assert_memory_equal(values, ((ice_local[]){0, 3, 3, 7}), sizeof values);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(keys_sort_stably_on_any_number_of_threads),
+      cmocka_unit_test(repeats_are_dropped_and_the_rest_can_be_found),
+      cmocka_unit_test(groups_list_their_members_in_order),
+      cmocka_unit_test(a_running_sum_ends_with_the_total),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
