@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds icestream, and runs every test.
+# Arguments go to CMake. PYTHON names the interpreter that has pytest and h5py.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/setup.sh
+
+try_to_install_packages_for build test
+build -DBUILD_TESTING=ON "$@"
+
+status=0
+ctest --test-dir build --output-on-failure --no-tests=error || status=1
+"$PYTHON" -m pytest || status=1
+exit $status
