@@ -15,7 +15,7 @@ typedef struct {
 
 static const option options[] = {
     {ICE_OPTION_OUTPUT, "-o", "--output", "FILE",
-     "where the result goes: HDF5, or ISSM's format if it ends in .outbin"},
+     "the result (STEM.result.nc for STEM.yaml); ISSM's format if it ends in .outbin"},
     {ICE_OPTION_BACKEND, "--backend", NULL, "auto|cuda|cpu|reference", "where to compute"},
     {ICE_OPTION_SET, "--set", NULL, "KEY=VALUE", "set a key of the deck; may be repeated"},
     {ICE_OPTION_RESTART, "--restart", NULL, "FILE", "go on from a checkpoint of the same problem"},
@@ -89,7 +89,7 @@ static int take_option(ice_arguments *arguments, char **words, ice_error *err) {
     return 1;
   }
   const char *value = joined ? joined + 1 : words[1];
-  if (value && *value)
+  if (value && *value && (joined || strncmp(value, "--", 2) != 0))
     take_value(arguments, o->id, value, err);
   else
     ice_fail(err, ICE_BAD_INPUT, "%s needs a value: %s %s", o->name, o->name, o->value);
@@ -108,6 +108,8 @@ static ice_status take_words(ice_arguments *arguments, char **words, ice_error *
       words += take_option(arguments, words, err);
     } else if (n_operands < command->most_operands) {
       arguments->operands[n_operands++] = *words++;
+    } else if (strchr(*words, '=') && command->options & ICE_OPTION_SET) {
+      ice_fail(err, ICE_BAD_INPUT, "'%s' looks like a setting; put --set before each one", *words);
     } else {
       ice_fail(err, ICE_BAD_INPUT, "'%s' is one argument too many for: icestream %s %s", *words,
                command->name, command->operands);
@@ -125,31 +127,52 @@ static bool mentions(char **words, const char *word) {
   return false;
 }
 
+/* The command that is within so many slips of a word, and nearest to it; or NULL. */
+static const ice_command *find_command(const ice_command *commands, const char *word, int slips) {
+  const ice_command *nearest = NULL;
+  for (const ice_command *command = commands; command->name; command++) {
+    const int distance = strcmp(word, command->name) == 0
+                             ? 0
+                             : (int)ice_max(1, ice_text_distance(word, command->name));
+    if (distance > slips) continue;
+    nearest = command;
+    slips = distance - 1;
+  }
+  return nearest;
+}
+
+static ice_status refuse_command(const ice_command *commands, const char *word, ice_error *err) {
+  if (*word == '-')
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "the command must come first, and '%s' is none; 'icestream --help' lists them",
+                    word);
+  if (strchr(word, '.'))
+    return ice_fail(err, ICE_BAD_INPUT, "'%s' is no command; to solve it: icestream run %s", word,
+                    word);
+  const ice_command *nearest = find_command(commands, word, 2);
+  if (nearest)
+    return ice_fail(err, ICE_BAD_INPUT, "'%s' is no command; did you mean '%s'?", word,
+                    nearest->name);
+  return ice_fail(err, ICE_BAD_INPUT, "'%s' is no command; 'icestream --help' lists them", word);
+}
+
 ice_status ice_arguments_parse(ice_arguments *arguments, const ice_command *commands, int argc,
                                char **argv, ice_error *err) {
   *arguments = (ice_arguments){.rtol = 1e-6};
   if (argc < 2)
     return ice_fail(err, ICE_BAD_INPUT, "no command was given; 'icestream --help' lists them");
-  const ice_command *nearest = commands;
-  for (const ice_command *command = commands; command->name; command++)
-    if (ice_text_distance(argv[1], command->name) < ice_text_distance(argv[1], nearest->name))
-      nearest = command;
-  const bool is_command = strcmp(argv[1], nearest->name) == 0;
-
-  if (mentions(argv + 1, "--help") || mentions(argv + 1, "-h") || strcmp(argv[1], "help") == 0) {
-    show_help(commands, is_command ? nearest : NULL);
-  } else if (strcmp(argv[1], "--version") == 0) {
+  const ice_command *command = find_command(commands, argv[1], 0);
+  if (strcmp(argv[1], "help") == 0) {
+    show_help(commands, argc > 2 ? find_command(commands, argv[2], 0) : NULL);
+  } else if (mentions(argv + 1, "--help") || mentions(argv + 1, "-h")) {
+    show_help(commands, command);
+  } else if (mentions(argv + 1, "--version")) {
     ice_say("icestream %s", ICESTREAM_VERSION);
-  } else if (is_command) {
-    arguments->command = nearest;
+  } else if (command) {
+    arguments->command = command;
     take_words(arguments, argv + 2, err);
-  } else if (strchr(argv[1], '.')) {
-    ice_fail(err, ICE_BAD_INPUT, "'%s' is no command; to solve it: icestream run %s", argv[1],
-             argv[1]);
   } else {
-    ice_fail(err, ICE_BAD_INPUT,
-             "'%s' is no command; did you mean '%s'? 'icestream --help' lists them all", argv[1],
-             nearest->name);
+    refuse_command(commands, argv[1], err);
   }
   return err->status;
 }
