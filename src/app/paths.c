@@ -30,9 +30,15 @@ static ice_status check(const ice_problem *problem, const char *path, ice_error 
   for (int id = 0; id < ICE_FIELDS; id++) is_input |= is_same_file(path, deck->fields[id].file);
   if (is_input)
     ice_fail(err, ICE_BAD_INPUT,
-             "%s: this is an input, which writing would destroy; choose "
-             "another name",
-             path);
+             "%s: this is an input, which writing would destroy; choose another name", path);
+  /* Such a name most likely belongs to another input, named by a slip. */
+  static const char *const of_inputs[] = {".yaml", ".yml", ".bin", ".msh"};
+  for (int i = 0; i < ICE_COUNT(of_inputs); i++)
+    if (ice_text_ends_with(path, of_inputs[i]))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: icestream reads %s files, but does not write them; choose a name such as "
+               "NAME.nc",
+               path, of_inputs[i]);
   if (ice_agree(problem->comm, err)) return err->status;
   return ice_output_check(problem->comm, path, err);
 }
