@@ -8,6 +8,7 @@
 #include "model/budget.h"
 #include "model/result.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
@@ -42,6 +43,8 @@ static ice_status keys(const ice_arguments *arguments, const ice_comm *comm, ice
   const int length = (int)strlen(reference);
   ice_say("%.*s", length - (reference[length - 1] == '\n'), reference);
   free(reference);
+  if (ferror(stdout))
+    ice_fail(err, ICE_SYSTEM_FAULT, "the keys could not be written; check the space on the disk");
   return err->status;
 }
 
