@@ -22,7 +22,7 @@ void ice_nearest_offer(ice_nearest *nearest, const char *word, const char *name)
   snprintf(typed, sizeof typed, "%s", word);
   snprintf(meant, sizeof meant, "%s", name);
   const int64_t if_misspelt = 2 * slips(typed, meant);
-  const int64_t if_misplaced = 3 + 4 * slips(last_segment(typed), last_segment(meant));
+  const int64_t if_misplaced = 1 + 6 * slips(last_segment(typed), last_segment(meant));
   const int distance = (int)ice_min(if_misspelt, if_misplaced);
   if (nearest->name[0] && distance >= nearest->distance) return;
   memcpy(nearest->name, meant, sizeof meant);
