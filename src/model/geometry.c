@@ -1,6 +1,7 @@
 #include "model/geometry.h"
 
 #include "base/log.h"
+#include "model/formula.h"
 #include "physics/glacier.h"
 
 #include <math.h>
@@ -55,8 +56,8 @@ static const struct {
 void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh) {
   if (!ice_deck_sets(deck, "geometry") && !ice_deck_sets(deck, "constants") && !deck->mesh.refine)
     return;
-  for (int id = 0; id < ICE_FIELDS; id++)
-    if (mesh->derived[id]) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (mesh->derived[id] && !ice_source_reads(&deck->fields[id], id)) {
       ice_field_free(&mesh->fields[id]);
       mesh->derived[id] = false;
     }
