@@ -3,6 +3,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "model/budget.h"
+#include "model/fields.h"
+
+#include <stdio.h>
 
 static void show_memory(const ice_problem *problem) {
   const ice_budget budget = ice_budget_of(problem);
@@ -14,31 +17,24 @@ static void show_memory(const ice_problem *problem) {
 
 static void show_range(const ice_mesh *mesh, const char *name, const ice_field *field, double unit,
                        const char *unit_name, const char *note) {
-  double reach[2] = {-INFINITY, -INFINITY}; /* downwards and upwards */
-  int64_t n_set = 0;
-  const ice_slab slab = ice_mesh_slab(mesh, field->location);
-  for (ice_global i = 0; i < slab.count; i++) {
-    const double value = ice_field_at(field, i) / unit;
-    reach[0] = fmax(reach[0], -value);
-    reach[1] = fmax(reach[1], value);
-    n_set += !isnan(value);
-  }
-  ice_comm_max_real(mesh->comm, reach, 2);
-  ice_comm_sum(mesh->comm, &n_set, 1);
-  if (n_set == 0) return;
-  const char *places = field->location == ICE_AT_FACES ? "triangles" : "vertices";
-  ice_say("  %-27s %13.6g %13.6g  %-11s %s %s%s", name, -reach[0] + 0, reach[1],
-          unit_name ? unit_name : "", ice_count(n_set).text, places, note);
+  const ice_range range = ice_mesh_range(mesh, field);
+  if (range.count == 0) return;
+  char places[64] = "uniform";
+  if (field->values)
+    snprintf(places, sizeof places, "%s %s", ice_count(range.count).text,
+             field->location == ICE_AT_FACES ? "triangles" : "vertices");
+  ice_say("  %-27s %13.6g %13.6g  %-11s %s%s", name, range.least / unit + 0, range.most / unit,
+          unit_name && strcmp(unit_name, "1") != 0 ? unit_name : "", places, note);
 }
 
 static void show_fields(const ice_problem *problem) {
   const ice_mesh *mesh = &problem->mesh;
-  ice_say("  %-27s %13s %13s  %-11s %s", "field", "least", "most", "unit", "at");
+  ice_say("  %-27s %13s %13s  %-11s %s", "field", "least", "most", "unit", "values");
   show_range(mesh, "x", &(ice_field){ICE_AT_NODES, 0, mesh->x}, 1, "m", "");
   show_range(mesh, "y", &(ice_field){ICE_AT_NODES, 0, mesh->y}, 1, "m", "");
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     const ice_field_info *info = &ice_field_table[id];
-    if (mesh->fields[id].location != ICE_ABSENT)
+    if (mesh->fields[id].location != ICE_ABSENT && !ice_field_is_idle(&problem->deck.physics, id))
       show_range(mesh, info->name, &mesh->fields[id],
                  ice_unit_bare_factor(info->quantity, problem->deck.year),
                  ice_unit_bare(info->quantity), mesh->derived[id] ? ", derived" : "");

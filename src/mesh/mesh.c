@@ -53,6 +53,25 @@ void ice_mesh_compact_field(ice_mesh *mesh, ice_field_id id) {
   *field = ice_field_uniform(first);
 }
 
+ice_range ice_mesh_range(const ice_mesh *mesh, const ice_field *field) {
+  const ice_slab slab = ice_mesh_slab(mesh, field->location);
+  if (!field->values)
+    return (ice_range){field->uniform, field->uniform, isnan(field->uniform) ? 0 : slab.total};
+  double least = INFINITY, most = -INFINITY;
+  int64_t count = 0;
+#pragma omp parallel for reduction(min : least) reduction(max : most) reduction(+ : count)
+  for (ice_global i = 0; i < slab.count; i++) {
+    const double value = field->values[i];
+    if (value < least) least = value;
+    if (value > most) most = value;
+    count += !isnan(value);
+  }
+  double reach[] = {-least, most};
+  ice_comm_max_real(mesh->comm, reach, ICE_COUNT(reach));
+  ice_comm_sum(mesh->comm, &count, 1);
+  return (ice_range){-reach[0], reach[1], count};
+}
+
 ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ice_global count) {
   return ice_selection_create(mesh->comm, mesh->nodes, mesh->triangles[start], 3 * count);
 }

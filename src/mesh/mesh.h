@@ -39,6 +39,14 @@ double *ice_mesh_new_field(ice_mesh *mesh, ice_field_id id, ice_location locatio
 /* Collective. Drops the array of a field that has one value everywhere. */
 void ice_mesh_compact_field(ice_mesh *mesh, ice_field_id id);
 
+typedef struct {
+  double least, most;
+  int64_t count; /* of the places that have a value, and not NaN */
+} ice_range;
+
+/* Collective. The range of a field over the whole mesh. */
+ice_range ice_mesh_range(const ice_mesh *mesh, const ice_field *field);
+
 /* Collective. Selects the corners of `count` faces of this rank's slab, from its `start`th on. */
 ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ice_global count);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "model/conditions.h"
+#include "model/fields.h"
 #include "model/rim.h"
 #include "physics/load.h"
 
@@ -22,9 +23,7 @@ static bool sweeps_read(const ice_physics *physics, ice_field_id id) {
   case ICE_GLEN_EXPONENT: return true;
   case ICE_BASE:
   case ICE_SEA_LEVEL:
-  case ICE_EFFECTIVE_PRESSURE:
-    return physics->friction_law != ICE_WEERTMAN &&
-           physics->friction_law != ICE_REGULARIZED_COULOMB;
+  case ICE_EFFECTIVE_PRESSURE: return !ice_field_is_idle(physics, ICE_EFFECTIVE_PRESSURE);
   default: return ice_friction_needs(physics->friction_law, id);
   }
 }

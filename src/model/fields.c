@@ -8,6 +8,8 @@
 #include "model/geometry.h"
 #include "physics/friction.h"
 
+#include <string.h>
+
 /* An expression that names its own field, such as 0.9 * hardness, means the stored one. */
 static bool keeps_stored(const ice_source *source, ice_field_id id) {
   return source->kind == ICE_SOURCE_NONE || source->kind == ICE_SOURCE_DEFAULT ||
@@ -145,4 +147,12 @@ ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_error *er
     if (define(&d, id, err)) return err->status;
   ice_geometry_warn_of_mismatch(deck, mesh);
   return check_laws(deck, mesh, err);
+}
+
+bool ice_field_is_idle(const ice_physics *physics, ice_field_id id) {
+  const ice_friction_law law = physics->friction_law;
+  if (id == ICE_EFFECTIVE_PRESSURE) return law == ICE_WEERTMAN || law == ICE_REGULARIZED_COULOMB;
+  const char section[] = "friction.";
+  return strncmp(ice_field_table[id].key, section, strlen(section)) == 0 &&
+         !ice_friction_needs(law, id);
 }

@@ -13,4 +13,7 @@ ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err)
  * equations read it, and refuses a problem that lacks one. */
 ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
+/* Whether a field belongs to some friction law, but not to this one. Not collective. */
+bool ice_field_is_idle(const ice_physics *physics, ice_field_id id);
+
 #endif
