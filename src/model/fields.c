@@ -145,7 +145,6 @@ ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_error *er
   if (ice_geometry_check_given(d.given, deck->path, err)) return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (define(&d, id, err)) return err->status;
-  ice_geometry_warn_of_mismatch(deck, mesh);
   return check_laws(deck, mesh, err);
 }
 

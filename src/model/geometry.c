@@ -1,12 +1,9 @@
 #include "model/geometry.h"
 
-#include "base/log.h"
 #include "model/formula.h"
 #include "physics/glacier.h"
 
 #include <math.h>
-
-static const double SURVEY_PRECISION = 0.01; /* covers elevations stored in single precision [m] */
 
 static double difference(const ice_physics *physics, double upper, double lower, double sea_level) {
   (void)physics, (void)sea_level;
@@ -36,7 +33,7 @@ static double above_flotation(const ice_physics *physics, double thickness, doub
 
 /* Without a bed, ice is grounded where it stands clearly higher than it would float. */
 static double held_up(const ice_physics *physics, double thickness, double base, double sea_level) {
-  return ice_height_above_flotation(physics, thickness, base, sea_level) - SURVEY_PRECISION;
+  return ice_height_above_flotation(physics, thickness, base, sea_level) - ICE_SURVEY_PRECISION;
 }
 
 /* The first that applies is taken. */
@@ -93,20 +90,4 @@ void ice_geometry_derive(ice_mesh *mesh, const ice_physics *physics,
                                  ice_field_at(&fields[derivation->inputs[1]], v),
                                  ice_field_at(&fields[ICE_SEA_LEVEL], v));
   mesh->derived[derivation->result] = true;
-}
-
-void ice_geometry_warn_of_mismatch(const ice_deck *deck, const ice_mesh *mesh) {
-  const ice_field *fields = mesh->fields;
-  double worst = 0;
-#pragma omp parallel for reduction(max : worst)
-  for (ice_global v = 0; v < mesh->nodes.count; v++)
-    if (ice_node_has_ice(fields, v))
-      worst = fmax(worst,
-                   fabs(ice_field_at(&fields[ICE_SURFACE], v) - ice_field_at(&fields[ICE_BASE], v) -
-                        ice_field_at(&fields[ICE_THICKNESS], v)));
-  ice_comm_max_real(mesh->comm, &worst, 1);
-  if (worst > SURVEY_PRECISION)
-    ice_warn("%s: surface less base differs from thickness by up to %.3g m, and all three are used "
-             "as given; set geometry.surface or geometry.base to auto to have it derived",
-             deck->path, worst);
 }

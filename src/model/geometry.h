@@ -5,6 +5,9 @@
 #include "deck/deck.h"
 #include "mesh/mesh.h"
 
+/* Covers elevations that are stored in single precision [m]. */
+#define ICE_SURVEY_PRECISION 0.01
+
 /* A way to work one field out from two others, at a vertex. All values are in metres. */
 typedef struct {
   ice_field_id result, inputs[2];
@@ -25,8 +28,5 @@ const ice_derivation *ice_geometry_derivation(const bool given[ICE_FIELDS], ice_
 /* The mesh must have the inputs. */
 void ice_geometry_derive(ice_mesh *mesh, const ice_physics *physics,
                          const ice_derivation *derivation);
-
-/* Collective. Given fields are used as they are, but the user should know if they disagree. */
-void ice_geometry_warn_of_mismatch(const ice_deck *deck, const ice_mesh *mesh);
 
 #endif

@@ -6,6 +6,7 @@
 #include "mesh/rectangle.h"
 #include "mesh/refine.h"
 #include "model/conditions.h"
+#include "model/doubts.h"
 #include "model/fields.h"
 #include "model/geometry.h"
 
@@ -97,8 +98,10 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
 }
 
 ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
-  if (ice_fields_define(&problem->deck, &problem->mesh, err)) return err->status;
-  return ice_conditions_prescribe(&problem->deck, &problem->mesh, err);
+  if (!ice_fields_define(&problem->deck, &problem->mesh, err) &&
+      !ice_conditions_prescribe(&problem->deck, &problem->mesh, err))
+    ice_warn_of_doubts(&problem->deck, &problem->mesh);
+  return err->status;
 }
 
 void ice_problem_free(ice_problem *problem) {

@@ -1,0 +1,87 @@
+#include "model/doubts.h"
+
+#include "base/log.h"
+#include "model/fields.h"
+#include "model/formula.h"
+#include "model/geometry.h"
+#include "physics/glacier.h"
+
+static void warn_of_geometry(const ice_deck *deck, const ice_mesh *mesh) {
+  const ice_field *fields = mesh->fields;
+  /* A stored level set overrules the bed, which then plays no part. */
+  const bool bed_counts =
+      fields[ICE_BED].location != ICE_ABSENT && mesh->derived[ICE_OCEAN_LEVELSET];
+  double thickest = -1, mismatch = 0, sunk = 0; /* [m] */
+#pragma omp parallel for reduction(max : thickest, mismatch, sunk)
+  for (ice_global v = 0; v < mesh->nodes.count; v++) {
+    if (!ice_node_has_ice(fields, v)) continue;
+    const double thickness = ice_field_at(&fields[ICE_THICKNESS], v);
+    const double base = ice_field_at(&fields[ICE_BASE], v);
+    thickest = fmax(thickest, thickness);
+    mismatch = fmax(mismatch, fabs(ice_field_at(&fields[ICE_SURFACE], v) - base - thickness));
+    if (bed_counts) sunk = fmax(sunk, ice_field_at(&fields[ICE_BED], v) - base);
+  }
+  ice_comm_max_real(mesh->comm, &thickest, 1);
+  ice_comm_max_real(mesh->comm, &mismatch, 1);
+  ice_comm_max_real(mesh->comm, &sunk, 1);
+  const ice_range x = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->x});
+  const ice_range y = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->y});
+  const double span = fmax(x.most - x.least, y.most - y.least);
+
+  if (thickest < 0)
+    ice_warn("%s: there is no ice, since %s", deck->path,
+             fields[ICE_ICE_LEVELSET].location == ICE_ABSENT
+                 ? "the thickness is 0 everywhere"
+                 : "geometry.ice_levelset is nowhere negative");
+  if (thickest > span)
+    ice_warn("%s: the ice is up to %g m thick, but the mesh spans only %g m; x and y are in metres "
+             "unless they carry a unit",
+             deck->path, thickest, span);
+  if (mismatch > ICE_SURVEY_PRECISION)
+    ice_warn("%s: surface less base differs from thickness by up to %.3g m, and all three are used "
+             "as given; set geometry.surface or geometry.base to auto to have it derived",
+             deck->path, mismatch);
+  if (sunk > ICE_SURVEY_PRECISION)
+    ice_warn("%s: the base of the ice lies up to %.3g m below the bed, and both are used as they "
+             "are; set geometry.base and geometry.surface to auto to rest the ice on the bed",
+             deck->path, sunk);
+}
+
+/* Whatever n is, real ice bears tens of kPa at a usual strain rate. A softness A in place of B, or
+ * a B in MPa or years, misses that by orders of magnitude. */
+static void warn_of_hardness(const ice_deck *deck, const ice_mesh *mesh) {
+  const double usual_strain_rate = 1e-10, least_stress = 1e3; /* [s^-1], [Pa] */
+  const double hardness = ice_mesh_range(mesh, &mesh->fields[ICE_GLEN_HARDNESS]).most;
+  const double n = ice_mesh_range(mesh, &mesh->fields[ICE_GLEN_EXPONENT]).most;
+  if (hardness * pow(usual_strain_rate, 1 / n) < least_stress)
+    ice_warn("%s: rheology.hardness is at most %g, which with n = %g is far softer than ice; it is "
+             "B = A^(-1/n), in Pa s^(1/n) unless it carries a unit",
+             deck->path, hardness, n);
+}
+
+static bool some_expression_reads(const ice_deck *deck, ice_field_id id) {
+  for (ice_field_id other = 0; other < ICE_FIELDS; other++)
+    if (other != id && ice_source_reads(&deck->fields[other], id)) return true;
+  return false;
+}
+
+static void warn_of_idle_key(const ice_deck *deck, const char *key) {
+  if (ice_deck_sets(deck, key))
+    ice_warn("%s: %s has no effect with this friction.law; remove it, or choose a law that uses it",
+             deck->path, key);
+}
+
+static void warn_of_friction(const ice_deck *deck) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_field_is_idle(&deck->physics, id) && !some_expression_reads(deck, id))
+      warn_of_idle_key(deck, ice_field_table[id].key);
+  if (!ice_field_is_idle(&deck->physics, ICE_EFFECTIVE_PRESSURE)) return;
+  warn_of_idle_key(deck, "friction.water_pressure");
+  warn_of_idle_key(deck, "friction.pressure_limit");
+}
+
+void ice_warn_of_doubts(const ice_deck *deck, const ice_mesh *mesh) {
+  warn_of_geometry(deck, mesh);
+  warn_of_hardness(deck, mesh);
+  warn_of_friction(deck);
+}
