@@ -1,6 +1,9 @@
 #include "mesh/check.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
+#include "base/sort.h"
+#include "comm/route.h"
 #include "mesh/edge_table.h"
 #include "physics/triangle.h"
 
@@ -49,6 +52,55 @@ static void check_areas(const ice_mesh *mesh, ice_global start, ice_global count
   free(x);
   free(y);
   ice_selection_free(&corners);
+}
+
+/* A triangle, on its way to the rank of its lowest vertex. */
+typedef struct {
+  ice_global lowest;
+  int64_t hash; /* of the other two */
+} signature;
+
+static signature sign(const ice_global corner[3]) {
+  const ice_global lowest = ice_min(corner[0], ice_min(corner[1], corner[2]));
+  const ice_global highest = ice_max(corner[0], ice_max(corner[1], corner[2]));
+  const ice_global sum = corner[0] + corner[1] + corner[2];
+  return (signature){lowest, (int64_t)ice_hash(ice_hash(0, highest), sum)};
+}
+
+ice_status ice_mesh_check_repeats(const ice_mesh *mesh, const char *source, ice_error *err) {
+  signature *faces = ice_alloc(mesh->faces.count, sizeof *faces);
+#pragma omp parallel for
+  for (ice_global f = 0; f < mesh->faces.count; f++) faces[f] = sign(mesh->triangles[f]);
+  ice_route route =
+      ice_route_to_slabs(mesh->comm, mesh->nodes.total, &faces->lowest, 2, mesh->faces.count);
+  faces = ice_route_send(&route, faces, sizeof *faces);
+  const ice_local count = (ice_local)route.n_received, n_nodes = (ice_local)mesh->nodes.count;
+  ice_route_free(&route);
+
+  ice_local *lowest = ice_alloc(count, sizeof *lowest);
+#pragma omp parallel for
+  for (ice_local f = 0; f < count; f++)
+    lowest[f] = (ice_local)(faces[f].lowest - mesh->nodes.first);
+  ice_groups groups = ice_groups_make(lowest, count, n_nodes);
+  free(lowest);
+
+  int64_t *hashes = ice_alloc(count, sizeof *hashes);
+  ice_global bad = n_nodes;
+#pragma omp parallel for reduction(min : bad)
+  for (ice_local v = 0; v < n_nodes; v++) {
+    const ice_local start = groups.start[v], end = groups.start[v + 1];
+    for (ice_local k = start; k < end; k++) hashes[k] = faces[groups.member[k]].hash;
+    if (ice_sort_unique(hashes + start, end - start) < end - start) bad = ice_min(bad, v);
+  }
+  if (bad < n_nodes)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: a triangle at vertex %" PRId64 " (counting from 0; x = %g, y = %g) is listed "
+             "twice; list each one once",
+             source, mesh->nodes.first + bad, mesh->x[bad], mesh->y[bad]);
+  free(hashes);
+  free(faces);
+  ice_groups_free(&groups);
+  return ice_agree(mesh->comm, err);
 }
 
 /* For each entry of the table, whether it is the side of a triangle. */

@@ -78,9 +78,10 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
 static ice_status make_mesh(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   if (deck->mesh.file) {
-    if (ice_mesh_read(problem->comm, deck->mesh.file, deck->year, &problem->mesh, err))
+    if (ice_mesh_read(problem->comm, deck->mesh.file, deck->year, &problem->mesh, err) ||
+        ice_mesh_check(&problem->mesh, deck->mesh.file, err))
       return err->status;
-    return ice_mesh_check(&problem->mesh, deck->mesh.file, err);
+    return ice_mesh_check_repeats(&problem->mesh, deck->mesh.file, err);
   }
   ice_mesh_rectangle(&problem->mesh, problem->comm, deck->mesh.rectangle.x, deck->mesh.rectangle.y,
                      deck->mesh.rectangle.spacing);
