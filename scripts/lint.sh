@@ -28,7 +28,8 @@ lint shellcheck shellcheck --external-sources < <(files '*.sh' '*.sbatch' .ci/ru
 lint ruff $tools/ruff check < <(files '*.py')
 lint "ruff format" $tools/ruff format --check < <(files '*.py')
 lint mypy $tools/mypy < <(files '*.py' ':!tests')
-lint clang-tidy --max-args=4 --max-procs="$(getconf _NPROCESSORS_ONLN)" \
+# One file to a process, since the analyzer forgets what va_start does after its first.
+lint clang-tidy --max-args=1 --max-procs="$(getconf _NPROCESSORS_ONLN)" \
   clang-tidy --quiet -p build/lint/cmake --extra-arg=-fno-caret-diagnostics < <(files '*.c')
 
 if ((${#failed[@]})); then
