@@ -1,6 +1,7 @@
 #include "model/conditions.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "model/formula.h"
 
@@ -32,7 +33,7 @@ ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_
   return ICE_OK;
 }
 
-/* The places in this rank's slab of a boundary's vertices, some of them twice. */
+/* The vertices of a boundary, ascending. */
 typedef struct {
   ice_global *at;
   int64_t count;
@@ -40,12 +41,13 @@ typedef struct {
 
 static vertex_list list_vertices(const ice_mesh *mesh, const ice_condition *condition) {
   const ice_boundary *boundary = ice_mesh_boundary(mesh, condition->name);
-  vertex_list list = {ice_alloc(2 * boundary->count, sizeof *list.at), 0};
-  for (int64_t i = 0; i < 2 * boundary->count; i++) {
-    const ice_global vertex = boundary->edges[i / 2][i % 2];
-    if (ice_slab_holds(mesh->nodes, vertex)) list.at[list.count++] = vertex - mesh->nodes.first;
-  }
-  return list;
+  ice_global *ends = ice_duplicate(boundary->edges, boundary->count, sizeof *boundary->edges);
+  return (vertex_list){ends, ice_sort_unique(ends, 2 * boundary->count)};
+}
+
+static bool is_listed(vertex_list list, ice_global vertex) {
+  const int64_t place = ice_sorted_place(list.at, list.count, vertex);
+  return place < list.count && list.at[place] == vertex;
 }
 
 static double *fixed_values(ice_mesh *mesh, int component) {
@@ -59,24 +61,37 @@ static double *fixed_values(ice_mesh *mesh, int component) {
   return values;
 }
 
-/* Frees the vertices of a stored velocity condition, but for those that another one still holds. */
-static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *replaced) {
-  bool *kept = ice_alloc(mesh->nodes.count, sizeof *kept);
-  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++) {
-    if (!c->inherited || c->type != ICE_VELOCITY) continue;
-    const vertex_list list = list_vertices(mesh, c);
-    for (int64_t i = 0; i < list.count; i++) kept[list.at[i]] = true;
-    free(list.at);
+/* Writes what a boundary that keeps its stored condition prescribes at the `freed` vertices. What
+ * is stored at a corner may be the other boundary's, so the next vertex tells. */
+static void keep_held(const ice_mesh *mesh, const ice_boundary *kept, vertex_list freed,
+                      const double *stored, double *fixed) {
+  const ice_global *ends = (const ice_global *)kept->edges;
+  ice_selection selection = ice_selection_create(mesh->comm, mesh->nodes, ends, 2 * kept->count);
+  double *at_end = ice_selection_read(&selection, stored, sizeof *stored);
+  for (int64_t i = 0; i < 2 * kept->count; i++) {
+    if (!ice_slab_holds(mesh->nodes, ends[i]) || !is_listed(freed, ends[i])) continue;
+    const double value = at_end[is_listed(freed, ends[i ^ 1]) ? i : i ^ 1];
+    if (!isnan(value)) fixed[ends[i] - mesh->nodes.first] = value;
   }
-  const vertex_list list = list_vertices(mesh, replaced);
+  free(at_end);
+  ice_selection_free(&selection);
+}
+
+/* Frees the vertices of a stored velocity condition, as far as no other one holds them. */
+static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *replaced) {
+  const vertex_list freed = list_vertices(mesh, replaced);
   for (int component = 0; component < 2; component++) {
     if (deck->fields[ICE_FIXED_VX + component].kind != ICE_SOURCE_NONE) continue;
     double *fixed = fixed_values(mesh, component);
-    for (int64_t i = 0; i < list.count; i++)
-      if (!kept[list.at[i]]) fixed[list.at[i]] = NAN;
+    double *stored = ice_duplicate(fixed, mesh->nodes.count, sizeof *fixed);
+    for (int64_t i = 0; i < freed.count; i++)
+      if (ice_slab_holds(mesh->nodes, freed.at[i])) fixed[freed.at[i] - mesh->nodes.first] = NAN;
+    for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+      if (c->inherited && c->type == ICE_VELOCITY)
+        keep_held(mesh, ice_mesh_boundary(mesh, c->name), freed, stored, fixed);
+    free(stored);
   }
-  free(list.at);
-  free(kept);
+  free(freed.at);
 }
 
 static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_condition *condition,
@@ -88,13 +103,14 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   ice_formula formula;
   ice_formula_bind(&formula, source, ICE_SPEED, mesh, ICE_AT_NODES, deck->year, err);
   for (int64_t i = 0; i < list.count && !err->status; i++) {
-    const ice_global v = list.at[i];
+    if (!ice_slab_holds(mesh->nodes, list.at[i])) continue;
+    const ice_global v = list.at[i] - mesh->nodes.first;
     fixed[v] = ice_formula_at(&formula, v);
     if (!isfinite(fixed[v]))
       ice_fail(err, ICE_BAD_INPUT,
                "%s: boundaries.%s.v%c is not finite at x = %g, y = %g; it needs a value all along "
                "the boundary",
-               source->origin, condition->name, "xy"[component], mesh -> x[v], mesh -> y[v]);
+               source->origin, condition->name, component ? 'y' : 'x', mesh->x[v], mesh->y[v]);
   }
   ice_formula_free(&formula);
   free(list.at);
