@@ -16,6 +16,14 @@ files() {
   git ls-files -z --cached --others --exclude-standard -- "$@"
 }
 
+# Scripts that have no extension, by the interpreter on their first line.
+scripts_for() {
+  local file
+  while IFS= read -r -d '' file; do
+    if [[ ${file##*/} != *.* && $(head -n 1 "$file") == '#!'*$1* ]]; then printf '%s\0' "$file"; fi
+  done < <(files scripts .ci)
+}
+
 failed=()
 # Runs a linter over the files on standard input. Options for xargs may follow the name.
 lint() {
@@ -24,10 +32,10 @@ lint() {
 }
 
 lint clang-format clang-format --dry-run --Werror < <(files '*.c' '*.h' '*.cu' '*.cuh')
-lint shellcheck shellcheck --external-sources < <(files '*.sh' '*.sbatch' .ci/run)
-lint ruff $tools/ruff check < <(files '*.py')
-lint "ruff format" $tools/ruff format --check < <(files '*.py')
-lint mypy $tools/mypy < <(files '*.py' ':!tests')
+lint shellcheck shellcheck --external-sources < <(files '*.sh' '*.sbatch' && scripts_for bash)
+lint ruff $tools/ruff check < <(files '*.py' && scripts_for python)
+lint "ruff format" $tools/ruff format --check < <(files '*.py' && scripts_for python)
+lint mypy $tools/mypy < <(files '*.py' ':!tests' && scripts_for python)
 # One file to a process, since the analyzer forgets what va_start does after its first.
 lint clang-tidy --max-args=1 --max-procs="$(getconf _NPROCESSORS_ONLN)" \
   clang-tidy --quiet -p build/lint/cmake --extra-arg=-fno-caret-diagnostics < <(files '*.c')
