@@ -32,3 +32,9 @@ def backend(request):
     if request.param == "cuda":
         request.getfixturevalue("gpu")
     return request.param
+
+
+@pytest.fixture(params=["pt"])
+def method(request):
+    """Each value of solver.method that names a solver."""
+    return request.param

@@ -87,3 +87,29 @@ def shared_file(relative):
     if not path.exists():
         pytest.skip(f"{path} is absent")
     return path
+
+
+def relative_difference(values, expected):
+    """In the L2 norm."""
+    return np.linalg.norm(np.subtract(values, expected)) / np.linalg.norm(expected)
+
+
+def grid(columns=11, rows=5, length=100e3, width=20e3):
+    """The x, y, triangles and four boundaries of a rectangle, by their names in a mesh file."""
+    x, y = np.meshgrid(np.linspace(0, length, columns), np.linspace(0, width, rows))
+    node = np.arange(rows * columns).reshape(rows, columns)
+    a, b, c, d = (n.ravel() for n in (node[:-1, :-1], node[:-1, 1:], node[1:, 1:], node[1:, :-1]))
+    sides = {"west": node[:, 0], "east": node[:, -1], "south": node[0], "north": node[-1]}
+    return {
+        "x": x.ravel(),
+        "y": y.ravel(),
+        "triangles": np.vstack([np.column_stack([a, b, c]), np.column_stack([a, c, d])]),
+        **{f"boundaries/{name}": np.column_stack([n[:-1], n[1:]]) for name, n in sides.items()},
+    }
+
+
+def write_mesh(path, variables):
+    """Writes bare HDF5, as a user of h5py would."""
+    with h5py.File(path, "w") as file:
+        file.update(variables)
+    return path
