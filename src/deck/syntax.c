@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +57,8 @@ static ice_status refuse_syntax(const ice_yaml_text *text, const yaml_parser_t *
 
   const size_t at = parser->problem_mark.line, since = parser->context_mark.line;
   const excerpt line = line_of(text, at);
+  if (strncmp(line.text, "```", 3) == 0)
+    return refuse(text, at, "this is the fence of a Markdown block", "remove the line", err);
   if (line.text[strspn(line.text, " ")] == '\t')
     return refuse(text, at, "the line is indented with a tab", "use spaces", err);
   if (strchr(line.text, '?'))
@@ -107,6 +110,22 @@ static ice_status start_parser(const ice_yaml_text *text, yaml_parser_t *parser,
   return ICE_OK;
 }
 
+/* YAML would read such a line as a text that runs on, and stumble somewhere else or not at all. */
+static ice_status check_colons(const ice_yaml_text *text, ice_error *err) {
+  static const char false_colon[] = ":" ICE_NO_BREAK_SPACE;
+  const size_t length = strlen(false_colon);
+  bool in_key = true;
+  for (size_t i = 0, line = 0; i + length <= text->length; i++) {
+    const unsigned char letter = (unsigned char)text->bytes[i];
+    if (in_key && memcmp(text->bytes + i, false_colon, length) == 0)
+      return refuse(text, line, "a no-break space follows the colon",
+                    "type an ordinary space in its place", err);
+    line += letter == '\n';
+    in_key = letter == '\n' || (in_key && (isalnum(letter) || strchr(" ._", letter)));
+  }
+  return ICE_OK;
+}
+
 /* A first pass, since libyaml's loader sets no limits and drops what follows the first document. */
 static ice_status survey(const ice_yaml_text *text, ice_error *err) {
   yaml_parser_t parser;
@@ -127,7 +146,8 @@ static ice_status survey(const ice_yaml_text *text, ice_error *err) {
 
 ice_status ice_yaml_load(const ice_yaml_text *text, yaml_document_t *document, ice_error *err) {
   yaml_parser_t parser;
-  if (survey(text, err) || start_parser(text, &parser, err)) return err->status;
+  if (check_colons(text, err) || survey(text, err) || start_parser(text, &parser, err))
+    return err->status;
   if (!yaml_parser_load(&parser, document)) refuse_syntax(text, &parser, err);
   yaml_parser_delete(&parser);
   return err->status;

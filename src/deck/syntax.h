@@ -6,6 +6,10 @@
 
 #include <yaml.h>
 
+/* In UTF-8. Text that is copied from a web page often has these, and YAML takes them for letters.
+ */
+#define ICE_NO_BREAK_SPACE "\xc2\xa0"
+
 typedef struct {
   const char *name;  /* for messages */
   bool has_lines;    /* false on the command line */

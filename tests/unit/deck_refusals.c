@@ -56,6 +56,12 @@ static void yaml_traps_are_named(void **state) {
   (void)state;
   const mistake mistakes[] = {
       {"mesh:\n\trefine: 1", "a.yaml:2:", "tab"},
+      {"title:\u00a0A\nrun: {}", "a.yaml:1:", "no-break space"},
+      {"run: {}\ntitle:\u00a0A\n\nmesh: {}", "a.yaml:2:", "no-break space"},
+      {"mesh: {refine:\u00a01}", "a.yaml:1:", "no-break space"},
+      {"mesh:\n  refine:\u00a01", "a.yaml:2:", "no-break space"},
+      {"mesh: {}\n\u00a0\u00a0refine: 1", "a.yaml:2:", "no-break space"},
+      {"```yaml\nrun: {}\n```", "a.yaml:1:", "Markdown"},
       {"mesh:\n  file: a\n\trefine: 1", "a.yaml:3:", "tab"},
       {"mesh.rectangle: {spacing: 2,5 km}", "a.yaml:1: mesh.rectangle.spacing:", "decimal comma"},
       {"constants:\n  gravity: 9,81", "a.yaml:2: constants.gravity:", "decimal comma"},
