@@ -4,13 +4,6 @@
 
 #include <cuda_pipeline.h>
 
-#ifndef XBLOCKS
-#define XBLOCKS 4
-#endif
-#ifndef XPREFETCH
-#define XPREFETCH 1
-#endif
-
 namespace {
 
 constexpr int WARP = 32, MOST_THREADS = 256;
@@ -54,19 +47,9 @@ __device__ void finish_staging() {
 
 /* Starts a run of an array on its way into the second-level cache. */
 template <typename T> __device__ void prefetch(const T *array, ice_local first, int count) {
-#if XPREFETCH == 1
-  if (threadIdx.x == 0) {
-    const uintptr_t begin = (uintptr_t)(array + first) & ~(uintptr_t)15;
-    const unsigned bytes = ((unsigned)((uintptr_t)(array + first + count) - begin)) & ~15U;
-#if __CUDA_ARCH__ >= 900
-    if (bytes) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"(bytes));
-#endif
-  }
-#elif XPREFETCH == 2
   constexpr int PER_LINE = 128 / sizeof(T);
   if (threadIdx.x * PER_LINE < count)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(array + first + threadIdx.x * PER_LINE));
-#endif
 }
 
 /* What is read once goes straight to registers. Asked for now, it is near when its turn comes. */
@@ -188,7 +171,7 @@ template <law_family FAMILY> __device__ ice_laws specialise(ice_laws laws) {
 /* One iteration. A thread stages the same vertices that it later moves, and reads no other's after
  * the second barrier, so the next tile can be staged without a third. */
 template <law_family FAMILY, bool PIECES, bool MEASURE>
-__global__ void __launch_bounds__(MOST_THREADS, FAMILY == law_family::any ? 2 : XBLOCKS)
+__global__ void __launch_bounds__(MOST_THREADS, FAMILY == law_family::any ? 2 : 4)
     sweep_tiles(const __grid_constant__ ice_tiled tiled, ice_laws given_laws, ice_sweep sweep,
                 ice_local first, ice_local end, ice_exact_sum *totals) {
   const ice_laws laws = specialise<FAMILY>(given_laws);
@@ -198,14 +181,6 @@ __global__ void __launch_bounds__(MOST_THREADS, FAMILY == law_family::any ? 2 : 
     if (!(tile.content & ICE_HAS_ICE)) continue;
     prefetch_streams(tiled, laws, tile, sweep);
     begin_staging(tiled, tile, sweep.velocity, s);
-#if XPREFETCH
-    if (threadIdx.x == 32 && t + gridDim.x < end) {
-      const ice_tile next = tiled.plan.tiles[t + gridDim.x];
-      for (int h = 0; h < next.n_halo + 31; h += 32)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(tiled.plan.halo + next.first_halo +
-                                                      min(h, next.n_halo)));
-    }
-#endif
     finish_staging();
 
     for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x)
@@ -235,7 +210,6 @@ __global__ void report_tiles(const __grid_constant__ ice_tiled tiled, ice_face_q
 }
 
 int block_threads(const ice_tile_plan &plan) {
-  if (getenv("XTHREADS")) return atoi(getenv("XTHREADS"));
   return (int)ice_min(MOST_THREADS, (plan.size + WARP - 1) / WARP * WARP);
 }
 
@@ -248,7 +222,6 @@ template <typename Kernel> int resident_blocks(ice_operator *op, Kernel kernel) 
   ICE_CUDA(op, cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
   ICE_CUDA(op, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel,
                                                              block_threads(op->tiled.plan), bytes));
-  if (getenv("XGRID")) return processors * each * atoi(getenv("XGRID"));
   return processors * each;
 }
 

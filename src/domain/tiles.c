@@ -129,7 +129,7 @@ static void fill_tile(ice_tile_plan *plan, const ice_domain *domain, const ice_t
   ice_slot_run *runs = plan->slots ? plan->slots + tile->first_node : NULL;
   if (runs) {
     lay_out_slots(domain, tile, runs);
-    if (!getenv("NO_BANKS")) ice_spread_over_banks(s.triangles, s.n_triangles);
+    ice_spread_over_banks(s.triangles, s.n_triangles);
   }
   for (int h = 0; h < s.n_halo; h++) plan->halo[tile->first_halo + h] = s.halo[h];
   for (int e = 0; e < s.n_triangles; e++) {

@@ -5,11 +5,11 @@
 
 #include <float.h>
 
-enum { SWEEPS_BETWEEN_CHECKS = 30 };
+enum { SWEEPS_BETWEEN_CHECKS = 50 };
 
-/* The bounds put every eigenvalue of the scaled matrix below 1. This is 90% of the stable limit. */
-static const double GAIN = 1.8;
-static const double SHARE_OF_CRITICAL_DAMPING = 0.7, MOST_DAMPING = 0.5;
+/* The bounds put every eigenvalue of the scaled matrix below 1. This is 98% of the stable limit. */
+static const double GAIN = 1.96;
+static const double SHARE_OF_CRITICAL_DAMPING = 0.85, MOST_DAMPING = 0.5;
 
 struct ice_solver_state {
   ice_vec2 *next;
@@ -73,7 +73,7 @@ static ice_outcome judge(ice_solver_state *pt, const ice_solve *solve, const dou
     pt->best_residual = solve->residual;
     pt->best_iteration = iteration;
   }
-  const bool stagnant = iteration > 1.1 * pt->best_iteration + 5 * SWEEPS_BETWEEN_CHECKS;
+  const bool stagnant = iteration > 1.1 * pt->best_iteration + 3 * SWEEPS_BETWEEN_CHECKS;
   if (stagnant && sqrt(sums[ICE_SUM_ABOVE_NOISE]) <= solve->tolerance * solve->scale)
     return ICE_AT_ROUNDING_FLOOR;
   return solve->iterations < solve->max_iterations ? ICE_ITERATING : ICE_OUT_OF_ITERATIONS;
