@@ -7,6 +7,7 @@
 #include "io/compare.h"
 #include "model/budget.h"
 #include "model/result.h"
+#include "verify/verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,10 @@ static ice_status compare(const ice_arguments *arguments, const ice_comm *comm, 
                            err);
 }
 
+static ice_status verify(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
+  return ice_verify(comm, ice_arguments_request(arguments), err);
+}
+
 static ice_status keys(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   (void)arguments, (void)comm;
   char *reference = ice_deck_reference();
@@ -59,6 +64,8 @@ const ice_command ice_commands[] = {
      "write the problem, refined if asked, as an HDF5 mesh"},
     {"compare", "A B", 2, 2, ICE_OPTION_RTOL, compare,
      "show how the fields of two results differ; either may be an .outbin"},
+    {"verify", "[CASE]", 0, 1, SOLVING, verify,
+     "solve problems with exact answers, and show the errors and how fast they fall"},
     {"bench", "INPUT", 1, 1, SOLVING | ICE_OPTION_SWEEPS_ONLY, ice_command_bench,
      "time a sweep and a solve, against the measured speed of a copy"},
     {"keys", "", 0, 0, 0, keys, "list every key of a deck, with its unit, default and meaning"},

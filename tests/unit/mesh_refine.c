@@ -2,7 +2,6 @@
 
 #include "mesh/check.h"
 #include "mesh/refine.h"
-#include "physics/triangle.h"
 
 static const ice_physics linear = {0};
 
@@ -26,15 +25,6 @@ static void fill(ice_mesh *mesh, ice_field_id id, double value) {
   for (ice_global v = 0; v < mesh->nodes.count; v++) values[v] = value;
 }
 
-static double twice_area(const ice_mesh *mesh, ice_global face) {
-  ice_corner_vectors position;
-  for (int i = 0; i < 3; i++) {
-    position.x.at[i] = mesh->x[mesh->triangles[face][i]];
-    position.y.at[i] = mesh->y[mesh->triangles[face][i]];
-  }
-  return ice_triangle_shape(position).twice_area;
-}
-
 static int count_set(const ice_mesh *mesh, ice_field_id id) {
   int count = 0;
   for (ice_global v = 0; v < mesh->nodes.count; v++) count += !isnan(mesh->fields[id].values[v]);
@@ -49,7 +39,7 @@ TEST(triangles_split_in_four_and_old_vertices_stay_first) {
   assert_memory_equal(fine.x, coarse.x, coarse.nodes.count * sizeof(double));
   assert_memory_equal(fine.y, coarse.y, coarse.nodes.count * sizeof(double));
   for (ice_global f = 0; f < fine.faces.count; f++)
-    assert_true(fabs(twice_area(&fine, f) / twice_area(&coarse, f / 4) - 0.25) < 1e-12);
+    assert_true(fabs(mesh_twice_area(&fine, f) / mesh_twice_area(&coarse, f / 4) - 0.25) < 1e-12);
 
   ice_error err = {0};
   assert_int_equal(ice_mesh_check(&fine, "fine", &err), ICE_OK); /* boundaries follow sides */

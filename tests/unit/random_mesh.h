@@ -6,6 +6,7 @@
 
 #include "mesh/rectangle.h"
 #include "mesh/rough.h"
+#include "physics/triangle.h"
 
 static const double RANDOM_MESH_SPACING = 1000; /* [m] */
 
@@ -45,6 +46,16 @@ static inline ice_mesh random_wheel(int spokes, int rings, uint64_t seed) {
       rim->edges[i / 2][i % 2] = 1 + (rings - 1) * spokes + (first + i / 2 + i % 2) % spokes;
   }
   return mesh;
+}
+
+/* Negative if the triangle runs clockwise. */
+static inline double mesh_twice_area(const ice_mesh *mesh, ice_global face) {
+  ice_corner_vectors position;
+  for (int i = 0; i < 3; i++) {
+    position.x.at[i] = mesh->x[mesh->triangles[face][i]];
+    position.y.at[i] = mesh->y[mesh->triangles[face][i]];
+  }
+  return ice_triangle_shape(position).twice_area;
 }
 
 #endif

@@ -1,0 +1,41 @@
+/* A problem whose answer is known, and the irregular meshes that it is solved on. */
+#ifndef ICE_VERIFY_CASE_H
+#define ICE_VERIFY_CASE_H
+
+#include "model/problem.h"
+#include "model/processor.h"
+
+/* How far an answer is from the exact one. */
+typedef struct {
+  double relative; /* in the L2 norm: integrated over the triangles */
+  double largest;  /* at any vertex, in the bare unit */
+} ice_discrepancy;
+
+/* Collective. Solves a loaded problem, and compares the answer with the exact one. */
+typedef ice_status ice_measure(ice_problem *problem, const ice_processor *processor,
+                               ice_discrepancy *found, ice_error *err);
+
+/* The deck describes the coarsest mesh, as a rectangle that is then turned. So its expressions use
+ * the coordinates `s` and `t`, along and across the rectangle, in place of x and y. They define the
+ * exact velocity as `u` and `v` in that frame, and may use it as `exact_vx` and `exact_vy`. */
+typedef struct {
+  const char *name;
+  const char *deck;
+  double grading; /* if not 0, cells grow by this factor from the west side to the east */
+  ice_measure *measure;
+} ice_case;
+
+/* Ends with an entry without a name. */
+extern const ice_case ice_cases[];
+
+const ice_case *ice_case_named(const char *name); /* or NULL */
+
+/* Collective. As ice_problem_open(), with the spacing halved `level` times, and again for each
+ * mesh.refine. Of the request, only the settings are read. */
+ice_status ice_case_open(const ice_case *c, int level, const ice_comm *comm, ice_request request,
+                         ice_problem *problem, ice_error *err);
+
+/* Collective. Makes the mesh and its fields. The first guess is the exact velocity. */
+ice_status ice_case_load(const ice_case *c, ice_problem *problem, ice_error *err);
+
+#endif

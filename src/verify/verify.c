@@ -1,0 +1,108 @@
+#include "verify/verify.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "model/budget.h"
+#include "verify/case.h"
+
+#include <stdlib.h>
+
+enum { LEVELS = 4 };
+
+/* Both are for the last step. A fit to all of them would hide an error that is ceasing to fall. */
+static const double LEAST_ORDER = 1.8, LARGEST_ERROR = 0.01;
+
+typedef struct {
+  const ice_comm *comm;
+  ice_request request;
+  ice_processor processor; /* opened with the first deck */
+} verification;
+
+static ice_status open_processor(verification *run, const ice_deck *deck, ice_error *err) {
+  if (!run->processor.backend && !ice_processor_open(&run->processor, run->comm, deck, err))
+    ice_processor_announce(&run->processor, run->comm);
+  return err->status;
+}
+
+static void show_heading(const ice_problem *problem) {
+  const ice_deck *deck = &problem->deck;
+  ice_say("\n%s: %s", deck->path, deck->title);
+  if (ice_deck_sets(deck, "friction.speed_floor"))
+    ice_say("  with a regularising speed of %g m/yr", deck->physics.speed_floor * deck->year);
+  ice_say("  %10s %13s %15s %6s", "triangles", "relative L2", "largest [m/yr]", "order");
+}
+
+static double order_at(const double errors[LEVELS], int level) {
+  return log2(errors[level - 1] / errors[level]);
+}
+
+/* Sets errors[level], and shows it. */
+static ice_status solve_level(verification *run, const ice_case *c, int level,
+                              double errors[LEVELS], ice_error *err) {
+  ice_problem problem;
+  ice_discrepancy found = {0};
+  if (!ice_case_open(c, level, run->comm, run->request, &problem, err) &&
+      !open_processor(run, &problem.deck, err) &&
+      !ice_budget_check(&problem, &run->processor, err) && !ice_case_load(c, &problem, err)) {
+    if (level == 0) show_heading(&problem);
+    c->measure(&problem, &run->processor, &found, err);
+  }
+  if (!err->status) {
+    errors[level] = found.relative;
+    char *row = ice_text_format("  %10s %13.3e %15.3e", ice_count(problem.mesh.faces.total).text,
+                                found.relative, found.largest);
+    if (level > 0) ice_text_append(&row, " %6.2f", order_at(errors, level));
+    ice_say("%s", row);
+    free(row);
+  }
+  ice_problem_free(&problem);
+  return err->status;
+}
+
+/* Returns whether the case passes. A solve that doesn't converge is a miss, and no failure. */
+static bool study(verification *run, const ice_case *c, ice_error *err) {
+  double errors[LEVELS] = {0};
+  for (int level = 0; level < LEVELS && !err->status; level++)
+    solve_level(run, c, level, errors, err);
+  if (err->status == ICE_NOT_CONVERGED) {
+    ice_say("  MISSED: %s", err->message);
+    *err = (ice_error){0};
+    return false;
+  }
+  if (err->status) return false;
+
+  const double order = order_at(errors, LEVELS - 1), error = errors[LEVELS - 1];
+  const bool passed = order >= LEAST_ORDER && error <= LARGEST_ERROR;
+  ice_say("  %s: order %.2f (at least %g), error %.1e (at most %g)", passed ? "passed" : "MISSED",
+          order, LEAST_ORDER, error, LARGEST_ERROR);
+  return passed;
+}
+
+static void append_name(char **list, const char *name) {
+  ice_text_append(list, "%s%s", *list ? ", " : "", name);
+}
+
+static ice_status refuse_name(const char *name, ice_error *err) {
+  char *names = NULL;
+  for (const ice_case *c = ice_cases; c->name; c++) append_name(&names, c->name);
+  ice_fail(err, ICE_BAD_INPUT, "verify has no case '%s'; choose one of %s, or none for all", name,
+           names);
+  free(names);
+  return err->status;
+}
+
+ice_status ice_verify(const ice_comm *comm, ice_request request, ice_error *err) {
+  const ice_case *only = request.input ? ice_case_named(request.input) : NULL;
+  if (request.input && !only) return refuse_name(request.input, err);
+
+  verification run = {.comm = comm, .request = request};
+  char *missed = NULL;
+  for (const ice_case *c = ice_cases; c->name && !err->status; c++)
+    if ((!only || c == only) && !study(&run, c, err)) append_name(&missed, c->name);
+  if (missed)
+    ice_fail(err, ICE_DIFFERENT, "the answers do not converge to the exact ones in: %s", missed);
+  else if (!only)
+    ice_say("\nAll cases passed.");
+  free(missed);
+  return err->status;
+}

@@ -1,0 +1,87 @@
+"""`icestream verify`: it passes, and it notices when the answers are wrong."""
+
+import re
+
+import numpy as np
+import pytest
+from support import QUICKSTART, icestream
+
+CASES = [
+    "plastic-stream",
+    "channel",
+    "shelf",
+    "accumulating-shelf",
+    "linear-shelf",
+    "weertman-stream",
+    "bodvarsson",
+    "spiral",
+]
+
+
+def tables(done):
+    """For each case, rows of the triangles, the relative error and the largest error."""
+    found = {}
+    for block in done.stdout.split("\n\n")[1:]:
+        rows = re.findall(r"^ +([\d,]+) +(\S+) +(\S+)", block, re.MULTILINE)
+        if rows:
+            found[block.split(":")[0]] = np.char.replace(rows, ",", "").astype(float)
+    return found
+
+
+def test_every_case_converges_at_second_order(backend):
+    done = icestream("verify", "--backend", backend)
+    assert f"Back end: {backend}" in done.stdout
+    assert "regularising speed of 0.01 m/yr" in done.stdout
+    found = tables(done)
+    assert set(CASES) <= set(found)
+    for case in CASES:
+        triangles, errors, _ = found[case].T
+        assert len(errors) == 4
+        assert (triangles[1:] == 4 * triangles[:-1]).all()
+        assert (np.log2(errors[:-1] / errors[1:]) >= 1.8).all(), case
+        assert errors[-1] < 2e-3, case
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_ice_that_is_two_percent_too_hard_is_a_miss(case):
+    exact = "T / (2 * H * cbrt(rate / year))" if case == "bodvarsson" else "B"
+    done = icestream("verify", case, sets={"rheology.hardness": f"1.02 * {exact}"}, status=1)
+    assert "MISSED" in done.stdout
+    assert case in done.stderr
+
+
+def test_a_solve_that_stops_early_is_a_miss():
+    icestream("verify", "linear-shelf", sets={"solver.tolerance": 0.01}, status=1)
+
+
+def test_the_other_cases_go_on_after_one_that_does_not_converge():
+    done = icestream("verify", sets={"solver.max_iterations": 1}, status=1)
+    for case in CASES:
+        assert f"MISSED: {case}: not converged" in done.stdout
+
+
+def test_ranks_and_tiles_change_nothing():
+    alone = tables(icestream("verify", "weertman-stream"))
+    shared = tables(icestream("verify", "weertman-stream", ranks=3, sets={"solver.tile_size": 20}))
+    assert list(alone) == list(shared) == ["weertman-stream"]
+    np.testing.assert_allclose(shared["weertman-stream"], alone["weertman-stream"], rtol=2e-3)
+
+
+def test_refine_starts_from_a_finer_mesh():
+    usual = tables(icestream("verify", "bodvarsson"))["bodvarsson"]
+    finer = tables(icestream("verify", "bodvarsson", sets={"mesh.refine": 1}))["bodvarsson"]
+    np.testing.assert_array_equal(finer[:-1], usual[1:])
+
+
+def test_an_unknown_case_is_refused_with_the_list():
+    done = icestream("verify", "shelves", status=2)
+    assert "'shelves'" in done.stderr
+    assert all(case in done.stderr for case in CASES)
+
+
+def test_bad_settings_are_refused():
+    done = icestream("verify", sets={"solver.tolerence": 1}, status=2)
+    assert "solver.tolerance" in done.stderr
+    icestream("convert", QUICKSTART, "mesh.nc")
+    done = icestream("verify", sets={"mesh.file": "mesh.nc"}, status=2)
+    assert "leave out mesh.file" in done.stderr
