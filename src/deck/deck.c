@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "deck/conditions.h"
 #include "deck/reader.h"
+#include "deck/token.h"
 #include "deck/values.h"
 
 #include <errno.h>
@@ -57,6 +58,26 @@ char *ice_deck_mesh_file(const ice_deck *deck) {
 
 bool ice_deck_sets(const ice_deck *deck, const char *key) {
   return ice_entries_under(deck->entries, key) != NULL;
+}
+
+static bool is_used(const ice_deck_entries *entries, const char *name) {
+  for (int i = 0; i < entries->count; i++) {
+    if (entries->items[i].replaced) continue;
+    for (ice_token token = ice_token_at(entries->items[i].text); token.kind != ICE_TOKEN_END;
+         token = ice_token_at(token.end))
+      if (ice_token_is(token, name)) return true;
+  }
+  return false;
+}
+
+const char *ice_deck_idle_definition(const ice_deck *deck) {
+  for (int i = 0; i < deck->entries->count; i++) {
+    const ice_entry *entry = &deck->entries->items[i];
+    if (ice_key_at(entry->key).kind == ICE_KEY_DEFINITION && strcmp(entry->origin, "--set") == 0 &&
+        !is_used(deck->entries, entry->name))
+      return entry->name;
+  }
+  return NULL;
 }
 
 static ice_status check_mesh(const ice_deck *deck, ice_error *err) {

@@ -115,6 +115,9 @@ void ice_deck_free(ice_deck *deck); /* accepts a zeroed deck, and one that faile
 /* Whether the deck or the command line sets `key`, or anything under it. */
 bool ice_deck_sets(const ice_deck *deck, const char *key);
 
+/* The name of a definition that the command line sets but no expression uses, or NULL. */
+const char *ice_deck_idle_definition(const ice_deck *deck);
+
 /* The resolved deck as YAML, for the files that we write. The caller frees it. */
 char *ice_deck_text(const ice_deck *deck);
 

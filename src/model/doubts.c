@@ -71,7 +71,12 @@ static void warn_of_idle_key(const ice_deck *deck, const char *key) {
              deck->path, key);
 }
 
-static void warn_of_friction(const ice_deck *deck) {
+static void warn_of_friction(const ice_deck *deck, const ice_mesh *mesh) {
+  const double m = ice_mesh_range(mesh, &mesh->fields[ICE_FRICTION_EXPONENT]).most;
+  if (m < 1)
+    ice_warn("%s: friction.exponent is %g, but basal stress goes with the speed to the power of "
+             "its inverse; did you mean %g?",
+             deck->path, m, 1 / m);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_field_is_idle(&deck->physics, id) && !some_expression_reads(deck, id))
       warn_of_idle_key(deck, ice_field_table[id].key);
@@ -80,8 +85,26 @@ static void warn_of_friction(const ice_deck *deck) {
   warn_of_idle_key(deck, "friction.pressure_limit");
 }
 
+/* The velocities of a stored condition are kept in fixed_vx and fixed_vy, and nowhere else. */
+static void warn_of_lost_conditions(const ice_deck *deck) {
+  for (ice_field_id id = ICE_FIXED_VX; id <= ICE_FIXED_VY; id++) {
+    const ice_source *source = &deck->fields[id];
+    if (source->kind == ICE_SOURCE_NONE || ice_source_reads(source, id)) continue;
+    for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+      if (c->inherited && c->type == ICE_VELOCITY)
+        ice_warn("%s: %s also replaces what the mesh file prescribes on the boundary %s; to keep "
+                 "that, give the boundary again, or read %s in the expression",
+                 deck->path, ice_field_table[id].key, c->name, ice_field_table[id].name);
+  }
+}
+
 void ice_warn_of_doubts(const ice_deck *deck, const ice_mesh *mesh) {
   warn_of_geometry(deck, mesh);
   warn_of_hardness(deck, mesh);
-  warn_of_friction(deck);
+  warn_of_friction(deck, mesh);
+  warn_of_lost_conditions(deck);
+  const char *idle = ice_deck_idle_definition(deck);
+  if (idle)
+    ice_warn("%s: no expression uses define.%s, so setting it has no effect; check its spelling",
+             deck->path, idle);
 }

@@ -15,6 +15,8 @@ from support import icestream
             {"friction.law": "regularized_coulomb_pressure", "friction.coefficient": 1e6},
             "friction.coefficient has no effect",
         ),
+        ({"friction.exponent": "1 / 3"}, "did you mean 3?"),
+        ({"define.inflow": 500}, "no expression uses define.inflow"),
         ({"rheology.hardness": 2.4e-24}, "far softer than ice"),
         ({"rheology.hardness": 6e5}, "far softer than ice"),
         ({"mesh.rectangle": "{x: [0, 100], y: [0, 20], spacing: 2}"}, "spans only 100 m"),
@@ -35,6 +37,7 @@ def test_doubtful_input_draws_a_warning(shelf, sets, message):
     [
         {"friction.law": "schoof", "friction.coulomb": 0.5, "friction.pressure_limit": 0.1},
         {"friction.effective_pressure": 1e5, "friction.coefficient": "10 * effective_pressure"},
+        {"define.inflow": 500, "boundaries.west.vx": "2*inflow"},
         {"rheology.hardness": "0.6 MPa yr^(1/3)"},
         {"rheology.glen_exponent": 1, "rheology.hardness": 1e14},
         {"rheology.glen_exponent": 4, "rheology.hardness": 3e7},
@@ -42,3 +45,10 @@ def test_doubtful_input_draws_a_warning(shelf, sets, message):
 )
 def test_ordinary_input_draws_none(shelf, sets):
     assert icestream("check", shelf, sets=sets).stderr == ""
+
+
+def test_fixed_velocity_that_drops_an_inherited_condition_draws_a_warning(shelf):
+    icestream("convert", shelf, "mesh.nc")
+    done = icestream("check", "mesh.nc", sets={"fixed.vx": "x == 50e3 ? 0 : nan"})
+    assert "replaces what the mesh file prescribes on the boundary west" in done.stderr
+    assert icestream("check", "mesh.nc", sets={"fixed.vx": "x == 50e3 ? 0 : fixed_vx"}).stderr == ""
