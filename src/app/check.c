@@ -1,4 +1,5 @@
 #include "app/commands.h"
+#include "app/paths.h"
 #include "backend/tiled.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -82,11 +83,22 @@ static void show_tiles(const ice_simulation *sim) {
             total[WORK] ? 100 * (most[0] * comm->size / (double)total[WORK] - 1) : 0);
 }
 
+/* A job should not wait in a queue only to learn that the deck names a folder that is not there. */
+static ice_status check_outputs(const ice_problem *problem, ice_error *err) {
+  ice_run_paths paths;
+  const ice_deck *deck = &problem->deck;
+  if (!deck->output.file && !deck->output.summary && !deck->checkpoint.file) return ICE_OK;
+  ice_run_paths_create(&paths, problem, deck->output.file ? NULL : "/dev/null", err);
+  ice_run_paths_free(&paths);
+  return err->status;
+}
+
 ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   ice_problem problem;
   ice_processor processor;
   ice_simulation sim = {0};
-  if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err)) {
+  if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
+      !check_outputs(&problem, err)) {
     show_memory(&problem); /* first, so that a login node can tell it of a mesh it cannot hold */
     if (!ice_processor_open(&processor, comm, &problem.deck, err) &&
         !ice_budget_check_host(&problem, ice_budget_of(&problem).to_set_up, err) &&

@@ -60,6 +60,8 @@ def test_version_is_the_one_in_results(shelf):
         ("run absent.yaml", "absent.yaml: cannot open it"),
         ("run .", "this is a folder"),
         ("run shelf.yaml -o absent/out.nc", "its folder does not exist"),
+        ("check shelf.yaml --set output.file=absent/out.nc", "its folder does not exist"),
+        ("check shelf.yaml --set checkpoint.file=absent/out.nc", "its folder does not exist"),
         ("run shelf.yaml -o ./shelf.yaml", "this is an input"),
         ("run shelf.yaml -o model.bin", "does not write them"),
         ("convert shelf.yaml other.yaml", "does not write them"),
