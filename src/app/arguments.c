@@ -69,6 +69,8 @@ static void add_set(ice_arguments *arguments, const char *prefix, const char *va
 static void take_value(ice_arguments *arguments, ice_option id, const char *value, ice_error *err) {
   if (id == ICE_OPTION_OUTPUT) arguments->output = value;
   if (id == ICE_OPTION_RESTART) arguments->restart = value;
+  if (id == ICE_OPTION_BACKEND && strcmp(value, "gpu") == 0) /* its nearest choice is cpu */
+    ice_fail(err, ICE_BAD_INPUT, "there is no back end 'gpu'; for a GPU, use --backend cuda");
   if (id == ICE_OPTION_BACKEND) add_set(arguments, "run.backend=", value);
   if (id == ICE_OPTION_SET) add_set(arguments, "", value);
   if (id != ICE_OPTION_RTOL) return;

@@ -52,6 +52,7 @@ def test_version_is_the_one_in_results(shelf):
         ("run shelf.yaml -o --set mesh.refine=1", "-o needs a value"),
         ("run shelf.yaml --set mesh.refine", "write KEY=VALUE"),
         ("run shelf.yaml --set refine=1", "did you mean 'mesh.refine'?"),
+        ("run shelf.yaml --backend gpu", "use --backend cuda"),
         ("run shelf.yaml --backend fpga", "auto, cuda, cpu or reference"),
         ("run shelf.yaml --restart absent.nc", "absent.nc: cannot open it"),
         ("bench shelf.yaml --sweeps-only=yes", "takes no value"),
