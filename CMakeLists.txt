@@ -54,6 +54,9 @@ foreach(folder
   add_subdirectory(${folder})
 endforeach()
 
+include(GNUInstallDirs)
+add_subdirectory(scripts)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

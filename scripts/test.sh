@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh
 
-try_to_install_packages_for build test
+try_to_install_packages_for build plot test
 build -DBUILD_TESTING=ON "$@"
 
 status=0

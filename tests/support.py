@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -60,6 +61,14 @@ def icestream(*arguments, ranks=1, threads=1, sets=None, status=0):
         check=False,
     )
     assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def tool(name, *arguments, status=0):
+    """Runs icestream-NAME from beside the program, and checks its exit status."""
+    words = [sys.executable, PROGRAM.with_name(f"icestream-{name}"), *arguments]
+    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False)
+    assert done.returncode == status, done.stdout + done.stderr
     return done
 
 

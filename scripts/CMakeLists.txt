@@ -1,0 +1,13 @@
+# The Python tools run from where their package lies, so the commands are links to them.
+set(tools icestream-plot)
+set(home ${CMAKE_INSTALL_DATADIR}/icestream/scripts)
+file(RELATIVE_PATH home_from_bin /${CMAKE_INSTALL_BINDIR} /${home})
+
+install(DIRECTORY icestream_tools DESTINATION ${home} FILES_MATCHING PATTERN *.py
+        PATTERN __pycache__ EXCLUDE)
+foreach(tool ${tools})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${tool} ${PROJECT_BINARY_DIR}/${tool} SYMBOLIC)
+  file(CREATE_LINK ${home_from_bin}/${tool} ${CMAKE_CURRENT_BINARY_DIR}/${tool} SYMBOLIC)
+  install(PROGRAMS ${tool} DESTINATION ${home})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${tool} TYPE BIN)
+endforeach()

@@ -1,0 +1,1 @@
+"""The commands icestream-plot and icestream-mesh."""

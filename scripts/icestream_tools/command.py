@@ -1,0 +1,89 @@
+"""What the commands share: their arguments, their output file, and how they fail."""
+
+import argparse
+import importlib
+import math
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+
+class Failure(Exception):
+    """Ends the command with a message, and with the exit status that icestream would give."""
+
+    status = 4
+
+
+class BadInput(Failure):
+    status = 2
+
+
+def launch(tool: str) -> NoReturn:
+    """Runs the `main` of one of this package's modules."""
+    os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")  # many clusters have no locks
+    try:
+        importlib.import_module(f"{__package__}.{tool}").main()
+    except ModuleNotFoundError as error:
+        fail(tool, Failure(f"{sys.executable} lacks the module {error.name}; install it"))
+    except Failure as failure:
+        fail(tool, failure)
+    except MemoryError:
+        fail(tool, Failure("out of memory"))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    sys.exit(0)
+
+
+def fail(tool: str, failure: Failure) -> NoReturn:
+    print(f"icestream-{tool}: {failure}", file=sys.stderr)
+    sys.exit(failure.status)
+
+
+def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """argparse would take -1e3 for an option, but not once it follows a space."""
+    negative = re.compile(r"-[\d.]+[eE][-+]?\d+")
+    return parser.parse_args([f" {w}" if negative.fullmatch(w) else w for w in sys.argv[1:]])
+
+
+def number(text: str) -> float:
+    value = float(text)
+    if not math.isfinite(value):
+        raise ValueError(text)
+    return value
+
+
+def check_readable(path: Path) -> None:
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise BadInput(f"{path}: cannot open it: {error.strerror}; check the path") from None
+
+
+def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
+    """Finds out, before the work is done, whether `path` may be written."""
+    folder = path.resolve().parent
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise BadInput(f"{path}: cannot write in {folder}; create it, or choose another with -o")
+    if path.exists() and not path.is_file():
+        raise BadInput(f"{path}: this is not an ordinary file; name one with -o")
+    if path.exists() and any(i and i.exists() and path.samefile(i) for i in inputs):
+        raise BadInput(f"{path}: this is also an input; choose another name with -o")
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """A temporary name to write to. The file takes the place of `path` only once it is whole."""
+    target = path.resolve()
+    draft = target.with_name(f"{target.name}.partial-{os.getpid()}")
+    try:
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        raise Failure(f"{path}: cannot write it: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+    print(f"Wrote {path}")

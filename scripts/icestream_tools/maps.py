@@ -1,0 +1,109 @@
+"""Maps of a field, or of its difference between two runs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.colors import ListedColormap, LogNorm, Normalize, SymLogNorm
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from . import lines
+from .arrays import Reals
+from .canvas import Canvas
+from .command import BadInput
+from .pixels import Pixels
+from .result import Result, Variable
+from .style import INK, with_units
+
+ONLY_IN_ICE = {"speed", "vx", "vy", "viscosity"}
+LOGARITHMIC = {"speed", "viscosity"}
+SIGNED = {"vx", "vy", "ice_levelset", "ocean_levelset"}
+DECADES = 3  # of a log scale, as a rule
+BARE_GROUND, FRONT = "#e9ecef", "#12b5cb"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the user asks of the colours. None leaves it to the data."""
+
+    is_log: bool | None
+    limits: tuple[float, float] | None
+
+
+def log_floor(values: Reals, high: float) -> float:
+    """Neither still ice beside a boundary, nor a few huge values, should use up the colours."""
+    positive = values[values > 0]
+    nearly_least, median = np.percentile(positive, [2, 50]) if len(positive) else (0, 0)
+    return float(max(nearly_least, min(high / 10**DECADES, median / 3)))
+
+
+def choose_norm(values: Reals, scale: Scale, is_signed: bool, prefers_log: bool) -> Normalize:
+    low, high = scale.limits or ((values.min(), values.max()) if len(values) else (0, 1))
+    if is_signed and not scale.limits:
+        high = max(-low, high) or 1
+        low = -high
+    if scale.is_log and low < 0:
+        return SymLogNorm(max(-low, high) / 10**DECADES, vmin=low, vmax=high)
+    if scale.is_log and scale.limits and low == 0:
+        raise BadInput("--range: a log scale cannot start at 0; start above it")
+    if high > 0 and (scale.is_log or (scale.is_log is None and prefers_log)):
+        low = low if scale.limits else log_floor(values, high)
+        if 0 < low < high:
+            return LogNorm(low, high)
+    return Normalize(low, high) if low < high else Normalize(low - 1, high + 1)
+
+
+def image_of(result: Result, pixels: Pixels, name: str) -> tuple[Reals, Variable]:
+    field = result.field(name)
+    image = pixels.sample(field)
+    if name in ONLY_IN_ICE:
+        image[pixels.image(result.is_ice[pixels.face]) == 0] = np.nan
+    return image, field
+
+
+def paint_with_bar(canvas: Canvas, image: Reals, colours: str, norm: Normalize, label: str) -> None:
+    low, high = np.array([norm.vmin, norm.vmax], float)
+    below, above = bool((image < low).any()), bool((image > high).any())
+    painted = canvas.paint(image.clip(low, high), colours, norm)
+    ends = [["neither", "max"], ["min", "both"]][below][above]
+    bar = canvas.figure.colorbar(painted, canvas.colour_bar_axes(), label=label, extend=ends)
+    bar.outline.set_visible(False)
+    if isinstance(norm, LogNorm) and high < 1e6:
+        plain = StrMethodFormatter("{x:g}")
+        bar.ax.yaxis.set_major_formatter(plain)
+        bar.ax.yaxis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
+
+
+def trace_margins(canvas: Canvas, result: Result) -> None:
+    handles: list[Artist] = []
+    for segments, colour, width, label in [
+        (lines.grounding_line(result), "white", 0.9, "Grounding line"),
+        (lines.front(result), FRONT, 1.8, "Ice front"),
+    ]:
+        if len(segments):
+            line = canvas.trace(segments, colour, width, label)
+            if colour == "white":
+                line.set_path_effects([withStroke(linewidth=width + 0.9, foreground=INK)])
+            handles.append(line)
+    canvas.legend(handles)
+
+
+def draw_field(
+    canvas: Canvas, result: Result, name: str, other: Result | None, scale: Scale
+) -> None:
+    """With `other`, the difference. It is taken pixel by pixel, so the meshes may differ."""
+    pixels = canvas.pixels(result)
+    image, field = image_of(result, pixels, name)
+    label = field.label
+    if other:
+        image -= image_of(other, canvas.pixels(other), name)[0]
+        label = f"difference in {label}"
+    is_signed = other is not None or name in SIGNED
+    prefers_log = other is None and name in LOGARITHMIC
+    norm = choose_norm(image[np.isfinite(image)], scale, is_signed, prefers_log)
+    colours = "RdBu_r" if is_signed else "magma" if name == "speed" else "viridis"
+
+    canvas.paint(pixels.image(pixels.face >= 0), ListedColormap([BARE_GROUND]), Normalize(0, 1))
+    paint_with_bar(canvas, image, colours, norm, with_units(label, field.units))
+    trace_margins(canvas, result)

@@ -1,0 +1,120 @@
+"""Draws a result of icestream: by default its speed, with the grounding line and the front."""
+
+import argparse
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from . import charts, maps, owners, style
+from .canvas import Canvas, window_around
+from .command import BadInput, check_output, draft_of, number, parse
+from .result import Result
+
+FORMATS = ["png", "pdf", "svg", "jpg"]
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="icestream-plot", description=__doc__, allow_abbrev=False)
+    add = parser.add_argument
+    add("result", metavar="RESULT", type=Path, help="a result, checkpoint or converted mesh")
+    add("-o", "--output", metavar="FILE", type=Path, help="by default RESULT, ending in .png")
+    add("--title", metavar="TEXT", help="in place of the deck's")
+    add("--dpi", metavar="N", type=int, default=200, help="pixels to the inch (200)")
+
+    add = parser.add_argument_group("what to draw").add_mutually_exclusive_group().add_argument
+    add("--field", metavar="NAME", help="any field of the file (speed)")
+    add("--series", metavar="NAME", nargs="*", help="these time series, or all")
+    add("--convergence", action="store_true", help="the residual against the iterations")
+    add("--ranks", action="store_true", help="the vertices of each rank")
+    add("--tiles", action="store_true", help="the vertices of each tile")
+    add("--tile", metavar="N", type=int, help="one tile, with its elements and halo")
+
+    add = parser.add_argument_group("maps").add_argument
+    add("--window", metavar=("X0", "X1", "Y0", "Y1"), nargs=4, type=number, help="in km")
+    add("--mesh", action="store_true", help="draw the triangles too")
+
+    add = parser.add_argument_group("maps of a field").add_argument
+    add("--minus", metavar="OTHER", type=Path, help="subtract another run's, on any mesh")
+    add("--year", type=number, help="the nearest output step, in place of the last")
+    add("--range", metavar=("LOW", "HIGH"), nargs=2, type=number, help="of the colours")
+    add("--scale", choices=["log", "linear"], help="of the colours")
+    return parser
+
+
+def is_chart(options: argparse.Namespace) -> bool:
+    return options.convergence or options.series is not None
+
+
+def shows_field(options: argparse.Namespace) -> bool:
+    return not (is_chart(options) or options.ranks or options.tiles or options.tile is not None)
+
+
+def check_options(options: argparse.Namespace) -> None:
+    unused = [] if shows_field(options) else ["minus", "year", "range", "scale"]
+    for name in unused + (["window", "mesh"] if is_chart(options) else []):
+        if getattr(options, name) is not None and getattr(options, name) is not False:
+            raise BadInput(f"--{name} does not apply to this kind of picture; leave it out")
+    for name in ("window", "range"):
+        ends = getattr(options, name) or []
+        if any(low >= high for low, high in zip(ends[::2], ends[1::2], strict=True)):
+            raise BadInput(f"--{name} does not ascend; put each lower end before its upper one")
+    if not 20 <= options.dpi <= 1200:
+        raise BadInput(f"--dpi is {options.dpi}; choose 20 to 1200")
+
+
+def draw_map(result: Result, other: Result | None, options: argparse.Namespace) -> Figure:
+    tile = None if options.tile is None else owners.Tile(result, options.tile)
+    window = options.window or (tile.surroundings() if tile else window_around(result.x, result.y))
+    canvas = Canvas(window, options.dpi)
+    if tile:
+        tile.draw(canvas)
+    elif shows_field(options):
+        scale = maps.Scale(options.scale and options.scale == "log", options.range)
+        maps.draw_field(canvas, result, options.field or "speed", other, scale)
+    else:
+        owners.draw_owners(canvas, result, "rank" if options.ranks else "tile")
+    if options.mesh and not tile:
+        canvas.trace_mesh(result, opacity=0.6)
+    return canvas.figure
+
+
+def title_of(result: Result, other: Result | None, options: argparse.Namespace) -> str:
+    """A state that has not converged says so, whatever title the user gives."""
+    title = result.path.name if result.title == "icestream" else result.title
+    if other:
+        title = f"{result.path} minus {other.path}"
+    if len(result.years) > 1 and shows_field(options):
+        title += f", year {result.years[result.step]:g}"
+    if options.tile is not None:
+        title += f": tile {options.tile}"
+    if options.title is not None:
+        title = options.title
+    converged = result.converged and (other is None or other.converged)
+    readable = title.encode(errors="replace").decode()
+    return style.verbatim(readable) + ("" if converged else " (not converged)")
+
+
+def main() -> None:
+    options = parse(make_parser())
+    check_options(options)
+    result = Result(options.result, options.year)
+    other = Result(options.minus, options.year) if options.minus else None
+    output = options.output or options.result.with_suffix(".png")
+    kind = output.suffix[1:].lower()
+    if kind not in FORMATS:
+        raise BadInput(f"{output}: its ending is no format; choose .{', .'.join(FORMATS)}")
+    check_output(output, [options.result, options.minus])
+
+    style.apply()
+    try:
+        if options.convergence:
+            figure = charts.convergence(result, options.dpi)
+        elif options.series is not None:
+            figure = charts.series(result, options.series, options.dpi)
+        else:
+            figure = draw_map(result, other, options)
+    except OSError as error:
+        raise BadInput(f"{result.path}: cannot read it: {error}; copy or write it again") from None
+    figure.axes[0].set_title(title_of(result, other, options))
+    with draft_of(output) as draft:
+        figure.savefig(draft, format=kind)

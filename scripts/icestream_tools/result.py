@@ -1,0 +1,125 @@
+"""Reading a file that icestream wrote: a mesh, a result or a checkpoint."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import yaml
+
+from .arrays import Flags, Indices, Reals
+from .command import BadInput, check_readable
+
+FACES_AT_ONCE = 1 << 18
+
+
+@dataclass(frozen=True)
+class Variable:
+    values: Reals
+    location: str  # "node" or "face"; empty for a series
+    label: str
+    units: str
+
+
+def text_of(item: h5py.HLObject, attribute: str) -> str:
+    value = item.attrs.get(attribute, "")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+class Result:
+    """One output step of a file: the nearest to `year`, or else the last."""
+
+    def __init__(self, path: Path, year: float | None = None) -> None:
+        check_readable(path)
+        self.path = path
+        try:
+            self.file = h5py.File(path)
+        except OSError:
+            raise BadInput(
+                f"{path}: this is not a whole HDF5 file; name the .nc file that icestream run or "
+                "icestream convert wrote"
+            ) from None
+        if not all(name in self.file for name in ("x", "y", "triangles", "year")):
+            raise BadInput(
+                f"{path}: icestream did not write this file; if it is a mesh, pass it through "
+                "icestream convert"
+            )
+        self.title = text_of(self.file, "title")
+        self.converged = bool(self.file.attrs.get("converged", True))
+        self.years: Reals = self.file["year"][...]
+        self.step = int(np.nanargmax(self.years if year is None else -abs(self.years - year)))
+
+    @cached_property
+    def x(self) -> Reals:
+        return self.read("x") / 1000  # [km]
+
+    @cached_property
+    def y(self) -> Reals:
+        return self.read("y") / 1000  # [km]
+
+    @cached_property
+    def deck(self) -> dict[str, Any]:
+        """The resolved deck, with all its values as text."""
+        return yaml.load(text_of(self.file, "deck"), yaml.BaseLoader) or {}
+
+    @cached_property
+    def is_ice(self) -> Flags:
+        """For each face."""
+        if "is_ice" in self.file:
+            return np.asarray(self.read("is_ice") != 0)
+        return np.ones(len(self.file["triangles"]), bool)
+
+    def triangles(self) -> Iterator[tuple[slice, Indices]]:
+        """Runs of faces and their corners, few enough at a time to stay in the cache."""
+        table = self.file["triangles"]
+        for first in range(0, len(table), FACES_AT_ONCE):
+            faces = slice(first, first + FACES_AT_ONCE)
+            yield faces, table[faces]
+
+    def read(self, name: str) -> Reals:
+        dataset = self.file[name]
+        return np.asarray(dataset[self.step] if dataset.ndim == 2 else dataset)
+
+    def field_names(self) -> list[str]:
+        stored = [name for name, item in self.file.items() if "location" in item.attrs]
+        return ["speed", *stored] if "vx" in stored and "vy" in stored else stored
+
+    def series_names(self) -> list[str]:
+        return [
+            name
+            for name, item in self.file.items()
+            if isinstance(item, h5py.Dataset)
+            and item.shape == self.years.shape
+            and name not in ("x", "y", "year")
+            and not {"CLASS", "location"} & set(item.attrs)  # a dimension, or a field
+        ]
+
+    def field(self, name: str) -> Variable:
+        self._check_name(name, "field", self.field_names())
+        if name == "speed":
+            vx = self.read("vx")
+            return Variable(np.hypot(vx, self.read("vy"), out=vx), "node", "speed", "m/yr")
+        return self._variable(name)
+
+    def series(self, name: str) -> Variable:
+        self._check_name(name, "time series", self.series_names())
+        return self._variable(name)
+
+    def _variable(self, name: str) -> Variable:
+        item = self.file[name]
+        units = text_of(item, "units").replace("m year-1", "m/yr")
+        return Variable(self.read(name), text_of(item, "location"), name.replace("_", " "), units)
+
+    def _check_name(self, name: str, kind: str, names: list[str]) -> None:
+        if name not in names:
+            guess = "".join(
+                f"did you mean '{n}'? " for n in difflib.get_close_matches(name, names, 1)
+            )
+            raise BadInput(
+                f"{self.path}: there is no {kind} '{name}'; {guess}"
+                f"it has {', '.join(names) or 'none'}"
+            )
