@@ -45,17 +45,20 @@ static void integrate(integrals *sums, const ice_deck *deck, ice_corner_vectors 
 static double relative_error(const ice_problem *problem, const double *vx, const double *vy) {
   const ice_mesh *mesh = &problem->mesh;
   ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
-  const double *at_nodes[] = {mesh->x, mesh->y, vx, vy};
-  ice_corners *at[ICE_COUNT(at_nodes)];
-  for (int i = 0; i < ICE_COUNT(at); i++)
-    at[i] = ice_selection_read(&corners, at_nodes[i], sizeof(double));
+  ice_corners *x = ice_selection_read(&corners, mesh->x, sizeof(double));
+  ice_corners *y = ice_selection_read(&corners, mesh->y, sizeof(double));
+  ice_corners *u = ice_selection_read(&corners, vx, sizeof(double));
+  ice_corners *v = ice_selection_read(&corners, vy, sizeof(double));
   ice_selection_free(&corners);
 
   integrals sums = {0};
   for (ice_global f = 0; f < mesh->faces.count; f++)
-    integrate(&sums, &problem->deck, (ice_corner_vectors){at[0][f], at[1][f]},
-              (ice_corner_vectors){at[2][f], at[3][f]});
-  for (int i = 0; i < ICE_COUNT(at); i++) free(at[i]);
+    integrate(&sums, &problem->deck, (ice_corner_vectors){x[f], y[f]},
+              (ice_corner_vectors){u[f], v[f]});
+  free(x);
+  free(y);
+  free(u);
+  free(v);
   ice_comm_sum(mesh->comm, sums.error.word, ICE_SUM_WORDS);
   ice_comm_sum(mesh->comm, sums.speed.word, ICE_SUM_WORDS);
   return sqrt(ice_exact_sum_value(&sums.error) / ice_exact_sum_value(&sums.speed));

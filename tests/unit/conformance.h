@@ -263,10 +263,10 @@ static int run_conformance_tests(ice_backend_choice backend) {
       cmocka_unit_test(two_runs_give_the_same_bits),
   };
   const int failures = cmocka_run_group_tests_name("conformance", tests, NULL, NULL);
-  const tally *all[] = {&residuals, &norms, &viscosities, &areas, &steps};
+  const tally all[] = {residuals, norms, viscosities, areas, steps};
   for (int i = 0; i < ICE_COUNT(all); i++)
-    printf("largest relative difference in %s: %.2e, of %g allowed\n", all[i]->name,
-           all[i]->largest, all[i]->allowed);
+    printf("largest relative difference in %s: %.2e, of %g allowed\n", all[i].name, all[i].largest,
+           all[i].allowed);
   return failures;
 }
 

@@ -34,10 +34,11 @@ static void assert_of_random_plans(property *check) {
   TEST(name) { assert_of_random_plans(name##_in); }                                                \
   static void name##_in(const ice_tile_plan *plan, const ice_domain *domain)
 
-#define FOR_TILES(tile)                                                                            \
+/* Loops of `tile` over the plan, and of `e` over that tile. */
+#define FOR_EACH_TILE                                                                              \
   for (const ice_tile *tile = plan->tiles; tile < plan->tiles + plan->n_tiles; tile++)
-#define FOR_ELEMENTS(e, tile)                                                                      \
-  for (ice_local e = (tile)->first_element; e < (tile)->first_element + (tile)->n_elements; e++)
+#define FOR_EACH_ELEMENT                                                                           \
+  for (ice_local e = tile->first_element; e < tile->first_element + tile->n_elements; e++)
 
 static bool owns(const ice_tile *tile, ice_local node) {
   return node >= tile->first_node && node < tile->first_node + tile->n_owned;
@@ -49,7 +50,7 @@ static ice_local face_of(const ice_tile_plan *plan, ice_local e) {
 
 PROPERTY(each_vertex_has_one_owner) {
   int *owners = ice_alloc(domain->n_owned, sizeof *owners);
-  FOR_TILES(tile) {
+  FOR_EACH_TILE {
     assert_int_equal(tile->n_owned, ice_min(plan->size, domain->n_owned - tile->first_node));
     for (int v = 0; v < tile->n_owned; v++) owners[ice_tile_node(plan, tile, v)]++;
   }
@@ -58,9 +59,9 @@ PROPERTY(each_vertex_has_one_owner) {
 }
 
 PROPERTY(a_tile_lists_once_each_triangle_that_touches_it) {
-  FOR_TILES(tile) {
+  FOR_EACH_TILE {
     int *listed = ice_alloc(domain->n_faces, sizeof *listed);
-    FOR_ELEMENTS(e, tile) listed[face_of(plan, e)]++;
+    FOR_EACH_ELEMENT listed[face_of(plan, e)]++;
     for (ice_local f = 0; f < domain->n_faces; f++) {
       const ice_local *node = domain->triangles[f];
       assert_int_equal(listed[f],
@@ -71,7 +72,7 @@ PROPERTY(a_tile_lists_once_each_triangle_that_touches_it) {
 }
 
 PROPERTY(elements_are_their_triangles_and_run_counter_clockwise) {
-  FOR_TILES(tile) FOR_ELEMENTS(e, tile) {
+  FOR_EACH_TILE FOR_EACH_ELEMENT {
     const ice_local *node = domain->triangles[face_of(plan, e)];
     ice_local found[3];
     int turn = 0;
@@ -86,11 +87,12 @@ PROPERTY(elements_are_their_triangles_and_run_counter_clockwise) {
 }
 
 PROPERTY(a_halo_holds_nothing_twice_and_nothing_unused) {
-  FOR_TILES(tile) {
+  FOR_EACH_TILE {
     int *state = ice_alloc(domain->n_nodes, sizeof *state);
     enum { USED = 1, SEEN };
-    FOR_ELEMENTS(e, tile)
-    for (int i = 0; i < 3; i++) state[domain->triangles[face_of(plan, e)][i]] = USED;
+    FOR_EACH_ELEMENT {
+      for (int i = 0; i < 3; i++) state[domain->triangles[face_of(plan, e)][i]] = USED;
+    }
     for (int v = 0; v < tile->n_owned + tile->n_halo; v++) {
       assert_int_equal(state[ice_tile_node(plan, tile, v)], USED);
       state[ice_tile_node(plan, tile, v)] = SEEN;
@@ -101,7 +103,7 @@ PROPERTY(a_halo_holds_nothing_twice_and_nothing_unused) {
 
 PROPERTY(each_face_is_reported_by_one_tile) {
   int *reports = ice_alloc(domain->n_faces, sizeof *reports);
-  FOR_TILES(tile) FOR_ELEMENTS(e, tile) reports[face_of(plan, e)] += plan->face[e] >= 0;
+  FOR_EACH_TILE FOR_EACH_ELEMENT reports[face_of(plan, e)] += plan->face[e] >= 0;
   for (ice_local f = 0; f < domain->n_faces; f++) assert_int_equal(reports[f], 1);
   free(reports);
 }
@@ -109,15 +111,16 @@ PROPERTY(each_face_is_reported_by_one_tile) {
 /* Two corners in one slot would be a race, and a slot gathered but not written is garbage. */
 PROPERTY(a_vertex_gathers_just_the_slots_that_its_corners_write) {
   if (!plan->slots) return;
-  FOR_TILES(tile) {
+  FOR_EACH_TILE {
     int *written_for = ice_alloc(tile->n_slots, sizeof *written_for); /* the vertex, plus one */
-    FOR_ELEMENTS(e, tile)
-    for (int i = 0; i < 3; i++) {
-      const ice_tile_corner corner = plan->corners[i][e];
-      assert_int_equal(corner.slot == ICE_NO_SLOT, corner.vertex >= tile->n_owned);
-      if (corner.slot == ICE_NO_SLOT) continue;
-      assert_true(corner.slot < tile->n_slots && !written_for[corner.slot]);
-      written_for[corner.slot] = corner.vertex + 1;
+    FOR_EACH_ELEMENT {
+      for (int i = 0; i < 3; i++) {
+        const ice_tile_corner corner = plan->corners[i][e];
+        assert_int_equal(corner.slot == ICE_NO_SLOT, corner.vertex >= tile->n_owned);
+        if (corner.slot == ICE_NO_SLOT) continue;
+        assert_true(corner.slot < tile->n_slots && !written_for[corner.slot]);
+        written_for[corner.slot] = corner.vertex + 1;
+      }
     }
     for (int v = 0; v < tile->n_owned; v++) {
       const ice_slot_run run = plan->slots[tile->first_node + v];
@@ -134,7 +137,7 @@ PROPERTY(tiles_are_aligned_apart_and_within_the_largest) {
   (void)domain;
   ice_tile_extent largest = {0};
   ice_local end_of_elements = 0, end_of_halo = 0;
-  FOR_TILES(tile) {
+  FOR_EACH_TILE {
     assert_int_equal(tile->first_element % ICE_ELEMENT_ALIGN, 0);
     assert_true(tile->first_element >= end_of_elements && tile->first_halo >= end_of_halo);
     end_of_elements = tile->first_element + tile->n_elements;

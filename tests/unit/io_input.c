@@ -59,7 +59,7 @@ static void end_refused(hid_t file, const char *words) {
   assert_refused(path, words);
 }
 
-IO_TEST(reads_a_bare_mesh) {
+TEST(reads_a_bare_mesh) {
   ice_mesh mesh = end_mesh(begin_mesh());
   assert_memory_equal(mesh.x, VALUES(0, 2, 2, 0), 4 * sizeof(double));
   assert_memory_equal(mesh.y, VALUES(0, 0, 1.5, 1.5), 4 * sizeof(double));
@@ -68,7 +68,7 @@ IO_TEST(reads_a_bare_mesh) {
   ice_mesh_free(&mesh);
 }
 
-IO_TEST(counts_from_one_if_told) {
+TEST(counts_from_one_if_told) {
   const hid_t file = begin_mesh();
   put(file, "triangles", H5T_IEEE_F64LE, SHAPE(2, 3), VALUES(1, 2, 3, 1, 3, 4));
   put_number(file, "triangles", "start_index", 1);
@@ -81,7 +81,7 @@ IO_TEST(counts_from_one_if_told) {
   ice_mesh_free(&mesh);
 }
 
-IO_TEST(reads_fields_of_every_shape) {
+TEST(reads_fields_of_every_shape) {
   const hid_t file = begin_mesh();
   put(file, "thickness", H5T_IEEE_F64LE, SHAPE(2, 4), VALUES(1, 2, 3, 4, 5, 6, 7, 8));
   put(file, "hardness", H5T_STD_I32LE, SHAPE(2, 1), VALUES(10, 20));
@@ -98,7 +98,7 @@ IO_TEST(reads_fields_of_every_shape) {
   ice_mesh_free(&mesh);
 }
 
-IO_TEST(location_decides_between_equal_counts) {
+TEST(location_decides_between_equal_counts) {
   const hid_t file = begin_mesh();
   put(file, "triangles", H5T_STD_I32LE, SHAPE(4, 3), VALUES(0, 1, 2, 0, 2, 3, 0, 1, 3, 1, 2, 3));
   put(file, "hardness", H5T_IEEE_F64LE, SHAPE(4), VALUES(1, 2, 3, 4));
@@ -110,7 +110,7 @@ IO_TEST(location_decides_between_equal_counts) {
   ice_mesh_free(&mesh);
 }
 
-IO_TEST(applies_units_packing_and_gaps) {
+TEST(applies_units_packing_and_gaps) {
   const hid_t file = begin_mesh();
   put_number(file, "/", "seconds_per_year", 50);
   put_string(file, "x", "units", "km");
@@ -130,7 +130,7 @@ IO_TEST(applies_units_packing_and_gaps) {
   ice_mesh_free(&mesh);
 }
 
-IO_TEST(reads_a_named_variable_into_a_field) {
+TEST(reads_a_named_variable_into_a_field) {
   const hid_t file = begin_mesh();
   put(file, "speed", H5T_IEEE_F64LE, SHAPE(4), VALUES(1, 2, 3, 4));
   put_string(file, "speed", "units", "furlong");
@@ -146,7 +146,7 @@ IO_TEST(reads_a_named_variable_into_a_field) {
   ice_mesh_free(&mesh);
 }
 
-IO_TEST(names_the_fix_for_a_bad_mesh) {
+TEST(names_the_fix_for_a_bad_mesh) {
   const struct {
     const char *name;
     int rank;
@@ -178,7 +178,7 @@ IO_TEST(names_the_fix_for_a_bad_mesh) {
   end_refused(file, "run on 3 ranks or more");
 }
 
-IO_TEST(warns_of_a_misspelt_field) {
+TEST(warns_of_a_misspelt_field) {
   const hid_t file = begin_mesh();
   put(file, "thicknes", H5T_IEEE_F64LE, SHAPE(2), VALUES(1, 2));
   put(file, "temperature", H5T_IEEE_F64LE, SHAPE(2), VALUES(1, 2));
@@ -189,7 +189,7 @@ IO_TEST(warns_of_a_misspelt_field) {
   free(said);
 }
 
-IO_TEST(tells_formats_by_content) {
+TEST(tells_formats_by_content) {
   ice_format format;
   ice_error err = {0};
   H5Fclose(begin_mesh());

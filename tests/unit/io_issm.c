@@ -109,7 +109,7 @@ static double value_at(ice_field_id id, int64_t index) {
   return value;
 }
 
-IO_TEST(reads_mesh_fields_and_constants) {
+TEST(reads_mesh_fields_and_constants) {
   end_model(begin_model());
   ice_mesh mesh = read_mesh(path, 1);
   assert_memory_equal(mesh.x, VALUES(0, 5, 10, 10, 0), 5 * sizeof(double));
@@ -123,7 +123,7 @@ IO_TEST(reads_mesh_fields_and_constants) {
   assert_deck_has("ice_density: 917\n  water_density: 1023.5\n  gravity: 9.81\n  year: 31536000\n");
 }
 
-IO_TEST(maps_each_friction_law) {
+TEST(maps_each_friction_law) {
   static const struct {
     int law;
     const char *deck;
@@ -149,7 +149,7 @@ IO_TEST(maps_each_friction_law) {
   }
 }
 
-IO_TEST(maps_pressure_and_grounding) {
+TEST(maps_pressure_and_grounding) {
   write_model_with("friction.coupling", 1);
   assert_deck_has("water_pressure: none");
   write_model_with("friction.coupling", 3);
@@ -176,7 +176,7 @@ static void write_series(double now, bool interpolate) {
   end_model(file);
 }
 
-IO_TEST(evaluates_series_at_the_start_time) {
+TEST(evaluates_series_at_the_start_time) {
   write_series(15, true);
   assert_close(value_at(ICE_FRICTION_COEFFICIENT, 4), 150 * 150);
   assert_close(value_at(ICE_GLEN_HARDNESS, 0), 5);
@@ -189,7 +189,7 @@ IO_TEST(evaluates_series_at_the_start_time) {
   assert_close(value_at(ICE_FIXED_VX, 4), 300);
 }
 
-IO_TEST(leaves_unset_fields_absent) {
+TEST(leaves_unset_fields_absent) {
   FILE *file = begin_model();
   put_matrix(file, "geometry.bed", PER_VERTEX, 0, 12, VALUES(0));
   put_uniform(file, "initialization.sealevel", NAN);
@@ -202,7 +202,7 @@ IO_TEST(leaves_unset_fields_absent) {
   ice_mesh_free(&mesh);
 }
 
-IO_TEST(refuses_settings_by_name) {
+TEST(refuses_settings_by_name) {
   static const struct {
     const char *name;
     int value;
@@ -220,7 +220,7 @@ IO_TEST(refuses_settings_by_name) {
   assert_refused(path, "friction_interpolation is SubelementFriction3");
 }
 
-IO_TEST(refuses_bad_arrays_by_row) {
+TEST(refuses_bad_arrays_by_row) {
   const struct {
     const char *name;
     int rows, columns;
@@ -244,7 +244,7 @@ IO_TEST(refuses_bad_arrays_by_row) {
   }
 }
 
-IO_TEST(warns_of_what_it_passes_over) {
+TEST(warns_of_what_it_passes_over) {
   FILE *file = begin_model();
   put_integer(file, "inversion.iscontrol", 1);
   put_uniform(file, "stressbalance.loadingforcex", 0);
@@ -256,7 +256,7 @@ IO_TEST(warns_of_what_it_passes_over) {
   free(said);
 }
 
-IO_TEST(refuses_every_truncation) {
+TEST(refuses_every_truncation) {
   end_model(begin_model());
   struct stat status;
   assert_int_equal(stat(path, &status), 0);

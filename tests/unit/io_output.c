@@ -76,7 +76,7 @@ static size_t count_files(void) {
   return count;
 }
 
-IO_TEST(a_result_reads_back_as_a_mesh) {
+TEST(a_result_reads_back_as_a_mesh) {
   enum { N = 600000, DECK = 100000 }; /* more than one block; more than 64 kB */
   strip made;
   make_strip(&made, N);
@@ -109,7 +109,7 @@ IO_TEST(a_result_reads_back_as_a_mesh) {
   free_strip(&made);
 }
 
-IO_TEST(the_layout_is_in_bare_units) {
+TEST(the_layout_is_in_bare_units) {
   strip made;
   make_strip(&made, 4);
   save(&made, "a.nc");
@@ -132,7 +132,7 @@ IO_TEST(the_layout_is_in_bare_units) {
   free_strip(&made);
 }
 
-IO_TEST(an_outbin_is_in_si_units) {
+TEST(an_outbin_is_in_si_units) {
   strip made;
   make_strip(&made, 44);
   save(&made, "a.outbin");
@@ -149,7 +149,7 @@ IO_TEST(an_outbin_is_in_si_units) {
   free_strip(&made);
 }
 
-IO_TEST(a_checkpoint_keeps_its_bits) {
+TEST(a_checkpoint_keeps_its_bits) {
   strip made;
   make_strip(&made, 4);
   save(&made, "result.nc");
@@ -176,7 +176,7 @@ IO_TEST(a_checkpoint_keeps_its_bits) {
   free_strip(&made);
 }
 
-IO_TEST(no_room_leaves_the_old_file) {
+TEST(no_room_leaves_the_old_file) {
   strip small, large;
   make_strip(&small, 4);
   make_strip(&large, 50000);
@@ -197,7 +197,7 @@ IO_TEST(no_room_leaves_the_old_file) {
   free_strip(&large);
 }
 
-IO_TEST(follows_links_and_clears_leftovers) {
+TEST(follows_links_and_clears_leftovers) {
   strip made;
   make_strip(&made, 4);
   write_bytes("real.nc.partial-2147483647", "x", 1);
@@ -210,7 +210,7 @@ IO_TEST(follows_links_and_clears_leftovers) {
   free_strip(&made);
 }
 
-IO_TEST(checks_the_place_and_leaves_nothing) {
+TEST(checks_the_place_and_leaves_nothing) {
   assert_int_equal(ice_output_check(&ice_comm_alone, "a.nc", &(ice_error){0}), ICE_OK);
   assert_int_equal(ice_output_check(&ice_comm_alone, "/dev/null", &(ice_error){0}), ICE_OK);
   assert_int_equal(count_files(), 0);
@@ -233,7 +233,7 @@ static void assert_compares(const char *a, const char *b, double rtol, ice_statu
   free(said);
 }
 
-IO_TEST(compare_measures_and_places_differences) {
+TEST(compare_measures_and_places_differences) {
   strip made;
   make_strip(&made, 4);
   save(&made, "b.nc");
@@ -260,7 +260,7 @@ IO_TEST(compare_measures_and_places_differences) {
   free_strip(&made);
 }
 
-IO_TEST(compare_refuses_files_that_do_not_match) {
+TEST(compare_refuses_files_that_do_not_match) {
   strip four, five;
   make_strip(&four, 4);
   make_strip(&five, 5);

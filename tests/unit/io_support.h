@@ -29,7 +29,6 @@ static inline int leave_scratch(void **state) {
   return failed;
 }
 
-#define IO_TEST TEST
 #define IN_SCRATCH(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
 
 #define assert_close(value, expected)                                                              \

@@ -66,7 +66,7 @@ static inline void random_geometry(ice_mesh *mesh, random_recipe recipe, uint64_
   random_field(mesh, ICE_SEA_LEVEL, ICE_AT_NODES, -5, 5, seed);
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
     if (random_below(seed, 8) == 0) ocean[v] = 0;
-    if (v > 0.8 * (double)mesh->nodes.count) ocean[v] = -1; /* a shelf, for tiles without drag */
+    if (5 * v > 4 * mesh->nodes.count) ocean[v] = -1; /* a shelf, for tiles without drag */
     const bool bare = v < mesh->nodes.count / 3 || random_below(seed, 3) == 0;
     if (bare && ice) ice[v] = random_below(seed, 2);
     if (bare && recipe.mask == MASK_BY_THICKNESS) thickness[v] = 0;
