@@ -3,6 +3,7 @@ project(icestream VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Shallow-shelf ice flow on GPUs and CPUs")
 
 set(ICESTREAM_CUDA AUTO CACHE STRING "Build the cuda back end: AUTO (if nvcc is found), ON or OFF")
+set(ICESTREAM_NETCDF AUTO CACHE STRING "Read netCDF-3 rasters: AUTO (if netCDF-C is found), ON or OFF")
 option(ICESTREAM_WERROR "Treat warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
@@ -36,6 +37,17 @@ endif()
 find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+unset(NETCDF_FOUND CACHE)
+if(ICESTREAM_NETCDF)
+  # Debian has a netCDF-C for each of its builds of HDF5; the other would load a second HDF5.
+  if(HDF5_IS_PARALLEL)
+    set(netcdf_packages netcdf-mpi)
+  endif()
+  if(NOT ICESTREAM_NETCDF STREQUAL "AUTO")
+    set(netcdf_need REQUIRED)
+  endif()
+  pkg_search_module(NETCDF ${netcdf_need} IMPORTED_TARGET ${netcdf_packages} netcdf)
+endif()
 
 include_directories(src kernels)
 add_compile_definitions(_GNU_SOURCE ICESTREAM_VERSION="${PROJECT_VERSION}")

@@ -27,7 +27,8 @@ static bool is_same_file(const char *a, const char *b) {
 static ice_status check(const ice_problem *problem, const char *path, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   bool is_input = is_same_file(path, deck->path) || is_same_file(path, deck->mesh.file);
-  for (int id = 0; id < ICE_FIELDS; id++) is_input |= is_same_file(path, deck->fields[id].file);
+  for (int i = 0; ice_deck_source(deck, i); i++)
+    is_input |= is_same_file(path, ice_deck_source(deck, i)->file);
   if (is_input)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: this is an input, which writing would destroy; choose another name", path);

@@ -75,8 +75,9 @@ static const struct {
 
 /* What data products add to a unit without changing it. Each comes before its own beginning. */
 static const char *const remarks[] = {
-    "ice equivalent",  "ice eq.", "ice eq", "of ice", "ice",           "i.e.",
-    "above sea level", "a.s.l.",  "asl",    "none",   "dimensionless", "unitless"};
+    "ice equivalent", "ice eq.",         "ice eq",   "of ice",  "ice",
+    "i.e.",           "above sea level", "a.s.l.",   "asl",     "none",
+    "dimensionless",  "unitless",        "no units", "no unit", "bool"};
 
 enum { MOST_BRACKETS = 8 };
 

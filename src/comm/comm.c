@@ -1,5 +1,7 @@
 #include "comm/comm.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 #include <mpi.h>
 #include <omp.h>
@@ -126,6 +128,27 @@ void ice_comm_gather(const ice_comm *comm, const void *mine, size_t bytes, void 
     MPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, MPI_COMM_WORLD);
   else
     memcpy(all, mine, bytes);
+}
+
+void *ice_comm_gather_lists(const ice_comm *comm, void *items, int64_t *count, size_t size) {
+  if (comm->size == 1) return items;
+  const int mine = (int)*count;
+  int *counts = ice_alloc(comm->size, sizeof *counts);
+  int *before = ice_alloc(comm->size + 1, sizeof *before);
+  ice_comm_gather(comm, &mine, sizeof mine, counts);
+  for (int r = 0; r < comm->size; r++) before[r + 1] = before[r] + counts[r];
+  *count = before[comm->size];
+
+  void *all = ice_alloc(*count, size);
+  MPI_Datatype item;
+  MPI_Type_contiguous((int)size, MPI_BYTE, &item);
+  MPI_Type_commit(&item);
+  MPI_Allgatherv(items, mine, item, all, counts, before, item, MPI_COMM_WORLD);
+  MPI_Type_free(&item);
+  free(before);
+  free(counts);
+  free(items);
+  return all;
 }
 
 int64_t ice_comm_sum_before(const ice_comm *comm, int64_t value) {

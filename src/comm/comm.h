@@ -36,6 +36,10 @@ void ice_comm_barrier(const ice_comm *comm);
 /* Collective. Gives every rank the `bytes` of each, in rank order. */
 void ice_comm_gather(const ice_comm *comm, const void *mine, size_t bytes, void *all);
 
+/* Collective. The same for lists of any length. Takes over this rank's `*count` items, and returns
+ * those of all ranks, with their number in `*count`. */
+void *ice_comm_gather_lists(const ice_comm *comm, void *items, int64_t *count, size_t size);
+
 /* Collective. The sum of `value` over the ranks before this one. */
 int64_t ice_comm_sum_before(const ice_comm *comm, int64_t value);
 

@@ -80,11 +80,26 @@ const char *ice_deck_idle_definition(const ice_deck *deck) {
   return NULL;
 }
 
+static ice_status check_mask(const ice_deck *deck, ice_error *err) {
+  const ice_source *mask = &deck->mesh.raster.mask;
+  const uint64_t fields = (((uint64_t)1 << ICE_FIELDS) - 1) << ICE_VARIABLE_FIELD;
+  if (mask->kind == ICE_SOURCE_FILE ||
+      (mask->program.variables >> ICE_VARIABLE_RASTER && !(mask->program.variables & fields)))
+    return ICE_OK;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: mesh.raster.mask must be a raster, or an expression that reads one and no "
+                  "field; write {file: PATH, variable: NAME}, there or under define",
+                  mask->origin ? mask->origin
+                               : ice_entries_under(deck->entries, "mesh.raster")->origin);
+}
+
 static ice_status check_mesh(const ice_deck *deck, ice_error *err) {
   if (ice_deck_sets(deck, "mesh.file")) return ICE_OK;
+  if (ice_deck_sets(deck, "mesh.raster")) return check_mask(deck, err);
   const ice_entry *rectangle = ice_entries_under(deck->entries, "mesh.rectangle");
   if (!rectangle)
-    return ice_fail(err, ICE_BAD_INPUT, "%s:1: there is no mesh; add mesh.file or mesh.rectangle",
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s:1: there is no mesh; add mesh.file, mesh.rectangle or mesh.raster",
                     deck->path);
   for (int index = 0; index < ice_key_count(); index++) {
     const char *name = ice_key_at(index).name;
@@ -103,12 +118,26 @@ static ice_status read_members(ice_deck *deck, ice_scope *scope, ice_error *err)
   return err->status;
 }
 
+static ice_status read_rasters(ice_deck *deck, ice_scope *scope, ice_error *err) {
+  for (int i = 0; i < deck->entries->count && !err->status; i++) {
+    const ice_entry *entry = &deck->entries->items[i];
+    if (entry->replaced || ice_key_at(entry->key).kind != ICE_KEY_DEFINITION) continue;
+    if (entry->part == ICE_PART_FILE)
+      ice_value_read(scope, entry->key, entry->name, &deck->rasters[deck->n_rasters++], err);
+    else if (!ice_entries_find(deck->entries, entry->key, entry->name, ICE_PART_FILE))
+      ice_value_read(scope, entry->key, entry->name, deck, err); /* refuses a stray option */
+  }
+  return err->status;
+}
+
 ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) {
   const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
   ice_deck_entries inherited = {0};
   if (stored) ice_entries_read_stored(&inherited, file ? file->text : deck->path, stored, err);
-  ice_scope *scope = err->status ? NULL : ice_scope_create(deck->entries, &inherited, err);
-  if (scope && !read_members(deck, scope, err) &&
+  deck->rasters = ice_alloc(ICE_MOST_RASTERS, sizeof *deck->rasters);
+  ice_scope *scope =
+      err->status ? NULL : ice_scope_create(deck->entries, &inherited, deck->rasters, err);
+  if (scope && !read_rasters(deck, scope, err) && !read_members(deck, scope, err) &&
       !ice_conditions_read(deck, scope, &inherited, err))
     check_mesh(deck, err);
   ice_scope_destroy(scope);
@@ -116,11 +145,21 @@ ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) 
   return err->status;
 }
 
+const ice_source *ice_deck_source(const ice_deck *deck, int index) {
+  if (index < ICE_FIELDS) return &deck->fields[index];
+  if ((index -= ICE_FIELDS) < deck->n_rasters) return &deck->rasters[index];
+  if ((index -= deck->n_rasters) < 2 * deck->n_conditions)
+    return &deck->conditions[index / 2].velocity[index % 2];
+  return index == 2 * deck->n_conditions ? &deck->mesh.raster.mask : NULL;
+}
+
 void ice_deck_free(ice_deck *deck) {
   for (int index = 0; index < ice_key_count(); index++) {
     const ice_key key = ice_key_at(index);
     if (!ice_key_of_boundary(&key)) ice_value_free(&key, deck);
   }
+  for (int i = 0; i < deck->n_rasters; i++) ice_source_free(&deck->rasters[i]);
+  free(deck->rasters);
   ice_conditions_free(deck);
   if (deck->entries) ice_entries_free(deck->entries);
   free(deck->entries);

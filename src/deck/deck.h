@@ -6,15 +6,20 @@
 #define ICE_DECK_DECK_H
 
 #include "base/program.h"
+#include "io/raster_options.h"
 #include "mesh/field.h"
 #include "physics/settings.h"
 
-/* The variables of a deck's expressions, in bare units. Field `id` is ICE_VARIABLE_FIELD + id. */
+enum { ICE_MOST_RASTERS = 24 }; /* under `define` */
+
+/* The variables of a deck's expressions, in bare units. Field `id` is ICE_VARIABLE_FIELD + id, and
+ * raster `i` of the deck is ICE_VARIABLE_RASTER + i. */
 enum {
   ICE_VARIABLE_X,
   ICE_VARIABLE_Y,
   ICE_VARIABLE_FIELD,
-  ICE_VARIABLES = ICE_VARIABLE_FIELD + ICE_FIELDS
+  ICE_VARIABLE_RASTER = ICE_VARIABLE_FIELD + ICE_FIELDS,
+  ICE_VARIABLES = ICE_VARIABLE_RASTER + ICE_MOST_RASTERS
 };
 
 typedef enum {
@@ -26,13 +31,23 @@ typedef enum {
   ICE_SOURCE_DERIVED, /* "auto": follows from the other geometry, even if the mesh file has it */
 } ice_source_kind;
 
+/* What stands in for the data that a raster lacks. */
+typedef enum { ICE_FILL_NONE, ICE_FILL_NUMBER, ICE_FILL_NEAREST } ice_fill;
+
 /* Where the values of a field come from. */
-typedef struct {
+typedef struct ice_source {
   ice_source_kind kind;
   double number;
   ice_program program;
+  const struct ice_source *rasters; /* the deck's, which the program may read */
+
   char *file, *variable, *units; /* `units` may be NULL */
-  char *origin;                  /* "FILE:LINE" or "--set", for messages */
+  ice_raster_options raster;
+  ice_fill fill;       /* by `number`, if by any */
+  bool must_be_raster; /* it has an option that only rasters take */
+  char *key;           /* its dotted path, for messages */
+
+  char *origin; /* "FILE:LINE" or "--set", for messages */
 } ice_source;
 
 typedef enum { ICE_VELOCITY, ICE_FREE_SLIP, ICE_FRONT, ICE_STRESS_FREE } ice_boundary_type;
@@ -62,15 +77,21 @@ typedef struct {
   char *path; /* of the input, as the user gave it */
   char *title;
   struct {
-    char *file; /* NULL for a rectangle */
+    char *file; /* NULL for a rectangle or a raster */
     struct {
       double x[2], y[2], spacing;
     } rectangle;
+    struct {
+      ice_source mask;
+      double x[2], y[2], spacing; /* zeros where they are left to the raster */
+    } raster;
     int64_t refine;
   } mesh;
   double year; /* [s] */
   ice_physics physics;
   ice_source fields[ICE_FIELDS];
+  ice_source *rasters; /* those under `define`; their numbers are in bare units */
+  int n_rasters;
   ice_condition *conditions; /* inherited ones first, then in the order written */
   int n_conditions;
   struct {
@@ -117,6 +138,9 @@ bool ice_deck_sets(const ice_deck *deck, const char *key);
 
 /* The name of a definition that the command line sets but no expression uses, or NULL. */
 const char *ice_deck_idle_definition(const ice_deck *deck);
+
+/* Every source that can name a file, by an index from 0; NULL past the last. */
+const ice_source *ice_deck_source(const ice_deck *deck, int index);
 
 /* The resolved deck as YAML, for the files that we write. The caller frees it. */
 char *ice_deck_text(const ice_deck *deck);

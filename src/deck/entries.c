@@ -6,7 +6,16 @@
 #include <string.h>
 
 const char *const ice_option_names[ICE_PARTS] = {
-    [ICE_PART_FILE] = "file", [ICE_PART_VARIABLE] = "variable", [ICE_PART_UNITS] = "units"};
+    [ICE_PART_FILE] = "file",
+    [ICE_PART_VARIABLE] = "variable",
+    [ICE_PART_UNITS] = "units",
+    [ICE_PART_FILL] = "fill",
+    [ICE_PART_MISSING] = "missing",
+    [ICE_PART_INTERPOLATE] = "interpolate",
+    [ICE_PART_STEP] = "step",
+    [ICE_PART_X] = "x",
+    [ICE_PART_Y] = "y",
+};
 
 static bool same_name(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
 
@@ -27,9 +36,16 @@ static bool overlap(const ice_entry *a, const ice_entry *b) {
          (a->part == b->part || (a->part >= ICE_PART_FILE) != (b->part >= ICE_PART_FILE));
 }
 
+/* Which way of giving a mesh the entry belongs to, from 1; or 0. */
+static int kind_of_mesh(const ice_entry *entry) {
+  static const char *const kinds[] = {"mesh.file", "mesh.rectangle", "mesh.raster"};
+  for (int i = 0; i < ICE_COUNT(kinds); i++)
+    if (is_under(entry, kinds[i])) return i + 1;
+  return 0;
+}
+
 static bool rival_meshes(const ice_entry *a, const ice_entry *b) {
-  return (is_under(a, "mesh.file") && is_under(b, "mesh.rectangle")) ||
-         (is_under(b, "mesh.file") && is_under(a, "mesh.rectangle"));
+  return kind_of_mesh(a) && kind_of_mesh(b) && kind_of_mesh(a) != kind_of_mesh(b);
 }
 
 static bool ends_velocity(const ice_entry *later, const ice_entry *earlier) {
@@ -69,9 +85,10 @@ ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ic
   return ICE_OK;
 }
 
-void ice_entries_forget(ice_deck_entries *entries, int key) {
+void ice_entries_forget(ice_deck_entries *entries, int key, const char *name) {
   for (int i = 0; i < entries->count; i++)
-    if (entries->items[i].key == key && entries->items[i].layer < entries->layer)
+    if (entries->items[i].key == key && same_name(entries->items[i].name, name) &&
+        entries->items[i].layer < entries->layer)
       entries->items[i].replaced = true;
 }
 
@@ -94,6 +111,11 @@ const ice_entry *ice_entries_under(const ice_deck_entries *entries, const char *
     free(own);
   }
   return found;
+}
+
+bool ice_entry_defines(const ice_entry *entry) {
+  return !entry->replaced && ice_key_at(entry->key).kind == ICE_KEY_DEFINITION &&
+         (entry->part == ICE_PART_VALUE || entry->part == ICE_PART_FILE);
 }
 
 void ice_entries_free(ice_deck_entries *entries) {

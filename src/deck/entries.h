@@ -12,6 +12,12 @@ typedef enum {
   ICE_PART_FILE,
   ICE_PART_VARIABLE,
   ICE_PART_UNITS,
+  ICE_PART_FILL, /* this and the rest are for rasters alone */
+  ICE_PART_MISSING,
+  ICE_PART_INTERPOLATE,
+  ICE_PART_STEP,
+  ICE_PART_X,
+  ICE_PART_Y,
   ICE_PARTS
 } ice_part;
 
@@ -39,7 +45,7 @@ struct ice_deck_entries {
 ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ice_error *err);
 
 /* Drops all that earlier layers said of a key. */
-void ice_entries_forget(ice_deck_entries *entries, int key);
+void ice_entries_forget(ice_deck_entries *entries, int key, const char *name);
 
 /* The entry that holds, or NULL. */
 const ice_entry *ice_entries_find(const ice_deck_entries *entries, int key, const char *name,
@@ -47,6 +53,9 @@ const ice_entry *ice_entries_find(const ice_deck_entries *entries, int key, cons
 
 /* The first entry that holds at or under a dotted path, or NULL. */
 const ice_entry *ice_entries_under(const ice_deck_entries *entries, const char *path);
+
+/* Whether the entry holds, and gives a name under `define` its value or its file. */
+bool ice_entry_defines(const ice_entry *entry);
 
 void ice_entries_free(ice_deck_entries *entries);
 

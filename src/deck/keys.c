@@ -47,6 +47,11 @@ bool ice_path_within(const char *path, const char *section) {
 
 bool ice_key_of_boundary(const ice_key *key) { return ice_path_within(key->name, "boundaries"); }
 
+bool ice_key_takes_file(const ice_key *key) {
+  return key->kind == ICE_KEY_FIELD || key->kind == ICE_KEY_FORMULA ||
+         key->kind == ICE_KEY_DEFINITION;
+}
+
 ice_phrase ice_key_choice(const ice_key *key, int index) {
   const char *word = key->choices;
   for (; index > 0; index--) {

@@ -12,8 +12,8 @@ typedef enum {
   ICE_KEY_CHOICE,     /* an enum in the order of `choices` */
   ICE_KEY_TEXT,       /* char * */
   ICE_KEY_PATH,       /* char * */
-  ICE_KEY_FORMULA,    /* ice_source: a number or an expression */
-  ICE_KEY_FIELD,      /* ice_source: those, or a variable in a file */
+  ICE_KEY_FORMULA,    /* ice_source: a number, an expression or a raster */
+  ICE_KEY_FIELD,      /* ice_source: those, or values for the mesh in a file */
   ICE_KEY_DEFINITION, /* no member */
 } ice_key_kind;
 
@@ -49,6 +49,9 @@ char *ice_key_path(const ice_key *key, const char *name);
 bool ice_path_within(const char *path, const char *section);
 
 bool ice_key_of_boundary(const ice_key *key);
+
+/* Whether its value may be {file: ..., variable: ...}. */
+bool ice_key_takes_file(const ice_key *key);
 
 /* The word of a choice, by value; empty past the last. */
 typedef struct {

@@ -9,21 +9,26 @@
 
 static const char boundaries[] = "boundaries.";
 
-static bool is_option(const char *path, const ice_key *key, ice_part part) {
-  const char *rest = ice_path_within(path, key->name) ? path + strlen(key->name) : "";
-  return key->kind == ICE_KEY_FIELD && *rest && strcmp(rest + 1, ice_option_names[part]) == 0;
+/* The key that takes a file and is the path's parent, or -1. *name is as for ice_key_match(). */
+static int match_parent(const char *path, char **name) {
+  const char *dot = strrchr(path, '.');
+  char *parent = ice_text_format("%.*s", dot ? (int)(dot - path) : 0, path);
+  const int index = ice_key_match(parent, name);
+  free(parent);
+  if (index < 0) return -1;
+  const ice_key key = ice_key_at(index);
+  return ice_key_takes_file(&key) ? index : -1;
 }
 
 bool ice_path_to_entry(const char *path, ice_entry *entry) {
+  entry->key = match_parent(path, &entry->name);
+  for (entry->part = ICE_PART_FILE; entry->key >= 0 && entry->part < ICE_PARTS; entry->part++)
+    if (strcmp(strrchr(path, '.') + 1, ice_option_names[entry->part]) == 0) return true;
+  if (entry->key >= 0 && !ice_path_names_boundary(path)) return false;
+  free(entry->name);
   entry->part = ICE_PART_VALUE;
   entry->key = ice_key_match(path, &entry->name);
-  if (entry->key >= 0) return true;
-  for (entry->key = 0; entry->key < ice_key_count(); entry->key++) {
-    const ice_key key = ice_key_at(entry->key);
-    for (entry->part = ICE_PART_FILE; entry->part < ICE_PARTS; entry->part++)
-      if (is_option(path, &key, entry->part)) return true;
-  }
-  return false;
+  return entry->key >= 0;
 }
 
 bool ice_path_is_section(const char *path) {
@@ -44,9 +49,10 @@ static char *likely_name(const char *path) {
   return ice_text_format("%.*s", (int)(last - first - 1), first + 1);
 }
 
-static void offer_options(ice_nearest *nearest, const char *path, const ice_key *key) {
+static void offer_options(ice_nearest *nearest, const char *path) {
+  const int parent = (int)(strrchr(path, '.') - path);
   for (ice_part part = ICE_PART_FILE; part < ICE_PARTS; part++) {
-    char *option = ice_text_format("%s.%s", key->name, ice_option_names[part]);
+    char *option = ice_text_format("%.*s.%s", parent, path, ice_option_names[part]);
     ice_nearest_offer(nearest, path, option);
     free(option);
   }
@@ -65,6 +71,16 @@ static void offer_key(ice_nearest *nearest, const char *path, const ice_key *key
   free(full);
 }
 
+static void offer_keys(ice_nearest *nearest, const char *path) {
+  char *name = likely_name(path);
+  for (int index = 0; index < ice_key_count(); index++) {
+    const ice_key key = ice_key_at(index);
+    if (ice_path_names_boundary(path) && !ice_key_of_boundary(&key)) continue;
+    offer_key(nearest, path, &key, ice_key_of_boundary(&key) ? name : NULL);
+  }
+  free(name);
+}
+
 ice_status ice_path_refuse(const char *path, ice_error *err) {
   if (strstr(path, ICE_NO_BREAK_SPACE))
     return ice_fail(err, ICE_BAD_INPUT,
@@ -73,17 +89,11 @@ ice_status ice_path_refuse(const char *path, ice_error *err) {
     return ice_fail(err, ICE_BAD_INPUT,
                     "unknown key '%.300s'; write 'key: value', with a space after the colon", path);
   ice_nearest nearest = {0};
-  char *name = likely_name(path);
-  for (int index = 0; index < ice_key_count(); index++) {
-    const ice_key key = ice_key_at(index);
-    if (ice_path_names_boundary(path) && !ice_key_of_boundary(&key)) continue;
-    offer_key(&nearest, path, &key, ice_key_of_boundary(&key) ? name : NULL);
-    if (key.kind == ICE_KEY_FIELD && ice_path_within(path, key.name)) {
-      nearest = (ice_nearest){0};
-      offer_options(&nearest, path, &key);
-      break;
-    }
-  }
+  char *name = NULL;
+  if (match_parent(path, &name) >= 0)
+    offer_options(&nearest, path);
+  else
+    offer_keys(&nearest, path);
   free(name);
   return ice_fail(err, ICE_BAD_INPUT,
                   "unknown key '%.300s'; did you mean '%s'? ('icestream keys' lists them all)",

@@ -103,11 +103,11 @@ static ice_status read_key(reader *in, place at, ice_entry entry, const yaml_nod
   const ice_key key = ice_key_at(entry.key);
   if (in->stored && !key.inherited) return ICE_OK;
   if (key.kind == ICE_KEY_INTERVAL) return add_interval(in, at, entry, node);
-  if (key.kind != ICE_KEY_FIELD || entry.part != ICE_PART_VALUE || node->type != YAML_MAPPING_NODE)
+  if (!ice_key_takes_file(&key) || entry.part != ICE_PART_VALUE || node->type != YAML_MAPPING_NODE)
     return add_scalar(in, at, entry, node);
   if (node->data.mapping.pairs.start == node->data.mapping.pairs.top)
     return refuse(in, at, "it names no file; write {file: PATH, variable: NAME}");
-  ice_entries_forget(in->entries, entry.key);
+  ice_entries_forget(in->entries, entry.key, entry.name);
   return read_mapping(in, at, node);
 }
 

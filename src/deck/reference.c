@@ -10,7 +10,8 @@ enum { WIDTH = 80 };
 static const char introduction[] =
     "A number is in the unit shown, unless it carries its own (`2 km`), and may be an expression "
     "of constants. A field is a number, an expression, or `{file: PATH, variable: NAME, units: "
-    "UNIT}`. Paths are relative to the deck. `--set KEY=VALUE` overrides any key.";
+    "UNIT}`. A raster is named in the same way, and also takes `fill`, `missing`, `interpolate`, "
+    "`step`, `x` and `y`. Paths are relative to the deck. `--set KEY=VALUE` overrides any key.";
 
 static void append_wrapped(char **page, const char *paragraph, const char *indent) {
   for (const char *margin = ""; *paragraph; margin = indent) {
@@ -40,9 +41,9 @@ static void append_form(char **item, const ice_key *key) {
       [ICE_KEY_INTEGER] = "whole number",
       [ICE_KEY_TEXT] = "text",
       [ICE_KEY_PATH] = "path",
-      [ICE_KEY_FORMULA] = "number or expression",
+      [ICE_KEY_FORMULA] = "number, expression or raster",
       [ICE_KEY_FIELD] = "field",
-      [ICE_KEY_DEFINITION] = "number or expression",
+      [ICE_KEY_DEFINITION] = "number, expression or raster",
   };
   char *choices = key->choices ? ice_key_choices_text(key, "`") : NULL;
   ice_text_append(item, "%s", choices ? choices : forms[key->kind]);

@@ -20,6 +20,8 @@ struct ice_scope {
   ice_symbol *symbols;
   const ice_entry **sources;
   int n_symbols;
+  const ice_source *rasters;
+  int n_rasters;
   int year; /* the symbol of constants.year */
   int waiting[LONGEST_CHAIN], n_waiting;
 };
@@ -109,6 +111,7 @@ static ice_status evaluate_expression(ice_scope *scope, const ice_entry *entry,
     return ice_entry_blame(entry, err);
   if (program.variables) {
     formula->program = program;
+    formula->rasters = scope->rasters;
     return ICE_OK;
   }
   const ice_number number = {program.code[0].number, ""};
@@ -157,7 +160,14 @@ static ice_status add_definition(ice_scope *scope, const ice_entry *entry, ice_e
              "starting with a letter");
   else if (find_symbol(scope, name) >= 0 || ice_expression_has_function(entry->name))
     ice_fail(err, ICE_BAD_INPUT, "this name has a fixed meaning in expressions; choose another");
-  add_symbol(scope, entry->name, (ice_program){0}, entry);
+  const bool is_raster = entry->part == ICE_PART_FILE;
+  if (is_raster && scope->n_rasters == ICE_MOST_RASTERS)
+    ice_fail(err, ICE_BAD_INPUT, "a deck can name %d rasters; combine some in their file",
+             ICE_MOST_RASTERS);
+  add_symbol(scope, entry->name,
+             is_raster ? ice_program_variable(ICE_VARIABLE_RASTER + scope->n_rasters++)
+                       : (ice_program){0},
+             entry);
   return ice_entry_blame(entry, err);
 }
 
@@ -169,8 +179,7 @@ static ice_status add_symbols(ice_scope *scope, ice_error *err) {
   add_symbol(scope, "NaN", ice_program_number(NAN), NULL);
   for (int i = 0; i < scope->given->count; i++) {
     const ice_entry *entry = &scope->given->items[i];
-    if (entry->replaced || ice_key_at(entry->key).kind != ICE_KEY_DEFINITION) continue;
-    if (add_definition(scope, entry, err)) return err->status;
+    if (ice_entry_defines(entry) && add_definition(scope, entry, err)) return err->status;
   }
   for (int index = 0; index < ice_key_count(); index++) {
     const ice_key key = ice_key_at(index);
@@ -194,10 +203,11 @@ static void add_defaults(ice_deck_entries *defaults, ice_error *err) {
 }
 
 ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entries *stored,
-                            ice_error *err) {
+                            const ice_source *rasters, ice_error *err) {
   ice_scope *scope = ice_alloc(1, sizeof *scope);
   scope->given = given;
   scope->stored = stored;
+  scope->rasters = rasters;
   add_defaults(&scope->defaults, err);
   add_symbols(scope, err);
   for (int symbol = 0; symbol < scope->n_symbols && !err->status; symbol++)

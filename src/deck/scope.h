@@ -6,9 +6,10 @@
 
 typedef struct ice_scope ice_scope;
 
-/* Evaluates every definition and constant. The entries must outlive the scope. NULL on failure. */
+/* Evaluates every definition and constant. The entries must outlive the scope. NULL on failure.
+ * `rasters` is where the definitions that name a file are going to be kept, in their order. */
 ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entries *stored,
-                            ice_error *err);
+                            const ice_source *rasters, ice_error *err);
 void ice_scope_destroy(ice_scope *scope); /* accepts NULL */
 
 /* The entry of the latest layer that has one, the defaults included; or NULL. */
@@ -16,8 +17,9 @@ const ice_entry *ice_scope_find(const ice_scope *scope, int key, const char *nam
 
 /* An expression of variables, or else a number. */
 typedef struct {
-  ice_program program; /* the caller frees its code; empty for a number */
-  double bare, si;     /* the number, in its bare unit and in SI */
+  ice_program program;       /* the caller frees its code; empty for a number */
+  const ice_source *rasters; /* which the program may read */
+  double bare, si;           /* the number, in its bare unit and in SI */
 } ice_formula;
 
 ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_formula *formula,

@@ -8,7 +8,7 @@
 
 const ice_section ice_sections[] = {
     {"title", NULL},
-    {"mesh", "Give either a file or a rectangle."},
+    {"mesh", "Give one of a file, a rectangle and a raster."},
     {"constants", "Expressions can use these by name."},
     {"define", NULL},
     {"geometry", "What is left out comes from the mesh file, or else follows from flotation."},
@@ -37,6 +37,16 @@ static const ice_key settings[] = {
      .doc = "The south and north edges."},
     {"mesh.rectangle.spacing", ICE_KEY_REAL, AT(mesh.rectangle.spacing), .quantity = ICE_LENGTH,
      POSITIVE, .doc = "The distance between neighbouring vertices."},
+    {"mesh.raster.mask", ICE_KEY_FORMULA, AT(mesh.raster.mask), .quantity = ICE_LEVELSET,
+     .doc = "Positive where there is ice. The mesh covers that, on the grid of the first raster "
+            "that the mask reads."},
+    {"mesh.raster.x", ICE_KEY_INTERVAL, AT(mesh.raster.x), .quantity = ICE_LENGTH,
+     .doc = "The west and east limits of the mesh; by default the raster's."},
+    {"mesh.raster.y", ICE_KEY_INTERVAL, AT(mesh.raster.y), .quantity = ICE_LENGTH,
+     .doc = "Its south and north limits."},
+    {"mesh.raster.spacing", ICE_KEY_REAL, AT(mesh.raster.spacing), .quantity = ICE_LENGTH, POSITIVE,
+     .doc = "The distance between neighbouring vertices, rounded to whole cells of the raster; by "
+            "default one."},
     {"mesh.refine", ICE_KEY_INTEGER, AT(mesh.refine), .preset = "0", .range = "[0, 15]",
      .doc = "How many times every triangle is split into four."},
 

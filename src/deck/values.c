@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "deck/nearest.h"
+#include "deck/number.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,22 +78,89 @@ static ice_status read_source(ice_scope *scope, const ice_key *key, const ice_en
                                                      : ICE_SOURCE_NUMBER;
   source->number = formula.si;
   source->program = formula.program;
+  source->rasters = formula.rasters;
   return ICE_OK;
 }
 
-static ice_status read_file_source(const ice_key *key, const ice_entry *const parts[ICE_PARTS],
-                                   ice_source *source, ice_error *err) {
-  const ice_entry *file = parts[ICE_PART_FILE], *variable = parts[ICE_PART_VARIABLE],
-                  *units = parts[ICE_PART_UNITS];
+static char *text_or_null(const ice_entry *entry) {
+  return entry ? ice_text_copy(entry->text) : NULL;
+}
+
+static ice_status read_units(const ice_entry *entry, ice_error *err) {
+  ice_key key = ice_key_at(entry->key);
+  if (key.kind == ICE_KEY_DEFINITION && !ice_unit_identify(entry->text, &key.quantity))
+    key.quantity = ICE_PURE_NUMBER;
   double factor = 0; /* only the spelling is checked here, so any length of year will do */
-  if (units && ice_unit_factor(key->quantity, units->text, 1, &factor, err))
-    return ice_entry_blame(units, err);
-  *source = (ice_source){.kind = ICE_SOURCE_FILE,
-                         .file = ice_text_copy(file->text),
-                         .variable = ice_text_copy(variable ? variable->text : key->variable),
-                         .units = units ? ice_text_copy(units->text) : NULL,
-                         .origin = ice_text_copy(file->origin)};
-  return ICE_OK;
+  ice_unit_factor(key.quantity, entry->text, 1, &factor, err);
+  return ice_entry_blame(entry, err);
+}
+
+static ice_status read_fill(ice_scope *scope, const ice_entry *entry, ice_source *source,
+                            ice_error *err) {
+  source->fill = strcmp(entry->text, "nearest") == 0 ? ICE_FILL_NEAREST : ICE_FILL_NUMBER;
+  ice_formula formula;
+  if (source->fill == ICE_FILL_NEAREST || ice_scope_evaluate(scope, entry, &formula, err))
+    return err->status;
+  source->number = ice_key_at(entry->key).kind == ICE_KEY_DEFINITION ? formula.bare : formula.si;
+  if (formula.program.code)
+    ice_fail(err, ICE_BAD_INPUT,
+             "it takes one number, or nearest; for more, name the raster under "
+             "define with fill: nan, and use isnan() in an expression");
+  free(formula.program.code);
+  return ice_entry_blame(entry, err);
+}
+
+/* An option that counts, or is compared with what a file stores, has no unit. */
+static ice_status read_plain_number(const ice_entry *entry, double *value, ice_error *err) {
+  const ice_key count = {.kind = ICE_KEY_INTEGER, .range = "[0, 1e15]"};
+  ice_number number;
+  if (!ice_number_split(entry->text, ICE_PURE_NUMBER, &number) || *number.unit)
+    ice_fail(err, ICE_BAD_INPUT, "'%.80s' is not a plain number; give one", entry->text);
+  else if (entry->part != ICE_PART_STEP ||
+           !ice_number_check(&count, number.value, number.value, err))
+    *value = number.value;
+  return ice_entry_blame(entry, err);
+}
+
+static ice_status read_option(ice_scope *scope, const ice_entry *entry, ice_source *source,
+                              ice_error *err) {
+  const ice_key sampling = {.choices = "auto bilinear nearest"};
+  ice_raster_options *raster = &source->raster;
+  double step = 0;
+  source->must_be_raster |= entry->part >= ICE_PART_FILL;
+  switch (entry->part) {
+  case ICE_PART_UNITS: return read_units(entry, err);
+  case ICE_PART_FILL: return read_fill(scope, entry, source, err);
+  case ICE_PART_INTERPOLATE: return read_choice(&sampling, entry, &raster->sampling, err);
+  case ICE_PART_MISSING:
+    raster->has_missing = true;
+    return read_plain_number(entry, &raster->missing, err);
+  case ICE_PART_STEP:
+    raster->has_step = !read_plain_number(entry, &step, err);
+    raster->step = (int64_t)step;
+    return err->status;
+  default: return ICE_OK;
+  }
+}
+
+static ice_status read_file_source(ice_scope *scope, const ice_entry *const parts[ICE_PARTS],
+                                   ice_source *source, ice_error *err) {
+  const ice_entry *file = parts[ICE_PART_FILE], *variable = parts[ICE_PART_VARIABLE];
+  const ice_key key = ice_key_at(file->key);
+  char *path = ice_key_path(&key, file->name);
+  const char *own_name = key.variable ? key.variable : strrchr(path, '.') + 1;
+  *source = (ice_source){
+      .kind = ICE_SOURCE_FILE,
+      .file = ice_text_copy(file->text),
+      .variable = ice_text_copy(variable ? variable->text : own_name),
+      .units = text_or_null(parts[ICE_PART_UNITS]),
+      .raster.coordinates = {text_or_null(parts[ICE_PART_X]), text_or_null(parts[ICE_PART_Y])},
+      .key = path,
+      .origin = ice_text_copy(file->origin)};
+  if (key.allows_nan) source->fill = ICE_FILL_NUMBER, source->number = NAN;
+  for (ice_part part = ICE_PART_FILE; part < ICE_PARTS && !err->status; part++)
+    if (parts[part]) read_option(scope, parts[part], source, err);
+  return err->status;
 }
 
 ice_status ice_value_read(ice_scope *scope, int index, const char *name, void *owner,
@@ -102,7 +170,7 @@ ice_status ice_value_read(ice_scope *scope, int index, const char *name, void *o
   const ice_entry *parts[ICE_PARTS];
   for (ice_part part = 0; part < ICE_PARTS; part++)
     parts[part] = ice_scope_find(scope, index, name, part);
-  if (parts[ICE_PART_FILE]) return read_file_source(&key, parts, member, err);
+  if (parts[ICE_PART_FILE]) return read_file_source(scope, parts, member, err);
   for (ice_part part = ICE_PART_FILE; part < ICE_PARTS; part++)
     if (parts[part]) {
       ice_fail(err, ICE_BAD_INPUT, "there is no file to read it from; add 'file' beside it");
@@ -128,11 +196,15 @@ ice_status ice_value_read(ice_scope *scope, int index, const char *name, void *o
 void ice_value_free(const ice_key *key, void *owner) {
   void *member = (char *)owner + key->offset;
   if (key->kind == ICE_KEY_TEXT || key->kind == ICE_KEY_PATH) free(*(char **)member);
-  if (key->kind != ICE_KEY_FORMULA && key->kind != ICE_KEY_FIELD) return;
-  const ice_source *source = member;
+  if (key->kind == ICE_KEY_FORMULA || key->kind == ICE_KEY_FIELD) ice_source_free(member);
+}
+
+void ice_source_free(ice_source *source) {
   free(source->program.code);
   free(source->file);
   free(source->variable);
   free(source->units);
+  for (int i = 0; i < 2; i++) free(source->raster.coordinates[i]);
+  free(source->key);
   free(source->origin);
 }

@@ -58,9 +58,9 @@ static void append_real(char **yaml, const ice_key *key, double value, double ye
     ice_text_append(yaml, " SI # %g %s", value / bare_factor, ice_unit_bare(key->quantity));
 }
 
-static void append_file_source(char **yaml, const ice_deck *deck, int index) {
+static void append_file_source(char **yaml, const ice_deck *deck, int index, const char *name) {
   for (ice_part part = ICE_PART_FILE; part < ICE_PARTS; part++) {
-    const ice_entry *option = ice_entries_find(deck->entries, index, NULL, part);
+    const ice_entry *option = ice_entries_find(deck->entries, index, name, part);
     if (!option) continue;
     ice_text_append(yaml, "%s%s: ", part == ICE_PART_FILE ? "{" : ", ", ice_option_names[part]);
     append_quoted(yaml, option->text);
@@ -96,7 +96,7 @@ static char *value_of(const ice_deck *deck, int index, const char *name, const v
     if (entry)
       append_text(&yaml, entry->text);
     else if (ice_entries_find(deck->entries, index, name, ICE_PART_FILE))
-      append_file_source(&yaml, deck, index);
+      append_file_source(&yaml, deck, index, name);
     else if (key.preset)
       return ice_text_format("%s # unless the mesh file has it", key.preset);
   }
@@ -142,8 +142,7 @@ static void write_keys(writer *out, const ice_deck *deck, const char *section, c
 static void write_definitions(writer *out, const ice_deck *deck) {
   for (int i = 0; i < deck->entries->count; i++) {
     const ice_entry *entry = &deck->entries->items[i];
-    if (!entry->replaced && ice_key_at(entry->key).kind == ICE_KEY_DEFINITION)
-      write_key(out, deck, entry->key, entry->name, deck);
+    if (ice_entry_defines(entry)) write_key(out, deck, entry->key, entry->name, deck);
   }
 }
 

@@ -3,3 +3,12 @@ add_library(ice_io STATIC
   history.c input.c issm_file.c issm_read.c issm_settings.c layout.c mapping.c outbin_read.c outbin_write.c
   output.c restart.c result_file.c)
 target_link_libraries(ice_io PUBLIC ice_mesh hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C)
+
+target_sources(ice_io PRIVATE
+  dataset.c dataset_hdf5.c raster.c raster_axes.c raster_gaps.c raster_sample.c)
+target_link_libraries(ice_io PRIVATE OpenMP::OpenMP_C)
+if(NETCDF_FOUND)
+  target_sources(ice_io PRIVATE dataset_classic.c)
+  target_compile_definitions(ice_io PRIVATE ICESTREAM_NETCDF)
+  target_link_libraries(ice_io PRIVATE PkgConfig::NETCDF)
+endif()

@@ -11,9 +11,6 @@
 static const struct {
   const char *signature, *refusal;
 } foreign_formats[] = {
-    {"CDF\x01", "netCDF-3, which icestream cannot read; convert it with nccopy -k nc4"},
-    {"CDF\x02", "netCDF-3, which icestream cannot read; convert it with nccopy -k nc4"},
-    {"CDF\x05", "netCDF-3, which icestream cannot read; convert it with nccopy -k nc4"},
     {"$MeshFormat", "a Gmsh mesh, which icestream cannot read; store its x, y and triangles in "
                     "HDF5, as docs/files.md shows"},
     {"MATLAB 5.0", "a MATLAB file; if it holds an ISSM model, marshall that to a .bin"},
@@ -29,7 +26,7 @@ static const struct {
                       {".outbin", "an ISSM result"},
                       {".h5", "an HDF5 file"},
                       {".hdf5", "an HDF5 file"},
-                      {".nc", "a netCDF-4 file"}};
+                      {".nc", "a netCDF file"}};
 
 static bool has_at(ice_mapping file, int64_t offset, const char *signature) {
   const size_t length = strlen(signature);
@@ -42,6 +39,19 @@ static bool is_hdf5(ice_mapping file) {
   for (int64_t offset = 0; offset < file.size; offset = ice_max(512, 2 * offset))
     if (has_at(file, offset, "\x89HDF\r\n\x1a\n")) return true;
   return false;
+}
+
+static bool is_classic_netcdf(ice_mapping file) {
+  return has_at(file, 0, "CDF\x01") || has_at(file, 0, "CDF\x02") || has_at(file, 0, "CDF\x05");
+}
+
+/* In either byte order; BigTIFF has a + for the *. */
+static bool is_tiff(ice_mapping file) {
+  if (file.size < 4) return false;
+  return (has_at(file, 0, "II") && file.bytes[3] == 0 &&
+          (has_at(file, 2, "*") || has_at(file, 2, "+"))) ||
+         (has_at(file, 0, "MM") && file.bytes[2] == 0 &&
+          (has_at(file, 3, "*") || has_at(file, 3, "+")));
 }
 
 static bool is_issm(ice_mapping file) {
@@ -67,6 +77,12 @@ static bool is_text(ice_mapping file) {
 
 static ice_format classify(ice_mapping file, const char *path, ice_error *err) {
   if (is_issm(file)) return ICE_FORMAT_ISSM;
+  if (is_classic_netcdf(file)) return ICE_FORMAT_CLASSIC_NETCDF;
+  if (is_tiff(file))
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: this is a GeoTIFF, which icestream cannot read; convert it, and read the "
+             "variable Band1: gdal_translate -of netCDF '%s' converted.nc",
+             path, path);
   for (int i = 0; i < ICE_COUNT(foreign_formats); i++)
     if (has_at(file, 0, foreign_formats[i].signature))
       ice_fail(err, ICE_BAD_INPUT, "%s: this is %s", path, foreign_formats[i].refusal);

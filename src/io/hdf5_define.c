@@ -149,6 +149,22 @@ static void define_topology(const skeleton *to) {
   H5Dclose(mesh);
 }
 
+/* Names that start with an underscore, or belong to dimension scales, describe the storage of the
+ * variable that the projection was read from. GeoTransform describes a raster's grid. */
+static void define_projection(const skeleton *to, const ice_attributes *projection) {
+  static const char *const foreign[] = {"CLASS", "NAME", "GeoTransform"};
+  const hid_t crs = write_numbers(to, "crs", H5T_NATIVE_INT32, 0, &(double){0});
+  for (const ice_attribute *a = projection->items; a < projection->items + projection->count; a++) {
+    bool is_foreign = a->name[0] == '_';
+    for (int i = 0; i < ICE_COUNT(foreign); i++) is_foreign |= strcmp(a->name, foreign[i]) == 0;
+    if (is_foreign) continue;
+    put_text(to, crs, a->name, a->text);
+    if (a->n_numbers)
+      checked(to, H5LTset_attribute_double(crs, ".", a->name, a->numbers, (size_t)a->n_numbers));
+  }
+  H5Dclose(crs);
+}
+
 static void describe_array(const skeleton *to, hid_t dataset, const ice_array *array) {
   put_text(to, dataset, "long_name", array->long_name);
   put_text(to, dataset, "standard_name", array->standard_name);
@@ -161,6 +177,7 @@ static void describe_array(const skeleton *to, hid_t dataset, const ice_array *a
     put_text(to, dataset, "mesh", "mesh");
     put_text(to, dataset, "location", array->location == ICE_AT_NODES ? "node" : "face");
     if (array->location == ICE_AT_NODES) put_text(to, dataset, "coordinates", "x y");
+    if (to->layout->output->mesh->projection.count) put_text(to, dataset, "grid_mapping", "crs");
   }
   if (array->derived) put_int(to, dataset, "derived", 1);
 }
@@ -246,6 +263,7 @@ static void define_all(skeleton *to) {
   to->corner = create_dimension(to, "corner", 3);
   to->time = define_time(to);
   define_topology(to);
+  if (output->mesh->projection.count) define_projection(to, &output->mesh->projection);
   if (output->mesh->n_boundaries) write_boundaries(to, output->mesh);
   if (output->solution && output->solution->record.history.count)
     write_history(to, &output->solution->record.history);

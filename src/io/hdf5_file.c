@@ -79,6 +79,42 @@ char *ice_hdf5_member(const ice_hdf5_file *file, const char *group, int64_t inde
   return NULL;
 }
 
+static ice_status refuse_missing(const ice_hdf5_file *file, const char *name, ice_error *err) {
+  char *members = NULL, *member = NULL;
+  for (int i = 0; i < 50 && (member = ice_hdf5_member(file, ".", i)); i++) {
+    ice_text_append(&members, "%s%s", i ? ", " : "", member);
+    free(member);
+  }
+  ice_fail(err, ICE_BAD_INPUT, "%s: there is no variable '%s'; the file holds %s", file->path, name,
+           members ? members : "nothing");
+  free(members);
+  return err->status;
+}
+
+hid_t ice_hdf5_open_dataset(const ice_hdf5_file *file, const char *name, ice_error *err) {
+  const hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
+  if (dataset >= 0) return dataset;
+  const ice_hdf5_words cause = ice_hdf5_cause();
+  if (!ice_hdf5_has(file, name)) refuse_missing(file, name, err);
+  ice_fail(err, ICE_BAD_INPUT, "%s: %s cannot be opened (%s); write it again as a dataset",
+           file->path, name, cause.text);
+  return dataset;
+}
+
+ice_status ice_hdf5_read_box(hid_t dataset, const hsize_t *start, const hsize_t *extent,
+                             double *values, ice_error *err) {
+  const hid_t in_file = H5Dget_space(dataset);
+  const int rank = H5Sget_simple_extent_ndims(in_file);
+  const hid_t in_memory = H5Screate_simple(rank, extent, NULL);
+  if ((rank && H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL) < 0) ||
+      H5Dread(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values) < 0)
+    ice_fail(err, ICE_BAD_INPUT, "cannot be read (%s); write it again, with gzip or no compression",
+             ice_hdf5_cause().text);
+  H5Sclose(in_memory);
+  H5Sclose(in_file);
+  return err->status;
+}
+
 bool ice_hdf5_is_dimension(const ice_hdf5_file *file, const char *name) {
   const hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
   if (dataset < 0) return false;
@@ -141,4 +177,22 @@ char *ice_hdf5_get_text(hid_t object, const char *name) {
   H5Tclose(type);
   H5Aclose(attribute);
   return text;
+}
+
+static herr_t add_attribute(hid_t object, const char *name, const H5A_info_t *info, void *list) {
+  (void)info;
+  double numbers[64];
+  char *text = ice_hdf5_get_text(object, name);
+  const int count =
+      text ? 0 : ice_hdf5_get(object, name, H5T_NATIVE_DOUBLE, numbers, ICE_COUNT(numbers));
+  if (text) ice_attributes_add_text(list, name, text);
+  if (count) ice_attributes_add_numbers(list, name, numbers, count);
+  free(text);
+  return 0;
+}
+
+ice_attributes ice_hdf5_get_all(hid_t object) {
+  ice_attributes list = {0};
+  H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, NULL, add_attribute, &list);
+  return list;
 }

@@ -4,6 +4,7 @@
 #ifndef ICE_IO_HDF5_FILE_H
 #define ICE_IO_HDF5_FILE_H
 
+#include "base/attributes.h"
 #include "base/error.h"
 
 #include <hdf5.h>
@@ -37,6 +38,13 @@ bool ice_hdf5_has(const ice_hdf5_file *file, const char *name);
  * The caller frees it. */
 char *ice_hdf5_member(const ice_hdf5_file *file, const char *group, int64_t index);
 
+/* Negative, with a failure, if there is no such dataset. */
+hid_t ice_hdf5_open_dataset(const ice_hdf5_file *file, const char *name, ice_error *err);
+
+/* Reads a box of a dataset. The caller puts the file and the name in front of a message. */
+ice_status ice_hdf5_read_box(hid_t dataset, const hsize_t *start, const hsize_t *extent,
+                             double *values, ice_error *err);
+
 /* Whether the dataset only stands for a netCDF dimension, or holds its coordinates. */
 bool ice_hdf5_is_dimension(const ice_hdf5_file *file, const char *name);
 
@@ -48,5 +56,8 @@ double ice_hdf5_get_number(hid_t object, const char *name, double otherwise);
 
 /* A string attribute of fixed or variable length, or NULL. The caller frees it. */
 char *ice_hdf5_get_text(hid_t object, const char *name);
+
+/* All attributes that are a string or a few numbers. The caller frees them. */
+ice_attributes ice_hdf5_get_all(hid_t object);
 
 #endif

@@ -103,6 +103,13 @@ static void read_connectivity(const ice_hdf5_file *file, ice_mesh *mesh, ice_err
   }
 }
 
+static void read_projection(const ice_hdf5_file *file, ice_mesh *mesh) {
+  const hid_t crs = H5Dopen2(file->id, "crs", H5P_DEFAULT);
+  if (crs < 0) return;
+  mesh->projection = ice_hdf5_get_all(crs);
+  H5Dclose(crs);
+}
+
 /* Collective. */
 static ice_status read_field(const ice_hdf5_file *file, const char *name, const char *units,
                              ice_mesh *mesh, ice_field_id id, ice_error *err) {
@@ -136,6 +143,7 @@ ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, double yea
     read_coordinate(&file, "x", mesh->nodes, mesh->x, err);
     read_coordinate(&file, "y", mesh->nodes, mesh->y, err);
     read_connectivity(&file, mesh, err);
+    read_projection(&file, mesh);
     ice_agree(comm, err);
   }
   for (int id = 0; id < ICE_FIELDS && !err->status; id++) {

@@ -17,18 +17,6 @@ static ice_hdf5_words shape_of(const ice_variable *variable) {
   return shape;
 }
 
-static ice_status refuse_missing(const ice_hdf5_file *file, const char *name, ice_error *err) {
-  char *members = NULL, *member = NULL;
-  for (int i = 0; i < 50 && (member = ice_hdf5_member(file, ".", i)); i++) {
-    ice_text_append(&members, "%s%s", i ? ", " : "", member);
-    free(member);
-  }
-  ice_fail(err, ICE_BAD_INPUT, "%s: there is no variable '%s'; the file holds %s", file->path, name,
-           members ? members : "nothing");
-  free(members);
-  return err->status;
-}
-
 static bool is_numeric(hid_t dataset) {
   const hid_t type = H5Dget_type(dataset);
   const H5T_class_t class = H5Tget_class(type);
@@ -40,11 +28,8 @@ ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, 
                              ice_error *err) {
   *variable = (ice_variable){.file = file, .name = name, .to_si = 1};
   if (err->status) return err->status;
-  if (!ice_hdf5_has(file, name)) return refuse_missing(file, name, err);
-  variable->id = H5Dopen2(file->id, name, H5P_DEFAULT);
-  if (variable->id < 0)
-    return ice_fail(err, ICE_BAD_INPUT, "%s: %s cannot be opened (%s); write it again as a dataset",
-                    file->path, name, ice_hdf5_cause().text);
+  variable->id = ice_hdf5_open_dataset(file, name, err);
+  if (err->status) return err->status;
   const hid_t space = H5Dget_space(variable->id);
   variable->rank = H5Sget_simple_extent_dims(space, variable->shape, NULL);
   const bool is_null = H5Sget_simple_extent_type(space) == H5S_NULL;
@@ -126,17 +111,8 @@ ice_status ice_variable_read_raw(const ice_variable *variable, ice_global first,
   }
   start[variable->axis] = (hsize_t)first;
   extent[variable->axis] = (hsize_t)count;
-  const hid_t in_file = H5Dget_space(variable->id);
-  const hid_t in_memory = H5Screate_simple(variable->rank, extent, NULL);
-  if ((variable->rank &&
-       H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL) < 0) ||
-      H5Dread(variable->id, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values) < 0)
-    ice_fail(err, ICE_BAD_INPUT,
-             "%s: %s cannot be read (%s); write it again, with gzip or no compression",
-             variable->file->path, variable->name, ice_hdf5_cause().text);
-  H5Sclose(in_memory);
-  H5Sclose(in_file);
-  return err->status;
+  ice_hdf5_read_box(variable->id, start, extent, values, err);
+  return ice_error_prefix(err, "%s: %s ", variable->file->path, variable->name);
 }
 
 ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,

@@ -21,12 +21,20 @@ ice_status ice_mesh_check_counts(const ice_comm *comm, const char *path, ice_glo
   return ICE_OK;
 }
 
+static ice_status refuse_classic(const char *path, ice_error *err) {
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: this is netCDF-3, from which icestream reads only rasters; convert it with "
+                  "nccopy -k nc4",
+                  path);
+}
+
 static ice_status detect_mesh(const ice_comm *comm, const char *path, ice_format *format,
                               ice_error *err) {
   if (ice_format_detect(comm, path, format, err)) return err->status;
   if (*format == ICE_FORMAT_TEXT)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this is text, not a mesh; name an HDF5 mesh or an ISSM .bin", path);
+  if (*format == ICE_FORMAT_CLASSIC_NETCDF) return refuse_classic(path, err);
   if (*format == ICE_FORMAT_OUTBIN)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this is an ISSM result, which has no mesh; name the model's .bin", path);
@@ -66,6 +74,7 @@ ice_status ice_mesh_read_field(ice_variable_source source, double year, ice_mesh
                                ice_field_id id, ice_error *err) {
   ice_format format;
   if (ice_format_detect(mesh->comm, source.path, &format, err)) return err->status;
+  if (format == ICE_FORMAT_CLASSIC_NETCDF) return refuse_classic(source.path, err);
   if (format != ICE_FORMAT_HDF5)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: '%s' cannot be read from this kind of file; name an HDF5 or netCDF-4 file",

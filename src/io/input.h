@@ -4,7 +4,13 @@
 
 #include "mesh/mesh.h"
 
-typedef enum { ICE_FORMAT_TEXT, ICE_FORMAT_HDF5, ICE_FORMAT_ISSM, ICE_FORMAT_OUTBIN } ice_format;
+typedef enum {
+  ICE_FORMAT_TEXT,
+  ICE_FORMAT_HDF5,
+  ICE_FORMAT_ISSM,
+  ICE_FORMAT_OUTBIN,
+  ICE_FORMAT_CLASSIC_NETCDF,
+} ice_format;
 
 /* Collective. Tells what a file is. What is recognisably none of these is refused. */
 ice_status ice_format_detect(const ice_comm *comm, const char *path, ice_format *format,

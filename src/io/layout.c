@@ -138,6 +138,10 @@ int64_t ice_layout_bytes(const ice_layout *layout) {
   if (output->title) bytes += (int64_t)strlen(output->title);
   if (output->solution) bytes += 3 * description + (int64_t)sizeof(ice_history);
   if (output->restart) bytes += description * output->restart->n_items;
+  for (int i = 0; i < mesh->projection.count; i++) {
+    const char *text = mesh->projection.items[i].text;
+    bytes += description + (text ? (int64_t)strlen(text) : 0);
+  }
   for (int i = 0; i < mesh->n_boundaries; i++)
     bytes += 2 * description + mesh->boundaries[i].count * (int64_t)sizeof(ice_global[2]);
   for (int i = 0; i < layout->n_arrays; i++) {

@@ -41,7 +41,9 @@ ice_status ice_result_open(ice_result_file *file, const char *path, ice_error *e
   else
     ice_fail(err, ICE_BAD_INPUT,
              "%s: this is %s, not a result; run or convert it, and compare that", path,
-             format == ICE_FORMAT_ISSM ? "an ISSM model" : "text");
+             format == ICE_FORMAT_ISSM             ? "an ISSM model"
+             : format == ICE_FORMAT_CLASSIC_NETCDF ? "netCDF-3"
+                                                   : "text");
   return err->status;
 }
 

@@ -25,6 +25,7 @@ void ice_mesh_free(ice_mesh *mesh) {
     free(mesh->boundaries[i].edges);
   }
   free(mesh->boundaries);
+  ice_attributes_free(&mesh->projection);
   *mesh = (ice_mesh){0};
 }
 

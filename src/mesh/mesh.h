@@ -2,6 +2,7 @@
 #ifndef ICE_MESH_MESH_H
 #define ICE_MESH_MESH_H
 
+#include "base/attributes.h"
 #include "comm/slab.h"
 #include "mesh/field.h"
 
@@ -24,6 +25,7 @@ typedef struct {
   bool derived[ICE_FIELDS]; /* worked out from other fields, not given */
   ice_boundary *boundaries;
   int n_boundaries;
+  ice_attributes projection; /* of x and y, as a CF grid mapping; empty if it is not known */
 } ice_mesh;
 
 /* Allocates this rank's slabs of coordinates and triangles. There are no fields yet. */

@@ -163,6 +163,8 @@ void ice_mesh_refine(ice_mesh *mesh, const ice_physics *physics) {
 
   ice_selection_free(&r.high_ends);
   ice_edges_free(&r.edges);
+  r.fine.projection = mesh->projection;
+  mesh->projection = (ice_attributes){0};
   ice_mesh_free(mesh);
   *mesh = r.fine;
 }

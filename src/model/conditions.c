@@ -45,6 +45,15 @@ static vertex_list list_vertices(const ice_mesh *mesh, const ice_condition *cond
   return (vertex_list){ends, ice_sort_unique(ends, 2 * boundary->count)};
 }
 
+/* Those that this rank holds, by their places in its slab. */
+static vertex_list list_in_slab(const ice_mesh *mesh, const ice_condition *condition) {
+  const vertex_list all = list_vertices(mesh, condition);
+  vertex_list own = {all.at, 0};
+  for (int64_t i = 0; i < all.count; i++)
+    if (ice_slab_holds(mesh->nodes, all.at[i])) own.at[own.count++] = all.at[i] - mesh->nodes.first;
+  return own;
+}
+
 static bool is_listed(vertex_list list, ice_global vertex) {
   const int64_t place = ice_sorted_place(list.at, list.count, vertex);
   return place < list.count && list.at[place] == vertex;
@@ -99,12 +108,12 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   const ice_source *source = &condition->velocity[component];
   if (source->kind == ICE_SOURCE_NONE) return ICE_OK;
   double *fixed = fixed_values(mesh, component);
-  const vertex_list list = list_vertices(mesh, condition);
+  const vertex_list list = list_in_slab(mesh, condition);
+  const ice_places places = {mesh, ICE_AT_NODES, .only = list.at, .count = list.count};
   ice_formula formula;
-  ice_formula_bind(&formula, source, ICE_SPEED, mesh, ICE_AT_NODES, deck->year, err);
+  ice_formula_bind_at(&formula, source, ICE_SPEED, &places, deck->year, err);
   for (int64_t i = 0; i < list.count && !err->status; i++) {
-    if (!ice_slab_holds(mesh->nodes, list.at[i])) continue;
-    const ice_global v = list.at[i] - mesh->nodes.first;
+    const ice_global v = list.at[i];
     fixed[v] = ice_formula_at(&formula, v);
     if (!isfinite(fixed[v]))
       ice_fail(err, ICE_BAD_INPUT,

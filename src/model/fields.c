@@ -1,7 +1,7 @@
 #include "model/fields.h"
 
 #include "base/memory.h"
-#include "io/input.h"
+#include "io/raster.h"
 #include "mesh/check.h"
 #include "mesh/relocate.h"
 #include "model/formula.h"
@@ -16,6 +16,17 @@ static bool keeps_stored(const ice_source *source, ice_field_id id) {
          ice_source_reads(source, id);
 }
 
+/* A raster has to wait for the refined mesh, and leaves its field absent until then. */
+static ice_status read_unless_raster(const ice_source *source, double year, ice_mesh *mesh,
+                                     ice_field_id id, ice_error *err) {
+  bool is_raster = source->must_be_raster;
+  if (!is_raster)
+    ice_raster_detect(mesh, source->file, source->variable, &source->raster, &is_raster, err);
+  if (err->status || is_raster) return err->status;
+  const ice_variable_source variable = {source->file, source->variable, source->units};
+  return ice_mesh_read_field(variable, year, mesh, id, err);
+}
+
 ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
     const ice_source *source = &deck->fields[id];
@@ -24,8 +35,7 @@ ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err)
     if (source->kind != ICE_SOURCE_NONE) mesh->derived[id] = false;
     if (source->kind == ICE_SOURCE_FILE) {
       file = source->file;
-      const ice_variable_source variable = {file, source->variable, source->units};
-      if (ice_mesh_read_field(variable, deck->year, mesh, id, err)) break;
+      if (read_unless_raster(source, deck->year, mesh, id, err)) break;
     }
     if (!ice_source_reads(source, id)) ice_mesh_check_field(mesh, id, file, deck->year, err);
     ice_mesh_compact_field(mesh, id);
@@ -72,7 +82,8 @@ static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
     for (ice_global i = 0; i < count; i++) values[i] = ice_formula_at(&formula, i);
     ice_field_free(&d->mesh->fields[id]);
     d->mesh->fields[id] = (ice_field){.location = location, .values = values};
-    ice_mesh_check_field(d->mesh, id, source->origin, d->deck->year, err);
+    ice_mesh_check_field(d->mesh, id, source->file ? source->file : source->origin, d->deck->year,
+                         err);
   }
   ice_formula_free(&formula);
   return err->status;
@@ -93,7 +104,8 @@ static ice_status define(definitions *d, ice_field_id id, ice_error *err) {
   d->state[id] = BEGUN;
   const ice_source *source = &d->deck->fields[id];
   ice_field *field = &d->mesh->fields[id];
-  if (source->kind == ICE_SOURCE_EXPRESSION)
+  const bool is_raster = source->kind == ICE_SOURCE_FILE && field->location == ICE_ABSENT;
+  if (is_raster || source->kind == ICE_SOURCE_EXPRESSION)
     evaluate(d, id, err);
   else if (!d->given[id])
     derive(d, id, err);

@@ -9,8 +9,8 @@
  * from other files, and checks them all. */
 ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
-/* After it: evaluates numbers and expressions, derives the geometry, puts each field where the
- * equations read it, and refuses a problem that lacks one. */
+/* After it: evaluates numbers, expressions and rasters, derives the geometry, puts each field where
+ * the equations read it, and refuses a problem that lacks one. */
 ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
 /* Whether a field belongs to some friction law, but not to this one. Not collective. */

@@ -17,11 +17,29 @@ static bool is_zero_by_default(ice_field_id id) {
   return id == ICE_SEA_LEVEL || id == ICE_VX || id == ICE_VY;
 }
 
+static void add_raster(ice_formula *formula, int variable, const ice_source *raster,
+                       const ice_quantity *quantity, const ice_places *places, double year,
+                       ice_error *err) {
+  double *values = ice_rasters_sample(raster, quantity, places, year, err);
+  formula->inputs[formula->n_inputs++] =
+      (ice_formula_input){variable, {places->location, 0, values}, 1, values};
+}
+
 ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_quantity quantity,
                             const ice_mesh *mesh, ice_location location, double year,
                             ice_error *err) {
+  const ice_places everywhere = {.mesh = mesh, .location = location};
+  return ice_formula_bind_at(formula, source, quantity, &everywhere, year, err);
+}
+
+ice_status ice_formula_bind_at(ice_formula *formula, const ice_source *source,
+                               ice_quantity quantity, const ice_places *places, double year,
+                               ice_error *err) {
+  const ice_mesh *mesh = places->mesh;
+  const ice_location location = places->location;
   *formula = (ice_formula){.source = source, .unit = ice_unit_bare_factor(quantity, year)};
-  if (source->kind != ICE_SOURCE_EXPRESSION) return ICE_OK;
+  if (source->kind == ICE_SOURCE_FILE) add_raster(formula, 0, source, &quantity, places, year, err);
+  if (source->kind != ICE_SOURCE_EXPRESSION) return err->status;
   add_input(formula, ICE_VARIABLE_X, (ice_field){ICE_AT_NODES, 0, mesh->x}, 1, mesh, location);
   add_input(formula, ICE_VARIABLE_Y, (ice_field){ICE_AT_NODES, 0, mesh->y}, 1, mesh, location);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
@@ -35,7 +53,10 @@ ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_
     add_input(formula, ICE_VARIABLE_FIELD + (int)id, mesh->fields[id],
               ice_unit_bare_factor(info->quantity, year), mesh, location);
   }
-  return ICE_OK;
+  for (int i = 0; i < ICE_MOST_RASTERS && !err->status; i++)
+    if (ice_source_reads_raster(source, i))
+      add_raster(formula, ICE_VARIABLE_RASTER + i, &source->rasters[i], NULL, places, year, err);
+  return err->status;
 }
 
 void ice_formula_free(ice_formula *formula) {
@@ -44,6 +65,7 @@ void ice_formula_free(ice_formula *formula) {
 }
 
 double ice_formula_at(const ice_formula *formula, ice_global index) {
+  if (formula->source->kind == ICE_SOURCE_FILE) return formula->inputs[0].copy[index];
   if (formula->source->kind != ICE_SOURCE_EXPRESSION) return formula->source->number;
   double variables[ICE_VARIABLES] = {0};
   for (const ice_formula_input *in = formula->inputs; in < formula->inputs + formula->n_inputs;

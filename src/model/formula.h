@@ -1,15 +1,14 @@
-/* A number or an expression of a deck, ready to be evaluated over a rank's slab. */
+/* A number, an expression or a raster of a deck, ready to be evaluated over a rank's slab. */
 #ifndef ICE_MODEL_FORMULA_H
 #define ICE_MODEL_FORMULA_H
 
-#include "deck/deck.h"
-#include "mesh/mesh.h"
+#include "model/rasters.h"
 
 typedef struct {
   int variable;
   ice_field field;
   double unit;  /* the SI value of the variable's bare unit */
-  double *copy; /* of a field that had to be moved between nodes and faces */
+  double *copy; /* of a raster, or of a field that had to be moved between nodes and faces */
 } ice_formula_input;
 
 typedef struct {
@@ -24,11 +23,20 @@ static inline bool ice_source_reads(const ice_source *source, ice_field_id id) {
          (source->program.variables >> (ICE_VARIABLE_FIELD + id) & 1);
 }
 
+static inline bool ice_source_reads_raster(const ice_source *source, int raster) {
+  return source->program.variables >> (ICE_VARIABLE_RASTER + raster) & 1;
+}
+
 /* Collective. Refuses an expression that reads a field which the mesh lacks. `year` is in seconds.
  * Free the formula even if this fails. */
 ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_quantity quantity,
                             const ice_mesh *mesh, ice_location location, double year,
                             ice_error *err);
+
+/* The same for some nodes only, which is all that a raster then has to cover. */
+ice_status ice_formula_bind_at(ice_formula *formula, const ice_source *source,
+                               ice_quantity quantity, const ice_places *places, double year,
+                               ice_error *err);
 void ice_formula_free(ice_formula *formula);
 
 /* The value, in SI units, at a node or face of the slab. */

@@ -9,6 +9,8 @@
 #include "model/doubts.h"
 #include "model/fields.h"
 #include "model/geometry.h"
+#include "model/mask.h"
+#include "model/rasters.h"
 
 #include <stdlib.h>
 
@@ -30,7 +32,7 @@ static ice_status start_deck(ice_problem *problem, ice_request request, ice_erro
 static ice_problem_size estimate_size(const ice_deck *deck, const ice_mesh_header *header) {
   ice_problem_size size = {(double)header->n_nodes, (double)header->n_faces, header->n_node_fields,
                            header->n_face_fields};
-  if (!deck->mesh.file) {
+  if (ice_deck_sets(deck, "mesh.rectangle")) {
     const double columns =
         ice_rectangle_cells(deck->mesh.rectangle.x, deck->mesh.rectangle.spacing);
     const double rows = ice_rectangle_cells(deck->mesh.rectangle.y, deck->mesh.rectangle.spacing);
@@ -68,9 +70,11 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
   char *mesh_file = ice_deck_mesh_file(&problem->deck);
   if (mesh_file) ice_mesh_read_header(comm, mesh_file, &header, err);
   free(mesh_file);
-  if (!err->status && !ice_deck_resolve(&problem->deck, header.deck, err) &&
-      !check_densities(&problem->deck, err))
-    problem->size = estimate_size(&problem->deck, &header);
+  if (!err->status && !ice_deck_resolve(&problem->deck, header.deck, err))
+    check_densities(&problem->deck, err);
+  if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
+    ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
+  if (!err->status) problem->size = estimate_size(&problem->deck, &header);
   free(header.deck);
   return ice_agree(comm, err);
 }
@@ -83,6 +87,7 @@ static ice_status make_mesh(ice_problem *problem, ice_error *err) {
       return err->status;
     return ice_mesh_check_repeats(&problem->mesh, deck->mesh.file, err);
   }
+  if (deck->mesh.raster.mask.kind) return ice_mask_mesh(deck, problem->comm, &problem->mesh, err);
   ice_mesh_rectangle(&problem->mesh, problem->comm, deck->mesh.rectangle.x, deck->mesh.rectangle.y,
                      deck->mesh.rectangle.spacing);
   return ice_mesh_check(&problem->mesh, deck->path, err);
@@ -93,7 +98,7 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   ice_mesh *mesh = &problem->mesh;
   if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
   ice_geometry_drop_stale(deck, mesh);
-  if (ice_fields_read(deck, mesh, err)) return err->status;
+  if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err)) return err->status;
   for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
   return ICE_OK;
 }

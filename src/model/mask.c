@@ -1,0 +1,130 @@
+#include "model/mask.h"
+
+#include "base/memory.h"
+#include "io/raster.h"
+#include "mesh/masked.h"
+#include "model/formula.h"
+
+enum { POINTS_AT_ONCE = 1 << 22 }; /* bounds the memory for evaluating the mask */
+
+static const ice_source *first_raster(const ice_source *mask) {
+  if (mask->kind == ICE_SOURCE_FILE) return mask;
+  int i = 0;
+  while (!ice_source_reads_raster(mask, i)) i++;
+  return &mask->rasters[i];
+}
+
+/* Keeps every so many of the lines, from the first on. */
+static int64_t thin(double *lines, int64_t count, int64_t stride) {
+  const int64_t kept = (count + stride - 1) / stride;
+  for (int64_t i = 0; i < kept; i++) lines[i] = lines[i * stride];
+  return kept;
+}
+
+static double *choose_lines(const ice_deck *deck, const ice_raster *raster, int axis,
+                            int64_t *count, ice_error *err) {
+  const ice_grid_axis *all = &raster->axis[axis];
+  const double *limits = axis ? deck->mesh.raster.y : deck->mesh.raster.x;
+  const double lowest = all->at[0], highest = all->at[all->count - 1];
+  double *lines = ice_alloc(all->count, sizeof *lines);
+  *count = 0;
+  for (const double *at = all->at; at < all->at + all->count; at++)
+    if (limits[0] == limits[1] ||
+        (*at >= limits[0] - all->tolerance && *at <= limits[1] + all->tolerance))
+      lines[(*count)++] = *at;
+  const double cells = deck->mesh.raster.spacing * (double)(all->count - 1) / (highest - lowest);
+  *count = thin(lines, *count, llround(fmax(1, fmin(cells, (double)all->count))));
+  if (*count < 2)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: mesh.raster.%c and mesh.raster.spacing leave no whole cell of %s, which spans %c "
+             "= %.10g to %.10g; choose limits that overlap it, and a spacing within them",
+             deck->mesh.raster.mask.origin, axis ? 'y' : 'x', raster->dataset.path,
+             axis ? 'y' : 'x', lowest, highest);
+  return lines;
+}
+
+static ice_status choose_grid(const ice_deck *deck, const ice_comm *comm, ice_masked_grid *grid,
+                              ice_error *err) {
+  const ice_source *source = first_raster(&deck->mesh.raster.mask);
+  *grid = (ice_masked_grid){0};
+  ice_raster raster;
+  if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err)) {
+    grid->x = choose_lines(deck, &raster, 0, &grid->columns, err);
+    grid->y = choose_lines(deck, &raster, 1, &grid->rows, err);
+  }
+  ice_raster_close(&raster);
+  return err->status;
+}
+
+static void free_grid(ice_masked_grid *grid) {
+  free(grid->x);
+  free(grid->y);
+  free(grid->has_ice);
+}
+
+/* The grid's points pose as the nodes of a mesh. A gap in the mask counts as no ice. */
+static void mark_points(const ice_deck *deck, const ice_comm *comm, ice_masked_grid *grid,
+                        int64_t first, int64_t count, ice_error *err) {
+  ice_mesh points = {.comm = comm,
+                     .nodes.count = count,
+                     .x = ice_alloc(count, sizeof(double)),
+                     .y = ice_alloc(count, sizeof(double))};
+#pragma omp parallel for
+  for (int64_t p = 0; p < count; p++) {
+    points.x[p] = grid->x[(first + p) % grid->columns];
+    points.y[p] = grid->y[(first + p) / grid->columns + grid->known.first];
+  }
+  const ice_places places = {&points, ICE_AT_NODES, .allows_gaps = true};
+  ice_formula mask;
+  if (!ice_formula_bind_at(&mask, &deck->mesh.raster.mask, ICE_LEVELSET, &places, deck->year,
+                           err)) {
+#pragma omp parallel for
+    for (int64_t p = 0; p < count; p++) grid->has_ice[first + p] = ice_formula_at(&mask, p) > 0;
+  }
+  ice_formula_free(&mask);
+  ice_mesh_free(&points);
+}
+
+static ice_status mesh_grid(const ice_deck *deck, const ice_comm *comm, ice_masked_grid *grid,
+                            ice_mesh *mesh, ice_error *err) {
+  grid->known = ice_masked_rows(comm, grid->rows);
+  const int64_t count = grid->known.count * grid->columns;
+  grid->has_ice = ice_alloc(count, sizeof *grid->has_ice);
+  for (int64_t done = 0; !err->status && ice_comm_any(comm, done < count); done += POINTS_AT_ONCE)
+    mark_points(deck, comm, grid, done, ice_max(0, ice_min(POINTS_AT_ONCE, count - done)), err);
+  if (!err->status) ice_mesh_masked(mesh, comm, grid);
+  return err->status;
+}
+
+ice_status ice_mask_estimate(const ice_deck *deck, const ice_comm *comm, ice_global *n_nodes,
+                             ice_global *n_faces, ice_error *err) {
+  const int64_t most_lines = 512;
+  ice_masked_grid grid;
+  ice_mesh sample = {0};
+  if (!choose_grid(deck, comm, &grid, err)) {
+    const int64_t across = (grid.columns - 1) / most_lines + 1,
+                  up = (grid.rows - 1) / most_lines + 1;
+    grid.columns = thin(grid.x, grid.columns, across);
+    grid.rows = thin(grid.y, grid.rows, up);
+    mesh_grid(deck, comm, &grid, &sample, err);
+    *n_nodes = sample.nodes.total * across * up;
+    *n_faces = sample.faces.total * across * up;
+  }
+  ice_mesh_free(&sample);
+  free_grid(&grid);
+  return err->status;
+}
+
+ice_status ice_mask_mesh(const ice_deck *deck, const ice_comm *comm, ice_mesh *mesh,
+                         ice_error *err) {
+  const ice_source *mask = &deck->mesh.raster.mask;
+  ice_masked_grid grid;
+  if (!choose_grid(deck, comm, &grid, err) && !mesh_grid(deck, comm, &grid, mesh, err) &&
+      mesh->faces.total == 0)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: mesh.raster.mask is positive nowhere, so there is no ice to mesh; check it "
+             "against %s, and the limits under mesh.raster",
+             mask->origin, first_raster(mask)->file);
+  free_grid(&grid);
+  return err->status;
+}

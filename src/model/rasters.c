@@ -1,0 +1,120 @@
+#include "model/rasters.h"
+
+#include "base/memory.h"
+#include "io/raster.h"
+#include "mesh/relocate.h"
+
+static bool is_read_already(const ice_deck *deck, const ice_mesh *mesh, const ice_source *source) {
+  for (int id = 0; id < ICE_FIELDS; id++)
+    if (source == &deck->fields[id]) return mesh->fields[id].location != ICE_ABSENT;
+  return false;
+}
+
+ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  const ice_source *source = NULL;
+  for (int i = 0; !err->status && (source = ice_deck_source(deck, i)); i++) {
+    if (source->kind != ICE_SOURCE_FILE || is_read_already(deck, mesh, source)) continue;
+    ice_raster raster;
+    if (!ice_raster_open(&raster, mesh->comm, source->file, source->variable, &source->raster,
+                         err) &&
+        mesh->projection.count == 0)
+      mesh->projection = ice_raster_projection(&raster);
+    ice_raster_close(&raster);
+  }
+  return err->status;
+}
+
+/* What the raster's values are multiplied by. */
+static ice_status find_factor(const ice_source *source, const ice_raster *raster,
+                              const ice_quantity *quantity, double year, double *factor,
+                              ice_error *err) {
+  const char *units =
+      source->units ? source->units : ice_attributes_text(&raster->dataset.attributes, "units");
+  ice_quantity measured = ICE_PURE_NUMBER;
+  if (quantity)
+    measured = *quantity;
+  else if (!ice_unit_identify(units, &measured))
+    measured = ICE_PURE_NUMBER;
+  ice_error cause = {0};
+  if (ice_unit_factor(measured, units, year, factor, &cause))
+    return ice_fail(err, ICE_BAD_INPUT, "%s: the units of %s: %s, as %s.units%s", source->file,
+                    source->variable, cause.message, source->key,
+                    quantity ? "" : ", where 1 takes the numbers as they stand");
+  if (!quantity) *factor /= ice_unit_bare_factor(measured, year);
+  return ICE_OK;
+}
+
+static ice_global slab_index(const ice_places *places, int64_t i) {
+  return places->only ? places->only[i] : i;
+}
+
+static ice_vec2 *list_points(const ice_places *places, int64_t count) {
+  const ice_mesh *mesh = places->mesh;
+  const bool at_faces = places->location == ICE_AT_FACES;
+  double *xy[2] = {mesh->x, mesh->y};
+  for (int i = 0; i < 2 && at_faces; i++)
+    xy[i] = ice_mesh_relocated(mesh, &(ice_field){ICE_AT_NODES, 0, xy[i]});
+  ice_vec2 *points = ice_alloc(count, sizeof *points);
+#pragma omp parallel for
+  for (int64_t i = 0; i < count; i++)
+    points[i] = (ice_vec2){xy[0][slab_index(places, i)], xy[1][slab_index(places, i)]};
+  for (int i = 0; i < 2 && at_faces; i++) free(xy[i]);
+  return points;
+}
+
+static ice_status refuse_gaps(const ice_source *source, const ice_raster *raster,
+                              const ice_places *places, const ice_vec2 *points, int64_t count,
+                              const double *values, ice_error *err) {
+  int64_t n_gaps = 0, first = count;
+#pragma omp parallel for reduction(+ : n_gaps) reduction(min : first)
+  for (int64_t i = 0; i < count; i++)
+    if (isnan(values[i])) {
+      n_gaps++;
+      first = ice_min(first, i);
+    }
+  ice_comm_sum(places->mesh->comm, &n_gaps, 1);
+
+  const ice_grid_axis *x = &raster->axis[0], *y = &raster->axis[1];
+  const bool at_faces = places->location == ICE_AT_FACES;
+  if (first < count && source->fill == ICE_FILL_NEAREST)
+    ice_fail(err, ICE_BAD_INPUT, "%s: %s holds nothing but gaps; name another variable or step",
+             source->file, source->variable);
+  else if (first < count)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s has no data for %" PRId64 " of the %s, the first being %s %" PRId64
+             " (counting from 0; x = %.10g, y = %.10g). The raster spans x = %.10g to %.10g and "
+             "y = %.10g to %.10g; to fill its gaps and go beyond it, set %s.fill to nearest or to "
+             "a number",
+             source->file, source->variable, n_gaps, at_faces ? "triangles" : "vertices",
+             at_faces ? "triangle" : "vertex",
+             ice_mesh_slab(places->mesh, places->location).first + slab_index(places, first),
+             points[first].x, points[first].y, x->at[0], x->at[x->count - 1], y->at[0],
+             y->at[y->count - 1], source->key);
+  return ice_agree(places->mesh->comm, err);
+}
+
+double *ice_rasters_sample(const ice_source *source, const ice_quantity *quantity,
+                           const ice_places *places, double year, ice_error *err) {
+  const ice_comm *comm = places->mesh->comm;
+  const ice_global n_entries = ice_mesh_slab(places->mesh, places->location).count;
+  const int64_t count = places->only ? places->count : n_entries;
+  double *values = ice_alloc(n_entries, sizeof *values), factor = 1;
+  ice_raster raster;
+  if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err) &&
+      !find_factor(source, &raster, quantity, year, &factor, err)) {
+    ice_vec2 *points = list_points(places, count);
+    double *found =
+        ice_raster_sample(&raster, comm, points, count, source->fill == ICE_FILL_NEAREST, err);
+    const bool has_number = source->fill == ICE_FILL_NUMBER;
+    if (!err->status && !has_number && !places->allows_gaps)
+      refuse_gaps(source, &raster, places, points, count, found, err);
+#pragma omp parallel for
+    for (int64_t i = 0; i < count; i++)
+      values[slab_index(places, i)] =
+          has_number && isnan(found[i]) ? source->number : found[i] * factor;
+    free(found);
+    free(points);
+  }
+  ice_raster_close(&raster);
+  return values;
+}

@@ -1,0 +1,27 @@
+/* The rasters that a deck names, and their values on its mesh. All collective. */
+#ifndef ICE_MODEL_RASTERS_H
+#define ICE_MODEL_RASTERS_H
+
+#include "deck/deck.h"
+#include "mesh/mesh.h"
+
+/* Where values are wanted. A face is sampled at its centre. */
+typedef struct {
+  const ice_mesh *mesh;
+  ice_location location;
+  const ice_global *only; /* `count` entries of this rank's slab, or NULL for all */
+  int64_t count;
+  bool allows_gaps; /* which are then NaN, unless the raster has a fill */
+} ice_places;
+
+/* Refuses a raster that cannot be read, be it used or not, before the mesh is refined. A mesh
+ * without a projection gets the first that a raster has. The other fields must have been read. */
+ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+
+/* A raster's values over this rank's slab, in SI units. Without a `quantity`, they are in the bare
+ * unit of whatever the raster measures. `year` is in seconds. The caller frees the values, even
+ * after a failure. */
+double *ice_rasters_sample(const ice_source *source, const ice_quantity *quantity,
+                           const ice_places *places, double year, ice_error *err);
+
+#endif
