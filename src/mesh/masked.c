@@ -1,19 +1,11 @@
+/* Vertex (i, j) is the south-west corner of cell (i, j), and both belong to the rank of row j. */
 #include "mesh/masked.h"
 
 #include "base/memory.h"
 
 #include <string.h>
 
-typedef enum { WEST, EAST, SOUTH, NORTH, MARGIN, SIDES } side;
-
-typedef struct {
-  int x, y;
-} offset;
-
-/* The two triangles of a cell: their corners, counter-clockwise from the cell's south-west one,
- * and for the side that starts at each corner, the cell whose other triangle lies beyond it. */
-static const offset corners[2][3] = {{{0, 0}, {1, 0}, {1, 1}}, {{0, 0}, {1, 1}, {0, 1}}};
-static const offset beyond[2][3] = {{{0, -1}, {1, 0}, {0, 0}}, {{0, 0}, {0, 1}, {-1, 0}}};
+typedef enum { SOUTH, EAST, NORTH, WEST, MARGIN, SIDES } side;
 
 /* What a rank makes of its rows. */
 typedef struct {
@@ -25,52 +17,50 @@ typedef struct {
   ice_boundary sides[SIDES];
 } part;
 
-ice_slab ice_masked_rows(const ice_comm *comm, int64_t rows) {
-  const ice_slab own = ice_slab_of(rows, comm->rank, comm->size);
-  if (own.count == 0) return own;
-  const int64_t first = ice_max(own.first - 1, 0);
-  return (ice_slab){rows, first, ice_min(own.first + own.count + 2, rows) - first};
+static ice_slab own_rows(const ice_comm *comm, int64_t rows) {
+  return ice_slab_of(rows + 1, comm->rank, comm->size);
 }
 
-static bool is_kept(const ice_masked_grid *grid, int64_t i, int64_t j, int half) {
-  if (i < 0 || j < 0 || i + 1 >= grid->columns || j + 1 >= grid->rows) return false;
-  const bool *south_west = grid->has_ice + (j - grid->known.first) * grid->columns + i;
-  bool kept = false;
-  for (const offset *c = corners[half]; c < corners[half] + 3; c++)
-    kept |= south_west[c->y * grid->columns + c->x];
-  return kept;
+ice_slab ice_masked_rows(const ice_comm *comm, int64_t rows) {
+  const ice_slab own = own_rows(comm, rows);
+  const int64_t first = ice_max(own.first - 1, 0);
+  return (ice_slab){rows, first, ice_min(own.first + own.count + 1, rows) - first};
+}
+
+static bool is_inside(const ice_masked_grid *grid, int64_t i, int64_t j) {
+  return i >= 0 && j >= 0 && i < grid->columns && j < grid->rows;
+}
+
+static bool has_ice(const ice_masked_grid *grid, int64_t i, int64_t j) {
+  return is_inside(grid, i, j) && grid->has_ice[(j - grid->known.first) * grid->columns + i];
 }
 
 static bool is_vertex(const ice_masked_grid *grid, int64_t i, int64_t j) {
-  for (int half = 0; half < 2; half++)
-    for (const offset *c = corners[half]; c < corners[half] + 3; c++)
-      if (is_kept(grid, i - c->x, j - c->y, half)) return true;
-  return false;
+  return has_ice(grid, i, j) || has_ice(grid, i - 1, j) || has_ice(grid, i, j - 1) ||
+         has_ice(grid, i - 1, j - 1);
+}
+
+static double line_before(const double *points, int64_t count, int64_t i) {
+  return (points[ice_max(i - 1, 0)] + points[ice_min(i, count - 1)]) / 2;
 }
 
 static void count_part(part *p) {
-  int64_t n_nodes = 0, n_faces = 0;
-#pragma omp parallel for reduction(+ : n_nodes, n_faces)
+  int64_t n_nodes = 0, n_cells = 0;
+#pragma omp parallel for reduction(+ : n_nodes, n_cells)
   for (int64_t j = p->rows.first; j < p->rows.first + p->rows.count; j++)
-    for (int64_t i = 0; i < p->grid->columns; i++) {
+    for (int64_t i = 0; i <= p->grid->columns; i++) {
       n_nodes += is_vertex(p->grid, i, j);
-      n_faces += is_kept(p->grid, i, j, 0) + is_kept(p->grid, i, j, 1);
+      n_cells += has_ice(p->grid, i, j);
     }
   p->n_nodes = n_nodes;
-  p->n_faces = n_faces;
+  p->n_faces = 2 * n_cells;
 }
 
-/* Numbers the vertices of a row from `next` on; the other points get -1. */
+/* Numbers the vertices of a row from `next` on, and returns the next after them. */
 static ice_global number_row(const ice_masked_grid *grid, int64_t j, ice_global next,
                              ice_global *numbers) {
-  for (int64_t i = 0; i < grid->columns; i++) numbers[i] = is_vertex(grid, i, j) ? next++ : -1;
+  for (int64_t i = 0; i <= grid->columns; i++) numbers[i] = is_vertex(grid, i, j) ? next++ : -1;
   return next;
-}
-
-static side side_towards(const ice_masked_grid *grid, int64_t i, int64_t j) {
-  if (i < 0 || i + 1 == grid->columns) return i < 0 ? WEST : EAST;
-  if (j < 0 || j + 1 == grid->rows) return j < 0 ? SOUTH : NORTH;
-  return MARGIN;
 }
 
 static void add_edge(ice_boundary *boundary, ice_global from, ice_global to) {
@@ -80,15 +70,18 @@ static void add_edge(ice_boundary *boundary, ice_global from, ice_global to) {
   boundary->edges[boundary->count++][1] = to;
 }
 
-/* `numbers` holds those of row j, and then those of the next. */
-static void add_triangle(part *p, int64_t i, int64_t j, int half, const ice_global *numbers) {
-  ice_global *vertex = p->triangles[p->n_faces++];
-  for (int c = 0; c < 3; c++)
-    vertex[c] = numbers[corners[half][c].y * p->grid->columns + i + corners[half][c].x];
-  for (int c = 0; c < 3; c++) {
-    const int64_t other_i = i + beyond[half][c].x, other_j = j + beyond[half][c].y;
-    if (!is_kept(p->grid, other_i, other_j, 1 - half))
-      add_edge(&p->sides[side_towards(p->grid, other_i, other_j)], vertex[c], vertex[(c + 1) % 3]);
+static void add_cell(part *p, int64_t i, int64_t j, const ice_global *below,
+                     const ice_global *above) {
+  static const int across[4][2] = {
+      [SOUTH] = {0, -1}, [EAST] = {1, 0}, [NORTH] = {0, 1}, [WEST] = {-1, 0}};
+  const ice_global around[4] = {below[i], below[i + 1], above[i + 1], above[i]};
+  for (int start = 0; start < 4; start += 2, p->n_faces++)
+    for (int c = 0; c < 3; c++) p->triangles[p->n_faces][c] = around[(start + c) % 4];
+  for (side s = SOUTH; s <= WEST; s++) {
+    const int64_t next_i = i + across[s][0], next_j = j + across[s][1];
+    if (!has_ice(p->grid, next_i, next_j))
+      add_edge(&p->sides[is_inside(p->grid, next_i, next_j) ? MARGIN : s], around[s],
+               around[(s + 1) % 4]);
   }
 }
 
@@ -98,25 +91,24 @@ static void fill_part(part *p, ice_global first_node) {
   p->y = ice_alloc(p->n_nodes, sizeof *p->y);
   p->triangles = ice_alloc(p->n_faces, sizeof *p->triangles);
   p->n_faces = 0;
-  ice_global *numbers = ice_alloc(2 * grid->columns, sizeof *numbers);
-  ice_global *above = numbers + grid->columns, next = first_node;
-  if (p->rows.count) next = number_row(grid, p->rows.first, next, above);
+  ice_global *below = ice_alloc(grid->columns + 1, sizeof *below), next = first_node;
+  ice_global *above = ice_alloc(grid->columns + 1, sizeof *above);
   for (int64_t j = p->rows.first; j < p->rows.first + p->rows.count; j++) {
-    memcpy(numbers, above, grid->columns * sizeof *numbers);
-    next = number_row(grid, j + 1, next, above);
-    for (int64_t i = 0; i < grid->columns; i++) {
-      if (numbers[i] < 0) continue;
-      p->x[numbers[i] - first_node] = grid->x[i];
-      p->y[numbers[i] - first_node] = grid->y[j];
-      for (int half = 0; half < 2; half++)
-        if (is_kept(grid, i, j, half)) add_triangle(p, i, j, half, numbers);
+    next = number_row(grid, j, next, below);
+    number_row(grid, j + 1, next, above);
+    for (int64_t i = 0; i <= grid->columns; i++) {
+      if (below[i] < 0) continue;
+      p->x[below[i] - first_node] = line_before(grid->x, grid->columns, i);
+      p->y[below[i] - first_node] = line_before(grid->y, grid->rows, j);
+      if (has_ice(grid, i, j)) add_cell(p, i, j, below, above);
     }
   }
-  free(numbers);
+  free(above);
+  free(below);
 }
 
 static void add_boundaries(ice_mesh *mesh, ice_boundary sides[SIDES]) {
-  static const char *const names[SIDES] = {"west", "east", "south", "north", "margin"};
+  static const char *const names[SIDES] = {"south", "east", "north", "west", "margin"};
   for (side s = 0; s < SIDES; s++) {
     int64_t count = sides[s].count;
     const size_t size = sizeof *sides[s].edges;
@@ -127,7 +119,7 @@ static void add_boundaries(ice_mesh *mesh, ice_boundary sides[SIDES]) {
 }
 
 void ice_mesh_masked(ice_mesh *mesh, const ice_comm *comm, const ice_masked_grid *grid) {
-  part p = {.grid = grid, .rows = ice_slab_of(grid->rows, comm->rank, comm->size)};
+  part p = {.grid = grid, .rows = own_rows(comm, grid->rows)};
   count_part(&p);
   int64_t totals[] = {p.n_nodes, p.n_faces};
   ice_comm_sum(comm, totals, ICE_COUNT(totals));
