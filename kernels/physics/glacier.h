@@ -27,8 +27,11 @@ ICE_POINTWISE bool ice_node_has_ice(const ice_field *fields, int64_t node) {
   return ice_field_at(&fields[ICE_ICE_LEVELSET], node) < 0;
 }
 
-/* A triangle with ice at any corner takes part over its whole area. */
+/* A triangle with ice at any corner takes part over its whole area. Once loose ice has been left
+ * out, the level set of the equations is at the faces, and only triangles may be asked. */
 ICE_POINTWISE bool ice_element_has_ice(const ice_glacier *glacier, ice_element element) {
+  const ice_field *level = &glacier->fields[ICE_ICE_LEVELSET];
+  if (level->location == ICE_AT_FACES) return level->values[element.face] < 0;
   return ice_node_has_ice(glacier->fields, element.node[0]) ||
          ice_node_has_ice(glacier->fields, element.node[1]) ||
          ice_node_has_ice(glacier->fields, element.node[2]);

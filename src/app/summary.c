@@ -52,6 +52,7 @@ static void add_solve(char **json, const ice_simulation *sim) {
   add_number(json, "relative_residual", sim->solve.residual);
   add_number(json, "iterations", (double)sim->solve.iterations);
   add_number(json, "linear_iterations", (double)sim->solve.linear_iterations);
+  add_number(json, "loose_ice_volume", sim->removed_volume);
   add_number(json, "setup_seconds", sim->setup_seconds);
   add_number(json, "solve_seconds", sim->solve_seconds);
 }

@@ -68,6 +68,7 @@ typedef enum {
   ICE_BACKEND_REFERENCE
 } ice_backend_choice;
 typedef enum { ICE_METHOD_AUTO, ICE_METHOD_PT } ice_method;
+typedef enum { ICE_LOOSE_REMOVE, ICE_LOOSE_REFUSE, ICE_LOOSE_KEEP } ice_loose_policy;
 typedef enum { ICE_SWITCH_OFF, ICE_SWITCH_ON, ICE_SWITCH_AUTO } ice_switch;
 
 typedef struct ice_deck_entries ice_deck_entries;
@@ -94,6 +95,7 @@ typedef struct {
   int n_rasters;
   ice_condition *conditions; /* inherited ones first, then in the order written */
   int n_conditions;
+  ice_loose_policy loose_ice;
   struct {
     ice_method method;
     double tolerance;

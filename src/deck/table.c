@@ -18,6 +18,7 @@ const ice_section ice_sections[] = {
     {"boundaries",
      "NAME is one of the mesh's boundaries: for a rectangle, `west`, `east`, `south` or `north`."},
     {"fixed", "Velocities that are prescribed at any vertices, on a boundary or not."},
+    {"loose_ice", NULL},
     {"initial", "The first guess of a solve."},
     {"solver", NULL},
     {"run", NULL},
@@ -38,8 +39,8 @@ static const ice_key settings[] = {
     {"mesh.rectangle.spacing", ICE_KEY_REAL, AT(mesh.rectangle.spacing), .quantity = ICE_LENGTH,
      POSITIVE, .doc = "The distance between neighbouring vertices."},
     {"mesh.raster.mask", ICE_KEY_FORMULA, AT(mesh.raster.mask), .quantity = ICE_LEVELSET,
-     .doc = "Positive where there is ice. The mesh covers that, on the grid of the first raster "
-            "that the mask reads."},
+     .doc = "Positive where there is ice. The mesh covers those cells of the first raster that the "
+            "mask reads."},
     {"mesh.raster.x", ICE_KEY_INTERVAL, AT(mesh.raster.x), .quantity = ICE_LENGTH,
      .doc = "The west and east limits of the mesh; by default the raster's."},
     {"mesh.raster.y", ICE_KEY_INTERVAL, AT(mesh.raster.y), .quantity = ICE_LENGTH,
@@ -105,6 +106,11 @@ static const ice_key settings[] = {
      .doc = "The x velocity on a boundary of type `velocity`."},
     {"boundaries.NAME.vy", ICE_KEY_FORMULA, AT_BOUNDARY(velocity[1]), .quantity = ICE_SPEED,
      .doc = "The y velocity on a boundary of type `velocity`."},
+
+    {"loose_ice", ICE_KEY_CHOICE, AT(loose_ice), .preset = "remove",
+     .choices = "remove refuse keep", .inherited = true,
+     .doc = "What becomes of ice that nothing holds against drifting or turning. `remove` warns of "
+            "it. With `keep`, a solve converges only if the loads on it balance."},
 
     {"solver.method", ICE_KEY_CHOICE, AT(solver.method), .preset = "auto", .choices = "auto pt",
      .doc = "The solver; `pt` is the accelerated pseudo-transient iteration."},

@@ -33,13 +33,18 @@ static bool set_up_reads(ice_field_id id) {
          id == ICE_FIXED_VY;
 }
 
+static bool takes_part(const ice_glacier *glacier, const bool *left_out, ice_element element) {
+  return ice_element_has_ice(glacier, element) && !(left_out && left_out[element.face]);
+}
+
 /* Gathers the load on an owned vertex. Returns whether any of its triangles has ice. */
-static bool gather_load(const ice_rim *rim, ice_local vertex, ice_vec2 *load) {
+static bool gather_load(const ice_rim *rim, const bool *left_out, ice_local vertex,
+                        ice_vec2 *load) {
   const ice_domain *domain = rim->domain;
   bool active = false;
   for (ice_local k = domain->corners.start[vertex]; k < domain->corners.start[vertex + 1]; k++) {
     const ice_element element = ice_domain_element(domain, domain->corners.member[k] / 3);
-    if (!ice_element_has_ice(rim->glacier, element)) continue;
+    if (!takes_part(rim->glacier, left_out, element)) continue;
     active = true;
     const int corner = domain->corners.member[k] % 3;
     const ice_shape shape = ice_domain_shape(domain, element.face);
@@ -106,8 +111,24 @@ static void list_directions(ice_equations *equations, const ice_rim *rim) {
     }
 }
 
+/* Vertices cannot say which triangles take part if one that does shares a vertex with ice with one
+ * that does not. So the level set moves to the faces, now that the fronts have been found. */
+static void leave_out(ice_glacier *glacier, const ice_domain *domain, const bool *left_out) {
+  double *level = ice_alloc(domain->n_faces, sizeof *level);
+#pragma omp parallel for
+  for (ice_local f = 0; f < domain->n_faces; f++)
+    level[f] = takes_part(glacier, left_out, ice_domain_element(domain, f)) ? -1 : 1;
+  ice_field_free(&glacier->fields[ICE_ICE_LEVELSET]);
+  glacier->fields[ICE_ICE_LEVELSET] = (ice_field){.location = ICE_AT_FACES, .values = level};
+}
+
 void ice_equations_create(ice_equations *equations, const ice_problem *problem,
                           ice_domain *domain) {
+  ice_equations_create_without(equations, problem, domain, NULL);
+}
+
+void ice_equations_create_without(ice_equations *equations, const ice_problem *problem,
+                                  ice_domain *domain, const bool *left_out) {
   *equations = (ice_equations){.domain = domain,
                                .glacier.physics = problem->deck.physics,
                                .load = ice_alloc(domain->n_owned, sizeof(ice_vec2)),
@@ -122,12 +143,13 @@ void ice_equations_create(ice_equations *equations, const ice_problem *problem,
                  problem->deck.n_conditions > 0};
 #pragma omp parallel for schedule(dynamic, 4096)
   for (ice_local v = 0; v < domain->n_owned; v++) {
-    const constraint c = constrain(&rim, v, gather_load(&rim, v, &equations->load[v]));
+    const constraint c = constrain(&rim, v, gather_load(&rim, left_out, v, &equations->load[v]));
     equations->freedom[v] = c.freedom;
     if (c.freedom != ICE_FREE) equations->prescribed[v] = c.prescribed;
   }
   list_directions(equations, &rim);
   ice_edge_table_free(&rim.conditions);
+  if (left_out) leave_out(glacier, domain, left_out);
 
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (!sweeps_read(&glacier->physics, id)) ice_field_free(&glacier->fields[id]);

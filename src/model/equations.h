@@ -7,6 +7,10 @@
 
 /* Collective. The domain must outlive the equations. */
 void ice_equations_create(ice_equations *equations, const ice_problem *problem, ice_domain *domain);
+
+/* The same, as if the faces of the domain that are marked `left_out` had no ice. */
+void ice_equations_create_without(ice_equations *equations, const ice_problem *problem,
+                                  ice_domain *domain, const bool *left_out);
 void ice_equations_free(ice_equations *equations); /* accepts zeroed equations */
 
 /* Collective. A velocity for the domain's vertices that obeys the constraints: the nearest to the

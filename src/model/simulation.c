@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "domain/tiles.h"
 #include "model/equations.h"
+#include "model/loose.h"
 
 ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
                                const ice_processor *processor, ice_error *err) {
@@ -14,10 +15,11 @@ ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
   const int64_t tile_size = problem->deck.solver.tile_size;
   ice_domain_create(&sim->domain, &problem->mesh,
                     ice_first_tile_size(processor->backend, tile_size));
-  if (!ice_plan_tiles(&sim->plan, processor->backend, &processor->device, &sim->domain, tile_size,
-                      err))
-    ice_equations_create(&sim->equations, problem, &sim->domain);
-  return err->status;
+  if (ice_plan_tiles(&sim->plan, processor->backend, &processor->device, &sim->domain, tile_size,
+                     err))
+    return err->status;
+  ice_equations_create(&sim->equations, problem, &sim->domain);
+  return ice_loose_ice_handle(&sim->equations, problem, &sim->domain, &sim->removed_volume, err);
 }
 
 static void set_velocity(ice_simulation *sim, bool at_rest) {

@@ -14,6 +14,7 @@ typedef struct {
   ice_tile_plan plan;
   ice_equations equations;
   ice_system system;
+  double removed_volume; /* of loose ice [m^3] */
 
   ice_solve solve;
   const ice_solver *solver;

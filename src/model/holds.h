@@ -1,0 +1,14 @@
+/* What holds each body of ice: the drag of its bed, prescribed velocities, walls, and the vertices
+ * at which it touches other bodies. */
+#ifndef ICE_MODEL_HOLDS_H
+#define ICE_MODEL_HOLDS_H
+
+#include "backend/backend.h"
+#include "model/bodies.h"
+#include "model/linkage.h"
+
+/* Collective. Every body of the mesh, as held or loose, with the same bits on any number of ranks.
+ * A loose one has the centre and the diagonal of the rectangle around it. The caller frees them. */
+ice_rigid_body *ice_holds_settle(const ice_equations *equations, const ice_bodies *bodies);
+
+#endif
