@@ -1,0 +1,18 @@
+# Antarctica from Bedmap2 (Fretwell et al. 2013) at 50 km. Put bedmap2_schmidtko14_50km.nc, from
+# the repository pism/pism, beside a copy of this deck.
+# Hardness and friction are rough guesses: the pattern of flow is right, but not its speeds.
+title: Antarctica from Bedmap2
+mesh:
+  raster:
+    mask: {file: &data bedmap2_schmidtko14_50km.nc, variable: thk}
+
+geometry:                                 # the surface follows from flotation
+  thickness: {file: *data, variable: thk}
+  bed: {file: *data, variable: topg}
+
+rheology: {hardness: 2.1e8}
+friction:                                 # weakest where the ice is close to floating
+  law: budd
+  exponent: 1
+  pressure_limit: 0.02
+  coefficient: 8000

@@ -1,0 +1,53 @@
+"""The decks of inputs/rasters, on the public files that they name."""
+
+import shutil
+from pathlib import Path
+
+import netCDF4
+import numpy as np
+import pytest
+from support import ROOT, icestream, read, shared_file, velocity
+
+
+def run(deck, data, **options):
+    shutil.copy(ROOT / "inputs/rasters" / deck, ".")
+    Path(data).unlink(missing_ok=True)
+    Path(data).symlink_to(shared_file(f"cases/data/{data}"))
+    done = icestream("run", deck, "-o", "out.nc", status=None, **options)
+    if "built without netCDF-C" in done.stderr:
+        pytest.skip(done.stderr.strip())
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def speed_at(x, y):
+    nearest = np.hypot(read("out.nc", "x") - x, read("out.nc", "y") - y).argmin()
+    return np.hypot(*velocity("out.nc")[nearest])
+
+
+@pytest.mark.parametrize(
+    ("deck", "data", "floe"),
+    [
+        ("albmap.yaml", "Ant50km.nc", "2500 km2 around x = 1400000, y = -2100000"),
+        ("bedmap2.yaml", "bedmap2_schmidtko14_50km.nc", "km2 around x = -2209800, y = 584200"),
+    ],
+)
+def test_antarctica(deck, data, floe):
+    """The floe is the one cell of each file that floats with no neighbour at its sides."""
+    assert floe in run(deck, data).stderr
+    ross, ronne, dome_a = (-100e3, -1200e3), (-1200e3, 700e3), (1000e3, 200e3)
+    assert 300 < speed_at(*ross) < 3000
+    assert 300 < speed_at(*ronne) < 3000
+    assert speed_at(*dome_a) < 20
+    one = velocity("out.nc")
+    run(deck, data, ranks=3)
+    assert np.array_equal(velocity("out.nc"), one)
+
+
+def test_aletsch():
+    run("aletsch.yaml", "aletsch_invert_input.nc")
+    tongue = (429.0e3, 5145.0e3)
+    with netCDF4.Dataset("aletsch_invert_input.nc") as file:
+        at = abs(file["y"][:] - tongue[1]).argmin(), abs(file["x"][:] - tongue[0]).argmin()
+        observed = np.hypot(file["uvelsurfobs"][at], file["vvelsurfobs"][at])
+    assert observed / 4 < speed_at(*tongue) < 2 * observed
