@@ -122,3 +122,10 @@ def write_mesh(path, variables):
     with h5py.File(path, "w") as file:
         file.update(variables)
     return path
+
+
+def boundary_length(path, name):
+    """[m]"""
+    a, b = read(path, f"boundaries/{name}").T
+    x, y = read(path, "x"), read(path, "y")
+    return np.hypot(x[a] - x[b], y[a] - y[b]).sum()

@@ -31,7 +31,7 @@ static const ice_key settings[] = {
     {"title", ICE_KEY_TEXT, AT(title), .inherited = true, .doc = "A line that describes the run."},
 
     {"mesh.file", ICE_KEY_PATH, AT(mesh.file),
-     .doc = "An HDF5 mesh, an earlier result or an ISSM `.bin` file."},
+     .doc = "An HDF5 or Gmsh mesh, an earlier result or an ISSM `.bin` file."},
     {"mesh.rectangle.x", ICE_KEY_INTERVAL, AT(mesh.rectangle.x), .quantity = ICE_LENGTH,
      .doc = "The west and east edges."},
     {"mesh.rectangle.y", ICE_KEY_INTERVAL, AT(mesh.rectangle.y), .quantity = ICE_LENGTH,

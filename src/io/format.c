@@ -11,8 +11,7 @@
 static const struct {
   const char *signature, *refusal;
 } foreign_formats[] = {
-    {"$MeshFormat", "a Gmsh mesh, which icestream cannot read; store its x, y and triangles in "
-                    "HDF5, as docs/files.md shows"},
+    {"$NOD", "Gmsh's format 1; convert it with gmsh FILE -save -format msh41 -o NEW.msh"},
     {"MATLAB 5.0", "a MATLAB file; if it holds an ISSM model, marshall that to a .bin"},
     {"\x1f\x8b", "compressed with gzip; unpack it first"},
     {"PK\x03\x04", "a zip archive; unpack it first"},
@@ -22,11 +21,9 @@ static const struct {
 
 static const struct {
   const char *ending, *kind;
-} binary_endings[] = {{".bin", "an ISSM model"},
-                      {".outbin", "an ISSM result"},
-                      {".h5", "an HDF5 file"},
-                      {".hdf5", "an HDF5 file"},
-                      {".nc", "a netCDF file"}};
+} binary_endings[] = {{".bin", "an ISSM model"}, {".outbin", "an ISSM result"},
+                      {".msh", "a Gmsh mesh"},   {".h5", "an HDF5 file"},
+                      {".hdf5", "an HDF5 file"}, {".nc", "a netCDF file"}};
 
 static bool has_at(ice_mapping file, int64_t offset, const char *signature) {
   const size_t length = strlen(signature);
@@ -77,6 +74,7 @@ static bool is_text(ice_mapping file) {
 
 static ice_format classify(ice_mapping file, const char *path, ice_error *err) {
   if (is_issm(file)) return ICE_FORMAT_ISSM;
+  if (has_at(file, 0, "$MeshFormat") || has_at(file, 0, "$Comments")) return ICE_FORMAT_GMSH;
   if (is_classic_netcdf(file)) return ICE_FORMAT_CLASSIC_NETCDF;
   if (is_tiff(file))
     ice_fail(err, ICE_BAD_INPUT,

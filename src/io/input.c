@@ -33,7 +33,8 @@ static ice_status detect_mesh(const ice_comm *comm, const char *path, ice_format
   if (ice_format_detect(comm, path, format, err)) return err->status;
   if (*format == ICE_FORMAT_TEXT)
     return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: this is text, not a mesh; name an HDF5 mesh or an ISSM .bin", path);
+                    "%s: this is text, not a mesh; name an HDF5 mesh, a Gmsh .msh or an ISSM .bin",
+                    path);
   if (*format == ICE_FORMAT_CLASSIC_NETCDF) return refuse_classic(path, err);
   if (*format == ICE_FORMAT_OUTBIN)
     return ice_fail(err, ICE_BAD_INPUT,
@@ -48,6 +49,8 @@ ice_status ice_mesh_read_header(const ice_comm *comm, const char *path, ice_mesh
   if (detect_mesh(comm, path, &format, err)) return err->status;
   if (format == ICE_FORMAT_ISSM)
     ice_issm_read_header(comm, path, header, err);
+  else if (format == ICE_FORMAT_GMSH)
+    ice_gmsh_read_header(comm, path, header, err);
   else
     ice_hdf5_read_header(comm, path, header, err);
   if (err->status) {
@@ -64,6 +67,8 @@ ice_status ice_mesh_read(const ice_comm *comm, const char *path, double year, ic
   if (detect_mesh(comm, path, &format, err)) return err->status;
   if (format == ICE_FORMAT_ISSM)
     ice_issm_read_mesh(comm, path, mesh, err);
+  else if (format == ICE_FORMAT_GMSH)
+    ice_gmsh_read_mesh(comm, path, mesh, err);
   else
     ice_hdf5_read_mesh(comm, path, year, mesh, err);
   if (err->status) ice_mesh_free(mesh);

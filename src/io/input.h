@@ -1,4 +1,4 @@
-/* Reading a problem from a mesh file: ours or a bare one (HDF5), or ISSM's (.bin). */
+/* Reading a problem from a mesh file: ours or a bare one (HDF5), ISSM's (.bin) or Gmsh's. */
 #ifndef ICE_IO_INPUT_H
 #define ICE_IO_INPUT_H
 
@@ -10,6 +10,7 @@ typedef enum {
   ICE_FORMAT_ISSM,
   ICE_FORMAT_OUTBIN,
   ICE_FORMAT_CLASSIC_NETCDF,
+  ICE_FORMAT_GMSH,
 } ice_format;
 
 /* Collective. Tells what a file is. What is recognisably none of these is refused. */

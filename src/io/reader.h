@@ -10,6 +10,11 @@ ice_status ice_issm_read_header(const ice_comm *comm, const char *path, ice_mesh
 ice_status ice_issm_read_mesh(const ice_comm *comm, const char *path, ice_mesh *mesh,
                               ice_error *err);
 
+ice_status ice_gmsh_read_header(const ice_comm *comm, const char *path, ice_mesh_header *header,
+                                ice_error *err);
+ice_status ice_gmsh_read_mesh(const ice_comm *comm, const char *path, ice_mesh *mesh,
+                              ice_error *err);
+
 ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh_header *header,
                                 ice_error *err);
 ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, double year, ice_mesh *mesh,

@@ -43,6 +43,7 @@ ice_status ice_result_open(ice_result_file *file, const char *path, ice_error *e
              "%s: this is %s, not a result; run or convert it, and compare that", path,
              format == ICE_FORMAT_ISSM             ? "an ISSM model"
              : format == ICE_FORMAT_CLASSIC_NETCDF ? "netCDF-3"
+             : format == ICE_FORMAT_GMSH           ? "a Gmsh mesh"
                                                    : "text");
   return err->status;
 }

@@ -1,12 +1,8 @@
 #include "io/history.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
+#include "support.h"
 
-#include <cmocka.h>
-
-static void a_long_history_keeps_its_ends_and_leaves_no_wide_gap(void **state) {
-  (void)state;
+TEST(a_long_history_keeps_its_ends_and_leaves_no_wide_gap) {
   const int64_t last = 1 + 30 * 20000;
   ice_history history = {0};
   for (int64_t iteration = 1; iteration <= last; iteration += 30)
@@ -20,8 +16,7 @@ static void a_long_history_keeps_its_ends_and_leaves_no_wide_gap(void **state) {
   }
 }
 
-static void a_count_that_starts_again_replaces_the_later_points(void **state) {
-  (void)state;
+TEST(a_count_that_starts_again_replaces_the_later_points) {
   ice_history history = {0};
   for (int iteration = 1; iteration <= 5; iteration++) ice_history_add(&history, iteration, 1);
   ice_history_add(&history, 2, 0.5);

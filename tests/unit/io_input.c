@@ -207,7 +207,7 @@ TEST(tells_formats_by_content) {
   assert_refused(".", "folder");
   static const char *const files[][3] = {{"a.nc", "", "empty"},
                                          {"a.nc", "CDF\x01", "netCDF-3"},
-                                         {"a.msh", "$MeshFormat\n", "Gmsh"},
+                                         {"a.msh", "$NOD\n", "Gmsh's format 1"},
                                          {"a.h5", "<html>", "named like an HDF5 file"},
                                          {"a", "\x01\x02\x03", "unknown kind"}};
   for (int i = 0; i < ICE_COUNT(files); i++) {
