@@ -148,7 +148,8 @@ ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) 
 const ice_source *ice_deck_source(const ice_deck *deck, int index) {
   if (index < ICE_FIELDS) return &deck->fields[index];
   if ((index -= ICE_FIELDS) < deck->n_rasters) return &deck->rasters[index];
-  if ((index -= deck->n_rasters) < 2 * deck->n_conditions)
+  if ((index -= deck->n_rasters) < deck->n_conditions) return &deck->conditions[index].where;
+  if ((index -= deck->n_conditions) < 2 * deck->n_conditions)
     return &deck->conditions[index / 2].velocity[index % 2];
   return index == 2 * deck->n_conditions ? &deck->mesh.raster.mask : NULL;
 }

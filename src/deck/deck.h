@@ -55,6 +55,7 @@ typedef enum { ICE_VELOCITY, ICE_FREE_SLIP, ICE_FRONT, ICE_STRESS_FREE } ice_bou
 typedef struct {
   char *name;
   ice_boundary_type type;
+  ice_source where;       /* chooses its edges; none if the mesh names them */
   ice_source velocity[2]; /* numbers or expressions; none for a component that is left as it is */
   bool inherited;         /* from the mesh file, whose fixed_vx and fixed_vy hold its values */
   bool replaces_velocity; /* the mesh file had a velocity condition here, which no longer holds */

@@ -50,7 +50,8 @@ static bool rival_meshes(const ice_entry *a, const ice_entry *b) {
 
 static bool ends_velocity(const ice_entry *later, const ice_entry *earlier) {
   return is_under(later, "boundaries.NAME.type") && strcmp(later->text, "velocity") != 0 &&
-         is_under(earlier, "boundaries") && same_name(later->name, earlier->name);
+         is_under(earlier, "boundaries") && !is_under(earlier, "boundaries.NAME.where") &&
+         same_name(later->name, earlier->name);
 }
 
 static ice_status refuse_clash(const ice_entry *entry, const ice_entry *earlier, ice_error *err) {

@@ -16,7 +16,8 @@ const ice_section ice_sections[] = {
     {"friction", "Needed only where some ice is grounded."},
     {"grounding_line", NULL},
     {"boundaries",
-     "NAME is one of the mesh's boundaries: for a rectangle, `west`, `east`, `south` or `north`."},
+     "NAME is one of the mesh's boundaries (for a rectangle, `west`, `east`, `south` or `north`), "
+     "or a new one with a `where`."},
     {"fixed", "Velocities that are prescribed at any vertices, on a boundary or not."},
     {"loose_ice", NULL},
     {"initial", "The first guess of a solve."},
@@ -102,6 +103,8 @@ static const ice_key settings[] = {
     {"boundaries.NAME.type", ICE_KEY_CHOICE, AT_BOUNDARY(type),
      .choices = "velocity free_slip front stress_free", .inherited = true,
      .doc = "The condition on this boundary. `velocity` needs `vx`, `vy` or both."},
+    {"boundaries.NAME.where", ICE_KEY_FORMULA, AT_BOUNDARY(where),
+     .doc = "Makes this boundary of the outer edges at whose middle it is not 0."},
     {"boundaries.NAME.vx", ICE_KEY_FORMULA, AT_BOUNDARY(velocity[0]), .quantity = ICE_SPEED,
      .doc = "The x velocity on a boundary of type `velocity`."},
     {"boundaries.NAME.vy", ICE_KEY_FORMULA, AT_BOUNDARY(velocity[1]), .quantity = ICE_SPEED,

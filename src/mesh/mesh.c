@@ -1,6 +1,7 @@
 #include "mesh/mesh.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -88,4 +89,14 @@ const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name) {
   for (int i = 0; i < mesh->n_boundaries; i++)
     if (strcmp(mesh->boundaries[i].name, name) == 0) return &mesh->boundaries[i];
   return NULL;
+}
+
+ice_node_list ice_boundary_nodes(const ice_boundary *boundary, ice_slab slab) {
+  ice_node_list list = {ice_alloc(2 * boundary->count, sizeof *list.at), 0};
+  for (int64_t i = 0; i < 2 * boundary->count; i++) {
+    const ice_global node = boundary->edges[i / 2][i % 2];
+    if (ice_slab_holds(slab, node)) list.at[list.count++] = node - slab.first;
+  }
+  list.count = ice_sort_unique(list.at, list.count);
+  return list;
 }

@@ -56,4 +56,12 @@ ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ic
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count);
 const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name); /* or NULL */
 
+typedef struct {
+  ice_global *at; /* ascending; the caller frees it */
+  int64_t count;
+} ice_node_list;
+
+/* Those nodes of a boundary that lie in a slab, by their places in it. */
+ice_node_list ice_boundary_nodes(const ice_boundary *boundary, ice_slab slab);
+
 #endif

@@ -4,13 +4,14 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "model/formula.h"
+#include "model/where.h"
 
 static ice_status refuse_name(const ice_condition *condition, const ice_mesh *mesh,
                               ice_error *err) {
   if (mesh->n_boundaries == 0)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: boundaries.%s: the mesh names no boundaries; add them to its file, or "
-                    "prescribe velocities with fixed.vx and fixed.vy",
+                    "choose this one's edges with where: EXPRESSION",
                     condition->origin, condition->name);
   char *names = NULL;
   const char *nearest = mesh->boundaries[0].name;
@@ -29,32 +30,12 @@ static ice_status refuse_name(const ice_condition *condition, const ice_mesh *me
 
 ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
   for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
-    if (!ice_mesh_boundary(mesh, c->name)) return refuse_name(c, mesh, err);
+    if ((!c->where.kind || c->replaces_velocity) && !ice_mesh_boundary(mesh, c->name))
+      return refuse_name(c, mesh, err);
   return ICE_OK;
 }
 
-/* The vertices of a boundary, ascending. */
-typedef struct {
-  ice_global *at;
-  int64_t count;
-} vertex_list;
-
-static vertex_list list_vertices(const ice_mesh *mesh, const ice_condition *condition) {
-  const ice_boundary *boundary = ice_mesh_boundary(mesh, condition->name);
-  ice_global *ends = ice_duplicate(boundary->edges, boundary->count, sizeof *boundary->edges);
-  return (vertex_list){ends, ice_sort_unique(ends, 2 * boundary->count)};
-}
-
-/* Those that this rank holds, by their places in its slab. */
-static vertex_list list_in_slab(const ice_mesh *mesh, const ice_condition *condition) {
-  const vertex_list all = list_vertices(mesh, condition);
-  vertex_list own = {all.at, 0};
-  for (int64_t i = 0; i < all.count; i++)
-    if (ice_slab_holds(mesh->nodes, all.at[i])) own.at[own.count++] = all.at[i] - mesh->nodes.first;
-  return own;
-}
-
-static bool is_listed(vertex_list list, ice_global vertex) {
+static bool is_listed(ice_node_list list, ice_global vertex) {
   const int64_t place = ice_sorted_place(list.at, list.count, vertex);
   return place < list.count && list.at[place] == vertex;
 }
@@ -72,7 +53,7 @@ static double *fixed_values(ice_mesh *mesh, int component) {
 
 /* Writes what a boundary that keeps its stored condition prescribes at the `freed` vertices. What
  * is stored at a corner may be the other boundary's, so the next vertex tells. */
-static void keep_held(const ice_mesh *mesh, const ice_boundary *kept, vertex_list freed,
+static void keep_held(const ice_mesh *mesh, const ice_boundary *kept, ice_node_list freed,
                       const double *stored, double *fixed) {
   const ice_global *ends = (const ice_global *)kept->edges;
   ice_selection selection = ice_selection_create(mesh->comm, mesh->nodes, ends, 2 * kept->count);
@@ -88,7 +69,8 @@ static void keep_held(const ice_mesh *mesh, const ice_boundary *kept, vertex_lis
 
 /* Frees the vertices of a stored velocity condition, as far as no other one holds them. */
 static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *replaced) {
-  const vertex_list freed = list_vertices(mesh, replaced);
+  const ice_slab whole = {.count = mesh->nodes.total};
+  const ice_node_list freed = ice_boundary_nodes(ice_mesh_boundary(mesh, replaced->name), whole);
   for (int component = 0; component < 2; component++) {
     if (deck->fields[ICE_FIXED_VX + component].kind != ICE_SOURCE_NONE) continue;
     double *fixed = fixed_values(mesh, component);
@@ -108,7 +90,8 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   const ice_source *source = &condition->velocity[component];
   if (source->kind == ICE_SOURCE_NONE) return ICE_OK;
   double *fixed = fixed_values(mesh, component);
-  const vertex_list list = list_in_slab(mesh, condition);
+  const ice_node_list list =
+      ice_boundary_nodes(ice_mesh_boundary(mesh, condition->name), mesh->nodes);
   const ice_places places = {mesh, ICE_AT_NODES, .only = list.at, .count = list.count};
   ice_formula formula;
   ice_formula_bind_at(&formula, source, ICE_SPEED, &places, deck->year, err);
@@ -130,6 +113,7 @@ ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_er
   const ice_condition *end = deck->conditions + deck->n_conditions;
   for (const ice_condition *c = deck->conditions; c < end; c++)
     if (c->replaces_velocity) release(deck, mesh, c);
+  if (ice_where_choose(deck, mesh, err)) return err->status;
   for (const ice_condition *c = deck->conditions; c < end; c++)
     if (prescribe(deck, mesh, c, 0, err) || prescribe(deck, mesh, c, 1, err)) break;
   return err->status;

@@ -11,6 +11,7 @@
 #include "model/geometry.h"
 #include "model/mask.h"
 #include "model/rasters.h"
+#include "model/where.h"
 
 #include <stdlib.h>
 
@@ -99,6 +100,7 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
   ice_geometry_drop_stale(deck, mesh);
   if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err)) return err->status;
+  ice_where_prepare(deck, mesh);
   for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
   return ICE_OK;
 }

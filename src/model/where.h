@@ -1,0 +1,15 @@
+/* Boundaries that an expression chooses among the outer edges of the mesh. All collective. */
+#ifndef ICE_MODEL_WHERE_H
+#define ICE_MODEL_WHERE_H
+
+#include "deck/deck.h"
+#include "mesh/mesh.h"
+
+/* Before refinement, while that is cheap, finds the edges to choose from. */
+void ice_where_prepare(const ice_deck *deck, ice_mesh *mesh);
+
+/* Once the fields are there, makes those boundaries like any others of the mesh. Where one of them
+ * shares an edge with another that has a condition, the later of the two keeps it. */
+ice_status ice_where_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+
+#endif
