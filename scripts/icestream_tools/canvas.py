@@ -14,7 +14,6 @@ from .arrays import Reals
 from .command import BadInput
 from .pixels import Grid, Pixels, Window
 from .result import Result
-from .style import INK
 
 LARGEST, NARROWEST = (8.0, 6.5), 0.8  # of the map [inches]; a narrower one is stretched
 MOST_FACES_DRAWN = 200_000
@@ -67,7 +66,7 @@ class Canvas:
         x, y = np.concatenate([segments, breaks], axis=1).reshape(-1, 2).T
         return self.axes.plot(x, y, c=colour, lw=width, label=label, solid_capstyle="round")[0]
 
-    def trace_mesh(self, result: Result, opacity: float) -> None:
+    def trace_mesh(self, result: Result, colour: str, opacity: float) -> None:
         west, east, south, north = self.grid.window
         inside = (result.x >= west) & (result.x <= east) & (result.y >= south) & (result.y <= north)
         corners = lines.faces_with(result, inside, range(1, 4))
@@ -78,7 +77,7 @@ class Canvas:
             )
         edges = lines.edges_of(result, np.unique(lines.edge_keys(result, lines.sides_of(corners))))
         width = float(np.clip(25 / np.sqrt(len(corners) + 1), 0.1, 0.5))
-        self.trace(lines.positions(result, edges), INK, width).set_alpha(opacity)
+        self.trace(lines.positions(result, edges), colour, width).set_alpha(opacity)
 
     def colour_bar_axes(self) -> Axes:
         width = self.size[0]

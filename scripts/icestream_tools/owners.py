@@ -103,7 +103,7 @@ class Tile:
 
     def draw(self, canvas: Canvas) -> None:
         draw_owners(canvas, self.result, "tile", self.number)
-        canvas.trace_mesh(self.result, opacity=0.3)
+        canvas.trace_mesh(self.result, INK, opacity=0.3)
         is_own = self.owns[self.elements].all(axis=1)
         is_owned = self.owns[self.nodes]
         canvas.legend(

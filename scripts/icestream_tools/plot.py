@@ -74,7 +74,7 @@ def draw_map(result: Result, other: Result | None, options: argparse.Namespace) 
     else:
         owners.draw_owners(canvas, result, "rank" if options.ranks else "tile")
     if options.mesh and not tile:
-        canvas.trace_mesh(result, opacity=0.6)
+        canvas.trace_mesh(result, style.FAINT, opacity=1)  # shows on dark colours and on light
     return canvas.figure
 
 
