@@ -15,13 +15,13 @@ PROJECTION = {
 
 
 def ice_sheet(x, y):
-    """Round, with a shelf from 1,600 km to 1,660 km out, and rough enough to pack like data."""
+    """Round, with a shelf from 1,660 km to 1,720 km out, and rough enough to pack like data."""
     radius = np.hypot(x, y)
-    inland = np.sqrt(np.clip(1.6e6 - radius, 0, None) / 1.6e6)
+    inland = np.sqrt(np.clip(1.66e6 - radius, 0, None) / 1.66e6)
     roughness = np.random.default_rng(1).normal(0, 1, radius.shape)
-    is_ice = radius < 1.66e6
+    is_ice = radius < 1.72e6
     thickness = np.where(is_ice, 400 + 3000 * inland + roughness, 0)
-    bed = -360 + 100 * inland - 0.01 * np.clip(radius - 1.6e6, 0, 3e5) + roughness
+    bed = -360 + 100 * inland - 0.01 * np.clip(radius - 1.66e6, 0, 3e5) + roughness
     mask = np.where(is_ice, np.where(thickness + bed * 1028 / 917 > 0, 2, 3), 0)
     speed = np.where(is_ice, 600 * np.exp(-6 * inland), np.nan) / np.maximum(radius, 1)
     return {"thickness": thickness, "bed": bed, "mask": mask, "VX": speed * x, "VY": speed * y}

@@ -51,7 +51,9 @@ def test_an_iceberg_is_removed(shelf, backend):
     assert "loose" not in icestream("run", shelf, "-o", "alone.nc", sets=sets).stderr
     sets |= {"mesh.file": write_mesh("both.h5", shelf_with_iceberg()), "output.summary": "s.json"}
     done = icestream("run", shelf, "-o", "both.nc", sets=sets)
-    assert re.search(r"warning: .* 10 km3 of loose .*25 km2 around x = 112500, y = 7500", done.stderr)
+    assert re.search(
+        r"warning: .* 10 km3 of loose .*25 km2 around x = 112500, y = 7500", done.stderr
+    )
     assert json.loads(Path("s.json").read_text())["loose_ice_volume"] == pytest.approx(1e10)
     np.testing.assert_allclose(velocity("both.nc")[:105], velocity("alone.nc"), atol=1e-3)
     assert not velocity("both.nc")[105:].any()

@@ -48,7 +48,9 @@ def test_every_edge_of_the_rim_has_one_name(deck):
     x, y, triangles = (np.array(mesh.pop(name)) for name in ("x", "y", "triangles"))
     sides = np.sort(np.dstack([triangles, np.roll(triangles, 1, axis=1)]).reshape(-1, 2))
     edges, counts = np.unique(sides, axis=0, return_counts=True)
-    assert sorted(sorted(e) for named in mesh.values() for e in named) == edges[counts == 1].tolist()
+    assert (
+        sorted(sorted(e) for named in mesh.values() for e in named) == edges[counts == 1].tolist()
+    )
     on = {"west": x == X[0], "east": x == X[-1], "south": y == Y[0], "north": y == Y[-1]}
     for name, is_on in on.items():
         assert is_on[mesh[name]].all()
@@ -77,7 +79,9 @@ def test_the_shelf_from_a_mask_spreads_as_it_should(shelf):
     icestream("run", shelf, "-o", "out.nc", sets={"mesh.raster.mask": source()})
     rate = (917 * 9.81 * 400 * (1 - 917 / 1028) / (4 * 1.9e8)) ** 3 * 31556926
     assert read("out.nc", "x").max() == 98e3
-    np.testing.assert_allclose(velocity("out.nc")[:, 0], 300 + rate * read("out.nc", "x"), rtol=1e-5)
+    np.testing.assert_allclose(
+        velocity("out.nc")[:, 0], 300 + rate * read("out.nc", "x"), rtol=1e-5
+    )
 
 
 @pytest.mark.parametrize(

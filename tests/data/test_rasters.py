@@ -171,7 +171,9 @@ def test_many_blocks_under_a_shuffled_mesh(ranks, threads):
     for name in mesh:
         mesh[name] = mesh[name][order] if name in "xy" else np.argsort(order)[mesh[name]]
     sets = {"mesh.file": write_mesh("mesh.h5", mesh), "initial.vy": source(fill=0)}
-    at_x, at_y, vx = sampled(source("sparse.nc", fill="nearest"), "initial.vx", "vx", ranks, threads, **sets)
+    at_x, at_y, vx = sampled(
+        source("sparse.nc", fill="nearest"), "initial.vx", "vx", ranks, threads, **sets
+    )
     nearest = np.hypot(at_x[:, None] - x[column], at_y[:, None] - y[row]).argmin(axis=1)
     np.testing.assert_allclose(vx, values[row, column][nearest], rtol=1e-14)
     covered = (at_x >= 3e3) & (at_x <= 99e3) & (at_y <= 19e3)
@@ -186,7 +188,10 @@ def test_one_inflow_in_any_units(shelf, units, value):
     """The raster need cover nothing but the boundary."""
     icestream("run", shelf, "-o", "expected.nc")
     write_raster(np.full((len(Y), 2), value), {"y": Y, "x": X[:2]}, units=units)
-    direct, named = {"boundaries.west.vx": source()}, {"boundaries.west.vx": "u", "define.u": source()}
+    direct, named = (
+        {"boundaries.west.vx": source()},
+        {"boundaries.west.vx": "u", "define.u": source()},
+    )
     for sets in (direct, named):
         icestream("run", shelf, "-o", "out.nc", sets=sets)
         np.testing.assert_allclose(velocity("out.nc"), velocity("expected.nc"), atol=1e-4)

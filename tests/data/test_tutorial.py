@@ -22,7 +22,7 @@ def test_tutorial():
 
     assert attribute("basin.nc", "converged") == 1
     x, y = read("basin.nc", "x"), read("basin.nc", "y")
-    inland = np.hypot(x, y) < 1.58e6
+    inland = np.hypot(x, y) < 1.64e6
     expected = ice_sheet(x, y)["thickness"]
     np.testing.assert_allclose(read("basin.nc", "thickness")[inland], expected[inland], atol=10)
     assert np.linalg.norm(velocity("soft.nc")) > np.linalg.norm(velocity("basin.nc"))
