@@ -38,11 +38,14 @@ boundaries:
 """
 
 
+def set_options(sets):
+    return [word for key, value in sets.items() for word in ("--set", f"{key}={value}")]
+
+
 def command(*arguments, ranks=1, sets=None):
     """The words that run icestream, with a --set for each item of `sets`."""
     launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
-    settings = [word for key, value in (sets or {}).items() for word in ("--set", f"{key}={value}")]
-    return [*launcher, str(PROGRAM), *map(str, arguments), *settings]
+    return [*launcher, str(PROGRAM), *map(str, arguments), *set_options(sets or {})]
 
 
 def environment(threads=1):

@@ -24,11 +24,11 @@ ENDLESS = {"mesh.rectangle.x": "[0, 20000 km]", "mesh.rectangle.y": "[0, 2 km]",
 AT_ONCE = {"checkpoint.wall_limit": "1e-6 s"}
 
 
-def wait_until(condition):
+def wait_until(condition, pause=0.01):
     deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
+        time.sleep(pause)
 
 
 class Job:

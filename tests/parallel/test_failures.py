@@ -10,7 +10,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, running
+from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, running, wait_until
 from support import QUICKSTART, attribute, icestream
 
 KILL_TRIALS = int(os.environ.get("ICESTREAM_KILL_TRIALS", "4"))
@@ -71,7 +71,7 @@ def test_one_rank_cannot_write_its_part(shelf, output, mpi_io, monkeypatch):
     monkeypatch.setenv("OMPI_MCA_io", mpi_io)  # Open MPI has ROMIO too, as MPICH does
     Path(output).write_text("an earlier result")
     sets = ENDLESS | {"solver.max_iterations": 1, "mesh.refine": 2}
-    # MPI's own files need some megabytes.
+    monkeypatch.setenv("OMPI_MCA_btl_sm_segment_size", str(4 << 20))  # a file under the limit too
     prelude = "((rank == 2)) && ulimit -f 4200"
     assert_fails(
         "run", shelf, "-o", output, sets=sets, prelude=prelude, status=4, cause="writing failed"
@@ -86,8 +86,12 @@ def test_death_of_one_rank_ends_the_job(shelf):
         assert job.status() not in (0, 75)
 
 
+def is_writing(job):
+    return any(Path().glob(f"*.partial-{job.pid(0)}"))
+
+
 def test_kill_at_random_moments_spares_the_checkpoint(shelf):
-    """Each trial goes on from the one before, and spends most of its time on checkpoints."""
+    """Each trial goes on from the one before. Writing is brief, so every other one waits for it."""
     arguments = ["run", shelf, "-o", "out.nc", "--restart", "out.checkpoint.nc"]
     icestream(*arguments[:4], sets=ENDLESS | AT_ONCE, status=75)
     while_writing = 0
@@ -96,9 +100,12 @@ def test_kill_at_random_moments_spares_the_checkpoint(shelf):
         with running(*arguments, ranks=1 + trial % 3, sets=sets) as job:
             job.wait_until(lambda: "Going on from" in job.output)
             time.sleep(random.uniform(0, 0.2))
+            if trial % 2:
+                wait_until(lambda: is_writing(job), pause=0)
+                time.sleep(random.uniform(0, 0.005))
             job.signal(signal.SIGKILL)
             job.status()
-        while_writing += any(Path().glob(f"*.partial-{job.pid(0)}"))
+        while_writing += is_writing(job)
     print(f"{while_writing} of {KILL_TRIALS} kills came while a checkpoint was being written")
 
     # A killed process lingers until it is reaped, and so long its draft counts as in use.

@@ -3,10 +3,9 @@
 import signal
 from pathlib import Path
 
-import numpy as np
 import pytest
 from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, running
-from support import QUICKSTART, attribute, icestream, velocity
+from support import QUICKSTART, attribute, icestream, relative_difference, velocity
 
 CHECKPOINT = "out.checkpoint.nc"
 
@@ -43,8 +42,7 @@ def test_restart_on_another_back_end(writer, backend, method):
     run(QUICKSTART, "--restart", CHECKPOINT, "--backend", backend, sets=sets | AT_ONCE, status=75)
     assert attribute(CHECKPOINT, "relative_residual") < 0.02
     run(QUICKSTART, "--restart", CHECKPOINT, "--backend", backend, sets=sets)
-    expected = velocity("left-alone.nc")
-    assert np.linalg.norm(velocity("out.nc") - expected) < 1e-6 * np.linalg.norm(expected)
+    assert relative_difference(velocity("out.nc"), velocity("left-alone.nc")) < 1e-6
 
 
 def test_checkpoints_at_intervals_leave_the_solve_alone(method):

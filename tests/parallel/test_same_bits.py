@@ -1,10 +1,13 @@
 """The numbers of ranks and threads change no bit of a result."""
 
+import subprocess
+import sys
+
 import h5py
 import numpy as np
 import pytest
 from parallel.jobs import COARSE, assert_same_bits
-from support import QUICKSTART, icestream, read, shared_file
+from support import QUICKSTART, ROOT, icestream, read, relative_difference, shared_file, velocity
 
 # As (ranks, threads). Where there is one GPU, the ranks share it.
 LAYOUTS = {
@@ -65,26 +68,30 @@ def test_refined_issm_model(assert_first_iterations_agree):
     assert_first_iterations_agree(shared_file("cases/issm/pine-island.bin"), {"mesh.refine": 1})
 
 
-def test_refined_hdf5_mesh_in_random_order(assert_first_iterations_agree):
+@pytest.fixture
+def shuffled_mesh(empty_folder):
+    """Writes ordered.nc, with a field on the faces, and shuffled.h5."""
     icestream("convert", QUICKSTART, "ordered.nc", sets=COARSE)
-    random = np.random.default_rng(1)
-    with h5py.File("ordered.nc") as ordered, h5py.File("shuffled.h5", "w") as shuffled:
-        old = random.permutation(len(ordered["x"]))
-        new = np.argsort(old)
-        for name in ("x", "y", "bed", "thickness", "hardness", "friction_coefficient"):
-            shuffled[name] = read("ordered.nc", name)[old]
-        triangles = random.permutation(new[ordered["triangles"][...]])
-        shuffled["triangles"] = random.permuted(triangles, axis=1)  # so some run clockwise
-        shuffled["glen_exponent"] = random.uniform(2.95, 3, len(triangles))
-        for name, edges in ordered["boundaries"].items():
-            shuffled[f"boundaries/{name}"] = new[edges[...]]
-    sets = {
-        "mesh.refine": 1,
-        "solver.tile_size": 64,
-        "boundaries.west": "{type: velocity, vx: 0, vy: 0}",
-        "boundaries.south.type": "free_slip",
-    }
-    assert_first_iterations_agree("shuffled.h5", sets)
+    with h5py.File("ordered.nc", "r+") as mesh:
+        del mesh["glen_exponent"]
+        mesh["glen_exponent"] = np.linspace(2.95, 3, len(mesh["triangles"]))
+        mesh["glen_exponent"].attrs["location"] = np.bytes_("face")
+    script = ROOT / "scripts" / "shuffle-mesh"
+    subprocess.run([sys.executable, script, "ordered.nc", "shuffled.h5"], check=True)
+
+
+def test_refined_hdf5_mesh_in_random_order(assert_first_iterations_agree, shuffled_mesh):
+    assert_first_iterations_agree("shuffled.h5", {"mesh.refine": 1, "solver.tile_size": 64})
+
+
+def test_shuffled_mesh_is_the_same_problem(shuffled_mesh):
+    found = []
+    for source in ("ordered.nc", "shuffled.h5"):
+        icestream("run", source, "-o", "out.nc", sets={"solver.tolerance": 1e-10})
+        order = np.lexsort([read("out.nc", "x"), read("out.nc", "y")])
+        found.append(velocity("out.nc")[order])
+    assert np.mean(order == np.arange(len(order))) < 0.1
+    assert relative_difference(*found) < 1e-7
 
 
 def test_ranks_without_ice(assert_first_iterations_agree, shelf):
@@ -108,12 +115,26 @@ def test_more_ranks_than_vertices(tiled_backend, method, shelf):
     assert_layouts_agree(shelf, sets, [(7, 1)], status=0)
 
 
+def test_ranks_that_write_in_turn():
+    """As they do with serial HDF5, and with any HDF5 for a path too long for Open MPI."""
+    sets = COARSE | {"solver.method": "pt", "solver.max_iterations": 5}
+    for ranks, output in [(1, "alone.nc"), (3, "x" * 220)]:
+        icestream("run", QUICKSTART, "-o", output, ranks=ranks, sets=sets, status=3)
+    assert_same_bits(output, "alone.nc")
+
+
 def test_outbin():
     for ranks in (1, 3):
         sets = COARSE | {"solver.method": "pt", "solver.max_iterations": 5}
         icestream("run", QUICKSTART, "-o", f"{ranks}.outbin", ranks=ranks, sets=sets, status=3)
     with open("1.outbin", "rb") as alone, open("3.outbin", "rb") as together:
         assert together.read() == alone.read()
+
+
+def test_mpi_whose_cuda_support_is_turned_off(gpu, monkeypatch):
+    monkeypatch.setenv("OMPI_MCA_opal_cuda_support", "0")
+    sets = COARSE | {"run.backend": "cuda", "run.cuda_aware_mpi": "auto"}
+    assert "through pinned memory" in icestream("check", QUICKSTART, ranks=2, sets=sets).stdout
 
 
 def test_halos_through_cuda_aware_mpi(gpu, method):

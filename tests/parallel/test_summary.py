@@ -3,11 +3,12 @@
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
-from parallel.jobs import AT_ONCE, COARSE, ENDLESS, running
-from support import QUICKSTART, attribute, icestream, read
+from parallel.jobs import AT_ONCE, COARSE, ENDLESS, PATIENCE, running
+from support import QUICKSTART, ROOT, attribute, command, environment, icestream, read
 
 PHASES = ["read", "partition", "upload", "solve", "checkpoint", "write"]
 
@@ -66,6 +67,11 @@ def test_summary_keeps_any_title():
     assert summarise(sets={"title": json.dumps(title, ensure_ascii=False)})["title"] == title
 
 
+def test_every_member_of_the_summary_is_documented():
+    page = (ROOT / "docs" / "clusters.md").read_text()
+    assert [name for name in [*summarise(), *PHASES] if f"`{name}`" not in page] == []
+
+
 def test_log_of_mpirun_has_whole_lines(shelf):
     """mpirun gives its ranks a terminal, even if its own output goes to a file."""
     with running("run", shelf, ranks=2, sets=ENDLESS) as job:
@@ -73,13 +79,17 @@ def test_log_of_mpirun_has_whole_lines(shelf):
         assert re.search(rb"[\r\033]", job.log.read_bytes()) is None
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 3])
-def test_ranks_share_the_cores_out(shelf, ranks):
-    prelude = "unset OMP_NUM_THREADS"
-    with running("check", shelf, "--backend", "cpu", ranks=ranks, prelude=prelude) as job:
-        assert job.status() == 0, job.output
+@pytest.mark.parametrize(
+    ("ranks", "binding"),
+    [(1, "OMP_PROC_BIND=true"), (2, "OMP_PLACES=cores"), (2, "OMP_PROC_BIND=false")],
+)
+def test_ranks_share_the_cores_out(shelf, ranks, binding):
+    words = ["env", "-u", "OMP_NUM_THREADS", binding, *command("check", shelf, "--backend", "cpu")]
+    output = subprocess.check_output(
+        ["mpirun", "-n", str(ranks), *words], env=environment(), text=True, timeout=PATIENCE
+    )
     threads = max(1, len(os.sched_getaffinity(0)) // ranks)
-    assert f" {threads} thread" in job.output
+    assert f" {threads} thread" in output
 
 
 def test_omp_num_threads_is_respected(shelf):
