@@ -1,6 +1,6 @@
 # The Great Aletsch Glacier at 100 m, from its surface and thickness alone. Put
 # aletsch_invert_input.nc, from the repository instructed-glacier-model/igm-examples, beside a copy
-# of this deck. Sliding stands in for the shearing that the shallow-shelf equations leave out.
+# of this deck.
 title: The Great Aletsch Glacier
 mesh:
   raster:
@@ -11,4 +11,10 @@ geometry:
   thickness: {file: *data, variable: thk}
 
 rheology: {hardness: 7.5e7}               # temperate ice
-friction: {law: weertman, exponent: 3, coefficient: 1.3e7}
+
+# The shallow-shelf equations leave out shearing, so sliding stands in for it. This drag gives a
+# slab the mean speed of the shallow-ice approximation, 2 H (stress / hardness)^3 / 5.
+friction:
+  law: weertman
+  exponent: 3
+  coefficient: hardness * cbrt(2.5 / max(thickness, 1))

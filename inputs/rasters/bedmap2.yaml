@@ -1,5 +1,6 @@
 # Antarctica from Bedmap2 (Fretwell et al. 2013) at 50 km. Put bedmap2_schmidtko14_50km.nc, from
-# the repository pism/pism, beside a copy of this deck.
+# the repository pism/pism, beside a copy of this deck. Its thickness is marked as a model's state,
+# and has wider shelves than today's: Larsen joins Ronne, and Ross reaches 400 km further north.
 # Hardness and friction are rough guesses: the pattern of flow is right, but not its speeds.
 title: Antarctica from Bedmap2
 mesh:
@@ -11,8 +12,8 @@ geometry:                                 # the surface follows from flotation
   bed: {file: *data, variable: topg}
 
 rheology: {hardness: 2.1e8}
-friction:                                 # weakest where the ice is close to floating
+friction:                                 # weakest near flotation, and in deep troughs
   law: budd
   exponent: 1
   pressure_limit: 0.02
-  coefficient: 8000
+  coefficient: 1e4 * exp(min(bed, 0) / 700)

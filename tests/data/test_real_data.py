@@ -47,6 +47,7 @@ def test_antarctica(deck, data, floe):
 def test_aletsch():
     run("aletsch.yaml", "aletsch_invert_input.nc")
     tongue = (429.0e3, 5145.0e3)
+    assert np.hypot(*velocity("out.nc").T).max() < 300
     with netCDF4.Dataset("aletsch_invert_input.nc") as file:
         at = abs(file["y"][:] - tongue[1]).argmin(), abs(file["x"][:] - tongue[0]).argmin()
         observed = np.hypot(file["uvelsurfobs"][at], file["vvelsurfobs"][at])
