@@ -86,15 +86,16 @@ static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *r
 }
 
 static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_condition *condition,
-                            int component, ice_error *err) {
+                            int component, ice_kept_rasters *kept, ice_error *err) {
   const ice_source *source = &condition->velocity[component];
   if (source->kind == ICE_SOURCE_NONE) return ICE_OK;
   double *fixed = fixed_values(mesh, component);
   const ice_node_list list =
       ice_boundary_nodes(ice_mesh_boundary(mesh, condition->name), mesh->nodes);
-  const ice_places places = {mesh, ICE_AT_NODES, .only = list.at, .count = list.count};
+  const ice_places places = {mesh, ICE_AT_NODES, .only = list.at, .count = list.count,
+                             .kept = kept};
   ice_formula formula;
-  ice_formula_bind_at(&formula, source, ICE_SPEED, &places, deck->year, err);
+  ice_formula_bind(&formula, source, ICE_SPEED, &places, deck->year, err);
   for (int64_t i = 0; i < list.count && !err->status; i++) {
     const ice_global v = list.at[i];
     fixed[v] = ice_formula_at(&formula, v);
@@ -109,13 +110,14 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   return ice_agree(mesh->comm, err);
 }
 
-ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
+                                    ice_error *err) {
   const ice_condition *end = deck->conditions + deck->n_conditions;
   for (const ice_condition *c = deck->conditions; c < end; c++)
     if (c->replaces_velocity) release(deck, mesh, c);
   if (ice_where_choose(deck, mesh, err)) return err->status;
   for (const ice_condition *c = deck->conditions; c < end; c++)
-    if (prescribe(deck, mesh, c, 0, err) || prescribe(deck, mesh, c, 1, err)) break;
+    if (prescribe(deck, mesh, c, 0, kept, err) || prescribe(deck, mesh, c, 1, kept, err)) break;
   return err->status;
 }
 

@@ -5,13 +5,15 @@
 #include "deck/deck.h"
 #include "mesh/edge_table.h"
 #include "mesh/mesh.h"
+#include "model/rasters.h"
 
 /* Refuses a condition on a boundary that the mesh lacks. */
 ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err);
 
 /* Collective. Makes the boundaries that have a `where`, and writes the velocities of all into the
  * fields fixed_vx and fixed_vy. Where two boundaries meet, the later one wins. */
-ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
+                                    ice_error *err);
 
 /* The edges that have a condition, marked with the bit 1 << type. */
 ice_edge_table ice_conditions_by_edge(const ice_deck *deck, const ice_mesh *mesh);

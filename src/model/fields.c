@@ -47,6 +47,7 @@ ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err)
 typedef struct {
   const ice_deck *deck;
   ice_mesh *mesh;
+  ice_kept_rasters *kept;
   bool given[ICE_FIELDS];
   enum { WAITING, BEGUN, DEFINED } state[ICE_FIELDS];
 } definitions;
@@ -74,8 +75,9 @@ static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
   }
   if (info->needed_at) location = info->needed_at;
 
+  const ice_places everywhere = {d->mesh, location, .kept = d->kept};
   ice_formula formula;
-  if (!ice_formula_bind(&formula, source, info->quantity, d->mesh, location, d->deck->year, err)) {
+  if (!ice_formula_bind(&formula, source, info->quantity, &everywhere, d->deck->year, err)) {
     const ice_global count = ice_mesh_slab(d->mesh, location).count;
     double *values = ice_alloc(count, sizeof *values);
 #pragma omp parallel for
@@ -147,8 +149,9 @@ static ice_status check_laws(const ice_deck *deck, const ice_mesh *mesh, ice_err
   return ICE_OK;
 }
 
-ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
-  definitions d = {.deck = deck, .mesh = mesh};
+ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
+                             ice_error *err) {
+  definitions d = {.deck = deck, .mesh = mesh, .kept = kept};
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     const ice_source_kind kind = deck->fields[id].kind;
     d.given[id] = mesh->fields[id].location != ICE_ABSENT ||

@@ -25,16 +25,22 @@ static void add_raster(ice_formula *formula, int variable, const ice_source *ras
       (ice_formula_input){variable, {places->location, 0, values}, 1, values};
 }
 
-ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_quantity quantity,
-                            const ice_mesh *mesh, ice_location location, double year,
-                            ice_error *err) {
-  const ice_places everywhere = {.mesh = mesh, .location = location};
-  return ice_formula_bind_at(formula, source, quantity, &everywhere, year, err);
+static void add_named_raster(ice_formula *formula, int index, const ice_places *places, double year,
+                             ice_error *err) {
+  const ice_source *raster = &formula->source->rasters[index];
+  const int variable = ICE_VARIABLE_RASTER + index;
+  double **kept =
+      places->kept && places->location == ICE_AT_NODES ? &places->kept->at_nodes[index] : NULL;
+  if (kept && !*kept && !places->only) *kept = ice_rasters_sample(raster, NULL, places, year, err);
+  if (kept && *kept)
+    add_input(formula, variable, (ice_field){ICE_AT_NODES, 0, *kept}, 1, places->mesh,
+              ICE_AT_NODES);
+  else
+    add_raster(formula, variable, raster, NULL, places, year, err);
 }
 
-ice_status ice_formula_bind_at(ice_formula *formula, const ice_source *source,
-                               ice_quantity quantity, const ice_places *places, double year,
-                               ice_error *err) {
+ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_quantity quantity,
+                            const ice_places *places, double year, ice_error *err) {
   const ice_mesh *mesh = places->mesh;
   const ice_location location = places->location;
   *formula = (ice_formula){.source = source, .unit = ice_unit_bare_factor(quantity, year)};
@@ -54,8 +60,7 @@ ice_status ice_formula_bind_at(ice_formula *formula, const ice_source *source,
               ice_unit_bare_factor(info->quantity, year), mesh, location);
   }
   for (int i = 0; i < ICE_MOST_RASTERS && !err->status; i++)
-    if (ice_source_reads_raster(source, i))
-      add_raster(formula, ICE_VARIABLE_RASTER + i, &source->rasters[i], NULL, places, year, err);
+    if (ice_source_reads_raster(source, i)) add_named_raster(formula, i, places, year, err);
   return err->status;
 }
 

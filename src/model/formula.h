@@ -28,15 +28,9 @@ static inline bool ice_source_reads_raster(const ice_source *source, int raster)
 }
 
 /* Collective. Refuses an expression that reads a field which the mesh lacks. `year` is in seconds.
- * Free the formula even if this fails. */
+ * A raster has to cover only the `places`. Free the formula even if this fails. */
 ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_quantity quantity,
-                            const ice_mesh *mesh, ice_location location, double year,
-                            ice_error *err);
-
-/* The same for some nodes only, which is all that a raster then has to cover. */
-ice_status ice_formula_bind_at(ice_formula *formula, const ice_source *source,
-                               ice_quantity quantity, const ice_places *places, double year,
-                               ice_error *err);
+                            const ice_places *places, double year, ice_error *err);
 void ice_formula_free(ice_formula *formula);
 
 /* The value, in SI units, at a node or face of the slab. */

@@ -76,8 +76,7 @@ static void mark_points(const ice_deck *deck, const ice_comm *comm, ice_masked_g
   }
   const ice_places places = {&points, ICE_AT_NODES, .allows_gaps = true};
   ice_formula mask;
-  if (!ice_formula_bind_at(&mask, &deck->mesh.raster.mask, ICE_LEVELSET, &places, deck->year,
-                           err)) {
+  if (!ice_formula_bind(&mask, &deck->mesh.raster.mask, ICE_LEVELSET, &places, deck->year, err)) {
 #pragma omp parallel for
     for (int64_t p = 0; p < count; p++) grid->has_ice[first + p] = ice_formula_at(&mask, p) > 0;
   }

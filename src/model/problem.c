@@ -106,9 +106,11 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
 }
 
 ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
-  if (!ice_fields_define(&problem->deck, &problem->mesh, err) &&
-      !ice_conditions_prescribe(&problem->deck, &problem->mesh, err))
+  ice_kept_rasters kept = {0};
+  if (!ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
+      !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
     ice_warn_of_doubts(&problem->deck, &problem->mesh);
+  ice_kept_rasters_free(&kept);
   return err->status;
 }
 

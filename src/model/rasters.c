@@ -4,6 +4,11 @@
 #include "io/raster.h"
 #include "mesh/relocate.h"
 
+void ice_kept_rasters_free(ice_kept_rasters *kept) {
+  for (int i = 0; i < ICE_MOST_RASTERS; i++) free(kept->at_nodes[i]);
+  *kept = (ice_kept_rasters){0};
+}
+
 static bool is_read_already(const ice_deck *deck, const ice_mesh *mesh, const ice_source *source) {
   for (int id = 0; id < ICE_FIELDS; id++)
     if (source == &deck->fields[id]) return mesh->fields[id].location != ICE_ABSENT;

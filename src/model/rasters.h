@@ -5,13 +5,22 @@
 #include "deck/deck.h"
 #include "mesh/mesh.h"
 
+/* Those rasters under `define` that have been sampled at every node. Several fields and boundaries
+ * may read one, and each would otherwise unpack the same chunks of its file. */
+typedef struct {
+  double *at_nodes[ICE_MOST_RASTERS];
+} ice_kept_rasters;
+
+void ice_kept_rasters_free(ice_kept_rasters *kept); /* not collective */
+
 /* Where values are wanted. A face is sampled at its centre. */
 typedef struct {
   const ice_mesh *mesh;
   ice_location location;
   const ice_global *only; /* `count` entries of this rank's slab, or NULL for all */
   int64_t count;
-  bool allows_gaps; /* which are then NaN, unless the raster has a fill */
+  bool allows_gaps;       /* which are then NaN, unless the raster has a fill */
+  ice_kept_rasters *kept; /* for formulas to draw on and add to, or NULL */
 } ice_places;
 
 /* Refuses a raster that cannot be read, be it used or not, before the mesh is refined. A mesh

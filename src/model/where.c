@@ -39,7 +39,7 @@ static ice_status bind_to_edges(ice_formula *formula, const ice_source *source,
                                 ice_error *err) {
   const ice_node_list own = ice_boundary_nodes(outer, mesh->nodes);
   const ice_places places = {mesh, ICE_AT_NODES, .only = own.at, .count = own.count};
-  ice_formula_bind_at(formula, source, ICE_PURE_NUMBER, &places, year, err);
+  ice_formula_bind(formula, source, ICE_PURE_NUMBER, &places, year, err);
   free(own.at);
   if (ice_agree(mesh->comm, err)) return err->status;
   for (ice_formula_input *in = formula->inputs; in < formula->inputs + formula->n_inputs; in++) {
