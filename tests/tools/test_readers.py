@@ -3,26 +3,41 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
-from support import attribute, icestream, read
+from support import ROOT, attribute, icestream, read
 
 IN_PARAVIEW = """
-import json
-from paraview import servermanager, simple
-from paraview.vtk.util.numpy_support import vtk_to_numpy
+import json, sys
+from paraview import simple
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
+from vtkmodules.vtkIONetCDF import vtkNetCDFUGRIDReader
 
-grid = servermanager.Fetch(simple.NetCDFUGRIDreader(FileName=["out.nc"]))
-arrays = {
-    "points": grid.GetPoints().GetData(),
-    "triangles": grid.GetCells().GetConnectivityArray(),
-    "vx": grid.GetPointData().GetArray("vx"),
-    "hardness": grid.GetCellData().GetArray("hardness"),
-    "viscosity": grid.GetCellData().GetArray("viscosity"),
+def steps_of(reader, names):
+    reader.UpdateInformation()
+    for time in reader.GetOutputInformation(0).Get(Pipeline.TIME_STEPS()):
+        reader.UpdateTimeStep(time)
+        grid = reader.GetOutputDataObject(0)
+        at_nodes, at_faces = grid.GetPointData(), grid.GetCellData()
+        arrays = {name: at_nodes.GetArray(name) or at_faces.GetArray(name) for name in names}
+        arrays["points"] = grid.GetPoints().GetData()
+        arrays["triangles"] = grid.GetCells().GetConnectivityArray()
+        yield {name: vtk_to_numpy(array).tolist() for name, array in arrays.items()}
+
+simple.LoadPlugin(sys.argv[1], ns=globals())
+plugin, own = IcestreamReader(FileName="out.nc"), vtkNetCDFUGRIDReader()
+own.SetFileName("out.nc")
+changing = ["vx", "vy", "thickness", "viscosity"]
+seen = {
+    "plugin": list(steps_of(plugin.GetClientSideObject(), [*changing, "bed", "hardness"])),
+    "VTK": list(steps_of(own, changing)),
 }
 with open("seen.json", "w") as file:
-    json.dump({name: vtk_to_numpy(array).tolist() for name, array in arrays.items()}, file)
+    json.dump(seen, file)
 """
 
 
@@ -54,9 +69,15 @@ def test_xarray_decodes_it():
     not os.environ.get("ICESTREAM_PARAVIEW"), reason="ICESTREAM_PARAVIEW is not set"
 )
 def test_paraview_sees_the_mesh_and_its_fields():
-    subprocess.run([os.environ["ICESTREAM_PARAVIEW"], "-c", IN_PARAVIEW], check=True)
-    with open("seen.json") as file:
-        seen = {name: np.array(values) for name, values in json.load(file).items()}
-    assert np.array_equal(seen["points"][:, :2].T, [read("out.nc", "x"), read("out.nc", "y")])
-    for name in ["triangles", "vx", "hardness", "viscosity"]:
-        assert np.array_equal(seen[name], read("out.nc", name).ravel())
+    """Through our plugin, and through VTK's own reader, at every step that the file has."""
+    plugin = ROOT / "scripts/paraview-reader.xml"
+    subprocess.run([os.environ["ICESTREAM_PARAVIEW"], "-c", IN_PARAVIEW, plugin], check=True)
+    with h5py.File("out.nc") as file:
+        for reader, steps in json.loads(Path("seen.json").read_text()).items():
+            assert len(steps) == len(file["time"]), reader
+            for step, seen in enumerate(steps):
+                assert np.array_equal(np.transpose(seen.pop("points"))[:2], [file["x"], file["y"]])
+                assert np.array_equal(seen.pop("triangles"), np.ravel(file["triangles"]))
+                for name, values in seen.items():
+                    stored = file[name][step] if file[name].ndim == 2 else file[name]
+                    assert np.array_equal(values, stored), (reader, name)
