@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.colors import ListedColormap, LogNorm, Normalize, SymLogNorm
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from . import lines
 from .arrays import Reals
@@ -72,6 +72,8 @@ def paint_with_bar(canvas: Canvas, image: Reals, colours: str, norm: Normalize, 
     if isinstance(norm, LogNorm) and high < 1e6:
         plain = StrMethodFormatter("{x:g}")
         bar.ax.yaxis.set_major_formatter(plain)
+        if 10 * low <= high < 200 * low:  # too few powers of ten to read a value by
+            bar.ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         bar.ax.yaxis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
 
 

@@ -104,7 +104,7 @@ def read_geojson(text: str, path: Path) -> list[Stretch]:
 def read(path: Path) -> list[Stretch]:
     check_readable(path)
     text = path.read_text(encoding="utf-8-sig", errors="replace")
-    is_json = text.lstrip().startswith("{")
+    is_json = path.suffix.lower().endswith("json") or text.lstrip().startswith("{")
     stretches = list(read_geojson(text, path) if is_json else read_argus(text, path))
     if not stretches:
         raise BadInput(f"{path}: it has no lines or polygons; name an outline")

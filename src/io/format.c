@@ -1,4 +1,4 @@
-/* Telling files apart by what they hold. The name only serves to word a refusal. */
+/* Telling files apart by what they hold. The name only settles a doubt, or words a refusal. */
 #include "base/text.h"
 #include "io/hdf5_file.h"
 #include "io/input.h"
@@ -72,9 +72,14 @@ static bool is_text(ice_mapping file) {
   return true;
 }
 
+static bool is_named_like_deck(const char *path) {
+  return ice_text_ends_with(path, ".yaml") || ice_text_ends_with(path, ".yml");
+}
+
 static ice_format classify(ice_mapping file, const char *path, ice_error *err) {
   if (is_issm(file)) return ICE_FORMAT_ISSM;
   if (has_at(file, 0, "$MeshFormat") || has_at(file, 0, "$Comments")) return ICE_FORMAT_GMSH;
+  if (has_at(file, 0, "\xff\xfe") && is_named_like_deck(path)) return ICE_FORMAT_TEXT; /* UTF-16 */
   if (is_classic_netcdf(file)) return ICE_FORMAT_CLASSIC_NETCDF;
   if (is_tiff(file))
     ice_fail(err, ICE_BAD_INPUT,

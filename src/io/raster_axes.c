@@ -46,9 +46,16 @@ static role role_of(const ice_dataset *coordinate) {
   return UNKNOWN;
 }
 
+/* The axis along which a vector runs, or -1 if it is none. MATLAB stores one as 1 by n, or n by 1.
+ */
+static int long_axis(const ice_dataset *vector) {
+  if (vector->rank == 1 || (vector->rank == 2 && vector->shape[1] == 1)) return 0;
+  return vector->rank == 2 && vector->shape[0] == 1 ? 1 : -1;
+}
+
 static bool open_coordinate(ice_dataset *coordinate, const ice_dataset *dataset, const char *name) {
   if (!name || !ice_dataset_open_beside(coordinate, dataset, name)) return false;
-  if (coordinate->rank == 1 && coordinate->type != ICE_NO_NUMBERS) return true;
+  if (long_axis(coordinate) >= 0 && coordinate->type != ICE_NO_NUMBERS) return true;
   ice_dataset_close(coordinate);
   return false;
 }
@@ -64,10 +71,11 @@ static role role_of_axis(const ice_dataset *dataset, int axis) {
 /* The axis that a coordinate belongs to, or -1. Where only lengths can tell, the last that fits is
  * taken, so that a square without names is read as (y, x). */
 static int axis_of(const ice_dataset *coordinate, const ice_dataset *dataset, int taken) {
-  const char *own = coordinate->dimensions[0];
+  const int along = long_axis(coordinate);
+  const char *own = coordinate->dimensions[along];
   int by_length = -1;
   for (int axis = 0; axis < dataset->rank; axis++) {
-    if (dataset->shape[axis] != coordinate->shape[0]) continue;
+    if (dataset->shape[axis] != coordinate->shape[along]) continue;
     if (own && dataset->dimensions[axis] && strcmp(own, dataset->dimensions[axis]) == 0)
       return axis == taken ? -1 : axis;
     if (axis != taken) by_length = axis;
@@ -131,12 +139,12 @@ static ice_status find_unit(const ice_dataset *coordinate, double *metres, ice_e
 }
 
 static ice_status read_lines(ice_grid_axis *axis, const ice_dataset *coordinate, ice_error *err) {
-  const int64_t count = axis->count = coordinate->shape[0];
+  const int64_t count = axis->count = coordinate->shape[long_axis(coordinate)];
   if (count < 2)
     return ice_dataset_refuse_shape(coordinate, "but a raster needs two points each way", err);
   double *at = axis->at = ice_alloc(count, sizeof *at), metres = 1;
   if (find_unit(coordinate, &metres, err) ||
-      coordinate->read(coordinate, &(int64_t){0}, &count, at, err))
+      coordinate->read(coordinate, (int64_t[2]){0}, coordinate->shape, at, err))
     return err->status;
   const double scale = ice_attributes_number(&coordinate->attributes, "scale_factor", 0, 1);
   const double offset = ice_attributes_number(&coordinate->attributes, "add_offset", 0, 0);

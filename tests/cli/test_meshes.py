@@ -50,6 +50,14 @@ def test_bare_mesh_gives_the_exact_shelf_whichever_way_it_runs(backend, reversed
     assert refine or np.array_equal(read("out.nc", "triangles"), mesh["triangles"])
 
 
+def test_mixed_triangles_on_several_ranks():
+    mesh = bare_shelf()
+    mesh["triangles"][::3] = mesh["triangles"][::3, ::-1].copy()
+    sets = {"solver.tile_size": 8}
+    icestream("run", write_mesh("mesh.h5", mesh), "-o", "out.nc", ranks=3, sets=sets)
+    assert relative_difference(velocity("out.nc"), shelf_flow(mesh["x"])) < 1e-7
+
+
 def test_vertex_of_no_triangle_stays_at_rest():
     mesh = bare_shelf()
     for name, value in {"x": 5e5, "y": 5e5, "fixed_vx": np.nan, "fixed_vy": np.nan}.items():

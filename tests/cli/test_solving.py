@@ -107,12 +107,13 @@ geometry: {bed: 3000 - tan(pi / 6) * x}
 rheology: {hardness: 1e8}
 friction: {coefficient: 1e7}
 """
+STEPS = "x < 1000 ? 200 : x < 2000 ? 10 : x < 3000 ? 0.001 : 0"
 
 
 @pytest.mark.parametrize(
     "thickness",
     [
-        "x < 1000 ? 200 : x < 2000 ? 10 : x < 3000 ? 0.001 : 0",
+        STEPS,
         "max(200 - 0.19 * x, 10 - 0.009999 * (x - 1000), 0.001 - 1e-6 * (x - 2000), 0)",
     ],
     ids=["steps", "taper"],
@@ -127,3 +128,11 @@ def test_thin_ice_on_steep_ground_converges(tmp_path, backend, method, thickness
     assert np.isfinite(read("out.nc", "viscosity")).all()
     assert speed[x == 500, 0].min() > 1000
     assert not speed[x > 3100].any()
+
+
+def test_thin_ice_on_steep_ground_converges_on_several_ranks(tmp_path, method):
+    (tmp_path / "slope.yaml").write_text(STEEP_SLOPE)
+    sets = {"solver.method": method, "solver.tile_size": 32, "geometry.thickness": STEPS}
+    icestream("run", "slope.yaml", "-o", "one.nc", sets=sets)
+    icestream("run", "slope.yaml", "-o", "many.nc", ranks=3, sets=sets)
+    np.testing.assert_allclose(velocity("many.nc"), velocity("one.nc"), rtol=1e-6, atol=1e-3)

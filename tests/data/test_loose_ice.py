@@ -37,8 +37,8 @@ def loose_area(done):
     return float(found[1]) if found else 0
 
 
-def shelf_with_iceberg():
-    shelf, berg = grid(21, 5), grid(4, 4, 5e3, 5e3)
+def shelf_with_iceberg(berg_points=4):
+    shelf, berg = grid(21, 5), grid(berg_points, berg_points, 5e3, 5e3)
     return shelf | {
         "x": np.append(shelf["x"], berg["x"] + 110e3),
         "y": np.append(shelf["y"], berg["y"] + 5e3),
@@ -58,6 +58,17 @@ def test_an_iceberg_is_removed(shelf, backend):
     np.testing.assert_allclose(velocity("both.nc")[:105], velocity("alone.nc"), atol=1e-3)
     assert not velocity("both.nc")[105:].any()
     assert np.ravel(read("both.nc", "is_ice")).tolist() == [1] * 160 + [0] * 18
+
+
+def test_an_iceberg_split_across_ranks(shelf):
+    mesh = write_mesh("both.h5", shelf_with_iceberg(berg_points=9))
+    sets = {"mesh.file": mesh, "solver.tile_size": 8, "solver.tolerance": 0.01}
+    one = icestream("run", shelf, "-o", "one.nc", sets=sets)
+    sets |= {"output.decomposition": "on"}
+    many = icestream("run", shelf, "-o", "many.nc", ranks=3, sets=sets)
+    assert len(set(read("many.nc", "rank")[read("many.nc", "x") > 105e3])) > 1
+    assert loose_area(many) == 25 and many.stderr == one.stderr
+    assert np.array_equal(velocity("many.nc"), velocity("one.nc"))
 
 
 @pytest.mark.parametrize("command", ["run", "check"])

@@ -71,6 +71,10 @@ def test_plain_hdf5(stored):
     assert_plane(*sampled_bed(write_mesh("r.h5", {"x": X, "y": Y, "v": stored})))
 
 
+def test_coordinates_as_a_row_and_a_column():
+    assert_plane(*sampled_bed(write_mesh("r.h5", {"x": X[None], "y": Y[:, None], "v": plane().T})))
+
+
 def test_coordinates_in_a_group_or_named_by_the_deck():
     write_mesh("r.h5", {"g/x": X, "g/y": Y, "g/v": plane(), "a": X, "b": Y, "v": plane()})
     assert_plane(*sampled_bed("r.h5", x="a", y="b"))
@@ -213,6 +217,18 @@ def test_expressions_read_rasters_in_bare_units():
     x, y, vx = sampled("isnan(b) ? c : b", **names)
     assert np.allclose(vx[x + 2 * y < 50e3], 2000)
     assert np.allclose(vx[x + 2 * y > 60e3], 2 * (x + 2 * y)[x + 2 * y > 60e3])
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_one_named_raster_serves_nodes_faces_and_boundaries(ranks):
+    write_raster(plane())
+    sets = {"define.a": source(), "initial.vy": "-a", "boundaries.west.vx": "a"}
+    x, y, vx = sampled("a", ranks=ranks, **sets, **{"rheology.glen_exponent": "3 + a / 1e6"})
+    assert_plane(x, y, vx)
+    assert_plane(x, y, -read("m.nc", "vy"))
+    assert_plane(0, y[x == 0], read("m.nc", "fixed_vx")[x == 0])
+    at_faces = vx[read("m.nc", "triangles")].mean(axis=1)
+    np.testing.assert_allclose(read("m.nc", "glen_exponent"), 3 + at_faces / 1e6)
 
 
 def test_a_series_on_the_mesh_is_no_raster():

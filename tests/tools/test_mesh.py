@@ -131,6 +131,13 @@ BAD_OUTLINES = {
 }
 
 
+def test_a_file_named_as_json_is_judged_as_json():
+    Path("a.geojson").write_text("// a remark\n" + geojson(("", "Polygon", [OUTER])))
+    assert (
+        "a.geojson:1: this is not JSON" in tool("mesh", "a.geojson", "--size", 500, status=2).stderr
+    )
+
+
 @pytest.mark.parametrize("cause", BAD_OUTLINES)
 def test_bad_outlines_are_refused_in_one_line(cause):
     Path("bad").write_text(BAD_OUTLINES[cause])
