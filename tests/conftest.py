@@ -34,7 +34,7 @@ def backend(request):
     return request.param
 
 
-@pytest.fixture(params=["pt"])
+@pytest.fixture(params=["pt", "multilevel"])
 def method(request):
     """Each value of solver.method that names a solver."""
     return request.param

@@ -132,6 +132,12 @@ static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) 
     if (plan->tiles[t].content & ICE_HAS_ICE) sweep_tile(op, &plan->tiles[t], sweep);
 }
 
+static void assemble(ice_operator *op, const ice_jacobian *job) {
+#pragma omp parallel for schedule(guided) num_threads(op->n_threads)
+  for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++)
+    op->loops->assemble(&op->tiled, &op->tiled.plan.tiles[t], job);
+}
+
 static void report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                    double *values) {
 #pragma omp parallel for num_threads(op->n_threads)
@@ -151,6 +157,8 @@ static ice_usage usage(const ice_operator *op) {
   return usage;
 }
 
+static const ice_algebra algebra = {.assemble = assemble, ICE_HOST_ALGEBRA};
+
 const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .tile_size = 1024,
                                      .open = open_device,
@@ -159,4 +167,5 @@ const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .sweep = sweep,
                                      .report = report,
                                      .usage = usage,
+                                     .algebra = &algebra,
                                      ICE_HOST_ENTRIES};

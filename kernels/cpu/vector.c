@@ -166,8 +166,27 @@ static void relax(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile 
                        tiled->freedom[first + v], tiled->directions, NULL);
 }
 
+ICE_POINTWISE void assemble_elements(const ice_tiled *tiled, const ice_tile *tile,
+                                     const ice_jacobian *job, ice_laws laws) {
+  for (ice_local e = tile->first_element; e < tile->first_element + tile->n_elements; e++) {
+    const ice_element element = ice_tile_element(&tiled->plan, tile, e);
+    const ice_iterates velocity = ice_iterates_of(job, element);
+    const ice_shape shape = ice_triangle_shape(ice_element_vectors(tiled->position, element));
+    const ice_tangent tangent =
+        ice_tiled_tangent(tiled, tile, e, laws, true, job, shape, &velocity);
+    ice_scatter_tangent(job, element, &tangent, tile->first_node, tile->first_node + tile->n_owned);
+  }
+}
+
+static void assemble(const ice_tiled *tiled, const ice_tile *tile, const ice_jacobian *job) {
+  const ice_jacobian own = *job;
+  for (int v = 0; v < tile->n_owned; v++) ice_clear_row(&own, tile->first_node + v);
+  if (tile->content & ICE_HAS_ICE)
+    assemble_elements(tiled, tile, &own, ice_laws_of(&tiled->glacier));
+}
+
 #ifdef __AVX2__
-const ice_vector_loops ICE_VECTOR_VARIANT = {"AVX2", add_elements, relax};
+const ice_vector_loops ICE_VECTOR_VARIANT = {"AVX2", add_elements, relax, assemble};
 #else
-const ice_vector_loops ICE_VECTOR_VARIANT = {"baseline vectors", add_elements, relax};
+const ice_vector_loops ICE_VECTOR_VARIANT = {"baseline vectors", add_elements, relax, assemble};
 #endif

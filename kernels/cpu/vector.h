@@ -18,6 +18,8 @@ typedef struct {
   /* Moves a tile's vertices. */
   void (*relax)(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged,
                 const ice_sweep *sweep, double *sums);
+  /* Sets the rows of a tile's vertices. */
+  void (*assemble)(const ice_tiled *tiled, const ice_tile *tile, const ice_jacobian *job);
 } ice_vector_loops;
 
 extern const ice_vector_loops ice_vector_baseline, ice_vector_avx2;

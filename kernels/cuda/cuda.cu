@@ -15,12 +15,6 @@ __global__ void prepare_tiles(const __grid_constant__ ice_tiled tiled) {
   if (content) atomicOr(&tile->content, content);
 }
 
-__global__ void pack_shared(const ice_vec2 *velocity, const ice_local *shared, int64_t count,
-                            ice_vec2 *packed) {
-  const int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < count) packed[i] = velocity[shared[i]];
-}
-
 ice_tile_plan upload_plan(ice_operator *op, ice_tile_plan plan, ice_local n_owned) {
   plan.tiles = ice_cuda_upload(op, plan.tiles, plan.n_tiles);
   plan.halo = ice_cuda_upload(op, plan.halo, plan.n_halo);
@@ -50,7 +44,7 @@ void count_traffic(ice_operator *op) {
   ice_tile *tiles = (ice_tile *)ice_alloc(plan.n_tiles, sizeof *tiles);
   ice_cuda_copy(op, tiles, plan.tiles, plan.n_tiles * sizeof *tiles);
   for (ice_local t = 0; t < plan.n_tiles; t++)
-    op->usage.bytes_per_sweep += ice_tile_traffic(&op->tiled, &tiles[t]);
+    op->bytes_per_sweep += ice_tile_traffic(&op->tiled, &tiles[t]);
   free(tiles);
 }
 
@@ -59,30 +53,30 @@ ice_status create(const ice_equations *equations, const ice_tile_plan *plan, ice
   const ice_domain *domain = equations->domain;
   ice_operator *op = *created = (ice_operator *)ice_alloc(1, sizeof *op);
   ICE_CUDA(op, cudaStreamCreateWithFlags(&op->stream, cudaStreamNonBlocking));
-  ICE_CUDA(op, cudaEventCreateWithFlags(&op->packed, cudaEventDisableTiming));
+  ICE_CUDA(op, cudaEventCreateWithFlags(&op->mark, cudaEventDisableTiming));
+  ice_cuda_open_pool(op);
 
   ice_tiled &tiled = op->tiled;
   tiled.plan = upload_plan(op, *plan, domain->n_owned);
   tiled.glacier = upload_glacier(op, equations->glacier, domain);
   tiled.position = ice_cuda_upload(op, domain->position, domain->n_nodes);
   tiled.load = ice_cuda_upload(op, equations->load, domain->n_owned);
-  tiled.freedom = ice_cuda_upload(op, equations->freedom, domain->n_owned);
+  tiled.freedom = ice_cuda_upload(op, equations->freedom, domain->n_nodes);
   tiled.directions = ice_cuda_upload(op, equations->directions, equations->n_directions);
   ice_tiled_allocate(&tiled, &ice_backend_cuda, op);
   op->laws = ice_laws_of(&equations->glacier);
-  op->n_shared = domain->halo.n_received;
-  op->shared = ice_cuda_upload(op, domain->shared, op->n_shared);
   op->sums = (ice_exact_sum *)ice_cuda_allocate(op, ICE_WORKING_MEMORY, ICE_SUMS, sizeof *op->sums);
 
   ice_launch(op, prepare_tiles, plan->n_tiles, THREADS, 0, tiled);
-  ice_cuda_choose_sweep(op);
   count_traffic(op);
   return wait_for_all(op, err);
 }
 
 void destroy(ice_operator *op) {
   while (op->n_allocations) ice_cuda_release(op, op->allocations[0].memory);
-  if (op->packed) ICE_CUDA(op, cudaEventDestroy(op->packed));
+  if (op->stream) ICE_CUDA(op, cudaStreamSynchronize(op->stream));
+  if (op->pool) ICE_CUDA(op, cudaMemPoolDestroy(op->pool));
+  if (op->mark) ICE_CUDA(op, cudaEventDestroy(op->mark));
   if (op->stream) ICE_CUDA(op, cudaStreamDestroy(op->stream));
   free(op->allocations);
   free(op);
@@ -94,15 +88,19 @@ ice_status finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err
   return wait_for_all(op, err);
 }
 
-void pack(ice_operator *op, const ice_vec2 *velocity, ice_vec2 *packed) {
-  ice_launch(op, pack_shared, (op->n_shared + THREADS - 1) / THREADS, THREADS, 0, velocity,
-             op->shared, op->n_shared, packed);
-  ICE_CUDA(op, cudaEventRecord(op->packed, op->stream));
+void recover(ice_operator *op) {
+  if (op->ran_out) op->fault.status = ICE_OK;
+  op->ran_out = false;
+  ICE_CUDA(op, cudaMemsetAsync(op->sums, 0, ICE_SUMS * sizeof *op->sums, op->stream));
 }
 
-void wait_for_pack(ice_operator *op) { ICE_CUDA(op, cudaEventSynchronize(op->packed)); }
+void mark(ice_operator *op) { ICE_CUDA(op, cudaEventRecord(op->mark, op->stream)); }
 
-ice_usage usage(const ice_operator *op) { return op->usage; }
+void wait_for_mark(ice_operator *op) { ICE_CUDA(op, cudaEventSynchronize(op->mark)); }
+
+ice_usage usage(const ice_operator *op) {
+  return {op->bytes_per_sweep, ice_cuda_pool_bytes(op, cudaMemPoolAttrReservedMemHigh)};
+}
 
 } // namespace
 
@@ -118,7 +116,9 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .copy = ice_cuda_copy,
                                       .sweep = ice_cuda_sweep,
                                       .finish = finish,
-                                      .pack = pack,
-                                      .wait_for_pack = wait_for_pack,
+                                      .recover = recover,
+                                      .mark = mark,
+                                      .wait_for_mark = wait_for_mark,
                                       .report = ice_cuda_report,
-                                      .usage = usage};
+                                      .usage = usage,
+                                      .algebra = &ice_cuda_algebra};

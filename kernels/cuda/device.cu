@@ -41,42 +41,60 @@ ice_status ice_cuda_open(const ice_comm *comm, ice_device *device, ice_error *er
   return ICE_OK;
 }
 
-static void *allocate_working(ice_operator *op, size_t bytes) {
-  void *memory = nullptr;
-  const cudaError_t result = cudaMalloc(&memory, bytes);
-  if (result == cudaErrorMemoryAllocation)
-    ice_fail(&op->fault, ICE_SYSTEM_FAULT,
-             "the GPU ran out of memory: %s more were wanted, on top of %s; use more GPUs, or a "
-             "smaller mesh.refine",
-             ice_bytes((double)bytes).text, ice_bytes(op->bytes_in_use).text);
-  if (!ice_cuda_ok(result, "cudaMalloc", &op->fault)) return nullptr;
-  ICE_CUDA(op, cudaMemsetAsync(memory, 0, bytes, op->stream));
-  op->bytes_in_use += (double)bytes;
-  op->usage.peak_bytes = fmax(op->usage.peak_bytes, op->bytes_in_use);
-  return memory;
+/* Coarse levels take and give back hundreds of arrays. A pool does that without stopping the GPU.
+ */
+void ice_cuda_open_pool(ice_operator *op) {
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  uint64_t keep = UINT64_MAX;
+  ICE_CUDA(op, cudaGetDevice(&properties.location.id));
+  ICE_CUDA(op, cudaMemPoolCreate(&op->pool, &properties));
+  ICE_CUDA(op, cudaMemPoolSetAttribute(op->pool, cudaMemPoolAttrReleaseThreshold, &keep));
+}
+
+double ice_cuda_pool_bytes(const ice_operator *op, cudaMemPoolAttr which) {
+  uint64_t bytes = 0;
+  return op->pool && cudaMemPoolGetAttribute(op->pool, which, &bytes) == cudaSuccess ? (double)bytes
+                                                                                     : 0;
 }
 
 void *ice_cuda_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size) {
   if (op->fault.status) return nullptr;
   const size_t bytes = (size_t)ice_max(count, 1) * size;
   void *memory = nullptr;
-  if (kind == ICE_WORKING_MEMORY)
-    memory = allocate_working(op, bytes);
-  else if (ice_cuda_ok(cudaMallocHost(&memory, bytes), "cudaMallocHost", &op->fault))
+  const cudaError_t result = kind == ICE_WORKING_MEMORY
+                                 ? cudaMallocFromPoolAsync(&memory, bytes, op->pool, op->stream)
+                             : kind == ICE_EXPORTED_MEMORY ? cudaMalloc(&memory, bytes)
+                                                           : cudaMallocHost(&memory, bytes);
+  if (result == cudaErrorMemoryAllocation) {
+    op->ran_out = cudaGetLastError() == result; /* which also clears it */
+    ice_fail(&op->fault, ICE_SYSTEM_FAULT,
+             "the GPU ran out of memory: %s more were wanted, on top of %s; use more GPUs, "
+             "solver.method pt, or a smaller mesh.refine",
+             ice_bytes((double)bytes).text,
+             ice_bytes(ice_cuda_pool_bytes(op, cudaMemPoolAttrUsedMemCurrent)).text);
+  }
+  if (!ice_cuda_ok(result, "allocating memory", &op->fault)) return nullptr;
+  if (kind == ICE_STAGING_MEMORY)
     memset(memory, 0, bytes);
-  if (!memory) return nullptr;
+  else
+    ICE_CUDA(op, cudaMemsetAsync(memory, 0, bytes, op->stream));
   op->allocations =
       (ice_allocation *)ice_resize(op->allocations, op->n_allocations + 1, sizeof *op->allocations);
-  op->allocations[op->n_allocations++] = {memory, bytes, kind};
+  op->allocations[op->n_allocations++] = {memory, kind};
   return memory;
 }
 
 void ice_cuda_release(ice_operator *op, void *memory) {
   for (ice_allocation *a = op->allocations; a < op->allocations + op->n_allocations; a++) {
     if (a->memory != memory) continue;
-    const bool working = a->kind == ICE_WORKING_MEMORY;
-    ice_cuda_ok(working ? cudaFree(memory) : cudaFreeHost(memory), "freeing memory", &op->fault);
-    if (working) op->bytes_in_use -= (double)a->bytes;
+    if (a->kind != ICE_WORKING_MEMORY) /* a queued copy may still read it */
+      ice_cuda_ok(cudaStreamSynchronize(op->stream), "freeing memory", &op->fault);
+    ice_cuda_ok(a->kind == ICE_WORKING_MEMORY    ? cudaFreeAsync(memory, op->stream)
+                : a->kind == ICE_EXPORTED_MEMORY ? cudaFree(memory)
+                                                 : cudaFreeHost(memory),
+                "freeing memory", &op->fault);
     *a = op->allocations[--op->n_allocations];
     return;
   }

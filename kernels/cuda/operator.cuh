@@ -16,33 +16,22 @@ extern "C" {
 
 struct ice_allocation {
   void *memory;
-  size_t bytes;
   ice_memory_kind kind;
-};
-
-using ice_sweep_kernel = void (*)(ice_tiled, ice_laws, ice_sweep, ice_local, ice_local,
-                                  ice_exact_sum *);
-
-struct ice_sweep_launch {
-  ice_sweep_kernel kernel;
-  int blocks; /* that the GPU holds at once */
 };
 
 struct ice_operator {
   ice_error fault; /* the first; nothing runs after it */
+  bool ran_out;    /* whether that is only a want of memory */
   cudaStream_t stream;
-  cudaEvent_t packed;
+  cudaEvent_t mark;
+  cudaMemPool_t pool;
   ice_allocation *allocations;
   int n_allocations;
-  double bytes_in_use;
-  ice_usage usage;
+  double bytes_per_sweep;
 
   ice_tiled tiled; /* its pointers are the GPU's */
   ice_laws laws;
-  ice_sweep_launch launch[2]; /* without and with measuring */
   ice_exact_sum *sums;
-  ice_local *shared;
-  int64_t n_shared;
 };
 
 /* Records a CUDA call's failure, and returns whether all is well. */
@@ -62,6 +51,8 @@ void ice_launch(ice_operator *op, void (*kernel)(Parameters...), int64_t blocks,
 
 /* device.cu: the entries of ice_backend that know nothing of ice. */
 ice_status ice_cuda_open(const ice_comm *comm, ice_device *device, ice_error *err);
+void ice_cuda_open_pool(ice_operator *op);
+double ice_cuda_pool_bytes(const ice_operator *op, cudaMemPoolAttr which);
 void *ice_cuda_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size);
 void ice_cuda_release(ice_operator *op, void *memory);
 void ice_cuda_copy(ice_operator *op, void *to, const void *from, size_t bytes);
@@ -74,9 +65,18 @@ template <typename T> T *ice_cuda_upload(ice_operator *op, const T *values, int6
 
 /* sweep.cu */
 int64_t ice_cuda_shared_bytes(ice_tile_extent largest);
-void ice_cuda_choose_sweep(ice_operator *op);
 void ice_cuda_sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep);
 void ice_cuda_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                      double *values);
+
+/* jacobian.cu */
+int64_t ice_cuda_jacobian_bytes(ice_tile_extent largest);
+void ice_cuda_list_triangles(ice_operator *op, ice_local *triangles);
+void ice_cuda_index_tiles(ice_operator *op, const ice_sparse *matrix);
+void ice_cuda_assemble(ice_operator *op, const ice_jacobian *job);
+void ice_cuda_pass_tiles(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
+
+/* algebra.cu */
+extern const ice_algebra ice_cuda_algebra;
 
 #endif

@@ -1,14 +1,8 @@
-/* The kernels that stream the mesh through shared memory, one tile per block at a time.
- * docs/tiles.md explains the scheme. */
-#include "cuda/operator.cuh"
-
-#include <cuda_pipeline.h>
+/* The sweep, which streams the mesh through shared memory, one tile per block at a time. */
+#include "cuda/tile.cuh"
 
 namespace {
 
-constexpr int WARP = 32, MOST_THREADS = 256;
-
-/* The arrays in a block's one dynamic allocation. Widest first, so each is aligned. */
 struct shared_tile {
   ice_vec2 *position, *velocity; /* for each vertex, the halo included */
   ice_vec2 *force;               /* for each slot */
@@ -19,9 +13,8 @@ struct shared_tile {
 constexpr int PARTIAL_SUMS = ICE_SUMS * MOST_THREADS / WARP;
 
 __device__ shared_tile carve_shared_memory(ice_tile_extent largest) {
-  extern __shared__ ice_vec2 memory[];
   shared_tile s;
-  s.position = memory;
+  s.position = (ice_vec2 *)shared_memory();
   s.velocity = s.position + (int)largest.nodes;
   s.force = s.velocity + (int)largest.nodes;
   s.bound = (ice_vec2f *)(s.force + (int)largest.slots);
@@ -29,27 +22,13 @@ __device__ shared_tile carve_shared_memory(ice_tile_extent largest) {
   return s;
 }
 
-/* Copies straight from global to shared memory, so that no load waits for the one before. */
 __device__ void begin_staging(const ice_tiled &tiled, const ice_tile &tile,
                               const ice_vec2 *velocity, shared_tile s) {
   for (int v = threadIdx.x; v < tile.n_owned + tile.n_halo; v += blockDim.x) {
     const ice_local node = ice_tile_node(&tiled.plan, &tile, v);
-    __pipeline_memcpy_async(&s.position[v], &tiled.position[node], sizeof(ice_vec2));
-    __pipeline_memcpy_async(&s.velocity[v], &velocity[node], sizeof(ice_vec2));
+    stage(&s.position[v], &tiled.position[node]);
+    stage(&s.velocity[v], &velocity[node]);
   }
-  __pipeline_commit();
-}
-
-__device__ void finish_staging() {
-  __pipeline_wait_prior(0);
-  __syncthreads();
-}
-
-/* Starts a run of an array on its way into the second-level cache. */
-template <typename T> __device__ void prefetch(const T *array, ice_local first, int count) {
-  constexpr int PER_LINE = 128 / sizeof(T);
-  if (threadIdx.x * PER_LINE < count)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(array + first + threadIdx.x * PER_LINE));
 }
 
 /* What is read once goes straight to registers. Asked for now, it is near when its turn comes. */
@@ -65,7 +44,7 @@ __device__ void prefetch_streams(const ice_tiled &tiled, const ice_laws &laws, c
   }
   prefetch(tiled.plan.slots, tile.first_node, tile.n_owned);
   prefetch(tiled.load, tile.first_node, tile.n_owned);
-  prefetch(sweep.step, tile.first_node, tile.n_owned);
+  if (sweep.step) prefetch(sweep.step, tile.first_node, tile.n_owned);
 }
 
 __device__ void resist(const ice_tiled &tiled, ice_laws laws, bool has_drag, ice_local e,
@@ -140,8 +119,7 @@ __device__ void gather_and_relax(const ice_tiled &tiled, const ice_tile &tile,
 /* Sums a tile in a fixed order. Adding that to the exact totals needs none. */
 __device__ void add_to_totals(const double *sums, shared_tile s, ice_exact_sum *totals) {
   for (int id = 0; id < ICE_SUMS; id++) {
-    double sum = sums[id];
-    for (int apart = WARP / 2; apart > 0; apart /= 2) sum += __shfl_down_sync(~0U, sum, apart);
+    const double sum = warp_sum(sums[id]);
     if (threadIdx.x % WARP == 0) s.partial_sums[threadIdx.x / WARP * ICE_SUMS + id] = sum;
   }
   __syncthreads();
@@ -149,34 +127,18 @@ __device__ void add_to_totals(const double *sums, shared_tile s, ice_exact_sum *
   double sum = 0;
   for (int warp = 0; warp < blockDim.x / WARP; warp++)
     sum += s.partial_sums[warp * ICE_SUMS + threadIdx.x];
-  const ice_sum_term term = ice_exact_sum_split(sum);
-  for (int i = 0; i < 3; i++)
-    atomicAdd((unsigned long long *)&totals[threadIdx.x].word[term.first + i],
-              (unsigned long long)term.digit[i]);
-}
-
-/* The laws that have a kernel to themselves, which saves registers: n = 3, with... */
-enum class law_family { linear_drag, cubic_drag, any };
-
-template <law_family FAMILY> __device__ ice_laws specialise(ice_laws laws) {
-  if (FAMILY != law_family::any) laws.n.kind = ICE_EXPONENT_THREE;
-  if (FAMILY == law_family::cubic_drag) laws.drag.m.kind = ICE_EXPONENT_THREE;
-  if (FAMILY == law_family::linear_drag) {
-    laws.drag.m.kind = ICE_EXPONENT_ONE;
-    laws.drag.form = ICE_DRAG_POWER;
-  }
-  return laws;
+  add_exactly(&totals[threadIdx.x], sum);
 }
 
 /* One iteration. A thread stages the same vertices that it later moves, and reads no other's after
  * the second barrier, so the next tile can be staged without a third. */
-template <law_family FAMILY, bool PIECES, bool MEASURE>
-__global__ void __launch_bounds__(MOST_THREADS, FAMILY == law_family::any ? 2 : 4)
+template <typename Laws, bool MEASURE>
+__global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any ? 2 : 4)
     sweep_tiles(const __grid_constant__ ice_tiled tiled, ice_laws given_laws, ice_sweep sweep,
-                ice_local first, ice_local end, ice_exact_sum *totals) {
-  const ice_laws laws = specialise<FAMILY>(given_laws);
+                ice_exact_sum *totals, tile_range range) {
+  const ice_laws laws = specialise<Laws::family>(given_laws);
   const shared_tile s = carve_shared_memory(tiled.plan.largest);
-  for (ice_local t = first + blockIdx.x; t < end; t += gridDim.x) {
+  for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = tiled.plan.tiles[t];
     if (!(tile.content & ICE_HAS_ICE)) continue;
     prefetch_streams(tiled, laws, tile, sweep);
@@ -185,7 +147,7 @@ __global__ void __launch_bounds__(MOST_THREADS, FAMILY == law_family::any ? 2 : 
 
     for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x)
       resist(tiled, laws, tile.content & ICE_HAS_DRAG, tile.first_element + k, s);
-    if (PIECES && (tile.content & ICE_HAS_PIECES)) add_pieces(tiled, t, sweep.velocity);
+    if (Laws::pieces && (tile.content & ICE_HAS_PIECES)) add_pieces(tiled, t, sweep.velocity);
     __syncthreads();
 
     double sums[ICE_SUMS] = {};
@@ -196,9 +158,9 @@ __global__ void __launch_bounds__(MOST_THREADS, FAMILY == law_family::any ? 2 : 
 }
 
 __global__ void report_tiles(const __grid_constant__ ice_tiled tiled, ice_face_quantity quantity,
-                             const ice_vec2 *velocity, double *values) {
+                             const ice_vec2 *velocity, double *values, tile_range range) {
   const shared_tile s = carve_shared_memory(tiled.plan.largest);
-  for (ice_local t = blockIdx.x; t < tiled.plan.n_tiles; t += gridDim.x) {
+  for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = tiled.plan.tiles[t];
     begin_staging(tiled, tile, velocity, s);
     finish_staging();
@@ -209,62 +171,31 @@ __global__ void report_tiles(const __grid_constant__ ice_tiled tiled, ice_face_q
   }
 }
 
-int block_threads(const ice_tile_plan &plan) {
-  return (int)ice_min(MOST_THREADS, (plan.size + WARP - 1) / WARP * WARP);
-}
-
-/* Lets a kernel have the plan's shared memory, and returns how many blocks then run at once. */
-template <typename Kernel> int resident_blocks(ice_operator *op, Kernel kernel) {
-  const int bytes = (int)ice_cuda_shared_bytes(op->tiled.plan.largest);
-  int device = 0, processors = 0, each = 0;
-  ICE_CUDA(op, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-  ICE_CUDA(op, cudaGetDevice(&device));
-  ICE_CUDA(op, cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
-  ICE_CUDA(op, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel,
-                                                             block_threads(op->tiled.plan), bytes));
-  return processors * each;
-}
-
-template <law_family FAMILY, bool PIECES> void choose(ice_operator *op) {
-  op->launch[0].kernel = sweep_tiles<FAMILY, PIECES, false>;
-  op->launch[1].kernel = sweep_tiles<FAMILY, PIECES, true>;
-  for (ice_sweep_launch &launch : op->launch) launch.blocks = resident_blocks(op, launch.kernel);
-}
-
-} // namespace
-
-int64_t ice_cuda_shared_bytes(ice_tile_extent largest) {
+int64_t sweep_bytes(ice_tile_extent largest) {
   return largest.nodes * 2 * (int64_t)sizeof(ice_vec2) +
          largest.slots * (int64_t)(sizeof(ice_vec2) + sizeof(ice_vec2f)) +
          PARTIAL_SUMS * (int64_t)sizeof(double);
 }
 
-void ice_cuda_choose_sweep(ice_operator *op) {
-  const ice_laws &laws = op->laws;
-  const bool pieces = op->tiled.glacier.physics.grounding == ICE_SUBELEMENT_2;
-  const bool cubic = laws.n.kind == ICE_EXPONENT_THREE;
-  if (cubic && laws.drag.m.kind == ICE_EXPONENT_ONE && laws.drag.form == ICE_DRAG_POWER)
-    pieces ? choose<law_family::linear_drag, true>(op) : choose<law_family::linear_drag, false>(op);
-  else if (cubic && laws.drag.m.kind == ICE_EXPONENT_THREE)
-    pieces ? choose<law_family::cubic_drag, true>(op) : choose<law_family::cubic_drag, false>(op);
-  else
-    choose<law_family::any, true>(op);
+} // namespace
+
+int64_t ice_cuda_shared_bytes(ice_tile_extent largest) {
+  return ice_max(sweep_bytes(largest), ice_cuda_jacobian_bytes(largest));
 }
 
 void ice_cuda_sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) {
   const ice_tile_plan &plan = op->tiled.plan;
-  const ice_local first = tiles == ICE_BORDER_TILES ? 0 : plan.n_border;
-  const ice_local end = tiles == ICE_BORDER_TILES ? plan.n_border : plan.n_tiles;
-  const ice_sweep_launch &launch = op->launch[sweep->measure];
-  ice_launch(op, launch.kernel, ice_min(end - first, launch.blocks), block_threads(plan),
-             ice_cuda_shared_bytes(plan.largest), op->tiled, op->laws, *sweep, first, end,
-             op->sums);
+  with_specialisation(op, [&](auto laws) {
+    using Laws = decltype(laws);
+    launch_tiles(op, sweep->measure ? sweep_tiles<Laws, true> : sweep_tiles<Laws, false>,
+                 range_of(plan, tiles), sweep_bytes(plan.largest), op->tiled, op->laws, *sweep,
+                 op->sums);
+  });
 }
 
 void ice_cuda_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                      double *values) {
   const ice_tile_plan &plan = op->tiled.plan;
-  ice_launch(op, report_tiles, ice_min(plan.n_tiles, resident_blocks(op, report_tiles)),
-             block_threads(plan), ice_cuda_shared_bytes(plan.largest), op->tiled, quantity,
-             velocity, values);
+  launch_tiles(op, report_tiles, {0, plan.n_tiles}, sweep_bytes(plan.largest), op->tiled, quantity,
+               velocity, values);
 }

@@ -141,6 +141,15 @@ ICE_POINTWISE double ice_drag_coefficient(ice_drag_law law, ice_drag drag, doubl
   return drag.strength * pow(speed / (speed + drag.limit), law.m.inverse) / speed;
 }
 
+/* The power of the speed that drag follows just there: d ln(tau) / d ln(U). */
+ICE_POINTWISE double ice_drag_slope(ice_drag_law law, ice_drag drag, double speed_squared) {
+  const double power = ice_exponent_inverse(law.m);
+  if (law.form == ICE_DRAG_POWER) return power;
+  const double speed = sqrt(speed_squared);
+  if (law.form == ICE_DRAG_SATURATING) return power * drag.limit / (speed + drag.limit);
+  return drag.strength * ice_power_law_ratio(speed_squared, law.m) * speed < drag.limit ? power : 0;
+}
+
 /* Adds the drag at one point of a triangle to the resistance at its corners. */
 ICE_POINTWISE void ice_add_drag(ice_resistance *resistance, ice_drag_law law, ice_drag drag,
                                 ice_corners point, ice_corner_vectors velocity) {

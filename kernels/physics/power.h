@@ -27,6 +27,10 @@ ICE_POINTWISE ice_exponent ice_element_exponent(const ice_field *exponent, ice_e
   return n;
 }
 
+ICE_POINTWISE double ice_exponent_inverse(ice_exponent n) {
+  return n.kind == ICE_EXPONENT_ONE ? 1 : n.kind == ICE_EXPONENT_THREE ? 1.0 / 3 : n.inverse;
+}
+
 /* x^(-1/3) of a positive, normal x, to about one rounding, without branches or divisions.
  *
  * The bits of a double are roughly its logarithm, so dividing them by -3 lands within 4%. With

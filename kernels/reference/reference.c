@@ -80,6 +80,37 @@ static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) 
   }
 }
 
+static ice_tangent element_tangent(const ice_operator *op, ice_element element,
+                                   const ice_jacobian *job) {
+  const ice_glacier *glacier = &op->host.equations->glacier;
+  const ice_coefficients *coefficients = &op->coefficients[element.face];
+  const ice_shape shape = ice_domain_shape(op->host.equations->domain, element.face);
+  const ice_iterates u = ice_iterates_of(job, element);
+  ice_exponent n = ice_element_exponent(&glacier->fields[ICE_GLEN_EXPONENT], element);
+  ice_drag_law law = ice_element_drag_law(glacier, element);
+  n.kind = law.m.kind = ICE_EXPONENT_ANY;
+
+  ice_tangent tangent = ice_start_tangent(job, element.face, shape, &u, coefficients->stiffness, n,
+                                          glacier->physics.strain_rate_floor);
+  for (int q = 0; q < 3; q++)
+    ice_add_point_tangent(job, element.face, q, &tangent, law, coefficients->drag[q], &u);
+  if (ice_drag_is_piecewise(glacier, element))
+    ice_add_piecewise_tangent(&tangent, glacier, element, shape, &u);
+  return tangent;
+}
+
+static void assemble(ice_operator *op, const ice_jacobian *job) {
+  const ice_equations *equations = op->host.equations;
+  const ice_domain *domain = equations->domain;
+  for (ice_local v = 0; v < domain->n_owned; v++) ice_clear_row(job, v);
+  for (ice_local f = 0; f < domain->n_faces; f++) {
+    const ice_element element = ice_domain_element(domain, f);
+    if (!ice_element_has_ice(&equations->glacier, element)) continue;
+    const ice_tangent tangent = element_tangent(op, element, job);
+    ice_scatter_tangent(job, element, &tangent, 0, domain->n_owned);
+  }
+}
+
 static void report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                    double *values) {
   const ice_equations *equations = op->host.equations;
@@ -100,6 +131,8 @@ static ice_usage usage(const ice_operator *op) {
                          (double)(domain->n_faces * per_face + domain->n_owned * per_node)};
 }
 
+static const ice_algebra algebra = {.assemble = assemble, ICE_HOST_ALGEBRA};
+
 const ice_backend ice_backend_reference = {.name = "reference",
                                            .open = open_device,
                                            .create = create,
@@ -107,4 +140,5 @@ const ice_backend ice_backend_reference = {.name = "reference",
                                            .sweep = sweep,
                                            .report = report,
                                            .usage = usage,
+                                           .algebra = &algebra,
                                            ICE_HOST_ENTRIES};

@@ -11,9 +11,10 @@
 static void show_memory(const ice_problem *problem) {
   const ice_budget budget = ice_budget_of(problem);
   ice_say("Memory needed, over all ranks: about %s on the cpu back end; on cuda, %s on GPUs and %s "
-          "on their hosts",
-          ice_bytes(budget.to_set_up + budget.to_solve).text,
-          ice_bytes(ice_budget_on_gpu(problem)).text, ice_bytes(budget.to_set_up).text);
+          "on their hosts. solver.method pt needs %s less.",
+          ice_bytes(budget.to_set_up + budget.to_solve + budget.for_levels).text,
+          ice_bytes(budget.gpu_copies + budget.to_solve + budget.for_levels).text,
+          ice_bytes(budget.to_set_up).text, ice_bytes(budget.for_levels).text);
 }
 
 static void show_range(const ice_mesh *mesh, const char *name, const ice_field *field, double unit,

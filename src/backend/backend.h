@@ -5,6 +5,7 @@
 #ifndef ICE_BACKEND_BACKEND_H
 #define ICE_BACKEND_BACKEND_H
 
+#include "algebra/loops.h"
 #include "backend/sweep.h"
 #include "base/exact_sum.h"
 #include "domain/domain.h"
@@ -16,7 +17,7 @@ typedef struct {
   const ice_domain *domain;
   ice_glacier glacier;  /* fields over the domain's nodes and faces */
   ice_vec2 *load;       /* for each owned vertex [N] */
-  int32_t *freedom;     /* for each owned vertex; see backend/sweep.h */
+  int32_t *freedom;     /* for each vertex; see physics/freedom.h */
   ice_vec2 *prescribed; /* for each owned vertex, the part of its velocity that is not free */
   ice_vec2 *directions; /* unit vectors */
   int32_t n_directions;
@@ -33,7 +34,8 @@ typedef enum { ICE_BORDER_TILES, ICE_INTERIOR_TILES } ice_tile_set; /* only the 
 
 typedef enum {
   ICE_WORKING_MEMORY,
-  ICE_STAGING_MEMORY /* which both the back end and the host can read and write */
+  ICE_EXPORTED_MEMORY, /* the same, but slow to get, and fit for CUDA-aware MPI */
+  ICE_STAGING_MEMORY   /* which both the back end and the host can read and write */
 } ice_memory_kind;
 
 /* The equations, set up on a processor. Private to its back end. */
@@ -44,6 +46,30 @@ typedef struct {
   double bytes_per_sweep; /* the least that a sweep must read and write */
   double peak_bytes;      /* of GPU memory */
 } ice_usage;
+
+/* An operator's own copies of these arrays of its equations. */
+typedef struct {
+  const ice_vec2 *position, *directions;
+  const int32_t *freedom;
+} ice_view;
+
+/* What Newton's method and its coarse levels need. All arrays are the back end's. */
+typedef struct {
+  ice_view (*view)(const ice_operator *op);
+  /* Copies out the domain's triangles. */
+  void (*list_triangles)(ice_operator *op, ice_local *triangles);
+  /* Sets matrix->within_tile, which has room for 8 more entries; NULL if it has no use for it. */
+  void (*index_tiles)(ice_operator *op, const ice_sparse *matrix);
+  void (*assemble)(ice_operator *op, const ice_jacobian *job);
+
+  /* A summed loop adds to the first of the sums that finish() gives. */
+  void (*each)(ice_operator *op, ice_loop loop, const void *job, ice_local count);
+  /* Replaces count + 1 values by the sum of those before each. Waits, and returns the last. */
+  ice_local (*running_sum)(ice_operator *op, ice_local *values, ice_local count);
+  /* Call it for the interior, and then for the border. Rows that have no tiles count as border. */
+  void (*pass)(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
+  void (*multiply)(ice_operator *op, const ice_product *product);
+} ice_algebra;
 
 typedef struct {
   const char *name;
@@ -70,14 +96,18 @@ typedef struct {
   /* Waits for all work. Gives the sums of the sweeps since the last call, and clears them. */
   ice_status (*finish)(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err);
 
-  /* Sets packed[i] to velocity[domain->shared[i]]; wait_for_pack() waits for that alone. */
-  void (*pack)(ice_operator *op, const ice_vec2 *velocity, ice_vec2 *packed);
-  void (*wait_for_pack)(ice_operator *op);
+  /* Goes back to work, if the fault was only a want of memory. */
+  void (*recover)(ice_operator *op);
+
+  /* Waits for the work that came before the last mark, and for no more. */
+  void (*mark)(ice_operator *op);
+  void (*wait_for_mark)(ice_operator *op);
 
   /* A value for each face of the domain whose first corner is owned. */
   void (*report)(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                  double *values);
   ice_usage (*usage)(const ice_operator *op);
+  const ice_algebra *algebra;
 } ice_backend;
 
 extern const ice_backend ice_backend_reference, ice_backend_cpu, ice_backend_cuda;

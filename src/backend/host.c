@@ -24,9 +24,4 @@ ice_status ice_host_finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_e
   return err->status;
 }
 
-void ice_host_pack(ice_operator *op, const ice_vec2 *velocity, ice_vec2 *packed) {
-  const ice_domain *domain = ((ice_host_operator *)op)->equations->domain;
-  for (int64_t i = 0; i < domain->halo.n_received; i++) packed[i] = velocity[domain->shared[i]];
-}
-
-void ice_host_wait_for_pack(ice_operator *op) { (void)op; }
+void ice_host_do_nothing(ice_operator *op) { (void)op; }

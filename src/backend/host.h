@@ -14,11 +14,22 @@ void *ice_host_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, s
 void ice_host_release(ice_operator *op, void *memory);
 void ice_host_copy(ice_operator *op, void *to, const void *from, size_t bytes);
 ice_status ice_host_finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err);
-void ice_host_pack(ice_operator *op, const ice_vec2 *velocity, ice_vec2 *packed);
-void ice_host_wait_for_pack(ice_operator *op);
+void ice_host_do_nothing(ice_operator *op);
 
 #define ICE_HOST_ENTRIES                                                                           \
   .allocate = ice_host_allocate, .release = ice_host_release, .copy = ice_host_copy,               \
-  .finish = ice_host_finish, .pack = ice_host_pack, .wait_for_pack = ice_host_wait_for_pack
+  .finish = ice_host_finish, .recover = ice_host_do_nothing, .mark = ice_host_do_nothing,          \
+  .wait_for_mark = ice_host_do_nothing
+
+ice_view ice_host_view(const ice_operator *op);
+void ice_host_list_triangles(ice_operator *op, ice_local *triangles);
+void ice_host_each(ice_operator *op, ice_loop loop, const void *job, ice_local count);
+ice_local ice_host_running_sum(ice_operator *op, ice_local *values, ice_local count);
+void ice_host_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
+void ice_host_multiply(ice_operator *op, const ice_product *product);
+
+#define ICE_HOST_ALGEBRA                                                                           \
+  .view = ice_host_view, .list_triangles = ice_host_list_triangles, .each = ice_host_each,         \
+  .running_sum = ice_host_running_sum, .pass = ice_host_pass, .multiply = ice_host_multiply
 
 #endif

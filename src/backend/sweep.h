@@ -2,20 +2,8 @@
 #ifndef ICE_BACKEND_SWEEP_H
 #define ICE_BACKEND_SWEEP_H
 
+#include "physics/freedom.h"
 #include "physics/membrane.h"
-
-/* How a vertex may move: its freedom. From 0 up, it slides along that entry of `directions`. */
-enum { ICE_HELD = -2, ICE_FREE = -1, ICE_ALONG_X, ICE_ALONG_Y };
-
-/* The part of a vector in which a vertex may move. */
-ICE_POINTWISE ice_vec2 ice_free_part(ice_vec2 vector, int32_t freedom, const ice_vec2 *directions) {
-  if (freedom == ICE_FREE) return vector;
-  ice_vec2 along = {0, 0};
-  if (freedom != ICE_HELD) along = directions[freedom];
-  const double length = along.x * vector.x + along.y * vector.y;
-  const ice_vec2 part = {along.x * length, along.y * length};
-  return part;
-}
 
 /* Sums over the owned vertices. With r the residual, D the bounds, and d the step: */
 typedef enum {
@@ -35,7 +23,7 @@ typedef enum {
 typedef struct {
   const ice_vec2 *velocity; /* with ghosts [m s^-1] */
   ice_vec2 *next;
-  ice_vec2f *step;
+  ice_vec2f *step; /* if NULL, a measuring sweep moves nothing, and `next` is not used */
   float momentum, gain;
   bool measure;       /* whether to add to the sums */
   double noise;       /* the relative error in velocity that counts as rounding */
@@ -84,12 +72,13 @@ ICE_POINTWISE void ice_relax_vertex(const ice_sweep *sweep, ice_local v, ice_vec
     bound.x = (float)(along.x * along.x * bound.x + along.y * along.y * bound.y);
     r.y = bound.y = 0;
   }
-  const ice_vec2f old = sweep->step[v];
+  const bool moves = !sums || sweep->step;
+  ice_vec2f old = {0, 0};
+  if (moves) old = sweep->step[v];
   const ice_vec2f step = {ice_relaxed_step(sweep, old.x, r.x, bound.x),
                           ice_relaxed_step(sweep, old.y, r.y, bound.y)};
   const ice_vec2 next = {u.x + along.x * step.x, u.y + (along.y * step.x + step.y)};
-  sweep->step[v] = step;
-  sweep->next[v] = next;
+  if (moves) sweep->step[v] = step, sweep->next[v] = next;
   if (!sums) return;
 
   const double noise = sweep->noise * (fabs(u.x) + fabs(u.y));

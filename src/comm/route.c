@@ -6,9 +6,8 @@
 #include <mpi.h>
 #include <string.h>
 
-static MPI_Request *exchange_begin(const ice_comm *comm, const char *sent,
-                                   const int64_t *sent_before, char *received,
-                                   const int64_t *received_before, size_t size) {
+ice_transit *ice_exchange_begin(const ice_comm *comm, const void *sent, const int64_t *sent_before,
+                                void *received, const int64_t *received_before, size_t size) {
   MPI_Request *requests = ice_alloc(2 * (int64_t)comm->size, sizeof(MPI_Request));
   MPI_Datatype item; /* counted in bytes, a message could overflow an int */
   MPI_Type_contiguous((int)size, MPI_BYTE, &item);
@@ -18,24 +17,26 @@ static MPI_Request *exchange_begin(const ice_comm *comm, const char *sent,
     const int out = (int)(sent_before[r + 1] - sent_before[r]);
     requests[r] = requests[comm->size + r] = MPI_REQUEST_NULL;
     if (in)
-      MPI_Irecv(received + received_before[r] * size, in, item, r, 0, MPI_COMM_WORLD, &requests[r]);
+      MPI_Irecv((char *)received + received_before[r] * size, in, item, r, 0, MPI_COMM_WORLD,
+                &requests[r]);
     if (out)
-      MPI_Isend(sent + sent_before[r] * size, out, item, r, 0, MPI_COMM_WORLD,
+      MPI_Isend((const char *)sent + sent_before[r] * size, out, item, r, 0, MPI_COMM_WORLD,
                 &requests[comm->size + r]);
   }
   MPI_Type_free(&item);
-  return requests;
+  return (ice_transit *)requests;
 }
 
-static void exchange_end(const ice_comm *comm, MPI_Request *requests) {
-  MPI_Waitall(2 * comm->size, requests, MPI_STATUSES_IGNORE);
-  free(requests);
+void ice_exchange_end(const ice_comm *comm, ice_transit *transit) {
+  MPI_Waitall(2 * comm->size, (MPI_Request *)transit, MPI_STATUSES_IGNORE);
+  free(transit);
 }
 
 void ice_exchange(const ice_comm *comm, const void *sent, const int64_t *sent_before,
                   void *received, const int64_t *received_before, size_t size) {
   if (comm->size > 1)
-    exchange_end(comm, exchange_begin(comm, sent, sent_before, received, received_before, size));
+    ice_exchange_end(comm,
+                     ice_exchange_begin(comm, sent, sent_before, received, received_before, size));
   else
     ice_copy_in_parallel((char *)received + received_before[0] * size,
                          (const char *)sent + sent_before[0] * size,
@@ -111,15 +112,4 @@ void *ice_route_reply(ice_route *route, void *answers, size_t size) {
     memcpy(replies + i * size, sorted + route->place[i] * size, size);
   free(sorted);
   return replies;
-}
-
-void ice_route_reply_begin(ice_route *route, const void *answers, void *replies, size_t size) {
-  if (route->comm->size > 1)
-    route->requests = exchange_begin(route->comm, answers, route->received_before, replies,
-                                     route->sent_before, size);
-}
-
-void ice_route_reply_end(ice_route *route) {
-  if (route->requests) exchange_end(route->comm, route->requests);
-  route->requests = NULL;
 }

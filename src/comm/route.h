@@ -10,7 +10,6 @@ typedef struct {
   int64_t n_sent, n_received;
   int64_t *sent_before, *received_before; /* for each rank, the items to or from lower ranks */
   ice_local *place;                       /* of each item, once sorted by destination */
-  void *requests;                         /* of an exchange in flight */
 } ice_route;
 
 /* Item i goes to the rank r for which first[r] <= keys[i * stride] < first[r + 1]. */
@@ -29,14 +28,16 @@ void *ice_route_send(ice_route *route, void *items, size_t size);
 /* Takes over an answer to each item received, and returns the answer to each item sent. */
 void *ice_route_reply(ice_route *route, void *answers, size_t size);
 
-/* A reply in two steps, so that work can go on between them, for a route whose keys ascend. The
- * buffers stay the caller's, and may be on a GPU if MPI is CUDA-aware. */
-void ice_route_reply_begin(ice_route *route, const void *answers, void *replies, size_t size);
-void ice_route_reply_end(ice_route *route);
-
 /* Sends rank r the items from sent_before[r] on, and receives its own from received_before[r] on.
  * Each list has an entry for every rank, and one more to end the last. */
 void ice_exchange(const ice_comm *comm, const void *sent, const int64_t *sent_before,
                   void *received, const int64_t *received_before, size_t size);
+
+/* The same in two steps, on more than one rank, so that work can go on between them. The buffers
+ * may be on a GPU if MPI is CUDA-aware. */
+typedef struct ice_transit ice_transit;
+ice_transit *ice_exchange_begin(const ice_comm *comm, const void *sent, const int64_t *sent_before,
+                                void *received, const int64_t *received_before, size_t size);
+void ice_exchange_end(const ice_comm *comm, ice_transit *transit);
 
 #endif

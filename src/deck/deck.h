@@ -68,7 +68,7 @@ typedef enum {
   ICE_BACKEND_CPU,
   ICE_BACKEND_REFERENCE
 } ice_backend_choice;
-typedef enum { ICE_METHOD_AUTO, ICE_METHOD_PT } ice_method;
+typedef enum { ICE_METHOD_AUTO, ICE_METHOD_PT, ICE_METHOD_MULTILEVEL } ice_method;
 typedef enum { ICE_LOOSE_REMOVE, ICE_LOOSE_REFUSE, ICE_LOOSE_KEEP } ice_loose_policy;
 typedef enum { ICE_SWITCH_OFF, ICE_SWITCH_ON, ICE_SWITCH_AUTO } ice_switch;
 

@@ -115,8 +115,11 @@ static const ice_key settings[] = {
      .doc = "What becomes of ice that nothing holds against drifting or turning. `remove` warns of "
             "it. With `keep`, a solve converges only if the loads on it balance."},
 
-    {"solver.method", ICE_KEY_CHOICE, AT(solver.method), .preset = "auto", .choices = "auto pt",
-     .doc = "The solver; `pt` is the accelerated pseudo-transient iteration."},
+    {"solver.method", ICE_KEY_CHOICE, AT(solver.method), .preset = "auto",
+     .choices = "auto pt multilevel",
+     .doc =
+         "`multilevel` is the fastest, and `pt` takes the least memory. `auto` picks `multilevel`, "
+         "and falls back on `pt` if that stalls or does not fit."},
     {"solver.tolerance", ICE_KEY_REAL, AT(solver.tolerance), .preset = "1e-8", POSITIVE,
      .doc = "The residual, relative to the load, at which a solve has converged."},
     {"solver.max_iterations", ICE_KEY_INTEGER, AT(solver.max_iterations), .preset = "1000000",

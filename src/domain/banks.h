@@ -12,7 +12,7 @@ typedef struct {
 
 /* Shared memory serves eight threads' 16-byte accesses at once if they fall in different banks,
  * which for vertices and their slots means different numbers modulo 8. This reorders the
- * triangles, and rotates their corners, so that this mostly holds for each corner in each eight. */
+ * triangles so that this mostly holds for each corner in each eight. */
 void ice_spread_over_banks(ice_tile_triangle *triangles, int count);
 
 #endif

@@ -146,8 +146,10 @@ void ice_domain_create(ice_domain *domain, const ice_mesh *mesh, int tile_size) 
   const int rank = mesh->comm->rank;
   ice_global *position = ice_curve_positions(mesh);
   ice_global *first = ice_partition(mesh, position, tile_size);
-  *domain = (ice_domain){
-      .mesh = mesh, .first = first[rank], .n_owned = (ice_local)(first[rank + 1] - first[rank])};
+  *domain = (ice_domain){.mesh = mesh,
+                         .grain = tile_size,
+                         .first = first[rank],
+                         .n_owned = (ice_local)(first[rank + 1] - first[rank])};
   receive_vertices(domain, first, position);
 
   ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
@@ -178,11 +180,12 @@ void ice_domain_free(ice_domain *domain) {
 }
 
 void ice_domain_update_ghosts(ice_domain *domain, void *node_values, size_t size) {
+  if (domain->mesh->comm->size == 1) return;
   char *values = node_values, *packed = ice_alloc(domain->halo.n_received, size);
   for (int64_t i = 0; i < domain->halo.n_received; i++)
     memcpy(packed + i * size, values + domain->shared[i] * size, size);
-  ice_route_reply_begin(&domain->halo, packed, values + domain->n_owned * size, size);
-  ice_route_reply_end(&domain->halo);
+  ice_exchange(domain->mesh->comm, packed, domain->halo.received_before,
+               values + domain->n_owned * size, domain->halo.sent_before, size);
   free(packed);
 }
 

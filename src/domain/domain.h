@@ -12,6 +12,7 @@ typedef struct {
   ice_global first;           /* the position along the curve of its first vertex */
   ice_local n_owned, n_nodes; /* the ghosts follow the owned vertices */
   ice_local n_faces;
+  int grain;                     /* every rank's first position is a multiple of this */
   ice_global *node_id, *face_id; /* their numbers in the mesh; those of the faces ascend */
   ice_vec2 *position;            /* [m] */
   ice_local (*triangles)[3];     /* counter-clockwise */

@@ -43,7 +43,7 @@ typedef struct {
   ice_tile_extent largest; /* over all ranks */
   ice_tile *tiles;
   ice_local *halo;             /* vertices of the domain */
-  ice_tile_corner *corners[3]; /* for each element; counter-clockwise */
+  ice_tile_corner *corners[3]; /* for each element, in the order that its face has them */
   /* For each element, its face f of the domain. Several tiles may list a face; in all but the one
    * that owns its first corner, and reports it, the entry is ~f. */
   ice_local *face;

@@ -248,7 +248,7 @@ static void define_restart(const skeleton *to, const ice_restart *restart) {
   put(to, group, "fingerprint", H5T_NATIVE_UINT64, &restart->fingerprint);
   H5Gclose(group);
   for (int i = 0; i < restart->n_items; i++) {
-    if (restart->items[i].per_node) continue;
+    if (restart->items[i].location != ICE_UNIFORM) continue;
     char *name = ice_text_format("restart/%s", restart->items[i].name);
     H5Dclose(write_numbers(to, name, H5T_NATIVE_DOUBLE, 0, restart->items[i].values));
     free(name);

@@ -97,10 +97,10 @@ ice_layout ice_layout_create(const ice_output *output) {
   if (output->solution) add_solution(&layout, output->solution);
   for (int i = 0; output->restart && i < output->restart->n_items; i++) {
     const ice_restart_item *item = &output->restart->items[i];
-    if (item->per_node)
+    if (item->location != ICE_UNIFORM)
       add(&layout, (ice_array){.group = "restart",
                                .name = item->name,
-                               .location = ICE_AT_NODES,
+                               .location = item->location,
                                .values = item->values});
   }
   return layout;

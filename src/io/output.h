@@ -27,8 +27,8 @@ typedef struct {
 /* A piece of a solver's state, stored under restart/NAME with its bits unchanged. */
 typedef struct {
   const char *name;
-  bool per_node;  /* otherwise it is one number, the same on all ranks */
-  double *values; /* this rank's slab, or that number */
+  ice_location location; /* ICE_UNIFORM for one number, the same on all ranks */
+  double *values;        /* this rank's slab, or that number */
 } ice_restart_item;
 
 typedef struct {

@@ -26,7 +26,8 @@ static ice_status check_fingerprint(const ice_hdf5_file *file, uint64_t expected
 
 static void read_item(const ice_hdf5_file *file, const ice_mesh *mesh, const ice_restart_item *item,
                       ice_error *err) {
-  const ice_slab slab = item->per_node ? mesh->nodes : (ice_slab){.total = 1, .count = 1};
+  const ice_slab slab = item->location == ICE_UNIFORM ? (ice_slab){.total = 1, .count = 1}
+                                                      : ice_mesh_slab(mesh, item->location);
   char *name = ice_text_format("restart/%s", item->name);
   ice_variable variable;
   if (!ice_hdf5_has(file, name))

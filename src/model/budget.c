@@ -6,6 +6,12 @@
 /* Tiles list the triangles on their rims twice. This holds for the default tile sizes. */
 static const double ELEMENTS_PER_FACE = 1.2;
 
+/* For each vertex, as measured on even meshes. Stretched triangles take up to twice as much. */
+static const double BYTES_OF_LEVELS = 560;
+
+/* Keeps the entries of a rank's matrices countable by an ice_local. */
+static const double MOST_NODES_WITH_LEVELS = 1.5e8;
+
 ice_budget ice_budget_of(const ice_problem *problem) {
   const ice_problem_size size = problem->size;
   const double nodes = size.nodes, faces = size.faces, elements = ELEMENTS_PER_FACE * faces;
@@ -19,13 +25,9 @@ ice_budget ice_budget_of(const ice_problem *problem) {
   const double coefficients = (limited ? 56 : 32) * elements, vectors = 40 * nodes + 8 * faces;
   return (ice_budget){.to_load = 1.5 * mesh,
                       .to_set_up = mesh + domain + plan + equations + result,
-                      .to_solve = coefficients + vectors};
-}
-
-/* A GPU has its own copy of the positions, the plan and the equations. */
-static double copies_on_gpu(const ice_problem *problem) {
-  const ice_problem_size size = problem->size;
-  return (42 + 8 * fmin(size.node_fields, 7)) * size.nodes + 16 * ELEMENTS_PER_FACE * size.faces;
+                      .to_solve = coefficients + vectors,
+                      .for_levels = BYTES_OF_LEVELS * nodes + sizeof(float) * ICE_DUALS * elements,
+                      .gpu_copies = (42 + 8 * fmin(size.node_fields, 7)) * nodes + 16 * elements};
 }
 
 static ice_status refuse(const ice_problem *problem, double needed, const char *memory,
@@ -55,19 +57,39 @@ ice_status ice_budget_check_host(const ice_problem *problem, double bytes, ice_e
   return ice_agree(comm, err);
 }
 
-double ice_budget_on_gpu(const ice_problem *problem) {
-  return ice_budget_of(problem).to_solve + copies_on_gpu(problem);
+static double on_each_gpu(const ice_problem *problem, const ice_processor *processor,
+                          double bytes) {
+  return (bytes + ice_budget_of(problem).gpu_copies) * processor->sharers / problem->comm->size;
 }
 
 ice_status ice_budget_check(const ice_problem *problem, const ice_processor *processor,
                             ice_error *err) {
   const ice_budget budget = ice_budget_of(problem);
+  const bool levels = problem->deck.solver.method == ICE_METHOD_MULTILEVEL;
+  const double to_solve = budget.to_solve + (levels ? budget.for_levels : 0);
   const double free_bytes = processor->device.free_bytes;
-  if (isinf(free_bytes))
-    return ice_budget_check_host(problem, budget.to_set_up + budget.to_solve, err);
+  const bool on_gpu = !isinf(free_bytes);
+  const double needed = on_each_gpu(problem, processor, to_solve);
+  if (needed > free_bytes)
+    refuse(problem, needed, "memory on a GPU", free_bytes,
+           levels ? "more GPUs or solver.method pt" : "more GPUs", err);
+  if (ice_agree(problem->comm, err) ||
+      ice_budget_check_host(problem, budget.to_set_up + (on_gpu ? 0 : to_solve), err))
+    return err->status;
+  if (levels && problem->size.nodes > MOST_NODES_WITH_LEVELS * problem->comm->size)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: solver.method multilevel takes at most %.2g vertices to a rank; use more ranks",
+             problem->deck.path, MOST_NODES_WITH_LEVELS);
+  return err->status;
+}
 
-  const double needed = ice_budget_on_gpu(problem) * processor->sharers / problem->comm->size;
-  if (needed > free_bytes) refuse(problem, needed, "memory on a GPU", free_bytes, "more GPUs", err);
-  if (ice_agree(problem->comm, err)) return err->status;
-  return ice_budget_check_host(problem, budget.to_set_up, err);
+bool ice_budget_allows_levels(const ice_problem *problem, const ice_processor *processor) {
+  const ice_budget budget = ice_budget_of(problem);
+  if (problem->size.nodes > MOST_NODES_WITH_LEVELS * problem->comm->size) return false;
+  ice_error refusal = {0};
+  if (isinf(processor->device.free_bytes))
+    return !ice_budget_check_host(problem, budget.for_levels, &refusal);
+  return !ice_comm_any(problem->comm,
+                       on_each_gpu(problem, processor, budget.to_solve + budget.for_levels) >
+                           processor->device.free_bytes);
 }

@@ -96,19 +96,22 @@ static constraint constrain(const ice_rim *rim, ice_local vertex, bool active) {
   return c;
 }
 
-static void list_directions(ice_equations *equations, const ice_rim *rim) {
-  const ice_local n_owned = equations->domain->n_owned;
+/* Takes over `along`, which has the direction of each owned vertex that is OBLIQUE. */
+static void list_directions(ice_equations *equations, ice_domain *domain, ice_vec2 *along) {
+  ice_domain_update_ghosts(domain, equations->freedom, sizeof *equations->freedom);
+  ice_domain_update_ghosts(domain, along, sizeof *along);
   int64_t n_oblique = 0;
-  for (ice_local v = 0; v < n_owned; v++) n_oblique += equations->freedom[v] == OBLIQUE;
+  for (ice_local v = 0; v < domain->n_nodes; v++) n_oblique += equations->freedom[v] == OBLIQUE;
   equations->directions = ice_alloc(OBLIQUE + n_oblique, sizeof *equations->directions);
   equations->directions[ICE_ALONG_X] = (ice_vec2){1, 0};
   equations->directions[ICE_ALONG_Y] = (ice_vec2){0, 1};
   equations->n_directions = OBLIQUE;
-  for (ice_local v = 0; v < n_owned; v++)
+  for (ice_local v = 0; v < domain->n_nodes; v++)
     if (equations->freedom[v] == OBLIQUE) {
       equations->freedom[v] = equations->n_directions++;
-      equations->directions[equations->freedom[v]] = constrain(rim, v, true).along;
+      equations->directions[equations->freedom[v]] = along[v];
     }
+  free(along);
 }
 
 /* Vertices cannot say which triangles take part if one that does shares a vertex with ice with one
@@ -132,7 +135,7 @@ void ice_equations_create_without(ice_equations *equations, const ice_problem *p
   *equations = (ice_equations){.domain = domain,
                                .glacier.physics = problem->deck.physics,
                                .load = ice_alloc(domain->n_owned, sizeof(ice_vec2)),
-                               .freedom = ice_alloc(domain->n_owned, sizeof(int32_t)),
+                               .freedom = ice_alloc(domain->n_nodes, sizeof(int32_t)),
                                .prescribed = ice_alloc(domain->n_owned, sizeof(ice_vec2))};
   ice_glacier *glacier = &equations->glacier;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
@@ -141,13 +144,15 @@ void ice_equations_create_without(ice_equations *equations, const ice_problem *p
 
   ice_rim rim = {domain, glacier, ice_conditions_by_edge(&problem->deck, &problem->mesh),
                  problem->deck.n_conditions > 0};
+  ice_vec2 *along = ice_alloc(domain->n_nodes, sizeof *along);
 #pragma omp parallel for schedule(dynamic, 4096)
   for (ice_local v = 0; v < domain->n_owned; v++) {
     const constraint c = constrain(&rim, v, gather_load(&rim, left_out, v, &equations->load[v]));
     equations->freedom[v] = c.freedom;
     if (c.freedom != ICE_FREE) equations->prescribed[v] = c.prescribed;
+    if (c.freedom == OBLIQUE) along[v] = c.along;
   }
-  list_directions(equations, &rim);
+  list_directions(equations, domain, along);
   ice_edge_table_free(&rim.conditions);
   if (left_out) leave_out(glacier, domain, left_out);
 

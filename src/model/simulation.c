@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "domain/tiles.h"
+#include "model/budget.h"
 #include "model/equations.h"
 #include "model/loose.h"
 
@@ -46,17 +47,37 @@ static ice_status choose_scale_and_start(ice_simulation *sim, ice_error *err) {
   return ICE_OK;
 }
 
+static void note_residual(void *simulation) {
+  ice_simulation *sim = simulation;
+  const ice_solve *solve = &sim->solve;
+  ice_history_add(&sim->history, solve->iterations, solve->residual);
+  ice_progress("%s %s: residual %.2e, to reach %.2g, after %.1f s",
+               ice_count(solve->iterations).text, sim->solver->iterations_are, solve->residual,
+               solve->tolerance, sim->solve_seconds + ice_clock() - sim->stretch_began);
+}
+
+static const ice_solver *choose_solver(const ice_simulation *sim) {
+  const ice_method method = sim->problem->deck.solver.method;
+  if (method == ICE_METHOD_PT) return &ice_solver_pt;
+  if (method == ICE_METHOD_MULTILEVEL || ice_budget_allows_levels(sim->problem, sim->processor))
+    return &ice_solver_multilevel;
+  ice_warn("solving with pt, which is slower, since multilevel would not fit in memory");
+  return &ice_solver_pt;
+}
+
 ice_status ice_simulation_start(ice_simulation *sim, ice_error *err) {
   const ice_deck *deck = &sim->problem->deck;
-  if (ice_system_create(&sim->system, sim->processor->backend, &sim->domain, &sim->equations,
-                        &sim->plan, sim->processor->direct_halos, err))
+  if (ice_system_create(&sim->system, sim->processor->backend, &sim->equations, &sim->plan,
+                        sim->processor->direct_halos, err))
     return err->status;
   sim->solve = (ice_solve){.system = &sim->system,
+                           .watch = note_residual,
+                           .watcher = sim,
                            .tolerance = deck->solver.tolerance,
                            .max_iterations = deck->solver.max_iterations,
                            .velocity = ice_system_allocate(&sim->system, sizeof(ice_vec2))};
   if (choose_scale_and_start(sim, err)) return err->status;
-  return ice_simulation_use(sim, &ice_solver_pt, err);
+  return ice_simulation_use(sim, choose_solver(sim), err);
 }
 
 ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice_error *err) {
@@ -67,14 +88,29 @@ ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice
   return ice_system_finish(&sim->system, NULL, err);
 }
 
+/* `pt` needs little memory and never stalls, so it goes on from where `multilevel` got to. A fault
+ * that was more than a want of memory meets it again. */
+static ice_status fall_back(ice_simulation *sim, ice_error *err) {
+  const ice_outcome outcome = sim->solve.outcome;
+  const bool lost = outcome == ICE_STALLED || outcome == ICE_DIVERGED;
+  if (sim->problem->deck.solver.method != ICE_METHOD_AUTO || sim->solver == &ice_solver_pt ||
+      (!lost && !err->status))
+    return err->status;
+  const char *cause = lost ? "stalled" : "ran out of memory";
+  *err = (ice_error){0};
+  sim->system.backend->recover(sim->system.op);
+  if (outcome == ICE_DIVERGED) set_velocity(sim, false);
+  if (!ice_simulation_use(sim, &ice_solver_pt, err))
+    ice_warn("going on with pt, which is slower, since multilevel %s after %s steps", cause,
+             ice_count(sim->solve.iterations).text);
+  return err->status;
+}
+
 ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err) {
-  const double began = ice_clock();
+  sim->stretch_began = ice_clock();
   sim->solver->advance(sim->state, &sim->solve, err);
-  sim->solve_seconds += ice_clock() - began;
-  ice_history_add(&sim->history, sim->solve.iterations, sim->solve.residual);
-  ice_progress("%s %s: residual %.2e, to reach %.2g, after %.1f s",
-               ice_count(sim->solve.iterations).text, sim->solver->iterations_are,
-               sim->solve.residual, sim->solve.tolerance, sim->solve_seconds);
+  fall_back(sim, err);
+  sim->solve_seconds += ice_clock() - sim->stretch_began;
   if (err->status || sim->solve.outcome != ICE_ITERATING) ice_progress_end();
   return err->status;
 }

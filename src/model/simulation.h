@@ -20,6 +20,7 @@ typedef struct {
   const ice_solver *solver;
   ice_solver_state *state;
   double setup_seconds, solve_seconds; /* totals, those before a restart included */
+  double stretch_began;                /* by ice_clock() */
   ice_history history;
 } ice_simulation;
 

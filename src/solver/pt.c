@@ -93,6 +93,7 @@ static ice_status advance(ice_solver_state *pt, ice_solve *solve, ice_error *err
   tune(pt, before, after);
   solve->residual = sqrt(after[ICE_SUM_RESIDUAL]) / solve->scale;
   solve->outcome = judge(pt, solve, after);
+  solve->watch(solve->watcher);
   return ICE_OK;
 }
 

@@ -9,11 +9,14 @@ typedef enum {
   ICE_CONVERGED,
   ICE_AT_ROUNDING_FLOOR, /* above the tolerance, but as near as doubles can get */
   ICE_OUT_OF_ITERATIONS,
+  ICE_STALLED,
   ICE_DIVERGED,
 } ice_outcome;
 
 typedef struct {
   ice_system *system;
+  void (*watch)(void *watcher); /* is told of each new residual */
+  void *watcher;
   double scale; /* what residuals are relative to [N] */
   double tolerance;
   int64_t max_iterations;
@@ -24,15 +27,16 @@ typedef struct {
   int64_t iterations, linear_iterations;
 } ice_solve;
 
-/* A piece of a method's state: a number, or an array of the back end over the vertices. */
+/* A piece of a method's state: a number, or an array of the back end over vertices or elements. */
 typedef struct {
   const char *name;
   double *number;
   ice_vec2 *vectors;
   ice_vec2f *short_vectors;
+  float *of_elements; /* elements that are the same face have the same value */
 } ice_state_item;
 
-enum { ICE_MOST_STATE_ITEMS = 8 };
+enum { ICE_MOST_STATE_ITEMS = 16 };
 
 typedef struct ice_solver_state ice_solver_state; /* private to its method */
 
@@ -51,6 +55,6 @@ typedef struct {
   int (*list_state)(ice_solver_state *state, ice_state_item items[ICE_MOST_STATE_ITEMS]);
 } ice_solver;
 
-extern const ice_solver ice_solver_pt;
+extern const ice_solver ice_solver_pt, ice_solver_multilevel;
 
 #endif

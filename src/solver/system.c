@@ -1,58 +1,54 @@
 #include "solver/system.h"
 
-ice_status ice_system_create(ice_system *system, const ice_backend *backend, ice_domain *domain,
+#include "base/memory.h"
+#include "solver/halo.h"
+
+ice_status ice_system_create(ice_system *system, const ice_backend *backend,
                              const ice_equations *equations, const ice_tile_plan *plan, bool direct,
                              ice_error *err) {
-  *system = (ice_system){.backend = backend, .domain = domain};
+  const ice_domain *domain = equations->domain;
+  *system = (ice_system){.comm = domain->mesh->comm,
+                         .backend = backend,
+                         .domain = domain,
+                         .glacier = &equations->glacier,
+                         .n_elements = plan->size ? plan->n_elements : domain->n_faces,
+                         .direct = direct};
   backend->create(equations, plan, &system->op, err);
-  const ice_comm *comm = domain->mesh->comm;
-  if (ice_agree(comm, err) || comm->size == 1) return err->status;
-
-  system->packed = backend->allocate(system->op, direct ? ICE_WORKING_MEMORY : ICE_STAGING_MEMORY,
-                                     domain->halo.n_received, sizeof(ice_vec2));
-  if (!direct)
-    system->received =
-        backend->allocate(system->op, ICE_STAGING_MEMORY, domain->halo.n_sent, sizeof(ice_vec2));
+  if (ice_agree(system->comm, err)) return err->status;
+  system->halo = ice_halo_answering(system, &domain->halo, domain->shared, domain->n_owned);
   return ice_system_finish(system, NULL, err);
 }
 
 void ice_system_free(ice_system *system) {
   if (!system->op) return;
-  ice_system_release(system, system->packed);
-  ice_system_release(system, system->received);
+  ice_halo_free(system, &system->halo);
+  ice_halo_free_messages(system);
   system->backend->destroy(system->op);
   *system = (ice_system){0};
 }
 
+void *ice_system_array(const ice_system *system, int64_t count, size_t size) {
+  return system->backend->allocate(system->op, ICE_WORKING_MEMORY, count, size);
+}
+
 void *ice_system_allocate(const ice_system *system, size_t size) {
-  return system->backend->allocate(system->op, ICE_WORKING_MEMORY, system->domain->n_nodes, size);
+  return ice_system_array(system, system->domain->n_nodes, size);
 }
 
 void ice_system_release(const ice_system *system, void *memory) {
   if (memory) system->backend->release(system->op, memory);
 }
 
-/* Only border tiles own vertices that other ranks need, so those travel while the rest are swept.
- * A GPU is given the rest before the host turns to MPI; a CPU can do only one thing at a time. */
-void ice_system_sweep(ice_system *system, const ice_sweep *sweep) {
-  const ice_backend *backend = system->backend;
-  ice_domain *domain = system->domain;
-  backend->sweep(system->op, ICE_BORDER_TILES, sweep);
-  if (domain->mesh->comm->size == 1) {
-    backend->sweep(system->op, ICE_INTERIOR_TILES, sweep);
-    return;
-  }
+void *ice_system_upload(const ice_system *system, const void *items, int64_t count, size_t size) {
+  void *copy = ice_system_array(system, count, size);
+  system->backend->copy(system->op, copy, items, count * size);
+  return copy;
+}
 
-  ice_vec2 *ghosts = sweep->next + domain->n_owned;
-  backend->pack(system->op, sweep->next, system->packed);
-  if (backend->queues_work) backend->sweep(system->op, ICE_INTERIOR_TILES, sweep);
-  backend->wait_for_pack(system->op);
-  ice_route_reply_begin(&domain->halo, system->packed, system->received ? system->received : ghosts,
-                        sizeof *ghosts);
-  if (!backend->queues_work) backend->sweep(system->op, ICE_INTERIOR_TILES, sweep);
-  ice_route_reply_end(&domain->halo);
-  if (system->received)
-    backend->copy(system->op, ghosts, system->received, domain->halo.n_sent * sizeof *ghosts);
+void *ice_system_download(const ice_system *system, const void *items, int64_t count, size_t size) {
+  void *copy = ice_alloc(count, size);
+  system->backend->copy(system->op, copy, items, count * size);
+  return copy;
 }
 
 ice_status ice_system_finish(const ice_system *system, double sums[ICE_SUMS], ice_error *err) {
@@ -61,32 +57,40 @@ ice_status ice_system_finish(const ice_system *system, double sums[ICE_SUMS], ic
     int64_t failures; /* travels with the sums, which spares a second reduction */
   } all = {0};
   all.failures = system->backend->finish(system->op, all.sums, err) != ICE_OK;
-  const ice_comm *comm = system->domain->mesh->comm;
-  ice_comm_sum(comm, (int64_t *)&all, sizeof all / sizeof(int64_t));
+  ice_comm_sum(system->comm, (int64_t *)&all, sizeof all / sizeof(int64_t));
   for (int s = 0; s < ICE_SUMS && sums; s++) sums[s] = ice_exact_sum_value(&all.sums[s]);
-  return all.failures ? ice_agree(comm, err) : ICE_OK;
+  return all.failures ? ice_agree(system->comm, err) : ICE_OK;
+}
+
+double ice_system_sum(const ice_system *system, ice_error *err) {
+  double sums[ICE_SUMS];
+  return ice_system_finish(system, sums, err) ? NAN : sums[0];
+}
+
+/* Only border tiles own vertices that other ranks need, so those travel while the rest are swept.
+ */
+void ice_system_sweep(ice_system *system, const ice_sweep *sweep) {
+  const bool moves = !sweep->measure || sweep->step;
+  system->backend->sweep(system->op, ICE_BORDER_TILES, sweep);
+  if (moves) ice_halo_begin(system, &system->halo, sweep->next, sizeof *sweep->next);
+  system->backend->sweep(system->op, ICE_INTERIOR_TILES, sweep);
+  if (moves) ice_halo_end(system, &system->halo, sweep->next, sizeof *sweep->next);
 }
 
 ice_status ice_system_residual(ice_system *system, const ice_vec2 *velocity, double *norm,
                                ice_vec2 *residual, ice_error *err) {
   const ice_sweep sweep = {
       .velocity = velocity,
-      .next = ice_system_allocate(system, sizeof(ice_vec2)),
-      .step = ice_system_allocate(system, sizeof(ice_vec2f)),
       .measure = true,
-      .residual = residual ? ice_system_allocate(system, sizeof(ice_vec2)) : NULL,
+      .residual = residual ? ice_system_allocate(system, sizeof *residual) : NULL,
   };
-  double sums[ICE_SUMS] = {0};
-  if (!ice_system_finish(system, NULL, err)) {
-    ice_system_sweep(system, &sweep);
-    if (residual)
-      system->backend->copy(system->op, residual, sweep.residual,
-                            system->domain->n_owned * sizeof *residual);
-    ice_system_finish(system, sums, err);
-  }
+  ice_system_sweep(system, &sweep);
+  if (residual)
+    system->backend->copy(system->op, residual, sweep.residual,
+                          system->domain->n_owned * sizeof *residual);
+  double sums[ICE_SUMS];
+  ice_system_finish(system, sums, err);
   *norm = sqrt(sums[ICE_SUM_RESIDUAL]);
-  ice_system_release(system, sweep.next);
-  ice_system_release(system, sweep.step);
   ice_system_release(system, sweep.residual);
   return err->status;
 }

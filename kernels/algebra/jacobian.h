@@ -1,0 +1,152 @@
+/* From the tangents of triangles to Newton's matrix over the free unknowns. */
+#ifndef ICE_ALGEBRA_JACOBIAN_H
+#define ICE_ALGEBRA_JACOBIAN_H
+
+#include "algebra/sparse.h"
+#include "physics/freedom.h"
+#include "physics/tangent.h"
+
+enum { ICE_STRESS_DUALS = 3, ICE_DUALS = 9 };
+
+/* A back end's assembly sets the entries off the diagonal, and the drag as the row sums. Then
+ * ice_complete_row() does the rest. */
+typedef struct {
+  ice_sparse matrix;
+  float *row_sums, *inverse;         /* a block for each row; the inverse is the diagonal's */
+  const ice_vec2 *velocity, *before; /* see ice_iterates */
+  bool is_first;
+  /* For each of the back end's elements: xx, yy and xy of its stress, and then, unless drag is
+   * linear, x and y of the drag at each of its points. */
+  float *duals[ICE_DUALS];
+  const int32_t *freedom; /* with ghosts */
+  const ice_vec2 *directions;
+} ice_jacobian;
+
+ICE_POINTWISE ice_iterates ice_iterates_of(const ice_jacobian *job, ice_element element) {
+  const ice_iterates iterates = {ice_element_vectors(job->velocity, element),
+                                 ice_element_vectors(job->before, element), job->is_first};
+  return iterates;
+}
+
+/* ice_membrane_tangent() with the dual of element `e`. */
+ICE_POINTWISE ice_tangent ice_start_tangent(const ice_jacobian *job, ice_local e, ice_shape shape,
+                                            const ice_iterates *velocity, double stiffness,
+                                            ice_exponent n, double floor) {
+  ice_tensor dual = {job->duals[0][e], job->duals[1][e], job->duals[2][e]};
+  const ice_tangent tangent = ice_membrane_tangent(shape, velocity, stiffness, n, floor, &dual);
+  job->duals[0][e] = (float)dual.xx;
+  job->duals[1][e] = (float)dual.yy;
+  job->duals[2][e] = (float)dual.xy;
+  return tangent;
+}
+
+/* ice_add_drag_tangent() with the dual of its quadrature point `q`. */
+ICE_POINTWISE void ice_add_point_tangent(const ice_jacobian *job, ice_local e, int q,
+                                         ice_tangent *tangent, ice_drag_law law, ice_drag drag,
+                                         const ice_iterates *velocity) {
+  float *x = job->duals[ICE_STRESS_DUALS + 2 * q], *y = job->duals[ICE_STRESS_DUALS + 2 * q + 1];
+  ice_vec2 dual = {x ? x[e] : 0, x ? y[e] : 0};
+  ice_add_drag_tangent(tangent, law, drag, ice_quadrature_point(q), velocity, &dual);
+  if (x) x[e] = (float)dual.x, y[e] = (float)dual.y;
+}
+
+ICE_POINTWISE ice_block ice_block_of(ice_coupling c) {
+  const double unit = 1 / ICE_COUPLING_UNIT;
+  const ice_block block = {{{(float)(unit * c.xx), (float)(unit * c.yx), 0, 0},
+                            {(float)(unit * c.xy), (float)(unit * c.yy), 0, 0},
+                            ice_no_motion()}};
+  return block;
+}
+
+ICE_POINTWISE ice_block ice_drag_block(ice_tensor drag) {
+  const ice_coupling coupling = {drag.xx, drag.xy, drag.xy, drag.yy};
+  return ice_block_of(coupling);
+}
+
+ICE_POINTWISE void ice_add_to_block(float *blocks, ice_local index, ice_block block) {
+  ice_block_store(blocks, index, 2, 2,
+                  ice_block_add(ice_block_load(blocks, index, 2, 2), 1, block));
+}
+
+/* Adds a triangle to the rows from `first` up to `end`, which nobody else may be adding to. */
+ICE_POINTWISE void ice_scatter_tangent(const ice_jacobian *job, ice_element element,
+                                       const ice_tangent *tangent, ice_local first, ice_local end) {
+  const ice_sparse *m = &job->matrix;
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++) {
+    const ice_local row = element.node[i], next = element.node[(i + 1) % 3];
+    const ice_local last = element.node[(i + 2) % 3];
+    if (row < first || row >= end) continue;
+    ice_local to_next = 0, to_last = 0;
+    for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
+      to_next = m->column[e] == next ? e : to_next;
+      to_last = m->column[e] == last ? e : to_last;
+    }
+    ice_add_to_block(m->value, to_next, ice_block_of(tangent->to_next[i]));
+    ice_add_to_block(m->value, to_last,
+                     ice_block_transpose(ice_block_of(tangent->to_next[(i + 2) % 3])));
+    ice_add_to_block(job->row_sums, row, ice_drag_block(tangent->drag[i]));
+  }
+}
+
+ICE_POINTWISE void ice_clear_row(const ice_jacobian *job, ice_local row) {
+  for (ice_local e = job->matrix.start[row]; e < job->matrix.start[row + 1]; e++)
+    ice_entry_store(&job->matrix, e, ICE_FINE, ice_no_block());
+  ice_block_store(job->row_sums, row, 2, 2, ice_no_block());
+}
+
+/* The block that keeps the free part of a vector. */
+ICE_POINTWISE ice_block ice_projection(const ice_jacobian *job, ice_local vertex) {
+  const ice_vec2 east = {1, 0}, north = {0, 1};
+  const ice_vec2 x = ice_free_part(east, job->freedom[vertex], job->directions);
+  const ice_vec2 y = ice_free_part(north, job->freedom[vertex], job->directions);
+  const ice_block block = {
+      {{(float)x.x, (float)x.y, 0, 0}, {(float)y.x, (float)y.y, 0, 0}, ice_no_motion()}};
+  return block;
+}
+
+ICE_POINTWISE ice_block ice_project(const ice_jacobian *job, ice_local row, ice_block block,
+                                    ice_local column) {
+  const ice_block left = ice_block_multiply(ice_no_block(), ice_projection(job, row), block, 2);
+  return ice_block_multiply(ice_no_block(), left, ice_projection(job, column), 2);
+}
+
+/* Takes the unknowns that are not free out of a row, and sums it anew. */
+ICE_POINTWISE void ice_constrain_row(const ice_jacobian *job, ice_local row) {
+  const ice_sparse *m = &job->matrix;
+  ice_block sum = ice_no_block();
+  for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
+    const ice_block block = ice_project(job, row, ice_entry_load(m, e, ICE_FINE), m->column[e]);
+    ice_entry_store(m, e, ICE_FINE, block);
+    sum = ice_block_add(sum, 1, block);
+  }
+  ice_block_store(job->row_sums, row, 2, 2, sum);
+}
+
+ICE_POINTWISE void ice_complete_row(const ice_jacobian *job, ice_local row) {
+  const ice_sparse *m = &job->matrix;
+  ice_block others = ice_no_block();
+  ice_local own = -1;
+  bool constrained = false;
+  for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
+    constrained |= job->freedom[m->column[e]] != ICE_FREE;
+    if (m->column[e] == row)
+      own = e;
+    else
+      others = ice_block_add(others, 1, ice_entry_load(m, e, ICE_FINE));
+  }
+  if (own < 0) return; /* a vertex of no triangle */
+  ice_block diagonal = ice_block_add(ice_block_load(job->row_sums, row, 2, 2), -1, others);
+  ice_entry_store(m, own, ICE_FINE, diagonal);
+  ice_block inverse = ice_block_invert(diagonal);
+  if (constrained) ice_constrain_row(job, row);
+  if (job->freedom[row] != ICE_FREE) {
+    diagonal = ice_entry_load(m, own, ICE_FINE);
+    const float stiffness = diagonal.column[0][ICE_X] + diagonal.column[1][ICE_Y];
+    inverse =
+        ice_block_add(ice_no_block(), stiffness > 0 ? 1 / stiffness : 0, ice_projection(job, row));
+  }
+  ice_block_store(job->inverse, row, 2, 2, inverse);
+}
+
+#endif

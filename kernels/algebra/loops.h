@@ -1,0 +1,51 @@
+/* Every loop that is written once and compiled for each back end. X(NAME, JOB) stands for a call of
+ * ice_NAME(const JOB *job, ice_local i) for each i below some count, in any order and at once. */
+#ifndef ICE_ALGEBRA_LOOPS_H
+#define ICE_ALGEBRA_LOOPS_H
+
+#include "algebra/aggregate.h"
+#include "algebra/jacobian.h"
+#include "algebra/transfer.h"
+#include "algebra/vectors.h"
+
+#define ICE_LOOPS(X)                                                                               \
+  X(pack_word, ice_packing)                                                                        \
+  X(unite_row, ice_union)                                                                          \
+  X(place_to_key, ice_renumbering)                                                                 \
+  X(key_to_place, ice_renumbering)                                                                 \
+  X(transpose_row, ice_transposition)                                                              \
+  X(transpose_stray, ice_transposition)                                                            \
+  X(sort_transposed, ice_transposition)                                                            \
+  X(list_strays, ice_localisation)                                                                 \
+  X(localise_entry, ice_localisation)                                                              \
+  X(find_strongest, ice_aggregation)                                                               \
+  X(mark_strong, ice_aggregation)                                                                  \
+  X(spread_claims, ice_aggregation)                                                                \
+  X(settle_claim, ice_aggregation)                                                                 \
+  X(count_root, ice_aggregation)                                                                   \
+  X(name_root, ice_aggregation)                                                                    \
+  X(join_aggregate, ice_aggregation)                                                               \
+  X(find_centre, ice_transfer)                                                                     \
+  X(choose_targets, ice_transfer)                                                                  \
+  X(smooth_prolongator, ice_transfer)                                                              \
+  X(invert_diagonal, ice_transfer)                                                                 \
+  X(complete_row, ice_jacobian)                                                                    \
+  X(pass_from_zero, ice_pass)                                                                      \
+  X(begin_probe, ice_probe)                                                                        \
+  X(apply_dense, ice_dense_solve)                                                                  \
+  X(begin_gradients, ice_gradients)                                                                \
+  X(turn_direction, ice_gradients)                                                                 \
+  X(move_along_line, ice_line)
+
+/* These return a term. Each tile's worth is summed in a fixed order, and those sums exactly. */
+#define ICE_SUMMED_LOOPS(X)                                                                        \
+  X(probe_size, ice_probe)                                                                         \
+  X(residual_energy, ice_gradients)                                                                \
+  X(direction_energy, ice_gradients)                                                               \
+  X(descend, ice_gradients)                                                                        \
+  X(force_along_line, ice_line)
+
+#define ICE_LOOP_ID(name, job) ICE_LOOP_##name,
+typedef enum { ICE_LOOPS(ICE_LOOP_ID) ICE_SUMMED_LOOPS(ICE_LOOP_ID) } ice_loop;
+
+#endif

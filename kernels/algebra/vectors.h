@@ -1,0 +1,127 @@
+/* The work on whole vectors, a row at a time. A function that returns a value is summed. */
+#ifndef ICE_ALGEBRA_VECTORS_H
+#define ICE_ALGEBRA_VECTORS_H
+
+#include "algebra/block.h"
+#include "base/hash.h"
+#include "physics/freedom.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Conjugate gradients. The correction adds up many steps, so it alone has double precision. */
+typedef struct {
+  ice_vec2 *correction;
+  ice_vec2f *residual, *preconditioned, *direction, *response; /* the last is A times direction */
+  const ice_vec2 *force;                                       /* the right-hand side [N] */
+  double factor;
+} ice_gradients;
+
+ICE_POINTWISE double ice_short_dot(ice_vec2f a, ice_vec2f b) {
+  return (double)a.x * b.x + (double)a.y * b.y;
+}
+
+ICE_POINTWISE void ice_begin_gradients(const ice_gradients *job, ice_local v) {
+  const ice_vec2 none = {0, 0};
+  const ice_vec2f residual = {(float)(job->factor * job->force[v].x),
+                              (float)(job->factor * job->force[v].y)};
+  job->correction[v] = none;
+  job->residual[v] = residual;
+}
+
+ICE_POINTWISE double ice_residual_energy(const ice_gradients *job, ice_local v) {
+  return ice_short_dot(job->residual[v], job->preconditioned[v]);
+}
+
+ICE_POINTWISE void ice_turn_direction(const ice_gradients *job, ice_local v) {
+  ice_vec2f direction = job->preconditioned[v];
+  if (job->factor != 0) {
+    direction.x += (float)job->factor * job->direction[v].x;
+    direction.y += (float)job->factor * job->direction[v].y;
+  }
+  job->direction[v] = direction;
+}
+
+ICE_POINTWISE double ice_direction_energy(const ice_gradients *job, ice_local v) {
+  return ice_short_dot(job->direction[v], job->response[v]);
+}
+
+/* Returns the square of the new residual. */
+ICE_POINTWISE double ice_descend(const ice_gradients *job, ice_local v) {
+  const ice_vec2 correction = {job->correction[v].x + job->factor * job->direction[v].x,
+                               job->correction[v].y + job->factor * job->direction[v].y};
+  const ice_vec2f residual = {job->residual[v].x - (float)job->factor * job->response[v].x,
+                              job->residual[v].y - (float)job->factor * job->response[v].y};
+  job->correction[v] = correction;
+  job->residual[v] = residual;
+  return ice_short_dot(residual, residual);
+}
+
+/* The search along a correction. */
+typedef struct {
+  const ice_vec2 *from, *correction, *force;
+  ice_vec2 *to;
+  double length;
+  const int32_t *freedom;
+  const ice_vec2 *directions;
+} ice_line;
+
+ICE_POINTWISE void ice_move_along_line(const ice_line *job, ice_local v) {
+  const ice_vec2 step = ice_free_part(job->correction[v], job->freedom[v], job->directions);
+  const ice_vec2 to = {job->from[v].x + job->length * step.x,
+                       job->from[v].y + job->length * step.y};
+  job->to[v] = to;
+}
+
+ICE_POINTWISE double ice_force_along_line(const ice_line *job, ice_local v) {
+  return job->force[v].x * job->correction[v].x + job->force[v].y * job->correction[v].y;
+}
+
+/* The power method, on a coarse level. */
+typedef struct {
+  float *x;
+  ice_global first; /* the number of this rank's first node */
+} ice_probe;
+
+ICE_POINTWISE void ice_begin_probe(const ice_probe *job, ice_local row) {
+  const uint64_t bits = ice_hash(1, job->first + row);
+  const ice_motion noise = {(int16_t)bits * 0x1p-15F, (int16_t)(bits >> 16) * 0x1p-15F, 0, 0};
+  ice_motion_store(job->x, row, 3, noise);
+}
+
+/* A whole number, since sums of those are the same however the ranks group them. */
+ICE_POINTWISE double ice_probe_size(const ice_probe *job, ice_local row) {
+  const ice_motion x = ice_motion_load(job->x, row, 3);
+  return floor(fmin(0x1p20 * ice_motion_dot(x, x, 2), 0x1p36));
+}
+
+/* The coarsest level's answer, from its inverse as a full matrix. */
+typedef struct {
+  const double *inverse;
+  int size;
+  const float *b;
+  float *x;
+} ice_dense_solve;
+
+/* Unknown i is number i % 3 of node i / 3. */
+ICE_POINTWISE void ice_apply_dense(const ice_dense_solve *job, ice_local i) {
+  double sum = 0;
+  for (int j = 0; j < job->size; j++) sum += job->inverse[j * job->size + i] * job->b[j + j / 3];
+  job->x[i + i / 3] = (float)sum;
+}
+
+/* Collecting the items that other ranks need. */
+typedef struct {
+  const uint32_t *array;
+  const ice_local *index;
+  int words; /* in an item */
+  uint32_t *packed;
+} ice_packing;
+
+ICE_POINTWISE void ice_pack_word(const ice_packing *job, ice_local i) {
+  memcpy(&job->packed[i],
+         &job->array[(int64_t)job->index[i / job->words] * job->words + i % job->words],
+         sizeof *job->packed);
+}
+
+#endif

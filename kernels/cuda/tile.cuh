@@ -1,0 +1,107 @@
+/* What the kernels that take a tile to a block share. docs/tiles.md explains the scheme. */
+#ifndef ICE_CUDA_TILE_CUH
+#define ICE_CUDA_TILE_CUH
+
+#include "cuda/operator.cuh"
+
+#include <cuda_pipeline.h>
+
+constexpr int WARP = 32, MOST_THREADS = 256;
+
+/* Many more blocks than a GPU holds at once: the hardware then evens out tiles of unequal cost. */
+constexpr int MOST_BLOCKS = 1 << 15;
+
+struct tile_range {
+  ice_local first, end;
+};
+
+inline tile_range range_of(const ice_tile_plan &plan, ice_tile_set tiles) {
+  return tiles == ICE_BORDER_TILES ? tile_range{0, plan.n_border}
+                                   : tile_range{plan.n_border, plan.n_tiles};
+}
+
+/* Launches a kernel whose blocks stride over a range of tiles, which it gets as its last argument.
+ */
+template <typename... Parameters, typename... Arguments>
+void launch_tiles(ice_operator *op, void (*kernel)(Parameters...), tile_range range,
+                  int64_t shared_bytes, Arguments... arguments) {
+  constexpr int64_t WITHOUT_ASKING = 48 << 10;
+  if (range.first == range.end) return;
+  if (shared_bytes > WITHOUT_ASKING)
+    ICE_CUDA(op, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      (int)shared_bytes));
+  const int threads = (int)ice_min(MOST_THREADS, (op->tiled.plan.size + WARP - 1) / WARP * WARP);
+  ice_launch(op, kernel, ice_min(range.end - range.first, MOST_BLOCKS), threads, shared_bytes,
+             arguments..., range);
+}
+
+/* A block's one dynamic allocation. Kernels lay their arrays out in it widest first, so that each
+ * is aligned. */
+__device__ inline char *shared_memory() {
+  extern __shared__ __align__(16) char memory[];
+  return memory;
+}
+
+/* Copies straight from global to shared memory, so that no load waits for the one before. */
+template <typename T> __device__ void stage(T *to, const T *from) {
+  __pipeline_memcpy_async(to, from, sizeof(T));
+}
+
+__device__ inline void finish_staging() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncthreads();
+}
+
+/* Starts a run of an array on its way into the second-level cache. */
+template <typename T> __device__ void prefetch(const T *array, ice_local first, int count) {
+  constexpr int PER_LINE = 128 / sizeof(T);
+  if (threadIdx.x * PER_LINE < count)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(array + first + threadIdx.x * PER_LINE));
+}
+
+/* The laws that have kernels to themselves, which saves registers: n = 3, with... */
+enum class law_family { linear_drag, cubic_drag, any };
+
+template <law_family FAMILY> __device__ ice_laws specialise(ice_laws laws) {
+  if (FAMILY != law_family::any) laws.n.kind = ICE_EXPONENT_THREE;
+  if (FAMILY == law_family::cubic_drag) laws.drag.m.kind = ICE_EXPONENT_THREE;
+  if (FAMILY == law_family::linear_drag) {
+    laws.drag.m.kind = ICE_EXPONENT_ONE;
+    laws.drag.form = ICE_DRAG_POWER;
+  }
+  return laws;
+}
+
+template <law_family FAMILY, bool PIECES> struct specialisation {
+  static constexpr law_family family = FAMILY;
+  static constexpr bool pieces = PIECES;
+};
+
+/* Calls `launch` with the specialisation that fits the operator. */
+template <typename Launch> void with_specialisation(const ice_operator *op, Launch launch) {
+  const bool pieces = op->tiled.glacier.physics.grounding == ICE_SUBELEMENT_2;
+  const bool cubic = op->laws.n.kind == ICE_EXPONENT_THREE;
+  if (cubic && ice_drag_is_linear(op->laws.drag))
+    pieces ? launch(specialisation<law_family::linear_drag, true>())
+           : launch(specialisation<law_family::linear_drag, false>());
+  else if (cubic && op->laws.drag.m.kind == ICE_EXPONENT_THREE)
+    pieces ? launch(specialisation<law_family::cubic_drag, true>())
+           : launch(specialisation<law_family::cubic_drag, false>());
+  else
+    launch(specialisation<law_family::any, true>());
+}
+
+__device__ inline double warp_sum(double term) {
+  for (int apart = WARP / 2; apart > 0; apart /= 2) term += __shfl_down_sync(~0U, term, apart);
+  return term;
+}
+
+/* An exact sum needs no order, so any thread may add to it at any time. */
+__device__ inline void add_exactly(ice_exact_sum *sum, double value) {
+  const ice_sum_term term = ice_exact_sum_split(value);
+  for (int i = 0; i < 3; i++)
+    atomicAdd((unsigned long long *)&sum->word[term.first + i], (unsigned long long)term.digit[i]);
+}
+
+#endif

@@ -1,0 +1,40 @@
+#include "solver/gradients.h"
+
+int ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
+                            double reduction, int most, ice_vec2 *correction, ice_error *err) {
+  ice_system *system = hierarchy->system;
+  const ice_local count = system->domain->n_owned;
+  ice_cycle_open(hierarchy);
+  ice_gradients job = {.correction = correction,
+                       .residual = ice_system_allocate(system, sizeof(ice_vec2f)),
+                       .direction = ice_system_allocate(system, sizeof(ice_vec2f)),
+                       .force = force,
+                       .factor = 1 / norm};
+  ICE_EACH(system, begin_gradients, &job, count);
+
+  int iterations = 0;
+  for (double left = 1, energy_before = INFINITY; left > reduction && iterations < most;) {
+    job.response = job.preconditioned = ice_cycle(hierarchy, job.residual);
+    iterations++;
+    ICE_EACH(system, residual_energy, &job, count);
+    const double energy = ice_system_sum(system, err);
+    if (!(energy > 0)) break;
+    job.factor = energy / energy_before;
+    energy_before = energy;
+    ICE_EACH(system, turn_direction, &job, count);
+
+    ice_matrix_pass(
+        &hierarchy->finest.a, system, (float *)job.direction,
+        (ice_pass){.gain = -1, .out = (float *)job.response, .row_sums = hierarchy->row_sums});
+    ICE_EACH(system, direction_energy, &job, count);
+    const double stiffness = ice_system_sum(system, err);
+    if (!(stiffness > 0)) break;
+    job.factor = energy / stiffness;
+    ICE_EACH(system, descend, &job, count);
+    left = sqrt(ice_system_sum(system, err));
+  }
+  ice_system_release(system, job.residual);
+  ice_system_release(system, job.direction);
+  ice_cycle_close(hierarchy);
+  return iterations;
+}
