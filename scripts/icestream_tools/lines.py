@@ -38,7 +38,7 @@ def edges_of(result: Result, keys: Indices) -> Indices:
 
 
 def unpaired(keys: Indices) -> Indices:
-    keys = np.sort(keys)
+    keys = np.sort(keys, kind="stable")  # it gains from the order that most meshes have
     changes = np.ones(len(keys) + 1, bool)
     changes[1:-1] = keys[1:] != keys[:-1]
     return np.asarray(keys[changes[:-1] & changes[1:]])
@@ -63,6 +63,16 @@ def conditioned(result: Result, *types: str) -> Indices:
     return edge_keys(result, np.concatenate([np.empty((0, 2), int), *edges]))
 
 
+def beside_ice(result: Result, keys: Indices) -> Indices:
+    """Those of these edges that belong to a face with ice."""
+    if not len(keys):
+        return keys
+    is_end = np.zeros(len(result.x), bool)
+    is_end[edges_of(result, keys)] = True
+    sides = sides_of(faces_with(result, is_end, range(2, 4), result.is_ice))
+    return np.intersect1d(keys, edge_keys(result, sides))
+
+
 def front(result: Result) -> Reals:
     """Where the ice ends freely: not at a wall, nor where its velocity is prescribed."""
     if "ice_levelset" in result.file:
@@ -73,7 +83,7 @@ def front(result: Result) -> Reals:
         edges = rim_of_ice(result)
     held = conditioned(result, "velocity", "free_slip", "stress_free")
     keys = np.setdiff1d(edge_keys(result, edges), held)
-    edges = edges_of(result, np.union1d(keys, conditioned(result, "front")))
+    edges = edges_of(result, np.union1d(keys, beside_ice(result, conditioned(result, "front"))))
     if "fixed_vx" in result.file and "fixed_vy" in result.file:
         free = np.isnan(result.read("fixed_vx")[edges]) | np.isnan(result.read("fixed_vy")[edges])
         edges = edges[free.any(axis=1)]

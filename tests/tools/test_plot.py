@@ -97,6 +97,11 @@ def test_a_front_within_the_mesh_is_found(shelf, end):
     assert length(front) == pytest.approx(20)
 
 
+def test_a_boundary_of_open_water_is_no_front(shelf):
+    front = lines.front(solved(shelf, {"geometry.thickness": "x < 61e3 ? 400 : 0"}))
+    assert set(front[..., 0].ravel()) == {62}
+
+
 def test_a_tile_lists_the_elements_that_touch_it(stream):
     tile, triangles = owners.Tile(Result(stream), 7), read(stream, "triangles")
     owned = set(np.flatnonzero(read(stream, "tile") == 7))
