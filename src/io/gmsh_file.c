@@ -161,6 +161,7 @@ static void read_nodes(parser *p) {
     return;
   }
   (p->has_blocks ? read_node_blocks : read_node_rows)(p);
+  if (!file->nodes) return; /* the section was refused */
   qsort(file->nodes, (size_t)file->n_nodes, sizeof *file->nodes, compare_tags);
   for (int64_t i = 1; i < file->n_nodes; i++)
     if (file->nodes[i].tag == file->nodes[i - 1].tag)

@@ -51,9 +51,10 @@ static ice_status bind_to_edges(ice_formula *formula, const ice_source *source,
   return ICE_OK;
 }
 
-static ice_status refuse_edge(const ice_condition *c, const ice_mesh *mesh, ice_global edge[2],
-                              const char *cause, ice_error *err) {
-  const ice_boundary one = {.count = 1, .edges = (ice_global(*)[2])edge};
+static ice_status refuse_edge(const ice_condition *c, const ice_mesh *mesh,
+                              const ice_global edge[2], const char *cause, ice_error *err) {
+  ice_global ends[2] = {edge[0], edge[1]};
+  const ice_boundary one = {.count = 1, .edges = &ends};
   double *x = at_middles(mesh, &one, mesh->x), *y = at_middles(mesh, &one, mesh->y);
   ice_fail(err, ICE_BAD_INPUT, "%s: boundaries.%s.where: at x = %g, y = %g %s", c->where.origin,
            c->name, *x, *y, cause);
