@@ -21,12 +21,20 @@ typedef enum {
   ICE_THRESHOLD_SPEED,
   ICE_THRESHOLD_FACTOR,
   ICE_EFFECTIVE_PRESSURE,
+  ICE_SURFACE_MASS_BALANCE, /* of ice [m s^-1] */
+  ICE_BASAL_MELT,           /* under floating ice */
+  ICE_GROUNDED_MELT,
   ICE_FIXED_VX, /* NaN where free */
   ICE_FIXED_VY,
+  ICE_FIXED_THICKNESS,
   ICE_VX, /* the first guess */
   ICE_VY,
   ICE_FIELDS
 } ice_field_id;
+
+ICE_POINTWISE bool ice_field_is_source(ice_field_id id) {
+  return id >= ICE_SURFACE_MASS_BALANCE && id <= ICE_GROUNDED_MELT;
+}
 
 typedef enum { ICE_ABSENT, ICE_UNIFORM, ICE_AT_NODES, ICE_AT_FACES } ice_location;
 

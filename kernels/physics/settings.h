@@ -33,6 +33,14 @@ typedef enum {
   ICE_TOUCHING_CORNERS, /* none, unless it is positive or zero at every corner */
 } ice_grounding_scheme;
 
+/* The melt on a triangle that the grounding line crosses. */
+typedef enum {
+  ICE_NO_MELT,   /* that of grounded ice, unless what is grounded is a negligible sliver */
+  ICE_FULL_MELT, /* that of floating ice, unless what floats is one */
+  ICE_MELT_1,    /* the two, blended by the grounded fraction */
+  ICE_MELT_2,    /* each integrated over its own part */
+} ice_melt_scheme;
+
 typedef struct {
   double ice_density, water_density; /* [kg m^-3] */
   double gravity;                    /* [m s^-2] */
@@ -43,6 +51,8 @@ typedef struct {
   ice_interpolation interpolation;
   ice_water_pressure water_pressure;
   ice_grounding_scheme grounding;
+  ice_melt_scheme melt;
+  double min_thickness; /* that ice can thin to [m] */
 } ice_physics;
 
 #endif

@@ -37,8 +37,8 @@ static ice_condition *add_condition(ice_deck *deck, ice_scope *scope, const ice_
 }
 
 static ice_status check_velocity(const ice_condition *condition, ice_error *err) {
-  const bool has_vx = condition->velocity[0].kind != ICE_SOURCE_NONE;
-  const bool has_vy = condition->velocity[1].kind != ICE_SOURCE_NONE;
+  const bool has_vx = condition->fixed[0].kind != ICE_SOURCE_NONE;
+  const bool has_vy = condition->fixed[1].kind != ICE_SOURCE_NONE;
   if (condition->type == ICE_VELOCITY && !has_vx && !has_vy)
     return ice_fail(
         err, ICE_BAD_INPUT,
@@ -48,8 +48,7 @@ static ice_status check_velocity(const ice_condition *condition, ice_error *err)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: boundaries.%s.%s: only the type velocity takes it; remove it, or change "
                     "the type",
-                    condition->velocity[has_vx ? 0 : 1].origin, condition->name,
-                    has_vx ? "vx" : "vy");
+                    condition->fixed[has_vx ? 0 : 1].origin, condition->name, has_vx ? "vx" : "vy");
   return ICE_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "deck/conditions.h"
 #include "deck/reader.h"
+#include "deck/times.h"
 #include "deck/token.h"
 #include "deck/values.h"
 
@@ -138,7 +139,7 @@ ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) 
   ice_scope *scope =
       err->status ? NULL : ice_scope_create(deck->entries, &inherited, deck->rasters, err);
   if (scope && !read_rasters(deck, scope, err) && !read_members(deck, scope, err) &&
-      !ice_conditions_read(deck, scope, &inherited, err))
+      !ice_conditions_read(deck, scope, &inherited, err) && !ice_times_check(deck, err))
     check_mesh(deck, err);
   ice_scope_destroy(scope);
   ice_entries_free(&inherited);
@@ -149,9 +150,9 @@ const ice_source *ice_deck_source(const ice_deck *deck, int index) {
   if (index < ICE_FIELDS) return &deck->fields[index];
   if ((index -= ICE_FIELDS) < deck->n_rasters) return &deck->rasters[index];
   if ((index -= deck->n_rasters) < deck->n_conditions) return &deck->conditions[index].where;
-  if ((index -= deck->n_conditions) < 2 * deck->n_conditions)
-    return &deck->conditions[index / 2].velocity[index % 2];
-  return index == 2 * deck->n_conditions ? &deck->mesh.raster.mask : NULL;
+  if ((index -= deck->n_conditions) < 3 * deck->n_conditions)
+    return &deck->conditions[index / 3].fixed[index % 3];
+  return index == 3 * deck->n_conditions ? &deck->mesh.raster.mask : NULL;
 }
 
 void ice_deck_free(ice_deck *deck) {

@@ -17,6 +17,7 @@ enum { ICE_MOST_RASTERS = 24 }; /* under `define` */
 enum {
   ICE_VARIABLE_X,
   ICE_VARIABLE_Y,
+  ICE_VARIABLE_T,
   ICE_VARIABLE_FIELD,
   ICE_VARIABLE_RASTER = ICE_VARIABLE_FIELD + ICE_FIELDS,
   ICE_VARIABLES = ICE_VARIABLE_RASTER + ICE_MOST_RASTERS
@@ -55,9 +56,10 @@ typedef enum { ICE_VELOCITY, ICE_FREE_SLIP, ICE_FRONT, ICE_STRESS_FREE } ice_bou
 typedef struct {
   char *name;
   ice_boundary_type type;
-  ice_source where;       /* chooses its edges; none if the mesh names them */
-  ice_source velocity[2]; /* numbers or expressions; none for a component that is left as it is */
-  bool inherited;         /* from the mesh file, whose fixed_vx and fixed_vy hold its values */
+  ice_source where; /* chooses its edges; none if the mesh names them */
+  ice_source
+      fixed[3];   /* vx, vy and thickness, as ICE_FIXED_VX on; none for what is left as it is */
+  bool inherited; /* from the mesh file, whose fixed_vx and fixed_vy hold its values */
   bool replaces_velocity; /* the mesh file had a velocity condition here, which no longer holds */
   char *origin;
 } ice_condition;
@@ -97,6 +99,11 @@ typedef struct {
   ice_condition *conditions; /* inherited ones first, then in the order written */
   int n_conditions;
   ice_loose_policy loose_ice;
+  ice_switch grounding_line_moves;
+  struct {
+    bool evolves;                /* whether there is an end, and so more than one velocity solve */
+    double start, end, max_step; /* [s]; the last is 0 if it is not set */
+  } time;
   struct {
     ice_method method;
     double tolerance;
@@ -110,6 +117,7 @@ typedef struct {
   } run;
   struct {
     char *file, *summary;
+    double every; /* [s]; 0 if it is not set */
     ice_switch decomposition;
   } output;
   struct {
@@ -144,6 +152,10 @@ const char *ice_deck_idle_definition(const ice_deck *deck);
 
 /* Every source that can name a file, by an index from 0; NULL past the last. */
 const ice_source *ice_deck_source(const ice_deck *deck, int index);
+
+/* The times that a run in time writes its state at, ascending from the start to the end, and
+ * counted from the start [s]. The caller frees them. */
+double *ice_deck_output_times(const ice_deck *deck, int64_t *count);
 
 /* The resolved deck as YAML, for the files that we write. The caller frees it. */
 char *ice_deck_text(const ice_deck *deck);

@@ -123,8 +123,9 @@ static ice_status check(const ice_key *key, const ice_formula *formula, ice_erro
   if (key->kind == ICE_KEY_DEFINITION) return ICE_OK;
   if (!formula->program.code) return ice_number_check(key, formula->bare, formula->si, err);
   if (key->kind == ICE_KEY_FIELD || key->kind == ICE_KEY_FORMULA) return ICE_OK;
-  return ice_fail(err, ICE_BAD_INPUT,
-                  "it must be one number for the whole mesh; use neither x, y nor a field in it");
+  return ice_fail(
+      err, ICE_BAD_INPUT,
+      "it must be one number for the whole mesh; use neither x, y, t nor a field in it");
 }
 
 ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_formula *formula,
@@ -188,6 +189,7 @@ static ice_status add_symbols(ice_scope *scope, ice_error *err) {
     add_symbol(scope, key.variable, (ice_program){0},
                ice_scope_find(scope, index, NULL, ICE_PART_VALUE));
   }
+  add_symbol(scope, "t", ice_program_variable(ICE_VARIABLE_T), NULL);
   for (int id = 0; id < ICE_FIELDS; id++)
     add_symbol(scope, ice_field_table[id].name, ice_program_variable(ICE_VARIABLE_FIELD + id),
                NULL);

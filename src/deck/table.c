@@ -18,10 +18,13 @@ const ice_section ice_sections[] = {
     {"boundaries",
      "NAME is one of the mesh's boundaries (for a rectangle, `west`, `east`, `south` or `north`), "
      "or a new one with a `where`."},
-    {"fixed", "Velocities that are prescribed at any vertices, on a boundary or not."},
+    {"fixed", "Values that are prescribed at any vertices, on a boundary or not."},
     {"loose_ice", NULL},
     {"initial", "The first guess of a solve."},
     {"solver", NULL},
+    {"forcing",
+     "Rates of ice, for a run in time. What neither the deck nor the mesh file has is 0."},
+    {"time", "With an end, the ice evolves. Without, its velocity is solved for once."},
     {"run", NULL},
     {"output", NULL},
     {"checkpoint", NULL},
@@ -100,15 +103,27 @@ static const ice_key settings[] = {
             "others allow none unless all but a sliver is grounded, the ocean level set is "
             "positive at all corners, or it is negative at none."},
 
+    {"grounding_line.melt", ICE_KEY_CHOICE, AT(physics.melt), .preset = "none",
+     .choices = "none full subelement_1 subelement_2", .inherited = true,
+     .doc = "How much of `forcing.basal_melt` acts on a triangle that the grounding line crosses. "
+            "`subelement_1` scales it by the floating fraction, and `subelement_2` integrates it "
+            "over the floating part."},
+    {"grounding_line.moves", ICE_KEY_CHOICE, AT(grounding_line_moves), .preset = "on",
+     .choices = "off on", .inherited = true,
+     .doc = "Whether flotation moves the grounding line in a run in time."},
+
     {"boundaries.NAME.type", ICE_KEY_CHOICE, AT_BOUNDARY(type),
      .choices = "velocity free_slip front stress_free", .inherited = true,
      .doc = "The condition on this boundary. `velocity` needs `vx`, `vy` or both."},
     {"boundaries.NAME.where", ICE_KEY_FORMULA, AT_BOUNDARY(where),
      .doc = "Makes this boundary of the outer edges at whose middle it is not 0."},
-    {"boundaries.NAME.vx", ICE_KEY_FORMULA, AT_BOUNDARY(velocity[0]), .quantity = ICE_SPEED,
+    {"boundaries.NAME.vx", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[0]), .quantity = ICE_SPEED,
      .doc = "The x velocity on a boundary of type `velocity`."},
-    {"boundaries.NAME.vy", ICE_KEY_FORMULA, AT_BOUNDARY(velocity[1]), .quantity = ICE_SPEED,
+    {"boundaries.NAME.vy", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[1]), .quantity = ICE_SPEED,
      .doc = "The y velocity on a boundary of type `velocity`."},
+    {"boundaries.NAME.thickness", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[2]), .quantity = ICE_LENGTH,
+     .range = "[0, inf)",
+     .doc = "The thickness that a run in time keeps here. Without it, an inflow keeps its first."},
 
     {"loose_ice", ICE_KEY_CHOICE, AT(loose_ice), .preset = "remove",
      .choices = "remove refuse keep", .inherited = true,
@@ -128,6 +143,18 @@ static const ice_key settings[] = {
     {"solver.tile_size", ICE_KEY_INTEGER, AT(solver.tile_size), .preset = "auto",
      .range = "[1, 65536]", .allows_auto = true, .doc = "How many vertices a tile owns."},
 
+    {"time.start", ICE_KEY_REAL, AT(time.start), .quantity = ICE_MODEL_TIME, .preset = "0",
+     .range = "[-1e9, 1e9]", .doc = "The time of the given state, which is `t` in expressions."},
+    {"time.end", ICE_KEY_REAL, AT(time.end), .quantity = ICE_MODEL_TIME, .range = "[-1e9, 1e9]",
+     .doc = "The time to run to."},
+    {"time.max_step", ICE_KEY_REAL, AT(time.max_step), .quantity = ICE_MODEL_TIME, POSITIVE,
+     .doc = "The longest step; by default 10 years, or 0.1 if an expression reads `t`. Steps are "
+            "shorter where stability needs it."},
+    {"time.min_thickness", ICE_KEY_REAL, AT(physics.min_thickness), .quantity = ICE_LENGTH,
+     .preset = "0", .range = "[0, inf)", .inherited = true,
+     .doc =
+         "Ice is kept at least this thick, and what that adds is booked. At 0 it can thin away."},
+
     {"run.backend", ICE_KEY_CHOICE, AT(run.backend), .preset = "auto",
      .choices = "auto cuda cpu reference",
      .doc = "Where to compute. `auto` takes a GPU if there is one."},
@@ -141,6 +168,8 @@ static const ice_key settings[] = {
 
     {"output.file", ICE_KEY_PATH, AT(output.file),
      .doc = "The result: HDF5, or ISSM's format if the name ends in `.outbin`."},
+    {"output.every", ICE_KEY_REAL, AT(output.every), .quantity = ICE_MODEL_TIME, POSITIVE,
+     .doc = "The time between the steps that are written. The start and the end always are."},
     {"output.summary", ICE_KEY_PATH, AT(output.summary),
      .doc = "A JSON file that sums up the run."},
     {"output.decomposition", ICE_KEY_CHOICE, AT(output.decomposition), .preset = "off",

@@ -8,9 +8,15 @@
 #include <string.h>
 
 /* What a triangle tells its edges. */
-enum { EXISTS = 1, HAS_ICE = 2, WHOLLY_FIXED_X = 4, WHOLLY_FIXED_Y = 8 };
+enum {
+  EXISTS = 1,
+  HAS_ICE = 2,
+  WHOLLY_FIXED_X = 4,
+  WHOLLY_FIXED_Y = 8,
+  WHOLLY_FIXED_THICKNESS = 16
+};
 
-typedef enum { LINEAR, BY_ROOT, LEVELSET, FIXED_X, FIXED_Y } midpoint_rule;
+typedef enum { LINEAR, BY_ROOT, LEVELSET, FIXED_X, FIXED_Y, FIXED_THICKNESS } midpoint_rule;
 
 typedef struct {
   const ice_mesh *coarse;
@@ -30,7 +36,8 @@ static uint8_t *mark_faces(const ice_mesh *mesh) {
   for (ice_global v = 0; v < mesh->nodes.count; v++)
     of_node[v] = EXISTS | (!has_levelset || ice_node_has_ice(mesh->fields, v) ? HAS_ICE : 0) |
                  (is_fixed(&mesh->fields[ICE_FIXED_VX], v) ? WHOLLY_FIXED_X : 0) |
-                 (is_fixed(&mesh->fields[ICE_FIXED_VY], v) ? WHOLLY_FIXED_Y : 0);
+                 (is_fixed(&mesh->fields[ICE_FIXED_VY], v) ? WHOLLY_FIXED_Y : 0) |
+                 (is_fixed(&mesh->fields[ICE_FIXED_THICKNESS], v) ? WHOLLY_FIXED_THICKNESS : 0);
   ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
   uint8_t(*of_corner)[3] = ice_selection_read(&corners, of_node, 1);
   ice_selection_free(&corners);
@@ -62,6 +69,7 @@ static double midpoint_value(midpoint_rule rule, double a, double b, ice_edge_ma
     return mean;
   case FIXED_X: return stays_fixed(marks, WHOLLY_FIXED_X) ? mean : NAN;
   case FIXED_Y: return stays_fixed(marks, WHOLLY_FIXED_Y) ? mean : NAN;
+  case FIXED_THICKNESS: return stays_fixed(marks, WHOLLY_FIXED_THICKNESS) ? mean : NAN;
   default: return mean;
   }
 }
@@ -134,6 +142,7 @@ static midpoint_rule rule_for(ice_field_id id, const ice_physics *physics) {
   case ICE_ICE_LEVELSET: return LEVELSET;
   case ICE_FIXED_VX: return FIXED_X;
   case ICE_FIXED_VY: return FIXED_Y;
+  case ICE_FIXED_THICKNESS: return FIXED_THICKNESS;
   default: return ice_interpolates_root(physics, id) ? BY_ROOT : LINEAR;
   }
 }
@@ -163,6 +172,7 @@ void ice_mesh_refine(ice_mesh *mesh, const ice_physics *physics) {
 
   ice_selection_free(&r.high_ends);
   ice_edges_free(&r.edges);
+  r.fine.time = mesh->time;
   r.fine.projection = mesh->projection;
   mesh->projection = (ice_attributes){0};
   ice_mesh_free(mesh);

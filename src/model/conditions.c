@@ -71,7 +71,8 @@ static void keep_held(const ice_mesh *mesh, const ice_boundary *kept, ice_node_l
 static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *replaced) {
   const ice_slab whole = {.count = mesh->nodes.total};
   const ice_node_list freed = ice_boundary_nodes(ice_mesh_boundary(mesh, replaced->name), whole);
-  for (int component = 0; component < 2; component++) {
+  for (int component = 0; component < ICE_COUNT(replaced->fixed); component++) {
+    if (!mesh->fields[ICE_FIXED_VX + component].location) continue;
     if (deck->fields[ICE_FIXED_VX + component].kind != ICE_SOURCE_NONE) continue;
     double *fixed = fixed_values(mesh, component);
     double *stored = ice_duplicate(fixed, mesh->nodes.count, sizeof *fixed);
@@ -87,7 +88,8 @@ static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *r
 
 static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_condition *condition,
                             int component, ice_kept_rasters *kept, ice_error *err) {
-  const ice_source *source = &condition->velocity[component];
+  static const char *const names[] = {"vx", "vy", "thickness"};
+  const ice_source *source = &condition->fixed[component];
   if (source->kind == ICE_SOURCE_NONE) return ICE_OK;
   double *fixed = fixed_values(mesh, component);
   const ice_node_list list =
@@ -95,15 +97,17 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   const ice_places places = {mesh, ICE_AT_NODES, .only = list.at, .count = list.count,
                              .kept = kept};
   ice_formula formula;
-  ice_formula_bind(&formula, source, ICE_SPEED, &places, deck->year, err);
+  ice_formula_bind(&formula, source, ice_field_table[ICE_FIXED_VX + component].quantity, &places,
+                   deck->year, err);
   for (int64_t i = 0; i < list.count && !err->status; i++) {
     const ice_global v = list.at[i];
     fixed[v] = ice_formula_at(&formula, v);
-    if (!isfinite(fixed[v]))
-      ice_fail(err, ICE_BAD_INPUT,
-               "%s: boundaries.%s.v%c is not finite at x = %g, y = %g; it needs a value all along "
-               "the boundary",
-               source->origin, condition->name, component ? 'y' : 'x', mesh->x[v], mesh->y[v]);
+    if (!isfinite(fixed[v]) || (component == 2 && fixed[v] < 0))
+      ice_fail(
+          err, ICE_BAD_INPUT,
+          "%s: boundaries.%s.%s is %s at x = %g, y = %g; it needs a value all along the boundary",
+          source->origin, condition->name, names[component],
+          isfinite(fixed[v]) ? "negative" : "not finite", mesh->x[v], mesh->y[v]);
   }
   ice_formula_free(&formula);
   free(list.at);
@@ -117,7 +121,8 @@ ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_ke
     if (c->replaces_velocity) release(deck, mesh, c);
   if (ice_where_choose(deck, mesh, err)) return err->status;
   for (const ice_condition *c = deck->conditions; c < end; c++)
-    if (prescribe(deck, mesh, c, 0, kept, err) || prescribe(deck, mesh, c, 1, kept, err)) break;
+    for (int component = 0; component < ICE_COUNT(c->fixed) && !err->status; component++)
+      prescribe(deck, mesh, c, component, kept, err);
   return err->status;
 }
 

@@ -14,7 +14,7 @@ static void add_input(ice_formula *formula, int variable, ice_field field, doubl
 }
 
 static bool is_zero_by_default(ice_field_id id) {
-  return id == ICE_SEA_LEVEL || id == ICE_VX || id == ICE_VY;
+  return id == ICE_SEA_LEVEL || id == ICE_VX || id == ICE_VY || ice_field_is_source(id);
 }
 
 static void add_raster(ice_formula *formula, int variable, const ice_source *raster,
@@ -48,6 +48,7 @@ ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_
   if (source->kind != ICE_SOURCE_EXPRESSION) return err->status;
   add_input(formula, ICE_VARIABLE_X, (ice_field){ICE_AT_NODES, 0, mesh->x}, 1, mesh, location);
   add_input(formula, ICE_VARIABLE_Y, (ice_field){ICE_AT_NODES, 0, mesh->y}, 1, mesh, location);
+  add_input(formula, ICE_VARIABLE_T, ice_field_uniform(mesh->time), year, mesh, location);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     const ice_field_info *info = &ice_field_table[id];
     if (!ice_source_reads(source, id)) continue;

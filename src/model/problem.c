@@ -98,6 +98,7 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   ice_mesh *mesh = &problem->mesh;
   if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
+  mesh->time = deck->time.start;
   ice_geometry_drop_stale(deck, mesh);
   if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err)) return err->status;
   ice_where_prepare(deck, mesh);

@@ -119,8 +119,8 @@ static void fields_and_boundaries_have_their_sources(void **state) {
   assert_true(fields[ICE_FIXED_VX].kind == ICE_SOURCE_NUMBER && isnan(fields[ICE_FIXED_VX].number));
 
   assert_int_equal(deck.n_conditions, 3);
-  assert_true(fabs(deck.conditions[0].velocity[0].number * year - 100) < 1e-12);
-  assert_true(at_point(&deck.conditions[0].velocity[1]) == 2);
+  assert_true(fabs(deck.conditions[0].fixed[0].number * year - 100) < 1e-12);
+  assert_true(at_point(&deck.conditions[0].fixed[1]) == 2);
   assert_string_equal(deck.conditions[1].name, "Côte no. 2");
   assert_int_equal(deck.conditions[2].type, ICE_FREE_SLIP);
   ice_deck_free(&deck);
@@ -157,7 +157,7 @@ static void the_command_line_wins(void **state) {
   assert_string_equal(deck.fields[ICE_THICKNESS].variable, "h");
   assert_string_equal(deck.fields[ICE_SURFACE].file, "s.nc");
   assert_string_equal(deck.fields[ICE_SURFACE].variable, "surface");
-  assert_true(deck.conditions[0].type == ICE_FRONT && !deck.conditions[0].velocity[0].kind);
+  assert_true(deck.conditions[0].type == ICE_FRONT && !deck.conditions[0].fixed[0].kind);
   assert_true(deck.n_conditions == 3 && deck.conditions[1].type == ICE_VELOCITY);
   assert_true(deck.mesh.refine == 3 && deck.solver.tile_size == 0);
   assert_string_equal(deck.title, "a: b");
@@ -198,7 +198,7 @@ static void only_laws_constants_and_types_are_inherited(void **state) {
   assert_false(ice_deck_sets(&deck, "friction"));
   const ice_condition *b = &deck.conditions[0], *c = b + 1, *a = b + 2;
   assert_int_equal(deck.n_conditions, 3);
-  assert_true(b->inherited && b->type == ICE_VELOCITY && !b->velocity[0].kind);
+  assert_true(b->inherited && b->type == ICE_VELOCITY && !b->fixed[0].kind);
   assert_true(c->inherited && c->type == ICE_FRONT && !c->replaces_velocity);
   assert_true(!a->inherited && a->type == ICE_FREE_SLIP && a->replaces_velocity);
   ice_deck_free(&deck);

@@ -1,0 +1,10 @@
+/* The keys that say when a run in time ends, and when it writes. */
+#ifndef ICE_DECK_TIMES_H
+#define ICE_DECK_TIMES_H
+
+#include "deck/deck.h"
+
+/* Sets time.evolves, and refuses times that don't fit together. */
+ice_status ice_times_check(ice_deck *deck, ice_error *err);
+
+#endif

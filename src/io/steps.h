@@ -1,0 +1,40 @@
+/* The result of a run in time. All its steps are laid out in advance and each is marked as done
+ * last, so a job that is killed keeps those that it finished. All collective.
+ *
+ * Each call takes the state of the moment as an ice_output, whose mesh has its time. */
+#ifndef ICE_IO_STEPS_H
+#define ICE_IO_STEPS_H
+
+#include "io/output.h"
+
+/* One number for each step. Texts that do not apply are NULL. */
+typedef struct {
+  const char *name, *units, *long_name, *standard_name, *ismip6_name;
+  double value; /* in those units */
+} ice_diagnostic;
+
+typedef struct {
+  const char *path;
+  double start;
+  const double *times; /* of the steps, counted from the start [s] */
+  int64_t count;
+  bool varies[ICE_FIELDS]; /* these fields are arrays, and may differ from step to step */
+  const char *chosen;      /* the deck's output.fields, or NULL for the usual ones */
+  const ice_diagnostic *diagnostics;
+  int n_diagnostics;
+} ice_steps;
+
+/* Puts the file in place, with no step done from `first` on. Those before `first` are what a run
+ * that stopped has left at the same path; where it has none to take over, this warns. */
+ice_status ice_steps_begin(const ice_steps *steps, const ice_output *output, int64_t first,
+                           ice_error *err);
+
+/* Fills a step, at the time of the output's mesh, and brings the totals of the run up to date. */
+ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int64_t index,
+                           ice_error *err);
+
+/* For a run that cannot go on. Drops the steps from `count` on. */
+ice_status ice_steps_cut(const ice_steps *steps, const ice_output *output, int64_t count,
+                         ice_error *err);
+
+#endif
