@@ -2,6 +2,7 @@ add_library(ice_io STATIC
   compare.c draft.c format.c hdf5_define.c hdf5_file.c hdf5_read.c hdf5_variable.c hdf5_write.c
   history.c input.c issm_file.c issm_read.c issm_settings.c layout.c mapping.c outbin_read.c outbin_write.c
   output.c restart.c result_file.c)
+target_sources(ice_io PRIVATE hdf5_steps.c steps.c)
 target_sources(ice_io PRIVATE gmsh_cursor.c gmsh_file.c gmsh_read.c)
 target_link_libraries(ice_io PUBLIC ice_mesh hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C)
 

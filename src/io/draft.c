@@ -84,13 +84,17 @@ static ice_status refuse_place(const ice_draft *draft, int cause, ice_error *err
                   strerror(cause));
 }
 
+static bool discards(const char *path) {
+  struct stat file, null;
+  return stat(path, &file) == 0 && S_ISCHR(file.st_mode) && stat("/dev/null", &null) == 0 &&
+         file.st_rdev == null.st_rdev;
+}
+
 static ice_status begin(ice_draft *draft, ice_error *err) {
-  struct stat old, null;
+  if (discards(draft->path)) return ICE_OK;
+  struct stat old;
   const bool exists = stat(draft->path, &old) == 0;
   if (!exists && errno != ENOENT) return refuse_place(draft, errno, err);
-  if (exists && S_ISCHR(old.st_mode) && stat("/dev/null", &null) == 0 &&
-      old.st_rdev == null.st_rdev)
-    return ICE_OK;
   if (exists ? !S_ISREG(old.st_mode) : !*name_in(draft->path))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this is a folder, pipe or device; name an ordinary file", draft->path);
@@ -116,7 +120,18 @@ ice_status ice_draft_begin(ice_draft *draft, const ice_comm *comm, const char *p
   return err->status;
 }
 
+ice_draft ice_draft_in_place(const ice_comm *comm, const char *path) {
+  ice_draft draft = {.comm = comm, .path = path, .is_in_place = true};
+  if (!discards(path)) snprintf(draft.temporary, sizeof draft.temporary, "%s", path);
+  return draft;
+}
+
 ice_status ice_draft_fail(const ice_draft *draft, const char *cause, ice_error *err) {
+  if (draft->is_in_place)
+    return ice_fail(err, ICE_SYSTEM_FAULT,
+                    "%s: writing failed: %s; the steps that it had are kept, so see to the disk, "
+                    "and go on from the last checkpoint",
+                    draft->path, cause);
   return ice_fail(err, ICE_SYSTEM_FAULT,
                   "%s: writing failed: %s; free some space or name another place (any earlier "
                   "file of this name is untouched)",
@@ -160,6 +175,14 @@ static bool flush_to_disk(const char *path, int mode) {
   return !failure;
 }
 
+ice_status ice_draft_flush(const ice_draft *draft, ice_error *err) {
+  /* Each node has its own cache of what its ranks wrote. */
+  if (*draft->temporary && draft->comm->node_rank == 0 &&
+      !flush_to_disk(draft->temporary, O_WRONLY))
+    ice_draft_fail(draft, strerror(errno), err);
+  return ice_agree(draft->comm, err);
+}
+
 static void put_in_place(const ice_draft *draft, bool durable, ice_error *err) {
   if (rename(draft->temporary, draft->target) != 0) ice_draft_fail(draft, strerror(errno), err);
   if (err->status || !durable) return;
@@ -171,10 +194,8 @@ static void put_in_place(const ice_draft *draft, bool durable, ice_error *err) {
 ice_status ice_draft_finish(const ice_draft *draft, bool durable, ice_error *err) {
   const ice_comm *comm = draft->comm;
   if (ice_agree(comm, err) == ICE_OK && *draft->temporary) {
-    /* Each node has its own cache of what its ranks wrote. */
-    if (durable && comm->node_rank == 0 && !flush_to_disk(draft->temporary, O_WRONLY))
-      ice_draft_fail(draft, strerror(errno), err);
-    if (!ice_agree(comm, err) && comm->rank == 0) put_in_place(draft, durable, err);
+    if (durable) ice_draft_flush(draft, err);
+    if (!err->status && comm->rank == 0) put_in_place(draft, durable, err);
   }
   if (ice_agree(comm, err)) ice_draft_abandon(draft);
   return err->status;

@@ -11,11 +11,15 @@ typedef struct {
   const char *path;         /* as the user gave it, for messages */
   char target[PATH_MAX];    /* the same, with symbolic links followed */
   char temporary[PATH_MAX]; /* empty if the target is /dev/null, and nothing need be written */
+  bool is_in_place;         /* then `temporary` is the file itself */
 } ice_draft;
 
 /* Collective. Creates an empty temporary file, and removes those that killed runs left behind. */
 ice_status ice_draft_begin(ice_draft *draft, const ice_comm *comm, const char *path,
                            ice_error *err);
+
+/* A draft that is the file itself, for filling in what has been laid out. It needs no finishing. */
+ice_draft ice_draft_in_place(const ice_comm *comm, const char *path);
 
 /* For one rank. Makes the file this long, on blocks that are its own, so that no later write can
  * find the disk full. */
@@ -23,6 +27,9 @@ ice_status ice_draft_reserve(const ice_draft *draft, int64_t bytes, ice_error *e
 
 /* Records that the file could not be written, and why. */
 ice_status ice_draft_fail(const ice_draft *draft, const char *cause, ice_error *err);
+
+/* Collective. Makes what has been written outlast a power cut. */
+ice_status ice_draft_flush(const ice_draft *draft, ice_error *err);
 
 /* Collective. Puts the file in place, or abandons it if `err` holds a failure on any rank.
  * A `durable` one will outlast a power cut. */

@@ -3,13 +3,17 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <hdf5_hl.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+const char *const ice_latest_groups[2] = {"latest_even", "latest_odd"};
+
 void ice_hdf5_start(void) {
-  /* Many cluster file systems have no locks, and we need none: no file is changed under its final
-   * name. The variable, unlike H5Pset_file_locking, reaches every release from 1.10.1 on. */
+  /* Many cluster file systems have no locks, and we need none: no file changes its structure under
+   * its final name. The variable, unlike H5Pset_file_locking, reaches every release from 1.10.1 on.
+   */
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
   /* We close what we open. The library's own clean-up crashes on a file whose write failed. */
   H5dont_atexit();
@@ -33,9 +37,23 @@ ice_hdf5_words ice_hdf5_cause(void) {
   return cause;
 }
 
+static void count_steps(ice_hdf5_file *file) {
+  if (H5Aexists(file->id, "format_version") <= 0 || !ice_hdf5_has(file, ICE_STEP_DONE)) return;
+  const hid_t marks = H5Dopen2(file->id, ICE_STEP_DONE, H5P_DEFAULT), space = H5Dget_space(marks);
+  file->n_steps = ice_max(0, H5Sget_simple_extent_npoints(space));
+  int8_t *done = ice_alloc(file->n_steps, sizeof *done);
+  H5Dread(marks, H5T_NATIVE_INT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, done);
+  for (int64_t i = 0; i < file->n_steps; i++)
+    if (done[i] == 1) file->n_done = i + 1;
+  free(done);
+  H5Sclose(space);
+  H5Dclose(marks);
+}
+
 ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice_error *err) {
   ice_hdf5_start();
-  *file = (ice_hdf5_file){path, H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), year};
+  *file =
+      (ice_hdf5_file){.path = path, .id = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), .year = year};
   if (file->id < 0)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this HDF5 file is truncated, damaged or still being written (%s); copy "
@@ -53,6 +71,7 @@ ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice
                     "%s: the attribute seconds_per_year is not a positive number; correct or "
                     "delete it",
                     path);
+  count_steps(file);
   return ICE_OK;
 }
 
@@ -61,8 +80,17 @@ void ice_hdf5_close(ice_hdf5_file *file) {
   file->id = H5I_INVALID_HID;
 }
 
+/* Where in the file a name leads. The caller frees it. */
+static char *path_to(const ice_hdf5_file *file, const char *name) {
+  if (!file->n_done || H5Lexists(file->id, name, H5P_DEFAULT) > 0) return ice_text_copy(name);
+  return ice_text_format("%s/%s", ice_latest_groups[(file->n_done - 1) % 2], name);
+}
+
 bool ice_hdf5_has(const ice_hdf5_file *file, const char *name) {
-  return H5Lexists(file->id, name, H5P_DEFAULT) > 0;
+  char *path = path_to(file, name);
+  const bool exists = H5Lexists(file->id, path, H5P_DEFAULT) > 0;
+  free(path);
+  return exists;
 }
 
 char *ice_hdf5_member(const ice_hdf5_file *file, const char *group, int64_t index) {
@@ -92,13 +120,25 @@ static ice_status refuse_missing(const ice_hdf5_file *file, const char *name, ic
 }
 
 hid_t ice_hdf5_open_dataset(const ice_hdf5_file *file, const char *name, ice_error *err) {
-  const hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
+  char *path = path_to(file, name);
+  const hid_t dataset = H5Dopen2(file->id, path, H5P_DEFAULT);
+  free(path);
   if (dataset >= 0) return dataset;
   const ice_hdf5_words cause = ice_hdf5_cause();
   if (!ice_hdf5_has(file, name)) refuse_missing(file, name, err);
   ice_fail(err, ICE_BAD_INPUT, "%s: %s cannot be opened (%s); write it again as a dataset",
            file->path, name, cause.text);
   return dataset;
+}
+
+bool ice_hdf5_is_over_steps(const ice_hdf5_file *file, hid_t dataset) {
+  const hid_t time = file->n_steps ? H5Dopen2(file->id, "time", H5P_DEFAULT) : H5I_INVALID_HID;
+  if (time < 0) return false;
+  char name[sizeof "/time" + 1] = "";
+  H5Iget_name(dataset, name, sizeof name);
+  const bool is_over_steps = strcmp(name, "/time") == 0 || H5DSis_attached(dataset, time, 0) > 0;
+  H5Dclose(time);
+  return is_over_steps;
 }
 
 ice_status ice_hdf5_read_box(hid_t dataset, const hsize_t *start, const hsize_t *extent,

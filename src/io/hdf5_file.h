@@ -11,6 +11,12 @@
 
 enum { ICE_FORMAT_VERSION = 1 }; /* of the layout that we write, and the newest that we read */
 
+/* The result of a run in time marks its finished steps in this variable. A field that varies but
+ * has no time axis is in the first of these groups after an even step, and in the second after an
+ * odd one. So the step in progress never touches what belongs to the last finished one. */
+#define ICE_STEP_DONE "step_done"
+extern const char *const ice_latest_groups[2];
+
 /* Prepares the library. It comes before any other use of HDF5, and may be repeated. */
 void ice_hdf5_start(void);
 
@@ -26,12 +32,15 @@ typedef struct {
   const char *path;
   hid_t id;
   double year; /* what "yr" means in this file [s] */
+  /* If it is the result of a run in time: its steps, and those up to the last finished one. */
+  int64_t n_steps, n_done;
 } ice_hdf5_file;
 
 /* `year` serves a file that states none. Close the file even after a failure. */
 ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice_error *err);
 void ice_hdf5_close(ice_hdf5_file *file);
 
+/* This and ice_hdf5_open_dataset also look among the latest fields of a run in time. */
 bool ice_hdf5_has(const ice_hdf5_file *file, const char *name);
 
 /* The name of a group's member, in order of creation if that is recorded; NULL past the last.
@@ -40,6 +49,9 @@ char *ice_hdf5_member(const ice_hdf5_file *file, const char *group, int64_t inde
 
 /* Negative, with a failure, if there is no such dataset. */
 hid_t ice_hdf5_open_dataset(const ice_hdf5_file *file, const char *name, ice_error *err);
+
+/* Whether the dataset's first axis runs over the steps of a run in time. */
+bool ice_hdf5_is_over_steps(const ice_hdf5_file *file, hid_t dataset);
 
 /* Reads a box of a dataset. The caller puts the file and the name in front of a message. */
 ice_status ice_hdf5_read_box(hid_t dataset, const hsize_t *start, const hsize_t *extent,

@@ -37,6 +37,13 @@ ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, 
   if (variable->rank < 0 || is_null || !is_numeric(variable->id))
     return ice_fail(err, ICE_BAD_INPUT, "%s: %s does not hold numbers; store integers or floats",
                     file->path, name);
+  if (file->n_done < file->n_steps && ice_hdf5_is_over_steps(file, variable->id)) {
+    variable->shape[0] = (hsize_t)file->n_done; /* the unfinished steps are not there for us */
+    if (!file->n_done)
+      return ice_fail(err, ICE_BAD_INPUT,
+                      "%s: its run has not finished any step; wait for it, or run it again",
+                      file->path);
+  }
   for (int i = 0; i < variable->rank; i++)
     if (variable->shape[i] != 1) variable->axis = i;
   variable->length = variable->rank ? (int64_t)variable->shape[variable->axis] : 1;

@@ -12,12 +12,21 @@ enum { BLOCK = 1 << 19 }; /* nodes or faces that are converted and written at a 
 typedef struct {
   const ice_layout *layout;
   const ice_draft *draft;
-  hid_t file;
-} open_file;
+  ice_hdf5_task *task;
+  const void *context;
+} errand;
+
+static const void *stage_uniform(const ice_array *array, int64_t count, void *buffer) {
+  if (array->kind == ICE_FLAGS) return memset(buffer, (int)array->uniform, (size_t)count);
+  double *bare = buffer;
+  for (int64_t i = 0; i < count; i++) bare[i] = array->uniform / array->unit;
+  return bare;
+}
 
 /* A run of this rank's slab as the file wants it: in `buffer`, if it has to be converted. */
 static const void *stage(const ice_array *array, hid_t type, int64_t first, int64_t count,
                          void *buffer) {
+  if (!array->values) return stage_uniform(array, count, buffer);
   if (array->kind == ICE_FLAGS) return (const uint8_t *)array->values + first;
   if (array->kind == ICE_LABELS) return (const int32_t *)array->values + first;
   if (array->kind == ICE_CORNERS) {
@@ -34,55 +43,66 @@ static const void *stage(const ice_array *array, hid_t type, int64_t first, int6
   return bare;
 }
 
-static void write_block(const open_file *to, hid_t dataset, const ice_array *array, int64_t first,
-                        int64_t count, const void *values, ice_error *err) {
-  hsize_t start[2] = {0, 0}, extent[2];
-  const int rank = ice_layout_shape(to->layout, array, extent);
-  start[array->has_time] = (hsize_t)first;
-  extent[array->has_time] = (hsize_t)count;
-  const hid_t type = ice_layout_type(to->layout, array);
-  const hid_t in_file = H5Dget_space(dataset), in_memory = H5Screate_simple(rank, extent, NULL);
+static hid_t checked(const ice_draft *draft, hid_t result, ice_error *err) {
+  if (result < 0) ice_draft_fail(draft, ice_hdf5_cause().text, err);
+  return result;
+}
+
+static void write_box(const ice_hdf5_target *to, hid_t dataset, hid_t type, const hsize_t *start,
+                      const hsize_t *extent, const void *values, ice_error *err) {
+  const hid_t in_file = H5Dget_space(dataset);
+  const hid_t in_memory = H5Screate_simple(H5Sget_simple_extent_ndims(in_file), extent, NULL);
   H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL);
-  if (H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values) < 0)
-    ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
+  checked(to->draft, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values), err);
   H5Sclose(in_memory);
   H5Sclose(in_file);
 }
 
-static void write_array(const open_file *to, const ice_array *array, void *buffer, ice_error *err) {
+void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int64_t step,
+                          ice_error *err) {
+  if (array->is_uniform) return;
   const ice_slab slab = ice_mesh_slab(to->layout->output->mesh, array->location);
   const hid_t type = ice_layout_type(to->layout, array);
-  char *name = ice_text_format("%s/%s", array->group ? array->group : "", array->name);
-  const hid_t dataset = H5Dopen2(to->file, name, H5P_DEFAULT);
-  if (dataset < 0) ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
+  char *name = ice_layout_path(array, step);
+  const hid_t dataset = checked(to->draft, H5Dopen2(to->file, name, H5P_DEFAULT), err);
   free(name);
+  void *buffer = ice_resize(NULL, ice_min(BLOCK, slab.count), sizeof(int32_t[3]));
   for (int64_t done = 0; done < slab.count && !err->status; done += BLOCK) {
     const int64_t count = ice_min(BLOCK, slab.count - done);
-    const void *values = stage(array, type, done, count, buffer);
-    write_block(to, dataset, array, slab.first + done, count, values, err);
+    hsize_t start[2] = {(hsize_t)step, 0}, extent[2] = {1, 3};
+    start[array->has_time] = (hsize_t)(slab.first + done);
+    extent[array->has_time] = (hsize_t)count;
+    write_box(to, dataset, type, start, extent, stage(array, type, done, count, buffer), err);
   }
-  if (dataset >= 0 && H5Dclose(dataset) < 0) ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
+  free(buffer);
+  if (dataset >= 0) checked(to->draft, H5Dclose(dataset), err);
+}
+
+void ice_hdf5_write_list(const ice_hdf5_target *to, const char *name, int64_t first, int64_t count,
+                         const double *values, ice_error *err) {
+  if (err->status || count == 0) return;
+  const hid_t dataset = checked(to->draft, H5Dopen2(to->file, name, H5P_DEFAULT), err);
+  if (dataset < 0) return;
+  write_box(to, dataset, H5T_NATIVE_DOUBLE, &(hsize_t){(hsize_t)first}, &(hsize_t){(hsize_t)count},
+            values, err);
+  checked(to->draft, H5Dclose(dataset), err);
 }
 
 /* Collective over the ranks that have the file open. Closes it. */
-static void write_arrays(const open_file *to, ice_error *err) {
-  void *buffer = ice_alloc(BLOCK, sizeof(int32_t[3]));
-  for (int i = 0; i < to->layout->n_arrays; i++)
-    if (!to->layout->arrays[i].is_uniform) write_array(to, &to->layout->arrays[i], buffer, err);
-  free(buffer);
-  if (H5Fclose(to->file) < 0) ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
+static void carry_out(const errand *job, hid_t file, ice_error *err) {
+  job->task(&(ice_hdf5_target){job->layout, job->draft, file}, job->context, err);
+  checked(job->draft, H5Fclose(file), err);
 }
 
-static void write_in_turn(const ice_layout *layout, const ice_draft *draft, ice_error *err) {
-  const ice_comm *comm = draft->comm;
-  for (int turn = 0; turn < comm->size && !ice_agree(comm, err); turn++) {
-    if (turn != comm->rank) continue;
-    const open_file to = {layout, draft, H5Fopen(draft->temporary, H5F_ACC_RDWR, H5P_DEFAULT)};
-    if (to.file < 0)
-      ice_draft_fail(draft, ice_hdf5_cause().text, err);
-    else
-      write_arrays(&to, err);
+/* The first `n_ranks` ranks, one after the other. */
+static ice_status write_in_turn(const errand *job, int n_ranks, ice_error *err) {
+  const ice_draft *draft = job->draft;
+  for (int turn = 0; turn < n_ranks && !ice_agree(draft->comm, err); turn++) {
+    if (turn != draft->comm->rank) continue;
+    const hid_t file = checked(draft, H5Fopen(draft->temporary, H5F_ACC_RDWR, H5P_DEFAULT), err);
+    if (file >= 0) carry_out(job, file, err);
   }
+  return ice_agree(draft->comm, err);
 }
 
 #ifdef H5_HAVE_PARALLEL
@@ -91,31 +111,46 @@ static void write_in_turn(const ice_layout *layout, const ice_draft *draft, ice_
  * The ranks open and close it collectively, but each transfers its own slabs, which are long and
  * contiguous as they are. If a collective transfer fails on one rank, Open MPI reports success and
  * ROMIO hangs. */
-static bool write_together(const ice_layout *layout, const ice_draft *draft, ice_error *err) {
+static bool write_together(const errand *job, ice_error *err) {
+  const ice_draft *draft = job->draft;
   /* Open MPI 4 overruns a buffer of 256 bytes with names that it makes from the path. */
   if (draft->comm->size == 1 || strlen(draft->temporary) > 200) return false;
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
-  const open_file to = {layout, draft, H5Fopen(draft->temporary, H5F_ACC_RDWR, access)};
-  const bool is_open = !ice_comm_any(draft->comm, to.file < 0);
-  if (is_open) write_arrays(&to, err);
+  const hid_t file = H5Fopen(draft->temporary, H5F_ACC_RDWR, access);
+  const bool is_open = !ice_comm_any(draft->comm, file < 0);
+  if (is_open) carry_out(job, file, err);
   H5Pclose(access);
   return is_open;
 }
 #endif
 
-static void write_values(const ice_layout *layout, const ice_draft *draft, ice_error *err) {
+ice_status ice_hdf5_fill(const ice_layout *layout, const ice_draft *draft, ice_hdf5_task *task,
+                         const void *context, ice_error *err) {
+  const errand job = {layout, draft, task, context};
+  if (ice_agree(draft->comm, err)) return err->status;
 #ifdef H5_HAVE_PARALLEL
-  if (write_together(layout, draft, err)) return;
+  if (write_together(&job, err)) return ice_agree(draft->comm, err);
 #endif
-  write_in_turn(layout, draft, err);
+  return write_in_turn(&job, draft->comm->size, err);
+}
+
+ice_status ice_hdf5_fill_alone(const ice_layout *layout, const ice_draft *draft,
+                               ice_hdf5_task *task, const void *context, ice_error *err) {
+  return write_in_turn(&(errand){layout, draft, task, context}, 1, err);
+}
+
+static void write_all(const ice_hdf5_target *to, const void *context, ice_error *err) {
+  (void)context;
+  for (int i = 0; i < to->layout->n_arrays; i++)
+    ice_hdf5_write_array(to, &to->layout->arrays[i], 0, err);
 }
 
 ice_status ice_hdf5_write(const ice_output *output, const ice_draft *draft, ice_error *err) {
   ice_hdf5_start();
-  ice_layout layout = ice_layout_create(output);
+  ice_layout layout = ice_layout_create(output, NULL);
   if (draft->comm->rank == 0) ice_hdf5_define(&layout, draft, err);
-  if (!ice_agree(draft->comm, err)) write_values(&layout, draft, err);
+  ice_hdf5_fill(&layout, draft, write_all, NULL, err);
   ice_layout_free(&layout);
-  return ice_agree(draft->comm, err);
+  return err->status;
 }

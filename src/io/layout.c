@@ -1,7 +1,10 @@
 #include "io/layout.h"
 
 #include "base/memory.h"
+#include "base/text.h"
+#include "io/hdf5_file.h"
 
+#include <math.h>
 #include <string.h>
 
 static void add(ice_layout *layout, ice_array array) {
@@ -39,10 +42,12 @@ static void add_field(ice_layout *layout, ice_field_id id) {
                         .values = id == ICE_VX ? output->solution->vx : output->solution->vy};
   if (field.location == ICE_ABSENT) return;
   const ice_location usual = info->needed_at == ICE_AT_NODES ? ICE_AT_NODES : ICE_AT_FACES;
+  const bool is_state = is_velocity || id == ICE_THICKNESS;
+  const bool varies = layout->steps && (is_state || layout->steps->varies[id]);
   add(layout, (ice_array){.name = info->name,
                           .location = field.location == ICE_UNIFORM ? usual : field.location,
-                          .has_time = is_velocity || id == ICE_THICKNESS,
-                          .is_uniform = field.location == ICE_UNIFORM,
+                          .has_time = is_state || varies,
+                          .is_uniform = field.location == ICE_UNIFORM && !varies,
                           .uniform = field.uniform,
                           .values = field.values,
                           .unit = ice_unit_bare_factor(info->quantity, output->year),
@@ -90,8 +95,11 @@ static void add_solution(ice_layout *layout, const ice_solution *solution) {
   add_labels(layout, "rank", solution->rank, "MPI rank that owned the node");
 }
 
-ice_layout ice_layout_create(const ice_output *output) {
-  ice_layout layout = {.output = output};
+ice_layout ice_layout_create(const ice_output *output, const ice_steps *steps) {
+  ice_layout layout = {.output = output,
+                       .steps = steps,
+                       .n_steps = 1,
+                       .epoch = floor(output->mesh->time / output->year)};
   add_mesh(&layout, output->mesh);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) add_field(&layout, id);
   if (output->solution) add_solution(&layout, output->solution);
@@ -111,6 +119,26 @@ void ice_layout_free(ice_layout *layout) {
   *layout = (ice_layout){0};
 }
 
+char *ice_layout_path(const ice_array *array, int64_t step) {
+  const char *group = array->keeps_latest ? ice_latest_groups[step % 2] : array->group;
+  return ice_text_format("%s/%s", group ? group : "", array->name);
+}
+
+double ice_layout_blank(const ice_array *array) { return array->kind == ICE_FLAGS ? -1 : NAN; }
+
+void ice_layout_set_years(ice_layout *layout, const double *years, int64_t count) {
+  layout->years = years;
+  layout->n_steps = count;
+  if (count == 0) return;
+  const double reach = 290e3; /* [years] of readers, which count microseconds from the epoch */
+  const double first = years[0], last = years[count - 1];
+  layout->epoch = floor(last - first < reach ? first : (first + last) / 2);
+}
+
+double ice_layout_days(const ice_layout *layout, double year) {
+  return ICE_DAYS_PER_YEAR * (year - layout->epoch);
+}
+
 hid_t ice_layout_index_type(const ice_layout *layout) {
   return layout->output->mesh->nodes.total <= INT32_MAX ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64;
 }
@@ -123,7 +151,7 @@ hid_t ice_layout_type(const ice_layout *layout, const ice_array *array) {
 
 int ice_layout_shape(const ice_layout *layout, const ice_array *array, hsize_t shape[2]) {
   int rank = 0;
-  if (array->has_time) shape[rank++] = 1;
+  if (array->has_time) shape[rank++] = (hsize_t)layout->n_steps;
   shape[rank++] = (hsize_t)ice_mesh_slab(layout->output->mesh, array->location).total;
   if (array->kind == ICE_CORNERS) shape[rank++] = 3;
   return rank;
@@ -132,12 +160,14 @@ int ice_layout_shape(const ice_layout *layout, const ice_array *array, hsize_t s
 int64_t ice_layout_bytes(const ice_layout *layout) {
   const ice_output *output = layout->output;
   const ice_mesh *mesh = output->mesh;
-  const int64_t description = 4096; /* of one object; HDF5 takes well under half of this */
+  const int64_t description = 8192; /* of one object; HDF5 takes well under half of this */
   int64_t bytes = 16 * description;
   if (output->deck) bytes += (int64_t)strlen(output->deck);
   if (output->title) bytes += (int64_t)strlen(output->title);
   if (output->solution) bytes += 3 * description + (int64_t)sizeof(ice_history);
   if (output->restart) bytes += description * output->restart->n_items;
+  if (layout->steps)
+    bytes += (3 + layout->steps->n_diagnostics) * (description + 8 * layout->n_steps);
   for (int i = 0; i < mesh->projection.count; i++) {
     const char *text = mesh->projection.items[i].text;
     bytes += description + (text ? (int64_t)strlen(text) : 0);
@@ -148,9 +178,8 @@ int64_t ice_layout_bytes(const ice_layout *layout) {
     const ice_array *array = &layout->arrays[i];
     hsize_t shape[2] = {1, 1};
     ice_layout_shape(layout, array, shape);
-    bytes += description;
-    if (!array->is_uniform)
-      bytes += (int64_t)(shape[0] * shape[1] * H5Tget_size(ice_layout_type(layout, array)));
+    const size_t size = array->is_uniform ? 0 : H5Tget_size(ice_layout_type(layout, array));
+    bytes += (1 + array->keeps_latest) * (description + (int64_t)(shape[0] * shape[1] * size));
   }
   return bytes;
 }

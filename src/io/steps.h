@@ -22,10 +22,12 @@ typedef struct {
   const char *chosen;      /* the deck's output.fields, or NULL for the usual ones */
   const ice_diagnostic *diagnostics;
   int n_diagnostics;
+  uint64_t fingerprint; /* of the problem: a restart takes over no steps of another */
 } ice_steps;
 
-/* Puts the file in place, with no step done from `first` on. Those before `first` are what a run
- * that stopped has left at the same path; where it has none to take over, this warns. */
+/* Puts the file in place, with room for the steps from `first` on. Unless `first` is 0, they follow
+ * all those that an earlier run has left at the same path up to the time of the output's mesh,
+ * whatever its plan was. Where there are none to take over, this warns. */
 ice_status ice_steps_begin(const ice_steps *steps, const ice_output *output, int64_t first,
                            ice_error *err);
 
@@ -33,7 +35,10 @@ ice_status ice_steps_begin(const ice_steps *steps, const ice_output *output, int
 ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int64_t index,
                            ice_error *err);
 
-/* For a run that cannot go on. Drops the steps from `count` on. */
+/* Makes the finished steps outlast a power cut, as a checkpoint that follows them does. */
+ice_status ice_steps_flush(const ice_steps *steps, const ice_comm *comm, ice_error *err);
+
+/* For a run that cannot go on. Drops the steps from `count` on, or else leaves them unfinished. */
 ice_status ice_steps_cut(const ice_steps *steps, const ice_output *output, int64_t count,
                          ice_error *err);
 

@@ -1,0 +1,45 @@
+#include "io/steps.h"
+
+#include "base/log.h"
+#include "io/writer.h"
+
+static bool is_discarded(const ice_steps *steps, const ice_comm *comm) {
+  return !*ice_draft_in_place(comm, steps->path).temporary;
+}
+
+static const ice_steps_format *format_of(const ice_steps *steps) {
+  (void)steps;
+  return &ice_hdf5_steps;
+}
+
+void ice_steps_warn_of_none(const ice_steps *steps, const ice_output *output) {
+  ice_warn("%s holds no earlier steps of this run, so the result will have only those after year "
+           "%.10g",
+           steps->path, output->mesh->time / output->year);
+}
+
+ice_status ice_steps_begin(const ice_steps *steps, const ice_output *output, int64_t first,
+                           ice_error *err) {
+  const ice_comm *comm = output->mesh->comm;
+  if (ice_agree(comm, err) || is_discarded(steps, comm)) return err->status;
+  return format_of(steps)->begin(steps, output, first, err);
+}
+
+ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int64_t index,
+                           ice_error *err) {
+  const ice_comm *comm = output->mesh->comm;
+  if (ice_agree(comm, err) || is_discarded(steps, comm)) return err->status;
+  return format_of(steps)->write(steps, output, index, err);
+}
+
+ice_status ice_steps_flush(const ice_steps *steps, const ice_comm *comm, ice_error *err) {
+  const ice_draft file = ice_draft_in_place(comm, steps->path);
+  return ice_draft_flush(&file, err);
+}
+
+ice_status ice_steps_cut(const ice_steps *steps, const ice_output *output, int64_t count,
+                         ice_error *err) {
+  const ice_comm *comm = output->mesh->comm;
+  if (ice_agree(comm, err) || is_discarded(steps, comm)) return err->status;
+  return format_of(steps)->cut(steps, output, count, err);
+}
