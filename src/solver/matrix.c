@@ -47,13 +47,18 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
   const ice_local all_rows = ghost_rows ? ice_halo_room(ghost_rows) : n_rows;
   lists.start = rows->start = ice_system_array(system, all_rows + 1, sizeof *rows->start);
   ICE_EACH(system, unite_row, &lists, n_rows);
-  if (ghost_rows) ice_halo_update(system, ghost_rows, rows->start, sizeof *rows->start);
+  const bool has_ghosts = ghost_rows && system->comm->size > 1;
+  if (has_ghosts) {
+    ice_halo_update(system, ghost_rows, rows->start, sizeof *rows->start);
+    /* A rank that has failed sends whatever its buffer held, which must not size an array. */
+    if (ice_system_finish(system, NULL, err)) return err->status;
+  }
   rows->n_entries = running_sum(system, rows->start, all_rows);
   matrix->ghost_entries.first_ghost = rows->n_entries;
 
   lists.name = rows->name = ice_system_array(system, rows->n_entries, sizeof *rows->name);
   ICE_EACH(system, unite_row, &lists, n_rows);
-  if (ghost_rows && system->comm->size > 1 && !follow_rows(matrix, system, ghost_rows, err))
+  if (has_ghosts && !follow_rows(matrix, system, ghost_rows, err))
     ice_halo_update(system, &matrix->ghost_entries, rows->name, sizeof *rows->name);
   return err->status;
 }

@@ -1,0 +1,155 @@
+/* A processor that runs out of memory in the middle of a multilevel solve, as only a GPU does.
+ * Under mpirun it is that of one rank, whose neighbours must neither wait for it nor trust it. */
+#include "support.h"
+
+#include "base/log.h"
+#include "model/simulation.h"
+
+/* The cpu back end, which after a fault does nothing, as backend.h asks. */
+static struct {
+  int64_t allocations, outstanding;
+  int64_t refused; /* the number of the allocation that fails */
+  bool has_failed;
+} gpu;
+
+static const ice_backend *const cpu = &ice_backend_cpu;
+
+static void *allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size) {
+  if (gpu.has_failed || (gpu.has_failed = ++gpu.allocations == gpu.refused)) return NULL;
+  gpu.outstanding++;
+  return cpu->allocate(op, kind, count, size);
+}
+
+static void release(ice_operator *op, void *memory) {
+  gpu.outstanding--;
+  cpu->release(op, memory);
+}
+
+static void copy(ice_operator *op, void *to, const void *from, size_t bytes) {
+  if (!gpu.has_failed) cpu->copy(op, to, from, bytes);
+}
+
+static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *job) {
+  if (!gpu.has_failed) cpu->sweep(op, tiles, job);
+}
+
+static ice_status finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
+  cpu->finish(op, sums, err);
+  return gpu.has_failed ? ice_fail(err, ICE_SYSTEM_FAULT, "out of memory") : err->status;
+}
+
+static void recover(ice_operator *op) {
+  (void)op;
+  gpu.has_failed = false;
+}
+
+static void list_triangles(ice_operator *op, ice_local *triangles) {
+  if (!gpu.has_failed) cpu->algebra->list_triangles(op, triangles);
+}
+
+static void assemble(ice_operator *op, const ice_jacobian *job) {
+  if (!gpu.has_failed) cpu->algebra->assemble(op, job);
+}
+
+static void each(ice_operator *op, ice_loop loop, const void *job, ice_local count) {
+  if (!gpu.has_failed) cpu->algebra->each(op, loop, job, count);
+}
+
+static ice_local running_sum(ice_operator *op, ice_local *values, ice_local count) {
+  return gpu.has_failed ? 0 : cpu->algebra->running_sum(op, values, count);
+}
+
+static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
+  if (!gpu.has_failed) cpu->algebra->pass(op, tiles, job);
+}
+
+static void multiply(ice_operator *op, const ice_product *job) {
+  if (!gpu.has_failed) cpu->algebra->multiply(op, job);
+}
+
+static const ice_backend *fallible_backend(void) {
+  static ice_algebra algebra;
+  static ice_backend backend;
+  algebra = (ice_algebra){cpu->algebra->view, list_triangles, NULL,    assemble, each,
+                          running_sum,        pass,           multiply};
+  backend = *cpu;
+  backend.allocate = allocate, backend.release = release, backend.copy = copy;
+  backend.sweep = sweep, backend.finish = finish, backend.recover = recover;
+  backend.algebra = &algebra;
+  return &backend;
+}
+
+static ice_comm comm;
+static ice_problem problem;
+static ice_processor processor;
+
+/* Takes two steps, in which the middle rank is refused one allocation, unless that is number 0.
+ * Returns the method that it ends with. */
+static const ice_solver *solve_without(int64_t allocation, ice_error *err) {
+  ice_simulation sim;
+  gpu.refused = 0, gpu.has_failed = false;
+  if (ice_simulation_plan(&sim, &problem, &processor, err) || ice_simulation_start(&sim, err))
+    fail_msg("%s", err->message);
+  gpu.allocations = 0;
+  gpu.refused = comm.rank == comm.size / 2 ? allocation : 0;
+  while (!err->status && sim.solve.outcome == ICE_ITERATING) ice_simulation_advance(&sim, err);
+  if (!err->status) assert_int_equal(sim.solve.outcome, ICE_OUT_OF_ITERATIONS);
+  const ice_solver *solver = sim.solver;
+  ice_simulation_free(&sim);
+  assert_int_equal(gpu.outstanding, 0);
+  return solver;
+}
+
+static int64_t count_allocations(void) {
+  ice_error err = {0};
+  assert_ptr_equal(solve_without(0, &err), &ice_solver_multilevel);
+  assert_int_equal(err.status, ICE_OK);
+  int64_t count = gpu.allocations;
+  ice_comm_broadcast(&comm, &count, sizeof count, comm.size / 2);
+  assert_true(count > 100);
+  return count;
+}
+
+TEST(auto_goes_on_with_pt_whichever_allocation_fails) {
+  for (int64_t allocation = count_allocations(); allocation > 0; allocation--) {
+    ice_error err = {0};
+    assert_ptr_equal(solve_without(allocation, &err), &ice_solver_pt);
+    assert_int_equal(err.status, ICE_OK);
+  }
+}
+
+TEST(multilevel_by_name_fails_on_every_rank) {
+  problem.deck.solver.method = ICE_METHOD_MULTILEVEL;
+  ice_error err = {0};
+  assert_ptr_equal(solve_without(count_allocations() / 2, &err), &ice_solver_multilevel);
+  assert_int_equal(err.status, ICE_SYSTEM_FAULT);
+  assert_contains(err.message, "out of memory");
+}
+
+int main(void) {
+  const char *deck = "mesh.rectangle: {x: [0, 60 km], y: [0, 30 km], spacing: 2 km}\n"
+                     "geometry: {bed: -2000, thickness: 400}\n"
+                     "rheology.hardness: 1.9e8\n"
+                     "boundaries.west: {type: velocity, vx: 300, vy: 0}\n"
+                     "solver: {tile_size: 32, max_iterations: 2}\n"
+                     "run.backend: cpu\n";
+  ice_error err = {0};
+  ice_log_mute(true);
+  if (ice_comm_start(&comm, &err) ||
+      ice_problem_open(&problem, &comm, (ice_request){"shelf", deck, NULL, 0}, &err) ||
+      ice_problem_load_mesh(&problem, &err) || ice_problem_load_fields(&problem, &err) ||
+      ice_processor_open(&processor, &comm, &problem.deck, &err)) {
+    puts(err.message);
+    return 1;
+  }
+  processor.backend = fallible_backend();
+  if (comm.size > 1) setenv("CMOCKA_TEST_ABORT", "1", 1); /* or the other ranks would wait */
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(auto_goes_on_with_pt_whichever_allocation_fails),
+      cmocka_unit_test(multilevel_by_name_fails_on_every_rank),
+  };
+  const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+  ice_problem_free(&problem);
+  ice_comm_stop();
+  return failures;
+}
