@@ -74,40 +74,42 @@ static double read_figure(const char *path, const char *label, double otherwise)
   return figure;
 }
 
-/* The tightest limit on a control group and its parents. Shortens `group` as it climbs. */
-static double group_limit(const char *root, char *group, const char *file) {
-  double limit = INFINITY;
+/* The least room under the limits of a control group and its parents. Cached files give way, so
+ * only the `used_label` of its statistics counts as taken. Shortens `group` as it climbs. */
+static double group_room(const char *root, char *group, const char *file, const char *used_label) {
+  double room = INFINITY;
   for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
     *end = '\0';
     char path[1024];
     snprintf(path, sizeof path, "%s%s/%s", root, group, file);
-    limit = fmin(limit, read_figure(path, "", INFINITY));
+    const double limit = read_figure(path, "", INFINITY);
+    snprintf(path, sizeof path, "%s%s/memory.stat", root, group);
+    room = fmin(room, fmax(0, limit - read_figure(path, used_label, 0)));
   }
-  return limit;
+  return room;
 }
 
 /* Batch systems and containers limit memory through control groups, of version 1 or 2. */
-static double control_group_limit(void) {
+static double control_group_room(void) {
   FILE *file = fopen("/proc/self/cgroup", "r");
   if (!file) return INFINITY;
-  double limit = INFINITY;
+  double room = INFINITY;
   char line[768];
   while (fgets(line, sizeof line, file)) {
     line[strcspn(line, "\n")] = '\0';
     char *version_1 = strstr(line, ":memory:");
     if (version_1)
-      limit = fmin(limit, group_limit("/sys/fs/cgroup/memory", version_1 + strlen(":memory:"),
-                                      "memory.limit_in_bytes"));
+      room = fmin(room, group_room("/sys/fs/cgroup/memory", version_1 + strlen(":memory:"),
+                                   "memory.limit_in_bytes", "total_rss "));
     else if (strncmp(line, "0::", 3) == 0)
-      limit = fmin(limit, group_limit("/sys/fs/cgroup", line + 3, "memory.max"));
+      room = fmin(room, group_room("/sys/fs/cgroup", line + 3, "memory.max", "anon "));
   }
   fclose(file);
-  return limit;
+  return room;
 }
 
 double ice_memory_available(void) {
-  return fmin(1024 * read_figure("/proc/meminfo", "MemAvailable:", INFINITY),
-              control_group_limit());
+  return fmin(1024 * read_figure("/proc/meminfo", "MemAvailable:", INFINITY), control_group_room());
 }
 
 static double room_under(int resource, const char *used_label) {
