@@ -28,10 +28,14 @@ int ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *force, dou
         (ice_pass){.gain = -1, .out = (float *)job.response, .row_sums = hierarchy->row_sums});
     ICE_EACH(system, direction_energy, &job, count);
     const double stiffness = ice_system_sum(system, err);
-    if (!(stiffness > 0)) break;
-    job.factor = energy / stiffness;
+    /* Rounding can hide what little holds a stiff plate. The first direction still leads downhill,
+     * so it is better than none. */
+    const bool is_lost = !(stiffness > 0);
+    if (is_lost && iterations > 1) break;
+    job.factor = is_lost ? 1 : energy / stiffness;
     ICE_EACH(system, descend, &job, count);
     left = sqrt(ice_system_sum(system, err));
+    if (is_lost) break;
   }
   ice_system_release(system, job.residual);
   ice_system_release(system, job.direction);
