@@ -58,7 +58,8 @@ if(ICESTREAM_WERROR)
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
-# Each folder includes only from those before it, and from the headers of kernels/physics.
+# Each folder includes only from those before it, and from the headers of kernels/physics and
+# kernels/algebra.
 foreach(folder
         src/base src/comm src/mesh src/domain src/backend
         kernels/reference kernels/cpu kernels/cuda

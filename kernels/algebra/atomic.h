@@ -4,6 +4,8 @@
 
 #include "base/types.h"
 
+/* NOLINTBEGIN(readability-non-const-parameter): it takes the builtins for reads. */
+
 /* Returns a counter's value, and adds one to it. */
 ICE_POINTWISE ice_local ice_take_place(ice_local *counter) {
 #ifdef __CUDA_ARCH__
@@ -20,5 +22,7 @@ ICE_POINTWISE void ice_raise_flag(ice_local *flag) {
   if (!__atomic_load_n(flag, __ATOMIC_RELAXED)) __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
 #endif
 }
+
+/* NOLINTEND(readability-non-const-parameter) */
 
 #endif

@@ -85,7 +85,8 @@ typedef struct {
 
 ICE_POINTWISE void ice_begin_probe(const ice_probe *job, ice_local row) {
   const uint64_t bits = ice_hash(1, job->first + row);
-  const ice_motion noise = {(int16_t)bits * 0x1p-15F, (int16_t)(bits >> 16) * 0x1p-15F, 0, 0};
+  const float x = (int16_t)bits, y = (int16_t)(bits >> 16);
+  const ice_motion noise = {x * 0x1p-15F, y * 0x1p-15F, 0, 0};
   ice_motion_store(job->x, row, 3, noise);
 }
 

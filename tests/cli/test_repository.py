@@ -46,10 +46,10 @@ def test_readme_lists_every_page():
 
 
 def test_includes_run_one_way():
-    """The order is that of the top CMakeLists.txt; the pointwise physics needs only src/base."""
+    """The order is that of the top CMakeLists.txt; the folders of headers follow src/base."""
     listed = re.search(r"foreach\(folder(.*?)\)", (ROOT / "CMakeLists.txt").read_text(), re.DOTALL)
     folders = [ROOT / folder for folder in listed[1].split()]
-    folders.insert(1, ROOT / "kernels/physics")
+    folders[1:1] = [ROOT / "kernels/physics", ROOT / "kernels/algebra"]
     assert set(folders) == {*ROOT.glob("src/*"), *ROOT.glob("kernels/*")}
     back_ends = {"reference", "cpu", "cuda"}
     for place, folder in enumerate(folders):

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, running
-from support import QUICKSTART, attribute, icestream, relative_difference, velocity
+from support import QUICKSTART, attribute, icestream, read, relative_difference, velocity
 
 CHECKPOINT = "out.checkpoint.nc"
+
+# From rest, multilevel would be done before it had been stopped three times.
+SLOW_START = {"pt": {}, "multilevel": {"initial.vx": 1e20}}
 
 
 def run(source, *arguments, **options):
@@ -15,7 +18,7 @@ def run(source, *arguments, **options):
 
 
 def test_restarts_on_other_ranks_keep_the_bits(backend, method):
-    sets = COARSE | {"run.backend": backend, "solver.method": method}
+    sets = COARSE | SLOW_START[method] | {"run.backend": backend, "solver.method": method}
     icestream("run", QUICKSTART, "-o", "left-alone.nc", sets=sets)
 
     stopped = run(QUICKSTART, ranks=2, sets=sets | AT_ONCE, status=75)
@@ -39,10 +42,27 @@ def test_restart_on_another_back_end(writer, backend, method):
     icestream("run", QUICKSTART, "-o", "left-alone.nc", "--backend", writer, sets=sets)
 
     del sets["solver.tile_size"]
-    run(QUICKSTART, "--restart", CHECKPOINT, "--backend", backend, sets=sets | AT_ONCE, status=75)
+    unfinished = sets | AT_ONCE | {"solver.tolerance": 1e-20}
+    run(QUICKSTART, "--restart", CHECKPOINT, "--backend", backend, sets=unfinished, status=75)
     assert attribute(CHECKPOINT, "relative_residual") < 0.02
     run(QUICKSTART, "--restart", CHECKPOINT, "--backend", backend, sets=sets)
     assert relative_difference(velocity("out.nc"), velocity("left-alone.nc")) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("writer", "asked", "used"),
+    [("pt", "multilevel", "multilevel"), ("multilevel", "pt", "pt"), ("pt", "auto", "pt")],
+)
+def test_restart_with_another_method(writer, asked, used):
+    every_stretch = {"checkpoint.wall_interval": "1e-6 s", "solver.tolerance": 1e-4}
+    run(QUICKSTART, sets=COARSE | every_stretch | {"solver.method": writer})
+    icestream("run", QUICKSTART, "-o", "left-alone.nc", sets=COARSE)
+
+    run(QUICKSTART, "--restart", CHECKPOINT, ranks=2, sets=COARSE | {"solver.method": asked})
+    assert attribute("out.nc", "method") == used
+    assert relative_difference(velocity("out.nc"), velocity("left-alone.nc")) < 1e-6
+    since = read("out.nc", "convergence/iteration") > attribute(CHECKPOINT, "iterations")
+    assert read("out.nc", "convergence/residual")[since].max() < 0.05
 
 
 def test_checkpoints_at_intervals_leave_the_solve_alone(method):
@@ -135,7 +155,7 @@ def test_checkpoint_serves_as_its_own_input(method):
     ],
 )
 def test_what_is_no_checkpoint_is_refused(name, cause):
-    run(QUICKSTART, sets=COARSE | {"checkpoint.wall_interval": "1e-6 s", "solver.tolerance": 0.1})
+    run(QUICKSTART, sets=COARSE | {"checkpoint.wall_interval": "1e-6 s"})
     Path("cut.nc").write_bytes(Path(CHECKPOINT).read_bytes()[:50000])
     refused = icestream("run", QUICKSTART, "--restart", name, sets=COARSE, status=2)
     assert cause in refused.stderr

@@ -16,8 +16,9 @@ LAYOUTS = {
     "reference": [(3, 1)],
 }
 
-# Enough for pt to retune its damping from the sums twice, and cheap on 7 ranks that share 2 cores.
-FEW_ITERATIONS = {"pt": 70}
+# Enough for pt to retune its damping from the sums twice, and for multilevel to group its levels
+# twice, yet cheap on 7 ranks that share 2 cores.
+FEW_ITERATIONS = {"pt": 70, "multilevel": 7}
 
 
 def assert_layouts_agree(source, sets, layouts, status):
@@ -62,6 +63,18 @@ def test_whole_solve(backend, method):
 
 def test_refined_deck_on_default_tiles(assert_first_iterations_agree):
     assert_first_iterations_agree(QUICKSTART, {"mesh.rectangle.spacing": "5 km", "mesh.refine": 2})
+
+
+def test_coarse_level_that_is_too_large_to_gather(tiled_backend, shelf):
+    """These 63,000 vertices make more than the 4,096 aggregates that go to one rank."""
+    sets = {
+        "mesh.rectangle.spacing": 180,
+        "geometry.thickness": "500 - x / 400 + y / 500",
+        "run.backend": tiled_backend,
+        "solver.method": "multilevel",
+        "solver.max_iterations": 2,
+    }
+    assert_layouts_agree(shelf, sets, LAYOUTS[tiled_backend][-2:], status=3)
 
 
 def test_refined_issm_model(assert_first_iterations_agree):

@@ -3,13 +3,14 @@
 #ifndef ICE_TESTS_CONFORMANCE_H
 #define ICE_TESTS_CONFORMANCE_H
 
-#include "random_problem.h"
+#include "newton_matrix.h"
 
 #include "model/result.h"
 
 static ice_backend_choice tested;
 
-/* Differences are relative to the size of the terms. Steps are in single precision. */
+/* Differences are relative to the size of the terms. From the steps on, they are in single
+ * precision, or as near as two solves get. */
 typedef struct {
   const char *name;
   double allowed, largest;
@@ -17,7 +18,10 @@ typedef struct {
 
 static tally residuals = {"residual", 1e-12, 0}, norms = {"norm of the residual", 1e-12, 0},
              viscosities = {"viscosity", 1e-12, 0}, areas = {"area", 1e-12, 0},
-             steps = {"step", 1e-5, 0};
+             steps = {"step", 1e-5, 0}, entries = {"entry of the matrix", 1e-5, 0},
+             products = {"product with the matrix", 1e-5, 0},
+             smoothings = {"smoothing step", 1e-5, 0}, cycles = {"cycle", 1e-4, 0},
+             solves = {"solved velocity", 1e-7, 0};
 
 /* All that a back end makes of the first guess, in the order of the mesh. */
 typedef struct {
@@ -25,6 +29,8 @@ typedef struct {
   double norm;
   double *moved_x, *moved_y; /* the velocity after relaxing */
   ice_solution solution;
+  ice_sparse matrix; /* Newton's; from here on, in the order of the domain */
+  ice_vec2f *product, *smoothed;
 } findings;
 
 /* Two sweeps from the same velocity, so that the second has momentum. */
@@ -44,6 +50,32 @@ static void relax(ice_simulation *sim, findings *found) {
   ice_system_release(system, sweep.step);
 }
 
+/* After two steps from random velocities, so that the second meets the duals of the first. */
+static void assemble_twice(newton_matrix *matrix, ice_simulation *sim) {
+  newton_matrix_create(matrix, sim);
+  ice_vec2 *before = ice_alloc(sim->domain.n_nodes, sizeof *before);
+  uint64_t seed = 0;
+  for (int step = 0; step < 2; step++) {
+    for (ice_local v = 0; v < sim->domain.n_nodes; v++) {
+      before[v].x = random_between(&seed, -RANDOM_SPEED, RANDOM_SPEED);
+      before[v].y = random_between(&seed, -RANDOM_SPEED, RANDOM_SPEED);
+    }
+    newton_matrix_assemble(matrix, before);
+  }
+  free(before);
+}
+
+static void linearise(ice_simulation *sim, findings *found) {
+  newton_matrix matrix;
+  assemble_twice(&matrix, sim);
+  found->matrix = newton_matrix_download(&matrix);
+  ice_vec2f *motion = random_motion(&sim->equations, 0);
+  found->product = newton_matrix_apply(&matrix, PRODUCT, motion);
+  found->smoothed = newton_matrix_apply(&matrix, SMOOTHING, motion);
+  free(motion);
+  newton_matrix_free(&matrix);
+}
+
 static findings evaluate(ice_simulation *sim) {
   findings found = {0};
   ice_error err = {0};
@@ -51,6 +83,7 @@ static findings evaluate(ice_simulation *sim) {
   ice_system_residual(&sim->system, sim->solve.velocity, &found.norm, residual, &err);
   found.residual = ice_domain_write(&sim->domain, ICE_AT_NODES, residual, sizeof *residual);
   relax(sim, &found);
+  linearise(sim, &found);
   if (ice_result_collect(sim, &found.solution, &err)) fail_msg("%s", err.message);
   return found;
 }
@@ -60,6 +93,9 @@ static void findings_free(findings *found) {
   free(found->moved_x);
   free(found->moved_y);
   ice_result_free(&found->solution);
+  downloaded_matrix_free(&found->matrix);
+  free(found->product);
+  free(found->smoothed);
 }
 
 /* For each vertex, the sum of the sizes of its load and of each triangle's membrane force [N]. */
@@ -119,6 +155,24 @@ static void note(tally *t, double difference, double size, ice_global index, con
   if (size > 0) t->largest = fmax(t->largest, fabs(difference) / size);
 }
 
+static double distance(ice_vec2f a, ice_vec2f b) { return hypotf(a.x - b.x, a.y - b.y); }
+
+/* The vector that the matrix has acted on is of size 1. */
+static void assert_matrix_agrees(const yardstick *y, const findings *found) {
+  const findings *expected = &y->expected;
+  const ice_sparse *a = &found->matrix, *b = &expected->matrix;
+  assert_memory_equal(a->start, b->start, (b->n_rows + 1) * sizeof *b->start);
+  assert_memory_equal(a->column, b->column, b->n_entries * sizeof *b->column);
+  for (ice_local v = 0; v < b->n_rows; v++) {
+    const double size = row_size(b, v);
+    for (ice_local i = 4 * b->start[v]; i < 4 * b->start[v + 1]; i++)
+      note(&entries, a->value[i] - b->value[i], size, v, y);
+    note(&products, distance(found->product[v], expected->product[v]), size, v, y);
+    note(&smoothings, distance(found->smoothed[v], expected->smoothed[v]),
+         1 + (size > 0 ? 1 / size : 0), v, y);
+  }
+}
+
 static void assert_agrees(const yardstick *y, const findings *found) {
   const findings *expected = &y->expected;
   assert_true(expected->norm > 0);
@@ -153,6 +207,7 @@ static findings findings_of_tested(yardstick *y, int tile_size) {
 static void assert_conforms_at(yardstick *y, int tile_size) {
   findings found = findings_of_tested(y, tile_size);
   assert_agrees(y, &found);
+  assert_matrix_agrees(y, &found);
   findings_free(&found);
 }
 
@@ -245,9 +300,75 @@ TEST(two_runs_give_the_same_bits) {
   assert_memory_equal(a.moved_x, b.moved_x, nodes * sizeof(double));
   assert_memory_equal(a.moved_y, b.moved_y, nodes * sizeof(double));
   assert_memory_equal(a.solution.viscosity, b.solution.viscosity, faces * sizeof(double));
+  assert_memory_equal(a.matrix.value, b.matrix.value,
+                      a.matrix.n_entries * ice_block_bytes(ICE_FINE));
+  assert_memory_equal(a.product, b.product, nodes * sizeof(ice_vec2f));
   findings_free(&a);
   findings_free(&b);
   yardstick_free(&y);
+}
+
+/* One cycle, and then a whole multilevel solve from the random first guess. */
+typedef struct {
+  int levels;
+  int64_t steps, linear_iterations;
+  ice_vec2f *cycled;
+  ice_vec2 *velocity;
+} solved;
+
+static solved solve_on(ice_problem *problem, ice_backend_choice backend, int tile_size) {
+  trial t;
+  ice_error err = {0};
+  problem->deck.solver.method = ICE_METHOD_MULTILEVEL;
+  problem->deck.solver.tolerance = 1e-9;
+  if (trial_start(&t, problem, backend, tile_size, &err)) fail_msg("%s", err.message);
+  newton_matrix matrix;
+  assemble_twice(&matrix, &t.sim);
+  solved s = {.levels = newton_matrix_coarsen(&matrix)};
+  ice_vec2f *motion = random_motion(&t.sim.equations, 0);
+  s.cycled = newton_matrix_apply(&matrix, CYCLE, motion);
+  free(motion);
+  newton_matrix_free(&matrix);
+
+  if (ice_simulation_solve(&t.sim, &err)) fail_msg("%s", err.message);
+  s.steps = t.sim.solve.iterations, s.linear_iterations = t.sim.solve.linear_iterations;
+  s.velocity = ice_system_download(&t.sim.system, t.sim.solve.velocity, t.sim.domain.n_nodes,
+                                   sizeof *s.velocity);
+  ice_simulation_free(&t.sim);
+  return s;
+}
+
+static void assert_solve_conforms(random_recipe recipe, int tile_size, int least_levels) {
+  yardstick y;
+  yardstick_create(&y, recipe);
+  const solved b = solve_on(&y.problem, ICE_BACKEND_REFERENCE, 0);
+  const solved a = solve_on(&y.problem, tested, tile_size);
+  assert_true(b.levels >= least_levels);
+  assert_int_equal(a.levels, b.levels);
+  assert_in_range(a.steps, 1, b.steps + 3);
+  assert_in_range(a.linear_iterations, 1, 3 * b.linear_iterations / 2);
+  const ice_global count = y.problem.mesh.nodes.count;
+  double most_cycled = 0, top_speed = 0;
+  for (ice_global v = 0; v < count; v++) {
+    most_cycled = fmax(most_cycled, hypotf(b.cycled[v].x, b.cycled[v].y));
+    top_speed = fmax(top_speed, hypot(b.velocity[v].x, b.velocity[v].y));
+  }
+  for (ice_global v = 0; v < count; v++) {
+    note(&cycles, distance(a.cycled[v], b.cycled[v]), most_cycled, v, &y);
+    note(&solves, hypot(a.velocity[v].x - b.velocity[v].x, a.velocity[v].y - b.velocity[v].y),
+         top_speed, v, &y);
+  }
+  free(a.cycled), free(a.velocity), free(b.cycled), free(b.velocity);
+  yardstick_free(&y);
+}
+
+TEST(whole_multilevel_solves) {
+  assert_solve_conforms((random_recipe){7000, 40, 28, .m = 1, .slippery = true}, 0, 3);
+  assert_solve_conforms((random_recipe){7001, 20, 16, .law = ICE_SCHOOF,
+                                        .grounding = ICE_SUBELEMENT_2, .mask = MASK_BY_LEVELSET},
+                        32, 2);
+  assert_solve_conforms((random_recipe){7002, .spokes = 50, .rows = 6, .n = 4, .slippery = true}, 7,
+                        2);
 }
 
 static int run_conformance_tests(ice_backend_choice backend) {
@@ -261,9 +382,11 @@ static int run_conformance_tests(ice_backend_choice backend) {
       cmocka_unit_test(a_mesh_smaller_than_a_tile),
       cmocka_unit_test(a_vertex_with_50_triangles),
       cmocka_unit_test(two_runs_give_the_same_bits),
+      cmocka_unit_test(whole_multilevel_solves),
   };
   const int failures = cmocka_run_group_tests_name("conformance", tests, NULL, NULL);
-  const tally all[] = {residuals, norms, viscosities, areas, steps};
+  const tally all[] = {residuals, norms,    viscosities, areas,  steps,
+                       entries,   products, smoothings,  cycles, solves};
   for (int i = 0; i < ICE_COUNT(all); i++)
     printf("largest relative difference in %s: %.2e, of %g allowed\n", all[i].name, all[i].largest,
            all[i].allowed);

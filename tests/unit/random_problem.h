@@ -23,6 +23,7 @@ typedef struct {
   ice_interpolation interpolation;
   ice_water_pressure water_pressure;
   bool given_pressure;
+  bool slippery; /* with so little drag that distant vertices pull on each other */
   enum { ALL_ICE, MASK_BY_LEVELSET, MASK_BY_THICKNESS } mask;
 } random_recipe;
 
@@ -80,7 +81,7 @@ static inline void random_laws(ice_mesh *mesh, random_recipe recipe, uint64_t *s
   const double rate = RANDOM_SPEED / RANDOM_MESH_SPACING, sliding = pow(RANDOM_SPEED, 1 / m);
   const double by_pressure =
       ice_friction_needs(recipe.law, ICE_PRESSURE_EXPONENT) ? pow(RANDOM_PRESSURE, r) : 1;
-  const double drag = 5 * RANDOM_STRESS;
+  const double drag = (recipe.slippery ? 0.005 : 5) * RANDOM_STRESS;
   random_coefficient(mesh, ICE_GLEN_HARDNESS, 5 * RANDOM_STRESS / pow(rate, 1 / n), seed);
   random_coefficient(mesh, ICE_FRICTION_COEFFICIENT, drag / sliding / by_pressure, seed);
   random_coefficient(mesh, ICE_COULOMB, drag / RANDOM_PRESSURE, seed);

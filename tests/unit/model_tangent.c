@@ -1,0 +1,234 @@
+/* Newton's matrix against central differences of the forces, and the symmetry and sign that
+ * conjugate gradients need of it and of the cycle. */
+#include "newton_matrix.h"
+
+static const double NUDGE = 1e-6; /* of a typical speed */
+static const double EXPONENTS[] = {0.5, 1, 1.8, 3, 4, 10};
+
+/* Of a difference from a derivative, relative to the size of its terms. */
+static void assert_near(double difference, double size, double allowed, double *largest) {
+  if (!(fabs(difference) <= allowed * size)) fail_msg("off by %.3g in %.3g", difference, size);
+  if (size > 0) *largest = fmax(*largest, fabs(difference) / size);
+}
+
+static ice_corner_vectors random_corners(uint64_t *seed, double size) {
+  ice_corner_vectors vectors;
+  for (int i = 0; i < 3; i++) {
+    vectors.x.at[i] = random_between(seed, -size, size);
+    vectors.y.at[i] = random_between(seed, -size, size);
+  }
+  return vectors;
+}
+
+/* One triangle, with its membrane or else with the drag at one point. */
+typedef struct {
+  ice_shape shape;
+  bool membrane;
+  ice_drag_law law; /* its exponent and floor serve Glen's law too */
+  ice_drag drag;
+} triangle;
+
+static ice_corner_vectors force_of(const triangle *t, ice_corner_vectors u) {
+  const double floor = t->law.speed_floor / RANDOM_MESH_SPACING;
+  if (t->membrane) return ice_membrane_resistance(t->shape, u, 1, t->law.m, floor).force;
+  ice_resistance resistance = {0};
+  ice_add_drag(&resistance, t->law, t->drag, ice_quadrature_point(1), u);
+  return resistance.force;
+}
+
+/* After a step of zero, the duals have caught up with the velocity, whatever they were. */
+static ice_tangent tangent_of(const triangle *t, ice_corner_vectors u) {
+  const ice_iterates velocity = {u, u, false};
+  const double floor = t->law.speed_floor / RANDOM_MESH_SPACING;
+  ice_tensor stress = {0.3, -0.2, 0.1};
+  if (t->membrane) return ice_membrane_tangent(t->shape, &velocity, 1, t->law.m, floor, &stress);
+  ice_tangent tangent = {0};
+  ice_add_drag_tangent(&tangent, t->law, t->drag, ice_quadrature_point(1), &velocity,
+                       &(ice_vec2){0.3, -0.2});
+  return tangent;
+}
+
+static ice_vec2 response_at(const ice_tangent *tangent, int i, ice_corner_vectors d) {
+  const int next = (i + 1) % 3, last = (i + 2) % 3;
+  const ice_coupling a = tangent->to_next[i], b = tangent->to_next[last];
+  const ice_tensor drag = tangent->drag[i];
+  const ice_vec2 own = {d.x.at[i], d.y.at[i]};
+  const ice_vec2 p = {d.x.at[next] - own.x, d.y.at[next] - own.y};
+  const ice_vec2 q = {d.x.at[last] - own.x, d.y.at[last] - own.y};
+  return (ice_vec2){
+      drag.xx * own.x + drag.xy * own.y + a.xx * p.x + a.xy * p.y + b.xx * q.x + b.yx * q.y,
+      drag.xy * own.x + drag.yy * own.y + a.yx * p.x + a.yy * p.y + b.xy * q.x + b.yy * q.y};
+}
+
+/* Every other trial has a floor as large as its rates, so that the floor counts too. */
+static void check_triangles(bool membrane, ice_drag_form form, double exponent, double *largest) {
+  uint64_t seed = 1;
+  const ice_field field = ice_field_uniform(exponent);
+  for (int attempt = 0; attempt < 40; attempt++) {
+    const double limit =
+        form == ICE_DRAG_CAPPED ? pow(RANDOM_SPEED / 2, 1 / exponent) : RANDOM_SPEED;
+    ice_corner_vectors position = random_corners(&seed, RANDOM_MESH_SPACING / 4);
+    position.x.at[1] += RANDOM_MESH_SPACING;
+    position.y.at[2] += RANDOM_MESH_SPACING;
+    const triangle t = {ice_triangle_shape(position),
+                        membrane,
+                        {form,
+                         {ice_exponent_kind_of(&field), 1 / exponent},
+                         RANDOM_SPEED * (attempt % 2 ? 0.3 : 1e-6)},
+                        {1, limit}};
+    const ice_corner_vectors u = random_corners(&seed, RANDOM_SPEED);
+    const ice_corner_vectors d = random_corners(&seed, NUDGE * RANDOM_SPEED);
+    ice_corner_vectors more = u, less = u;
+    for (int i = 0; i < 3; i++) {
+      more.x.at[i] += d.x.at[i], more.y.at[i] += d.y.at[i];
+      less.x.at[i] -= d.x.at[i], less.y.at[i] -= d.y.at[i];
+    }
+    const ice_corner_vectors high = force_of(&t, more), low = force_of(&t, less);
+    const ice_tangent tangent = tangent_of(&t, u);
+    double size = 0;
+    for (int i = 0; i < 3; i++) size += NUDGE * hypot(high.x.at[i], high.y.at[i]);
+    for (int i = 0; i < 3; i++) {
+      const ice_vec2 found = response_at(&tangent, i, d);
+      assert_near(hypot(found.x - (high.x.at[i] - low.x.at[i]) / 2,
+                        found.y - (high.y.at[i] - low.y.at[i]) / 2),
+                  size, 1e-8, largest);
+    }
+  }
+}
+
+TEST(glens_law_with_every_exponent) {
+  double largest = 0;
+  for (int i = 0; i < ICE_COUNT(EXPONENTS); i++)
+    check_triangles(true, ICE_DRAG_POWER, EXPONENTS[i], &largest);
+  print_message("largest relative difference: %.1e\n", largest);
+}
+
+TEST(every_form_of_drag_with_every_exponent) {
+  double largest = 0;
+  for (ice_drag_form form = 0; form <= ICE_DRAG_SATURATING; form++)
+    for (int i = 0; i < ICE_COUNT(EXPONENTS); i++)
+      check_triangles(false, form, EXPONENTS[i], &largest);
+  print_message("largest relative difference: %.1e\n", largest);
+}
+
+/* A random problem on the reference back end, whose arrays the host can read. */
+typedef struct {
+  ice_problem problem;
+  trial trial;
+  newton_matrix matrix;
+} linearisation;
+
+static ice_simulation *linearise(linearisation *l, random_recipe recipe) {
+  random_problem(&l->problem, recipe);
+  ice_error err = {0};
+  if (trial_start(&l->trial, &l->problem, ICE_BACKEND_REFERENCE, 0, &err))
+    fail_msg("%s", err.message);
+  newton_matrix_create(&l->matrix, &l->trial.sim);
+  return &l->trial.sim;
+}
+
+static void linearisation_free(linearisation *l) {
+  newton_matrix_free(&l->matrix);
+  ice_simulation_free(&l->trial.sim);
+  ice_problem_free(&l->problem);
+}
+
+static ice_vec2 *velocity_along(const ice_simulation *sim, const ice_vec2f *motion, double length) {
+  ice_vec2 *velocity = ice_duplicate(sim->solve.velocity, sim->domain.n_nodes, sizeof *velocity);
+  for (ice_local v = 0; v < sim->domain.n_nodes; v++) {
+    velocity[v].x += length * motion[v].x;
+    velocity[v].y += length * motion[v].y;
+  }
+  return velocity;
+}
+
+static ice_vec2 *residual_along(ice_simulation *sim, const ice_vec2f *motion, double length) {
+  ice_vec2 *velocity = velocity_along(sim, motion, length);
+  ice_vec2 *residual = ice_alloc(sim->domain.n_nodes, sizeof *residual);
+  ice_system_residual(&sim->system, velocity, &(double){0}, residual, &(ice_error){0});
+  free(velocity);
+  return residual;
+}
+
+/* The matrix is in single precision. */
+static void check_matrix(random_recipe recipe, double *largest) {
+  linearisation l;
+  ice_simulation *sim = linearise(&l, recipe);
+  newton_matrix_assemble(&l.matrix, sim->solve.velocity);
+  ice_vec2f *motion = random_motion(&sim->equations, recipe.seed);
+  ice_vec2f *found = newton_matrix_apply(&l.matrix, PRODUCT, motion);
+  const double h = NUDGE * RANDOM_SPEED, unit = 2 * h * ICE_COUPLING_UNIT;
+  ice_vec2 *high = residual_along(sim, motion, -h), *low = residual_along(sim, motion, h);
+  for (ice_local v = 0; v < sim->domain.n_nodes; v++)
+    assert_near(hypot(found[v].x - (high[v].x - low[v].x) / unit,
+                      found[v].y - (high[v].y - low[v].y) / unit),
+                row_size(&l.matrix.hierarchy.finest.a.rows, v), 1e-6, largest);
+  free(high);
+  free(low);
+  free(found);
+  free(motion);
+  linearisation_free(&l);
+}
+
+TEST(the_matrix_of_every_law_and_grounding_scheme) {
+  const double exponents[][2] = {{3, 1}, {3, 3}, {1, 5}, {4, 0.5}, {PER_FACE, PER_FACE}};
+  uint64_t seed = 0;
+  double largest = 0;
+  for (ice_friction_law law = 0; law <= ICE_REGULARIZED_COULOMB_PRESSURE; law++)
+    for (ice_grounding_scheme scheme = 0; scheme <= ICE_TOUCHING_CORNERS; scheme++)
+      for (int i = 0; i < ICE_COUNT(exponents); i++, seed++)
+        check_matrix((random_recipe){seed, .n = exponents[i][0], .m = exponents[i][1], .law = law,
+                                     .grounding = scheme, .mask = seed % 3},
+                     &largest);
+  print_message("largest relative difference: %.1e\n", largest);
+}
+
+static double dot(const ice_vec2f *a, const ice_vec2f *b, ice_local count) {
+  double sum = 0;
+  for (ice_local v = 0; v < count; v++) sum += ice_short_dot(a[v], b[v]);
+  return sum;
+}
+
+static void assert_symmetric_and_positive(linearisation *l, matrix_action action) {
+  const ice_simulation *sim = &l->trial.sim;
+  const ice_local count = sim->domain.n_nodes;
+  ice_vec2f *x[2], *image[2];
+  for (int i = 0; i < 2; i++) {
+    x[i] = random_motion(&sim->equations, i);
+    image[i] = newton_matrix_apply(&l->matrix, action, x[i]);
+    assert_true(dot(x[i], image[i], count) > 0);
+  }
+  assert_near(dot(x[0], image[1], count) - dot(x[1], image[0], count), dot(x[0], image[0], count),
+              1e-5, &(double){0});
+  for (int i = 0; i < 2; i++) free(x[i]), free(image[i]);
+}
+
+/* Long steps from unrelated velocities throw the duals as far as they can go. */
+TEST(matrix_and_cycle_are_symmetric_and_positive_after_any_step) {
+  for (ice_friction_law law = 0; law <= ICE_REGULARIZED_COULOMB_PRESSURE; law++) {
+    linearisation l;
+    const ice_simulation *sim =
+        linearise(&l, (random_recipe){law, 40, 28, .law = law, .slippery = true});
+    for (int step = 0; step < 2; step++) {
+      ice_vec2f *motion = random_motion(&sim->equations, 10 + step);
+      ice_vec2 *before = velocity_along(sim, motion, RANDOM_SPEED);
+      newton_matrix_assemble(&l.matrix, before);
+      free(before);
+      free(motion);
+    }
+    assert_true(newton_matrix_coarsen(&l.matrix) >= 3);
+    assert_symmetric_and_positive(&l, PRODUCT);
+    assert_symmetric_and_positive(&l, CYCLE);
+    linearisation_free(&l);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(glens_law_with_every_exponent),
+      cmocka_unit_test(every_form_of_drag_with_every_exponent),
+      cmocka_unit_test(the_matrix_of_every_law_and_grounding_scheme),
+      cmocka_unit_test(matrix_and_cycle_are_symmetric_and_positive_after_any_step),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
