@@ -74,6 +74,11 @@ typedef enum { ICE_METHOD_AUTO, ICE_METHOD_PT, ICE_METHOD_MULTILEVEL } ice_metho
 typedef enum { ICE_LOOSE_REMOVE, ICE_LOOSE_REFUSE, ICE_LOOSE_KEEP } ice_loose_policy;
 typedef enum { ICE_SWITCH_OFF, ICE_SWITCH_ON, ICE_SWITCH_AUTO } ice_switch;
 
+typedef struct {
+  double *values;
+  int64_t count;
+} ice_reals;
+
 typedef struct ice_deck_entries ice_deck_entries;
 
 /* Texts that nothing sets are NULL. Paths are ready to open. */
@@ -117,7 +122,9 @@ typedef struct {
   } run;
   struct {
     char *file, *summary;
-    double every; /* [s]; 0 if it is not set */
+    double every;    /* [s]; 0 if it is not set */
+    ice_reals times; /* as they were listed; not counted from the start [s] */
+    char *fields;    /* separated by ", " */
     ice_switch decomposition;
   } output;
   struct {

@@ -29,7 +29,7 @@ typedef struct {
   int key; /* its index in the table */
   ice_part part;
   char *name;   /* what stands for NAME in the key, or NULL */
-  char *text;   /* a path is ready to open */
+  char *text;   /* a path is ready to open; each item of a list ends in a newline */
   char *origin; /* "FILE:LINE" or "--set" */
   int layer;
   bool replaced; /* by a later layer; it stays, to keep boundaries in their order */

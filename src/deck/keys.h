@@ -8,6 +8,8 @@
 typedef enum {
   ICE_KEY_REAL,       /* double, in SI */
   ICE_KEY_INTERVAL,   /* double[2], in SI and ascending */
+  ICE_KEY_REALS,      /* ice_reals, in SI */
+  ICE_KEY_VARIABLES,  /* char *: names of a result's fields, separated by ", " */
   ICE_KEY_INTEGER,    /* int64_t */
   ICE_KEY_CHOICE,     /* an enum in the order of `choices` */
   ICE_KEY_TEXT,       /* char * */

@@ -97,12 +97,38 @@ static ice_status add_interval(reader *in, place at, ice_entry entry, const yaml
   return add_scalar(in, at, entry, node_at(in, items[1]));
 }
 
+static void append_item(reader *in, place at, const yaml_node_t *item, char **list) {
+  if (!*text_of(item) || is_null(item))
+    refuse(in, at, "it takes a list of single values; write it as [a, b]");
+  const size_t start = strlen(*list);
+  ice_text_append(list, "%s\n", text_of(item));
+  for (char *letter = *list + start; letter[1]; letter++)
+    if (*letter == '\n') *letter = ' ';
+}
+
+/* A single value is a list of one. */
+static ice_status add_list(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
+  entry.text = ice_text_copy("");
+  entry.origin = at.origin;
+  if (node->type != YAML_SEQUENCE_NODE)
+    append_item(in, at, node, &entry.text);
+  else
+    for (const yaml_node_item_t *item = node->data.sequence.items.start;
+         item < node->data.sequence.items.top; item++)
+      append_item(in, at, node_at(in, *item), &entry.text);
+  if (!in->err->status) ice_entries_add(in->entries, &entry, in->err);
+  free(entry.text);
+  return in->err->status;
+}
+
 static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping);
 
 static ice_status read_key(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
   const ice_key key = ice_key_at(entry.key);
   if (in->stored && !key.inherited) return ICE_OK;
   if (key.kind == ICE_KEY_INTERVAL) return add_interval(in, at, entry, node);
+  if (key.kind == ICE_KEY_REALS || key.kind == ICE_KEY_VARIABLES)
+    return add_list(in, at, entry, node);
   if (!ice_key_takes_file(&key) || entry.part != ICE_PART_VALUE || node->type != YAML_MAPPING_NODE)
     return add_scalar(in, at, entry, node);
   if (node->data.mapping.pairs.start == node->data.mapping.pairs.top)

@@ -38,6 +38,8 @@ static void append_form(char **item, const ice_key *key) {
   static const char *const forms[] = {
       [ICE_KEY_REAL] = "number",
       [ICE_KEY_INTERVAL] = "list of two numbers",
+      [ICE_KEY_REALS] = "list of numbers",
+      [ICE_KEY_VARIABLES] = "list of names",
       [ICE_KEY_INTEGER] = "whole number",
       [ICE_KEY_TEXT] = "text",
       [ICE_KEY_PATH] = "path",

@@ -170,6 +170,12 @@ static const ice_key settings[] = {
      .doc = "The result: HDF5, or ISSM's format if the name ends in `.outbin`."},
     {"output.every", ICE_KEY_REAL, AT(output.every), .quantity = ICE_MODEL_TIME, POSITIVE,
      .doc = "The time between the steps that are written. The start and the end always are."},
+    {"output.times", ICE_KEY_REALS, AT(output.times), .quantity = ICE_MODEL_TIME,
+     .range = "[-1e9, 1e9]",
+     .doc = "Further times to write a step at. Those outside the run are passed over."},
+    {"output.fields", ICE_KEY_VARIABLES, AT(output.fields),
+     .doc = "The fields to write at every step, beside `thickness`, `vx` and `vy`; by default all "
+            "that vary. Of the others, the last step is kept."},
     {"output.summary", ICE_KEY_PATH, AT(output.summary),
      .doc = "A JSON file that sums up the run."},
     {"output.decomposition", ICE_KEY_CHOICE, AT(output.decomposition), .preset = "off",

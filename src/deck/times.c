@@ -22,16 +22,34 @@ ice_status ice_times_check(ice_deck *deck, ice_error *err) {
   return ICE_OK;
 }
 
-/* An end that is an output time but for rounding becomes that very time. A run then takes the same
- * steps up to it as a longer one does. */
+static int compare_times(const void *a, const void *b) {
+  const double first = *(const double *)a, second = *(const double *)b;
+  return (first > second) - (first < second);
+}
+
+/* A time that is a multiple of output.every but for rounding becomes that very multiple. */
+static double onto_multiple(double time, double every) {
+  const double whole = every > 0 ? round(time / every) : 0;
+  return whole > 0 && fabs(time / every - whole) < 1e-7 ? whole * every : time;
+}
+
+/* No time but the last depends on the end, and an end that is an output time but for rounding
+ * becomes that very time. A run then takes the same steps up to it as a longer one does. */
 double *ice_deck_output_times(const ice_deck *deck, int64_t *count) {
-  const double span = deck->time.end - deck->time.start;
-  const double every = deck->output.every > 0 ? deck->output.every : span;
-  const double intervals = span > 0 ? span / every : 0, whole = round(intervals);
-  const bool ends_on_one = whole > 0 && fabs(intervals - whole) < 1e-7;
-  *count = 1 + (int64_t)(ends_on_one ? whole : ceil(intervals));
-  double *times = ice_alloc(*count, sizeof *times);
-  for (int64_t i = 1; i < *count; i++)
-    times[i] = i < *count - 1 || ends_on_one ? (double)i * every : span;
+  const double every = deck->output.every, start = deck->time.start;
+  const ice_reals *listed = &deck->output.times;
+  const double end = onto_multiple(deck->time.end - start, every);
+  const int64_t n_multiples = every > 0 ? 2 + (int64_t)(end / every) : 1;
+  double *times = ice_alloc(n_multiples + listed->count + 1, sizeof *times);
+  for (int64_t i = 0; i < n_multiples; i++) times[i] = (double)i * every;
+  for (int64_t i = 0; i < listed->count; i++)
+    times[n_multiples + i] = onto_multiple(listed->values[i] - start, every);
+  qsort(times, (size_t)(n_multiples + listed->count), sizeof *times, compare_times);
+
+  const double rounding = 1e-14 * (fabs(start) + end);
+  *count = 0;
+  for (int64_t i = 0; i < n_multiples + listed->count && times[i] <= end + rounding; i++)
+    if (*count ? times[i] > times[*count - 1] : times[i] == 0) times[(*count)++] = times[i];
+  if (times[*count - 1] < end - rounding) times[(*count)++] = end;
   return times;
 }

@@ -1,5 +1,6 @@
 #include "deck/values.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "deck/nearest.h"
 #include "deck/number.h"
@@ -26,6 +27,45 @@ static ice_status read_interval(ice_scope *scope, const ice_entry *lower, double
     ice_fail(err, ICE_BAD_INPUT, "[%.80s, %.80s] does not ascend; put the lower end first",
              lower->text, upper->text);
   return ice_entry_blame(lower, err);
+}
+
+static ice_status read_reals(ice_scope *scope, const ice_entry *list, ice_reals *reals,
+                             ice_error *err) {
+  for (const char *at = list->text; *at && !err->status; at = strchr(at, '\n') + 1) {
+    ice_entry item = *list;
+    item.text = ice_text_format("%.*s", (int)strcspn(at, "\n"), at);
+    reals->values = ice_resize(reals->values, reals->count + 1, sizeof *reals->values);
+    read_real(scope, &item, &reals->values[reals->count++], err);
+    free(item.text);
+  }
+  return err->status;
+}
+
+static ice_status check_variable(const char *name, ice_error *err) {
+  static const char *const of_solution[] = {"viscosity", "is_ice", "area"};
+  ice_nearest nearest = {0};
+  for (int i = 0; i < ICE_FIELDS + ICE_COUNT(of_solution); i++) {
+    const char *known = i < ICE_FIELDS ? ice_field_table[i].name : of_solution[i - ICE_FIELDS];
+    if (strcmp(name, known) == 0) return ICE_OK;
+    ice_nearest_offer(&nearest, name, known);
+  }
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "a result has no field '%.80s'; did you mean '%s'? (totals, such as ice_volume, "
+                  "are always written)",
+                  name, nearest.name);
+}
+
+/* Commas part the names even without brackets, which a shell would take for a pattern. */
+static ice_status read_variables(const ice_entry *list, char **names, ice_error *err) {
+  static const char gaps[] = "\n, ";
+  *names = ice_text_copy("");
+  for (const char *at = list->text; *(at += strspn(at, gaps)); at += strcspn(at, gaps)) {
+    char *name = ice_text_format("%.*s", (int)strcspn(at, gaps), at);
+    check_variable(name, err);
+    ice_text_append(names, "%s%s", **names ? ", " : "", name);
+    free(name);
+  }
+  return ice_entry_blame(list, err);
 }
 
 static bool says_auto(const ice_key *key, const ice_entry *entry) {
@@ -182,6 +222,8 @@ ice_status ice_value_read(ice_scope *scope, int index, const char *name, void *o
   switch (key.kind) {
   case ICE_KEY_REAL: return read_real(scope, entry, member, err);
   case ICE_KEY_INTERVAL: return read_interval(scope, entry, member, err);
+  case ICE_KEY_REALS: return read_reals(scope, entry, member, err);
+  case ICE_KEY_VARIABLES: return read_variables(entry, member, err);
   case ICE_KEY_INTEGER: return read_integer(scope, &key, entry, member, err);
   case ICE_KEY_CHOICE: return read_choice(&key, entry, member, err);
   case ICE_KEY_TEXT:
@@ -195,7 +237,9 @@ ice_status ice_value_read(ice_scope *scope, int index, const char *name, void *o
 
 void ice_value_free(const ice_key *key, void *owner) {
   void *member = (char *)owner + key->offset;
-  if (key->kind == ICE_KEY_TEXT || key->kind == ICE_KEY_PATH) free(*(char **)member);
+  if (key->kind == ICE_KEY_TEXT || key->kind == ICE_KEY_PATH || key->kind == ICE_KEY_VARIABLES)
+    free(*(char **)member);
+  if (key->kind == ICE_KEY_REALS) free(((ice_reals *)member)->values);
   if (key->kind == ICE_KEY_FORMULA || key->kind == ICE_KEY_FIELD) ice_source_free(member);
 }
 

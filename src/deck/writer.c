@@ -58,6 +58,14 @@ static void append_real(char **yaml, const ice_key *key, double value, double ye
     ice_text_append(yaml, " SI # %g %s", value / bare_factor, ice_unit_bare(key->quantity));
 }
 
+static char *list_of(const ice_reals *reals) {
+  char *yaml = ice_text_copy("[");
+  for (int64_t i = 0; i < reals->count; i++)
+    ice_text_append(&yaml, "%s%s SI", i ? ", " : "", ice_exact(reals->values[i]).text);
+  ice_text_append(&yaml, "]");
+  return yaml;
+}
+
 static void append_file_source(char **yaml, const ice_deck *deck, int index, const char *name) {
   for (ice_part part = ICE_PART_FILE; part < ICE_PARTS; part++) {
     const ice_entry *option = ice_entries_find(deck->entries, index, name, part);
@@ -82,6 +90,8 @@ static char *value_of(const ice_deck *deck, int index, const char *name, const v
     if (!entry) break;
     const double *ends = member;
     return ice_text_format("[%s, %s]", ice_exact(ends[0]).text, ice_exact(ends[1]).text);
+  case ICE_KEY_REALS: return entry ? list_of(member) : NULL;
+  case ICE_KEY_VARIABLES: return entry ? ice_text_format("[%s]", *(char *const *)member) : NULL;
   case ICE_KEY_INTEGER:
     if (key.allows_auto && *(const int64_t *)member == 0) return ice_text_copy("auto");
     return entry || key.preset ? ice_text_format("%" PRId64, *(const int64_t *)member) : NULL;

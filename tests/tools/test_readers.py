@@ -51,7 +51,7 @@ def test_xarray_decodes_it():
     with xarray.open_dataset("out.nc") as seen:
         assert dict(seen.vx.sizes) == {"time": 1, "node": 51 * 11}
         assert dict(seen.triangles.sizes) == {"face": 1000, "corner": 3}
-        assert seen.time.dt.year.item() == 1
+        assert seen.time.dt.year.item() == 0
         assert {"x", "y"} <= set(seen.vx.coords)
         assert np.array_equal(seen.vx[0], read("out.nc", "vx"))
         assert (seen.thickness == 400).all() and (seen.hardness == 1.9e8).all()

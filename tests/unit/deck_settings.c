@@ -272,6 +272,68 @@ static void files_load_as_editors_save_them(void **state) {
   assert_file_loads(wide, length);
 }
 
+/* In years since the start. */
+static void assert_output_times(const char *yaml, const char *const *assignments,
+                                const char *expected) {
+  ice_deck deck = load(yaml, assignments, NULL);
+  int64_t count = 0;
+  double *times = ice_deck_output_times(&deck, &count);
+  char *text = NULL;
+  for (int64_t i = 0; i < count; i++) ice_text_append(&text, "%s%g", i ? " " : "", times[i] / year);
+  assert_string_equal(text, expected);
+  free(text);
+  free(times);
+  ice_deck_free(&deck);
+}
+
+static void listed_times_join_the_regular_ones(void **state) {
+  (void)state;
+  const char *yaml = MESH "define.pause: 2003\n"
+                          "time: {start: 2000, end: 2010}\n"
+                          "output.times: [2020, 2008, pause + 0.5, 1999, 2008, 2000, 2005]\n";
+  assert_output_times(yaml, NULL, "0 3.5 5 8 10");
+  assert_output_times(yaml, SET("output.every=5"), "0 3.5 5 8 10");
+  assert_output_times(yaml, SET("output.every=4", "time.end=2005"), "0 3.5 4 5");
+  assert_output_times(yaml, SET("output.times=2001"), "0 1 10");
+  assert_output_times(yaml, SET("output.times=[]", "output.every=30"), "0 10");
+  assert_output_times(yaml, SET("time.end=2000"), "0");
+  assert_output_times(yaml, SET("time.end=2000.3", "output.every=0.1", "output.times=[2000.2]"),
+                      "0 0.1 0.2 0.3");
+}
+
+static void a_shorter_run_has_the_first_times_of_a_longer_one(void **state) {
+  (void)state;
+  const char *yaml = MESH "time: {start: 0.7, end: 3}\noutput: {every: 0.1, times: [1.05, 1.3]}\n";
+  const char *const ends[] = {"time.end=1.3", "time.end=1.05", "time.end=0.35 * 3", "time.end=2.8"};
+  ice_deck longer = load(yaml, NULL, NULL);
+  int64_t count = 0;
+  double *all = ice_deck_output_times(&longer, &count);
+  for (int i = 0; i < 4; i++) {
+    ice_deck shorter = load(yaml, SET(ends[i]), NULL);
+    double *times = ice_deck_output_times(&shorter, &count);
+    assert_memory_equal(times, all, (size_t)count * sizeof *times);
+    free(times);
+    ice_deck_free(&shorter);
+  }
+  free(all);
+  ice_deck_free(&longer);
+}
+
+static void lists_are_saved_as_they_were_read(void **state) {
+  (void)state;
+  const char *yaml = MESH "output:\n  times: [0.1, 1/3]\n  fields:\n    - base\n    - is_ice\n";
+  ice_deck deck = load(yaml, NULL, NULL);
+  char *text = ice_deck_text(&deck);
+  ice_deck again = load(text, NULL, NULL), set = load(yaml, SET("output.fields=bed,vx"), NULL);
+  assert_string_equal(again.output.fields, "base, is_ice");
+  assert_memory_equal(again.output.times.values, deck.output.times.values, 2 * sizeof(double));
+  assert_string_equal(set.output.fields, "bed, vx");
+  free(text);
+  ice_deck_free(&set);
+  ice_deck_free(&again);
+  ice_deck_free(&deck);
+}
+
 static void the_reference_lists_every_field(void **state) {
   (void)state;
   char *page = ice_deck_reference();
@@ -292,6 +354,9 @@ int main(void) {
       cmocka_unit_test(stored_numbers_keep_their_bits),
       cmocka_unit_test(the_text_of_a_deck_is_that_deck),
       cmocka_unit_test(files_load_as_editors_save_them),
+      cmocka_unit_test(listed_times_join_the_regular_ones),
+      cmocka_unit_test(a_shorter_run_has_the_first_times_of_a_longer_one),
+      cmocka_unit_test(lists_are_saved_as_they_were_read),
       cmocka_unit_test(the_reference_lists_every_field),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
