@@ -13,4 +13,6 @@ if(NETCDF_FOUND)
   target_sources(ice_io PRIVATE dataset_classic.c)
   target_compile_definitions(ice_io PRIVATE ICESTREAM_NETCDF)
   target_link_libraries(ice_io PRIVATE PkgConfig::NETCDF)
+  # Debian's netcdf-mpi.pc names the folder of the serial headers, which may be absent.
+  target_include_directories(ice_io SYSTEM PRIVATE ${NETCDF_PREFIX}/include)
 endif()
