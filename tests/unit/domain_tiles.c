@@ -1,5 +1,5 @@
-/* What must hold of the tile plan of any mesh. */
-#include "random_mesh.h"
+/* What must hold of the tile plan of any mesh, on any number of ranks. */
+#include "random_domain.h"
 
 #include "domain/tiles.h"
 
@@ -8,24 +8,15 @@
 typedef void property(const ice_tile_plan *plan, const ice_domain *domain);
 
 static void assert_of_random_plans(property *check) {
-  for (uint64_t round = 0; round < 100; round++) {
-    uint64_t seed = round;
-    const int across = 1 + random_below(&seed, 30), along = 1 + random_below(&seed, 30);
-    const int size = 1 + random_below(&seed, round % 2 ? 20 : 400);
-    ice_mesh mesh = round % 5 ? random_rectangle(across, along, seed)
-                              : random_wheel(4 + 2 * across, along, seed);
-    ice_domain domain;
-    ice_domain_create(&domain, &mesh, size);
+  FOR_EACH_RANDOM_DOMAIN(part) {
     for (int for_shared_memory = 0; for_shared_memory < 2; for_shared_memory++) {
       ice_tile_plan plan;
-      ice_tiles_outline(&plan, &domain, size);
-      ice_tiles_fill(&plan, &domain, for_shared_memory);
+      ice_tiles_outline(&plan, &part.domain, part.tile_size);
+      ice_tiles_fill(&plan, &part.domain, for_shared_memory);
       assert_int_equal(plan.slots != NULL, for_shared_memory);
-      check(&plan, &domain);
+      check(&plan, &part.domain);
       ice_tiles_free(&plan);
     }
-    ice_domain_free(&domain);
-    ice_mesh_free(&mesh);
   }
 }
 
@@ -104,8 +95,19 @@ PROPERTY(a_halo_holds_nothing_twice_and_nothing_unused) {
 PROPERTY(each_face_is_reported_by_one_tile) {
   int *reports = ice_alloc(domain->n_faces, sizeof *reports);
   FOR_EACH_TILE FOR_EACH_ELEMENT reports[face_of(plan, e)] += plan->face[e] >= 0;
-  for (ice_local f = 0; f < domain->n_faces; f++) assert_int_equal(reports[f], 1);
+  for (ice_local f = 0; f < domain->n_faces; f++)
+    assert_int_equal(reports[f], domain->triangles[f][0] < domain->n_owned);
   free(reports);
+}
+
+/* The other tiles are swept while the ghosts are still on their way. */
+PROPERTY(just_the_first_tiles_read_ghosts) {
+  FOR_EACH_TILE {
+    bool reads_ghosts = false;
+    for (int v = 0; v < tile->n_owned + tile->n_halo; v++)
+      reads_ghosts |= ice_tile_node(plan, tile, v) >= domain->n_owned;
+    assert_int_equal(reads_ghosts, tile - plan->tiles < plan->n_border);
+  }
 }
 
 /* Two corners in one slot would be a race, and a slot gathered but not written is garbage. */
@@ -134,7 +136,6 @@ PROPERTY(a_vertex_gathers_just_the_slots_that_its_corners_write) {
 }
 
 PROPERTY(tiles_are_aligned_apart_and_within_the_largest) {
-  (void)domain;
   ice_tile_extent largest = {0};
   ice_local end_of_elements = 0, end_of_halo = 0;
   FOR_EACH_TILE {
@@ -147,7 +148,9 @@ PROPERTY(tiles_are_aligned_apart_and_within_the_largest) {
                                 ice_max(largest.slots, tile->n_slots)};
   }
   assert_true(end_of_elements <= plan->n_elements && end_of_halo <= plan->n_halo);
-  assert_memory_equal(&largest, &plan->largest, sizeof largest);
+  int64_t of_all_ranks[] = {largest.nodes, largest.elements, largest.slots};
+  ice_comm_max(domain->mesh->comm, of_all_ranks, ICE_COUNT(of_all_ranks));
+  assert_memory_equal(of_all_ranks, &plan->largest, sizeof largest);
 }
 
 PROPERTY(the_number_of_threads_does_not_matter) {
@@ -171,9 +174,10 @@ int main(void) {
       cmocka_unit_test(elements_are_their_triangles_and_run_counter_clockwise),
       cmocka_unit_test(a_halo_holds_nothing_twice_and_nothing_unused),
       cmocka_unit_test(each_face_is_reported_by_one_tile),
+      cmocka_unit_test(just_the_first_tiles_read_ghosts),
       cmocka_unit_test(a_vertex_gathers_just_the_slots_that_its_corners_write),
       cmocka_unit_test(tiles_are_aligned_apart_and_within_the_largest),
       cmocka_unit_test(the_number_of_threads_does_not_matter),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, join_ranks, leave_ranks);
 }

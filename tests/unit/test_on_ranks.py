@@ -1,0 +1,17 @@
+"""The C tests of random partitions and tile plans, which CTest runs on one rank, on several."""
+
+import subprocess
+
+import pytest
+from support import PROGRAM, environment
+
+
+@pytest.mark.parametrize(
+    ("name", "ranks"), [("domain_partition", 2), ("domain_partition", 5), ("domain_tiles", 3)]
+)
+def test_properties_hold(name, ranks):
+    program = PROGRAM.parent / "tests" / name
+    if not program.exists():
+        pytest.skip(f"{program} is not built")
+    words = ["mpirun", "-n", str(ranks), program]
+    subprocess.run(words, env=environment(), timeout=600, check=True)
