@@ -90,8 +90,7 @@ def title_of(result: Result, other: Result | None, options: argparse.Namespace) 
     if options.title is not None:
         title = options.title
     converged = result.converged and (other is None or other.converged)
-    readable = title.encode(errors="replace").decode()
-    return style.verbatim(readable) + ("" if converged else " (not converged)")
+    return style.verbatim(title) + ("" if converged else " (not converged)")
 
 
 def main() -> None:

@@ -43,7 +43,8 @@ class Result:
                 f"{path}: this is not a whole HDF5 file; name the .nc file that icestream run or "
                 "icestream convert wrote"
             ) from None
-        if not all(name in self.file for name in ("x", "y", "triangles", "year")):
+        needed = ("x", "y", "triangles", "year")
+        if not all(name in self.file and self.file[name].id.get_storage_size() for name in needed):
             raise BadInput(
                 f"{path}: icestream did not write this file; if it is a mesh, pass it through "
                 "icestream convert"

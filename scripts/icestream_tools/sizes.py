@@ -56,7 +56,7 @@ def sample_magnitude(raster: Path, variables: list[str], sizes: Sizes, folder: P
     program = shutil.which(Path(sys.argv[0]).absolute().with_name("icestream"))
     if not (program := program or shutil.which("icestream")):
         raise Failure("icestream is needed to read the raster; put it on PATH")
-    source = {"file": str(raster.absolute()), "units": "1", "fill": 0}
+    source = {"units": "1", "fill": 0}
     rectangle = {"x": [sizes.x[0], sizes.x[-1]], "y": [sizes.y[0], sizes.y[-1]]}
     deck = {
         "mesh": {"rectangle": {**rectangle, "spacing": sizes.spacing * (1 + 1e-7)}},
@@ -67,6 +67,8 @@ def sample_magnitude(raster: Path, variables: list[str], sizes: Sizes, folder: P
     }
     (folder / "sample.yaml").write_text(json.dumps(deck, ensure_ascii=False), encoding="utf-8")
     words = [program, "convert", "sample.yaml", "sample.nc"]
+    for i in range(len(variables)):  # YAML cannot hold every path
+        words += ["--set", f"define.v{i}.file={raster.absolute()}"]
     done = subprocess.run(words, cwd=folder, capture_output=True, errors="replace", check=False)
     if done.returncode:
         cause = done.stderr.strip().rpartition("error: ")[2]

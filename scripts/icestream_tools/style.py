@@ -35,7 +35,8 @@ def apply() -> None:
 
 
 def verbatim(text: str) -> str:
-    """Matplotlib would typeset what lies between dollar signs."""
+    """Matplotlib would typeset what lies between dollar signs, and XML has no control codes."""
+    text = re.sub(r"[\x00-\x09\x0b-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
     return text.replace("$", r"\$")
 
 

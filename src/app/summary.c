@@ -9,23 +9,11 @@
 #include <errno.h>
 #include <stdio.h>
 
-/* The length of the UTF-8 character that starts `text`, or 0 if it is not one. */
-static int character_length(const unsigned char *text) {
-  const int length = *text < 0x80   ? 1
-                     : *text < 0xc2 ? 0
-                     : *text < 0xe0 ? 2
-                     : *text < 0xf0 ? 3
-                     : *text < 0xf5 ? 4
-                                    : 0;
-  for (int i = 1; i < length; i++)
-    if ((text[i] & 0xc0) != 0x80) return 0;
-  return length;
-}
-
 static void add_text(char **json, const char *name, const char *value) {
   ice_text_append(json, "  \"%s\": %s", name, value ? "\"" : "null");
   for (const unsigned char *at = (const unsigned char *)value; at && *at;) {
-    const int length = character_length(at);
+    uint32_t code = 0;
+    const int length = ice_text_decode((const char *)at, &code);
     if (length == 0 || *at < ' ' || *at == '"' || *at == '\\')
       ice_text_append(json, "\\u%04x", *at);
     else

@@ -12,6 +12,10 @@ void ice_text_append(char **text, const char *format, ...) ICE_PRINTF(2);
 
 bool ice_text_ends_with(const char *text, const char *ending);
 
+/* The length of the well-formed UTF-8 character that starts `text`, and its code; 0 if there is
+ * none. A path or an argument can hold any bytes at all. */
+int ice_text_decode(const char *text, uint32_t *code);
+
 /* How many slips of the hand lie between two words: a letter added, dropped or changed, or two
  * swapped. Case is ignored. */
 int ice_text_distance(const char *a, const char *b);

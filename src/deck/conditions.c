@@ -70,6 +70,7 @@ static ice_status add_own_condition(ice_deck *deck, ice_scope *scope, const ice_
 
 ice_status ice_conditions_read(ice_deck *deck, ice_scope *scope, const ice_deck_entries *stored,
                                ice_error *err) {
+  deck->conditions = ice_alloc(0, sizeof *deck->conditions); /* C leaves NULL + 0 undefined */
   for (int i = 0; i < stored->count && !err->status; i++) {
     const ice_entry *entry = &stored->items[i];
     if (of_boundary(entry) && !first_mention(deck->entries, entry->name))

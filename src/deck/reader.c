@@ -9,10 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An alias repeats what it names, so a short text can stand for a vast one. */
+enum { MOST_KEYS = 10000, MOST_TEXT = 2 << 20 };
+
 typedef struct {
   ice_yaml_text text;
   int folder_length; /* of the start of text.name that goes before relative paths */
   bool stored;
+  size_t keys_read, text_read; /* with aliases written out */
   yaml_document_t document;
   ice_deck_entries *entries;
   ice_error *err;
@@ -81,6 +85,7 @@ static ice_status add_scalar(reader *in, place at, ice_entry entry, const yaml_n
   const bool relative = (kind == ICE_KEY_PATH || entry.part == ICE_PART_FILE) && *text != '/';
   entry.text = ice_text_format("%.*s%s", relative ? in->folder_length : 0, in->text.name, text);
   entry.origin = at.origin;
+  in->text_read += strlen(text);
   ice_entries_add(in->entries, &entry, in->err);
   free(entry.text);
   return in->err->status;
@@ -189,7 +194,10 @@ static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping)
     const yaml_node_t *key = node_at(in, pair->key);
     char *path = ice_text_format("%s%s%s", at.path, *at.path ? "." : "", text_of(key));
     const place inner = {path, ice_yaml_origin(&in->text, key->start_mark.line)};
-    if (in->stored || !check_pair(in, inner, mapping, pair))
+    in->text_read += strlen(path);
+    if (++in->keys_read > MOST_KEYS || in->text_read > MOST_TEXT)
+      refuse(in, inner, "the deck grows past 10,000 keys or 2 MiB; use fewer aliases");
+    else if (in->stored || !check_pair(in, inner, mapping, pair))
       read_value(in, at.path, inner, node_at(in, pair->value));
     free(inner.origin);
     free(path);

@@ -90,12 +90,16 @@ static ice_status check_event(const ice_yaml_text *text, const yaml_event_t *eve
   if (type == YAML_DOCUMENT_START_EVENT && ++seen->documents > 1)
     return refuse(text, line, "a second YAML document starts here", "remove the '---'", err);
   if (seen->depth > MOST_DEPTH)
-    return refuse(text, line, "the nesting is too deep", "check the brackets", err);
-  if (++seen->events > MOST_EVENTS ||
-      (type == YAML_SCALAR_EVENT && event->data.scalar.length > LONGEST_SCALAR))
-    return refuse(text, line, "this is too long for a deck", "keep data in an HDF5 file", err);
+    return refuse(text, line, "the nesting is too deep, at over 32 levels", "check the brackets",
+                  err);
+  if (++seen->events > MOST_EVENTS)
+    return refuse(text, line, "this is too long for a deck, at over 10,000 keys and values",
+                  "keep data in an HDF5 file", err);
   if (type != YAML_SCALAR_EVENT) return ICE_OK;
 
+  if (event->data.scalar.length > LONGEST_SCALAR)
+    return refuse(text, line, "this is too long for a deck, at over 65,536 bytes in one value",
+                  "keep data in an HDF5 file", err);
   if (event->data.scalar.tag && event->data.scalar.tag[0] == '!')
     return refuse(text, line, "YAML takes a leading ! for a tag", quote_it, err);
   if (strlen((const char *)event->data.scalar.value) != event->data.scalar.length)

@@ -6,19 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The length of the well-formed UTF-8 character at `text`, and its code; 0 if there is none. */
-static int decode(const unsigned char *text, uint32_t *code) {
-  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  const int length = *text < 0x80 ? 1 : *text < 0xc0 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
-  *code = length > 1 ? *text & (0xffU >> length) : *text;
-  for (int i = 1; i < length; i++) {
-    if ((text[i] & 0xc0) != 0x80) return 0;
-    *code = *code << 6 | (text[i] & 0x3f);
-  }
-  const bool surrogate = *code >= 0xd800 && *code < 0xe000;
-  return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
-
 static bool needs_escape(uint32_t code) {
   return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029 ||
          code == 0xfeff || code == 0xfffe || code == 0xffff;
@@ -29,7 +16,7 @@ static void append_quoted(char **yaml, const char *text) {
   ice_text_append(yaml, "\"");
   for (const unsigned char *at = (const unsigned char *)text; *at;) {
     uint32_t code = 0;
-    const int length = decode(at, &code);
+    const int length = ice_text_decode((const char *)at, &code);
     if (length == 0) code = *at;
     if (length == 0 || needs_escape(code))
       ice_text_append(yaml, code < 0x100 ? "\\x%02" PRIx32 : "\\u%04" PRIx32, code);

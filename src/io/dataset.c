@@ -1,6 +1,7 @@
 #include "io/dataset.h"
 
 #include "base/text.h"
+#include "io/hdf5_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,11 @@ bool ice_dataset_open_beside(ice_dataset *dataset, const ice_dataset *neighbour,
       try_to_open(dataset, neighbour, sibling) || try_to_open(dataset, neighbour, name);
   free(sibling);
   return found;
+}
+
+ice_status ice_dataset_check_held(const ice_dataset *dataset, ice_error *err) {
+  if (dataset->format != ICE_FORMAT_HDF5) return err->status; /* checked as the file was opened */
+  return ice_hdf5_check_held(dataset->variable, dataset->path, dataset->name, err);
 }
 
 ice_status ice_dataset_refuse_shape(const ice_dataset *dataset, const char *complaint,

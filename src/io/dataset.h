@@ -37,6 +37,9 @@ void ice_dataset_close(ice_dataset *dataset); /* accepts a zeroed one */
  * returns false, and there is nothing to close. */
 bool ice_dataset_open_beside(ice_dataset *dataset, const ice_dataset *neighbour, const char *name);
 
+/* Refuses a variable whose shape calls for values that the file does not hold. */
+ice_status ice_dataset_check_held(const ice_dataset *dataset, ice_error *err);
+
 /* Fails with "FILE: NAME has shape (...), " and the complaint. */
 ice_status ice_dataset_refuse_shape(const ice_dataset *dataset, const char *complaint,
                                     ice_error *err);

@@ -75,9 +75,9 @@ typedef struct {
 /* Its name, less what HDF5 would take for a path; or else its number. */
 static void name_group(const ice_gmsh_file *file, int64_t group, heading *next) {
   snprintf(next->name, sizeof next->name, "%" PRId64, group);
-  for (const ice_gmsh_name *name = file->names; name < file->names + file->n_names; name++)
-    if (name->group == group && *name->text)
-      snprintf(next->name, sizeof next->name, "%s", name->text);
+  for (int64_t i = 0; i < file->n_names; i++)
+    if (file->names[i].group == group && *file->names[i].text)
+      snprintf(next->name, sizeof next->name, "%s", file->names[i].text);
   for (char *at = next->name; *at; at++)
     if (*at == '/' || (unsigned char)*at < ' ' || (*at == '.' && at == next->name)) *at = '_';
 }
@@ -94,7 +94,7 @@ static ice_status hand_out_boundaries(const ice_gmsh_file *file, const char *pat
     while (first + next.count < end && first[next.count].key == first->key) next.count++;
     if (next.count) name_group(file, (int64_t)first->key, &next);
     ice_comm_broadcast(mesh->comm, &next, sizeof next, 0);
-    if (!next.count) break;
+    if (!next.count || ice_mesh_check_boundary_count(path, mesh->n_boundaries + 1, err)) break;
     if (ice_mesh_boundary(mesh, next.name))
       ice_fail(err, ICE_BAD_INPUT, "%s: two physical curves are called '%s'; rename one", path,
                next.name);

@@ -203,7 +203,8 @@ static void define_topology(const skeleton *to) {
 static void define_projection(const skeleton *to, const ice_attributes *projection) {
   static const char *const foreign[] = {"CLASS", "NAME", "GeoTransform"};
   const hid_t crs = write_number(to, "crs", H5T_NATIVE_INT32, 0);
-  for (const ice_attribute *a = projection->items; a < projection->items + projection->count; a++) {
+  for (int k = 0; k < projection->count; k++) {
+    const ice_attribute *a = &projection->items[k];
     bool is_foreign = a->name[0] == '_';
     for (int i = 0; i < ICE_COUNT(foreign); i++) is_foreign |= strcmp(a->name, foreign[i]) == 0;
     if (is_foreign) continue;

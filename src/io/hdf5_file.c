@@ -141,6 +141,32 @@ bool ice_hdf5_is_over_steps(const ice_hdf5_file *file, hid_t dataset) {
   return is_over_steps;
 }
 
+static bool has_every_chunk(hid_t dataset, hid_t creation, hid_t space) {
+  hsize_t shape[H5S_MAX_RANK], chunk[H5S_MAX_RANK], held = 0;
+  H5Sget_simple_extent_dims(space, shape, NULL);
+  double needed = 1;
+  for (int axis = H5Pget_chunk(creation, H5S_MAX_RANK, chunk) - 1; axis >= 0; axis--)
+    needed *= ceil((double)shape[axis] / (double)chunk[axis]);
+  H5Dget_num_chunks(dataset, space, &held);
+  return (double)held >= needed;
+}
+
+ice_status ice_hdf5_check_held(hid_t dataset, const char *path, const char *name, ice_error *err) {
+  if (err->status) return err->status;
+  const hid_t creation = H5Dget_create_plist(dataset), space = H5Dget_space(dataset);
+  const H5D_layout_t layout = H5Pget_layout(creation);
+  const int64_t claimed = H5Sget_simple_extent_npoints(space);
+  const bool is_elsewhere = layout == H5D_VIRTUAL || H5Pget_external_count(creation) > 0;
+  if (layout == H5D_CHUNKED ? !has_every_chunk(dataset, creation, space)
+                            : !is_elsewhere && H5Dget_storage_size(dataset) < (hsize_t)claimed)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s claims %s values, but the file does not hold them all; write it again", path,
+             name, ice_count(claimed).text);
+  H5Sclose(space);
+  H5Pclose(creation);
+  return err->status;
+}
+
 ice_status ice_hdf5_read_box(hid_t dataset, const hsize_t *start, const hsize_t *extent,
                              double *values, ice_error *err) {
   const hid_t in_file = H5Dget_space(dataset);

@@ -53,6 +53,10 @@ hid_t ice_hdf5_open_dataset(const ice_hdf5_file *file, const char *name, ice_err
 /* Whether the dataset's first axis runs over the steps of a run in time. */
 bool ice_hdf5_is_over_steps(const ice_hdf5_file *file, hid_t dataset);
 
+/* Refuses a dataset whose shape calls for values that were never written. HDF5 would make them up,
+ * so a file of a few bytes could ask for any amount of memory. */
+ice_status ice_hdf5_check_held(hid_t dataset, const char *path, const char *name, ice_error *err);
+
 /* Reads a box of a dataset. The caller puts the file and the name in front of a message. */
 ice_status ice_hdf5_read_box(hid_t dataset, const hsize_t *start, const hsize_t *extent,
                              double *values, ice_error *err);

@@ -96,6 +96,9 @@ static void read_connectivity(const ice_hdf5_file *file, ice_mesh *mesh, ice_err
                  (ice_global *)mesh->triangles, err);
   const double start_index = ice_hdf5_get_number(table.id, "start_index", 0);
   ice_variable_close(&table);
+  H5G_info_t group = {0};
+  H5Gget_info_by_name(file->id, "boundaries", &group, H5P_DEFAULT);
+  ice_mesh_check_boundary_count(file->path, (int64_t)group.nlinks, err);
   char *name = NULL;
   for (int64_t i = 0; !err->status && (name = ice_hdf5_member(file, "boundaries", i)); i++) {
     read_boundary(file, name, start_index, mesh, err);

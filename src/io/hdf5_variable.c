@@ -146,7 +146,8 @@ ice_status ice_table_open(ice_variable *table, const ice_hdf5_file *file, const 
   if (ice_variable_open(table, file, name, err)) return err->status;
   table->axis = 0;
   table->length = (int64_t)table->shape[0];
-  if (table->rank == 2 && table->shape[1] == (hsize_t)width) return ICE_OK;
+  if (table->rank == 2 && table->shape[1] == (hsize_t)width)
+    return ice_hdf5_check_held(table->id, file->path, name, err);
   if (table->rank == 1 && table->length == 0) return ICE_OK; /* from an empty Python list */
   const bool is_transposed = table->rank == 2 && table->length == width;
   return ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s, but it must be (n, %d); %s", file->path,
@@ -198,6 +199,7 @@ ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *fi
   if (!ice_variable_open(coordinate, file, name, err) && count_time_axes(coordinate) != 0)
     ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
              file->path, name, shape_of(coordinate).text);
+  ice_hdf5_check_held(coordinate->id, file->path, name, err);
   return ice_variable_set_unit(coordinate, ICE_LENGTH, NULL, err);
 }
 

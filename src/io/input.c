@@ -21,6 +21,12 @@ ice_status ice_mesh_check_counts(const ice_comm *comm, const char *path, ice_glo
   return ICE_OK;
 }
 
+ice_status ice_mesh_check_boundary_count(const char *path, int64_t count, ice_error *err) {
+  if (count <= ICE_MOST_BOUNDARIES) return err->status;
+  return ice_fail(err, ICE_BAD_INPUT, "%s: it names over %s boundaries; join some under one name",
+                  path, ice_count(ICE_MOST_BOUNDARIES).text);
+}
+
 static ice_status refuse_classic(const char *path, ice_error *err) {
   return ice_fail(err, ICE_BAD_INPUT,
                   "%s: this is netCDF-3, from which icestream reads only rasters; convert it with "

@@ -142,6 +142,7 @@ static ice_status read_lines(ice_grid_axis *axis, const ice_dataset *coordinate,
   const int64_t count = axis->count = coordinate->shape[long_axis(coordinate)];
   if (count < 2)
     return ice_dataset_refuse_shape(coordinate, "but a raster needs two points each way", err);
+  if (ice_dataset_check_held(coordinate, err)) return err->status;
   double *at = axis->at = ice_alloc(count, sizeof *at), metres = 1;
   if (find_unit(coordinate, &metres, err) ||
       coordinate->read(coordinate, (int64_t[2]){0}, coordinate->shape, at, err))

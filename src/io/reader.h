@@ -26,4 +26,7 @@ ice_status ice_hdf5_read_field(ice_variable_source source, double year, ice_mesh
 ice_status ice_mesh_check_counts(const ice_comm *comm, const char *path, ice_global n_nodes,
                                  ice_global n_faces, ice_error *err);
 
+/* Not collective. Refuses a file that names too many boundaries. */
+ice_status ice_mesh_check_boundary_count(const char *path, int64_t count, ice_error *err);
+
 #endif

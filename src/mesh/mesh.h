@@ -8,6 +8,7 @@
 
 /* The most nodes or faces on one rank: the corners of all its faces must have an ice_local. */
 enum { ICE_MAX_PER_RANK = 500000000 };
+enum { ICE_MOST_BOUNDARIES = 10000 }; /* they are looked up by name, one after another */
 
 /* A named set of edges. These are few beside the mesh, so every rank holds them all. */
 typedef struct {

@@ -6,6 +6,8 @@
 #include "model/formula.h"
 
 enum { POINTS_AT_ONCE = 1 << 22 }; /* bounds the memory for evaluating the mask */
+/* Each takes a byte, ice or not, and a compressed or sparse raster can claim any number. */
+static const double MOST_POINTS_PER_RANK = 2e9;
 
 static const ice_source *first_raster(const ice_source *mask) {
   if (mask->kind == ICE_SOURCE_FILE) return mask;
@@ -51,6 +53,12 @@ static ice_status choose_grid(const ice_deck *deck, const ice_comm *comm, ice_ma
   if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err)) {
     grid->x = choose_lines(deck, &raster, 0, &grid->columns, err);
     grid->y = choose_lines(deck, &raster, 1, &grid->rows, err);
+    const double points = (double)grid->columns * (double)grid->rows;
+    if (points > MOST_POINTS_PER_RANK * comm->size)
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: the grid of %s has %.3g points, and the limit is %.3g to a rank; set "
+               "mesh.raster.spacing, x or y",
+               deck->mesh.raster.mask.origin, source->file, points, MOST_POINTS_PER_RANK);
   }
   ice_raster_close(&raster);
   return err->status;

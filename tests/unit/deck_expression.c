@@ -1,3 +1,5 @@
+#include "seeds.h"
+
 #include "base/text.h"
 #include "deck/expression.h"
 
@@ -15,6 +17,7 @@ static double evaluate(const char *text, ice_error *err) {
                                 {"slope", ice_program_number(0.5)}};
   const double variables[] = {3, -2};
   ice_program program;
+  keep_text_as_seed("expression", text);
   ice_expression_compile(text, symbols, ICE_COUNT(symbols), &program, err);
   const double value = ice_program_run(&program, variables);
   free(program.code);

@@ -1,3 +1,5 @@
+#include "seeds.h"
+
 #include "base/text.h"
 #include "deck/deck.h"
 
@@ -13,6 +15,7 @@ static void assert_refused(const char *yaml, const char *assignment, const char 
                            const char *advice) {
   ice_deck deck;
   ice_error err = {0};
+  keep_text_as_seed("deck", assignment ? assignment : yaml);
   if (!ice_deck_from_text(&deck, "a.yaml", yaml, &err) &&
       !(assignment && ice_deck_set(&deck, assignment, &err)))
     ice_deck_resolve(&deck, NULL, &err);
@@ -146,6 +149,52 @@ static void nothing_grows_without_bound(void **state) {
   free(brackets);
 }
 
+/* `count` copies of `item` between two ends. A %d in the item is its number. */
+static char *repeated(const char *before, const char *item, int count, const char *after) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&text, &size);
+  fputs(before, stream);
+  for (int i = 0; i < count; i++) fprintf(stream, item, i);
+  fputs(after, stream);
+  fclose(stream);
+  return text;
+}
+
+static void each_limit_is_named(void **state) {
+  (void)state;
+  char *long_value = repeated("define:\n  a: &a ", "1+", 30000, "1\n");
+  char *decks[][2] = {{repeated("title: ", "[", 33, ""), "over 32 levels"},
+                      {repeated("title: ", "a", 65537, ""), "over 65,536 bytes"},
+                      {repeated("define:\n", "  a%d: 1\n", 5000, ""), "over 10,000 keys"},
+                      {repeated("geometry.bed: x", "+x", 4096, ""), "grow too long"},
+                      {repeated("geometry.bed: ", "(", 400, "x"), "nested too deeply"},
+                      {repeated("geometry.bed: ", "x+(", 64, "x"), "nested too deeply"},
+                      {repeated(long_value, "  b%d: *a\n", 40, ""), "fewer aliases"}};
+  for (int i = 0; i < ICE_COUNT(decks); i++) {
+    assert_refused(decks[i][0], NULL, "a.yaml:", decks[i][1]);
+    free(decks[i][0]);
+  }
+  free(long_value);
+}
+
+/* Settings in a mesh file may repeat keys, so each level of aliases multiplies the work. */
+static void aliases_in_stored_settings_are_bounded(void **state) {
+  (void)state;
+  char *inner = repeated("a: &a {", "x: 1, ", 1500, "}\nb: &b {");
+  char *middle = repeated(inner, "rectangle: *a, ", 1500, "}\n");
+  char *stored = repeated(middle, "mesh: *b\n", 1500, "");
+  ice_deck deck;
+  ice_error err = {0};
+  ice_deck_from_mesh(&deck, "m.nc");
+  assert_int_equal(ice_deck_resolve(&deck, stored, &err), ICE_BAD_INPUT);
+  assert_non_null(strstr(err.message, "fewer aliases"));
+  ice_deck_free(&deck);
+  free(inner);
+  free(middle);
+  free(stored);
+}
+
 static void a_missing_file_is_named(void **state) {
   (void)state;
   ice_deck deck;
@@ -162,6 +211,8 @@ int main(void) {
       cmocka_unit_test(values_must_suit_their_keys),
       cmocka_unit_test(assignments_are_checked_alike),
       cmocka_unit_test(nothing_grows_without_bound),
+      cmocka_unit_test(each_limit_is_named),
+      cmocka_unit_test(aliases_in_stored_settings_are_bounded),
       cmocka_unit_test(a_missing_file_is_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,5 @@
+#include "seeds.h"
+
 #include "base/text.h"
 #include "deck/deck.h"
 
@@ -44,6 +46,7 @@ static const char shelf[] =
 static ice_deck load(const char *yaml, const char *const *assignments, const char *stored) {
   ice_deck deck;
   ice_error err = {0};
+  keep_text_as_seed("deck", yaml);
   ice_deck_from_text(&deck, "runs/a.yaml", yaml, &err);
   for (; assignments && *assignments && !err.status; assignments++)
     ice_deck_set(&deck, *assignments, &err);

@@ -2,6 +2,7 @@
 #include "io_support.h"
 
 #include "io/hdf5_file.h"
+#include "io/reader.h"
 
 #include <hdf5_hl.h>
 
@@ -175,7 +176,12 @@ TEST(names_the_fix_for_a_bad_mesh) {
   file = begin_mesh();
   H5Ldelete(file, "triangles", H5P_DEFAULT);
   H5LTmake_dataset(file, "triangles", SHAPE(1200000000, 3), H5T_STD_I32LE, NULL);
-  end_refused(file, "run on 3 ranks or more");
+  end_refused(file, "claims 3,600,000,000 values");
+
+  ice_error err = {0};
+  assert_int_equal(ice_mesh_check_counts(&ice_comm_alone, path, 9, 1200000000, &err),
+                   ICE_BAD_INPUT);
+  assert_contains(err.message, "run on 3 ranks or more");
 }
 
 TEST(warns_of_a_misspelt_field) {

@@ -13,6 +13,7 @@
 static void save(const strip *made, const char *path) {
   ice_error err = {0};
   if (ice_output_write(&made->output, path, &err)) fail_msg("%s", err.message);
+  keep_file_as_seed(path);
 }
 
 static size_t count_files(void) {

@@ -2,6 +2,7 @@
 #ifndef ICE_TESTS_IO_SUPPORT_H
 #define ICE_TESTS_IO_SUPPORT_H
 
+#include "seeds.h"
 #include "support.h"
 
 #include "io/input.h"
@@ -45,6 +46,7 @@ static inline void write_bytes(const char *path, const void *bytes, size_t size)
 static inline ice_mesh read_mesh(const char *path, double year) {
   ice_mesh mesh;
   ice_error err = {0};
+  keep_file_as_seed(path);
   if (ice_mesh_read(&ice_comm_alone, path, year, &mesh, &err)) fail_msg("%s", err.message);
   return mesh;
 }
@@ -54,6 +56,7 @@ static inline void assert_refused(const char *path, const char *words) {
   ice_mesh_header header;
   ice_mesh mesh = {0};
   ice_error err = {0};
+  keep_file_as_seed(path);
   if (!ice_mesh_read_header(&ice_comm_alone, path, &header, &err))
     ice_mesh_read(&ice_comm_alone, path, 1, &mesh, &err);
   free(header.deck);

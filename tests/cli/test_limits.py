@@ -1,0 +1,74 @@
+"""Input beyond the stated limits, and files that claim more than they hold."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from support import SHELF, grid, icestream, write_mesh
+
+SLAB = {**grid(), "bed": -2000, "thickness": 400, "hardness": 1.9e8}
+LAYOUTS = {"plain": {}, "chunked": {"chunks": True}, "compressed": {"compression": "gzip"}}
+MASKED = """\
+mesh.raster.mask: {file: mask.nc, variable: mask}
+geometry: {bed: -2000, thickness: 400}
+rheology.hardness: 1.9e8
+"""
+
+
+def test_deck_may_be_one_mebibyte(refusal):
+    Path("deck.yaml").write_text(SHELF.ljust(1 << 20, "#"))
+    icestream("check", "deck.yaml")
+    Path("deck.yaml").write_text(SHELF.ljust((1 << 20) + 1, "#"))
+    assert "over 1 MiB" in refusal("check", "deck.yaml")
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", ["x", "triangles", "boundaries/west"])
+def test_mesh_must_hold_what_it_claims(refusal, name, layout):
+    with h5py.File(write_mesh("mesh.h5", SLAB), "a") as file:
+        values = file.pop(name)[...]
+        shape = (10**9, *values.shape[1:])
+        claim = file.create_dataset(name, shape, values.dtype, **LAYOUTS[layout])
+        if claim.chunks:
+            claim[: len(values)] = values
+    assert f"mesh.h5: {name} claims {np.prod(shape):,} values" in refusal("check", "mesh.h5")
+
+
+def test_mesh_may_be_compressed_or_virtual():
+    with h5py.File(write_mesh("mesh.h5", SLAB), "a") as file:
+        file.create_dataset("stored_x", data=file.pop("x"), chunks=(7,), compression="gzip")
+        file.create_dataset("triangles", data=file.pop("triangles"), chunks=(9, 2), shuffle=True)
+        view = h5py.VirtualLayout(file["stored_x"].shape, float)
+        view[:] = h5py.VirtualSource(".", "stored_x", view.shape)
+        file.create_virtual_dataset("x", view)
+    assert "The input is valid." in icestream("check", "mesh.h5").stdout
+
+
+@pytest.mark.parametrize(
+    ("lines", "written", "message"),
+    [(10**10, False, "claims 10,000,000,000 values"), (10**5, True, "has 1e+10 points")],
+)
+def test_raster_must_hold_what_it_claims(refusal, lines, written, message):
+    with h5py.File("mask.nc", "w") as file:
+        for axis, count in {"x": lines, "y": 10**5}.items():
+            file.create_dataset(axis, (count,), float, chunks=True)
+        file["y"][:] = np.arange(10**5)
+        if written:
+            file["x"][:] = np.arange(lines)
+        file.create_dataset("mask", (10**5, lines), "i1", chunks=(8, 8))[:8, :8] = 1
+    Path("deck.yaml").write_text(MASKED)
+    assert message in refusal("check", "deck.yaml")
+
+
+def test_boundaries_are_counted(refusal):
+    with h5py.File(write_mesh("mesh.h5", SLAB), "a") as file:
+        for number in range(10_000):
+            file[f"boundaries/{number}"] = h5py.SoftLink("/boundaries/west")
+    lines = "".join(f"{group} 1 1 {group} 1 2\n" for group in range(1, 10_002))
+    Path("mesh.msh").write_text(
+        "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n3\n1 0 0 0\n2 1 0 0\n3 0 1 0\n$EndNodes\n"
+        f"$Elements\n10002\n{lines}10002 2 0 1 2 3\n$EndElements\n"
+    )
+    for mesh in ("mesh.h5", "mesh.msh"):
+        assert "names over 10,000 boundaries" in refusal("check", mesh)
