@@ -5,6 +5,8 @@ project(icestream VERSION 0.1.0 LANGUAGES C
 set(ICESTREAM_CUDA AUTO CACHE STRING "Build the cuda back end: AUTO (if nvcc is found), ON or OFF")
 set(ICESTREAM_NETCDF AUTO CACHE STRING "Read netCDF-3 rasters: AUTO (if netCDF-C is found), ON or OFF")
 option(ICESTREAM_WERROR "Treat warnings as errors" OFF)
+option(ICESTREAM_SANITIZE "Check the C code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ICESTREAM_FUZZ "As ICESTREAM_SANITIZE, and build the libFuzzer targets; needs Clang" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -15,26 +17,14 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-if(ICESTREAM_CUDA STREQUAL "AUTO")
-  include(CheckLanguage)
-  check_language(CUDA)
-  set(with_cuda ${CMAKE_CUDA_COMPILER})
-else()
-  set(with_cuda ${ICESTREAM_CUDA})
-endif()
-if(with_cuda)
-  # A100 and H100/H200 natively; newer GPUs compile the PTX of the last when the program starts.
-  set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPU architectures")
-  set(CMAKE_CUDA_STANDARD 17)
-  enable_language(CUDA)
-endif()
+include(cmake/cuda.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(MPI REQUIRED COMPONENTS C)
 if(NOT DEFINED HDF5_PREFER_PARALLEL)
   set(HDF5_PREFER_PARALLEL ON)
 endif()
-find_package(HDF5 1.10 REQUIRED COMPONENTS C HL)
+find_package(HDF5 1.10.5 REQUIRED COMPONENTS C HL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 unset(NETCDF_FOUND CACHE)
@@ -58,6 +48,10 @@ if(ICESTREAM_WERROR)
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
+if(ICESTREAM_SANITIZE OR ICESTREAM_FUZZ)
+  include(cmake/sanitizers.cmake)
+endif()
+
 # Each folder includes only from those before it, and from the headers of kernels/physics and
 # kernels/algebra.
 foreach(folder
@@ -69,6 +63,7 @@ endforeach()
 
 include(GNUInstallDirs)
 add_subdirectory(scripts)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh
 
-try_to_install_packages_for build plot test lint
+provide_for build plot test lint
 tools=build/lint/venv/bin
 [[ -x $tools/pip ]] || "$PYTHON" -m venv build/lint/venv
 $tools/pip install --quiet --disable-pip-version-check --requirement .ci/requirements.txt

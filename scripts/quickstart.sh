@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/setup.sh
 
-try_to_install_packages_for build plot
-build "$@"
+provide_for build plot
+build_in build "$@"
 build/icestream run inputs/quickstart.yaml
 "$PYTHON" build/icestream-plot quickstart.result.nc

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the other scripts share: the Debian packages that each job needs, and the build.
+# What the other scripts share: the packages that each job needs, and the build.
 # Source it from the top of the repository.
 
 declare -A packages=(
@@ -8,7 +8,11 @@ declare -A packages=(
   [plot]="python3-h5py python3-matplotlib python3-numpy python3-yaml"
   [test]="libcmocka-dev gmsh hdf5-tools netcdf-bin python3-netcdf4 python3-pytest python3-xarray"
   [lint]="clang-format clang-tidy git libomp-dev python3-venv shellcheck"
+  [fuzz]="clang libclang-rt-dev libomp-dev"
 )
+
+environment=$PWD/build/conda
+chosen_python=${PYTHON:-}
 
 # Debian's Python packages belong to Debian's interpreter, which need not be the first on PATH.
 if [[ -z ${PYTHON:-} ]]; then
@@ -53,13 +57,60 @@ END
   return 1
 }
 
-# On a cluster the libraries come from modules, of which apt knows nothing.
-try_to_install_packages_for() {
-  install_packages_for "$@" || echo "Going on, in case they are there under other names." >&2
+# Whether what a job needs is there, by any means. On a cluster it comes from modules.
+has_tools_for() {
+  case $1 in
+    build) type cmake mpicc && { type h5pcc || type h5cc; } && pkg-config --exists yaml-0.1 ;;
+    plot) "$PYTHON" -c 'import h5py, matplotlib, yaml' ;;
+    test) pkg-config --exists cmocka && "$PYTHON" -c 'import pytest' ;;
+  esac >/dev/null 2>&1
 }
 
-# Makes build/icestream. The arguments go to CMake.
-build() {
-  cmake -S . -B build "$@"
-  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"
+# Makes the environment of environment.yml, with whichever of conda's programs there is.
+make_environment() {
+  local conda
+  conda=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1) || true
+  if [[ -z $conda ]]; then
+    echo "With micromamba, mamba or conda on PATH, they would be installed without root." >&2
+    return 1
+  fi
+  echo "Installing environment.yml in $environment"
+  rm -rf "$environment" build/CMakeCache.txt # what an earlier try found no longer holds
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    "$conda" env create --quiet --prefix "$environment" --file environment.yml || return
+  touch "$environment/.complete"
+}
+
+enter_environment() {
+  local script
+  export CONDA_PREFIX=$environment PATH=$environment/bin:$PATH
+  set +u
+  for script in "$environment"/etc/conda/activate.d/*.sh; do
+    # shellcheck source=/dev/null
+    if [[ -f $script ]]; then source "$script"; fi
+  done
+  set -u
+}
+
+# Gets what the jobs need: from a conda environment that has it, from apt, from the modules that
+# are loaded, or from a new conda environment, in that order.
+provide_for() {
+  local job lacking=()
+  if [[ ! -e $environment/.complete && ! -x ${CONDA_PREFIX:-/nowhere}/bin/mpicc ]]; then
+    install_packages_for "$@" && return
+    for job; do has_tools_for "$job" || lacking+=("$job"); done
+    if ((${#lacking[@]} == 0)) || ! make_environment; then
+      echo "Going on, in case they are there under other names." >&2
+      return
+    fi
+  fi
+  if [[ -e $environment/.complete ]]; then enter_environment; fi
+  export CMAKE_PREFIX_PATH=$CONDA_PREFIX${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  PYTHON=${chosen_python:-$CONDA_PREFIX/bin/python}
+}
+
+# Makes FOLDER/icestream. The arguments after the folder go to CMake.
+build_in() {
+  cmake -S . -B "$@"
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"
 }

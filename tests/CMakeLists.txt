@@ -1,3 +1,5 @@
+add_subdirectory(fuzz)
+
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
   message(STATUS "cmocka was not found, so the tests are left out; scripts/test.sh installs it")

@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("ICESTREAM", ROOT / "build" / "icestream")).resolve()
 SHARED = Path(os.environ.get("ICESTREAM_SHARED", ROOT.parent / "shared")).resolve()
 QUICKSTART = ROOT / "inputs" / "quickstart.yaml"
+SANITIZED = PROGRAM.exists() and b"__asan_init" in PROGRAM.read_bytes()
 
 # Lets Open MPI start more ranks than there are cores, in a container too.
 ENVIRONMENT = {

@@ -131,9 +131,15 @@ __device__ void pass_row(const ice_pass &pass, ice_local row, const ice_vec2f *x
   ice_pass_finish_row(&pass, row, sum, 2);
 }
 
+#if __CUDA_ARCH__ == 750
+constexpr int PASS_BLOCKS = 4; /* a T4's multiprocessor holds only 1024 threads */
+#else
+constexpr int PASS_BLOCKS = 5;
+#endif
+
 /* A tile's entries are staged too: a thread takes a row, but a warp should read consecutive bytes.
  * The rare tile with more than `room` of them reads them where they are. */
-__global__ void __launch_bounds__(MOST_THREADS, 5)
+__global__ void __launch_bounds__(MOST_THREADS, PASS_BLOCKS)
     pass_tiles(ice_tile_plan plan, const __grid_constant__ ice_pass pass, int room,
                tile_range range) {
   float4 *values = (float4 *)shared_memory();

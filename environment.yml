@@ -1,0 +1,30 @@
+# Everything that icestream needs but the CUDA Toolkit, for machines where you are not root.
+# scripts/quickstart.sh makes this environment by itself where it cannot use apt.
+name: icestream
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # to build
+  - binutils
+  - c-compiler
+  - cxx-compiler # for nvcc
+  - cmake
+  - make
+  - pkg-config
+  - openmpi
+  - hdf5=*=mpi_openmpi*
+  - libnetcdf=*=mpi_openmpi*
+  - yaml
+  # for icestream-plot and icestream-mesh
+  - python>=3.10
+  - gmsh
+  - h5py
+  - matplotlib-base
+  - numpy
+  - pyyaml
+  # to test
+  - cmocka
+  - netcdf4
+  - pytest
+  - xarray
