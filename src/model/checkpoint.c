@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 /* A checkpoint's `method` is a place in this list. */
-static const ice_solver *const solvers[] = {&ice_solver_pt, &ice_solver_multilevel};
+enum { SOLVERS = 2 };
+static const ice_solver *const solvers[SOLVERS] = {&ice_solver_pt, &ice_solver_multilevel};
 
 enum { COMMON_ITEMS = 2, MOST_ITEMS = COMMON_ITEMS + ICE_MOST_STATE_ITEMS };
 
@@ -160,11 +161,11 @@ ice_status ice_checkpoint_read(ice_simulation *sim, const char *path, ice_error 
   list_state(&list, sim, fingerprint, false);
   if (restore(sim, &list, path, &record, err)) return err->status;
   const ice_solver *writer =
-      list.method >= 0 && list.method < ICE_COUNT(solvers) ? solvers[(int)list.method] : NULL;
+      list.method >= 0 && list.method < SOLVERS ? solvers[(int)list.method] : NULL;
   const bool follows =
       writer == &ice_solver_pt && sim->problem->deck.solver.method == ICE_METHOD_AUTO;
   if (ice_simulation_use(sim, follows ? writer : sim->solver, err)) return err->status;
-  if (sim->solver == writer) {
+  if (writer && sim->solver == writer) {
     list_state(&list, sim, fingerprint, true);
     restore(sim, &list, path, &record, err);
   }
