@@ -23,8 +23,10 @@ ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
 
 static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   const char *path = arguments->operands[1];
+  ice_request request = ice_arguments_request(arguments);
+  request.keeps_forcing = true;
   ice_problem problem;
-  if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
+  if (!ice_problem_open(&problem, comm, request, err) &&
       !ice_path_check_mesh(&problem, path, err) &&
       !ice_budget_check_host(&problem, ice_budget_of(&problem).to_load, err) &&
       !ice_load_and_announce(&problem, err) && !ice_result_write(&problem, NULL, NULL, path, err))

@@ -24,6 +24,7 @@ static const struct {
     [ICE_LENGTH] = {"a length", "m", "m or km", {1, 0, 0}},
     [ICE_AREA] = {"an area", "m2", "m2 or km2", {2, 0, 0}},
     [ICE_SPEED] = {"a speed", "m yr-1", "m/yr, km/yr, m/d or m/s", {1, 0, -1}},
+    [ICE_MASS_BALANCE] = {"a mass balance", "m yr-1", "m/yr, m w.e./yr or kg m-2 s-1", {-2, 1, -1}},
     [ICE_STRAIN_RATE] = {"a strain rate", "yr-1", "1/yr or 1/s", {0, 0, -1}},
     [ICE_MODEL_TIME] = {"a time", "yr", "d, yr or kyr", {0, 0, 1}},
     [ICE_YEAR_LENGTH] = {"the length of a year", "s", "s or d", {0, 0, 1}},
@@ -64,6 +65,7 @@ static const struct {
     {"y", "year", 1, {0, 0, 1}, true},
     {"y", "yr", 1, {0, 0, 1}, true},
     {"a", "annum", 1, {0, 0, 1}, true},
+    {"mon", "month", 1.0 / 12, {0, 0, 1}, true},
     {"ka", "kyr", 1e3, {0, 0, 1}, true},
     {"Pa", "pascal", 1, {-1, 1, -2}, false},
     {"kPa", "kilopascal", 1e3, {-1, 1, -2}, false},
@@ -74,10 +76,40 @@ static const struct {
 };
 
 /* What data products add to a unit without changing it. Each comes before its own beginning. */
-static const char *const remarks[] = {
-    "ice equivalent", "ice eq.",         "ice eq",   "of ice",  "ice",
-    "i.e.",           "above sea level", "a.s.l.",   "asl",     "none",
-    "dimensionless",  "unitless",        "no units", "no unit", "bool"};
+static const char *const remarks[] = {"ice equivalent",
+                                      "ice-equivalent",
+                                      "ice eq.",
+                                      "ice eq",
+                                      "of",
+                                      "ice",
+                                      "i.e.",
+                                      "i.e",
+                                      "ie",
+                                      "ieq",
+                                      "above sea level",
+                                      "a.s.l.",
+                                      "asl",
+                                      "none",
+                                      "dimensionless",
+                                      "unitless",
+                                      "no units",
+                                      "no unit",
+                                      "bool"};
+
+/* These turn a depth into a mass per area. */
+static const char *const waters[] = {"water equivalent",
+                                     "water-equivalent",
+                                     "water eq.",
+                                     "water eq",
+                                     "water",
+                                     "w.eq.",
+                                     "w.eq",
+                                     "w. e.",
+                                     "w.e.",
+                                     "w.e",
+                                     "weq",
+                                     "we"};
+static const measure WATER = {1000, 1, {-3, 1, 0}};
 
 enum { MOST_BRACKETS = 8 };
 
@@ -85,6 +117,7 @@ typedef struct {
   const char *at;
   double year; /* [s] */
   int brackets;
+  bool has_force;      /* which tells Pa s/m, a friction constant, from kg m-2 s-1 */
   bool needs_exponent; /* something other than an SI unit is raised to 1/n */
 } reader;
 
@@ -116,12 +149,16 @@ static bool take_decimal(reader *in, double *value) {
 static bool take_name(reader *in, measure *unit) {
   size_t length = 0;
   while (isalpha((unsigned char)in->at[length])) length++;
+  if (length > 2 && (strncasecmp(in->at + length - 2, "we", 2) == 0 ||
+                     strncasecmp(in->at + length - 2, "ie", 2) == 0))
+    length -= 2; /* mmWE and mie are written without a space */
   const size_t singular = length > 1 && tolower(in->at[length - 1]) == 's' ? length - 1 : length;
   for (int i = 0; i < ICE_COUNT(names); i++) {
     const size_t word = strlen(names[i].word);
     if ((strlen(names[i].symbol) == length && strncmp(in->at, names[i].symbol, length) == 0) ||
         ((word == length || word == singular) && strncasecmp(in->at, names[i].word, word) == 0)) {
       *unit = (measure){names[i].size * (names[i].in_years ? in->year : 1), 1, names[i].powers};
+      in->has_force |= unit->powers.time == -2;
       in->at += length;
       return true;
     }
@@ -173,6 +210,11 @@ static bool take_base(reader *in, measure *base) {
   if (take(in, "1")) return !isdigit((unsigned char)*in->at) && *in->at != '.';
   for (int i = 0; i < ICE_COUNT(remarks); i++)
     if (take_word(in, remarks[i])) return true;
+  for (int i = 0; i < ICE_COUNT(waters); i++)
+    if (take_word(in, waters[i])) {
+      *base = WATER;
+      return true;
+    }
   return take_name(in, base);
 }
 
@@ -208,14 +250,16 @@ bool ice_unit_identify(const char *unit, ice_quantity *quantity) {
   measure found;
   if (!take_unit(&in, &found)) return false;
   for (*quantity = ICE_PURE_NUMBER; *quantity < ICE_LEVELSET; ++*quantity)
-    if (measures(found.powers, *quantity)) return true;
+    if (measures(found.powers, *quantity) && !(*quantity == ICE_MASS_BALANCE && in.has_force))
+      return true;
   return false;
 }
 
 const char *ice_unit_bare(ice_quantity quantity) { return quantities[quantity].bare; }
 
 double ice_unit_bare_factor(ice_quantity quantity, double year) {
-  if (quantity == ICE_SPEED || quantity == ICE_STRAIN_RATE) return 1 / year;
+  if (quantity == ICE_SPEED || quantity == ICE_MASS_BALANCE || quantity == ICE_STRAIN_RATE)
+    return 1 / year;
   return quantity == ICE_MODEL_TIME ? year : 1;
 }
 
@@ -225,12 +269,12 @@ static ice_status refuse(ice_quantity quantity, const char *unit, const char *ca
                   quantities[quantity].noun, quantities[quantity].examples);
 }
 
-ice_status ice_unit_factor(ice_quantity quantity, const char *unit, double year, double *factor,
-                           ice_error *err) {
+ice_status ice_unit_factor(ice_quantity quantity, const char *unit, ice_unit_basis basis,
+                           double *factor, ice_error *err) {
   const bool no_years = quantity == ICE_YEAR_LENGTH || quantity == ICE_WALL_TIME;
-  reader in = {.at = unit ? unit : "", .year = no_years ? NAN : year};
+  reader in = {.at = unit ? unit : "", .year = no_years ? NAN : basis.year};
   skip_spaces(&in);
-  *factor = *in.at ? 1 : ice_unit_bare_factor(quantity, year);
+  *factor = *in.at ? 1 : ice_unit_bare_factor(quantity, basis.year);
   if (!*in.at && quantity == ICE_WALL_TIME)
     return ice_fail(err, ICE_BAD_INPUT, "a wall-clock time needs a unit; use %s",
                     quantities[quantity].examples);
@@ -239,8 +283,10 @@ ice_status ice_unit_factor(ice_quantity quantity, const char *unit, double year,
 
   measure found;
   if (!take_unit(&in, &found)) return refuse(quantity, unit, "is not a known unit of", err);
-  *factor = found.over / found.under;
-  if (!measures(found.powers, quantity) || !isnormal(*factor))
+  const bool is_mass = quantity == ICE_MASS_BALANCE && found.powers.mass != 0 && !in.has_force;
+  const ice_quantity expected = quantity == ICE_MASS_BALANCE && !is_mass ? ICE_SPEED : quantity;
+  *factor = found.over / (is_mass ? found.under * basis.ice_density : found.under);
+  if (!measures(found.powers, expected) || !isnormal(*factor))
     return refuse(quantity, unit, "does not measure", err);
   if (in.needs_exponent)
     return refuse(quantity, unit, "needs a number in place of the letter, to convert", err);

@@ -10,6 +10,7 @@ typedef enum {
   ICE_LENGTH,       /* m */
   ICE_AREA,         /* m2 */
   ICE_SPEED,        /* m/yr */
+  ICE_MASS_BALANCE, /* m/yr of ice, which may be given as a mass or as water */
   ICE_STRAIN_RATE,  /* 1/yr */
   ICE_MODEL_TIME,   /* yr */
   ICE_YEAR_LENGTH,  /* s */
@@ -23,6 +24,15 @@ typedef enum {
   ICE_LEVELSET,     /* any: only signs and ratios matter */
 } ice_quantity;
 
+/* The constants of a run that some units depend on. */
+typedef struct {
+  double year;        /* [s] */
+  double ice_density; /* [kg m^-3] */
+} ice_unit_basis;
+
+/* For units that depend on neither, and for checking only the spelling of one. */
+static const ice_unit_basis ICE_ANY_BASIS = {1, 1};
+
 /* The bare unit, as we write it into files; NULL where no one spelling is right. */
 const char *ice_unit_bare(ice_quantity quantity);
 
@@ -31,8 +41,8 @@ double ice_unit_bare_factor(ice_quantity quantity, double year);
 
 /* The SI value of one `unit`; NULL or "" means the bare unit. A unit that is unknown, or that
  * measures something else, is refused by name. The caller adds the place to the message. */
-ice_status ice_unit_factor(ice_quantity quantity, const char *unit, double year, double *factor,
-                           ice_error *err);
+ice_status ice_unit_factor(ice_quantity quantity, const char *unit, ice_unit_basis basis,
+                           double *factor, ice_error *err);
 
 /* Finds the first quantity that `unit` measures. False if there is none, or the unit is unknown. */
 bool ice_unit_identify(const char *unit, ice_quantity *quantity);

@@ -151,6 +151,10 @@ ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err);
 
 void ice_deck_free(ice_deck *deck); /* accepts a zeroed deck, and one that failed at any step */
 
+static inline ice_unit_basis ice_deck_basis(const ice_deck *deck) {
+  return (ice_unit_basis){deck->year, deck->physics.ice_density};
+}
+
 /* Whether the deck or the command line sets `key`, or anything under it. */
 bool ice_deck_sets(const ice_deck *deck, const char *key);
 
@@ -159,6 +163,9 @@ const char *ice_deck_idle_definition(const ice_deck *deck);
 
 /* Every source that can name a file, by an index from 0; NULL past the last. */
 const ice_source *ice_deck_source(const ice_deck *deck, int index);
+
+/* Whether a source, if its file has several times, is a series. If not, it is read at one step. */
+bool ice_deck_follows_time(const ice_deck *deck, const ice_source *source);
 
 /* The times that a run in time writes its state at, ascending from the start to the end, and
  * counted from the start [s]. The caller frees them. */

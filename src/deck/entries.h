@@ -12,7 +12,7 @@ typedef enum {
   ICE_PART_FILE,
   ICE_PART_VARIABLE,
   ICE_PART_UNITS,
-  ICE_PART_FILL, /* this and the rest are for rasters alone */
+  ICE_PART_FILL, /* this and the rest, but for the step, are for rasters alone */
   ICE_PART_MISSING,
   ICE_PART_INTERPOLATE,
   ICE_PART_STEP,

@@ -43,7 +43,8 @@ static ice_status refuse_unit(const char *unit, ice_quantity quantity, ice_error
     return ice_fail(err, ICE_BAD_INPUT, "the time is ambiguous; write H:MM:SS, or give a unit");
   ice_error cause = {0};
   double factor = 0;
-  if (quantity == ICE_PURE_NUMBER || !ice_unit_factor(quantity, unit, 1, &factor, &cause))
+  if (quantity == ICE_PURE_NUMBER ||
+      !ice_unit_factor(quantity, unit, ICE_ANY_BASIS, &factor, &cause))
     ice_fail(&cause, ICE_BAD_INPUT, "the unit '%.80s' is unknown; correct it or leave it out",
              unit);
   return ice_fail(err, ICE_BAD_INPUT,
@@ -51,16 +52,16 @@ static ice_status refuse_unit(const char *unit, ice_quantity quantity, ice_error
                   cause.message);
 }
 
-ice_status ice_number_convert(ice_number number, const ice_quantity *quantity, double year,
+ice_status ice_number_convert(ice_number number, const ice_quantity *quantity, ice_unit_basis basis,
                               double *bare, double *si, ice_error *err) {
   ice_quantity measured = ICE_PURE_NUMBER;
   if (!ice_unit_identify(number.unit, &measured) && strcmp(number.unit, "SI") != 0)
     return refuse_unit(number.unit, quantity ? *quantity : ICE_PURE_NUMBER, err);
   if (quantity) measured = *quantity;
   double factor = 1;
-  if (ice_unit_factor(measured, number.unit, year, &factor, err)) return err->status;
+  if (ice_unit_factor(measured, number.unit, basis, &factor, err)) return err->status;
   *si = number.value * factor;
-  *bare = number.value * (factor / ice_unit_bare_factor(measured, year));
+  *bare = number.value * (factor / ice_unit_bare_factor(measured, basis.year));
   return ICE_OK;
 }
 

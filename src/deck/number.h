@@ -15,7 +15,7 @@ bool ice_number_split(const char *text, ice_quantity quantity, ice_number *numbe
 
 /* Gives the number in the bare unit and in SI. Without a `quantity`, the unit decides. For this
  * and the next, the caller adds the place to the message of a failure. */
-ice_status ice_number_convert(ice_number number, const ice_quantity *quantity, double year,
+ice_status ice_number_convert(ice_number number, const ice_quantity *quantity, ice_unit_basis basis,
                               double *bare, double *si, ice_error *err);
 
 /* Refuses a number that is outside the range of its key. */

@@ -22,7 +22,7 @@ struct ice_scope {
   int n_symbols;
   const ice_source *rasters;
   int n_rasters;
-  int year; /* the symbol of constants.year */
+  int year, ice_density; /* the symbols of these constants */
   int waiting[LONGEST_CHAIN], n_waiting;
 };
 
@@ -77,6 +77,17 @@ static ice_status find_year(ice_scope *scope, const ice_key *key, bool has_unit,
   return err->status;
 }
 
+/* Only a mass balance that is given as a mass needs it [kg m^-3]. */
+static ice_status find_density(ice_scope *scope, const char *unit, double *density,
+                               ice_error *err) {
+  *density = NAN;
+  ice_quantity found;
+  if (ice_unit_identify(unit, &found) && found == ICE_MASS_BALANCE &&
+      !settle(scope, scope->ice_density, err))
+    *density = scope->symbols[scope->ice_density].program.code[0].number;
+  return err->status;
+}
+
 /* A slash is also a division, as in "1/y". It starts a unit in a strain rate, and in a definition
  * if what follows is no name. */
 static bool is_lone_number(const ice_scope *scope, const ice_key *key, const char *text,
@@ -92,10 +103,12 @@ static bool is_lone_number(const ice_scope *scope, const ice_key *key, const cha
 static ice_status evaluate_number(ice_scope *scope, const ice_entry *entry, ice_number number,
                                   ice_formula *formula, ice_error *err) {
   const ice_key key = ice_key_at(entry->key);
-  double year = 0;
-  if (find_year(scope, &key, *number.unit, &year, err)) return err->status;
+  ice_unit_basis basis;
+  if (find_year(scope, &key, *number.unit, &basis.year, err) ||
+      find_density(scope, number.unit, &basis.ice_density, err))
+    return err->status;
   const ice_quantity *quantity = key.kind == ICE_KEY_DEFINITION ? NULL : &key.quantity;
-  ice_number_convert(number, quantity, year, &formula->bare, &formula->si, err);
+  ice_number_convert(number, quantity, basis, &formula->bare, &formula->si, err);
   return ice_entry_blame(entry, err);
 }
 
@@ -186,6 +199,7 @@ static ice_status add_symbols(ice_scope *scope, ice_error *err) {
     const ice_key key = ice_key_at(index);
     if (!key.variable || key.kind == ICE_KEY_FIELD) continue;
     if (key.quantity == ICE_YEAR_LENGTH) scope->year = scope->n_symbols;
+    if (strcmp(key.variable, "ice_density") == 0) scope->ice_density = scope->n_symbols;
     add_symbol(scope, key.variable, (ice_program){0},
                ice_scope_find(scope, index, NULL, ICE_PART_VALUE));
   }

@@ -22,6 +22,17 @@ ice_status ice_times_check(ice_deck *deck, ice_error *err) {
   return ICE_OK;
 }
 
+bool ice_deck_follows_time(const ice_deck *deck, const ice_source *source) {
+  static const ice_field_id state[] = {ICE_THICKNESS,      ICE_BASE, ICE_SURFACE, ICE_ICE_LEVELSET,
+                                       ICE_OCEAN_LEVELSET, ICE_VX,   ICE_VY};
+  for (int i = 0; i < ICE_COUNT(state); i++)
+    if (source == &deck->fields[state[i]]) return false;
+  for (int i = 0; i < deck->n_conditions; i++)
+    if (source == &deck->conditions[i].where) return false;
+  return source != &deck->mesh.raster.mask && !source->raster.has_step &&
+         (deck->time.evolves || ice_deck_sets(deck, "time.start"));
+}
+
 static int compare_times(const void *a, const void *b) {
   const double first = *(const double *)a, second = *(const double *)b;
   return (first > second) - (first < second);

@@ -130,8 +130,8 @@ static ice_status read_units(const ice_entry *entry, ice_error *err) {
   ice_key key = ice_key_at(entry->key);
   if (key.kind == ICE_KEY_DEFINITION && !ice_unit_identify(entry->text, &key.quantity))
     key.quantity = ICE_PURE_NUMBER;
-  double factor = 0; /* only the spelling is checked here, so any length of year will do */
-  ice_unit_factor(key.quantity, entry->text, 1, &factor, err);
+  double factor = 0;
+  ice_unit_factor(key.quantity, entry->text, ICE_ANY_BASIS, &factor, err);
   return ice_entry_blame(entry, err);
 }
 
@@ -167,7 +167,7 @@ static ice_status read_option(ice_scope *scope, const ice_entry *entry, ice_sour
   const ice_key sampling = {.choices = "auto bilinear nearest"};
   ice_raster_options *raster = &source->raster;
   double step = 0;
-  source->must_be_raster |= entry->part >= ICE_PART_FILL;
+  source->must_be_raster |= entry->part >= ICE_PART_FILL && entry->part != ICE_PART_STEP;
   switch (entry->part) {
   case ICE_PART_UNITS: return read_units(entry, err);
   case ICE_PART_FILL: return read_fill(scope, entry, source, err);

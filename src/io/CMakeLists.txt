@@ -3,6 +3,7 @@ add_library(ice_io STATIC
   history.c input.c issm_file.c issm_read.c issm_settings.c layout.c mapping.c outbin_read.c outbin_write.c
   output.c restart.c result_file.c)
 target_sources(ice_io PRIVATE hdf5_steps.c steps.c)
+target_sources(ice_io PRIVATE calendar.c issm_transient.c time_axis.c)
 target_sources(ice_io PRIVATE gmsh_cursor.c gmsh_file.c gmsh_read.c)
 target_link_libraries(ice_io PUBLIC ice_mesh hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C)
 

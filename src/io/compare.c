@@ -133,7 +133,8 @@ static char *describe_largest(const comparison *files, const table_row *row) {
   if (row->location == ICE_ABSENT) return ice_text_copy("at nodes in one file, faces in the other");
   if (row->largest == 0) return ice_text_copy("0");
   const ice_quantity quantity = row->info->quantity;
-  const char *unit = quantity == ICE_SPEED ? "m/yr" : ice_unit_bare(quantity);
+  const char *unit =
+      quantity == ICE_SPEED || quantity == ICE_MASS_BALANCE ? "m/yr" : ice_unit_bare(quantity);
   char *text =
       isnan(row->largest)
           ? ice_text_copy("NaN")

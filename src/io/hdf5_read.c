@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "io/hdf5_variable.h"
 #include "io/reader.h"
+#include "io/time_axis.h"
 
 #include <string.h>
 
@@ -114,12 +115,13 @@ static void read_projection(const ice_hdf5_file *file, ice_mesh *mesh) {
 }
 
 /* Collective. */
-static ice_status read_field(const ice_hdf5_file *file, const char *name, const char *units,
-                             ice_mesh *mesh, ice_field_id id, ice_error *err) {
+static ice_status read_field(const ice_hdf5_file *file, ice_variable_source source,
+                             double ice_density, ice_mesh *mesh, ice_field_id id, ice_error *err) {
   const ice_field_info *info = &ice_field_table[id];
   ice_variable variable;
-  ice_variable_open(&variable, file, name, err);
-  ice_variable_set_unit(&variable, info->quantity, units, err);
+  ice_variable_open(&variable, file, source.variable ? source.variable : info->name, err);
+  ice_variable_set_unit(&variable, info->quantity, source.units, ice_density, err);
+  if (source.has_step) ice_variable_set_step(&variable, source.step, err);
   const ice_location location =
       ice_variable_locate(&variable, mesh->nodes.total, mesh->faces.total, info->needed_at, err);
   if (location == ICE_UNIFORM) {
@@ -137,11 +139,11 @@ static ice_status read_field(const ice_hdf5_file *file, const char *name, const 
   return err->status;
 }
 
-ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, double year, ice_mesh *mesh,
-                              ice_error *err) {
+ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, ice_unit_basis basis,
+                              ice_mesh *mesh, ice_error *err) {
   ice_hdf5_file file;
   ice_mesh_header header = {0};
-  if (!open_mesh(&file, comm, path, year, &header, err)) {
+  if (!open_mesh(&file, comm, path, basis.year, &header, err)) {
     ice_mesh_create(mesh, comm, header.n_nodes, header.n_faces);
     read_coordinate(&file, "x", mesh->nodes, mesh->x, err);
     read_coordinate(&file, "y", mesh->nodes, mesh->y, err);
@@ -151,18 +153,39 @@ ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, double yea
   }
   for (int id = 0; id < ICE_FIELDS && !err->status; id++) {
     const char *name = ice_field_table[id].name;
-    if (ice_comm_any(comm, ice_hdf5_has(&file, name))) read_field(&file, name, NULL, mesh, id, err);
+    if (ice_comm_any(comm, ice_hdf5_has(&file, name)))
+      read_field(&file, (ice_variable_source){0}, basis.ice_density, mesh, id, err);
   }
   ice_hdf5_close(&file);
   return err->status;
 }
 
-ice_status ice_hdf5_read_field(ice_variable_source source, double year, ice_mesh *mesh,
+ice_status ice_hdf5_read_field(ice_variable_source source, ice_unit_basis basis, ice_mesh *mesh,
                                ice_field_id id, ice_error *err) {
   ice_hdf5_file file;
-  ice_hdf5_open(&file, source.path, year, err);
-  read_field(&file, source.variable, source.units, mesh, id, err);
+  ice_hdf5_open(&file, source.path, basis.year, err);
+  read_field(&file, source, basis.ice_density, mesh, id, err);
   mesh->derived[id] = false; /* whatever it was in that file, here it is given */
+  ice_hdf5_close(&file);
+  return err->status;
+}
+
+ice_status ice_hdf5_read_series(ice_variable_source source, double year, ice_field_id id,
+                                ice_series *series, ice_error *err) {
+  const char *name = source.variable ? source.variable : ice_field_table[id].name;
+  ice_hdf5_file file;
+  ice_variable variable;
+  ice_dataset dataset = {0};
+  ice_hdf5_open(&file, source.path, year, err);
+  if (!ice_variable_open(&variable, &file, name, err)) {
+    const bool is_inherited = !source.variable && H5Aexists(file.id, "format_version") > 0;
+    const int axis = ice_variable_time_axis(&variable);
+    if (axis >= 0 && !is_inherited &&
+        !ice_dataset_open(&dataset, source.path, ICE_FORMAT_HDF5, name, err))
+      ice_series_along(&dataset, axis, (int64_t)variable.shape[axis], year, series, err);
+  }
+  ice_dataset_close(&dataset);
+  ice_variable_close(&variable);
   ice_hdf5_close(&file);
   return err->status;
 }

@@ -26,7 +26,7 @@ static bool is_numeric(hid_t dataset) {
 
 ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, const char *name,
                              ice_error *err) {
-  *variable = (ice_variable){.file = file, .name = name, .to_si = 1};
+  *variable = (ice_variable){.file = file, .name = name, .step = -1, .to_si = 1};
   if (err->status) return err->status;
   variable->id = ice_hdf5_open_dataset(file, name, err);
   if (err->status) return err->status;
@@ -56,12 +56,28 @@ void ice_variable_close(ice_variable *variable) {
 }
 
 ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
-                                 ice_error *err) {
+                                 double ice_density, ice_error *err) {
   if (err->status) return err->status;
   char *stated = ice_hdf5_get_text(variable->id, "units");
-  ice_unit_factor(quantity, units ? units : stated, variable->file->year, &variable->to_si, err);
+  const ice_unit_basis basis = {variable->file->year, ice_density};
+  ice_unit_factor(quantity, units ? units : stated, basis, &variable->to_si, err);
   free(stated);
   return ice_error_prefix(err, "%s: the units of %s: ", variable->file->path, variable->name);
+}
+
+int ice_variable_time_axis(const ice_variable *variable) {
+  for (int i = 0; i < variable->axis; i++)
+    if (variable->shape[i] > 1) return i;
+  return -1;
+}
+
+ice_status ice_variable_set_step(ice_variable *variable, int64_t step, ice_error *err) {
+  const int axis = ice_variable_time_axis(variable);
+  variable->step = step;
+  if (step < (axis < 0 ? 1 : (int64_t)variable->shape[axis])) return err->status;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: %s has shape %s, which has no such step; steps count from 0",
+                  variable->file->path, variable->name, shape_of(variable).text);
 }
 
 /* How many of the axes before its own have other than one entry; -1 if one has none. */
@@ -116,6 +132,8 @@ ice_status ice_variable_read_raw(const ice_variable *variable, ice_global first,
     start[i] = i < variable->axis ? variable->shape[i] - 1 : 0;
     extent[i] = i < variable->axis ? 1 : variable->shape[i];
   }
+  const int time_axis = ice_variable_time_axis(variable);
+  if (time_axis >= 0 && variable->step >= 0) start[time_axis] = (hsize_t)variable->step;
   start[variable->axis] = (hsize_t)first;
   extent[variable->axis] = (hsize_t)count;
   ice_hdf5_read_box(variable->id, start, extent, values, err);
@@ -200,7 +218,7 @@ ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *fi
     ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
              file->path, name, shape_of(coordinate).text);
   ice_hdf5_check_held(coordinate->id, file->path, name, err);
-  return ice_variable_set_unit(coordinate, ICE_LENGTH, NULL, err);
+  return ice_variable_set_unit(coordinate, ICE_LENGTH, NULL, NAN, err);
 }
 
 ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_global *n_faces,

@@ -13,6 +13,7 @@ typedef struct {
   hsize_t shape[H5S_MAX_RANK];
   int axis;       /* along which its nodes or faces run; earlier axes are read at their last step */
   int64_t length; /* of that axis; 1 for a scalar */
+  int64_t step;   /* along the time axis, in place of the last; -1 until ice_variable_set_step */
   double to_si;   /* the SI value of its unit; 1 until ice_variable_set_unit */
 } ice_variable;
 
@@ -23,7 +24,13 @@ void ice_variable_close(ice_variable *variable); /* accepts a zeroed one */
 
 /* Takes the unit from `units`, or else from the attribute, or else it is the bare one. */
 ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
-                                 ice_error *err);
+                                 double ice_density, ice_error *err);
+
+/* The first axis before its own that has several entries, or -1. */
+int ice_variable_time_axis(const ice_variable *variable);
+
+/* Refuses a step that it lacks. */
+ice_status ice_variable_set_step(ice_variable *variable, int64_t step, ice_error *err);
 
 /* Where its values lie on a mesh of this size. If the counts are equal and the variable does not
  * say, it is at `likely`. One that fits neither is refused, and ICE_ABSENT returned. */

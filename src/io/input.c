@@ -66,8 +66,8 @@ ice_status ice_mesh_read_header(const ice_comm *comm, const char *path, ice_mesh
   return err->status;
 }
 
-ice_status ice_mesh_read(const ice_comm *comm, const char *path, double year, ice_mesh *mesh,
-                         ice_error *err) {
+ice_status ice_mesh_read(const ice_comm *comm, const char *path, ice_unit_basis basis,
+                         ice_mesh *mesh, ice_error *err) {
   *mesh = (ice_mesh){0};
   ice_format format;
   if (detect_mesh(comm, path, &format, err)) return err->status;
@@ -76,19 +76,39 @@ ice_status ice_mesh_read(const ice_comm *comm, const char *path, double year, ic
   else if (format == ICE_FORMAT_GMSH)
     ice_gmsh_read_mesh(comm, path, mesh, err);
   else
-    ice_hdf5_read_mesh(comm, path, year, mesh, err);
+    ice_hdf5_read_mesh(comm, path, basis, mesh, err);
   if (err->status) ice_mesh_free(mesh);
   return err->status;
 }
 
-ice_status ice_mesh_read_field(ice_variable_source source, double year, ice_mesh *mesh,
+ice_status ice_mesh_read_forcing(const char *path, const ice_forcing_request *request,
+                                 ice_mesh *mesh, ice_error *err) {
+  ice_format format;
+  if (ice_format_detect(mesh->comm, path, &format, err) || format != ICE_FORMAT_ISSM)
+    return err->status;
+  return ice_issm_read_forcing(path, request, mesh, err);
+}
+
+ice_status ice_mesh_read_field(ice_variable_source source, ice_unit_basis basis, ice_mesh *mesh,
                                ice_field_id id, ice_error *err) {
   ice_format format;
   if (ice_format_detect(mesh->comm, source.path, &format, err)) return err->status;
+  if (format == ICE_FORMAT_ISSM && !source.variable)
+    return ice_issm_read_record(source.path, source.step, mesh, id, err);
   if (format == ICE_FORMAT_CLASSIC_NETCDF) return refuse_classic(source.path, err);
   if (format != ICE_FORMAT_HDF5)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: '%s' cannot be read from this kind of file; name an HDF5 or netCDF-4 file",
                     source.path, source.variable);
-  return ice_hdf5_read_field(source, year, mesh, id, err);
+  return ice_hdf5_read_field(source, basis, mesh, id, err);
+}
+
+ice_status ice_mesh_read_series(const ice_comm *comm, ice_variable_source source, double year,
+                                ice_field_id id, ice_series *series, ice_error *err) {
+  *series = (ice_series){0};
+  ice_format format;
+  if (ice_format_detect(comm, source.path, &format, err)) return err->status;
+  if (format == ICE_FORMAT_ISSM) ice_issm_read_series(comm, source.path, id, series, err);
+  if (format == ICE_FORMAT_HDF5) ice_hdf5_read_series(source, year, id, series, err);
+  return ice_agree(comm, err);
 }

@@ -2,6 +2,7 @@
 #ifndef ICE_IO_INPUT_H
 #define ICE_IO_INPUT_H
 
+#include "base/series.h"
 #include "mesh/mesh.h"
 
 typedef enum {
@@ -21,7 +22,8 @@ ice_status ice_format_detect(const ice_comm *comm, const char *path, ice_format 
 typedef struct {
   ice_global n_nodes, n_faces;
   int n_node_fields, n_face_fields;
-  char *deck; /* the laws and constants that it carries, as YAML, or NULL; the caller frees it */
+  char *deck;   /* the laws and constants that it carries, as YAML, or NULL; the caller frees it */
+  double start; /* of a run in time, unless the deck says otherwise [s] */
 } ice_mesh_header;
 
 /* Collective. Unsupported settings are refused here, and harmless ones warned about. */
@@ -29,18 +31,40 @@ ice_status ice_mesh_read_header(const ice_comm *comm, const char *path, ice_mesh
                                 ice_error *err);
 
 /* Collective. Reads this rank's slabs, in SI units. Indices are in range; the values of fields
- * and the shapes of triangles are yet to be checked. `year` [s] serves a file that states none. */
-ice_status ice_mesh_read(const ice_comm *comm, const char *path, double year, ice_mesh *mesh,
-                         ice_error *err);
+ * and the shapes of triangles are yet to be checked. The basis' year serves a file that states
+ * none. */
+ice_status ice_mesh_read(const ice_comm *comm, const char *path, ice_unit_basis basis,
+                         ice_mesh *mesh, ice_error *err);
+
+/* What a deck wants of the forcing of an ISSM model. */
+typedef struct {
+  bool evolves; /* if not, what cannot be read is left out, and nothing is refused */
+  bool (*overrides)(const void *deck, const char *key); /* so that the model's own is not needed */
+  const void *deck;
+} ice_forcing_request;
+
+/* Collective. Adds to the mesh of an ISSM model the fields that only a run in time reads, and
+ * refuses the settings that would change such a run. Other mesh files give all they have at once.
+ */
+ice_status ice_mesh_read_forcing(const char *path, const ice_forcing_request *request,
+                                 ice_mesh *mesh, ice_error *err);
 
 /* A variable in an HDF5 file, with one value for each node or face of some mesh. */
 typedef struct {
-  const char *path, *variable;
-  const char *units; /* in place of the file's own, or NULL */
+  const char *path;
+  const char *variable; /* NULL for the mesh file's own field, which may also be an ISSM model's */
+  const char *units;    /* in place of the file's own, or NULL */
+  bool has_step;
+  int64_t step; /* from 0, in place of the last */
 } ice_variable_source;
 
 /* Collective. Reads a variable into one of the mesh's fields, in SI units. */
-ice_status ice_mesh_read_field(ice_variable_source source, double year, ice_mesh *mesh,
+ice_status ice_mesh_read_field(ice_variable_source source, ice_unit_basis basis, ice_mesh *mesh,
                                ice_field_id id, ice_error *err);
+
+/* Collective. The times of that variable, if it has several. The own fields of our results have
+ * none. `year` is in seconds. Free the series even after a failure. */
+ice_status ice_mesh_read_series(const ice_comm *comm, ice_variable_source source, double year,
+                                ice_field_id id, ice_series *series, ice_error *err);
 
 #endif

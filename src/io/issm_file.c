@@ -131,28 +131,31 @@ ice_issm_matrix ice_issm_matrix_named(const ice_issm_file *file, const char *nam
   return empty;
 }
 
-/* The last row of a series holds its times [s]. Beyond either end the values stay as they are. */
+/* The last row of a series holds its times [s]. */
+ice_series ice_issm_series(const ice_issm_field *field) {
+  if (!field->is_series) return (ice_series){0};
+  const ice_issm_matrix *matrix = &field->matrix;
+  double *times = ice_alloc(matrix->columns, sizeof *times);
+  for (int64_t k = 0; k < matrix->columns; k++)
+    times[k] = ice_issm_entry(matrix, matrix->rows - 1, k);
+  return (ice_series){.count = matrix->columns, .times = times, .holds = field->holds};
+}
+
 static void choose_columns(const ice_issm_file *file, const char *name, bool may_hold,
                            ice_issm_field *field, ice_error *err) {
-  const ice_issm_matrix *series = &field->matrix;
-  const char *times = series->values + (series->rows - 1) * series->columns * 8;
-  const double now = ice_issm_number(file, "timestepping.start_time", err);
-  for (int64_t k = 0; k < series->columns; k++) {
-    const double time = ice_load_double(times, k);
-    if (!isfinite(time) || (k > 0 && time < ice_load_double(times, k - 1)))
+  const double in_2021 = ice_issm_number_or(file, "timestepping.interp_forcings", 1, err);
+  field->is_series = true;
+  field->holds =
+      may_hold && ice_issm_number_or(file, "timestepping.interp_forcing", in_2021, err) == 0;
+  ice_series series = ice_issm_series(field);
+  for (int64_t k = 0; k < series.count; k++)
+    if (!isfinite(series.times[k]) || (k > 0 && series.times[k] < series.times[k - 1]))
       ice_fail(err, ICE_BAD_INPUT,
                "%s: md.%s: the time of column %" PRId64
                " (from 1) is %g s; the last row of a series must hold rising times",
-               file->path, name, k + 1, time);
-    if (time <= now) field->earlier = field->later = k;
-  }
-  const double in_2021 = ice_issm_number_or(file, "timestepping.interp_forcings", 1, err);
-  const bool hold =
-      may_hold && ice_issm_number_or(file, "timestepping.interp_forcing", in_2021, err) == 0;
-  const double before = ice_load_double(times, field->earlier);
-  if (hold || now <= ice_load_double(times, 0) || field->earlier + 1 == series->columns) return;
-  field->later = field->earlier + 1;
-  field->weight = (now - before) / (ice_load_double(times, field->later) - before);
+               file->path, name, k + 1, series.times[k]);
+  field->blend = ice_series_at(&series, ice_issm_number(file, "timestepping.start_time", err));
+  ice_series_free(&series);
 }
 
 ice_issm_field ice_issm_field_named(const ice_issm_file *file, const char *name, bool may_hold,
@@ -166,16 +169,17 @@ ice_issm_field ice_issm_field_named(const ice_issm_file *file, const char *name,
     double rows;
     ice_location location;
     bool is_series;
-  } shapes[2][4] = {{{1, ICE_UNIFORM, false},
+  } shapes[2][5] = {{{1, ICE_UNIFORM, false},
                      {n_nodes, ICE_AT_NODES, false},
                      {n_nodes + 1, ICE_AT_NODES, true},
-                     {n_faces, ICE_AT_FACES, false}},
+                     {n_faces, ICE_AT_FACES, false},
+                     {2, ICE_UNIFORM, true}},
                     {{1, ICE_UNIFORM, false},
                      {2, ICE_UNIFORM, true},
                      {n_faces, ICE_AT_FACES, false},
                      {n_faces + 1, ICE_AT_FACES, true}}},
     *shape = shapes[field.matrix.per_triangle];
-  for (int i = 0; i < 4; i++) {
+  for (int i = 0; i < ICE_COUNT(shapes[0]); i++) {
     if (shape[i].rows != (double)field.matrix.rows) continue;
     if (!shape[i].is_series && field.matrix.columns != 1) break;
     if (shape[i].is_series) choose_columns(file, name, may_hold, &field, err);

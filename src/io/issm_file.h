@@ -5,6 +5,7 @@
 #ifndef ICE_IO_ISSM_FILE_H
 #define ICE_IO_ISSM_FILE_H
 
+#include "base/series.h"
 #include "io/mapping.h"
 #include "physics/field.h"
 
@@ -54,23 +55,25 @@ static inline double ice_issm_entry(const ice_issm_matrix *matrix, int64_t row, 
   return ice_load_double(matrix->values, row * matrix->columns + column);
 }
 
-/* A field at the time of a steady solve: a blend of two columns of a record. */
+/* A field at one time, at first the model's start: a blend of two columns of a record. */
 typedef struct {
   ice_location location;
   ice_issm_matrix matrix;
-  int64_t earlier, later;
-  double weight; /* of the later column */
+  bool is_series, holds;
+  ice_blend blend;
 } ice_issm_field;
 
 /* `may_hold` is false for Dirichlet values, which ISSM interpolates whatever the model asks. */
 ice_issm_field ice_issm_field_named(const ice_issm_file *file, const char *name, bool may_hold,
                                     ice_error *err);
 
+/* The times of its columns; none unless it is a series. The caller frees them. */
+ice_series ice_issm_series(const ice_issm_field *field);
+
 static inline double ice_issm_value(const ice_issm_field *field, ice_global index) {
   const int64_t row = field->location == ICE_UNIFORM ? 0 : index;
-  const double earlier = ice_issm_entry(&field->matrix, row, field->earlier);
-  if (field->later == field->earlier) return earlier;
-  return earlier + field->weight * (ice_issm_entry(&field->matrix, row, field->later) - earlier);
+  return ice_blend_of(field->blend, ice_issm_entry(&field->matrix, row, field->blend.earlier),
+                      ice_issm_entry(&field->matrix, row, field->blend.later));
 }
 
 #endif

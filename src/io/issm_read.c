@@ -1,6 +1,9 @@
 /* From the records of an ISSM model to our mesh and fields. */
+#include "base/log.h"
 #include "io/issm_settings.h"
+#include "io/issm_transient.h"
 #include "io/reader.h"
+#include "mesh/check.h"
 
 #include <math.h>
 
@@ -18,6 +21,13 @@ typedef struct {
   ice_global n_nodes, n_faces;
   field_source sources[ICE_FIELDS];
 } issm_model;
+
+/* What only a run in time reads. */
+static const ice_issm_import forcing[] = {
+    {"smb.mass_balance", ICE_SURFACE_MASS_BALANCE, ICE_ISSM_AS_STORED},
+    {"basalforcings.floatingice_melting_rate", ICE_BASAL_MELT, ICE_ISSM_AS_STORED},
+    {"basalforcings.groundedice_melting_rate", ICE_GROUNDED_MELT, ICE_ISSM_AS_STORED},
+    {"masstransport.spcthickness", ICE_FIXED_THICKNESS, ICE_ISSM_AS_STORED}};
 
 static void require_shape(const ice_issm_file *file, const char *record, double rows,
                           int64_t columns, ice_error *err) {
@@ -44,11 +54,13 @@ static ice_status find_counts(issm_model *model, const ice_comm *comm, ice_error
 
 static void add_source(issm_model *model, ice_issm_import import, bool optional, ice_error *err) {
   const ice_issm_file *file = &model->file;
-  const bool is_dirichlet = import.id == ICE_FIXED_VX || import.id == ICE_FIXED_VY;
+  const bool is_dirichlet = ice_field_table[import.id].rule == ICE_FINITE_OR_NAN;
   field_source *source = &model->sources[import.id];
   *source = (field_source){.import = import, .optional = optional};
   source->stored = ice_issm_field_named(file, import.record, !is_dirichlet, err);
   source->location = source->stored.location;
+  if (is_dirichlet && source->stored.is_series)
+    source->optional = false; /* it may fix some later */
   if (source->location == ICE_ABSENT && !optional)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: md.%s is missing or empty; set it in the model and marshall it again", file->path,
@@ -117,6 +129,7 @@ ice_status ice_issm_read_header(const ice_comm *comm, const char *path, ice_mesh
       header->n_node_fields += model.sources[id].location == ICE_AT_NODES;
       header->n_face_fields += model.sources[id].location == ICE_AT_FACES;
     }
+    header->start = ice_issm_start(&model.file);
     header->deck = ice_issm_deck(&model.file, err);
   }
   if (!ice_agree(comm, err)) ice_issm_warn(&model.file, comm);
@@ -210,4 +223,96 @@ ice_status ice_issm_read_mesh(const ice_comm *comm, const char *path, ice_mesh *
   }
   ice_issm_close(&model.file);
   return ice_agree(comm, err);
+}
+
+/* Collective. For a model that is not run now, and so must not be refused. */
+static void keep_if_sound(issm_model *model, ice_issm_import import, ice_mesh *mesh) {
+  const char *path = model->file.path;
+  const field_source *source = &model->sources[import.id];
+  ice_error fault = {0};
+  add_source(model, import, true, &fault);
+  if (!fault.status && source->location != ICE_ABSENT) {
+    read_field(source, path, mesh, &fault);
+    ice_mesh_check_field(mesh, import.id, path, 1, &fault);
+  }
+  if (fault.status) {
+    ice_field_free(&mesh->fields[import.id]);
+    ice_warn("%s: md.%s is left out, since it has gaps or an unsupported form", path,
+             import.record);
+  } else if (source->stored.matrix.columns > 1) {
+    ice_warn("%s: md.%s is a series, of which only the values at the start are kept; for all of "
+             "it, run the model itself with a time.end",
+             path, import.record);
+  }
+}
+
+static void check_series(const issm_model *model, const ice_forcing_request *request,
+                         ice_error *err) {
+  for (const field_source *source = model->sources; source < model->sources + ICE_FIELDS;
+       source++) {
+    if (request->overrides(request->deck, ice_field_table[source->import.id].key)) continue;
+    if (source->stored.matrix.columns > 1) ice_issm_check_series(&model->file, err);
+    if (source->divisor.matrix.columns > 1)
+      ice_issm_refuse(&model->file, "friction.p", "a series", "that in a run in time",
+                      "a single column", err);
+  }
+}
+
+ice_status ice_issm_read_forcing(const char *path, const ice_forcing_request *request,
+                                 ice_mesh *mesh, ice_error *err) {
+  issm_model model;
+  if (!open_model(&model, mesh->comm, path, err)) {
+    ice_error lost = {0};
+    ice_issm_check_transient(&model.file, request, request->evolves ? err : &lost);
+    if (lost.status) ice_warn("%s. That matters only in a run in time", lost.message);
+  }
+  for (int i = 0; i < ICE_COUNT(forcing) && !err->status; i++) {
+    const ice_field_id id = forcing[i].id;
+    if (request->overrides(request->deck, ice_field_table[id].key) ||
+        !ice_issm_prescribes(&model.file, id))
+      continue;
+    if (!request->evolves) {
+      keep_if_sound(&model, forcing[i], mesh);
+      continue;
+    }
+    add_source(&model, forcing[i], true, err);
+    if (!err->status && model.sources[id].location != ICE_ABSENT)
+      read_field(&model.sources[id], path, mesh, err);
+  }
+  if (request->evolves && !err->status) check_series(&model, request, err);
+  ice_issm_close(&model.file);
+  return ice_agree(mesh->comm, err);
+}
+
+/* Collective. Opens the model for any one of its fields. */
+static field_source *open_source(issm_model *model, const ice_comm *comm, const char *path,
+                                 ice_field_id id, ice_error *err) {
+  open_model(model, comm, path, err);
+  for (int i = 0; i < ICE_COUNT(forcing) && !err->status; i++)
+    if (forcing[i].id == id) add_source(model, forcing[i], true, err);
+  return &model->sources[id];
+}
+
+ice_status ice_issm_read_series(const ice_comm *comm, const char *path, ice_field_id id,
+                                ice_series *series, ice_error *err) {
+  issm_model model;
+  const field_source *source = open_source(&model, comm, path, id, err);
+  if (!err->status) *series = ice_issm_series(&source->stored);
+  series->by_root = source->import.conversion == ICE_ISSM_SQUARED;
+  ice_issm_close(&model.file);
+  return err->status;
+}
+
+ice_status ice_issm_read_record(const char *path, int64_t record, ice_mesh *mesh, ice_field_id id,
+                                ice_error *err) {
+  issm_model model;
+  field_source *source = open_source(&model, mesh->comm, path, id, err);
+  if (record >= source->stored.matrix.columns)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: it has changed since the run began; leave it alone until the run ends", path);
+  source->optional = false;
+  source->stored.blend = (ice_blend){record, record, 0};
+  if (!ice_agree(mesh->comm, err)) read_field(source, path, mesh, err);
+  ice_issm_close(&model.file);
+  return ice_agree(mesh->comm, err);
 }

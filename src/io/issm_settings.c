@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/issm_transient.h"
 
 #include <math.h>
 
@@ -69,8 +70,8 @@ static const struct {
     {"flowequation.fe_SSA", "P1", "elements that are not linear"},
 };
 
-static void refuse(const ice_issm_file *file, const char *record, const char *value,
-                   const char *meaning, const char *safe, ice_error *err) {
+void ice_issm_refuse(const ice_issm_file *file, const char *record, const char *value,
+                     const char *meaning, const char *safe, ice_error *err) {
   ice_fail(err, ICE_BAD_INPUT, "%s: md.%s is %s, but icestream does not support %s; set it to %s",
            file->path, record, value, meaning, safe);
 }
@@ -79,8 +80,8 @@ const ice_issm_law *ice_issm_law_of(const ice_issm_file *file, ice_error *err) {
   const double number = ice_issm_number(file, "friction.law", err);
   for (int i = 0; i < ICE_COUNT(laws); i++)
     if (laws[i].number == number) return &laws[i];
-  refuse(file, "friction.law", ice_exact(number).text, "that friction law",
-         "1, 2, 7, 11, 12, 13, 14 or 15", err);
+  ice_issm_refuse(file, "friction.law", ice_exact(number).text, "that friction law",
+                  "1, 2, 7, 11, 12, 13, 14 or 15", err);
   return NULL;
 }
 
@@ -88,8 +89,8 @@ static int coupling_of(const ice_issm_file *file, const ice_issm_law *law, ice_e
   if (law->pressure != ICE_ISSM_COUPLED_PRESSURE) return 2;
   const double coupling = ice_issm_number_or(file, "friction.coupling", 0, err);
   if (coupling >= 0 && coupling <= 4) return (int)coupling;
-  refuse(file, "friction.coupling", ice_exact(coupling).text, "that effective pressure",
-         "0, 1, 2, 3 or 4", err);
+  ice_issm_refuse(file, "friction.coupling", ice_exact(coupling).text, "that effective pressure",
+                  "0, 1, 2, 3 or 4", err);
   return 2;
 }
 
@@ -102,7 +103,7 @@ static void require_number(const ice_issm_file *file, const char *record, double
                            const char *otherwise, ice_error *err) {
   const double value = ice_issm_number_or(file, record, safe, err);
   if (value != safe)
-    refuse(file, record, ice_exact(value).text, otherwise, ice_exact(safe).text, err);
+    ice_issm_refuse(file, record, ice_exact(value).text, otherwise, ice_exact(safe).text, err);
 }
 
 /* The first of this rank's rows to hold a value that is neither NaN nor `safe`, or -1. */
@@ -132,12 +133,13 @@ ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *co
   for (int i = 0; i < ICE_COUNT(words); i++) {
     const ice_issm_word word = ice_issm_text(file, words[i].record, err);
     if (strcmp(word.text, words[i].safe) != 0)
-      refuse(file, words[i].record, word.text, words[i].otherwise, words[i].safe, err);
+      ice_issm_refuse(file, words[i].record, word.text, words[i].otherwise, words[i].safe, err);
   }
   for (int i = 0; i < ICE_COUNT(switches); i++)
     require_number(file, switches[i].record, switches[i].safe, switches[i].otherwise, err);
   if (ice_issm_number_or(file, "hydrology.model", 0, err) == 7)
-    refuse(file, "hydrology.model", "7", "water pressure from that model", "another one", err);
+    ice_issm_refuse(file, "hydrology.model", "7", "water pressure from that model", "another one",
+                    err);
 
   const ice_issm_law *law = ice_issm_law_of(file, err);
   if (law && (law->number == 1 || law->number == 2 || law->number == 11))
@@ -187,11 +189,12 @@ static const char *grounding_scheme(const ice_issm_file *file, ice_error *err) {
     const ice_issm_word chosen = ice_issm_text(file, "groundingline.friction_interpolation", err);
     if (strcmp(schemes[i].interpolation, chosen.text) == 0) return schemes[i].scheme;
     if (!schemes[i + 1].interpolation)
-      refuse(file, "groundingline.friction_interpolation", chosen.text, "that scheme",
-             "SubelementFriction1, SubelementFriction2 or NoFrictionOnPartiallyFloating", err);
+      ice_issm_refuse(file, "groundingline.friction_interpolation", chosen.text, "that scheme",
+                      "SubelementFriction1, SubelementFriction2 or NoFrictionOnPartiallyFloating",
+                      err);
   }
-  refuse(file, "groundingline.migration", migration.text, "that scheme",
-         "SubelementMigration, Contact or None", err);
+  ice_issm_refuse(file, "groundingline.migration", migration.text, "that scheme",
+                  "SubelementMigration, Contact or None", err);
   return "";
 }
 
@@ -229,6 +232,7 @@ char *ice_issm_deck(const ice_issm_file *file, ice_error *err) {
   append_constant(&deck, "year", file, "constants.yts", err);
   append_friction(&deck, file, err);
   ice_text_append(&deck, "grounding_line:\n  friction: %s\n", grounding_scheme(file, err));
+  ice_issm_append_transient(&deck, file);
   if (!err->status) return deck;
   free(deck);
   return NULL;

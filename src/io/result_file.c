@@ -2,6 +2,8 @@
 
 #include "io/input.h"
 
+#include <math.h>
+
 static const struct {
   const char *ours, *issm;
 } outbin_names[] = {{"vx", "Vx"},
@@ -75,7 +77,7 @@ ice_result_field ice_result_field_open(const ice_result_file *file, const ice_fi
     field.location = field.record.values ? ICE_AT_NODES : ICE_ABSENT;
   } else if (ice_hdf5_has(&file->hdf5, info->name)) {
     ice_variable_open(&field.variable, &file->hdf5, info->name, err);
-    ice_variable_set_unit(&field.variable, info->quantity, NULL, err);
+    ice_variable_set_unit(&field.variable, info->quantity, NULL, NAN, err);
     field.location =
         ice_variable_locate(&field.variable, file->n_nodes, file->n_faces, info->needed_at, err);
   }

@@ -98,7 +98,7 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
                              .kept = kept};
   ice_formula formula;
   ice_formula_bind(&formula, source, ice_field_table[ICE_FIXED_VX + component].quantity, &places,
-                   deck->year, err);
+                   deck, err);
   for (int64_t i = 0; i < list.count && !err->status; i++) {
     const ice_global v = list.at[i];
     fixed[v] = ice_formula_at(&formula, v);

@@ -17,14 +17,15 @@ static bool keeps_stored(const ice_source *source, ice_field_id id) {
 }
 
 /* A raster has to wait for the refined mesh, and leaves its field absent until then. */
-static ice_status read_unless_raster(const ice_source *source, double year, ice_mesh *mesh,
+static ice_status read_unless_raster(const ice_source *source, ice_unit_basis basis, ice_mesh *mesh,
                                      ice_field_id id, ice_error *err) {
   bool is_raster = source->must_be_raster;
   if (!is_raster)
     ice_raster_detect(mesh, source->file, source->variable, &source->raster, &is_raster, err);
   if (err->status || is_raster) return err->status;
-  const ice_variable_source variable = {source->file, source->variable, source->units};
-  return ice_mesh_read_field(variable, year, mesh, id, err);
+  const ice_variable_source variable = {source->file, source->variable, source->units,
+                                        source->raster.has_step, source->raster.step};
+  return ice_mesh_read_field(variable, basis, mesh, id, err);
 }
 
 ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
@@ -35,7 +36,7 @@ ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err)
     if (source->kind != ICE_SOURCE_NONE) mesh->derived[id] = false;
     if (source->kind == ICE_SOURCE_FILE) {
       file = source->file;
-      if (read_unless_raster(source, deck->year, mesh, id, err)) break;
+      if (read_unless_raster(source, ice_deck_basis(deck), mesh, id, err)) break;
     }
     if (!ice_source_reads(source, id)) ice_mesh_check_field(mesh, id, file, deck->year, err);
     ice_mesh_compact_field(mesh, id);
@@ -77,7 +78,7 @@ static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
 
   const ice_places everywhere = {d->mesh, location, .kept = d->kept};
   ice_formula formula;
-  if (!ice_formula_bind(&formula, source, info->quantity, &everywhere, d->deck->year, err)) {
+  if (!ice_formula_bind(&formula, source, info->quantity, &everywhere, d->deck, err)) {
     const ice_global count = ice_mesh_slab(d->mesh, location).count;
     double *values = ice_alloc(count, sizeof *values);
 #pragma omp parallel for

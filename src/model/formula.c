@@ -18,33 +18,34 @@ static bool is_zero_by_default(ice_field_id id) {
 }
 
 static void add_raster(ice_formula *formula, int variable, const ice_source *raster,
-                       const ice_quantity *quantity, const ice_places *places, double year,
+                       const ice_quantity *quantity, const ice_places *places, const ice_deck *deck,
                        ice_error *err) {
-  double *values = ice_rasters_sample(raster, quantity, places, year, err);
+  double *values = ice_rasters_sample(raster, quantity, places, deck, err);
   formula->inputs[formula->n_inputs++] =
       (ice_formula_input){variable, {places->location, 0, values}, 1, values};
 }
 
-static void add_named_raster(ice_formula *formula, int index, const ice_places *places, double year,
-                             ice_error *err) {
+static void add_named_raster(ice_formula *formula, int index, const ice_places *places,
+                             const ice_deck *deck, ice_error *err) {
   const ice_source *raster = &formula->source->rasters[index];
   const int variable = ICE_VARIABLE_RASTER + index;
   double **kept =
       places->kept && places->location == ICE_AT_NODES ? &places->kept->at_nodes[index] : NULL;
-  if (kept && !*kept && !places->only) *kept = ice_rasters_sample(raster, NULL, places, year, err);
+  if (kept && !*kept && !places->only) *kept = ice_rasters_sample(raster, NULL, places, deck, err);
   if (kept && *kept)
     add_input(formula, variable, (ice_field){ICE_AT_NODES, 0, *kept}, 1, places->mesh,
               ICE_AT_NODES);
   else
-    add_raster(formula, variable, raster, NULL, places, year, err);
+    add_raster(formula, variable, raster, NULL, places, deck, err);
 }
 
 ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_quantity quantity,
-                            const ice_places *places, double year, ice_error *err) {
+                            const ice_places *places, const ice_deck *deck, ice_error *err) {
   const ice_mesh *mesh = places->mesh;
   const ice_location location = places->location;
+  const double year = deck->year;
   *formula = (ice_formula){.source = source, .unit = ice_unit_bare_factor(quantity, year)};
-  if (source->kind == ICE_SOURCE_FILE) add_raster(formula, 0, source, &quantity, places, year, err);
+  if (source->kind == ICE_SOURCE_FILE) add_raster(formula, 0, source, &quantity, places, deck, err);
   if (source->kind != ICE_SOURCE_EXPRESSION) return err->status;
   add_input(formula, ICE_VARIABLE_X, (ice_field){ICE_AT_NODES, 0, mesh->x}, 1, mesh, location);
   add_input(formula, ICE_VARIABLE_Y, (ice_field){ICE_AT_NODES, 0, mesh->y}, 1, mesh, location);
@@ -61,7 +62,7 @@ ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_
               ice_unit_bare_factor(info->quantity, year), mesh, location);
   }
   for (int i = 0; i < ICE_MOST_RASTERS && !err->status; i++)
-    if (ice_source_reads_raster(source, i)) add_named_raster(formula, i, places, year, err);
+    if (ice_source_reads_raster(source, i)) add_named_raster(formula, i, places, deck, err);
   return err->status;
 }
 

@@ -27,10 +27,10 @@ static inline bool ice_source_reads_raster(const ice_source *source, int raster)
   return source->program.variables >> (ICE_VARIABLE_RASTER + raster) & 1;
 }
 
-/* Collective. Refuses an expression that reads a field which the mesh lacks. `year` is in seconds.
- * A raster has to cover only the `places`. Free the formula even if this fails. */
+/* Collective. Refuses an expression that reads a field which the mesh lacks. A raster has to cover
+ * only the `places`. Free the formula even if this fails. */
 ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_quantity quantity,
-                            const ice_places *places, double year, ice_error *err);
+                            const ice_places *places, const ice_deck *deck, ice_error *err);
 void ice_formula_free(ice_formula *formula);
 
 /* The value, in SI units, at a node or face of the slab. */

@@ -75,6 +75,7 @@ static void mark_points(const ice_deck *deck, const ice_comm *comm, ice_masked_g
                         int64_t first, int64_t count, ice_error *err) {
   ice_mesh points = {.comm = comm,
                      .nodes.count = count,
+                     .time = deck->time.start,
                      .x = ice_alloc(count, sizeof(double)),
                      .y = ice_alloc(count, sizeof(double))};
 #pragma omp parallel for
@@ -84,7 +85,7 @@ static void mark_points(const ice_deck *deck, const ice_comm *comm, ice_masked_g
   }
   const ice_places places = {&points, ICE_AT_NODES, .allows_gaps = true};
   ice_formula mask;
-  if (!ice_formula_bind(&mask, &deck->mesh.raster.mask, ICE_LEVELSET, &places, deck->year, err)) {
+  if (!ice_formula_bind(&mask, &deck->mesh.raster.mask, ICE_LEVELSET, &places, deck, err)) {
 #pragma omp parallel for
     for (int64_t p = 0; p < count; p++) grid->has_ice[first + p] = ice_formula_at(&mask, p) > 0;
   }

@@ -8,12 +8,15 @@
 #include "model/conditions.h"
 #include "model/doubts.h"
 #include "model/fields.h"
+#include "model/formula.h"
 #include "model/geometry.h"
 #include "model/mask.h"
 #include "model/rasters.h"
+#include "model/series.h"
 #include "model/where.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static ice_status start_deck(ice_problem *problem, ice_request request, ice_error *err) {
   ice_deck *deck = &problem->deck;
@@ -62,16 +65,26 @@ static ice_status check_densities(const ice_deck *deck, ice_error *err) {
                   deck->path, deck->physics.ice_density, deck->physics.water_density);
 }
 
+static ice_status adopt_start(ice_deck *deck, double start, ice_error *err) {
+  if (start == 0 || !ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "time.start"))
+    return err->status;
+  char *assignment = ice_text_format("time.start=%s s", ice_exact(start).text);
+  ice_deck_set(deck, assignment, err);
+  free(assignment);
+  return err->status;
+}
+
 ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_request request,
                             ice_error *err) {
-  *problem = (ice_problem){.comm = comm};
+  *problem = (ice_problem){.comm = comm, .keeps_forcing = request.keeps_forcing};
   if (start_deck(problem, request, err)) return err->status;
 
   ice_mesh_header header = {0};
   char *mesh_file = ice_deck_mesh_file(&problem->deck);
   if (mesh_file) ice_mesh_read_header(comm, mesh_file, &header, err);
   free(mesh_file);
-  if (!err->status && !ice_deck_resolve(&problem->deck, header.deck, err))
+  if (!adopt_start(&problem->deck, header.start, err) &&
+      !ice_deck_resolve(&problem->deck, header.deck, err))
     check_densities(&problem->deck, err);
   if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
     ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
@@ -80,14 +93,30 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
   return ice_agree(comm, err);
 }
 
+/* An expression that reads its own field still needs the stored one. */
+static bool overrides(const void *context, const char *key) {
+  const ice_deck *deck = context;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (strcmp(ice_field_table[id].key, key) == 0 && ice_source_reads(&deck->fields[id], id))
+      return false;
+  return ice_deck_sets(deck, key);
+}
+
+static ice_status read_mesh(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const char *path = deck->mesh.file;
+  ice_mesh *mesh = &problem->mesh;
+  if (ice_mesh_read(problem->comm, path, ice_deck_basis(deck), mesh, err) ||
+      ice_mesh_check(mesh, path, err) || ice_mesh_check_repeats(mesh, path, err))
+    return err->status;
+  if (!deck->time.evolves && !problem->keeps_forcing) return ICE_OK;
+  return ice_mesh_read_forcing(path, &(ice_forcing_request){deck->time.evolves, overrides, deck},
+                               mesh, err);
+}
+
 static ice_status make_mesh(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
-  if (deck->mesh.file) {
-    if (ice_mesh_read(problem->comm, deck->mesh.file, deck->year, &problem->mesh, err) ||
-        ice_mesh_check(&problem->mesh, deck->mesh.file, err))
-      return err->status;
-    return ice_mesh_check_repeats(&problem->mesh, deck->mesh.file, err);
-  }
+  if (deck->mesh.file) return read_mesh(problem, err);
   if (deck->mesh.raster.mask.kind) return ice_mask_mesh(deck, problem->comm, &problem->mesh, err);
   ice_mesh_rectangle(&problem->mesh, problem->comm, deck->mesh.rectangle.x, deck->mesh.rectangle.y,
                      deck->mesh.rectangle.spacing);
@@ -100,7 +129,9 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
   mesh->time = deck->time.start;
   ice_geometry_drop_stale(deck, mesh);
-  if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err)) return err->status;
+  if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err) ||
+      ice_series_find(problem, err))
+    return err->status;
   ice_where_prepare(deck, mesh);
   for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
   return ICE_OK;
@@ -116,6 +147,8 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
 }
 
 void ice_problem_free(ice_problem *problem) {
+  ice_series_table_destroy(problem->series);
+  problem->series = NULL;
   ice_mesh_free(&problem->mesh);
   ice_deck_free(&problem->deck);
 }

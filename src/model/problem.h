@@ -11,11 +11,15 @@ typedef struct {
   int node_fields, face_fields; /* at most so many will be arrays */
 } ice_problem_size;
 
+typedef struct ice_series_table ice_series_table;
+
 typedef struct {
   const ice_comm *comm;
   ice_deck deck;
   ice_problem_size size; /* an estimate, made before the mesh is loaded */
   ice_mesh mesh;
+  ice_series_table *series; /* see series.h */
+  bool keeps_forcing;
 } ice_problem;
 
 /* What a command line says of a problem. */
@@ -24,6 +28,7 @@ typedef struct {
   const char *text;        /* if not NULL, the deck itself, and `input` is only its name */
   const char *const *sets; /* "KEY=VALUE" */
   int n_sets;
+  bool keeps_forcing; /* of an ISSM model, even without a time.end */
 } ice_request;
 
 /* Settles the deck and the size, and loads nothing large. Free the problem even if this fails. */

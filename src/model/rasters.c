@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/raster.h"
+#include "io/time_axis.h"
 #include "mesh/relocate.h"
 
 void ice_kept_rasters_free(ice_kept_rasters *kept) {
@@ -31,7 +32,7 @@ ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *er
 
 /* What the raster's values are multiplied by. */
 static ice_status find_factor(const ice_source *source, const ice_raster *raster,
-                              const ice_quantity *quantity, double year, double *factor,
+                              const ice_quantity *quantity, ice_unit_basis basis, double *factor,
                               ice_error *err) {
   const char *units =
       source->units ? source->units : ice_attributes_text(&raster->dataset.attributes, "units");
@@ -41,11 +42,11 @@ static ice_status find_factor(const ice_source *source, const ice_raster *raster
   else if (!ice_unit_identify(units, &measured))
     measured = ICE_PURE_NUMBER;
   ice_error cause = {0};
-  if (ice_unit_factor(measured, units, year, factor, &cause))
+  if (ice_unit_factor(measured, units, basis, factor, &cause))
     return ice_fail(err, ICE_BAD_INPUT, "%s: the units of %s: %s, as %s.units%s", source->file,
                     source->variable, cause.message, source->key,
                     quantity ? "" : ", where 1 takes the numbers as they stand");
-  if (!quantity) *factor /= ice_unit_bare_factor(measured, year);
+  if (!quantity) *factor /= ice_unit_bare_factor(measured, basis.year);
   return ICE_OK;
 }
 
@@ -98,28 +99,65 @@ static ice_status refuse_gaps(const ice_source *source, const ice_raster *raster
   return ice_agree(places->mesh->comm, err);
 }
 
+static ice_status find_series(const ice_deck *deck, const ice_source *source,
+                              const ice_raster *raster, const ice_comm *comm, ice_series *series,
+                              ice_error *err) {
+  if (raster->step_axis < 0 || !ice_deck_follows_time(deck, source)) return ICE_OK;
+  ice_series_along(&raster->dataset, raster->step_axis, raster->dataset.shape[raster->step_axis],
+                   deck->year, series, err);
+  return ice_agree(comm, err);
+}
+
+ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *source,
+                                   const ice_comm *comm, ice_series *series, ice_error *err) {
+  *series = (ice_series){0};
+  ice_raster raster;
+  if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err))
+    find_series(deck, source, &raster, comm, series, err);
+  ice_raster_close(&raster);
+  return err->status;
+}
+
+/* One value for each of the places, at the raster's present step. */
+static double *sample_step(const ice_source *source, const ice_raster *raster, double factor,
+                           const ice_places *places, int64_t count, ice_error *err) {
+  ice_vec2 *points = list_points(places, count);
+  double *found = ice_raster_sample(raster, places->mesh->comm, points, count,
+                                    source->fill == ICE_FILL_NEAREST, err);
+  const bool has_number = source->fill == ICE_FILL_NUMBER;
+  if (!err->status && !has_number && !places->allows_gaps)
+    refuse_gaps(source, raster, places, points, count, found, err);
+#pragma omp parallel for
+  for (int64_t i = 0; i < count; i++)
+    found[i] = has_number && isnan(found[i]) ? source->number : found[i] * factor;
+  free(points);
+  return found;
+}
+
 double *ice_rasters_sample(const ice_source *source, const ice_quantity *quantity,
-                           const ice_places *places, double year, ice_error *err) {
+                           const ice_places *places, const ice_deck *deck, ice_error *err) {
   const ice_comm *comm = places->mesh->comm;
   const ice_global n_entries = ice_mesh_slab(places->mesh, places->location).count;
   const int64_t count = places->only ? places->count : n_entries;
   double *values = ice_alloc(n_entries, sizeof *values), factor = 1;
   ice_raster raster;
+  ice_series series = {0};
   if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err) &&
-      !find_factor(source, &raster, quantity, year, &factor, err)) {
-    ice_vec2 *points = list_points(places, count);
-    double *found =
-        ice_raster_sample(&raster, comm, points, count, source->fill == ICE_FILL_NEAREST, err);
-    const bool has_number = source->fill == ICE_FILL_NUMBER;
-    if (!err->status && !has_number && !places->allows_gaps)
-      refuse_gaps(source, &raster, places, points, count, found, err);
+      !find_factor(source, &raster, quantity, ice_deck_basis(deck), &factor, err) &&
+      !find_series(deck, source, &raster, comm, &series, err)) {
+    const ice_blend blend = ice_series_at(&series, places->mesh->time);
+    if (series.count) raster.step = blend.earlier;
+    double *earlier = sample_step(source, &raster, factor, places, count, err), *later = earlier;
+    raster.step = blend.later;
+    if (blend.weight > 0 && !err->status)
+      later = sample_step(source, &raster, factor, places, count, err);
 #pragma omp parallel for
     for (int64_t i = 0; i < count; i++)
-      values[slab_index(places, i)] =
-          has_number && isnan(found[i]) ? source->number : found[i] * factor;
-    free(found);
-    free(points);
+      values[slab_index(places, i)] = ice_blend_of(blend, earlier[i], later[i]);
+    if (later != earlier) free(later);
+    free(earlier);
   }
+  ice_series_free(&series);
   ice_raster_close(&raster);
   return values;
 }

@@ -2,6 +2,7 @@
 #ifndef ICE_MODEL_RASTERS_H
 #define ICE_MODEL_RASTERS_H
 
+#include "base/series.h"
 #include "deck/deck.h"
 #include "mesh/mesh.h"
 
@@ -27,10 +28,14 @@ typedef struct {
  * without a projection gets the first that a raster has. The other fields must have been read. */
 ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
-/* A raster's values over this rank's slab, in SI units. Without a `quantity`, they are in the bare
- * unit of whatever the raster measures. `year` is in seconds. The caller frees the values, even
- * after a failure. */
+/* The times of a raster; none unless it is a series. Free them even after a failure. */
+ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *source,
+                                   const ice_comm *comm, ice_series *series, ice_error *err);
+
+/* A raster's values over this rank's slab, at the mesh's time and in SI units. Without a
+ * `quantity`, they are in the bare unit of whatever the raster measures. The caller frees the
+ * values, even after a failure. */
 double *ice_rasters_sample(const ice_source *source, const ice_quantity *quantity,
-                           const ice_places *places, double year, ice_error *err);
+                           const ice_places *places, const ice_deck *deck, ice_error *err);
 
 #endif

@@ -1,15 +1,14 @@
-/* Data that a file gives at several times. Between two, values change linearly; beyond the first
- * and the last, they stay. */
+/* The data that a problem's files give at several times, read one record at a time. */
 #ifndef ICE_MODEL_SERIES_H
 #define ICE_MODEL_SERIES_H
 
+#include "base/series.h"
 #include "model/problem.h"
 
-typedef struct {
-  int64_t count;       /* under 2 for what does not vary */
-  const double *times; /* ascending [s] */
-  bool holds;          /* values stay as they are until the next time, and jump there */
-} ice_series;
+/* Collective. Finds the series of a problem whose fields have been read but not yet refined, and
+ * gives those fields their values at time.start. */
+ice_status ice_series_find(ice_problem *problem, ice_error *err);
+void ice_series_table_destroy(ice_series_table *table); /* accepts NULL */
 
 /* The series behind a variable of the deck's expressions: a field that is read from a file, the
  * mesh file included, or a raster under `define`. For an expression that reads its own field, it is

@@ -35,11 +35,11 @@ static double *at_middles(const ice_mesh *mesh, const ice_boundary *outer, const
 
 /* Binds a formula that is then evaluated by the number of an outer edge. */
 static ice_status bind_to_edges(ice_formula *formula, const ice_source *source,
-                                const ice_mesh *mesh, const ice_boundary *outer, double year,
-                                ice_error *err) {
+                                const ice_mesh *mesh, const ice_boundary *outer,
+                                const ice_deck *deck, ice_error *err) {
   const ice_node_list own = ice_boundary_nodes(outer, mesh->nodes);
   const ice_places places = {mesh, ICE_AT_NODES, .only = own.at, .count = own.count};
-  ice_formula_bind(formula, source, ICE_PURE_NUMBER, &places, year, err);
+  ice_formula_bind(formula, source, ICE_PURE_NUMBER, &places, deck, err);
   free(own.at);
   if (ice_agree(mesh->comm, err)) return err->status;
   for (ice_formula_input *in = formula->inputs; in < formula->inputs + formula->n_inputs; in++) {
@@ -70,7 +70,7 @@ static ice_boundary *boundary_of(ice_mesh *mesh, const ice_condition *c) {
 }
 
 static ice_status choose(const ice_condition *c, ice_mesh *mesh, const ice_boundary *outer,
-                         double year, ice_error *err) {
+                         const ice_deck *deck, ice_error *err) {
   if (strchr(c->name, '/') || c->name[0] == '.')
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: boundaries.%s: no file could hold this name; leave out its slashes and "
@@ -80,7 +80,7 @@ static ice_status choose(const ice_condition *c, ice_mesh *mesh, const ice_bound
   chosen->edges = ice_resize(chosen->edges, outer->count, sizeof *chosen->edges);
   chosen->count = 0;
   ice_formula formula;
-  bind_to_edges(&formula, &c->where, mesh, outer, year, err);
+  bind_to_edges(&formula, &c->where, mesh, outer, deck, err);
   for (int64_t i = 0; i < outer->count && !err->status; i++) {
     const double value = ice_formula_at(&formula, i);
     if (isnan(value))
@@ -124,7 +124,7 @@ ice_status ice_where_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err
   const ice_condition *first = deck->conditions, *end = first + deck->n_conditions;
   const ice_boundary outer = mesh->boundaries[--mesh->n_boundaries];
   for (const ice_condition *c = first; c < end && !err->status; c++)
-    if (has_where(c)) choose(c, mesh, &outer, deck->year, err);
+    if (has_where(c)) choose(c, mesh, &outer, deck, err);
   free(outer.name);
   free(outer.edges);
 

@@ -12,7 +12,8 @@ static const double year = 31556926;
 static double factor_of(ice_quantity quantity, const char *unit) {
   ice_error err = {0};
   double factor = 0;
-  if (ice_unit_factor(quantity, unit, year, &factor, &err)) fail_msg("%s", err.message);
+  if (ice_unit_factor(quantity, unit, (ice_unit_basis){year, 917}, &factor, &err))
+    fail_msg("%s", err.message);
   return factor;
 }
 
@@ -24,6 +25,32 @@ static void every_spelling_of_a_speed_gives_the_same_bits(void **state) {
       "m yr^(-1)", "m·a⁻¹",   " m / yr ", "m ice/yr", "Meters/Year", "metres per year"};
   for (int i = 0; i < ICE_COUNT(spellings); i++)
     assert_true(factor_of(ICE_SPEED, spellings[i]) == 1 / year);
+}
+
+static void a_mass_balance_becomes_ice(void **state) {
+  (void)state;
+  const struct {
+    double metres_a_year;
+    const char *spellings[12];
+  } cases[] = {
+      {1,
+       {"", "m/yr", "m ice/yr", "m of ice per year", "m i.e. a-1", "mie/yr", "m ice eq. yr-1",
+        "m/yr (ice equivalent)"}},
+      {1 / 917.0,
+       {"kg m-2 yr-1", "kg/m2/yr", "kg m^-2 year^-1", "kg/(m2 a)", "mm w.e./yr", "mm w.e. per year",
+        "mmWE/yr", "mm we a-1", "mm.w.e.yr-1"}},
+      {1000 / 917.0,
+       {"m w.e. a-1", "m w.e.a-1", "mwe/yr", "m/yr w.e.", "m of water equivalent per year",
+        "m water eq. yr-1"}},
+      {12 / 917.0, {"mm w.e./month", "kg m-2 mon-1"}},
+      {year / 86400 / 917, {"mmWE/day", "kg m-2 d-1"}},
+      {year / 917, {"kg m-2 s-1", "kg m**-2 s**-1", "kg/m^2/s"}},
+      {year, {"m s-1", "SI"}},
+  };
+  for (int i = 0; i < ICE_COUNT(cases); i++)
+    for (const char *const *unit = cases[i].spellings; *unit; unit++)
+      if (fabs(factor_of(ICE_MASS_BALANCE, *unit) * year / cases[i].metres_a_year - 1) > 1e-14)
+        fail_msg("%s", *unit);
 }
 
 static void units_convert_to_si(void **state) {
@@ -85,7 +112,11 @@ static void wrong_units_are_refused_by_name(void **state) {
   } cases[] = {
       {ICE_LENGTH, "furlong", "'furlong' is not a known unit of a length; use m or km"},
       {ICE_LENGTH, "m/yr", "'m/yr' does not measure a length"},
-      {ICE_LENGTH, "m w.e.", "not a known unit"},
+      {ICE_LENGTH, "m w.e.", "does not measure a length"},
+      {ICE_SPEED, "kg m-2 s-1", "does not measure a speed"},
+      {ICE_MASS_BALANCE, "mm w.e.", "does not measure a mass balance"},
+      {ICE_MASS_BALANCE, "Gt/yr", "not a known unit"},
+      {ICE_MASS_BALANCE, "Pa s/m", "does not measure a mass balance"},
       {ICE_LENGTH, "1000 m", "not a known unit"},
       {ICE_LENGTH, "m^", "not a known unit"},
       {ICE_LENGTH, "m/", "not a known unit"},
@@ -103,7 +134,8 @@ static void wrong_units_are_refused_by_name(void **state) {
   for (int i = 0; i < ICE_COUNT(cases); i++) {
     ice_error err = {0};
     double factor = 0;
-    assert_int_equal(ice_unit_factor(cases[i].quantity, cases[i].unit, year, &factor, &err),
+    assert_int_equal(ice_unit_factor(cases[i].quantity, cases[i].unit, (ice_unit_basis){year, 917},
+                                     &factor, &err),
                      ICE_BAD_INPUT);
     if (!strstr(err.message, cases[i].message)) fail_msg("%s", err.message);
   }
@@ -115,12 +147,15 @@ static void a_unit_tells_its_quantity(void **state) {
   assert_true(ice_unit_identify("km/d", &quantity) && quantity == ICE_SPEED);
   assert_true(ice_unit_identify("h", &quantity) && quantity == ICE_MODEL_TIME);
   assert_true(ice_unit_identify("Pa s^(1/3)", &quantity) && quantity == ICE_HARDNESS);
+  assert_true(ice_unit_identify("kg m-2 s-1", &quantity) && quantity == ICE_MASS_BALANCE);
+  assert_true(ice_unit_identify("Pa s m-1", &quantity) && quantity == ICE_LAW_CONSTANT);
   assert_false(ice_unit_identify("x", &quantity));
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_spelling_of_a_speed_gives_the_same_bits),
+      cmocka_unit_test(a_mass_balance_becomes_ice),
       cmocka_unit_test(units_convert_to_si),
       cmocka_unit_test(the_bare_unit_reads_back),
       cmocka_unit_test(wrong_units_are_refused_by_name),

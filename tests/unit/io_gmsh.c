@@ -100,7 +100,7 @@ TEST(a_changed_byte_gives_a_refusal_or_a_mesh_in_range) {
         write_bytes("a.msh", s.bytes, s.size);
         ice_mesh mesh;
         ice_error err = {0};
-        if (ice_mesh_read(&ice_comm_alone, "a.msh", 1, &mesh, &err))
+        if (ice_mesh_read(&ice_comm_alone, "a.msh", ICE_ANY_BASIS, &mesh, &err))
           assert_int_equal(err.status, ICE_BAD_INPUT);
         for (ice_global i = 0; i < 3 * mesh.faces.total; i++)
           assert_in_range(mesh.triangles[i / 3][i % 3], 0, mesh.nodes.total - 1);

@@ -137,12 +137,15 @@ TEST(reads_a_named_variable_into_a_field) {
   put_string(file, "speed", "units", "furlong");
   ice_mesh mesh = end_mesh(file);
   ice_error err = {0};
-  ice_mesh_read_field((ice_variable_source){path, "speed", "km/yr"}, 100, &mesh, ICE_VX, &err);
+  ice_mesh_read_field((ice_variable_source){path, "speed", .units = "km/yr"},
+                      (ice_unit_basis){100, 917}, &mesh, ICE_VX, &err);
   assert_close(mesh.fields[ICE_VX].values[3], 40);
-  ice_mesh_read_field((ice_variable_source){path, "speed", NULL}, 100, &mesh, ICE_VX, &err);
+  ice_mesh_read_field((ice_variable_source){path, .variable = "speed"}, (ice_unit_basis){100, 917},
+                      &mesh, ICE_VX, &err);
   assert_contains(err.message, "the units of speed: the unit 'furlong'");
   err = (ice_error){0};
-  ice_mesh_read_field((ice_variable_source){path, "sped", NULL}, 100, &mesh, ICE_VX, &err);
+  ice_mesh_read_field((ice_variable_source){path, .variable = "sped"}, ICE_ANY_BASIS, &mesh, ICE_VX,
+                      &err);
   assert_contains(err.message, "no variable 'sped'; the file holds speed, triangles, x, y");
   ice_mesh_free(&mesh);
 }

@@ -47,7 +47,8 @@ static inline ice_mesh read_mesh(const char *path, double year) {
   ice_mesh mesh;
   ice_error err = {0};
   keep_file_as_seed(path);
-  if (ice_mesh_read(&ice_comm_alone, path, year, &mesh, &err)) fail_msg("%s", err.message);
+  if (ice_mesh_read(&ice_comm_alone, path, (ice_unit_basis){year, 917}, &mesh, &err))
+    fail_msg("%s", err.message);
   return mesh;
 }
 
@@ -58,7 +59,7 @@ static inline void assert_refused(const char *path, const char *words) {
   ice_error err = {0};
   keep_file_as_seed(path);
   if (!ice_mesh_read_header(&ice_comm_alone, path, &header, &err))
-    ice_mesh_read(&ice_comm_alone, path, 1, &mesh, &err);
+    ice_mesh_read(&ice_comm_alone, path, ICE_ANY_BASIS, &mesh, &err);
   free(header.deck);
   assert_contains(err.message, words);
   assert_contains(err.message, path);

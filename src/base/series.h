@@ -1,0 +1,29 @@
+/* The times at which a file gives some data. Between two, values change linearly; beyond the first
+ * and the last, they stay. */
+#ifndef ICE_BASE_SERIES_H
+#define ICE_BASE_SERIES_H
+
+#include "base/types.h"
+
+typedef struct {
+  int64_t count; /* under 2 for what does not vary */
+  double *times; /* ascending [s]; two that are equal make a jump */
+  bool holds;    /* values stay as they are until the next time, and jump there */
+  bool by_root;  /* it is their square roots that change linearly */
+} ice_series;
+
+void ice_series_free(ice_series *series);
+
+/* The two records that make up the values at some time. */
+typedef struct {
+  int64_t earlier, later;
+  double weight; /* of the later one; if it is 0, they are the same */
+} ice_blend;
+
+ice_blend ice_series_at(const ice_series *series, double time);
+
+static inline double ice_blend_of(ice_blend blend, double earlier, double later) {
+  return blend.weight > 0 ? earlier + blend.weight * (later - earlier) : earlier;
+}
+
+#endif
