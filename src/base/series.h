@@ -18,12 +18,12 @@ void ice_series_free(ice_series *series);
 typedef struct {
   int64_t earlier, later;
   double weight; /* of the later one; if it is 0, they are the same */
-} ice_blend;
+} ice_bracket;
 
-ice_blend ice_series_at(const ice_series *series, double time);
+ice_bracket ice_series_at(const ice_series *series, double time);
 
-static inline double ice_blend_of(ice_blend blend, double earlier, double later) {
-  return blend.weight > 0 ? earlier + blend.weight * (later - earlier) : earlier;
+static inline double ice_between(ice_bracket bracket, double earlier, double later) {
+  return bracket.weight > 0 ? earlier + bracket.weight * (later - earlier) : earlier;
 }
 
 #endif

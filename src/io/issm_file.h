@@ -60,7 +60,7 @@ typedef struct {
   ice_location location;
   ice_issm_matrix matrix;
   bool is_series, holds;
-  ice_blend blend;
+  ice_bracket bracket;
 } ice_issm_field;
 
 /* `may_hold` is false for Dirichlet values, which ISSM interpolates whatever the model asks. */
@@ -72,8 +72,8 @@ ice_series ice_issm_series(const ice_issm_field *field);
 
 static inline double ice_issm_value(const ice_issm_field *field, ice_global index) {
   const int64_t row = field->location == ICE_UNIFORM ? 0 : index;
-  return ice_blend_of(field->blend, ice_issm_entry(&field->matrix, row, field->blend.earlier),
-                      ice_issm_entry(&field->matrix, row, field->blend.later));
+  return ice_between(field->bracket, ice_issm_entry(&field->matrix, row, field->bracket.earlier),
+                     ice_issm_entry(&field->matrix, row, field->bracket.later));
 }
 
 #endif

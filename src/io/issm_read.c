@@ -311,7 +311,7 @@ ice_status ice_issm_read_record(const char *path, int64_t record, ice_mesh *mesh
     ice_fail(err, ICE_BAD_INPUT,
              "%s: it has changed since the run began; leave it alone until the run ends", path);
   source->optional = false;
-  source->stored.blend = (ice_blend){record, record, 0};
+  source->stored.bracket = (ice_bracket){record, record, 0};
   if (!ice_agree(mesh->comm, err)) read_field(source, path, mesh, err);
   ice_issm_close(&model.file);
   return ice_agree(mesh->comm, err);

@@ -1,10 +1,14 @@
 #include "model/doubts.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "model/fields.h"
 #include "model/formula.h"
 #include "model/geometry.h"
+#include "model/series.h"
 #include "physics/glacier.h"
+
+#include <stdlib.h>
 
 static void warn_of_geometry(const ice_deck *deck, const ice_mesh *mesh) {
   const ice_field *fields = mesh->fields;
@@ -98,11 +102,45 @@ static void warn_of_lost_conditions(const ice_deck *deck) {
   }
 }
 
-void ice_warn_of_doubts(const ice_deck *deck, const ice_mesh *mesh) {
+static bool depends_on_time(const ice_problem *problem) {
+  const ice_source *source = NULL;
+  for (int i = 0; (source = ice_deck_source(&problem->deck, i)); i++)
+    if (source->program.variables >> ICE_VARIABLE_T & 1 ||
+        ice_series_of_source(problem, source).count > 1)
+      return true;
+  return false;
+}
+
+static void list_if_set(char **list, const ice_deck *deck, const char *key) {
+  if (ice_deck_sets(deck, key)) ice_text_append(list, "%s%s", *list ? ", " : "", key);
+}
+
+static void warn_of_missing_end(const ice_problem *problem) {
+  static const char *const keys[] = {"time.max_step", "time.min_thickness", "output.every",
+                                     "output.times"};
+  const ice_deck *deck = &problem->deck;
+  if (deck->time.evolves || problem->keeps_forcing) return;
+  char *idle = NULL;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_field_is_source(id) && !some_expression_reads(deck, id))
+      list_if_set(&idle, deck, ice_field_table[id].key);
+  if (!depends_on_time(problem)) list_if_set(&idle, deck, "time.start");
+  for (int i = 0; i < ICE_COUNT(keys); i++) list_if_set(&idle, deck, keys[i]);
+  if (idle)
+    ice_warn("%s: without time.end there is only one velocity solve, which makes no use of %s; add "
+             "time.end to let the ice evolve",
+             deck->path, idle);
+  free(idle);
+}
+
+void ice_warn_of_doubts(const ice_problem *problem) {
+  const ice_deck *deck = &problem->deck;
+  const ice_mesh *mesh = &problem->mesh;
   warn_of_geometry(deck, mesh);
   warn_of_hardness(deck, mesh);
   warn_of_friction(deck, mesh);
   warn_of_lost_conditions(deck);
+  warn_of_missing_end(problem);
   const char *idle = ice_deck_idle_definition(deck);
   if (idle)
     ice_warn("%s: no expression uses define.%s, so setting it has no effect; check its spelling",

@@ -2,10 +2,9 @@
 #ifndef ICE_MODEL_DOUBTS_H
 #define ICE_MODEL_DOUBTS_H
 
-#include "deck/deck.h"
-#include "mesh/mesh.h"
+#include "model/problem.h"
 
 /* Collective. The mesh must have all its fields. */
-void ice_warn_of_doubts(const ice_deck *deck, const ice_mesh *mesh);
+void ice_warn_of_doubts(const ice_problem *problem);
 
 #endif

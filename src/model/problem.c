@@ -141,7 +141,7 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
   ice_kept_rasters kept = {0};
   if (!ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
       !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
-    ice_warn_of_doubts(&problem->deck, &problem->mesh);
+    ice_warn_of_doubts(problem);
   ice_kept_rasters_free(&kept);
   return err->status;
 }

@@ -145,15 +145,15 @@ double *ice_rasters_sample(const ice_source *source, const ice_quantity *quantit
   if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err) &&
       !find_factor(source, &raster, quantity, ice_deck_basis(deck), &factor, err) &&
       !find_series(deck, source, &raster, comm, &series, err)) {
-    const ice_blend blend = ice_series_at(&series, places->mesh->time);
-    if (series.count) raster.step = blend.earlier;
+    const ice_bracket bracket = ice_series_at(&series, places->mesh->time);
+    if (series.count) raster.step = bracket.earlier;
     double *earlier = sample_step(source, &raster, factor, places, count, err), *later = earlier;
-    raster.step = blend.later;
-    if (blend.weight > 0 && !err->status)
+    raster.step = bracket.later;
+    if (bracket.weight > 0 && !err->status)
       later = sample_step(source, &raster, factor, places, count, err);
 #pragma omp parallel for
     for (int64_t i = 0; i < count; i++)
-      values[slab_index(places, i)] = ice_blend_of(blend, earlier[i], later[i]);
+      values[slab_index(places, i)] = ice_between(bracket, earlier[i], later[i]);
     if (later != earlier) free(later);
     free(earlier);
   }

@@ -86,33 +86,33 @@ static ice_status read_stored(const ice_deck *deck, ice_field_id id, int64_t rec
   return err->status;
 }
 
-static double blend_of(const ice_series *series, ice_blend blend, double earlier, double later) {
-  if (!series->by_root) return ice_blend_of(blend, earlier, later);
-  const double root = ice_blend_of(blend, sqrt(earlier), sqrt(later));
+static double blend(const ice_series *series, ice_bracket bracket, double earlier, double later) {
+  if (!series->by_root) return ice_between(bracket, earlier, later);
+  const double root = ice_between(bracket, sqrt(earlier), sqrt(later));
   return root * root;
 }
 
 static ice_status read_at_start(const ice_deck *deck, ice_field_id id, ice_series series,
                                 ice_mesh *mesh, ice_error *err) {
-  const ice_blend blend = ice_series_at(&series, deck->time.start);
-  if (read_stored(deck, id, blend.earlier, mesh, err) || blend.weight == 0)
-    return name_record(deck, series, blend.earlier, err);
+  const ice_bracket bracket = ice_series_at(&series, deck->time.start);
+  if (read_stored(deck, id, bracket.earlier, mesh, err) || bracket.weight == 0)
+    return name_record(deck, series, bracket.earlier, err);
   ice_field earlier = mesh->fields[id];
   mesh->fields[id] = (ice_field){0};
-  read_stored(deck, id, blend.later, mesh, err);
+  read_stored(deck, id, bracket.later, mesh, err);
   ice_field later = mesh->fields[id];
-  mesh->fields[id] = ice_field_uniform(blend_of(&series, blend, earlier.uniform, later.uniform));
+  mesh->fields[id] = ice_field_uniform(blend(&series, bracket, earlier.uniform, later.uniform));
   const ice_location location = earlier.values ? earlier.location : later.location;
   if (!err->status && location != ICE_UNIFORM) {
     double *values = ice_mesh_new_field(mesh, id, location);
     const ice_global count = ice_mesh_slab(mesh, location).count;
 #pragma omp parallel for
     for (ice_global i = 0; i < count; i++)
-      values[i] = blend_of(&series, blend, ice_field_at(&earlier, i), ice_field_at(&later, i));
+      values[i] = blend(&series, bracket, ice_field_at(&earlier, i), ice_field_at(&later, i));
   }
   ice_field_free(&earlier);
   ice_field_free(&later);
-  return name_record(deck, series, blend.later, err);
+  return name_record(deck, series, bracket.later, err);
 }
 
 /* Takes over the field's values, and returns them as an array at `location`. */

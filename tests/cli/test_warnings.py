@@ -24,6 +24,9 @@ from support import icestream
         ({"geometry.ice_levelset": 1}, "no ice, since geometry.ice_levelset"),
         ({"geometry.base": -350, "geometry.surface": 60}, "differs from thickness by up to 10 m"),
         ({"geometry.base": -2030}, "up to 30 m below the bed"),
+        ({"forcing.basal_melt": 1}, "no use of forcing.basal_melt; add time.end"),
+        ({"time.start": 2000, "output.every": 1}, "no use of time.start, output.every; add"),
+        ({"time.max_step": 1}, "no use of time.max_step"),
     ],
 )
 def test_doubtful_input_draws_a_warning(shelf, sets, message):
@@ -39,6 +42,8 @@ def test_doubtful_input_draws_a_warning(shelf, sets, message):
         {"friction.effective_pressure": 1e5, "friction.coefficient": "10 * effective_pressure"},
         {"define.inflow": 500, "boundaries.west.vx": "2*inflow"},
         {"rheology.hardness": "0.6 MPa yr^(1/3)"},
+        {"forcing.basal_melt": 1, "time.start": 2000, "time.end": 2001, "output.every": 1},
+        {"time.start": 2000, "boundaries.west.vx": "t / 10"},
         {"rheology.glen_exponent": 1, "rheology.hardness": 1e14},
         {"rheology.glen_exponent": 4, "rheology.hardness": 3e7},
     ],
@@ -52,3 +57,9 @@ def test_fixed_velocity_that_drops_an_inherited_condition_draws_a_warning(shelf)
     done = icestream("check", "mesh.nc", sets={"fixed.vx": "x == 50e3 ? 0 : nan"})
     assert "replaces what the mesh file prescribes on the boundary west" in done.stderr
     assert icestream("check", "mesh.nc", sets={"fixed.vx": "x == 50e3 ? 0 : fixed_vx"}).stderr == ""
+
+
+def test_stored_forcing_draws_no_warning(shelf):
+    assert icestream("convert", shelf, "a.nc", sets={"forcing.basal_melt": 1}).stderr == ""
+    icestream("convert", "a.nc", "b.nc", sets={"time.end": 5, "output.every": 1})
+    assert icestream("check", "b.nc").stderr == ""
