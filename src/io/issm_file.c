@@ -154,7 +154,7 @@ static void choose_columns(const ice_issm_file *file, const char *name, bool may
                "%s: md.%s: the time of column %" PRId64
                " (from 1) is %g s; the last row of a series must hold rising times",
                file->path, name, k + 1, series.times[k]);
-  field->blend = ice_series_at(&series, ice_issm_number(file, "timestepping.start_time", err));
+  field->bracket = ice_series_at(&series, ice_issm_number(file, "timestepping.start_time", err));
   ice_series_free(&series);
 }
 
