@@ -21,12 +21,12 @@ XML. XML joins the lines of an attribute, hence the semicolons. -->
       <IntVectorProperty name="OutputDataSetType" command="SetOutputDataSetType"
                          number_of_elements="1" default_values="4" panel_visibility="never"/>
 
-      <!-- The time is the model's year. A step that a run has not yet written has none. -->
+      <!-- The time is the model's year. Steps that are not finished are left out. -->
       <StringVectorProperty name="InformationScript" command="SetInformationScript"
                             number_of_elements="1" panel_visibility="never"
         default_values="import h5py, numpy as np;
-          years = h5py.File(path)['year'][...];
-          years = years[np.isfinite(years)].tolist();
+          file = h5py.File(path);
+          years = file['year'][:np.count_nonzero(file.get('step_done', 1))].tolist();
           pipeline, information = self.GetExecutive(), self.GetOutputInformation(0);
           information.Set(pipeline.TIME_STEPS(), years, len(years));
           information.Set(pipeline.TIME_RANGE(), [years[0], years[-1]], 2)"/>
@@ -38,7 +38,9 @@ XML. XML joins the lines of an attribute, hence the semicolons. -->
           from vtkmodules.vtkCommonDataModel import VTK_TRIANGLE, vtkCellArray;
           file = h5py.File(path);
           year = self.GetOutputInformation(0).Get(self.GetExecutive().UPDATE_TIME_STEP());
-          step = np.nanargmin(abs(file['year'][...] - year));
+          count = np.count_nonzero(file.get('step_done', 1));
+          step = np.argmin(abs(file['year'][:count] - year));
+          latest = file.get('latest_odd' if step % 2 else 'latest_even', {});
 
           zero = np.zeros(len(file['x']));
           output.Points = np.column_stack([file['x'], file['y'], zero]);
@@ -49,6 +51,8 @@ XML. XML joins the lines of an attribute, hence the semicolons. -->
           places = {b'node': output.PointData, b'face': output.CellData};
           [places[item.attrs['location']].append(item[step] if item.ndim == 2 else item[...], name)
            for name, item in file.items() if 'location' in item.attrs];
+          [places[item.attrs['location']].append(item[...], name)
+           for name, item in latest.items() if step == count - 1];
           'vx' in file and output.PointData.append(
               np.column_stack([output.PointData['vx'], output.PointData['vy'], zero]), 'velocity')"/>
     </SourceProxy>

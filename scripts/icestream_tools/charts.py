@@ -37,9 +37,11 @@ def series(result: Result, names: list[str], dpi: int) -> Figure:
 
 
 def convergence(result: Result, dpi: int) -> Figure:
+    if result.is_in_time:
+        raise BadInput(f"{result.path}: a run in time keeps no history of its solves; try --series")
     if "convergence" not in result.file:
         raise BadInput(f"{result.path}: it records no solve; name a result of icestream run")
-    iteration, residual = (result.read(f"convergence/{name}") for name in ("iteration", "residual"))
+    iteration, residual = (result.file["convergence"][n][...] for n in ("iteration", "residual"))
     tolerance = float(result.deck["solver"]["tolerance"])
     figure = Figure(figsize=(7, 4), dpi=dpi, layout="constrained")
     axes = figure.add_subplot(yscale="log", ylabel="Residual, relative to the load")

@@ -75,7 +75,7 @@ def beside_ice(result: Result, keys: Indices) -> Indices:
 
 def front(result: Result) -> Reals:
     """Where the ice ends freely: not at a wall, nor where its velocity is prescribed."""
-    if "ice_levelset" in result.file:
+    if "ice_levelset" in result.datasets:
         bare = result.read("ice_levelset") >= 0
         edges = sides_of(faces_with(result, bare, range(2, 3), result.is_ice))
         edges = edges[bare[edges].all(axis=1)]
@@ -84,14 +84,14 @@ def front(result: Result) -> Reals:
     held = conditioned(result, "velocity", "free_slip", "stress_free")
     keys = np.setdiff1d(edge_keys(result, edges), held)
     edges = edges_of(result, np.union1d(keys, beside_ice(result, conditioned(result, "front"))))
-    if "fixed_vx" in result.file and "fixed_vy" in result.file:
+    if "fixed_vx" in result.datasets and "fixed_vy" in result.datasets:
         free = np.isnan(result.read("fixed_vx")[edges]) | np.isnan(result.read("fixed_vy")[edges])
         edges = edges[free.any(axis=1)]
     return positions(result, edges)
 
 
 def grounding_line(result: Result) -> Reals:
-    if "ocean_levelset" not in result.file:
+    if "ocean_levelset" not in result.datasets:
         return np.empty((0, 2, 2))
     level = result.read("ocean_levelset")
     grounded = level > 0

@@ -36,6 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("maps of a field").add_argument
     add("--minus", metavar="OTHER", type=Path, help="subtract another run's, on any mesh")
     add("--year", type=number, help="the nearest output step, in place of the last")
+    add("--step", metavar="N", type=int, help="the step of this number, from 0 or back from -1")
     add("--range", metavar=("LOW", "HIGH"), nargs=2, type=number, help="of the colours")
     add("--scale", choices=["log", "linear"], help="of the colours")
     return parser
@@ -50,10 +51,12 @@ def shows_field(options: argparse.Namespace) -> bool:
 
 
 def check_options(options: argparse.Namespace) -> None:
-    unused = [] if shows_field(options) else ["minus", "year", "range", "scale"]
+    unused = [] if shows_field(options) else ["minus", "year", "step", "range", "scale"]
     for name in unused + (["window", "mesh"] if is_chart(options) else []):
         if getattr(options, name) is not None and getattr(options, name) is not False:
             raise BadInput(f"--{name} does not apply to this kind of picture; leave it out")
+    if options.year is not None and options.step is not None:
+        raise BadInput("--year and --step both choose the step; leave one out")
     for name in ("window", "range"):
         ends = getattr(options, name) or []
         if any(low >= high for low, high in zip(ends[::2], ends[1::2], strict=True)):
@@ -83,8 +86,12 @@ def title_of(result: Result, other: Result | None, options: argparse.Namespace) 
     title = result.path.name if result.title == "icestream" else result.title
     if other:
         title = f"{result.path} minus {other.path}"
-    if len(result.years) > 1 and shows_field(options):
-        title += f", year {result.years[result.step]:g}"
+    if shows_field(options):
+        years = [f"{r.years[r.step]:.10g}" for r in (result, other) if r and r.is_in_time]
+        if years:
+            title += ", year " + " minus year ".join(dict.fromkeys(years))
+    if options.series is not None and len(result.years) < result.n_planned:
+        title += f", {len(result.years)} of {result.n_planned} steps"
     if options.tile is not None:
         title += f": tile {options.tile}"
     if options.title is not None:
@@ -96,8 +103,8 @@ def title_of(result: Result, other: Result | None, options: argparse.Namespace) 
 def main() -> None:
     options = parse(make_parser())
     check_options(options)
-    result = Result(options.result, options.year)
-    other = Result(options.minus, options.year) if options.minus else None
+    result = Result(options.result, options.year, options.step)
+    other = Result(options.minus, options.year, options.step) if options.minus else None
     output = options.output or options.result.with_suffix(".png")
     kind = output.suffix[1:].lower()
     if kind not in FORMATS:

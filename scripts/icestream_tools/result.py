@@ -15,6 +15,7 @@ from .arrays import Flags, Indices, Reals
 from .command import BadInput, check_readable
 
 FACES_AT_ONCE = 1 << 18
+LATEST_GROUPS = ["latest_even", "latest_odd"]  # by the number of the last finished step
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,13 @@ def text_of(item: h5py.HLObject, attribute: str) -> str:
 
 
 class Result:
-    """One output step of a file: the nearest to `year`, or else the last."""
+    """One finished step of a file: the nearest to `year`, or that of this number, or the last."""
 
-    def __init__(self, path: Path, year: float | None = None) -> None:
+    def __init__(self, path: Path, year: float | None = None, step: int | None = None) -> None:
         check_readable(path)
         self.path = path
         try:
-            self.file = h5py.File(path)
+            self.file = h5py.File(path, locking=False)
         except OSError:
             raise BadInput(
                 f"{path}: this is not a whole HDF5 file; name the .nc file that icestream run or "
@@ -52,7 +53,37 @@ class Result:
         self.title = text_of(self.file, "title")
         self.converged = bool(self.file.attrs.get("converged", True))
         self.years: Reals = self.file["year"][...]
-        self.step = int(np.nanargmax(self.years if year is None else -abs(self.years - year)))
+        self.is_in_time = "step_done" in self.file
+        self.n_planned = len(self.years)
+        if self.is_in_time:
+            self.years = self.years[: np.count_nonzero(self.file["step_done"])]
+        self.step = self._choose_step(year, step)
+
+    def _choose_step(self, year: float | None, step: int | None) -> int:
+        count = len(self.years)
+        if not count:
+            raise BadInput(
+                f"{self.path}: its run has not finished any step; wait for it, or run it again"
+            )
+        if step is None:
+            return count - 1 if year is None else int(np.argmin(abs(self.years - year)))
+        if not -count <= step < count:
+            raise BadInput(
+                f"{self.path}: it has no finished step {step}; choose 0 to {count - 1}, or count "
+                "back from -1"
+            )
+        return step % count
+
+    @cached_property
+    def latest(self) -> dict[str, h5py.Dataset]:
+        """The fields of a run in time that only its last finished step has."""
+        return dict(self.file.get(LATEST_GROUPS[(len(self.years) - 1) % 2], {}))
+
+    @cached_property
+    def datasets(self) -> dict[str, h5py.Dataset]:
+        """All that this step has."""
+        at_root = {n: item for n, item in self.file.items() if isinstance(item, h5py.Dataset)}
+        return at_root | self.latest if self.step == len(self.years) - 1 else at_root
 
     @cached_property
     def x(self) -> Reals:
@@ -70,8 +101,11 @@ class Result:
     @cached_property
     def is_ice(self) -> Flags:
         """For each face."""
-        if "is_ice" in self.file:
+        if "is_ice" in self.datasets:
             return np.asarray(self.read("is_ice") != 0)
+        if "is_ice" in self.latest:  # of an earlier step, only the thickness tells
+            has_ice = self.read("thickness") > 0
+            return np.concatenate([has_ice[nodes].any(axis=1) for _, nodes in self.triangles()])
         return np.ones(len(self.file["triangles"]), bool)
 
     def triangles(self) -> Iterator[tuple[slice, Indices]]:
@@ -82,38 +116,42 @@ class Result:
             yield faces, table[faces]
 
     def read(self, name: str) -> Reals:
-        dataset = self.file[name]
+        dataset = self.datasets[name]
         return np.asarray(dataset[self.step] if dataset.ndim == 2 else dataset)
 
     def field_names(self) -> list[str]:
-        stored = [name for name, item in self.file.items() if "location" in item.attrs]
+        stored = [name for name, item in self.datasets.items() if "location" in item.attrs]
         return ["speed", *stored] if "vx" in stored and "vy" in stored else stored
 
     def series_names(self) -> list[str]:
         return [
             name
-            for name, item in self.file.items()
-            if isinstance(item, h5py.Dataset)
-            and item.shape == self.years.shape
-            and name not in ("x", "y", "year")
+            for name, item in self.datasets.items()
+            if item.shape == (self.n_planned,)
+            and name not in ("x", "y", "year", "step_done")
             and not {"CLASS", "location"} & set(item.attrs)  # a dimension, or a field
         ]
 
     def field(self, name: str) -> Variable:
+        if name in self.latest and name not in self.datasets:
+            raise BadInput(
+                f"{self.path}: only its last step has {name}; add it to output.fields to have it "
+                "at every step"
+            )
         self._check_name(name, "field", self.field_names())
         if name == "speed":
             vx = self.read("vx")
             return Variable(np.hypot(vx, self.read("vy"), out=vx), "node", "speed", "m/yr")
-        return self._variable(name)
+        return self._variable(name, self.read(name))
 
     def series(self, name: str) -> Variable:
         self._check_name(name, "time series", self.series_names())
-        return self._variable(name)
+        return self._variable(name, self.read(name)[: len(self.years)])
 
-    def _variable(self, name: str) -> Variable:
-        item = self.file[name]
+    def _variable(self, name: str, values: Reals) -> Variable:
+        item = self.datasets[name]
         units = text_of(item, "units").replace("m year-1", "m/yr")
-        return Variable(self.read(name), text_of(item, "location"), name.replace("_", " "), units)
+        return Variable(values, text_of(item, "location"), name.replace("_", " "), units)
 
     def _check_name(self, name: str, kind: str, names: list[str]) -> None:
         if name not in names:

@@ -150,14 +150,18 @@ static char *describe_largest(const comparison *files, const table_row *row) {
   return text;
 }
 
-static void introduce(const char *label, const ice_result_file *file) {
-  ice_say("%s: %s%s", label, file->path, file->unconverged ? " (marked as not converged)" : "");
+static void introduce(const char *label, const ice_result_file *file, double year) {
+  char *text = ice_text_format("%s: %s", label, file->path);
+  if (file->is_in_time) ice_text_append(&text, ", year %.10g", file->time / year);
+  if (file->is_unfinished) ice_text_append(&text, " (later steps are unfinished)");
+  ice_say("%s%s", text, file->unconverged ? " (marked as not converged)" : "");
+  free(text);
 }
 
 static void report(const comparison *files, double rtol, ice_error *err) {
   char *differing = NULL;
-  introduce("A", &files->a);
-  introduce("B", &files->b);
+  introduce("A", &files->a, files->year);
+  introduce("B", &files->b, files->year);
   ice_say("%-26s  %-11s  %-7s  %s", "field", "relative L2", "", "largest difference");
   for (int i = 0; i < N_ROWS; i++) {
     const table_row *row = &files->rows[i];

@@ -139,10 +139,10 @@ ice_status ice_draft_fail(const ice_draft *draft, const char *cause, ice_error *
 }
 
 /* Returns 0 or an errno. */
-static int allocate(int descriptor, int64_t bytes) {
+static int allocate(int descriptor, int mode, int64_t bytes) {
   struct rlimit limit; /* going over it would raise SIGXFSZ, which kills */
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)bytes > limit.rlim_cur) return EFBIG;
-  while (fallocate(descriptor, 0, 0, bytes) != 0) {
+  while (fallocate(descriptor, mode, 0, bytes) != 0) {
     if (errno == EINTR) continue;
     if (errno != EOPNOTSUPP && errno != ENOSYS) return errno;
     /* posix_fallocate would write to every block here. Looking at the free space has to do. */
@@ -153,9 +153,9 @@ static int allocate(int descriptor, int64_t bytes) {
   return 0;
 }
 
-ice_status ice_draft_reserve(const ice_draft *draft, int64_t bytes, ice_error *err) {
+static ice_status reserve(const ice_draft *draft, int mode, int64_t bytes, ice_error *err) {
   const int descriptor = open(draft->temporary, O_WRONLY | O_CLOEXEC);
-  const int failure = descriptor < 0 ? errno : allocate(descriptor, bytes);
+  const int failure = descriptor < 0 ? errno : allocate(descriptor, mode, bytes);
   if (descriptor >= 0) close(descriptor);
   if (!failure) return err->status;
   char *cause =
@@ -163,6 +163,14 @@ ice_status ice_draft_reserve(const ice_draft *draft, int64_t bytes, ice_error *e
   ice_draft_fail(draft, cause, err);
   free(cause);
   return err->status;
+}
+
+ice_status ice_draft_reserve(const ice_draft *draft, int64_t bytes, ice_error *err) {
+  return reserve(draft, 0, bytes, err);
+}
+
+ice_status ice_draft_reserve_ahead(const ice_draft *draft, int64_t bytes, ice_error *err) {
+  return reserve(draft, FALLOC_FL_KEEP_SIZE, bytes, err);
 }
 
 /* Sets errno on failure. */

@@ -25,6 +25,9 @@ ice_draft ice_draft_in_place(const ice_comm *comm, const char *path);
  * find the disk full. */
 ice_status ice_draft_reserve(const ice_draft *draft, int64_t bytes, ice_error *err);
 
+/* The same for a file that grows to that length, and stays as short as it is for now. */
+ice_status ice_draft_reserve_ahead(const ice_draft *draft, int64_t bytes, ice_error *err);
+
 /* Records that the file could not be written, and why. */
 ice_status ice_draft_fail(const ice_draft *draft, const char *cause, ice_error *err);
 

@@ -10,6 +10,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* The file as it is, and what a new layout keeps of it. */
 typedef struct {
@@ -117,10 +118,7 @@ static ice_status open_own(ice_hdf5_file *file, const ice_steps *steps, const ic
                            ice_error *err) {
   ice_error why = {0};
   if (ice_hdf5_open(file, steps->path, output->year, &why) || !is_of_problem(file, steps, output))
-    ice_fail(err, ICE_SYSTEM_FAULT,
-             "%s: this result was removed or replaced while its run went on; give each run a name "
-             "of its own, and leave the file in place",
-             steps->path);
+    ice_steps_fail_as_replaced(steps, err);
   return ice_agree(output->mesh->comm, err);
 }
 
@@ -282,12 +280,15 @@ static ice_status go_on(ice_layout *layout, earlier_result *earlier, ice_error *
 static earlier_result find_earlier(const ice_steps *steps, const ice_output *output, int64_t first,
                                    ice_error *err) {
   earlier_result earlier = {0};
-  ice_error why = {0};
   const double now = output->mesh->time / output->year;
   const double next =
       first < steps->count ? (steps->start + steps->times[first]) / output->year : INFINITY;
-  if (!ice_hdf5_open(&earlier.file, steps->path, output->year, &why) &&
-      is_of_problem(&earlier.file, steps, output)) {
+  struct stat status;
+  const bool exists = stat(steps->path, &status) == 0 && status.st_size > 0;
+  if (exists && ice_hdf5_open(&earlier.file, steps->path, output->year, err))
+    ice_error_prefix(err,
+                     "cannot take over the earlier steps; move the file away to do without them: ");
+  else if (is_of_problem(&earlier.file, steps, output)) {
     double *years = read_list(&earlier.file, "year", earlier.file.n_done, err);
     for (int64_t i = 0; i < earlier.file.n_done && years[i] <= now && years[i] < next; i++)
       earlier.n_kept++;
@@ -342,4 +343,4 @@ static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t 
   return err->status;
 }
 
-const ice_steps_format ice_hdf5_steps = {begin, write_step, cut};
+const ice_steps_format ice_hdf5_steps_format = {begin, write_step, cut};

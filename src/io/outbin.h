@@ -10,6 +10,33 @@
 
 enum { ICE_OUTBIN_REALS = 1, ICE_OUTBIN_TEXT, ICE_OUTBIN_MATRIX, ICE_OUTBIN_INTEGER_MATRIX };
 
+/* The time and step of what belongs to the whole run. */
+enum { ICE_OUTBIN_TIMELESS = -9999 };
+
+typedef struct {
+  const char *name;
+  double time;
+  int type;
+  int64_t rows, columns;
+  const char *values;
+} ice_outbin_record;
+
+/* Reads the record at *offset and moves past it. Returns false unless it is sound and whole. */
+bool ice_outbin_next(ice_mapping file, int64_t *offset, ice_outbin_record *record);
+
+/* Whether the record is this text under this name. */
+bool ice_outbin_says(const ice_outbin_record *record, const char *name, const char *text);
+
+/* The finished steps of a run in time, each of which ends with its SolutionType. */
+typedef struct {
+  int64_t count;
+  double time;  /* of the last [s] */
+  int64_t size; /* of the file up to its end; 0 if the file is of another kind */
+} ice_outbin_steps;
+
+/* Those up to the time `latest`. */
+ice_outbin_steps ice_outbin_finished(ice_mapping file, double latest);
+
 typedef struct {
   const char *values; /* for ice_load_double; NULL if the file has no such field */
   int64_t length;

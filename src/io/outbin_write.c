@@ -1,47 +1,86 @@
-/* The results of a steady solve, as ISSM would have saved them. */
+/* Results as ISSM would have saved them.
+ *
+ * A file is written strictly from its start to its end. So whatever a kill leaves is true as far as
+ * it goes, and ISSM's loader stops at a record that is cut short. */
+#include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "io/outbin.h"
 #include "io/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-typedef enum { VX, VY, SPEED, PRESSURE, N_RESULTS } result;
-static const char *const result_names[N_RESULTS] = {"Vx", "Vy", "Vel", "Pressure"};
+typedef enum { VX, VY, SPEED, PRESSURE, N_OF_SOLVE } result;
+static const char *const result_names[N_OF_SOLVE] = {"Vx", "Vy", "Vel", "Pressure"};
 
-enum { TIMELESS = -9999 }; /* the time and step of what belongs to the whole run */
+/* What a step of a run in time adds to those. */
+static const struct {
+  ice_field_id id;
+  const char *name;
+} step_fields[] = {{ICE_THICKNESS, "Thickness"},
+                   {ICE_SURFACE, "Surface"},
+                   {ICE_BASE, "Base"},
+                   {ICE_OCEAN_LEVELSET, "MaskOceanLevelset"},
+                   {ICE_SURFACE_MASS_BALANCE, "SmbMassBalance"}};
+
+static const struct {
+  const char *ours, *issm; /* both in SI units */
+} step_totals[] = {{"ice_volume", "IceVolume"},
+                   {"volume_above_flotation", "IceVolumeAboveFloatation"},
+                   {"grounded_area", "GroundedArea"},
+                   {"floating_area", "FloatingArea"}};
+
 enum { BLOCK = 1 << 16 };
 
 /* Every rank walks through the whole file, and writes its own parts. */
 typedef struct {
-  const ice_draft *draft;
-  int descriptor; /* negative on a dry run, which only measures the file */
+  const ice_output *output;
+  const ice_draft *draft; /* NULL on a dry run, which only measures */
   int64_t offset;
+  int32_t step;
 } cursor;
 
-static void write_at(const cursor *to, int64_t offset, const void *data, int64_t size,
+ice_status ice_outbin_check(const ice_output *output, const char *path, ice_error *err) {
+  if (!output->solution || output->restart)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: an .outbin holds the results of a solve, and cannot hold %s; end the "
+                    "name in .nc",
+                    path, output->restart ? "a checkpoint" : "a mesh");
+  if (output->mesh->nodes.total > INT32_MAX)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: an .outbin cannot hold %s vertices; end the name in .nc", path,
+                    ice_count(output->mesh->nodes.total).text);
+  return ICE_OK;
+}
+
+static void write_at(const ice_draft *draft, int64_t offset, const void *data, int64_t size,
                      ice_error *err) {
-  for (int64_t done = 0; done < size && !err->status;) {
+  if (err->status) return;
+  const int descriptor = open(draft->temporary, O_WRONLY | O_CLOEXEC);
+  for (int64_t done = 0; descriptor >= 0 && done < size && !err->status;) {
     const ssize_t written =
-        pwrite(to->descriptor, (const char *)data + done, (size_t)(size - done), offset + done);
+        pwrite(descriptor, (const char *)data + done, (size_t)(size - done), offset + done);
     if (written > 0)
       done += written;
     else if (errno != EINTR)
-      ice_draft_fail(to->draft, strerror(errno), err);
+      ice_draft_fail(draft, strerror(errno), err);
   }
+  if (descriptor < 0 || close(descriptor) != 0) ice_draft_fail(draft, strerror(errno), err);
 }
 
 static void append(cursor *to, const void *data, int64_t size, ice_error *err) {
-  if (to->descriptor >= 0 && to->draft->comm->rank == 0) write_at(to, to->offset, data, size, err);
+  if (to->draft && to->draft->comm->rank == 0) write_at(to->draft, to->offset, data, size, err);
   to->offset += size;
 }
 
-static void append_heading(cursor *to, const char *name, int32_t type, int32_t rows,
+static void append_heading(cursor *to, const char *name, int32_t step, int32_t type, int32_t rows,
                            ice_error *err) {
-  const int32_t length = (int32_t)strlen(name) + 1, step = type == ICE_OUTBIN_MATRIX ? 0 : TIMELESS;
-  const double time = step;
+  const int32_t length = (int32_t)strlen(name) + 1;
+  const double time = step > 0 ? to->output->mesh->time : step;
   const int32_t numbers[] = {step, type, rows, 1};
   append(to, &length, sizeof length, err);
   append(to, name, length, err);
@@ -49,55 +88,194 @@ static void append_heading(cursor *to, const char *name, int32_t type, int32_t r
   append(to, numbers, type == ICE_OUTBIN_MATRIX ? 16 : 12, err);
 }
 
-static double result_at(const ice_output *output, result which, int64_t node) {
+static void append_number(cursor *to, const char *name, int32_t step, double value,
+                          ice_error *err) {
+  append_heading(to, name, step, ICE_OUTBIN_REALS, 1, err);
+  append(to, &value, sizeof value, err);
+}
+
+static void append_text(cursor *to, const char *name, const char *text, ice_error *err) {
+  const int32_t size = (int32_t)strlen(text) + 1;
+  append_heading(to, name, ICE_OUTBIN_TIMELESS, ICE_OUTBIN_TEXT, size, err);
+  append(to, text, size, err);
+}
+
+static double field_at(const ice_output *output, ice_field_id id, int64_t node) {
+  const ice_field *field = &output->mesh->fields[id];
+  return field->location == ICE_AT_FACES ? NAN : ice_field_at(field, node);
+}
+
+/* From N_OF_SOLVE on, `which` counts through step_fields. */
+static double result_at(const ice_output *output, int which, int64_t node) {
   const double vx = output->solution->vx[node], vy = output->solution->vy[node];
-  const ice_field *thickness = &output->mesh->fields[ICE_THICKNESS];
   switch (which) {
   case VX: return vx;
   case VY: return vy;
   case SPEED: return sqrt(vx * vx + vy * vy);
-  default:
-    if (thickness->location == ICE_AT_FACES) return NAN;
-    return output->ice_weight * ice_field_at(thickness, node);
+  case PRESSURE: return output->ice_weight * field_at(output, ICE_THICKNESS, node);
+  default: return field_at(output, step_fields[which - N_OF_SOLVE].id, node);
   }
 }
 
-static void append_result(cursor *to, const ice_output *output, result which, ice_error *err) {
-  const ice_slab nodes = output->mesh->nodes;
-  append_heading(to, result_names[which], ICE_OUTBIN_MATRIX, (int32_t)nodes.total, err);
-  double *block = ice_alloc(BLOCK, sizeof *block);
-  for (int64_t done = 0; to->descriptor >= 0 && done < nodes.count; done += BLOCK) {
+static void write_slab(const cursor *to, int which, ice_error *err) {
+  const ice_slab nodes = to->output->mesh->nodes;
+  double *block = ice_alloc(ice_min(BLOCK, nodes.count), sizeof *block);
+  for (int64_t done = 0; done < nodes.count; done += BLOCK) {
     const int64_t count = ice_min(BLOCK, nodes.count - done);
-    for (int64_t i = 0; i < count; i++) block[i] = result_at(output, which, done + i);
-    write_at(to, to->offset + 8 * (nodes.first + done), block, 8 * count, err);
+    for (int64_t i = 0; i < count; i++) block[i] = result_at(to->output, which, done + i);
+    write_at(to->draft, to->offset + 8 * (nodes.first + done), block, 8 * count, err);
   }
   free(block);
-  to->offset += 8 * nodes.total;
 }
 
-/* Returns the size of the file. */
-static int64_t walk(const ice_output *output, const ice_draft *draft, int descriptor,
-                    ice_error *err) {
-  static const char solution_type[] = "StressbalanceSolution";
-  const double iterations = (double)output->solution->record.iterations;
-  cursor to = {draft, descriptor, 0};
-  append_heading(&to, "StressbalanceConvergenceNumSteps", ICE_OUTBIN_REALS, 1, err);
-  append(&to, &iterations, sizeof iterations, err);
-  for (result which = 0; which < N_RESULTS; which++) append_result(&to, output, which, err);
-  append_heading(&to, "SolutionType", ICE_OUTBIN_TEXT, sizeof solution_type, err);
-  append(&to, solution_type, sizeof solution_type, err);
+/* In turn, which also keeps network file systems from mixing up two nodes' writes to one page. */
+static void append_result(cursor *to, const char *name, int which, ice_error *err) {
+  const ice_mesh *mesh = to->output->mesh;
+  append_heading(to, name, to->step, ICE_OUTBIN_MATRIX, (int32_t)mesh->nodes.total, err);
+  for (int turn = 0; to->draft && turn < mesh->comm->size; turn++) {
+    if (turn == mesh->comm->rank) write_slab(to, which, err);
+    if (ice_agree(mesh->comm, err)) break;
+  }
+  to->offset += 8 * mesh->nodes.total;
+}
+
+static void append_solve(cursor *to, ice_error *err) {
+  append_number(to, "StressbalanceConvergenceNumSteps", ICE_OUTBIN_TIMELESS,
+                (double)to->output->solution->record.iterations, err);
+  for (int which = 0; which < N_OF_SOLVE; which++)
+    append_result(to, result_names[which], which, err);
+}
+
+/* This and the like return the offset that they reach. */
+static int64_t append_steady(cursor to, ice_error *err) {
+  append_solve(&to, err);
+  append_text(&to, "SolutionType", "StressbalanceSolution", err);
   return to.offset;
 }
 
 ice_status ice_outbin_write(const ice_output *output, const ice_draft *draft, ice_error *err) {
-  const ice_comm *comm = draft->comm;
-  if (comm->rank == 0) ice_draft_reserve(draft, walk(output, draft, -1, err), err);
-  /* In turn, since network file systems may mix up writes from two nodes to one page. */
-  for (int turn = 0; turn < comm->size && !ice_agree(comm, err); turn++) {
-    if (turn != comm->rank) continue;
-    const int descriptor = open(draft->temporary, O_WRONLY | O_CLOEXEC);
-    if (descriptor >= 0) walk(output, draft, descriptor, err);
-    if (descriptor < 0 || close(descriptor) != 0) ice_draft_fail(draft, strerror(errno), err);
-  }
-  return ice_agree(comm, err);
+  if (draft->comm->rank == 0)
+    ice_draft_reserve(draft, append_steady((cursor){.output = output}, err), err);
+  append_steady((cursor){.output = output, .draft = draft}, err);
+  return ice_agree(draft->comm, err);
 }
+
+/* ---- A run in time: an opening, and then steps that are all of one size ---- */
+
+static const char fingerprint_record[] = "IcestreamFingerprint";
+
+static char *fingerprint_of(const ice_steps *steps) {
+  return ice_text_format("%016" PRIx64, steps->fingerprint);
+}
+
+static int64_t append_opening(cursor to, const ice_steps *steps, ice_error *err) {
+  char *fingerprint = fingerprint_of(steps);
+  append_text(&to, fingerprint_record, fingerprint, err);
+  append_text(&to, "SolutionType", "TransientSolution", err);
+  free(fingerprint);
+  return to.offset;
+}
+
+static int64_t append_step(cursor to, const ice_steps *steps, ice_error *err) {
+  append_solve(&to, err);
+  for (int i = 0; i < ICE_COUNT(step_fields); i++)
+    append_result(&to, step_fields[i].name, N_OF_SOLVE + i, err);
+  for (int i = 0; i < ICE_COUNT(step_totals); i++)
+    for (int k = 0; k < steps->n_diagnostics; k++)
+      if (strcmp(steps->diagnostics[k].name, step_totals[i].ours) == 0)
+        append_number(&to, step_totals[i].issm, to.step, steps->diagnostics[k].value, err);
+  append_text(&to, "SolutionType", "TransientSolution", err);
+  return to.offset;
+}
+
+static int64_t size_with(const ice_steps *steps, const ice_output *output, int64_t count) {
+  const cursor dry = {.output = output};
+  ice_error never = {0};
+  return append_opening(dry, steps, &never) + count * append_step(dry, steps, &never);
+}
+
+/* Fails unless the file is of this problem. Close it even then. */
+static ice_status open_own(ice_mapping *file, const ice_steps *steps, ice_error *err) {
+  char *fingerprint = fingerprint_of(steps);
+  ice_outbin_record first;
+  if (ice_mapping_open(file, steps->path, &(ice_error){0}) ||
+      !ice_outbin_next(*file, &(int64_t){0}, &first) ||
+      !ice_outbin_says(&first, fingerprint_record, fingerprint))
+    ice_steps_fail_as_replaced(steps, err);
+  free(fingerprint);
+  return err->status;
+}
+
+/* The steps that are not after the present, and come before the next one. */
+static int64_t count_earlier(const ice_steps *steps, const ice_output *output, int64_t first) {
+  const double next = first < steps->count ? steps->start + steps->times[first] : INFINITY;
+  ice_mapping file;
+  ice_outbin_steps earlier = {0};
+  if (!open_own(&file, steps, &(ice_error){0}))
+    earlier = ice_outbin_finished(file, fmin(output->mesh->time, nextafter(next, -INFINITY)));
+  ice_mapping_close(&file);
+  return earlier.size == size_with(steps, output, earlier.count) ? earlier.count : 0;
+}
+
+/* For one rank. This also gives up the space that was reserved. */
+static ice_status shorten(const ice_draft *draft, int64_t size, ice_error *err) {
+  return truncate(draft->temporary, size) ? ice_draft_fail(draft, strerror(errno), err) : ICE_OK;
+}
+
+static ice_status begin(const ice_steps *steps, const ice_output *output, int64_t first,
+                        ice_error *err) {
+  const ice_comm *comm = output->mesh->comm;
+  if (ice_outbin_check(output, steps->path, err)) return err->status;
+  if (steps->chosen) ice_warn("output.fields is ignored, as an .outbin holds ISSM's usual fields");
+  int64_t n_kept = first && comm->rank == 0 ? count_earlier(steps, output, first) : 0;
+  ice_comm_broadcast(comm, &n_kept, sizeof n_kept, 0);
+  if (first && !n_kept) ice_steps_warn_of_none(steps, output);
+  const int64_t full_size = size_with(steps, output, n_kept + steps->count - first);
+
+  ice_draft draft = ice_draft_in_place(comm, steps->path);
+  if (n_kept) {
+    if (comm->rank == 0 && !shorten(&draft, size_with(steps, output, n_kept), err))
+      ice_draft_reserve_ahead(&draft, full_size, err);
+    return ice_agree(comm, err);
+  }
+  if (ice_draft_begin(&draft, comm, steps->path, err)) return err->status;
+  if (comm->rank == 0) ice_draft_reserve_ahead(&draft, full_size, err);
+  append_opening((cursor){.output = output, .draft = &draft}, steps, err);
+  return ice_draft_finish(&draft, false, err);
+}
+
+/* Collective. The number of steps in the file. */
+static int64_t count_written(const ice_steps *steps, const ice_output *output, ice_error *err) {
+  const ice_comm *comm = output->mesh->comm;
+  const int64_t opening = size_with(steps, output, 0);
+  ice_mapping file = {0};
+  int64_t count = 0;
+  if (comm->rank == 0 && !open_own(&file, steps, err))
+    count = (file.size - opening) / (size_with(steps, output, 1) - opening);
+  ice_mapping_close(&file);
+  ice_comm_broadcast(comm, &count, sizeof count, 0);
+  ice_agree(comm, err);
+  return count;
+}
+
+static ice_status write_step(const ice_steps *steps, const ice_output *output, int64_t index,
+                             ice_error *err) {
+  (void)index; /* a step follows the one before it */
+  const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
+  const int64_t count = count_written(steps, output, err), size = size_with(steps, output, count);
+  if (err->status) return err->status;
+  append_step((cursor){output, &draft, size, (int32_t)count + 1}, steps, err);
+  if (ice_agree(draft.comm, err) && draft.comm->rank == 0) shorten(&draft, size, err);
+  return err->status;
+}
+
+static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t count,
+                      ice_error *err) {
+  (void)count; /* only finished steps are in the file */
+  const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
+  const int64_t size = size_with(steps, output, count_written(steps, output, err));
+  if (!err->status && draft.comm->rank == 0) shorten(&draft, size, err);
+  return ice_agree(draft.comm, err);
+}
+
+const ice_steps_format ice_outbin_steps_format = {begin, write_step, cut};

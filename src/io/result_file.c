@@ -17,8 +17,16 @@ static const struct {
 
 static void open_outbin(ice_result_file *file, ice_error *err) {
   ice_mapping_open(&file->outbin, file->path, err);
+  const ice_outbin_steps steps = ice_outbin_finished(file->outbin, INFINITY);
+  file->is_in_time = steps.size > 0;
+  file->finished = (ice_mapping){file->outbin.bytes, steps.size ? steps.size : file->outbin.size};
+  file->is_unfinished = file->finished.size < file->outbin.size;
+  file->time = steps.time;
+  if (file->is_in_time && !steps.count)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: its run has not finished any step; wait for it, or run it again", file->path);
   for (int i = 0; i < ICE_COUNT(outbin_names) && !file->n_nodes; i++)
-    file->n_nodes = ice_outbin_find(file->outbin, file->path, outbin_names[i].issm, err).length;
+    file->n_nodes = ice_outbin_find(file->finished, file->path, outbin_names[i].issm, err).length;
   if (!file->n_nodes)
     ice_fail(err, ICE_BAD_INPUT, "%s: it holds no velocity or geometry; request Vx and Vy of ISSM",
              file->path);
@@ -29,6 +37,14 @@ static void open_hdf5(ice_result_file *file, ice_error *err) {
   ice_hdf5_count(&file->hdf5, &file->n_nodes, &file->n_faces, err);
   file->stated_year = ice_hdf5_get_number(file->hdf5.id, "seconds_per_year", 0);
   file->unconverged = ice_hdf5_get_number(file->hdf5.id, "converged", 1) == 0;
+  file->is_in_time = file->hdf5.n_steps > 0;
+  file->is_unfinished = file->hdf5.n_done < file->hdf5.n_steps;
+  if (!file->is_in_time || !ice_hdf5_has(&file->hdf5, "year")) return;
+  ice_variable years;
+  ice_variable_open(&years, &file->hdf5, "year", err);
+  ice_variable_read(&years, years.length - 1, 1, &file->time, err);
+  ice_variable_close(&years);
+  file->time *= file->stated_year;
 }
 
 ice_status ice_result_open(ice_result_file *file, const char *path, ice_error *err) {
@@ -59,7 +75,7 @@ static ice_outbin_field find_record(const ice_result_file *file, const char *nam
   for (int i = 0; i < ICE_COUNT(outbin_names); i++) {
     if (strcmp(outbin_names[i].ours, name) != 0) continue;
     const char *issm = outbin_names[i].issm;
-    const ice_outbin_field record = ice_outbin_find(file->outbin, file->path, issm, err);
+    const ice_outbin_field record = ice_outbin_find(file->finished, file->path, issm, err);
     if (!record.values || record.length == file->n_nodes) return record;
     ice_fail(err, ICE_BAD_INPUT,
              "%s: %s has %" PRId64 " values, but other fields have %" PRId64

@@ -8,18 +8,20 @@
 typedef struct {
   const char *path;
   bool is_outbin;
-  ice_mapping outbin;
+  ice_mapping outbin, finished; /* the whole file, and the part that counts */
   ice_hdf5_file hdf5;
   ice_global n_nodes, n_faces; /* an .outbin does not know its faces, and says 0 */
   double stated_year;          /* [s], or 0 */
   bool unconverged;
+  bool is_in_time, is_unfinished; /* the result of a run in time; with steps that are not whole */
+  double time;                    /* of its last finished step [s] */
 } ice_result_file;
 
 /* The caller sets hdf5.year of a file that states none. Close it even after a failure. */
 ice_status ice_result_open(ice_result_file *file, const char *path, ice_error *err);
 void ice_result_close(ice_result_file *file);
 
-/* The last step of a field. */
+/* The last finished step of a field. */
 typedef struct {
   ice_location location; /* ICE_ABSENT if the file does not have it */
   ice_variable variable;

@@ -1,6 +1,7 @@
 #include "io/steps.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "io/writer.h"
 
 static bool is_discarded(const ice_steps *steps, const ice_comm *comm) {
@@ -8,8 +9,16 @@ static bool is_discarded(const ice_steps *steps, const ice_comm *comm) {
 }
 
 static const ice_steps_format *format_of(const ice_steps *steps) {
-  (void)steps;
-  return &ice_hdf5_steps;
+  return ice_text_ends_with(steps->path, ".outbin") ? &ice_outbin_steps_format
+                                                    : &ice_hdf5_steps_format;
+}
+
+ice_status ice_steps_fail_as_replaced(const ice_steps *steps, ice_error *err) {
+  return ice_fail(
+      err, ICE_SYSTEM_FAULT,
+      "%s: this result was removed or replaced while its run went on; give each run a name "
+      "of its own, and leave the file in place",
+      steps->path);
 }
 
 void ice_steps_warn_of_none(const ice_steps *steps, const ice_output *output) {

@@ -38,7 +38,8 @@ ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int
 /* Makes the finished steps outlast a power cut, as a checkpoint that follows them does. */
 ice_status ice_steps_flush(const ice_steps *steps, const ice_comm *comm, ice_error *err);
 
-/* For a run that cannot go on. Drops the steps from `count` on, or else leaves them unfinished. */
+/* For a run that cannot go on. Drops the steps from `count` on, which it has not written; or, with
+ * no room for a copy, leaves them unfinished. */
 ice_status ice_steps_cut(const ice_steps *steps, const ice_output *output, int64_t count,
                          ice_error *err);
 

@@ -9,6 +9,9 @@
 ice_status ice_hdf5_write(const ice_output *output, const ice_draft *draft, ice_error *err);
 ice_status ice_outbin_write(const ice_output *output, const ice_draft *draft, ice_error *err);
 
+/* Refuses what an .outbin cannot hold. */
+ice_status ice_outbin_check(const ice_output *output, const char *path, ice_error *err);
+
 /* How a format keeps the steps of a run in time. */
 typedef struct {
   ice_status (*begin)(const ice_steps *steps, const ice_output *output, int64_t first,
@@ -19,7 +22,10 @@ typedef struct {
                     ice_error *err);
 } ice_steps_format;
 
-extern const ice_steps_format ice_hdf5_steps;
+extern const ice_steps_format ice_hdf5_steps_format, ice_outbin_steps_format;
+
+/* For a run whose result is no longer the file that it began. */
+ice_status ice_steps_fail_as_replaced(const ice_steps *steps, ice_error *err);
 
 /* For a restart that finds no earlier steps. */
 void ice_steps_warn_of_none(const ice_steps *steps, const ice_output *output);

@@ -3,6 +3,7 @@
 
 #include "io/compare.h"
 #include "io/hdf5_file.h"
+#include "io/outbin.h"
 #include "io/steps.h"
 
 #include <hdf5_hl.h>
@@ -246,6 +247,20 @@ TEST(a_restart_takes_nothing_from_another_problem) {
   free_strip(&r.made);
 }
 
+TEST(a_restart_does_not_replace_what_it_cannot_read) {
+  run r;
+  make_run(&r, "a.nc", 4);
+  begin(&r, 0, 0);
+  write_steps(&r, 0, 2);
+  const ino_t before = identity();
+  assert_int_equal(truncate("a.nc", 5000), 0);
+  ice_error err = {0};
+  assert_int_equal(ice_steps_begin(&r.steps, &r.made.output, 2, &err), ICE_BAD_INPUT);
+  assert_contains(err.message, "move the file away");
+  assert_true(identity() == before);
+  free_strip(&r.made);
+}
+
 TEST(no_room_for_a_longer_run_leaves_the_shorter_one) {
   run r;
   make_run(&r, "a.nc", 20000);
@@ -298,6 +313,60 @@ TEST(a_kill_at_any_moment_leaves_a_whole_step) {
   free_strip(&r.made);
 }
 
+/* The times of its steps, each with the first thickness. The caller frees it. */
+static char *outbin_series(void) {
+  ice_mapping file;
+  assert_int_equal(ice_mapping_open(&file, "a.outbin", &(ice_error){0}), ICE_OK);
+  char *text = NULL;
+  ice_outbin_record record;
+  for (int64_t offset = 0, step = 1; offset < file.size;) {
+    assert_true(ice_outbin_next(file, &offset, &record));
+    if (strcmp(record.name, "Thickness") != 0) continue;
+    assert_int_equal(ice_load_int32(record.values - 16), step++);
+    ice_text_append(&text, "%g:%g ", record.time / year, ice_load_double(record.values, 0));
+  }
+  ice_mapping_close(&file);
+  return text;
+}
+
+static char *compare_with(const char *other, ice_status expected) {
+  ice_error err = {0};
+  const int saved = start_listening(stdout);
+  ice_compare_files(&ice_comm_alone, "a.outbin", other, 1e-14, &err);
+  char *said = stop_listening(stdout, saved);
+  assert_int_equal(err.status, expected);
+  return said;
+}
+
+TEST(an_outbin_keeps_its_finished_steps) {
+  run r;
+  make_run(&r, "a.nc", 100);
+  begin(&r, 0, 0);
+  write_steps(&r, 0, 3);
+  r.steps.path = "a.outbin";
+  begin(&r, 0, 0);
+  free(compare_with("a.nc", ICE_BAD_INPUT));
+  write_steps(&r, 0, 4);
+  free(compare_with("a.nc", ICE_DIFFERENT));
+
+  struct stat status;
+  stat("a.outbin", &status);
+  assert_int_equal(truncate("a.outbin", status.st_size - 1000), 0); /* as a kill would */
+  char *said = compare_with("a.nc", ICE_OK);
+  assert_contains(said, "A: a.outbin, year 2 (later steps are unfinished)");
+  assert_contains(said, "B: a.nc, year 2 (later steps are unfinished)");
+  assert_contains(said, "thickness");
+
+  plan(&r, 2.5, 3);
+  begin(&r, 1.5, 1);
+  write_steps(&r, 1, 3);
+  char *series = outbin_series();
+  assert_string_equal(series, "0:100 1:101 2.5:102.5 5:105 ");
+  free(series);
+  free(said);
+  free_strip(&r.made);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       IN_SCRATCH(unfinished_steps_are_marked_and_blank),
@@ -307,9 +376,11 @@ int main(void) {
       IN_SCRATCH(a_restart_with_another_plan_keeps_every_earlier_step),
       IN_SCRATCH(a_field_that_is_not_chosen_follows_the_last_step_through_restarts),
       IN_SCRATCH(a_restart_takes_nothing_from_another_problem),
+      IN_SCRATCH(a_restart_does_not_replace_what_it_cannot_read),
       IN_SCRATCH(no_room_for_a_longer_run_leaves_the_shorter_one),
       IN_SCRATCH(dev_null_discards_the_steps),
       IN_SCRATCH(a_kill_at_any_moment_leaves_a_whole_step),
+      IN_SCRATCH(an_outbin_keeps_its_finished_steps),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
