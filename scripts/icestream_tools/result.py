@@ -38,7 +38,7 @@ class Result:
         check_readable(path)
         self.path = path
         try:
-            self.file = h5py.File(path, locking=False)
+            self.file = h5py.File(path)
         except OSError:
             raise BadInput(
                 f"{path}: this is not a whole HDF5 file; name the .nc file that icestream run or "
