@@ -59,7 +59,9 @@ static double day_of(calendar_kind kind, const char *date) {
   double part[PARTS] = {NAN, 1, 1};
   for (int i = YEAR; i < PARTS && *date && strchr(separators[i], *date); i++) {
     date += strspn(date, separators[i]);
-    if (!isdigit((unsigned char)date[i == YEAR && *date == '-'])) break;
+    const bool is_number = isdigit((unsigned char)date[i == YEAR && *date == '-']);
+    if (!is_number && i < HOUR) return NAN;
+    if (!is_number) break;
     char *end = NULL;
     part[i] = strtod(date, &end);
     date = end;
@@ -101,6 +103,7 @@ static ice_status measure(const char *unit, double year, double *seconds, bool *
 ice_status ice_calendar_to_years(const char *units, const char *calendar, double year,
                                  double *values, int64_t count, ice_error *err) {
   static const char SINCE[] = " since", COMMON[] = "common_"; /* a common_year is a year, here */
+  if (strcmp(units, "1") == 0) units = "";
   const char *since = strstr(units, SINCE);
   const char *name = units + (strncmp(units, COMMON, strlen(COMMON)) == 0 ? strlen(COMMON) : 0);
   char *unit = ice_text_format("%.*s", (int)(since ? (size_t)(since - name) : strlen(name)), name);

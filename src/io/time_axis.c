@@ -47,31 +47,36 @@ static ice_status read_years(const ice_dataset *coordinate, double year, double 
   return ICE_OK;
 }
 
-/* Whether a coordinate, if there is one of this name, has given the years. */
-static bool try_coordinate(const ice_dataset *dataset, int axis, const char *name, double year,
+/* Leaves the series without times, unless there is a sound coordinate of this name. */
+static void try_coordinate(const ice_dataset *dataset, int axis, const char *name, double year,
                            ice_series *series, ice_error *fault) {
   ice_dataset coordinate;
-  if (!name || !ice_dataset_open_beside(&coordinate, dataset, name)) return false;
+  if (!name || !ice_dataset_open_beside(&coordinate, dataset, name)) return;
   ice_error err = {0};
-  const bool found = runs_along(&coordinate, dataset, axis) &&
-                     !read_years(&coordinate, year, series->times, series->count, &err);
+  if (runs_along(&coordinate, dataset, axis) && !ice_dataset_check_held(&coordinate, &err)) {
+    double *years = ice_alloc(dataset->shape[axis], sizeof *years);
+    if (read_years(&coordinate, year, years, series->count, &err))
+      free(years);
+    else
+      series->times = years;
+  }
   if (err.status) *fault = err;
   ice_dataset_close(&coordinate);
-  return found;
 }
 
 /* Monthly data may repeat each `year` twelve times, and have their true times beside it. */
 ice_status ice_series_along(const ice_dataset *dataset, int axis, int64_t count, double year,
                             ice_series *series, ice_error *err) {
   const char *const names[] = {"year", dataset->dimensions[axis], "time", "Time", "TIME", "t"};
-  *series =
-      (ice_series){.count = count, .times = ice_alloc(dataset->shape[axis], sizeof *series->times)};
+  *series = (ice_series){.count = count};
   ice_error fault = {0};
-  for (int i = 0; i < ICE_COUNT(names); i++) {
-    if (!try_coordinate(dataset, axis, names[i], year, series, &fault)) continue;
+  for (int i = 0; i < ICE_COUNT(names) && !series->times; i++)
+    try_coordinate(dataset, axis, names[i], year, series, &fault);
+  if (series->times) {
     for (int64_t k = 0; k < count; k++) series->times[k] *= year;
     return ICE_OK;
   }
+  series->count = 0;
   if (fault.status) return ice_fail(err, fault.status, "%s", fault.message);
   return ice_dataset_refuse_shape(dataset,
                                   "but no times for its steps; store them in a variable 'year' or "

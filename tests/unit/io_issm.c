@@ -189,6 +189,130 @@ TEST(evaluates_series_at_the_start_time) {
   assert_close(value_at(ICE_FIXED_VX, 4), 300);
 }
 
+static bool is_named(const void *key, const char *asked) { return key && strcmp(key, asked) == 0; }
+
+/* As a deck would that gives `key`, or none. Free the mesh. */
+static ice_mesh read_with_forcing(bool evolves, const char *key, ice_error *err) {
+  ice_mesh mesh = read_mesh(path, 1);
+  ice_mesh_read_forcing(path, &(ice_forcing_request){evolves, is_named, key}, &mesh, err);
+  return mesh;
+}
+
+static ice_error run_in_time(const char *key) {
+  ice_error err = {0};
+  ice_mesh mesh = read_with_forcing(true, key, &err);
+  ice_mesh_free(&mesh);
+  return err;
+}
+
+static void end_transient(FILE *file) {
+  put_integer(file, "transient.isgroundingline", 1);
+  put_text(file, "groundingline.melt_interpolation", "SubelementMelt2");
+  put_real(file, "masstransport.min_thickness", 2.5);
+  put_matrix(file, "smb.mass_balance", PER_VERTEX, 2, 3, VALUES(1, 2, 4, 0, 10, 20));
+  put_matrix(file, "basalforcings.floatingice_melting_rate", PER_VERTEX, 5, 1,
+             VALUES(1, 2, 3, 4, 5));
+  put_uniform(file, "basalforcings.groundedice_melting_rate", 6);
+  put_matrix(file, "masstransport.spcthickness", PER_VERTEX, 5, 1, VALUES(100, NAN, NAN, NAN, 500));
+  end_model(file);
+}
+
+TEST(reads_forcing_and_its_settings) {
+  end_transient(begin_model());
+  assert_deck_has("  melt: subelement_2\n  moves: on\ntime:\n  min_thickness: 2.5\n");
+  assert_close(value_at(ICE_BASAL_MELT, 2), 0); /* a steady solve leaves it unread */
+  ice_error err = {0};
+  ice_mesh mesh = read_with_forcing(true, NULL, &err);
+  assert_string_equal(err.message, "");
+  assert_close(mesh.fields[ICE_SURFACE_MASS_BALANCE].uniform, 3);
+  assert_close(mesh.fields[ICE_BASAL_MELT].values[2], 3);
+  assert_close(mesh.fields[ICE_GROUNDED_MELT].uniform, 6);
+  assert_close(mesh.fields[ICE_FIXED_THICKNESS].values[4], 500);
+  ice_mesh_free(&mesh);
+
+  FILE *file = begin_model();
+  put_text(file, "groundingline.migration", "None");
+  end_transient(file);
+  assert_deck_has("moves: off");
+  file = begin_model();
+  put_integer(file, "transient.isgroundingline", 0);
+  end_transient(file);
+  assert_deck_has("moves: off");
+}
+
+TEST(reads_a_series_record_by_record) {
+  write_series(15, false);
+  const ice_field_id ids[] = {ICE_FRICTION_COEFFICIENT, ICE_FIXED_VX, ICE_GLEN_HARDNESS};
+  const double last[] = {300 * 300, 300, 8};
+  const ice_variable_source own = {path, .has_step = true, .step = 1};
+  ice_mesh mesh = read_mesh(path, 1);
+  ice_error err = {0};
+  for (int i = 0; i < ICE_COUNT(ids); i++) {
+    ice_series series;
+    assert_int_equal(ice_mesh_read_series(&ice_comm_alone, own, 1, ids[i], &series, &err), ICE_OK);
+    assert_int_equal(series.count, 2);
+    assert_memory_equal(series.times, VALUES(10, 30), 2 * sizeof(double));
+    assert_int_equal(series.holds, ids[i] != ICE_FIXED_VX);
+    assert_int_equal(series.by_root, ids[i] == ICE_FRICTION_COEFFICIENT);
+    ice_series_free(&series);
+    assert_int_equal(ice_mesh_read_field(own, ICE_ANY_BASIS, &mesh, ids[i], &err), ICE_OK);
+    assert_close(ice_field_at(&mesh.fields[ids[i]], 4), last[i]);
+  }
+  ice_mesh_free(&mesh);
+}
+
+TEST(refuses_transient_settings_only_where_they_matter) {
+  static const struct {
+    const char *name, *text;
+    int number;
+    const char *key; /* that overrides it */
+  } settings[] = {{"transient.ismovingfront", NULL, 1, NULL},
+                  {"transient.ismasstransport", NULL, 0, NULL},
+                  {"transient.ishydrology", NULL, 1, "friction.effective_pressure"},
+                  {"smb.model", NULL, 4, "forcing.surface_mass_balance"},
+                  {"smb.mass_balance", "no matrix", 0, "forcing.surface_mass_balance"},
+                  {"timestepping.cycle_forcing", NULL, 1, "forcing.surface_mass_balance"},
+                  {"basalforcings.model", NULL, 7, "forcing.basal_melt"},
+                  {"masstransport.min_thickness", NULL, -1, "time.min_thickness"},
+                  {"masstransport.hydrostatic_adjustment", "Incremental", 0, NULL},
+                  {"groundingline.melt_interpolation", "IntrusionMelt", 0, "grounding_line.melt"},
+                  {"groundingline.migration", "SoftMigration", 0, "grounding_line.moves"}};
+  for (int i = 0; i < ICE_COUNT(settings); i++) {
+    FILE *file = begin_model();
+    if (settings[i].text)
+      put_text(file, settings[i].name, settings[i].text);
+    else
+      put_integer(file, settings[i].name, settings[i].number);
+    end_transient(file);
+    assert_deck_has("law: budd");
+    assert_close(value_at(ICE_THICKNESS, 0), 100);
+    const ice_error refused = run_in_time(NULL);
+    assert_contains(refused.message, settings[i].name);
+    if (settings[i].key) assert_int_equal(run_in_time(settings[i].key).status, ICE_OK);
+  }
+}
+
+TEST(a_conversion_keeps_the_forcing_that_it_can) {
+  FILE *file = begin_model();
+  put_integer(file, "transient.ismovingfront", 1);
+  put_matrix(file, "basalforcings.floatingice_melting_rate", PER_VERTEX, 5, 1,
+             VALUES(1, NAN, 3, 4, 5));
+  end_transient(file);
+  ice_error err = {0};
+  const int saved = start_listening(stderr);
+  ice_mesh mesh = read_with_forcing(false, NULL, &err);
+  char *said = stop_listening(stderr, saved);
+  assert_string_equal(err.message, "");
+  assert_contains(said, "md.transient.ismovingfront");
+  assert_contains(said, "floatingice_melting_rate is left out");
+  assert_contains(said, "md.smb.mass_balance is a series");
+  assert_int_equal(mesh.fields[ICE_BASAL_MELT].location, ICE_ABSENT);
+  assert_close(mesh.fields[ICE_SURFACE_MASS_BALANCE].uniform, 3);
+  assert_close(mesh.fields[ICE_GROUNDED_MELT].uniform, 6);
+  free(said);
+  ice_mesh_free(&mesh);
+}
+
 TEST(leaves_unset_fields_absent) {
   FILE *file = begin_model();
   put_matrix(file, "geometry.bed", PER_VERTEX, 0, 12, VALUES(0));
@@ -267,11 +391,18 @@ TEST(refuses_every_truncation) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      IN_SCRATCH(reads_mesh_fields_and_constants), IN_SCRATCH(maps_each_friction_law),
-      IN_SCRATCH(maps_pressure_and_grounding),     IN_SCRATCH(evaluates_series_at_the_start_time),
-      IN_SCRATCH(leaves_unset_fields_absent),      IN_SCRATCH(refuses_settings_by_name),
-      IN_SCRATCH(refuses_bad_arrays_by_row),       IN_SCRATCH(warns_of_what_it_passes_over),
-      IN_SCRATCH(refuses_every_truncation)};
+  const struct CMUnitTest tests[] = {IN_SCRATCH(reads_mesh_fields_and_constants),
+                                     IN_SCRATCH(maps_each_friction_law),
+                                     IN_SCRATCH(maps_pressure_and_grounding),
+                                     IN_SCRATCH(evaluates_series_at_the_start_time),
+                                     IN_SCRATCH(leaves_unset_fields_absent),
+                                     IN_SCRATCH(refuses_settings_by_name),
+                                     IN_SCRATCH(refuses_bad_arrays_by_row),
+                                     IN_SCRATCH(warns_of_what_it_passes_over),
+                                     IN_SCRATCH(reads_forcing_and_its_settings),
+                                     IN_SCRATCH(reads_a_series_record_by_record),
+                                     IN_SCRATCH(refuses_transient_settings_only_where_they_matter),
+                                     IN_SCRATCH(a_conversion_keeps_the_forcing_that_it_can),
+                                     IN_SCRATCH(refuses_every_truncation)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
