@@ -57,7 +57,7 @@ endif()
 foreach(folder
         src/base src/comm src/mesh src/domain src/backend
         kernels/reference kernels/cpu kernels/cuda
-        src/solver src/io src/deck src/model src/verify src/app)
+        src/solver src/io src/deck src/model src/evolve src/verify src/app)
   add_subdirectory(${folder})
 endforeach()
 

@@ -3,7 +3,7 @@
 #ifndef ICE_ALGEBRA_PATTERN_H
 #define ICE_ALGEBRA_PATTERN_H
 
-#include "algebra/atomic.h"
+#include "base/atomic.h"
 
 enum { ICE_NO_NAME = INT32_MIN };
 

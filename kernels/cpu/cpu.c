@@ -38,6 +38,12 @@ static void prepare_tile(const ice_tiled *tiled, ice_tile *tile) {
     if (tiled->freedom[tile->first_node + v] != ICE_FREE) tile->content |= ICE_HAS_CONSTRAINTS;
 }
 
+static void prepare(ice_operator *op) {
+  const ice_tile_plan *plan = &op->tiled.plan;
+#pragma omp parallel for if (plan->n_tiles > 1)
+  for (ice_local t = 0; t < plan->n_tiles; t++) prepare_tile(&op->tiled, &plan->tiles[t]);
+}
+
 static ice_status create(const ice_equations *equations, const ice_tile_plan *plan,
                          ice_operator **created, ice_error *err) {
   ice_operator *op = *created = ice_alloc(1, sizeof *op);
@@ -51,8 +57,7 @@ static ice_status create(const ice_equations *equations, const ice_tile_plan *pl
                           .freedom = equations->freedom};
   op->tiled.plan.tiles = ice_duplicate(plan->tiles, plan->n_tiles, sizeof *plan->tiles);
   ice_tiled_allocate(&op->tiled, &ice_backend_cpu, op);
-#pragma omp parallel for
-  for (ice_local t = 0; t < plan->n_tiles; t++) prepare_tile(&op->tiled, &op->tiled.plan.tiles[t]);
+  prepare(op);
 
   op->n_threads = (int)ice_max(1, ice_min(omp_get_max_threads(), plan->n_tiles));
   op->staged = ice_alloc(op->n_threads, sizeof *op->staged);
@@ -164,6 +169,7 @@ const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .open = open_device,
                                      .create = create,
                                      .destroy = destroy,
+                                     .prepare = prepare,
                                      .sweep = sweep,
                                      .report = report,
                                      .usage = usage,

@@ -149,7 +149,8 @@ void multiply(ice_operator *op, const ice_product *job) {
 }
 
 ice_view view(const ice_operator *op) {
-  return {op->tiled.position, op->tiled.directions, op->tiled.freedom};
+  return {&op->tiled.glacier, op->tiled.position, op->tiled.directions, op->tiled.load,
+          op->tiled.freedom};
 }
 
 } // namespace

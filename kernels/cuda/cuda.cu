@@ -7,6 +7,8 @@ constexpr int THREADS = 256;
 
 __global__ void prepare_tiles(const __grid_constant__ ice_tiled tiled) {
   ice_tile *tile = &tiled.plan.tiles[blockIdx.x];
+  if (threadIdx.x == 0) tile->content = 0;
+  __syncthreads();
   uint32_t content = 0;
   for (int e = threadIdx.x; e < tile->n_elements; e += blockDim.x)
     content |= ice_prepare_element(&tiled, tile, tile->first_element + e);
@@ -48,6 +50,10 @@ void count_traffic(ice_operator *op) {
   free(tiles);
 }
 
+void prepare(ice_operator *op) {
+  ice_launch(op, prepare_tiles, op->tiled.plan.n_tiles, THREADS, 0, op->tiled);
+}
+
 ice_status create(const ice_equations *equations, const ice_tile_plan *plan, ice_operator **created,
                   ice_error *err) {
   const ice_domain *domain = equations->domain;
@@ -67,7 +73,7 @@ ice_status create(const ice_equations *equations, const ice_tile_plan *plan, ice
   op->laws = ice_laws_of(&equations->glacier);
   op->sums = (ice_exact_sum *)ice_cuda_allocate(op, ICE_WORKING_MEMORY, ICE_SUMS, sizeof *op->sums);
 
-  ice_launch(op, prepare_tiles, plan->n_tiles, THREADS, 0, tiled);
+  prepare(op);
   count_traffic(op);
   return wait_for_all(op, err);
 }
@@ -111,6 +117,7 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .shared_bytes = ice_cuda_shared_bytes,
                                       .create = create,
                                       .destroy = destroy,
+                                      .prepare = prepare,
                                       .allocate = ice_cuda_allocate,
                                       .release = ice_cuda_release,
                                       .copy = ice_cuda_copy,

@@ -84,6 +84,40 @@ ICE_POINTWISE ice_piece_point ice_cut_point(ice_cut cut, int k) {
   return piece;
 }
 
+ICE_POINTWISE bool ice_bed_resists(const ice_glacier *glacier, ice_element element,
+                                   ice_corners point) {
+  const ice_drag drag = ice_friction_at(glacier, element, point, 1);
+  return drag.strength > 0 &&
+         (drag.limit > 0 || ice_friction_form(glacier->physics.friction_law) != ICE_DRAG_CAPPED);
+}
+
+ICE_POINTWISE bool ice_element_has_drag(const ice_glacier *glacier, ice_element element) {
+  const ice_corners level = ice_glacier_corners(glacier, ICE_OCEAN_LEVELSET, element);
+  if (ice_drag_is_piecewise(glacier, element)) {
+    const ice_cut cut = ice_grounding_cut(level);
+    for (int k = 0; k < ice_cut_point_count(cut); k++)
+      if (ice_bed_resists(glacier, element, ice_cut_point(cut, k).point)) return true;
+  } else if (ice_grounded_share(glacier->physics.grounding, level) > 0) {
+    for (int q = 0; q < 3; q++)
+      if (ice_bed_resists(glacier, element, ice_quadrature_point(q))) return true;
+  }
+  return false;
+}
+
+/* The share of a corner's third of a triangle that melts as floating ice does. */
+ICE_POINTWISE double ice_melting_share(ice_melt_scheme scheme, ice_corners level, int corner) {
+  const ice_cut cut = ice_grounding_cut(level);
+  if (scheme == ICE_NO_MELT) return cut.grounded_fraction < 1e-8;
+  if (scheme == ICE_FULL_MELT) return cut.grounded_fraction < 0.99999999;
+  if (scheme == ICE_MELT_1 || !cut.is_cut) return 1 - cut.grounded_fraction;
+  double share = 1;
+  for (int k = 0; k < ice_cut_point_count(cut); k++) {
+    const ice_piece_point piece = ice_cut_point(cut, k);
+    share -= 3 * piece.share * piece.point.at[corner];
+  }
+  return fmax(share, 0.0);
+}
+
 /* Adds the drag of a triangle for which ice_drag_is_piecewise(). Few are, and which they are
  * changes as the ice moves, so this works straight from the fields. */
 ICE_POINTWISE void ice_add_piecewise_drag(ice_resistance *resistance, const ice_glacier *glacier,

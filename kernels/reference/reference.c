@@ -16,6 +16,14 @@ static ice_status open_device(const ice_comm *comm, ice_device *device, ice_erro
   return err->status;
 }
 
+static void prepare(ice_operator *op) {
+  const ice_equations *equations = op->host.equations;
+  const ice_domain *domain = equations->domain;
+  for (ice_local f = 0; f < domain->n_faces; f++)
+    op->coefficients[f] = ice_element_coefficients(
+        &equations->glacier, ice_domain_element(domain, f), ice_domain_shape(domain, f));
+}
+
 static ice_status create(const ice_equations *equations, const ice_tile_plan *plan,
                          ice_operator **created, ice_error *err) {
   (void)plan;
@@ -24,9 +32,7 @@ static ice_status create(const ice_equations *equations, const ice_tile_plan *pl
   op->host.equations = equations;
   op->coefficients = ice_alloc(domain->n_faces, sizeof *op->coefficients);
   op->balance = ice_alloc(domain->n_nodes, sizeof *op->balance);
-  for (ice_local f = 0; f < domain->n_faces; f++)
-    op->coefficients[f] = ice_element_coefficients(
-        &equations->glacier, ice_domain_element(domain, f), ice_domain_shape(domain, f));
+  prepare(op);
   return err->status;
 }
 
@@ -137,6 +143,7 @@ const ice_backend ice_backend_reference = {.name = "reference",
                                            .open = open_device,
                                            .create = create,
                                            .destroy = destroy,
+                                           .prepare = prepare,
                                            .sweep = sweep,
                                            .report = report,
                                            .usage = usage,

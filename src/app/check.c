@@ -3,6 +3,7 @@
 #include "backend/tiled.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "evolve/changes.h"
 #include "model/budget.h"
 #include "model/fields.h"
 
@@ -97,6 +98,7 @@ static ice_status check_outputs(const ice_problem *problem, ice_error *err) {
 ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   ice_problem problem;
   ice_processor processor;
+  ice_changes changes;
   ice_simulation sim = {0};
   if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
       !check_outputs(&problem, err)) {
@@ -104,6 +106,7 @@ ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *com
     if (!ice_processor_open(&processor, comm, &problem.deck, err) &&
         !ice_budget_check_host(&problem, ice_budget_of(&problem).to_set_up, err) &&
         !ice_load_and_announce(&problem, err) &&
+        !(problem.deck.time.evolves && ice_changes_find(&changes, &problem, err)) &&
         !ice_simulation_plan(&sim, &problem, &processor, err)) {
       show_fields(&problem);
       ice_processor_announce(&processor, comm);

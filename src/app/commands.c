@@ -29,7 +29,8 @@ static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, 
   if (!ice_problem_open(&problem, comm, request, err) &&
       !ice_path_check_mesh(&problem, path, err) &&
       !ice_budget_check_host(&problem, ice_budget_of(&problem).to_load, err) &&
-      !ice_load_and_announce(&problem, err) && !ice_result_write(&problem, NULL, NULL, path, err))
+      !ice_load_and_announce(&problem, err) &&
+      !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err))
     ice_say("Wrote %s", path);
   ice_problem_free(&problem);
   return err->status;

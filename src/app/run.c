@@ -4,9 +4,12 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "evolve/record.h"
 #include "model/budget.h"
 #include "model/checkpoint.h"
 #include "model/result.h"
+
+#include <stdlib.h>
 
 typedef struct {
   const ice_arguments *arguments;
@@ -14,6 +17,9 @@ typedef struct {
   ice_run_paths paths;
   ice_processor processor;
   ice_simulation sim;
+  ice_evolution evolution; /* these two only for a run in time */
+  ice_record record;
+  ice_schedule schedule;
   double seconds[ICE_PHASES], phase_began;
 } job;
 
@@ -23,54 +29,84 @@ static void end_phase(job *j, ice_phase phase) {
   j->phase_began = now;
 }
 
+/* How far the run has come. The caller frees it. */
+static char *describe_progress(const job *j) {
+  const ice_simulation *sim = &j->sim;
+  if (j->problem.deck.time.evolves)
+    return ice_text_format("%s steps, in year %.8g", ice_count((int64_t)j->evolution.steps).text,
+                           ice_evolution_year(&j->evolution));
+  return ice_text_format("%s %s, at a residual of %.2e", ice_count(sim->solve.iterations).text,
+                         sim->solver->iterations_are, sim->solve.residual);
+}
+
+static ice_status start(job *j, ice_error *err) {
+  const char *restart = j->arguments->restart;
+  if (!j->problem.deck.time.evolves) {
+    if (!ice_simulation_start(&j->sim, err) && restart)
+      ice_checkpoint_read(&j->sim, NULL, restart, err);
+  } else if (!ice_evolution_start(&j->evolution, err)) {
+    j->record = ice_record_create(&j->evolution, j->paths.result);
+    if (restart) ice_record_restore(&j->record, restart, err);
+  }
+  if (err->status || !restart) return err->status;
+  char *progress = describe_progress(j);
+  ice_say("Going on from %s, after %s", restart, progress);
+  free(progress);
+  return ICE_OK;
+}
+
 static ice_status set_up(job *j, ice_error *err) {
   ice_problem *problem = &j->problem;
-  if (ice_processor_open(&j->processor, problem->comm, &problem->deck, err) ||
+  const ice_deck *deck = &problem->deck;
+  if (ice_processor_open(&j->processor, problem->comm, deck, err) ||
       ice_budget_check(problem, &j->processor, err) || ice_load_and_announce(problem, err))
     return err->status;
   ice_processor_announce(&j->processor, problem->comm);
   end_phase(j, ICE_PHASE_READ);
 
-  if (ice_simulation_plan(&j->sim, problem, &j->processor, err)) return err->status;
+  if (deck->time.evolves ? ice_evolution_plan(&j->evolution, &j->sim, problem, &j->processor, err)
+                         : ice_simulation_plan(&j->sim, problem, &j->processor, err))
+    return err->status;
   end_phase(j, ICE_PHASE_PARTITION);
 
-  const char *restart = j->arguments->restart;
-  if (ice_simulation_start(&j->sim, err) || (restart && ice_checkpoint_read(&j->sim, restart, err)))
-    return err->status;
-  if (restart)
-    ice_say("Going on from %s, after %s %s", restart, ice_count(j->sim.solve.iterations).text,
-            j->sim.solver->iterations_are);
+  if (start(j, err)) return err->status;
   end_phase(j, ICE_PHASE_UPLOAD);
-  j->sim.setup_seconds += j->phase_began - j->arguments->began;
+  const double seconds = j->phase_began - j->arguments->began;
+  j->sim.setup_seconds += seconds;
+  j->schedule = ice_schedule_create(j->arguments->began, deck->checkpoint.wall_interval,
+                                    deck->checkpoint.wall_limit, seconds);
   return ICE_OK;
 }
 
-/* Every run gets some work done before it first asks, so a job that is requeued always gains. */
-static ice_status solve(job *j, ice_error *err) {
-  ice_simulation *sim = &j->sim;
-  const ice_deck *deck = &j->problem.deck;
-  ice_schedule schedule =
-      ice_schedule_create(j->arguments->began, deck->checkpoint.wall_interval,
-                          deck->checkpoint.wall_limit, ice_clock() - j->arguments->began);
-  while (!ice_simulation_advance(sim, err) && sim->solve.outcome == ICE_ITERATING) {
-    const ice_due due = ice_schedule_ask(&schedule, j->problem.comm);
-    if (!due.save) continue;
-    end_phase(j, ICE_PHASE_SOLVE);
-    if (ice_checkpoint_write(sim, j->paths.checkpoint, err)) return err->status;
-    ice_schedule_saved(&schedule);
-    end_phase(j, ICE_PHASE_CHECKPOINT);
-    if (due.stopped_by)
-      return ice_fail(err, ICE_STOPPED,
-                      "Stopped by %s after %s %s, at a residual of %.2e; go on with --restart %s",
-                      due.stopped_by, ice_count(sim->solve.iterations).text,
-                      sim->solver->iterations_are, sim->solve.residual, j->paths.checkpoint);
-  }
-  end_phase(j, ICE_PHASE_SOLVE);
+static ice_status save(job *j, ice_error *err) {
+  if (j->problem.deck.time.evolves)
+    ice_record_save(&j->record, j->paths.checkpoint, err);
+  else
+    ice_checkpoint_write(&j->sim, NULL, j->paths.checkpoint, err);
+  ice_schedule_saved(&j->schedule);
+  if (!err->status) end_phase(j, ICE_PHASE_CHECKPOINT);
   return err->status;
 }
 
-static ice_status write_result(job *j, ice_error *err) {
+/* Every run gets some work done before it first asks, so a job that is requeued always gains. */
+static ice_status save_or_stop_if_due(job *j, ice_error *err) {
+  const ice_due due = ice_schedule_ask(&j->schedule, j->problem.comm);
+  if (!due.save || save(j, err) || !due.stopped_by) return err->status;
+  char *progress = describe_progress(j);
+  ice_fail(err, ICE_STOPPED, "Stopped by %s after %s; go on with --restart %s", due.stopped_by,
+           progress, j->paths.checkpoint);
+  free(progress);
+  return err->status;
+}
+
+static ice_status solve_once(job *j, ice_error *err) {
   ice_simulation *sim = &j->sim;
+  do {
+    ice_simulation_advance(sim, err);
+    end_phase(j, ICE_PHASE_SOLVE);
+  } while (!err->status && sim->solve.outcome == ICE_ITERATING && !save_or_stop_if_due(j, err));
+  if (err->status) return err->status;
+
   const bool converged = ice_simulation_has_converged(sim);
   if (converged)
     ice_say("Converged to %.2e in %s %s: %.3g s, after %.3g s of set-up", sim->solve.residual,
@@ -78,22 +114,71 @@ static ice_status write_result(job *j, ice_error *err) {
             sim->setup_seconds);
   ice_solution solution;
   if (!ice_result_collect(sim, &solution, err) &&
-      !ice_result_write(&j->problem, &solution, NULL, j->paths.result, err))
+      !ice_result_write(&j->problem.deck, &j->problem.mesh, &solution, NULL, j->paths.result, err))
     ice_say("Wrote %s%s", j->paths.result, converged ? "" : ", which holds an unconverged state");
   ice_result_free(&solution);
   end_phase(j, ICE_PHASE_WRITE);
+  return err->status ? err->status : ice_simulation_verdict(sim, err);
+}
+
+/* Once the result has been begun, input that turns out bad can no longer leave nothing written. So
+ * it ends the run as a failed solve does. */
+static void keep_last_state(job *j, ice_error *err) {
+  if (err->status == ICE_BAD_INPUT && j->record.is_begun) err->status = ICE_NOT_CONVERGED;
+  if (err->status != ICE_NOT_CONVERGED) return;
+  ice_error unwritten = {0};
+  j->sim.solve.outcome = ICE_DIVERGED;
+  if (ice_record_failure(&j->record, &unwritten))
+    *err = unwritten;
+  else
+    ice_say("Wrote %s, which ends with an unconverged state", j->paths.result);
+  end_phase(j, ICE_PHASE_WRITE);
+}
+
+static ice_status step_to_the_end(job *j, ice_error *err) {
+  ice_record *record = &j->record;
+  while (record->next < record->count) {
+    const double until = record->times[record->next];
+    if (record->next == 0)
+      ice_evolution_begin(&j->evolution, err);
+    else
+      ice_evolution_advance(&j->evolution, until, err);
+    end_phase(j, ICE_PHASE_SOLVE);
+    if (err->status) {
+      keep_last_state(j, err);
+      break;
+    }
+    if (j->evolution.now.elapsed == until && ice_record_step(record, err)) break;
+    end_phase(j, ICE_PHASE_WRITE);
+    if (record->next < record->count && save_or_stop_if_due(j, err)) break;
+  }
+  ice_progress_end();
   return err->status;
+}
+
+/* A deck that has checkpoints gets one at its end too, from which a longer run can go on. */
+static ice_status evolve(job *j, ice_error *err) {
+  const ice_simulation *sim = &j->sim;
+  if (step_to_the_end(j, err) || (ice_deck_sets(&j->problem.deck, "checkpoint") && save(j, err)))
+    return err->status;
+  ice_say("Reached year %.8g in %s steps, with %s %s: %.3g s, after %.3g s of set-up",
+          ice_evolution_year(&j->evolution), ice_count((int64_t)j->evolution.steps).text,
+          ice_count(sim->solve.iterations).text, sim->solver->iterations_are, sim->solve_seconds,
+          sim->setup_seconds);
+  ice_say("Wrote %s", j->paths.result);
+  return ICE_OK;
 }
 
 ice_status ice_command_run(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   job j = {.arguments = arguments, .phase_began = arguments->began};
   if (!ice_problem_open(&j.problem, comm, ice_arguments_request(arguments), err) &&
       !ice_run_paths_create(&j.paths, &j.problem, arguments->output, err)) {
-    if (!set_up(&j, err) && !solve(&j, err) && !write_result(&j, err))
-      ice_simulation_verdict(&j.sim, err);
+    if (!set_up(&j, err)) (j.problem.deck.time.evolves ? evolve : solve_once)(&j, err);
     if (j.paths.summary && err->status != ICE_BAD_INPUT)
       ice_summary_write(&j.paths, &j.problem, &j.sim, j.seconds, err);
   }
+  ice_record_free(&j.record);
+  ice_evolution_free(&j.evolution);
   ice_simulation_free(&j.sim);
   ice_run_paths_free(&j.paths);
   ice_problem_free(&j.problem);

@@ -5,7 +5,7 @@
 #ifndef ICE_BACKEND_BACKEND_H
 #define ICE_BACKEND_BACKEND_H
 
-#include "algebra/loops.h"
+#include "backend/loops.h"
 #include "backend/sweep.h"
 #include "base/exact_sum.h"
 #include "domain/domain.h"
@@ -18,6 +18,7 @@ typedef struct {
   ice_glacier glacier;  /* fields over the domain's nodes and faces */
   ice_vec2 *load;       /* for each owned vertex [N] */
   int32_t *freedom;     /* for each vertex; see physics/freedom.h */
+  int32_t *walls;       /* for each vertex, the freedom that walls alone leave it */
   ice_vec2 *prescribed; /* for each owned vertex, the part of its velocity that is not free */
   ice_vec2 *directions; /* unit vectors */
   int32_t n_directions;
@@ -47,10 +48,12 @@ typedef struct {
   double peak_bytes;      /* of GPU memory */
 } ice_usage;
 
-/* An operator's own copies of these arrays of its equations. */
+/* An operator's own copies of these parts of its equations. */
 typedef struct {
+  const ice_glacier *glacier;
   const ice_vec2 *position, *directions;
-  const int32_t *freedom;
+  ice_vec2 *load;
+  int32_t *freedom;
 } ice_view;
 
 /* What Newton's method and its coarse levels need. All arrays are the back end's. */
@@ -85,6 +88,8 @@ typedef struct {
   ice_status (*create)(const ice_equations *equations, const ice_tile_plan *plan,
                        ice_operator **created, ice_error *err);
   void (*destroy)(ice_operator *op);
+  /* Takes in changes to the fields and the freedom of its view. */
+  void (*prepare)(ice_operator *op);
 
   /* Memory comes zeroed. A copy may be between it and the host's, in either direction; the host's
    * is done with when the call returns, unless it is staging memory. */

@@ -10,7 +10,8 @@ static const ice_equations *equations_of(const ice_operator *op) {
 
 ice_view ice_host_view(const ice_operator *op) {
   const ice_equations *equations = equations_of(op);
-  return (ice_view){equations->domain->position, equations->directions, equations->freedom};
+  return (ice_view){&equations->glacier, equations->domain->position, equations->directions,
+                    equations->load, equations->freedom};
 }
 
 void ice_host_list_triangles(ice_operator *op, ice_local *triangles) {

@@ -12,8 +12,9 @@ enum { ICE_HAS_ICE = 1, ICE_HAS_DRAG = 2, ICE_HAS_PIECES = 4, ICE_HAS_CONSTRAINT
 typedef struct {
   ice_tile_plan plan;
   ice_glacier glacier;
-  const ice_vec2 *position, *load, *directions;
-  const int32_t *freedom;
+  const ice_vec2 *position, *directions;
+  ice_vec2 *load;
+  int32_t *freedom;
   /* For each element of the plan. Those that the laws don't need are NULL. */
   double *stiffness, *strength[3], *limit[3];
   double *inverse_n, *inverse_m; /* of exponents that vary */

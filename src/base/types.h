@@ -37,6 +37,11 @@ typedef struct __attribute__((aligned(8))) {
   float x, y;
 } ice_vec2f;
 
+ICE_POINTWISE ice_vec2 ice_vec2_add(ice_vec2 a, ice_vec2 b) {
+  const ice_vec2 sum = {a.x + b.x, a.y + b.y};
+  return sum;
+}
+
 ICE_POINTWISE int64_t ice_min(int64_t a, int64_t b) { return a < b ? a : b; }
 ICE_POINTWISE int64_t ice_max(int64_t a, int64_t b) { return a > b ? a : b; }
 

@@ -20,7 +20,10 @@ void ice_mesh_free(ice_mesh *mesh) {
   free(mesh->x);
   free(mesh->y);
   free(mesh->triangles);
-  for (int id = 0; id < ICE_FIELDS; id++) ice_field_free(&mesh->fields[id]);
+  for (int id = 0; id < ICE_FIELDS; id++) {
+    ice_field_free(&mesh->fields[id]);
+    ice_field_free(&mesh->originals[id]);
+  }
   for (int i = 0; i < mesh->n_boundaries; i++) {
     free(mesh->boundaries[i].name);
     free(mesh->boundaries[i].edges);

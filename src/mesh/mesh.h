@@ -23,6 +23,8 @@ typedef struct {
   double *x, *y;              /* of this rank's nodes [m] */
   ice_global (*triangles)[3]; /* this rank's faces; they may run either way round */
   ice_field fields[ICE_FIELDS];
+  /* In a run in time, the stored fields that expressions read and took the place of. */
+  ice_field originals[ICE_FIELDS];
   double time;              /* that the fields hold at [s] */
   bool derived[ICE_FIELDS]; /* worked out from other fields, not given */
   ice_boundary *boundaries;

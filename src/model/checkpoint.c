@@ -27,14 +27,17 @@ static int parts_of(const ice_state_item *item) {
 }
 
 /* Without `whole`, it lists only what the checkpoints of all methods have. */
-static void list_state(state_list *list, const ice_simulation *sim, uint64_t fingerprint,
-                       bool whole) {
+static void list_state(state_list *list, const ice_simulation *sim, const ice_run_state *run,
+                       uint64_t fingerprint, bool whole) {
   list->method = 0;
   while (solvers[(int)list->method] != sim->solver) list->method++;
   list->items[0] = (ice_state_item){"method", .number = &list->method};
   list->items[1] = (ice_state_item){"velocity", .vectors = sim->solve.velocity};
-  list->n_items =
-      COMMON_ITEMS + (whole ? sim->solver->list_state(sim->state, list->items + COMMON_ITEMS) : 0);
+  list->n_items = COMMON_ITEMS;
+  if (whole && !run)
+    list->n_items += sim->solver->list_state(sim->state, list->items + COMMON_ITEMS);
+  for (int i = 0; whole && run && i < run->n_items; i++)
+    list->items[list->n_items++] = run->items[i];
   int count = 0;
   for (const ice_state_item *item = list->items; item < list->items + list->n_items; item++)
     for (int part = 0; part < parts_of(item); part++, count++) {
@@ -45,7 +48,7 @@ static void list_state(state_list *list, const ice_simulation *sim, uint64_t fin
       list->stored[count] = (ice_restart_item){list->names[count],
                                                item->number ? ICE_UNIFORM : in_array, item->number};
     }
-  list->restart = (ice_restart){fingerprint, list->stored, count};
+  list->restart = (ice_restart){fingerprint + (run ? run->fingerprint : 0), list->stored, count};
 }
 
 static void free_slabs(state_list *list) {
@@ -80,13 +83,16 @@ static double *fetch_elements(const ice_simulation *sim, const float *array) {
   return ice_domain_write(&sim->domain, ICE_AT_FACES, of_faces, sizeof *of_faces);
 }
 
-ice_status ice_checkpoint_write(const ice_simulation *sim, const char *path, ice_error *err) {
+ice_status ice_checkpoint_write(const ice_simulation *sim, const ice_run_state *run,
+                                const char *path, ice_error *err) {
   state_list list;
-  list_state(&list, sim, ice_problem_fingerprint(sim->problem), true);
+  list_state(&list, sim, run, ice_problem_fingerprint(sim->problem), true);
   ice_restart_item *stored = list.stored;
   for (const ice_state_item *item = list.items; item < list.items + list.n_items; item++) {
     if (item->of_elements)
       stored->values = fetch_elements(sim, item->of_elements);
+    else if (item->scalars)
+      stored->values = ice_result_fetch_scalars(sim, item->scalars, ICE_AT_NODES);
     else if (!item->number)
       ice_result_fetch(sim, item->vectors, item->short_vectors, &stored[0].values,
                        &stored[1].values);
@@ -94,7 +100,8 @@ ice_status ice_checkpoint_write(const ice_simulation *sim, const char *path, ice
   }
   ice_solution solution;
   if (!ice_result_collect(sim, &solution, err))
-    ice_result_write(sim->problem, &solution, &list.restart, path, err);
+    ice_result_write(&sim->problem->deck, run ? run->mesh : &sim->problem->mesh, &solution,
+                     &list.restart, path, err);
   ice_result_free(&solution);
   free_slabs(&list);
   return err->status;
@@ -108,6 +115,12 @@ static void restore_elements(const ice_simulation *sim, float *array, const doub
   sim->system.backend->copy(sim->system.op, array, of_elements, count * sizeof *array);
   free(of_elements);
   free(of_faces);
+}
+
+static void restore_scalars(const ice_simulation *sim, double *array, const double *slab) {
+  double *values = ice_domain_read(&sim->domain, ICE_AT_NODES, slab, sizeof *slab);
+  sim->system.backend->copy(sim->system.op, array, values, sim->domain.n_nodes * sizeof *array);
+  free(values);
 }
 
 static void restore_vectors(const ice_simulation *sim, const ice_state_item *item,
@@ -142,6 +155,8 @@ static ice_status restore(const ice_simulation *sim, state_list *list, const cha
     for (const ice_state_item *item = list->items; item < list->items + list->n_items; item++) {
       if (item->of_elements)
         restore_elements(sim, item->of_elements, stored->values);
+      else if (item->scalars)
+        restore_scalars(sim, item->scalars, stored->values);
       else if (!item->number)
         restore_vectors(sim, item, stored);
       stored += parts_of(item);
@@ -154,19 +169,20 @@ static ice_status restore(const ice_simulation *sim, state_list *list, const cha
 
 /* A method other than the checkpoint's starts afresh from its velocity. But `auto` keeps to `pt`,
  * as the run that wrote it may have had cause to fall back. */
-ice_status ice_checkpoint_read(ice_simulation *sim, const char *path, ice_error *err) {
+ice_status ice_checkpoint_read(ice_simulation *sim, const ice_run_state *run, const char *path,
+                               ice_error *err) {
   const uint64_t fingerprint = ice_problem_fingerprint(sim->problem);
   ice_run_record record = {0};
   state_list list;
-  list_state(&list, sim, fingerprint, false);
+  list_state(&list, sim, run, fingerprint, false);
   if (restore(sim, &list, path, &record, err)) return err->status;
   const ice_solver *writer =
       list.method >= 0 && list.method < SOLVERS ? solvers[(int)list.method] : NULL;
   const bool follows =
       writer == &ice_solver_pt && sim->problem->deck.solver.method == ICE_METHOD_AUTO;
   if (ice_simulation_use(sim, follows ? writer : sim->solver, err)) return err->status;
-  if (writer && sim->solver == writer) {
-    list_state(&list, sim, fingerprint, true);
+  if (run || (writer && sim->solver == writer)) {
+    list_state(&list, sim, run, fingerprint, true);
     restore(sim, &list, path, &record, err);
   }
   sim->solve.residual = record.relative_residual;

@@ -4,9 +4,20 @@
 
 #include "model/simulation.h"
 
-ice_status ice_checkpoint_write(const ice_simulation *sim, const char *path, ice_error *err);
+/* What a run in time saves between two solves, in place of the state of one. */
+typedef struct {
+  const ice_mesh *mesh; /* as it is now; only for writing */
+  uint64_t fingerprint; /* of what it adds to the problem */
+  ice_state_item items[ICE_MOST_STATE_ITEMS];
+  int n_items;
+} ice_run_state;
+
+/* `run` is NULL for a single solve. */
+ice_status ice_checkpoint_write(const ice_simulation *sim, const ice_run_state *run,
+                                const char *path, ice_error *err);
 
 /* Takes a simulation that has just been started to where the checkpoint's was. */
-ice_status ice_checkpoint_read(ice_simulation *sim, const char *path, ice_error *err);
+ice_status ice_checkpoint_read(ice_simulation *sim, const ice_run_state *run, const char *path,
+                               ice_error *err);
 
 #endif

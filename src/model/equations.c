@@ -6,13 +6,6 @@
 #include "model/rim.h"
 #include "physics/load.h"
 
-static ice_field read_field(const ice_domain *domain, ice_field_id id) {
-  ice_field field = domain->mesh->fields[id];
-  if (field.values)
-    field.values = ice_domain_read(domain, field.location, field.values, sizeof(double));
-  return field;
-}
-
 /* Fields that only set-up reads would waste a GPU's memory. */
 static bool sweeps_read(const ice_physics *physics, ice_field_id id) {
   switch (id) {
@@ -60,58 +53,52 @@ static bool gather_load(const ice_rim *rim, const bool *left_out, ice_local vert
   return active;
 }
 
-typedef struct {
-  int32_t freedom;
-  ice_vec2 along;      /* if the freedom is OBLIQUE */
-  ice_vec2 prescribed; /* [m s^-1] */
-} constraint;
-
-enum { OBLIQUE = ICE_ALONG_Y + 1 };
-
-static double fixed_at(const ice_field *fixed, ice_local vertex) {
-  return fixed->location == ICE_ABSENT ? NAN : ice_field_at(fixed, vertex);
-}
-
-static constraint constrain(const ice_rim *rim, ice_local vertex, bool active) {
-  const double vx = fixed_at(&rim->glacier->fields[ICE_FIXED_VX], vertex);
-  const double vy = fixed_at(&rim->glacier->fields[ICE_FIXED_VY], vertex);
-  constraint c = {ICE_HELD, .prescribed = {isnan(vx) ? 0 : vx, isnan(vy) ? 0 : vy}};
-  if (!active || (!isnan(vx) && !isnan(vy))) return c;
-  const ice_wall wall = ice_rim_wall(rim, vertex);
-  if (wall.kind == ICE_IN_CORNER) return c;
-
-  c.along = wall.along;
-  if (isnan(vx) && isnan(vy)) {
-    c.freedom = wall.kind == ICE_NO_WALL ? ICE_FREE : OBLIQUE;
-    return c;
+/* Lists the direction of each wall, and makes the freedom that it leaves point there. */
+static void find_walls(ice_equations *equations, ice_domain *domain, const ice_rim *rim) {
+  enum { OBLIQUE = ICE_ALONG_Y + 1 };
+  int32_t *walls = equations->walls = ice_alloc(domain->n_nodes, sizeof *walls);
+  ice_vec2 *along = ice_alloc(domain->n_nodes, sizeof *along);
+#pragma omp parallel for schedule(dynamic, 4096)
+  for (ice_local v = 0; v < domain->n_owned; v++) {
+    const ice_wall wall = ice_rim_wall(rim, v);
+    walls[v] = wall.kind == ICE_NO_WALL     ? ICE_FREE
+               : wall.kind == ICE_IN_CORNER ? ICE_HELD
+                                            : OBLIQUE;
+    if (walls[v] == OBLIQUE) along[v] = wall.along;
   }
-  /* One fixed component settles the speed along a wall, unless it points almost through it. */
-  const double share = isnan(vy) ? wall.along.x : wall.along.y;
-  if (fabs(share) < 0.1)
-    c.freedom = isnan(vx) ? ICE_ALONG_X : ICE_ALONG_Y;
-  else if (isnan(vy))
-    c.prescribed.y = vx * wall.along.y / share;
-  else
-    c.prescribed.x = vy * wall.along.x / share;
-  return c;
-}
-
-/* Takes over `along`, which has the direction of each owned vertex that is OBLIQUE. */
-static void list_directions(ice_equations *equations, ice_domain *domain, ice_vec2 *along) {
-  ice_domain_update_ghosts(domain, equations->freedom, sizeof *equations->freedom);
+  ice_domain_update_ghosts(domain, walls, sizeof *walls);
   ice_domain_update_ghosts(domain, along, sizeof *along);
+
   int64_t n_oblique = 0;
-  for (ice_local v = 0; v < domain->n_nodes; v++) n_oblique += equations->freedom[v] == OBLIQUE;
+  for (ice_local v = 0; v < domain->n_nodes; v++) n_oblique += walls[v] == OBLIQUE;
   equations->directions = ice_alloc(OBLIQUE + n_oblique, sizeof *equations->directions);
   equations->directions[ICE_ALONG_X] = (ice_vec2){1, 0};
   equations->directions[ICE_ALONG_Y] = (ice_vec2){0, 1};
   equations->n_directions = OBLIQUE;
   for (ice_local v = 0; v < domain->n_nodes; v++)
-    if (equations->freedom[v] == OBLIQUE) {
-      equations->freedom[v] = equations->n_directions++;
-      equations->directions[equations->freedom[v]] = along[v];
+    if (walls[v] == OBLIQUE) {
+      walls[v] = equations->n_directions++;
+      equations->directions[walls[v]] = along[v];
     }
   free(along);
+}
+
+static void load_and_constrain(ice_equations *equations, ice_domain *domain, const ice_rim *rim,
+                               const bool *left_out) {
+  bool *has_ice = ice_alloc(domain->n_nodes, sizeof *has_ice);
+#pragma omp parallel for schedule(dynamic, 4096)
+  for (ice_local v = 0; v < domain->n_owned; v++)
+    has_ice[v] = gather_load(rim, left_out, v, &equations->load[v]);
+  ice_domain_update_ghosts(domain, has_ice, sizeof *has_ice);
+#pragma omp parallel for
+  for (ice_local v = 0; v < domain->n_nodes; v++) {
+    const ice_constraint c =
+        ice_constraint_at(equations->glacier.fields, v, has_ice[v] ? equations->walls[v] : ICE_HELD,
+                          equations->directions);
+    equations->freedom[v] = c.freedom;
+    if (c.freedom != ICE_FREE && v < domain->n_owned) equations->prescribed[v] = c.prescribed;
+  }
+  free(has_ice);
 }
 
 /* Vertices cannot say which triangles take part if one that does shares a vertex with ice with one
@@ -140,19 +127,12 @@ void ice_equations_create_without(ice_equations *equations, const ice_problem *p
   ice_glacier *glacier = &equations->glacier;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (sweeps_read(&glacier->physics, id) || set_up_reads(id))
-      glacier->fields[id] = read_field(domain, id);
+      glacier->fields[id] = ice_domain_field(domain, domain->mesh->fields[id]);
 
   ice_rim rim = {domain, glacier, ice_conditions_by_edge(&problem->deck, &problem->mesh),
                  problem->deck.n_conditions > 0};
-  ice_vec2 *along = ice_alloc(domain->n_nodes, sizeof *along);
-#pragma omp parallel for schedule(dynamic, 4096)
-  for (ice_local v = 0; v < domain->n_owned; v++) {
-    const constraint c = constrain(&rim, v, gather_load(&rim, left_out, v, &equations->load[v]));
-    equations->freedom[v] = c.freedom;
-    if (c.freedom != ICE_FREE) equations->prescribed[v] = c.prescribed;
-    if (c.freedom == OBLIQUE) along[v] = c.along;
-  }
-  list_directions(equations, domain, along);
+  find_walls(equations, domain, &rim);
+  load_and_constrain(equations, domain, &rim, left_out);
   ice_edge_table_free(&rim.conditions);
   if (left_out) leave_out(glacier, domain, left_out);
 
@@ -163,6 +143,7 @@ void ice_equations_create_without(ice_equations *equations, const ice_problem *p
 void ice_equations_free(ice_equations *equations) {
   for (int id = 0; id < ICE_FIELDS; id++) ice_field_free(&equations->glacier.fields[id]);
   free(equations->load);
+  free(equations->walls);
   free(equations->freedom);
   free(equations->prescribed);
   free(equations->directions);
@@ -171,14 +152,15 @@ void ice_equations_free(ice_equations *equations) {
 
 ice_vec2 *ice_equations_start(const ice_equations *equations, ice_domain *domain, bool at_rest) {
   ice_field vx = {0}, vy = {0};
-  if (!at_rest) vx = read_field(domain, ICE_VX), vy = read_field(domain, ICE_VY);
+  if (!at_rest)
+    vx = ice_domain_field(domain, domain->mesh->fields[ICE_VX]),
+    vy = ice_domain_field(domain, domain->mesh->fields[ICE_VY]);
   ice_vec2 *start = ice_alloc(domain->n_nodes, sizeof *start);
 #pragma omp parallel for
   for (ice_local v = 0; v < domain->n_owned; v++) {
-    const ice_vec2 guess = ice_free_part((ice_vec2){ice_field_at(&vx, v), ice_field_at(&vy, v)},
-                                         equations->freedom[v], equations->directions);
+    const ice_constraint c = {equations->freedom[v], equations->prescribed[v]};
     start[v] =
-        (ice_vec2){equations->prescribed[v].x + guess.x, equations->prescribed[v].y + guess.y};
+        ice_obey(c, (ice_vec2){ice_field_at(&vx, v), ice_field_at(&vy, v)}, equations->directions);
   }
   ice_field_free(&vx);
   ice_field_free(&vy);

@@ -83,7 +83,10 @@ static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
     double *values = ice_alloc(count, sizeof *values);
 #pragma omp parallel for
     for (ice_global i = 0; i < count; i++) values[i] = ice_formula_at(&formula, i);
-    ice_field_free(&d->mesh->fields[id]);
+    if (d->deck->time.evolves && ice_source_reads(source, id))
+      d->mesh->originals[id] = d->mesh->fields[id];
+    else
+      ice_field_free(&d->mesh->fields[id]);
     d->mesh->fields[id] = (ice_field){.location = location, .values = values};
     ice_mesh_check_field(d->mesh, id, source->file ? source->file : source->origin, d->deck->year,
                          err);

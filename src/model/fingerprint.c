@@ -2,30 +2,13 @@
 
 #include "base/hash.h"
 
-#include <string.h>
-
-static uint64_t hash_text(const char *text) {
-  uint64_t hash = 0;
-  for (; *text; text++) hash = ice_hash(hash, (unsigned char)*text);
-  return hash;
-}
-
-/* The last bits are rounded away: they differ between maths libraries, and after a change of
- * units, as when a checkpoint serves as its own mesh. */
-static uint64_t hash_real(uint64_t hash, double value) {
-  const float rounded = isnan(value) ? NAN : (float)value + 0.0F;
-  uint32_t bits;
-  memcpy(&bits, &rounded, sizeof bits);
-  return ice_hash(hash, bits);
-}
-
 /* Hashes of single entries are summed, so it doesn't matter which rank holds which. */
 static uint64_t hash_field(const char *name, const ice_field *field, ice_slab slab) {
-  const uint64_t seed = hash_text(name);
+  const uint64_t seed = ice_hash_text(name);
   uint64_t sum = 0;
 #pragma omp parallel for reduction(+ : sum)
   for (ice_global i = 0; i < slab.count; i++)
-    sum += hash_real(ice_hash(seed, slab.first + i), ice_field_at(field, i));
+    sum += ice_hash_real(ice_hash(seed, slab.first + i), ice_field_at(field, i));
   return sum;
 }
 
@@ -59,6 +42,6 @@ uint64_t ice_problem_fingerprint(const ice_problem *problem) {
   const double settings[] = {
       p->ice_density,    p->water_density, p->gravity,       p->strain_rate_floor, p->speed_floor,
       p->pressure_limit, p->friction_law,  p->interpolation, p->water_pressure,    p->grounding};
-  for (int i = 0; i < ICE_COUNT(settings); i++) hash = hash_real(hash, settings[i]);
+  for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
   return hash;
 }

@@ -2,25 +2,6 @@
 
 #include "base/memory.h"
 
-static bool resists(const ice_glacier *glacier, ice_element element, ice_corners point) {
-  const ice_drag drag = ice_friction_at(glacier, element, point, 1);
-  return drag.strength > 0 &&
-         (drag.limit > 0 || ice_friction_form(glacier->physics.friction_law) != ICE_DRAG_CAPPED);
-}
-
-static bool has_drag(const ice_glacier *glacier, ice_element element) {
-  const ice_corners level = ice_glacier_corners(glacier, ICE_OCEAN_LEVELSET, element);
-  if (ice_drag_is_piecewise(glacier, element)) {
-    const ice_cut cut = ice_grounding_cut(level);
-    for (int k = 0; k < ice_cut_point_count(cut); k++)
-      if (resists(glacier, element, ice_cut_point(cut, k).point)) return true;
-  } else if (ice_grounded_share(glacier->physics.grounding, level) > 0) {
-    for (int q = 0; q < 3; q++)
-      if (resists(glacier, element, ice_quadrature_point(q))) return true;
-  }
-  return false;
-}
-
 /* Drag on one triangle is enough. Returns whether that leaves any body unsettled. */
 static bool hold_by_drag(const ice_equations *equations, const ice_bodies *bodies,
                          ice_rigid_body *rigid) {
@@ -30,7 +11,7 @@ static bool hold_by_drag(const ice_equations *equations, const ice_bodies *bodie
   for (ice_local f = 0; f < domain->n_faces; f++) {
     const ice_local body = bodies->of_face[f];
     if (body != ICE_NO_BODY && !__atomic_load_n(&dragged[body], __ATOMIC_RELAXED) &&
-        has_drag(&equations->glacier, ice_domain_element(domain, f)))
+        ice_element_has_drag(&equations->glacier, ice_domain_element(domain, f)))
       __atomic_store_n(&dragged[body], 1, __ATOMIC_RELAXED);
   }
   ice_comm_max(domain->mesh->comm, dragged, bodies->count);

@@ -96,26 +96,32 @@ static char *describe(const ice_loose_ice *loose) {
   return text;
 }
 
+ice_status ice_loose_ice_announce(const ice_loose_ice *loose, ice_loose_policy policy,
+                                  const char *where, ice_error *err) {
+  char *pieces = describe(loose);
+  if (loose->n_pieces && policy == ICE_LOOSE_REFUSE)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: there is loose ice, which neither friction nor a boundary holds in place (%s); "
+             "hold it, or set loose_ice to remove",
+             where, pieces);
+  else if (loose->n_pieces)
+    ice_warn("%s: removed %.6g km3 of loose ice, which neither friction nor a boundary holds in "
+             "place (%s)",
+             where, loose->volume / 1e9, pieces);
+  free(pieces);
+  return err->status;
+}
+
 ice_status ice_loose_ice_handle(ice_equations *equations, const ice_problem *problem,
                                 ice_domain *domain, double *removed_volume, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   if (deck->loose_ice == ICE_LOOSE_KEEP) return ICE_OK;
   ice_loose_ice loose = ice_loose_ice_find(equations);
-  char *pieces = describe(&loose);
-  if (loose.n_pieces && deck->loose_ice == ICE_LOOSE_REFUSE) {
-    ice_fail(err, ICE_BAD_INPUT,
-             "%s: there is loose ice, which neither friction nor a boundary holds in place (%s); "
-             "hold it, or set loose_ice to remove",
-             deck->path, pieces);
-  } else if (loose.n_pieces) {
-    ice_warn("%s: removed %.6g km3 of loose ice, which neither friction nor a boundary holds in "
-             "place (%s)",
-             deck->path, loose.volume / 1e9, pieces);
+  if (loose.n_pieces && !ice_loose_ice_announce(&loose, deck->loose_ice, deck->path, err)) {
     *removed_volume += loose.volume;
     ice_equations_free(equations);
     ice_equations_create_without(equations, problem, domain, loose.faces);
   }
-  free(pieces);
   ice_loose_ice_free(&loose);
   return err->status;
 }

@@ -22,6 +22,10 @@ typedef struct {
 ice_loose_ice ice_loose_ice_find(const ice_equations *equations);
 void ice_loose_ice_free(ice_loose_ice *loose);
 
+/* Names the pieces, if there are any, in a refusal or in a warning that they are removed. */
+ice_status ice_loose_ice_announce(const ice_loose_ice *loose, ice_loose_policy policy,
+                                  const char *where, ice_error *err);
+
 /* Does with loose ice what the deck says: sets the equations up again without it, warns, and adds
  * it to `removed_volume` [m^3]; or refuses it; or leaves it be. */
 ice_status ice_loose_ice_handle(ice_equations *equations, const ice_problem *problem,

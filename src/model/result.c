@@ -22,16 +22,19 @@ void ice_result_fetch(const ice_simulation *sim, const ice_vec2 *vectors,
   *y = ice_domain_write(&sim->domain, ICE_AT_NODES, ys, sizeof *ys);
 }
 
+double *ice_result_fetch_scalars(const ice_simulation *sim, const double *array,
+                                 ice_location location) {
+  double *values = ice_system_download(&sim->system, array,
+                                       ice_domain_count(&sim->domain, location), sizeof *array);
+  return ice_domain_write(&sim->domain, location, values, sizeof *values);
+}
+
 static double *report(const ice_simulation *sim, ice_face_quantity quantity) {
-  const ice_backend *backend = sim->system.backend;
-  ice_operator *op = sim->system.op;
-  const ice_local count = sim->domain.n_faces;
-  double *reported = backend->allocate(op, ICE_WORKING_MEMORY, count, sizeof *reported);
-  backend->report(op, quantity, sim->solve.velocity, reported);
-  double *values = ice_alloc(count, sizeof *values);
-  backend->copy(op, values, reported, count * sizeof *values);
+  double *reported = ice_system_array(&sim->system, sim->domain.n_faces, sizeof *reported);
+  sim->system.backend->report(sim->system.op, quantity, sim->solve.velocity, reported);
+  double *values = ice_result_fetch_scalars(sim, reported, ICE_AT_FACES);
   ice_system_release(&sim->system, reported);
-  return ice_domain_write(&sim->domain, ICE_AT_FACES, values, sizeof *values);
+  return values;
 }
 
 /* Tiles are numbered along the curve, and so alike on any number of ranks. */
@@ -83,18 +86,22 @@ void ice_result_free(ice_solution *solution) {
   *solution = (ice_solution){0};
 }
 
-ice_status ice_result_write(const ice_problem *problem, const ice_solution *solution,
-                            const ice_restart *restart, const char *path, ice_error *err) {
-  const ice_deck *deck = &problem->deck;
-  char *text = ice_deck_text(deck);
-  const ice_output output = {.mesh = &problem->mesh,
-                             .title = deck->title,
-                             .deck = text,
-                             .year = deck->year,
-                             .ice_weight = deck->physics.ice_density * deck->physics.gravity,
-                             .solution = solution,
-                             .restart = restart};
+ice_output ice_result_output(const ice_deck *deck, const ice_mesh *mesh,
+                             const ice_solution *solution) {
+  return (ice_output){.mesh = mesh,
+                      .title = deck->title,
+                      .deck = ice_deck_text(deck),
+                      .year = deck->year,
+                      .ice_weight = deck->physics.ice_density * deck->physics.gravity,
+                      .solution = solution};
+}
+
+ice_status ice_result_write(const ice_deck *deck, const ice_mesh *mesh,
+                            const ice_solution *solution, const ice_restart *restart,
+                            const char *path, ice_error *err) {
+  ice_output output = ice_result_output(deck, mesh, solution);
+  output.restart = restart;
   ice_output_write(&output, path, err);
-  free(text);
+  free((char *)output.deck);
   return err->status;
 }

@@ -8,11 +8,13 @@ static int64_t conditions_on(const ice_rim *rim, ice_local a, ice_local b) {
       ->marks;
 }
 
-static bool is_side_of_one_triangle(const ice_domain *domain, ice_local owned, ice_local other) {
+/* Of all triangles, or of those that are marked. */
+static bool is_side_of_one_triangle(const ice_domain *domain, const bool *marked, ice_local owned,
+                                    ice_local other) {
   int count = 0;
   for (ice_local k = domain->corners.start[owned]; k < domain->corners.start[owned + 1]; k++) {
-    const ice_local *node = domain->triangles[domain->corners.member[k] / 3];
-    count += node[0] == other || node[1] == other || node[2] == other;
+    const ice_local face = domain->corners.member[k] / 3, *node = domain->triangles[face];
+    if (!marked || marked[face]) count += node[0] == other || node[1] == other || node[2] == other;
   }
   return count == 1;
 }
@@ -26,7 +28,12 @@ bool ice_rim_is_front(const ice_rim *rim, ice_element element, int corner, int o
   if (fields[ICE_ICE_LEVELSET].location != ICE_ABSENT)
     return !ice_node_has_ice(fields, a) && !ice_node_has_ice(fields, b);
   /* Ice that ends inside the mesh has thinned to nothing there, and so has no pressure. */
-  return !conditions && is_side_of_one_triangle(rim->domain, a, b);
+  return !conditions && is_side_of_one_triangle(rim->domain, NULL, a, b);
+}
+
+bool ice_rim_is_open(const ice_rim *rim, const bool *has_room, ice_local owned, ice_local other) {
+  return is_side_of_one_triangle(rim->domain, has_room, owned, other) &&
+         !(conditions_on(rim, owned, other) & 1 << ICE_FREE_SLIP);
 }
 
 /* Finds the vertex's first few neighbours along walls, and returns how many those are. */

@@ -17,6 +17,9 @@ typedef struct {
  * be owned, to its corner `other`. */
 bool ice_rim_is_front(const ice_rim *rim, ice_element element, int corner, int other);
 
+/* Whether ice can leave the triangles that are marked `has_room` across one of their sides. */
+bool ice_rim_is_open(const ice_rim *rim, const bool *has_room, ice_local owned, ice_local other);
+
 typedef struct {
   enum { ICE_NO_WALL, ICE_ALONG_WALL, ICE_IN_CORNER } kind;
   ice_vec2 along; /* a unit vector */

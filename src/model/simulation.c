@@ -10,8 +10,8 @@
 #include "model/equations.h"
 #include "model/loose.h"
 
-ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
-                               const ice_processor *processor, ice_error *err) {
+ice_status ice_simulation_share_out(ice_simulation *sim, const ice_problem *problem,
+                                    const ice_processor *processor, ice_error *err) {
   *sim = (ice_simulation){.problem = problem, .processor = processor};
   const int64_t tile_size = problem->deck.solver.tile_size;
   ice_domain_create(&sim->domain, &problem->mesh,
@@ -20,6 +20,12 @@ ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
                      err))
     return err->status;
   ice_equations_create(&sim->equations, problem, &sim->domain);
+  return ICE_OK;
+}
+
+ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
+                               const ice_processor *processor, ice_error *err) {
+  if (ice_simulation_share_out(sim, problem, processor, err)) return err->status;
   return ice_loose_ice_handle(&sim->equations, problem, &sim->domain, &sim->removed_volume, err);
 }
 
@@ -51,6 +57,7 @@ static void note_residual(void *simulation) {
   ice_simulation *sim = simulation;
   const ice_solve *solve = &sim->solve;
   ice_history_add(&sim->history, solve->iterations, solve->residual);
+  if (sim->in_time) return;
   ice_progress("%s %s: residual %.2e, to reach %.2g, after %.1f s",
                ice_count(solve->iterations).text, sim->solver->iterations_are, solve->residual,
                solve->tolerance, sim->solve_seconds + ice_clock() - sim->stretch_began);
@@ -91,6 +98,7 @@ ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice
 /* `pt` needs little memory and never stalls, so it goes on from where `multilevel` got to. A fault
  * that was more than a want of memory meets it again. */
 static ice_status fall_back(ice_simulation *sim, ice_error *err) {
+  enum { MOST_NOTICES = 5 };
   const ice_outcome outcome = sim->solve.outcome;
   const bool lost = outcome == ICE_STALLED || outcome == ICE_DIVERGED;
   if (sim->problem->deck.solver.method != ICE_METHOD_AUTO || sim->solver == &ice_solver_pt ||
@@ -100,7 +108,8 @@ static ice_status fall_back(ice_simulation *sim, ice_error *err) {
   *err = (ice_error){0};
   sim->system.backend->recover(sim->system.op);
   if (outcome == ICE_DIVERGED) set_velocity(sim, false);
-  if (!ice_simulation_use(sim, &ice_solver_pt, err))
+  sim->pt_stands_in = lost;
+  if (!ice_simulation_use(sim, &ice_solver_pt, err) && sim->fallbacks++ < MOST_NOTICES)
     ice_warn("going on with pt, which is slower, since multilevel %s after %s steps", cause,
              ice_count(sim->solve.iterations).text);
   return err->status;
@@ -111,7 +120,7 @@ ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err) {
   sim->solver->advance(sim->state, &sim->solve, err);
   fall_back(sim, err);
   sim->solve_seconds += ice_clock() - sim->stretch_began;
-  if (err->status || sim->solve.outcome != ICE_ITERATING) ice_progress_end();
+  if (err->status || (sim->solve.outcome != ICE_ITERATING && !sim->in_time)) ice_progress_end();
   return err->status;
 }
 
@@ -151,7 +160,7 @@ static worst_place find_worst(ice_simulation *sim, ice_error *err) {
 
 ice_status ice_simulation_verdict(ice_simulation *sim, ice_error *err) {
   const ice_solve *solve = &sim->solve;
-  if (solve->outcome == ICE_AT_ROUNDING_FLOOR)
+  if (solve->outcome == ICE_AT_ROUNDING_FLOOR && sim->floors_met++ == 0)
     ice_warn("rounding keeps the residual at %.2e, above solver.tolerance (%g); the velocity is "
              "as good as double precision allows",
              solve->residual, solve->tolerance);

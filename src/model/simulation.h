@@ -22,12 +22,20 @@ typedef struct {
   double setup_seconds, solve_seconds; /* totals, those before a restart included */
   double stretch_began;                /* by ice_clock() */
   ice_history history;
+
+  bool in_time;      /* whether this solve is one of many, which show their progress together */
+  bool pt_stands_in; /* for a multilevel solve that stalled */
+  int64_t fallbacks, floors_met;
 } ice_simulation;
 
 /* Shares the mesh out and plans its tiles, on the host alone. The problem and the processor must
  * outlive the simulation, which must not be moved. Free it even if this fails. */
 ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
                                const ice_processor *processor, ice_error *err);
+
+/* The same, but for dealing with loose ice. */
+ice_status ice_simulation_share_out(ice_simulation *sim, const ice_problem *problem,
+                                    const ice_processor *processor, ice_error *err);
 
 /* Then this puts the equations and the first guess on the processor. */
 ice_status ice_simulation_start(ice_simulation *sim, ice_error *err);

@@ -24,6 +24,7 @@ struct ice_solver_state {
   float *duals[ICE_DUALS];
   double above_noise; /* see ICE_SUM_ABOVE_NOISE; relative to the scale */
   double steps, best_residual, best_step;
+  bool grouped; /* whether the hierarchy has aggregates that may be kept */
   bool settled; /* whether the matrix now changes so little that its coarse levels still serve */
 };
 
@@ -46,6 +47,22 @@ static void destroy(ice_solver_state *newton, ice_solve *solve) {
   ice_system_release(solve->system, newton->force);
   for (int i = 0; i < ICE_DUALS; i++) ice_system_release(solve->system, newton->duals[i]);
   free(newton);
+}
+
+/* A step of no length turns the duals into the directions of the guess, whatever they were, but for
+ * rounding. Sweeps leave the force alone in tiles that have lost their ice. */
+static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
+  const ice_system *system = solve->system;
+  const ice_local n_nodes = system->domain->n_nodes;
+  system->backend->copy(system->op, newton->before, solve->velocity, n_nodes * sizeof(ice_vec2));
+  newton->force = ice_system_cleared(system, newton->force, n_nodes, sizeof *newton->force);
+  for (int i = 0; i < ICE_DUALS && afresh && newton->duals[i]; i++)
+    newton->duals[i] =
+        ice_system_cleared(system, newton->duals[i], system->n_elements, sizeof(float));
+  newton->steps = newton->best_step = 1;
+  newton->best_residual = DBL_MAX;
+  newton->grouped &= !afresh;
+  newton->settled = false;
 }
 
 /* Sets the force and the residuals to those of a velocity. */
@@ -104,13 +121,13 @@ static bool search_line(ice_solver_state *newton, ice_solve *solve, const ice_ve
   return true;
 }
 
-static bool take_step(ice_solver_state *newton, ice_solve *solve, bool regroup, ice_error *err) {
+static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
   ice_system *system = solve->system;
   ice_jacobian job = {
       .velocity = solve->velocity, .before = newton->before, .is_first = newton->steps == 0};
   memcpy(job.duals, newton->duals, sizeof job.duals);
   ice_hierarchy_assemble(&newton->hierarchy, job);
-  const bool renew = regroup || !newton->settled;
+  const bool regroup = !newton->grouped, renew = regroup || !newton->settled;
   if (renew && ice_hierarchy_coarsen(&newton->hierarchy, regroup, err)) return false;
 
   /* The last step need go no further than the tolerance. */
@@ -129,6 +146,7 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, bool regroup, 
   solve->linear_iterations += iterations;
   solve->iterations++;
   newton->steps++;
+  newton->grouped = true;
   return moved;
 }
 
@@ -154,11 +172,12 @@ static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error 
   if (!newton->hierarchy.system && ice_hierarchy_create(&newton->hierarchy, solve->system, err))
     return err->status;
   for (int step = 0; step < STEPS_PER_GROUPING && solve->outcome == ICE_ITERATING; step++) {
-    const bool moved = take_step(newton, solve, step == 0, err);
+    const bool moved = take_step(newton, solve, err);
     if (err->status) return err->status;
     solve->outcome = judge(newton, solve, moved);
     solve->watch(solve->watcher);
   }
+  if (solve->outcome == ICE_ITERATING) newton->grouped = false;
   return ICE_OK;
 }
 
@@ -177,5 +196,5 @@ static int list_state(ice_solver_state *newton, ice_state_item items[ICE_MOST_ST
   return count;
 }
 
-const ice_solver ice_solver_multilevel = {"multilevel", "Newton steps", create,
-                                          destroy,      advance,        list_state};
+const ice_solver ice_solver_multilevel = {"multilevel", "Newton steps", create,    destroy,
+                                          resume,       advance,        list_state};

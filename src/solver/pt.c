@@ -20,15 +20,22 @@ struct ice_solver_state {
 
 static double momentum_for(double damping) { return (1 - damping) / (1 + damping); }
 
-static ice_solver_state *create(ice_solve *solve) {
+static void resume(ice_solver_state *pt, ice_solve *solve, bool afresh) {
+  (void)afresh;
   const ice_system *system = solve->system;
-  ice_solver_state *pt = ice_alloc(1, sizeof *pt);
+  ice_system_release(system, pt->next);
+  ice_system_release(system, pt->step);
   *pt = (ice_solver_state){.next = ice_system_allocate(system, sizeof *pt->next),
                            .step = ice_system_allocate(system, sizeof *pt->step),
                            .momentum = momentum_for(MOST_DAMPING),
                            .best_residual = DBL_MAX};
   system->backend->copy(system->op, pt->next, solve->velocity,
                         system->domain->n_nodes * sizeof *pt->next);
+}
+
+static ice_solver_state *create(ice_solve *solve) {
+  ice_solver_state *pt = ice_alloc(1, sizeof *pt);
+  resume(pt, solve, true);
   return pt;
 }
 
@@ -107,4 +114,4 @@ static int list_state(ice_solver_state *pt, ice_state_item items[ICE_MOST_STATE_
   return ICE_COUNT(state);
 }
 
-const ice_solver ice_solver_pt = {"pt", "sweeps", create, destroy, advance, list_state};
+const ice_solver ice_solver_pt = {"pt", "sweeps", create, destroy, resume, advance, list_state};

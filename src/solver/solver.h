@@ -33,10 +33,11 @@ typedef struct {
   double *number;
   ice_vec2 *vectors;
   ice_vec2f *short_vectors;
+  double *scalars;
   float *of_elements; /* elements that are the same face have the same value */
 } ice_state_item;
 
-enum { ICE_MOST_STATE_ITEMS = 16 };
+enum { ICE_MOST_STATE_ITEMS = 40 };
 
 typedef struct ice_solver_state ice_solver_state; /* private to its method */
 
@@ -47,6 +48,10 @@ typedef struct {
   /* Starts from the solve's velocity. A failure surfaces at the next ice_system_finish(). */
   ice_solver_state *(*create)(ice_solve *solve);
   void (*destroy)(ice_solver_state *state, ice_solve *solve);
+
+  /* Begins another solve, of equations that have changed a little, from the solve's velocity. With
+   * `afresh`, what it does cannot depend on the solves before. */
+  void (*resume)(ice_solver_state *state, ice_solve *solve, bool afresh);
 
   /* Does a short stretch of work, and updates the solve. */
   ice_status (*advance)(ice_solver_state *state, ice_solve *solve, ice_error *err);

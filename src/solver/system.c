@@ -39,6 +39,11 @@ void ice_system_release(const ice_system *system, void *memory) {
   if (memory) system->backend->release(system->op, memory);
 }
 
+void *ice_system_cleared(const ice_system *system, void *array, int64_t count, size_t size) {
+  ice_system_release(system, array);
+  return ice_system_array(system, count, size);
+}
+
 void *ice_system_upload(const ice_system *system, const void *items, int64_t count, size_t size) {
   void *copy = ice_system_array(system, count, size);
   system->backend->copy(system->op, copy, items, count * size);

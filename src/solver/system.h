@@ -44,11 +44,14 @@ void *ice_system_array(const ice_system *system, int64_t count, size_t size);
 void *ice_system_allocate(const ice_system *system, size_t size);
 void ice_system_release(const ice_system *system, void *memory);
 
+/* Gives an array back, and returns one of zeros in its place. */
+void *ice_system_cleared(const ice_system *system, void *array, int64_t count, size_t size);
+
 /* New copies, on the processor and on the host. */
 void *ice_system_upload(const ice_system *system, const void *items, int64_t count, size_t size);
 void *ice_system_download(const ice_system *system, const void *items, int64_t count, size_t size);
 
-/* Runs a loop of algebra/loops.h. The call that is never made checks the job's type. */
+/* Runs a loop of backend/loops.h. The call that is never made checks the job's type. */
 #define ICE_EACH(system, name, job, count)                                                         \
   (0 ? (void)ice_##name(job, 0)                                                                    \
      : (system)->backend->algebra->each((system)->op, ICE_LOOP_##name, job, count))

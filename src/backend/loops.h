@@ -1,12 +1,17 @@
 /* Every loop that is written once and compiled for each back end. X(NAME, JOB) stands for a call of
  * ice_NAME(const JOB *job, ice_local i) for each i below some count, in any order and at once. */
-#ifndef ICE_ALGEBRA_LOOPS_H
-#define ICE_ALGEBRA_LOOPS_H
+#ifndef ICE_BACKEND_LOOPS_H
+#define ICE_BACKEND_LOOPS_H
 
 #include "algebra/aggregate.h"
 #include "algebra/jacobian.h"
 #include "algebra/transfer.h"
 #include "algebra/vectors.h"
+#include "transport/budget.h"
+#include "transport/forcing.h"
+#include "transport/geometry.h"
+#include "transport/pace.h"
+#include "transport/step.h"
 
 #define ICE_LOOPS(X)                                                                               \
   X(pack_word, ice_packing)                                                                        \
@@ -35,7 +40,19 @@
   X(apply_dense, ice_dense_solve)                                                                  \
   X(begin_gradients, ice_gradients)                                                                \
   X(turn_direction, ice_gradients)                                                                 \
-  X(move_along_line, ice_line)
+  X(move_along_line, ice_line)                                                                     \
+  X(blend_records, ice_blend)                                                                      \
+  X(evaluate_at, ice_evaluation)                                                                   \
+  X(settle_vertex, ice_sheet)                                                                      \
+  X(cover_face, ice_sheet)                                                                         \
+  X(load_vertex, ice_sheet)                                                                        \
+  X(guess_velocity, ice_sheet)                                                                     \
+  X(remove_loose, ice_sheet)                                                                       \
+  X(pace_face, ice_sheet)                                                                          \
+  X(pace_vertex, ice_sheet)                                                                        \
+  X(find_slope, ice_sheet)                                                                         \
+  X(predict_thickness, ice_sheet)                                                                  \
+  X(correct_thickness, ice_sheet)
 
 /* These return a term. Each tile's worth is summed in a fixed order, and those sums exactly. */
 #define ICE_SUMMED_LOOPS(X)                                                                        \
@@ -43,7 +60,9 @@
   X(residual_energy, ice_gradients)                                                                \
   X(direction_energy, ice_gradients)                                                               \
   X(descend, ice_gradients)                                                                        \
-  X(force_along_line, ice_line)
+  X(force_along_line, ice_line)                                                                    \
+  X(free_load_squared, ice_sheet)                                                                  \
+  X(measure_vertex, ice_measurement)
 
 #define ICE_LOOP_ID(name, job) ICE_LOOP_##name,
 typedef enum { ICE_LOOPS(ICE_LOOP_ID) ICE_SUMMED_LOOPS(ICE_LOOP_ID) } ice_loop;

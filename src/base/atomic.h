@@ -1,6 +1,6 @@
-/* The little that rows need to share while they are worked on at once. */
-#ifndef ICE_ALGEBRA_ATOMIC_H
-#define ICE_ALGEBRA_ATOMIC_H
+/* The little that the turns of a loop share while they run at once. */
+#ifndef ICE_BASE_ATOMIC_H
+#define ICE_BASE_ATOMIC_H
 
 #include "base/types.h"
 
@@ -20,6 +20,17 @@ ICE_POINTWISE void ice_raise_flag(ice_local *flag) {
   if (!*flag) *flag = 1;
 #else
   if (!__atomic_load_n(flag, __ATOMIC_RELAXED)) __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+ICE_POINTWISE void ice_raise_to(int64_t *highest, int64_t value) {
+#ifdef __CUDA_ARCH__
+  if (value > *highest) atomicMax((long long *)highest, (long long)value);
+#else
+  int64_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
+  while (value > seen && !__atomic_compare_exchange_n(highest, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
 #endif
 }
 

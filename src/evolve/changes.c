@@ -1,0 +1,108 @@
+#include "evolve/changes.h"
+
+#include "model/formula.h"
+#include "model/series.h"
+
+const ice_source *ice_source_setting(const ice_deck *deck, ice_field_id id, int index) {
+  if (index == 0) return &deck->fields[id];
+  const bool has_boundaries = id >= ICE_FIXED_VX && id <= ICE_FIXED_THICKNESS;
+  return has_boundaries && index <= deck->n_conditions
+             ? &deck->conditions[index - 1].fixed[id - ICE_FIXED_VX]
+             : NULL;
+}
+
+static bool reads_t(const ice_source *source) {
+  return source->program.variables >> ICE_VARIABLE_T & 1;
+}
+
+static bool reads_time(const ice_problem *problem, const ice_source *source) {
+  for (int i = 0; i < ICE_MOST_RASTERS; i++)
+    if (ice_source_reads_raster(source, i) &&
+        ice_series_of_variable(problem, ICE_VARIABLE_RASTER + i).count > 1)
+      return true;
+  return reads_t(source);
+}
+
+typedef struct {
+  ice_changes *changes;
+  const ice_problem *problem;
+  bool visited[ICE_FIELDS];
+} search;
+
+static void visit(search *s, ice_field_id id) {
+  if (s->visited[id]) return;
+  s->visited[id] = true;
+  ice_changes *changes = s->changes;
+  const ice_problem *problem = s->problem;
+  bool by_time = ice_series_of_variable(problem, ICE_VARIABLE_FIELD + (int)id).count > 1;
+  bool by_state = false, reads_faces = false;
+  const ice_source *source = NULL;
+  for (int i = 0; (source = ice_source_setting(&problem->deck, id, i)); i++) {
+    by_time |= reads_time(problem, source);
+    by_time |=
+        i > 0 && source->kind == ICE_SOURCE_FILE && ice_series_of_source(problem, source).count > 1;
+    changes->reads_t |= reads_t(source);
+    for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
+      if (!ice_source_reads(source, input)) continue;
+      visit(s, input);
+      if (!ice_sees_change(changes, id, input)) continue;
+      by_state = true;
+      by_time |= changes->follows_time[input];
+      reads_faces |= changes->location[input] == ICE_AT_FACES;
+    }
+  }
+  if (!by_time && !by_state) return;
+  const ice_location needed_at = ice_field_table[id].needed_at;
+  const bool at_faces = reads_faces || problem->mesh.fields[id].location == ICE_AT_FACES;
+  changes->location[id] = needed_at ? needed_at : at_faces ? ICE_AT_FACES : ICE_AT_NODES;
+  changes->varies[id] = true;
+  changes->follows_time[id] = by_time;
+  changes->forced[changes->n_forced++] = id;
+}
+
+/* Readers come after what they read, so one pass backwards finds all that a source needs. */
+static ice_status trace_inputs(ice_changes *changes, const ice_deck *deck, ice_error *err) {
+  for (int k = changes->n_forced - 1; k >= 0; k--) {
+    const ice_field_id id = changes->forced[k];
+    changes->feeds_sources[id] |= ice_field_is_source(id);
+    const ice_source *source = NULL;
+    for (int i = 0; (source = ice_source_setting(deck, id, i)); i++)
+      for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
+        if (!ice_source_reads(source, input) || !ice_sees_change(changes, id, input)) continue;
+        changes->feeds_sources[input] |= changes->feeds_sources[id];
+        if (changes->location[id] == ICE_AT_NODES && changes->location[input] == ICE_AT_FACES)
+          ice_fail(err, ICE_BAD_INPUT,
+                   "%s: %s is needed at the vertices, but reads %s, which changes on the "
+                   "triangles; put what that is made of under define, and read it from there",
+                   source->origin, ice_field_table[id].key, ice_field_table[input].name);
+      }
+  }
+  return err->status;
+}
+
+ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  *changes = (ice_changes){0};
+  search s = {changes, problem, .visited[ICE_ICE_LEVELSET] = true};
+  const ice_field_id state[] = {ICE_THICKNESS,      ICE_BASE, ICE_SURFACE,
+                                ICE_OCEAN_LEVELSET, ICE_VX,   ICE_VY};
+  for (int i = 0; i < ICE_COUNT(state); i++) {
+    s.visited[state[i]] = true;
+    changes->varies[state[i]] = state[i] != ICE_OCEAN_LEVELSET || deck->grounding_line_moves;
+    changes->location[state[i]] = ICE_AT_NODES;
+  }
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) visit(&s, id);
+
+  if (deck->grounding_line_moves && problem->mesh.fields[ICE_BED].location == ICE_ABSENT)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: geometry.bed is missing, without which a run in time cannot tell where "
+                    "ice grounds; give it, or set grounding_line.moves to off",
+                    deck->path);
+  const ice_source *mask = &deck->fields[ICE_ICE_LEVELSET];
+  if (reads_t(mask))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: geometry.ice_levelset reads t, but the front that it sets is fixed; to "
+                    "move a front, melt the ice beyond it",
+                    mask->origin);
+  return trace_inputs(changes, deck, err);
+}

@@ -1,0 +1,59 @@
+/* A run in time. Between its calls, the velocity is that of the thickness. All collective. */
+#ifndef ICE_EVOLVE_EVOLUTION_H
+#define ICE_EVOLVE_EVOLUTION_H
+
+#include "evolve/forcing.h"
+#include "evolve/room.h"
+
+/* The books at some time. */
+typedef struct {
+  double elapsed;           /* since the start [s] */
+  double booked[ICE_BOOKS]; /* since the start [m^3] */
+} ice_ledger;
+
+typedef struct {
+  ice_simulation *sim;
+  ice_changes changes;
+  ice_room room;
+  ice_sheet sheet;
+  ice_forcing forcing;
+
+  ice_ledger now;
+  ice_ledger written[2];   /* at the last output, and the one before */
+  double first_volume;     /* [m^3] */
+  double steps, last_step; /* how many, and how long [s] */
+  int64_t removals;        /* of loose ice */
+} ice_evolution;
+
+/* In place of ice_simulation_plan(). Free both even if this fails, the evolution first. */
+ice_status ice_evolution_plan(ice_evolution *evolution, ice_simulation *sim,
+                              const ice_problem *problem, const ice_processor *processor,
+                              ice_error *err);
+
+/* In place of ice_simulation_start(). */
+ice_status ice_evolution_start(ice_evolution *evolution, ice_error *err);
+
+/* Then either this solves for the first velocity, */
+ice_status ice_evolution_begin(ice_evolution *evolution, ice_error *err);
+
+/* or this brings the equations into line with a state that has been restored. */
+ice_status ice_evolution_resume(ice_evolution *evolution, ice_error *err);
+
+/* Takes a few steps, and none beyond `until`, which is counted from the start [s]. Nothing that the
+ * solver has learnt outlives the call, so a checkpoint after it needs none of that. */
+ice_status ice_evolution_advance(ice_evolution *evolution, double until, ice_error *err);
+
+/* An ice_total of the present state. */
+double ice_evolution_total(const ice_evolution *evolution, int total, ice_error *err);
+
+/* By how much the volume differs from what the books make it [m^3]. */
+double ice_evolution_budget_error(const ice_evolution *evolution, ice_error *err);
+
+static inline double ice_evolution_year(const ice_evolution *evolution) {
+  const ice_deck *deck = &evolution->sim->problem->deck;
+  return (deck->time.start + evolution->now.elapsed) / deck->year;
+}
+
+void ice_evolution_free(ice_evolution *evolution); /* accepts a zeroed one */
+
+#endif

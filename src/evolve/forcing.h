@@ -1,0 +1,42 @@
+/* The fields that a run in time forces, and how the processor works each out. All collective. */
+#ifndef ICE_EVOLVE_FORCING_H
+#define ICE_EVOLVE_FORCING_H
+
+#include "evolve/changes.h"
+#include "evolve/stream.h"
+
+typedef struct ice_forcing_task ice_forcing_task;
+
+typedef struct {
+  const ice_problem *problem;
+  const ice_changes *changes;
+  const ice_system *system;
+  ice_forcing_task *tasks; /* in the order that they run in */
+  int n_tasks;
+  void **arrays; /* all that the tasks hold of the back end's memory */
+  int n_arrays;
+} ice_forcing;
+
+/* Free it even if this fails. */
+ice_status ice_forcing_create(ice_forcing *forcing, const ice_problem *problem,
+                              const ice_changes *changes, const ice_system *system, ice_error *err);
+void ice_forcing_free(ice_forcing *forcing); /* accepts a zeroed one */
+
+typedef enum {
+  ICE_BEFORE_GEOMETRY, /* the fields that shape the state */
+  ICE_AFTER_GEOMETRY,  /* the rest */
+  ICE_IN_MID_STEP      /* what time alone has since changed of the sources */
+} ice_forcing_round;
+
+/* Brings fields to a time, counted from the start [s], and to the sheet's state and velocity. A
+ * value that a field may not have is left out, and signalled. */
+ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
+                             const ice_sheet *sheet, ice_error *err);
+
+/* The next time at which a series has a record, or infinity. Not collective. */
+double ice_forcing_next_record(const ice_forcing *forcing, double elapsed);
+
+/* Tells one forcing from another. Not collective. */
+uint64_t ice_forcing_fingerprint(const ice_forcing *forcing);
+
+#endif

@@ -1,0 +1,131 @@
+#include "evolve/room.h"
+
+#include "base/memory.h"
+#include "model/conditions.h"
+#include "model/rim.h"
+
+static uint8_t *find_sides(const ice_simulation *sim, const bool *has_room) {
+  const ice_domain *domain = &sim->domain;
+  const ice_deck *deck = &sim->problem->deck;
+  ice_rim rim = {domain, &sim->equations.glacier, ice_conditions_by_edge(deck, domain->mesh),
+                 deck->n_conditions > 0};
+  const ice_local n_corners = domain->corners.start[domain->n_owned];
+  uint8_t *sides = ice_alloc(n_corners, sizeof *sides);
+#pragma omp parallel for
+  for (ice_local k = 0; k < n_corners; k++) {
+    const ice_element element = ice_domain_element(domain, domain->corners.member[k] / 3);
+    const int corner = domain->corners.member[k] % 3;
+    for (int turn = 1; turn < 3 && has_room[element.face]; turn++) {
+      const int other = (corner + turn) % 3;
+      const int side = (ice_rim_is_front(&rim, element, corner, other) ? ICE_SIDE_FRONT : 0) |
+                       (ice_rim_is_open(&rim, has_room, element.node[corner], element.node[other])
+                            ? ICE_SIDE_OPEN
+                            : 0);
+      sides[k] |= side << (turn - 1) * ICE_SIDE_BITS;
+    }
+  }
+  ice_edge_table_free(&rim.conditions);
+  return sides;
+}
+
+static void make_array(ice_field *field, const ice_domain *domain, ice_location location) {
+  if (field->values) return;
+  const ice_local count = ice_domain_count(domain, location);
+  field->location = location;
+  field->values = ice_alloc(count, sizeof *field->values);
+#pragma omp parallel for
+  for (ice_local i = 0; i < count; i++) field->values[i] = field->uniform;
+}
+
+static bool steps_read(ice_field_id id) {
+  return ice_field_shapes_state(id) || ice_field_is_source(id) || id == ICE_FIXED_VX ||
+         id == ICE_FIXED_VY;
+}
+
+static void add_fields(ice_glacier *glacier, const ice_domain *domain, const ice_changes *changes) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    ice_field *field = &glacier->fields[id];
+    if (id == ICE_VX || id == ICE_VY || (!changes->varies[id] && !steps_read(id))) continue;
+    const bool moves =
+        changes->varies[id] && field->values && field->location != changes->location[id];
+    if (field->location == ICE_ABSENT) *field = ice_domain_field(domain, domain->mesh->fields[id]);
+    if (moves) ice_field_free(field); /* it is worked out anew before it is read */
+    if (changes->varies[id]) make_array(field, domain, changes->location[id]);
+  }
+  ice_field_free(&glacier->fields[ICE_ICE_LEVELSET]);
+  make_array(&glacier->fields[ICE_ICE_LEVELSET], domain, ICE_AT_FACES);
+}
+
+ice_room ice_room_find(ice_simulation *sim, const ice_changes *changes) {
+  const ice_domain *domain = &sim->domain;
+  ice_glacier *glacier = &sim->equations.glacier;
+  const bool has_front = glacier->fields[ICE_ICE_LEVELSET].location != ICE_ABSENT;
+  ice_room room = {.has_room = ice_alloc(domain->n_faces, sizeof *room.has_room)};
+#pragma omp parallel for
+  for (ice_local f = 0; f < domain->n_faces; f++)
+    room.has_room[f] = !has_front || ice_element_has_ice(glacier, ice_domain_element(domain, f));
+  room.sides = find_sides(sim, room.has_room);
+  add_fields(glacier, domain, changes);
+  return room;
+}
+
+void ice_room_free(ice_room *room) {
+  free(room->has_room);
+  free(room->sides);
+  *room = (ice_room){0};
+}
+
+static ice_cell *upload_cells(const ice_system *system, const bool *has_room) {
+  const ice_domain *domain = system->domain;
+  ice_cell *cells = ice_alloc(domain->n_owned, sizeof *cells);
+#pragma omp parallel for
+  for (ice_local v = 0; v < domain->n_owned; v++)
+    for (ice_local k = domain->corners.start[v]; k < domain->corners.start[v + 1]; k++) {
+      const ice_local face = domain->corners.member[k] / 3;
+      if (has_room[face]) cells[v].area += ice_domain_shape(domain, face).twice_area / 6;
+    }
+  ice_cell *copy = ice_system_upload(system, cells, domain->n_owned, sizeof *cells);
+  free(cells);
+  return copy;
+}
+
+ice_sheet ice_sheet_create(const ice_simulation *sim, const ice_room *room) {
+  const ice_system *system = &sim->system;
+  const ice_domain *domain = &sim->domain;
+  const ice_view view = system->backend->algebra->view(system->op);
+  const ice_local n_corners = domain->corners.start[domain->n_owned];
+  return (ice_sheet){
+      .glacier = *view.glacier,
+      .grounding_line_moves = sim->problem->deck.grounding_line_moves,
+      .position = view.position,
+      .directions = view.directions,
+      .triangles =
+          ice_system_upload(system, domain->triangles, domain->n_faces, sizeof *domain->triangles),
+      .corner_start =
+          ice_system_upload(system, domain->corners.start, domain->n_owned + 1, sizeof(ice_local)),
+      .corner = ice_system_upload(system, domain->corners.member, n_corners, sizeof(ice_local)),
+      .sides = ice_system_upload(system, room->sides, n_corners, sizeof *room->sides),
+      .has_room = ice_system_upload(system, room->has_room, domain->n_faces, sizeof(bool)),
+      .walls = ice_system_upload(system, sim->equations.walls, domain->n_nodes, sizeof(int32_t)),
+      .n_owned = domain->n_owned,
+      .load = view.load,
+      .freedom = view.freedom,
+      .has_ice = ice_system_allocate(system, sizeof(int32_t)),
+      .before = ice_system_upload(system, sim->solve.velocity, domain->n_nodes, sizeof(ice_vec2)),
+      .guess = ice_system_allocate(system, sizeof(ice_vec2)),
+      .cells = upload_cells(system, room->has_room),
+      .books = ice_system_array(system, domain->n_owned, sizeof(double[ICE_BOOKS])),
+      .slopes = ice_system_allocate(system, sizeof(ice_slope)),
+      .predicted = ice_system_allocate(system, sizeof(double)),
+      .face_pace = ice_system_array(system, domain->n_faces, sizeof(float)),
+      .signals = ice_system_array(system, 1, sizeof(ice_signals))};
+}
+
+void ice_sheet_free(ice_sheet *sheet, const ice_system *system) {
+  const void *arrays[] = {sheet->triangles, sheet->corner_start, sheet->corner,  sheet->sides,
+                          sheet->has_room,  sheet->walls,        sheet->has_ice, sheet->before,
+                          sheet->guess,     sheet->cells,        sheet->books,   sheet->slopes,
+                          sheet->predicted, sheet->face_pace,    sheet->signals};
+  for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, (void *)arrays[i]);
+  *sheet = (ice_sheet){0};
+}

@@ -1,0 +1,28 @@
+/* A series on the processor: the two records around the present, and their blend. */
+#ifndef ICE_EVOLVE_STREAM_H
+#define ICE_EVOLVE_STREAM_H
+
+#include "model/series.h"
+#include "solver/system.h"
+
+typedef struct {
+  ice_series series;
+  int variable; /* that it is of, or with a condition, the component */
+  const ice_condition *condition;
+  ice_location location;
+  double *values; /* the back end's, and not its own */
+
+  double *records[2]; /* for even numbers and for odd ones */
+  int64_t held[2];    /* one more than the number of the record in each */
+} ice_stream;
+
+/* Collective. Sets the values to those of a time, counted from the start [s]. */
+ice_status ice_stream_seek(ice_stream *stream, const ice_problem *problem, const ice_system *system,
+                           double elapsed, ice_error *err);
+
+/* The first of its times that is later, counted in the same way, or infinity. */
+double ice_stream_next_time(const ice_stream *stream, const ice_problem *problem, double elapsed);
+
+void ice_stream_free(ice_stream *stream, const ice_system *system);
+
+#endif
