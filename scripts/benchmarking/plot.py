@@ -25,7 +25,8 @@ def draw(title: str, ours: Series, theirs: Series) -> Figure:
         )
     axes.set_title(style.verbatim(title))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_minor_formatter(NullFormatter())
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid()
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
