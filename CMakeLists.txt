@@ -53,7 +53,7 @@ if(ICESTREAM_SANITIZE OR ICESTREAM_FUZZ)
 endif()
 
 # Each folder includes only from those before it, and from the headers of kernels/physics and
-# kernels/algebra.
+# kernels/{transport,algebra}.
 foreach(folder
         src/base src/comm src/mesh src/domain src/backend
         kernels/reference kernels/cpu kernels/cuda

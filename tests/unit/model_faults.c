@@ -136,7 +136,7 @@ int main(void) {
   ice_error err = {0};
   ice_log_mute(true);
   if (ice_comm_start(&comm, &err) ||
-      ice_problem_open(&problem, &comm, (ice_request){"shelf", deck, NULL, 0}, &err) ||
+      ice_problem_open(&problem, &comm, (ice_request){"shelf", .text = deck}, &err) ||
       ice_problem_load_mesh(&problem, &err) || ice_problem_load_fields(&problem, &err) ||
       ice_processor_open(&processor, &comm, &problem.deck, &err)) {
     puts(err.message);

@@ -112,7 +112,7 @@ static inline void random_problem(ice_problem *problem, random_recipe recipe) {
                      "  north: {type: free_slip}\n"
                      "  east: {type: front}\n";
   ice_error err = {0};
-  if (ice_problem_open(problem, &ice_comm_alone, (ice_request){"random", deck, NULL, 0}, &err))
+  if (ice_problem_open(problem, &ice_comm_alone, (ice_request){"random", .text = deck}, &err))
     fail_msg("%s", err.message);
   ice_physics *physics = &problem->deck.physics;
   physics->friction_law = recipe.law;
