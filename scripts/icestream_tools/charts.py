@@ -1,36 +1,68 @@
 """Pictures that are not maps: the time series, and the convergence history."""
 
+import itertools
+
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from .command import BadInput
 from .result import Result, text_of
-from .style import ACCENT, FAINT, with_units
+from .style import ACCENT, FAINT, INK, with_units
 
 ITERATIONS_ARE = {"pt": "Sweeps", "multilevel": "Newton steps"}
+REDUNDANT = ["ice_mass", "mass_above_flotation"]  # the volumes again, times the density
+COLOURS = [ACCENT, "#1971c2", "#2f9e44", "#f08c00", "#6741d9", "#0c8599", INK, FAINT]
 
 
 def marker_for(count: int) -> str:
     return "o" if count <= 40 else ""
 
 
+def overview(result: Result) -> list[list[str]]:
+    """The names in each panel. The fluxes share one, without those that are always zero."""
+    names = [name for name in result.series_names() if name not in REDUNDANT]
+    fluxes = [name for name in names if name.endswith("_flux")]
+    active = [name for name in fluxes if np.nansum(abs(result.series(name).values))]
+    return [[name] for name in names if name not in fluxes] + ([active] if active else [])
+
+
+def draw_fluxes(axes: Axes, result: Result, names: list[str]) -> None:
+    """Each is the mean since the step before."""
+    for name, colour in zip(names, itertools.cycle(COLOURS)):
+        flux = result.series(name)
+        axes.stairs(flux.values[1:], result.years, baseline=None, color=colour, lw=1.5,
+                    label=flux.label.removesuffix(" flux").capitalize())  # fmt: skip
+        axes.set_ylabel(with_units(flux.label if len(names) == 1 else "flux", flux.units))
+    if len(names) > 1:
+        axes.legend(loc="upper left", bbox_to_anchor=(0, -0.3), ncols=4)
+
+
 def series(result: Result, names: list[str], dpi: int) -> Figure:
-    """A panel for each name; without names, for every series of the file."""
-    names = names or result.series_names()
-    if not names:
+    """A panel for each name; without names, an overview."""
+    panels = [[name] for name in names] or overview(result)
+    if not panels:
         raise BadInput(f"{result.path}: it has no time series; only a run through time writes them")
-    columns = 1 if len(names) <= 3 else 2
-    rows = -(-len(names) // columns)
+    columns = 1 if len(panels) <= 3 else 2
+    rows = -(-len(panels) // columns)
     figure = Figure(figsize=(5 + 2.5 * columns, 1 + 2 * rows), dpi=dpi, layout="constrained")
-    for index, name in enumerate(names):
-        variable = result.series(name)
-        axes = figure.add_subplot(rows, columns, index + 1)
-        axes.plot(
-            result.years, variable.values, c=ACCENT, marker=marker_for(len(result.years)), ms=3
+    for index, panel in enumerate(panels):
+        is_last = index == len(panels) - 1
+        axes = figure.add_subplot(
+            rows,
+            columns,
+            (index + 1, rows * columns if is_last else index + 1),
+            sharex=figure.axes[0] if index else None,
         )
-        axes.set_ylabel(with_units(variable.label, variable.units))
-        axes.set_xlabel("Year" if index >= len(names) - columns else "")
+        if panel[0].endswith("_flux"):
+            draw_fluxes(axes, result, panel)
+        else:
+            variable = result.series(panel[0])
+            marker = marker_for(len(result.years))
+            axes.plot(result.years, variable.values, c=ACCENT, marker=marker, ms=3)
+            axes.set_ylabel(with_units(variable.label, variable.units))
+        axes.set_xlabel("Year" if index // columns == rows - 1 else "")
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid()
     return figure

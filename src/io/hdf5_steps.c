@@ -92,6 +92,10 @@ static void write_fields(const ice_hdf5_target *to, const void *step, ice_error 
       ice_hdf5_write_array(to, &to->layout->arrays[i], *(const int64_t *)step, err);
 }
 
+static void unmark_step(const ice_hdf5_target *to, const void *step, ice_error *err) {
+  mark(to, *(const int64_t *)step, 1, false, err);
+}
+
 static void finish_step(const ice_hdf5_target *to, const void *context, ice_error *err) {
   const int64_t step = *(const int64_t *)context;
   const ice_steps *steps = to->layout->steps;
@@ -131,6 +135,8 @@ static ice_status write_step(const ice_steps *steps, const ice_output *output, i
   adopt_time_axis(&layout, &file, err);
   ice_hdf5_close(&file);
   const int64_t step = layout.n_steps - (steps->count - index);
+  if (ice_comm_any(draft.comm, step < file.n_done))
+    ice_hdf5_fill_alone(&layout, &draft, unmark_step, &step, err);
   ice_hdf5_fill(&layout, &draft, write_fields, &step, err);
   ice_hdf5_fill_alone(&layout, &draft, finish_step, &step, err);
   ice_layout_free(&layout);

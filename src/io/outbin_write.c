@@ -244,36 +244,43 @@ static ice_status begin(const ice_steps *steps, const ice_output *output, int64_
   return ice_draft_finish(&draft, false, err);
 }
 
-/* Collective. The number of steps in the file. */
-static int64_t count_written(const ice_steps *steps, const ice_output *output, ice_error *err) {
-  const ice_comm *comm = output->mesh->comm;
-  const int64_t opening = size_with(steps, output, 0);
+/* Collective. Ends the file with its last step up to `latest`, and returns how many it then has. */
+static int64_t keep_until(const ice_steps *steps, const ice_output *output, double latest,
+                          ice_error *err) {
+  const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
+  const int64_t opening = size_with(steps, output, 0), step = size_with(steps, output, 1) - opening;
   ice_mapping file = {0};
   int64_t count = 0;
-  if (comm->rank == 0 && !open_own(&file, steps, err))
-    count = (file.size - opening) / (size_with(steps, output, 1) - opening);
+  if (draft.comm->rank == 0 && !open_own(&file, steps, err)) {
+    count = (file.size - opening) / step;
+    const ice_mapping last = {file.bytes + opening + ice_max(0, count - 1) * step, step};
+    if (count && !ice_outbin_finished(last, latest).count) count--;
+    if (opening + count * step < file.size) shorten(&draft, opening + count * step, err);
+  }
   ice_mapping_close(&file);
-  ice_comm_broadcast(comm, &count, sizeof count, 0);
-  ice_agree(comm, err);
+  ice_comm_broadcast(draft.comm, &count, sizeof count, 0);
+  ice_agree(draft.comm, err);
   return count;
 }
 
 static ice_status write_step(const ice_steps *steps, const ice_output *output, int64_t index,
                              ice_error *err) {
-  (void)index; /* a step follows the one before it */
+  (void)index; /* the time tells where a step goes */
   const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
-  const int64_t count = count_written(steps, output, err), size = size_with(steps, output, count);
+  const int64_t count = keep_until(steps, output, nextafter(output->mesh->time, -INFINITY), err);
+  const int64_t size = size_with(steps, output, count);
   if (err->status) return err->status;
   append_step((cursor){output, &draft, size, (int32_t)count + 1}, steps, err);
   if (ice_agree(draft.comm, err) && draft.comm->rank == 0) shorten(&draft, size, err);
   return err->status;
 }
 
+/* The file has no other steps than finished ones, but holds on to the room for them. */
 static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t count,
                       ice_error *err) {
-  (void)count; /* only finished steps are in the file */
+  (void)count;
   const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
-  const int64_t size = size_with(steps, output, count_written(steps, output, err));
+  const int64_t size = size_with(steps, output, keep_until(steps, output, INFINITY, err));
   if (!err->status && draft.comm->rank == 0) shorten(&draft, size, err);
   return ice_agree(draft.comm, err);
 }

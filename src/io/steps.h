@@ -31,7 +31,8 @@ typedef struct {
 ice_status ice_steps_begin(const ice_steps *steps, const ice_output *output, int64_t first,
                            ice_error *err);
 
-/* Fills a step, at the time of the output's mesh, and brings the totals of the run up to date. */
+/* Fills the next step, at the time of the output's mesh, and brings the totals of the run up to
+ * date. The last finished step may be written again, at its own time. */
 ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int64_t index,
                            ice_error *err);
 

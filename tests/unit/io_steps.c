@@ -164,6 +164,7 @@ TEST(a_failed_run_ends_on_its_last_state) {
   begin(&r, 0, 0);
   write_steps(&r, 0, 2);
   write_at(&r, 2, 1.25);
+  write_at(&r, 2, 1.25);
   assert_int_equal(ice_steps_cut(&r.steps, &r.made.output, 3, &(ice_error){0}), ICE_OK);
   assert_series("year", "0 1 1.25");
   assert_series("time", "0 365 456.25");
@@ -360,6 +361,7 @@ TEST(an_outbin_keeps_its_finished_steps) {
   plan(&r, 2.5, 3);
   begin(&r, 1.5, 1);
   write_steps(&r, 1, 3);
+  write_steps(&r, 2, 3);
   char *series = outbin_series();
   assert_string_equal(series, "0:100 1:101 2.5:102.5 5:105 ");
   free(series);
