@@ -1,5 +1,6 @@
 """Fixtures for the whole-run tests, each of which runs in an empty folder of its own."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,17 @@ def backend(request):
 def method(request):
     """Each value of solver.method that names a solver."""
     return request.param
+
+
+@pytest.fixture
+def small_disk(empty_folder):
+    disk = Path("disk").resolve()
+    disk.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk]
+    if subprocess.run(mount, capture_output=True, check=False).returncode:
+        pytest.skip("mounting a small file system is not allowed")
+    yield disk
+    subprocess.run(["umount", disk], check=True)
 
 
 def folder_contents():

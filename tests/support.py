@@ -1,6 +1,7 @@
 """What the whole-run tests share: running the program, and reading what it wrote."""
 
 import os
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -87,6 +88,21 @@ def attribute(path, name):
     with h5py.File(path) as file:
         value = np.ravel(file.attrs[name])[0]
     return value.decode() if isinstance(value, bytes) else value
+
+
+def outbin_records(path):
+    """The name, time, step and value of each. This shares nothing with icestream's own reader."""
+    data, at = Path(path).read_bytes(), 0
+    while at < len(data):
+        (length,) = struct.unpack_from("<i", data, at)
+        name, time, step, kind, rows = struct.unpack_from(f"<{length}sdiii", data, at + 4)
+        at += length + 24
+        if kind == 2:
+            value, at = data[at : at + rows - 1].decode(), at + rows
+        else:
+            at += 4 if kind == 3 else 0  # the one column
+            value, at = np.frombuffer(data, "<f8", rows, at), at + 8 * rows
+        yield name[:-1].decode(), time, step, value
 
 
 def velocity(path):

@@ -3,14 +3,26 @@
 #include "base/hash.h"
 #include "evolve/diagnostics.h"
 #include "model/checkpoint.h"
+#include "model/fingerprint.h"
 #include "model/result.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+/* When the run ends and writes, and how long its steps may be, can change on a restart. */
+static uint64_t fingerprint_of(const ice_evolution *evolution) {
+  const ice_deck *deck = &evolution->sim->problem->deck;
+  const double settings[] = {deck->time.start, deck->physics.min_thickness, deck->physics.melt,
+                             deck->grounding_line_moves};
+  uint64_t hash = ice_hash(1, ice_forcing_fingerprint(&evolution->forcing));
+  for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
+  return hash;
+}
+
 ice_record ice_record_create(ice_evolution *evolution, const char *path) {
   ice_record record = {evolution, .path = path};
   record.times = ice_deck_output_times(&evolution->sim->problem->deck, &record.count);
+  record.fingerprint = ice_problem_fingerprint(evolution->sim->problem) + fingerprint_of(evolution);
   return record;
 }
 
@@ -56,7 +68,8 @@ static ice_status act_on_file(ice_record *record, const ice_output *output, acti
                      record->count,
                      .chosen = deck->output.fields,
                      .diagnostics = diagnostics,
-                     .n_diagnostics = ICE_DIAGNOSTICS};
+                     .n_diagnostics = ICE_DIAGNOSTICS,
+                     .fingerprint = record->fingerprint};
   memcpy(steps.varies, evolution->changes.varies, sizeof steps.varies);
   if (ice_diagnose(evolution, diagnostics, err) ||
       (!record->is_begun && ice_steps_begin(&steps, output, record->next, err)))
@@ -116,16 +129,6 @@ static void list_ledger(named_state *state, const char *prefix, ice_ledger *ledg
     list_number(state, prefix, ice_book_name(book), &ledger->booked[book]);
 }
 
-/* When the run ends and writes, and how long its steps may be, can change on a restart. */
-static uint64_t fingerprint_of(const ice_evolution *evolution) {
-  const ice_deck *deck = &evolution->sim->problem->deck;
-  const double settings[] = {deck->time.start, deck->physics.min_thickness, deck->physics.melt,
-                             deck->grounding_line_moves};
-  uint64_t hash = ice_hash(1, ice_forcing_fingerprint(&evolution->forcing));
-  for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
-  return hash;
-}
-
 static void list_state(named_state *state, ice_evolution *evolution) {
   const ice_sheet *sheet = &evolution->sheet;
   state->run =
@@ -142,6 +145,7 @@ static void list_state(named_state *state, ice_evolution *evolution) {
 }
 
 ice_status ice_record_save(const ice_record *record, const char *checkpoint, ice_error *err) {
+  if (ice_steps_flush(record->path, record->evolution->sim->problem->comm, err)) return err->status;
   named_state state;
   list_state(&state, record->evolution);
   ice_mesh mesh = take_snapshot(record->evolution);
@@ -164,9 +168,6 @@ ice_status ice_record_restore(ice_record *record, const char *checkpoint, ice_er
   while (record->next < record->count &&
          record->times[record->next] <= evolution->now.elapsed + rounding)
     record->next++;
-  /* The end of a shorter run need not be a step of this one's result. */
-  if (evolution->written[0].elapsed > record->times[record->next - 1] + rounding)
-    evolution->written[0] = evolution->written[1];
   if (ice_evolution_resume(evolution, err)) return err->status;
   return write_state(record, ONLY_BEGIN, err);
 }

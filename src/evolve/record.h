@@ -9,7 +9,8 @@ typedef struct {
   const char *path;
   double *times; /* see ice_deck_output_times() */
   int64_t count, next;
-  bool is_begun; /* whether the file is in place */
+  uint64_t fingerprint; /* of the problem and its forcing */
+  bool is_begun;        /* whether the file is in place */
 } ice_record;
 
 /* Of an evolution that has been started. Free it even if it is never written. */

@@ -41,8 +41,8 @@ ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int
   return format_of(steps)->write(steps, output, index, err);
 }
 
-ice_status ice_steps_flush(const ice_steps *steps, const ice_comm *comm, ice_error *err) {
-  const ice_draft file = ice_draft_in_place(comm, steps->path);
+ice_status ice_steps_flush(const char *path, const ice_comm *comm, ice_error *err) {
+  const ice_draft file = ice_draft_in_place(comm, path);
   return ice_draft_flush(&file, err);
 }
 

@@ -37,7 +37,7 @@ ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int
                            ice_error *err);
 
 /* Makes the finished steps outlast a power cut, as a checkpoint that follows them does. */
-ice_status ice_steps_flush(const ice_steps *steps, const ice_comm *comm, ice_error *err);
+ice_status ice_steps_flush(const char *path, const ice_comm *comm, ice_error *err);
 
 /* For a run that cannot go on. Drops the steps from `count` on, which it has not written; or, with
  * no room for a copy, leaves them unfinished. */

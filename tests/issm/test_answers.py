@@ -1,11 +1,19 @@
 """icestream against the answers that ISSM saved for the same models."""
 
-import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import SHARED, attribute, icestream, read, relative_difference, shared_file, velocity
+from support import (
+    SHARED,
+    attribute,
+    icestream,
+    outbin_records,
+    read,
+    relative_difference,
+    shared_file,
+    velocity,
+)
 
 # Without the folder, one case stays to be reported as skipped.
 STEADY_CASES = sorted(
@@ -16,19 +24,8 @@ STEADY_CASES = sorted(
 
 
 def read_outbin(path):
-    """The records by name. This shares nothing with icestream's own reader."""
-    data, at, records = Path(path).read_bytes(), 0, {}
-    while at < len(data):
-        (length,) = struct.unpack_from("<i", data, at)
-        name, _, _, kind, rows = struct.unpack_from(f"<{length}sdiii", data, at + 4)
-        at += length + 24
-        if kind == 2:
-            value, at = data[at : at + rows - 1].decode(), at + rows
-        else:
-            at += 4 if kind == 3 else 0  # the one column
-            value, at = np.frombuffer(data, "<f8", rows, at), at + 8 * rows
-        records[name[:-1].decode()] = value
-    return records
+    """The records by name, each at its last step."""
+    return {name: value for name, _, _, value in outbin_records(path)}
 
 
 def solve(case, *options, output="result.nc", **sets):

@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -117,17 +116,6 @@ def test_kill_at_random_moments_spares_the_checkpoint(shelf):
     icestream(*arguments, sets=sets, status=3)
     icestream("run", shelf, "-o", "left-alone.nc", sets=sets, status=3)
     assert_same_bits("out.nc", "left-alone.nc")
-
-
-@pytest.fixture
-def small_disk(empty_folder):
-    disk = Path("disk").resolve()
-    disk.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk]
-    if subprocess.run(mount, capture_output=True, check=False).returncode:
-        pytest.skip("mounting a small file system is not allowed")
-    yield disk
-    subprocess.run(["umount", disk], check=True)
 
 
 @pytest.mark.parametrize(("ranks", "room"), [(1, 0), (1, 0.1), (3, 0.9)])

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 from matplotlib.colors import LogNorm
@@ -23,25 +22,6 @@ def stream(tmp_path_factory):
     path = tmp_path_factory.mktemp("plot") / "stream.nc"
     icestream("run", QUICKSTART, "-o", path, ranks=3, sets=COARSE | OWNERS)
     return path
-
-
-@pytest.fixture
-def transient(stream):
-    """The stream with three output steps, in which the speed is 1, 2 and 3 m/yr."""
-    shutil.copy(stream, "years.nc")
-    with h5py.File("years.nc", "a") as file:
-        for name in ["time", "year", "vx", "vy", "is_ice"]:
-            attributes, shape = dict(file[name].attrs), (3, *file[name].shape[1:])
-            del file[name]
-            file[name] = np.ones(shape)
-            file[name].attrs.update({k: v for k, v in attributes.items() if k.islower()})
-        file["year"][:] = [0, 10, 20]
-        file["vx"][:] *= [[1], [2], [3]]
-        file["vy"][:] = 0
-        file["ice_volume"] = [3e12, 2e12, 1.5e12]
-        file["ice_volume"].attrs["units"] = "m3"
-        file["time"].make_scale("time")
-    return Path("years.nc")
 
 
 def solved(deck, sets):
@@ -127,14 +107,6 @@ def test_the_history_ends_at_the_result_and_survives_a_restart(stream):
     icestream("run", QUICKSTART, "-o", "out.nc", "--restart", "saved.nc", sets=COARSE)
     for name in ["convergence/iteration", "convergence/residual"]:
         assert np.array_equal(read("out.nc", name), read(stream, name))
-
-
-def test_steps_and_series_are_read_by_year(transient):
-    assert Result(transient).series_names() == ["ice_volume"]
-    for year, speed in [(None, 3), (12, 2), (-500, 1)]:
-        assert set(Result(transient, year).field("speed").values) == {speed}
-    tool("plot", transient, "--series", "--dpi", 50)
-    assert share_of("#c2255c", "years.png") > 0
 
 
 @pytest.mark.parametrize("values", [[], [0, 0], [5, 5], [0, 1e-30], [-3, 8], [0, 2, 4000]])

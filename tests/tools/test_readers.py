@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from support import ROOT, attribute, icestream, read
 
+IN_TIME = {"time.end": 2, "output.every": 1}
+
 IN_PARAVIEW = """
 import json, sys
 from paraview import simple
@@ -33,7 +35,7 @@ plugin, own = IcestreamReader(FileName="out.nc"), vtkNetCDFUGRIDReader()
 own.SetFileName("out.nc")
 changing = ["vx", "vy", "thickness", "viscosity"]
 seen = {
-    "plugin": list(steps_of(plugin.GetClientSideObject(), [*changing, "bed", "hardness"])),
+    "plugin": list(steps_of(plugin.GetClientSideObject(), [*changing, "bed", "base"])),
     "VTK": list(steps_of(own, changing)),
 }
 with open("seen.json", "w") as file:
@@ -68,16 +70,28 @@ def test_xarray_decodes_it():
 @pytest.mark.skipif(
     not os.environ.get("ICESTREAM_PARAVIEW"), reason="ICESTREAM_PARAVIEW is not set"
 )
-def test_paraview_sees_the_mesh_and_its_fields():
-    """Through our plugin, and through VTK's own reader, at every step that the file has."""
+@pytest.mark.parametrize(
+    ("sets", "status"),
+    [
+        ({}, 0),
+        (IN_TIME, 0),
+        (IN_TIME | {"output.fields": "viscosity", "checkpoint.wall_limit": "1e-6 s"}, 75),
+    ],
+    ids=["one solve", "in time", "stopped"],
+)
+def test_paraview_sees_the_mesh_and_its_fields(shelf, sets, status):
+    """Our plugin shows the finished steps, and VTK's own reader all that the file has."""
+    icestream("run", shelf, "-o", "out.nc", sets=sets, status=status)
     plugin = ROOT / "scripts/paraview-reader.xml"
     subprocess.run([os.environ["ICESTREAM_PARAVIEW"], "-c", IN_PARAVIEW, plugin], check=True)
     with h5py.File("out.nc") as file:
         for reader, steps in json.loads(Path("seen.json").read_text()).items():
-            assert len(steps) == len(file["time"]), reader
+            count = 1 if status and reader == "plugin" else len(file["time"])
+            assert len(steps) == count, reader
             for step, seen in enumerate(steps):
                 assert np.array_equal(np.transpose(seen.pop("points"))[:2], [file["x"], file["y"]])
                 assert np.array_equal(seen.pop("triangles"), np.ravel(file["triangles"]))
                 for name, values in seen.items():
-                    stored = file[name][step] if file[name].ndim == 2 else file[name]
-                    assert np.array_equal(values, stored), (reader, name)
+                    item = file[name if name in file else f"latest_even/{name}"]
+                    stored = item[step] if item.ndim == 2 else item
+                    assert np.array_equal(values, stored, equal_nan=True), (reader, name)

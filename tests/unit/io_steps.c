@@ -284,7 +284,7 @@ TEST(dev_null_discards_the_steps) {
   make_run(&r, "/dev/null", 4);
   begin(&r, 1, 2);
   write_steps(&r, 2, 4);
-  assert_int_equal(ice_steps_flush(&r.steps, &ice_comm_alone, &(ice_error){0}), ICE_OK);
+  assert_int_equal(ice_steps_flush(r.steps.path, &ice_comm_alone, &(ice_error){0}), ICE_OK);
   assert_int_equal(ice_steps_cut(&r.steps, &r.made.output, 4, &(ice_error){0}), ICE_OK);
   free_strip(&r.made);
 }
