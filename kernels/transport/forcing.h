@@ -9,12 +9,20 @@
 typedef struct {
   const double *earlier, *later;
   double weight; /* of the later */
+  bool by_root;  /* it is the square roots that change linearly */
   double *out;
 } ice_blend;
 
 ICE_POINTWISE void ice_blend_records(const ice_blend *job, ice_local i) {
   const double earlier = job->earlier[i];
-  job->out[i] = job->weight == 0 ? earlier : earlier + job->weight * (job->later[i] - earlier);
+  if (job->weight == 0) {
+    job->out[i] = earlier;
+  } else if (job->by_root) {
+    const double root = sqrt(earlier) + job->weight * (sqrt(job->later[i]) - sqrt(earlier));
+    job->out[i] = root * root;
+  } else {
+    job->out[i] = earlier + job->weight * (job->later[i] - earlier);
+  }
 }
 
 enum { ICE_MOST_INPUTS = 64 };

@@ -41,7 +41,9 @@ static const double *fetch(ice_stream *stream, const ice_problem *problem, const
 ice_status ice_stream_seek(ice_stream *stream, const ice_problem *problem, const ice_system *system,
                            double elapsed, ice_error *err) {
   const int64_t later = first_later(stream, problem, elapsed), earlier = ice_max(later - 1, 0);
-  ice_blend job = {.earlier = fetch(stream, problem, system, earlier, err), .out = stream->values};
+  ice_blend job = {.earlier = fetch(stream, problem, system, earlier, err),
+                   .by_root = stream->series.by_root,
+                   .out = stream->values};
   if (later > 0 && later < stream->series.count && !stream->series.holds) {
     const double from = time_of(stream, problem, earlier);
     job.later = fetch(stream, problem, system, later, err);

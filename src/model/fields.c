@@ -31,13 +31,18 @@ static ice_status read_unless_raster(const ice_source *source, ice_unit_basis ba
 ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
     const ice_source *source = &deck->fields[id];
-    const char *file = deck->mesh.file;
     if (!keeps_stored(source, id)) ice_field_free(&mesh->fields[id]);
     if (source->kind != ICE_SOURCE_NONE) mesh->derived[id] = false;
-    if (source->kind == ICE_SOURCE_FILE) {
-      file = source->file;
-      if (read_unless_raster(source, ice_deck_basis(deck), mesh, id, err)) break;
-    }
+    if (source->kind == ICE_SOURCE_FILE)
+      read_unless_raster(source, ice_deck_basis(deck), mesh, id, err);
+  }
+  return err->status;
+}
+
+ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
+    const ice_source *source = &deck->fields[id];
+    const char *file = source->kind == ICE_SOURCE_FILE ? source->file : deck->mesh.file;
     if (!ice_source_reads(source, id)) ice_mesh_check_field(mesh, id, file, deck->year, err);
     ice_mesh_compact_field(mesh, id);
   }

@@ -6,9 +6,10 @@
 #include "mesh/mesh.h"
 #include "model/rasters.h"
 
-/* Before refinement: keeps the stored fields that the deck leaves alone, reads those that it takes
- * from other files, and checks them all. */
+/* Before refinement: keeps the stored fields that the deck leaves alone, and reads those that it
+ * takes from other files. They are checked once series have their first values. */
 ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
 /* After it: evaluates numbers, expressions and rasters, derives the geometry, puts each field where
  * the equations read it, and refuses a problem that lacks one. */

@@ -130,7 +130,7 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   mesh->time = deck->time.start;
   ice_geometry_drop_stale(deck, mesh);
   if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err) ||
-      ice_series_find(problem, err))
+      ice_series_find(problem, err) || ice_fields_check_stored(deck, mesh, err))
     return err->status;
   ice_where_prepare(deck, mesh);
   for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);

@@ -67,7 +67,7 @@ static ice_mesh copy_bare(const ice_mesh *mesh) {
 static ice_status name_record(const ice_deck *deck, ice_series series, int64_t record,
                               ice_error *err) {
   const size_t used = strlen(err->message);
-  if (err->status)
+  if (err->status && series.times)
     snprintf(err->message + used, sizeof err->message - used,
              " (in step %" PRId64 " of the series, for the year %.10g)", record,
              series.times[record] / deck->year);

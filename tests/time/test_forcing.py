@@ -1,0 +1,196 @@
+"""Runs in time follow their series and their units, however they are refined, split or stopped."""
+
+from pathlib import Path
+
+import h5py
+import netCDF4
+import numpy as np
+import pytest
+from data.grids import X, Y, plane, source, write_raster
+from support import SHELF, grid, icestream, read, write_mesh
+
+SMB = "forcing.surface_mass_balance"
+YEARS = np.array([2000.0, 2001, 2003, 2004])
+SCALES = np.array([1.0, 3, -1, 2])
+SPAN = {"time.start": 1999.5, "time.end": 2004.5}
+INTEGRAL = 0.5 + 2 + 2 + 0.5 + 1  # of the scales over that span
+
+STILL = """\
+mesh.file: mesh.h5
+geometry: {bed: 0, thickness: 100}
+rheology.hardness: 1.9e8
+friction.coefficient: 1e6
+fixed: {vx: 0, vy: 0}
+"""
+
+
+def slope(x, y):
+    return (x + 2 * y) / 1e5
+
+
+def write_series(pattern, scales=SCALES, path="r.nc", **attributes):
+    axes = {"time": YEARS, "y": Y, "x": X}
+    write_raster(scales[:, None, None] * pattern, axes, path, **attributes)
+
+
+@pytest.fixture
+def still(empty_folder):
+    """The deck of ice that cannot move. r.nc and mesh.h5 hold the series of SCALES * slope."""
+    mesh = grid()
+    series = SCALES[:, None] * slope(mesh["x"], mesh["y"])
+    write_mesh("mesh.h5", {**mesh, "year": YEARS, "rate": series})
+    write_series(plane() / 1e5)
+    Path("still.yaml").write_text(STILL)
+    return "still.yaml"
+
+
+def store_as(name):
+    with h5py.File("mesh.h5", "a") as file:
+        file[name] = file["rate"][...]
+
+
+def gain(deck, sets, *options, ranks=1):
+    icestream("run", deck, "-o", "out.nc", *options, ranks=ranks, sets=sets)
+    return read("out.nc", "thickness") - 100
+
+
+def assert_gain(values, scale):
+    expected = scale * slope(read("out.nc", "x"), read("out.nc", "y"))
+    np.testing.assert_allclose(values, expected, rtol=0, atol=1e-11)
+
+
+KINDS = {
+    "raster": ({SMB: source()}, 1),
+    "definition": ({"define.a": source(), SMB: "2 * a"}, 2),
+    "variable": ({SMB: "{file: mesh.h5, variable: rate}"}, 1),
+    "stored": ({}, 1),
+    "stored and scaled": ({SMB: "3 * surface_mass_balance"}, 3),
+    "read by another": ({"forcing.grounded_melt": "surface_mass_balance / 4"}, 0.75),
+}
+
+
+@pytest.mark.parametrize(("refine", "ranks"), [(0, 1), (2, 3)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_still_ice_gains_the_integral_of_a_series(still, kind, refine, ranks):
+    store_as("surface_mass_balance")
+    sets, share = KINDS[kind]
+    assert_gain(gain(still, {**SPAN, **sets, "mesh.refine": refine}, ranks=ranks), share * INTEGRAL)
+
+
+def test_every_back_end_follows_a_series(still, backend):
+    assert_gain(gain(still, {**SPAN, SMB: source()}, "--backend", backend), INTEGRAL)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_series_on_the_faces_acts_as_one_record_does(still, ranks):
+    pattern = np.random.default_rng(1).random(len(grid()["triangles"]))
+    with h5py.File("mesh.h5", "a") as file:
+        file["series"], file["mean"] = SCALES[:, None] * pattern, INTEGRAL / 5 * pattern
+    series, mean = (
+        gain(
+            still, {**SPAN, "mesh.refine": 1, SMB: f"{{file: mesh.h5, variable: {v}}}"}, ranks=ranks
+        )
+        for v in ("series", "mean")
+    )
+    assert np.ptp(mean) > 1
+    np.testing.assert_allclose(series, mean, rtol=0, atol=1e-11)
+
+
+def test_a_result_is_a_series_only_where_the_deck_names_it(still):
+    steps = {"time.start": 2000, "time.end": 2004, "output.every": 1}
+    sets = {**steps, SMB: source(), "output.fields": "[surface_mass_balance]"}
+    icestream("run", still, "-o", "first.nc", sets=sets)
+    assert_gain(gain(still, {**steps, SMB: "{file: first.nc}"}), 4.5)
+    assert_gain(gain("first.nc", steps), 4.5 + 4 * SCALES[-1])
+
+
+def test_a_bad_record_stops_the_run_and_is_named(still):
+    store_as("surface_mass_balance")
+    with h5py.File("mesh.h5", "a") as file:
+        file["surface_mass_balance"][3, 40] = np.nan
+    sets = {**SPAN, "output.every": 0.5}
+    done = icestream("run", still, "-o", "out.nc", sets=sets, ranks=2, status=3)
+    assert "surface_mass_balance is NaN at vertex 40" in done.stderr
+    assert "step 3 of the series, for the year 2004" in done.stderr
+    assert_gain(gain("out.nc", {"time.end": 0}), 0.5 + 2 + 2)
+
+
+@pytest.mark.parametrize("place", ["deck", "named number", "raster", "named raster", "variable"])
+@pytest.mark.parametrize("units", ["kg m-2 yr-1", "mm w.e./yr"])
+def test_a_mass_of_917_thickens_ice_by_a_metre_a_year(still, units, place):
+    write_raster(np.full_like(plane(), 917), units=units)
+    with h5py.File("mesh.h5", "a") as file:
+        file.create_dataset("mass", data=np.full(len(file["x"]), 917)).attrs["units"] = units
+    sets = {
+        "deck": {SMB: f"917 {units}"},
+        "named number": {"define.a": f"917 {units}", SMB: "a"},
+        "raster": {SMB: source()},
+        "named raster": {"define.a": source(), SMB: "a"},
+        "variable": {SMB: "{file: mesh.h5, variable: mass}"},
+    }[place]
+    np.testing.assert_allclose(gain(still, {**sets, "time.end": 1}), 1, rtol=1e-12)
+    lighter = {**sets, "time.end": 1, "constants.ice_density": 900}
+    np.testing.assert_allclose(gain(still, lighter), 917 / 900, rtol=1e-12)
+
+
+@pytest.mark.parametrize("sets", [{"vx": source()}, {"vx": "a"}, {"thickness": source()}])
+def test_a_boundary_follows_a_series_that_covers_only_it(shelf, sets):
+    values = np.array([300.0, 400, 200, 350])
+    write_series(np.where(X < 5e3, 1, np.nan) * np.ones_like(plane()), values)
+    ((name, value),) = sets.items()
+    more = {f"boundaries.west.{name}": value, "define.a": source(), "output.every": 0.5}
+    icestream("run", shelf, "-o", "out.nc", ranks=2, sets={**SPAN, **more})
+    with netCDF4.Dataset("out.nc") as file:
+        expected = np.interp(file["year"][:], YEARS, values)
+        at_inflow = file[name][:][:, file["x"][:] == 0]
+    assert at_inflow.shape == (11, 11)
+    np.testing.assert_allclose(at_inflow, np.tile(expected[:, None], 11), rtol=1e-12)
+
+
+def test_a_series_of_hardness_is_its_expression(shelf):
+    write_series(np.ones_like(plane()), 1.9e8 - 1e7 * (YEARS - 2000))
+    span = {"time.start": 2000, "time.end": 2004, "output.every": 1, "time.max_step": 0.5}
+    for name, value in {"a.nc": source(), "b.nc": "1.9e8 - 1e7 * (t - 2000)"}.items():
+        icestream("run", shelf, "-o", name, sets={**span, "rheology.hardness": value})
+    icestream("compare", "a.nc", "b.nc", "--rtol", 1e-7)
+    np.testing.assert_allclose(read("a.nc", "hardness"), 1.5e8)
+
+
+@pytest.fixture
+def flowing(still):
+    """The deck of a refined shelf that has a series of each kind."""
+    store_as("basal_melt")
+    write_series(np.ones_like(plane()), 300 + 20 * SCALES, "inflow.nc")
+    Path("deck.yaml").write_text(
+        SHELF.split("\n", 1)[1].replace("vx: 300", f"vx: {source('inflow.nc')}")
+        + f"""\
+mesh: {{file: mesh.h5, refine: 1}}
+define.a: {source()}
+forcing.surface_mass_balance: a * thickness / 1000
+time: {{start: 2000, end: 2004}}
+output.every: 0.8
+"""
+    )
+    return "deck.yaml"
+
+
+def assert_same_bits(first, second):
+    for name in ["thickness", "vx", "vy", "ice_volume"]:
+        with h5py.File(first) as a, h5py.File(second) as b:
+            assert np.array_equal(a[name], b[name]), name
+
+
+def test_a_restart_between_records_keeps_the_bits(flowing, method):
+    sets = {"solver.method": method}
+    icestream("run", flowing, "-o", "whole.nc", sets=sets)
+    stop = {**sets, "time.end": 2001.6, "checkpoint.file": "stop.nc"}
+    icestream("run", flowing, "-o", "parts.nc", sets=stop)
+    icestream("run", flowing, "-o", "parts.nc", "--restart", "stop.nc", sets=sets)
+    assert_same_bits("whole.nc", "parts.nc")
+
+
+def test_series_keep_their_bits_on_several_ranks(flowing):
+    for ranks in (1, 3):
+        sets = {"solver.method": "pt", "solver.tile_size": 32}
+        icestream("run", flowing, "-o", f"{ranks}.nc", ranks=ranks, sets=sets)
+    assert_same_bits("1.nc", "3.nc")
