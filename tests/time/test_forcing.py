@@ -112,7 +112,8 @@ def test_a_bad_record_stops_the_run_and_is_named(still):
     done = icestream("run", still, "-o", "out.nc", sets=sets, ranks=2, status=3)
     assert "surface_mass_balance is NaN at vertex 40" in done.stderr
     assert "step 3 of the series, for the year 2004" in done.stderr
-    assert_gain(gain("out.nc", {"time.end": 0}), 0.5 + 2 + 2)
+    assert read("out.nc", "year")[-1] == pytest.approx(2003)
+    assert_gain(read("out.nc", "thickness") - 100, 0.5 + 2 + 2)
 
 
 @pytest.mark.parametrize("place", ["deck", "named number", "raster", "named raster", "variable"])
