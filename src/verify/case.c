@@ -18,7 +18,7 @@ static char *whole_deck(const ice_case *c) {
   return ice_text_format("%s"
                          "define.angle: %s\n"
                          "define.s: x * cos(angle) + y * sin(angle)\n"
-                         "define.t: y * cos(angle) - x * sin(angle)\n"
+                         "define.across: y * cos(angle) - x * sin(angle)\n"
                          "define.exact_vx: u * cos(angle) - v * sin(angle)\n"
                          "define.exact_vy: v * cos(angle) + u * sin(angle)\n"
                          "initial: {vx: exact_vx, vy: exact_vy}\n",
@@ -60,5 +60,9 @@ ice_status ice_case_load(const ice_case *c, ice_problem *problem, ice_error *err
                    deck->mesh.rectangle.spacing, (uint64_t)mesh->nodes.total);
   if (c->grading) grade(mesh, deck->mesh.rectangle.x, c->grading);
   ice_mesh_rotate(mesh, ANGLE);
-  return ice_problem_load_fields(problem, err);
+  if (ice_problem_load_fields(problem, err) || !c->slab) return err->status;
+  ice_field_free(&mesh->fields[ICE_THICKNESS]);
+  double *thickness = ice_mesh_new_field(mesh, ICE_THICKNESS, ICE_AT_NODES);
+  for (ice_global v = 0; v < mesh->nodes.count; v++) thickness[v] = c->slab;
+  return ICE_OK;
 }

@@ -4,24 +4,20 @@
 
 #include "model/problem.h"
 #include "model/processor.h"
-
-/* How far an answer is from the exact one. */
-typedef struct {
-  double relative; /* in the L2 norm: integrated over the triangles */
-  double largest;  /* at any vertex, in the bare unit */
-} ice_discrepancy;
+#include "verify/discrepancy.h"
 
 /* Collective. Solves a loaded problem, and compares the answer with the exact one. */
 typedef ice_status ice_measure(ice_problem *problem, const ice_processor *processor,
                                ice_discrepancy *found, ice_error *err);
 
 /* The deck describes the coarsest mesh, as a rectangle that is then turned. So its expressions use
- * the coordinates `s` and `t`, along and across the rectangle, in place of x and y. They define the
+ * the coordinates `s`, along the rectangle, and `across` in place of x and y. They define the
  * exact velocity as `u` and `v` in that frame, and may use it as `exact_vx` and `exact_vy`. */
 typedef struct {
   const char *name;
   const char *deck;
   double grading; /* if not 0, cells grow by this factor from the west side to the east */
+  double slab;    /* if not 0, the ice starts this thick, and on the first mesh alone [m] */
   ice_measure *measure;
 } ice_case;
 

@@ -1,6 +1,6 @@
 /* The exact solutions. docs/verification.md has their formulas and sources. */
 #include "verify/case.h"
-#include "verify/velocity.h"
+#include "verify/measures.h"
 
 /* A section may be opened only once in a deck, so pieces that cases share use dotted keys. */
 
@@ -9,10 +9,10 @@
 #define EXACT_ALL_ROUND                                                                            \
   "boundaries: {west: " EXACT ", east: " EXACT ", south: " EXACT ", north: " EXACT "}\n"
 
-#define FLOWLINE                                                                                   \
+#define FLOWLINE(west)                                                                             \
   "define.v: 0\n"                                                                                  \
   "boundaries:\n"                                                                                  \
-  "  west: " EXACT "\n"                                                                            \
+  "  west: " west "\n"                                                                             \
   "  south: {type: free_slip}\n"                                                                   \
   "  north: {type: free_slip}\n"                                                                   \
   "  east: {type: front}\n"
@@ -34,7 +34,7 @@
   "define.C: year * (ice_density * gravity * (1 - ice_density / water_density) / (4 * B))^3\n"     \
   "define.Q: u0 * H0\n"                                                                            \
   "geometry: {bed: -2000, thickness: H}\n"                                                         \
-  "rheology.hardness: B\n" FLOWLINE
+  "rheology.hardness: B\n" FLOWLINE(EXACT)
 
 /* Ice that thins linearly, and spreads as if it had the given density in air. */
 #define WEDGE                                                                                      \
@@ -44,7 +44,7 @@
   "define.H: H0 - thinning * s / L\n"                                                              \
   "define.u: u0 + year * L * (density * gravity / (4 * B))^3 * (H0^4 - H^4) / (4 * thinning)\n"    \
   "geometry.thickness: H\n"                                                                        \
-  "rheology.hardness: B\n" FLOWLINE
+  "rheology.hardness: B\n" FLOWLINE(EXACT)
 
 /* Tsai's law is plastic if its power law is too strong ever to take over. */
 static const char plastic_stream[] =
@@ -53,7 +53,7 @@ static const char plastic_stream[] =
     "define:\n"
     "  L: 40 km\n"
     "  m: 10\n"
-    "  a: abs(t) / L\n"
+    "  a: abs(across) / L\n"
     "  w: (m + 1)^(1 / m)\n"
     "  z0: (a^4 - w^4) / 4\n"
     "  z1: (a^(m + 4) - w^(m + 4)) / ((m + 1) * (m + 4))\n"
@@ -66,7 +66,7 @@ static const char plastic_stream[] =
 static const char channel[] = //
     "title: Flow between walls without slip, on a bed without drag\n"
     "mesh.rectangle: {x: [0, L], y: [-L, L], spacing: L / 4}\n"
-    "define: {L: 50 km, u: speed * (1 - (t / L)^4) / 2}\n"
+    "define: {L: 50 km, u: speed * (1 - (across / L)^4) / 2}\n"
     "friction.coefficient: 0\n" SLAB;
 
 static const char shelf[] = //
@@ -75,13 +75,28 @@ static const char shelf[] = //
     "constants: {ice_density: 910, water_density: 1028, gravity: 9.81}\n"
     "define: {H0: 600, u0: 300, B: 1.9e8, H: (4 * C * s / Q + H0^-4)^(-1 / 4), u: Q / H}\n" SHELF;
 
+#define ACCUMULATING_SHELF                                                                         \
+  "constants: {ice_density: 900, water_density: 1000, gravity: 9.8}\n"                             \
+  "define: {H0: 500, u0: 50, B: 1.4579e-25^(-1 / 3), M: 0.3}\n"                                    \
+  "define.u: (u0^4 + C / M * ((M * s + Q)^4 - Q^4))^(1 / 4)\n"                                     \
+  "define.H: (M * s + Q) / u\n" SHELF
+
 static const char accumulating_shelf[] =
     "title: A steady shelf under snowfall\n"
-    "mesh.rectangle: {x: [0, 200 km], y: [0, 25 km], spacing: 12.5 km}\n"
-    "constants: {ice_density: 900, water_density: 1000, gravity: 9.8}\n"
-    "define: {H0: 500, u0: 50, B: 1.4579e-25^(-1 / 3), M: 0.3}\n"
-    "define.u: (u0^4 + C / M * ((M * s + Q)^4 - Q^4))^(1 / 4)\n"
-    "define.H: (M * s + Q) / u\n" SHELF;
+    "mesh.rectangle: {x: [0, 200 km], y: [0, 25 km], spacing: 12.5 km}\n" ACCUMULATING_SHELF;
+
+/* Ice crosses this shelf in 1,200 years, after which none is left of that at the start. */
+static const char lasting_shelf[] =
+    "title: The shelf under snowfall, 1,500 years on\n"
+    "mesh.rectangle: {x: [0, 200 km], y: [0, 25 km], spacing: 25 km}\n"
+    "forcing.surface_mass_balance: M\n"
+    "time.end: 1500\n" ACCUMULATING_SHELF;
+
+static const char settling_shelf[] =
+    "title: The shelf under snowfall, 2,000 years after it was a flat slab, at 2 km\n"
+    "mesh.rectangle: {x: [0, 200 km], y: [0, 4 km], spacing: 2 km}\n"
+    "forcing.surface_mass_balance: M\n"
+    "time.end: 2000\n" ACCUMULATING_SHELF;
 
 static const char linear_shelf[] = //
     "title: A shelf that thins linearly\n"
@@ -101,18 +116,27 @@ static const char weertman_stream[] =
     "geometry.bed: S0 - drop * s / L - H\n"
     "friction: {law: weertman, exponent: 3, coefficient: drag / cbrt(u / year)}\n" WEDGE;
 
+#define BODVARSSON                                                                                 \
+  "constants: {ice_density: 910, water_density: 1028, gravity: 9.81}\n"                            \
+  "define: {L: 500 km, front: 450 km, H0: 3000, rate: 0.001, k: 2 * H0 / (rate * L^2)}\n"          \
+  "define.H: H0 * (1 - (s / L)^2)\n"                                                               \
+  "define.HF: H0 * (1 - (front / L)^2)\n"                                                          \
+  "define.u: rate * s\n"                                                                           \
+  "define.T: (1 - ice_density / water_density) * ice_density * gravity * HF^2 / 2\n"               \
+  "geometry: {bed: -ice_density / water_density * HF, thickness: H}\n"                             \
+  "rheology.hardness: T / (2 * H * cbrt(rate / year))\n"                                           \
+  "friction: {exponent: 1, coefficient: k * year * ice_density * gravity * H}\n"
+
 static const char bodvarsson[] =
     "title: Bodvarsson's sheet, up to its front at flotation\n"
-    "mesh.rectangle: {x: [0, front], y: [0, front / 4], spacing: front / 12}\n"
-    "constants: {ice_density: 910, water_density: 1028, gravity: 9.81}\n"
-    "define: {L: 500 km, front: 450 km, H0: 3000, rate: 0.001, k: 2 * H0 / (rate * L^2)}\n"
-    "define.H: H0 * (1 - (s / L)^2)\n"
-    "define.HF: H0 * (1 - (front / L)^2)\n"
-    "define.u: rate * s\n"
-    "define.T: (1 - ice_density / water_density) * ice_density * gravity * HF^2 / 2\n"
-    "geometry: {bed: -ice_density / water_density * HF, thickness: H}\n"
-    "rheology.hardness: T / (2 * H * cbrt(rate / year))\n"
-    "friction: {exponent: 1, coefficient: k * year * ice_density * gravity * H}\n" FLOWLINE;
+    "mesh.rectangle: {x: [0, front], y: [0, front / 4], spacing: front / 12}\n" BODVARSSON FLOWLINE(
+        EXACT);
+
+static const char lasting_bodvarsson[] =
+    "title: Bodvarsson's sheet, 1,000 years on\n"
+    "mesh.rectangle: {x: [0, front], y: [0, front / 6], spacing: front / 6}\n"
+    "forcing.surface_mass_balance: 3 * rate * (H - 2 * H0 / 3)\n"
+    "time.end: 1000\n" BODVARSSON FLOWLINE("{type: free_slip}");
 
 /* The speeds outwards and around are a R^3 and b R^3. The membrane stresses rr, (theta)(theta) and
  * r(theta) are then H K (7a, 5a, b). The balance around gives the drag, and that outwards the
@@ -120,9 +144,9 @@ static const char bodvarsson[] =
 static const char spiral[] =
     "title: A manufactured spiral, in which every term of the equations varies\n"
     "mesh.rectangle: {x: [L / 2, 3 * L / 2], y: [-L / 2, L / 2], spacing: L / 8}\n"
-    "define: {L: 40 km, a: 100, b: 150, B: 2e8, r: 'hypot(s, t)', R: r / L, H: 1000 / R}\n"
-    "define.u: R^2 * (a * s - b * t) / L\n"
-    "define.v: R^2 * (a * t + b * s) / L\n"
+    "define: {L: 40 km, a: 100, b: 150, B: 2e8, r: 'hypot(s, across)', R: r / L, H: 1000 / R}\n"
+    "define.u: R^2 * (a * s - b * across) / L\n"
+    "define.v: R^2 * (a * across + b * s) / L\n"
     "define.K: B * cbrt(R^2 / (year * L * (13 * a^2 + b^2)))\n"
     "define.drag: 5 / 3 * H * K * hypot(a, b) / r\n"
     "geometry: {surface: 1000 - 3 * a * K / (ice_density * gravity), thickness: H}\n"
@@ -139,5 +163,8 @@ const ice_case ice_cases[] = {
     {"weertman-stream", weertman_stream, .measure = ice_measure_velocity},
     {"bodvarsson", bodvarsson, .measure = ice_measure_velocity},
     {"spiral", spiral, .measure = ice_measure_velocity},
+    {"lasting-shelf", lasting_shelf, .grading = 20, .measure = ice_measure_thickness},
+    {"lasting-bodvarsson", lasting_bodvarsson, .measure = ice_measure_thickness},
+    {"settling-shelf", settling_shelf, .slab = 500, .measure = ice_measure_thickness},
     {0},
 };

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "model/budget.h"
-#include "verify/case.h"
+#include "verify/measures.h"
 
 #include <stdlib.h>
 
@@ -11,6 +11,10 @@ enum { LEVELS = 4 };
 
 /* Both are for the last step. A fit to all of them would hide an error that is ceasing to fall. */
 static const double LEAST_ORDER = 1.8, LARGEST_ERROR = 0.01;
+
+/* On a random mesh, errors in thickness gather along each line of flow. That can cost an upwind
+ * scheme half an order. */
+static const double LEAST_ORDER_IN_TIME = 1.5;
 
 typedef struct {
   const ice_comm *comm;
@@ -29,7 +33,8 @@ static void show_heading(const ice_problem *problem) {
   ice_say("\n%s: %s", deck->path, deck->title);
   if (ice_deck_sets(deck, "friction.speed_floor"))
     ice_say("  with a regularising speed of %g m/yr", deck->physics.speed_floor * deck->year);
-  ice_say("  %10s %13s %15s %6s", "triangles", "relative L2", "largest [m/yr]", "order");
+  ice_say("  %10s %13s %15s %6s", "triangles", "relative L2",
+          deck->time.evolves ? "largest [m]" : "largest [m/yr]", "order");
 }
 
 static double order_at(const double errors[LEVELS], int level) {
@@ -61,8 +66,9 @@ static ice_status solve_level(verification *run, const ice_case *c, int level,
 
 /* Returns whether the case passes. A solve that doesn't converge is a miss, and no failure. */
 static bool study(verification *run, const ice_case *c, ice_error *err) {
+  const int levels = c->slab ? 1 : LEVELS;
   double errors[LEVELS] = {0};
-  for (int level = 0; level < LEVELS && !err->status; level++)
+  for (int level = 0; level < levels && !err->status; level++)
     solve_level(run, c, level, errors, err);
   if (err->status == ICE_NOT_CONVERGED) {
     ice_say("  MISSED: %s", err->message);
@@ -71,10 +77,17 @@ static bool study(verification *run, const ice_case *c, ice_error *err) {
   }
   if (err->status) return false;
 
-  const double order = order_at(errors, LEVELS - 1), error = errors[LEVELS - 1];
-  const bool passed = order >= LEAST_ORDER && error <= LARGEST_ERROR;
+  const double error = errors[levels - 1];
+  if (levels == 1) {
+    ice_say("  %s: error %.1e (at most %g)", error <= LARGEST_ERROR ? "passed" : "MISSED", error,
+            LARGEST_ERROR);
+    return error <= LARGEST_ERROR;
+  }
+  const double order = order_at(errors, levels - 1);
+  const double least = c->measure == ice_measure_thickness ? LEAST_ORDER_IN_TIME : LEAST_ORDER;
+  const bool passed = order >= least && error <= LARGEST_ERROR;
   ice_say("  %s: order %.2f (at least %g), error %.1e (at most %g)", passed ? "passed" : "MISSED",
-          order, LEAST_ORDER, error, LARGEST_ERROR);
+          order, least, error, LARGEST_ERROR);
   return passed;
 }
 

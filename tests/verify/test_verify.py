@@ -16,6 +16,7 @@ CASES = [
     "bodvarsson",
     "spiral",
 ]
+IN_TIME = ["lasting-shelf", "lasting-bodvarsson", "settling-shelf"]
 
 
 def tables(done):
@@ -41,6 +42,24 @@ def test_every_case_converges_at_second_order(backend):
         assert (np.log2(errors[:-1] / errors[1:]) >= 1.8).all(), case
         assert errors[-1] < 2e-3, case
 
+    for case in ("lasting-shelf", "lasting-bodvarsson"):
+        errors = found[case][:, 1]
+        assert np.log2(errors[1] / errors[3]) / 2 >= 1.7, case
+        assert errors[-1] < 1e-3, case
+    assert found["settling-shelf"][0, 1] < 0.01
+
+
+@pytest.mark.parametrize("case", IN_TIME)
+def test_too_much_snow_is_a_miss(case):
+    exact = "3 * rate * (H - 2000)" if "bodvarsson" in case else "M"
+    sets = {"forcing.surface_mass_balance": f"{exact} + 0.03", "solver.tolerance": 1e-5}
+    assert "MISSED" in icestream("verify", case, sets=sets, status=1).stdout
+
+
+def test_the_settling_shelf_starts_far_from_its_answer():
+    done = icestream("verify", "settling-shelf", sets={"time.end": 1}, status=1)
+    assert tables(done)["settling-shelf"][0, 1] > 0.5
+
 
 @pytest.mark.parametrize("case", CASES)
 def test_ice_that_is_two_percent_too_hard_is_a_miss(case):
@@ -58,6 +77,8 @@ def test_the_other_cases_go_on_after_one_that_does_not_converge():
     done = icestream("verify", sets={"solver.max_iterations": 1}, status=1)
     for case in CASES:
         assert f"MISSED: {case}: not converged" in done.stdout
+    for case in IN_TIME:
+        assert f"of {case}: not converged" in done.stdout
 
 
 def test_ranks_and_tiles_change_nothing():
@@ -76,7 +97,7 @@ def test_refine_starts_from_a_finer_mesh():
 def test_an_unknown_case_is_refused_with_the_list():
     done = icestream("verify", "shelves", status=2)
     assert "'shelves'" in done.stderr
-    assert all(case in done.stderr for case in CASES)
+    assert all(case in done.stderr for case in CASES + IN_TIME)
 
 
 def test_bad_settings_are_refused():
