@@ -9,6 +9,7 @@ mesh:
 geometry:
   surface: {file: *data, variable: usurf}
   thickness: {file: *data, variable: thk}
+  bed: surface - thickness                # which only a run in time needs
 
 rheology: {hardness: 7.5e7}               # temperate ice
 

@@ -175,7 +175,7 @@ ice_status ice_command_run(const ice_arguments *arguments, const ice_comm *comm,
       !ice_run_paths_create(&j.paths, &j.problem, arguments->output, err)) {
     if (!set_up(&j, err)) (j.problem.deck.time.evolves ? evolve : solve_once)(&j, err);
     if (j.paths.summary && err->status != ICE_BAD_INPUT)
-      ice_summary_write(&j.paths, &j.problem, &j.sim, j.seconds, err);
+      ice_summary_write(&j.paths, &j.problem, &j.sim, &j.evolution, j.seconds, err);
   }
   ice_record_free(&j.record);
   ice_evolution_free(&j.evolution);

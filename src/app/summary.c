@@ -46,8 +46,8 @@ static void add_solve(char **json, const ice_simulation *sim) {
 }
 
 static char *compose(const ice_run_paths *paths, const ice_problem *problem,
-                     const ice_simulation *sim, const double seconds[ICE_PHASES],
-                     const ice_error *ending) {
+                     const ice_simulation *sim, const ice_evolution *evolution,
+                     const double seconds[ICE_PHASES], const ice_error *ending) {
   double peaks[] = {ice_memory_peak(),
                     sim->system.op ? sim->system.backend->usage(sim->system.op).peak_bytes : 0};
   ice_comm_max_real(problem->comm, peaks, ICE_COUNT(peaks));
@@ -66,6 +66,10 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem,
   add_number(&json, "vertices", (double)problem->mesh.nodes.total);
   add_number(&json, "triangles", (double)problem->mesh.faces.total);
   if (sim->solver) add_solve(&json, sim);
+  if (sim->solver && problem->deck.time.evolves) {
+    add_number(&json, "year", ice_evolution_year(evolution));
+    add_number(&json, "steps", evolution->steps);
+  }
   add_number(&json, "peak_host_bytes", peaks[0]);
   add_number(&json, "peak_gpu_bytes", peaks[1]);
 
@@ -94,9 +98,9 @@ static ice_status write_text(const ice_comm *comm, const char *path, const char 
 }
 
 void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
-                       const ice_simulation *sim, const double seconds[ICE_PHASES],
-                       ice_error *err) {
-  char *json = compose(paths, problem, sim, seconds, err);
+                       const ice_simulation *sim, const ice_evolution *evolution,
+                       const double seconds[ICE_PHASES], ice_error *err) {
+  char *json = compose(paths, problem, sim, evolution, seconds, err);
   ice_error unwritten = {0};
   if (write_text(problem->comm, paths->summary, json, &unwritten)) {
     if (err->status) ice_warn("%s", unwritten.message);

@@ -3,7 +3,7 @@
 #define ICE_APP_SUMMARY_H
 
 #include "app/paths.h"
-#include "model/simulation.h"
+#include "evolve/evolution.h"
 
 typedef enum {
   ICE_PHASE_READ,
@@ -18,6 +18,7 @@ typedef enum {
 /* Collective. `err` holds how the run ended. A failure to write is added to it only if the run
  * itself went well, and is otherwise a warning. */
 void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
-                       const ice_simulation *sim, const double seconds[ICE_PHASES], ice_error *err);
+                       const ice_simulation *sim, const ice_evolution *evolution,
+                       const double seconds[ICE_PHASES], ice_error *err);
 
 #endif
