@@ -32,7 +32,7 @@ def draw_fluxes(axes: Axes, result: Result, names: list[str]) -> None:
     """Each is the mean since the step before."""
     for name, colour in zip(names, itertools.cycle(COLOURS)):
         flux = result.series(name)
-        axes.stairs(flux.values[1:], result.years, baseline=None, color=colour, lw=1.5,
+        axes.stairs(flux.values[1:], result.years, baseline=None, color=colour, lw=1.5, zorder=2,
                     label=flux.label.removesuffix(" flux").capitalize())  # fmt: skip
         axes.set_ylabel(with_units(flux.label if len(names) == 1 else "flux", flux.units))
     if len(names) > 1:

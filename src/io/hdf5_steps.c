@@ -104,7 +104,9 @@ static void finish_step(const ice_hdf5_target *to, const void *context, ice_erro
   for (int i = 0; i < steps->n_diagnostics; i++)
     ice_hdf5_write_list(to, steps->diagnostics[i].name, step, 1, &steps->diagnostics[i].value, err);
   ice_hdf5_write_totals(to, err);
-  mark(to, step, 1, true, err); /* closing each variable has sent its values on their way */
+  if (H5Fflush(to->file, H5F_SCOPE_LOCAL) < 0)
+    ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
+  mark(to, step, 1, true, err);
 }
 
 static bool is_of_problem(const ice_hdf5_file *file, const ice_steps *steps,

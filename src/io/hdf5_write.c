@@ -70,7 +70,7 @@ void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int
   for (int64_t done = 0; done < slab.count && !err->status; done += BLOCK) {
     const int64_t count = ice_min(BLOCK, slab.count - done);
     hsize_t start[2] = {(hsize_t)step, 0}, extent[2] = {1, 3};
-    start[array->has_time] = (hsize_t)(slab.first + done);
+    start[array->has_time] = (hsize_t)slab.first + (hsize_t)done;
     extent[array->has_time] = (hsize_t)count;
     write_box(to, dataset, type, start, extent, stage(array, type, done, count, buffer), err);
   }

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import time
@@ -167,6 +168,14 @@ def test_other_times_and_ranks_keep_the_earlier_steps(name):
     gains = [n for n in steps if n.endswith("_flux") and n != "grounding_line_flux"]
     gained = sum(steps[n][1:] for n in gains) * np.diff(steps["year"])
     assert gained == pytest.approx(np.diff(steps["ice_mass"]) / 1e12, rel=1e-9)
+
+
+@pytest.mark.parametrize(("name", "ranks"), [("out.nc", 1), ("out.nc", 2), ("out.outbin", 2)])
+def test_a_failed_run_ends_on_its_last_state(name, ranks):
+    sets = {"forcing.surface_mass_balance": "t < 1.5 ? 0 : nan", "output.fields": "[]"}
+    icestream("run", "stream.yaml", "-o", name, ranks=ranks, sets=sets, status=3)
+    said = icestream("compare", name, name, status=None).stdout
+    assert "unfinished" not in said and 1.3 < float(re.search(r"year ([\d.]+)", said)[1]) < 1.7
 
 
 def test_a_restart_takes_no_steps_of_another_run():

@@ -289,7 +289,14 @@ TEST(dev_null_discards_the_steps) {
   free_strip(&r.made);
 }
 
-/* The writer goes through its steps and back to the first, over and over. */
+/* Through the steps and back to the first, over and over. */
+static void write_until_killed(run *r) {
+  for (;;) {
+    write_steps(r, 1, 5);
+    begin(r, 0, 1);
+  }
+}
+
 TEST(a_kill_at_any_moment_leaves_a_whole_step) {
   run r;
   make_run(&r, "a.nc", 2000);
@@ -299,10 +306,8 @@ TEST(a_kill_at_any_moment_leaves_a_whole_step) {
     begin(&r, 0, 0);
     write_steps(&r, 0, 1);
     const pid_t writer = fork();
-    while (writer == 0) {
-      write_steps(&r, 1, 5);
-      begin(&r, 0, 1);
-    }
+    if (writer == 0) write_until_killed(&r);
+    assert_true(writer > 0);
     usleep((useconds_t)random_below(&seed, 30000));
     kill(writer, SIGKILL);
     waitpid(writer, NULL, 0);
