@@ -23,6 +23,7 @@ ENVIRONMENT = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_btl": "^tcp,ofi,openib,uct",  # one node needs no network, and gets no warnings of it
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # or mpirun lingers for 2 s after a failure
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "OMP_WAIT_POLICY": "passive",

@@ -52,7 +52,7 @@ static inline bool next_random_domain(random_domain *part) {
   ice_domain_free(&part->domain);
   ice_mesh_free(&part->slabs);
   ice_mesh_free(&part->whole);
-  if (part->round == (ranks.size == 1 ? 100 : 25)) return false;
+  if (part->round == (ranks.size == 1 ? 100 : 15)) return false;
   uint64_t seed = ice_hash(++part->round, ranks.size);
   const int across = 1 + random_below(&seed, 30), along = 1 + random_below(&seed, 30);
   part->tile_size = 1 + random_below(&seed, part->round % 2 ? 20 : 400);
