@@ -146,8 +146,8 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   solve->linear_iterations += iterations;
   solve->iterations++;
   newton->steps++;
-  newton->grouped = true;
-  return moved;
+  newton->grouped = moved; /* if the line led nowhere, old aggregates may be to blame */
+  return moved || !regroup;
 }
 
 static ice_outcome judge(ice_solver_state *newton, const ice_solve *solve, bool moved) {
