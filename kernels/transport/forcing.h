@@ -44,7 +44,7 @@ typedef struct {
   double unit;      /* of the result */
   double *out;
 
-  ice_field_id id;
+  int number;   /* by which a signal names it */
   double least; /* that the field may be */
   bool allows_nan;
   ice_signals *signals;
@@ -69,7 +69,7 @@ ICE_POINTWISE void ice_evaluate_at(const ice_evaluation *job, ice_local i) {
   if (isnan(value) ? job->allows_nan : isfinite(value) && value >= job->least)
     job->out[i] = value;
   else
-    ice_raise_to(&job->signals->invalid_field, 1 + job->id);
+    ice_raise_to(&job->signals->invalid, 1 + job->number);
 }
 
 #endif

@@ -24,6 +24,8 @@ ICE_POINTWISE void ice_settle_vertex(const ice_sheet *sheet, ice_local v) {
         ice_height_above_flotation(physics, *thickness, bed, sea);
   } else if (ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) <= 0) {
     *base = ice_floating_base(physics, *thickness, sea);
+  } else if (sheet->bed_moves) {
+    *base = bed;
   }
   ice_sheet_values(sheet, ICE_SURFACE)[v] = *base + *thickness;
 }
@@ -36,14 +38,18 @@ ICE_POINTWISE void ice_cover_face(const ice_sheet *sheet, ice_local face) {
       sheet->has_room[face] && thickest >= ICE_THINNEST_FLOWING ? -1 : 1;
 }
 
-/* Ice comes loose by losing triangles where its bed doesn't hold it, or by losing the last of a
- * patch of drag. A grounding line that merely retreats past a vertex does neither. */
+/* Ice comes loose by losing triangles where its bed doesn't hold it, the last of a patch of drag,
+ * or a fixed velocity. A grounding line that merely retreats past a vertex does none of these. */
 ICE_POINTWISE void ice_note_holds(const ice_sheet *sheet, ice_local v, int n_icy, bool has_drag) {
   ice_cell *cell = &sheet->cells[v];
-  if (n_icy && !has_drag && (n_icy != cell->n_icy || cell->is_anchored))
+  const ice_field *fields = sheet->glacier.fields;
+  const int holds = (has_drag && ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) > 0) |
+                    !isnan(ice_fixed_at(&fields[ICE_FIXED_VX], v)) << 1 |
+                    !isnan(ice_fixed_at(&fields[ICE_FIXED_VY], v)) << 2;
+  if (n_icy && !has_drag && (n_icy != cell->n_icy || cell->holds & ~holds))
     ice_raise_to(&sheet->signals->may_be_loose, 1);
   cell->n_icy = n_icy;
-  cell->is_anchored = has_drag && ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) > 0;
+  cell->holds = (uint8_t)holds;
 }
 
 ICE_POINTWISE void ice_load_vertex(const ice_sheet *sheet, ice_local v) {

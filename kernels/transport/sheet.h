@@ -33,13 +33,13 @@ typedef enum {
 } ice_book;
 
 typedef struct {
-  double area;      /* [m^2] */
-  double outflow;   /* through all its edges, per metre of thickness [m^2 s^-1] */
-  double melting;   /* the share of its area that melts as floating ice does */
-  double tendency;  /* of its thickness by flow, at the start of the step [m s^-1] */
-  int32_t n_icy;    /* triangles */
-  bool is_anchored; /* grounded, and with drag */
-  bool is_fixed;    /* in thickness */
+  double area;     /* [m^2] */
+  double outflow;  /* through all its edges, per metre of thickness [m^2 s^-1] */
+  double melting;  /* the share of its area that melts as floating ice does */
+  double tendency; /* of its thickness by flow, at the start of the step [m s^-1] */
+  int32_t n_icy;   /* triangles */
+  uint8_t holds;   /* bits for drag on the ground, and for each fixed component of velocity */
+  bool is_fixed;   /* in thickness */
 } ice_cell;
 
 /* What a cell needs to know of its neighbours, beyond their thickness. */
@@ -50,15 +50,15 @@ typedef struct {
 
 /* What loops tell the host. Each only ever rises, so that ranks can take the highest. */
 typedef struct {
-  int64_t pace;          /* the bits of the inverse of the longest safe step [s^-1] */
-  int64_t may_be_loose;  /* whether ice has changed in a way that could have set some adrift */
-  int64_t invalid_field; /* one more than the id of a field that has a value that it may not */
+  int64_t pace;         /* the bits of the inverse of the longest safe step [s^-1] */
+  int64_t may_be_loose; /* whether ice has changed in a way that could have set some adrift */
+  int64_t invalid;      /* one more than the number of an evaluation that gave a forbidden value */
 } ice_signals;
 
 /* Arrays are the back end's. Faces and vertices are those of the domain. */
 typedef struct {
   ice_glacier glacier; /* its ice level set is at the faces, and follows from the thickness */
-  bool grounding_line_moves;
+  bool grounding_line_moves, bed_moves;
 
   const ice_vec2 *position, *directions;
   const ice_local *triangles;
@@ -130,10 +130,12 @@ typedef struct {
   double rate[ICE_SOURCES], gain, loss;
 } ice_sources;
 
-/* Snow makes no ice on the open sea. */
+/* Snow makes no ice on the open sea. Nor does it beside ice, which would then spread by a cell a
+ * step without moving. */
 ICE_POINTWISE ice_sources ice_sources_at(const ice_sheet *sheet, ice_local v) {
   const ice_cell *cell = &sheet->cells[v];
-  const bool is_sea = !cell->n_icy && ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) < 0;
+  const bool is_sea = ice_sheet_at(sheet, ICE_THICKNESS, v) < ICE_THINNEST_FLOWING &&
+                      ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) < 0;
   ice_sources sources = {{ice_sheet_at(sheet, ICE_SURFACE_MASS_BALANCE, v),
                           -cell->melting * ice_sheet_at(sheet, ICE_BASAL_MELT, v),
                           (cell->melting - 1) * ice_sheet_at(sheet, ICE_GROUNDED_MELT, v)},

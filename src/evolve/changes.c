@@ -91,6 +91,7 @@ ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ic
     changes->varies[state[i]] = state[i] != ICE_OCEAN_LEVELSET || deck->grounding_line_moves;
     changes->location[state[i]] = ICE_AT_NODES;
   }
+  changes->follows_time[ICE_VX] = changes->follows_time[ICE_VY] = true;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) visit(&s, id);
 
   if (deck->grounding_line_moves && problem->mesh.fields[ICE_BED].location == ICE_ABSENT)

@@ -14,7 +14,7 @@ typedef struct {
   /* Those that are not the state, each after what it reads. */
   ice_field_id forced[ICE_FIELDS];
   int n_forced;
-  bool follows_time[ICE_FIELDS]; /* it would change even if the state did not */
+  bool follows_time[ICE_FIELDS]; /* or the velocity: it changes after the geometry has settled */
   bool feeds_sources[ICE_FIELDS];
   bool reads_t; /* whether any expression does */
 } ice_changes;

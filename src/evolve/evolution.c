@@ -22,6 +22,7 @@ ice_status ice_evolution_start(ice_evolution *evolution, ice_error *err) {
   ice_simulation *sim = evolution->sim;
   if (ice_simulation_start(sim, err)) return err->status;
   evolution->sheet = ice_sheet_create(sim, &evolution->room);
+  evolution->sheet.bed_moves = evolution->changes.varies[ICE_BED];
   ice_room_free(&evolution->room);
   if (ice_forcing_create(&evolution->forcing, sim->problem, &evolution->changes, &sim->system, err))
     return err->status;
@@ -43,16 +44,9 @@ static ice_signals read_signals(ice_evolution *evolution, ice_error *err) {
   system->backend->copy(system->op, &signals, sheet->signals, sizeof signals);
   sheet->signals = ice_system_cleared(system, sheet->signals, 1, sizeof signals);
   ice_comm_max(system->comm, (int64_t *)&signals, sizeof signals / sizeof(int64_t));
-  if (signals.invalid_field) {
-    const ice_field_info *info = &ice_field_table[signals.invalid_field - 1];
-    ice_fail(err, ICE_BAD_INPUT,
-             "%s, year %.8g: %s is no longer %s everywhere; bound its expression, with max() for "
-             "example",
-             evolution->sim->problem->deck.path, ice_evolution_year(evolution), info->key,
-             info->rule == ICE_POSITIVE       ? "finite and positive"
-             : info->rule == ICE_NOT_NEGATIVE ? "finite and at least 0"
-                                              : "a valid number");
-  }
+  if (signals.invalid)
+    ice_forcing_refuse(&evolution->forcing, (int)signals.invalid - 1, ice_evolution_year(evolution),
+                       err);
   return signals;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "deck/expression.h"
 #include "model/formula.h"
 
@@ -14,6 +15,7 @@ struct ice_forcing_task {
   ice_field_id id; /* of the field that it serves */
   ice_stream stream;
   ice_evaluation evaluation;
+  const ice_condition *condition; /* that the evaluation is for, or NULL */
 };
 
 static void add_task(ice_forcing *forcing, const ice_forcing_task *task) {
@@ -119,18 +121,19 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
   if (!ice_formula_bind(&formula, source, info->quantity, &places, &forcing->problem->deck, err)) {
     const bool is_signed = info->rule == ICE_FINITE || id == ICE_FIXED_VX || id == ICE_FIXED_VY;
     ice_forcing_task task = {
-        id, .evaluation = {.program = upload_program(forcing, source),
-                           .n_inputs = formula.n_inputs,
-                           .only = condition ? upload_marks(forcing, list) : NULL,
-                           .unit = source->kind == ICE_SOURCE_EXPRESSION ? formula.unit : 1,
-                           .out = live_values(forcing, id),
-                           .id = id,
-                           .least = is_signed                    ? -INFINITY
-                                    : info->rule == ICE_POSITIVE ? DBL_MIN
-                                                                 : 0,
-                           .allows_nan = info->rule == ICE_FINITE_OR_NAN && !condition}};
+        id, .condition = condition,
+        .evaluation = {.program = upload_program(forcing, source),
+                       .n_inputs = formula.n_inputs,
+                       .only = condition ? upload_marks(forcing, list) : NULL,
+                       .unit = source->kind == ICE_SOURCE_EXPRESSION ? formula.unit : 1,
+                       .out = live_values(forcing, id),
+                       .least = is_signed                    ? -INFINITY
+                                : info->rule == ICE_POSITIVE ? DBL_MIN
+                                                             : 0,
+                       .allows_nan = info->rule == ICE_FINITE_OR_NAN && !condition}};
     for (int i = 0; i < formula.n_inputs; i++)
       task.evaluation.inputs[i] = input_for(forcing, id, condition, source, &formula.inputs[i]);
+    task.evaluation.number = forcing->n_tasks;
     add_task(forcing, &task);
   }
   ice_formula_free(&formula);
@@ -172,8 +175,9 @@ void ice_forcing_free(ice_forcing *forcing) {
   *forcing = (ice_forcing){0};
 }
 
-static void evaluate(const ice_forcing *forcing, ice_evaluation *job, double elapsed,
+static void evaluate(const ice_forcing *forcing, ice_forcing_task *task, double elapsed,
                      const ice_sheet *sheet) {
+  ice_evaluation *job = &task->evaluation;
   for (ice_input *input = job->inputs; input < job->inputs + job->n_inputs; input++) {
     if (input->variable == ICE_VARIABLE_T)
       input->uniform = forcing->problem->deck.time.start + elapsed;
@@ -184,7 +188,7 @@ static void evaluate(const ice_forcing *forcing, ice_evaluation *job, double ela
   job->triangles = sheet->triangles;
   job->signals = sheet->signals;
   ICE_EACH(forcing->system, evaluate_at, job,
-           ice_domain_count(forcing->system->domain, forcing->changes->location[job->id]));
+           ice_domain_count(forcing->system->domain, forcing->changes->location[task->id]));
 }
 
 static bool is_due(const ice_changes *changes, ice_field_id id, ice_forcing_round round) {
@@ -200,8 +204,26 @@ ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, doub
     if (task->stream.series.count)
       ice_stream_seek(&task->stream, forcing->problem, forcing->system, elapsed, err);
     else
-      evaluate(forcing, &task->evaluation, elapsed, sheet);
+      evaluate(forcing, task, elapsed, sheet);
   }
+  return err->status;
+}
+
+ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double year, ice_error *err) {
+  const ice_forcing_task *task = &forcing->tasks[number];
+  const char *key = ice_field_table[task->id].key;
+  const double least = task->evaluation.least;
+  char *name = task->condition
+                   ? ice_text_format("boundaries.%s%s", task->condition->name, strchr(key, '.'))
+                   : ice_text_copy(key);
+  ice_fail(err, ICE_BAD_INPUT,
+           "%s, year %.8g: %s is no longer finite%s everywhere; bound its expression, with max() "
+           "for example",
+           forcing->problem->deck.path, year, name,
+           least > 0    ? " and positive"
+           : least == 0 ? " and at least 0"
+                        : "");
+  free(name);
   return err->status;
 }
 
@@ -222,7 +244,8 @@ uint64_t ice_forcing_fingerprint(const ice_forcing *forcing) {
     for (int i = 0; (source = ice_source_setting(&forcing->problem->deck, id, i)); i++)
       for (const ice_instruction *step = source->program.code;
            step && step < source->program.code + source->program.length; step++)
-        if (step->operation == ICE_OP_NUMBER) hash = ice_hash_real(hash, step->number);
+        hash =
+            ice_hash_real(ice_hash(ice_hash(hash, step->operation), step->operand), step->number);
     sum += hash;
   }
   return sum;

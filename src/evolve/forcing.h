@@ -25,13 +25,16 @@ void ice_forcing_free(ice_forcing *forcing); /* accepts a zeroed one */
 typedef enum {
   ICE_BEFORE_GEOMETRY, /* the fields that shape the state */
   ICE_AFTER_GEOMETRY,  /* the rest */
-  ICE_IN_MID_STEP      /* what time alone has since changed of the sources */
+  ICE_IN_MID_STEP      /* what time and the solve have since changed of the sources */
 } ice_forcing_round;
 
 /* Brings fields to a time, counted from the start [s], and to the sheet's state and velocity. A
  * value that a field may not have is left out, and signalled. */
 ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
                              const ice_sheet *sheet, ice_error *err);
+
+/* Fails, with a message for the evaluation that a signal names. Not collective. */
+ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double year, ice_error *err);
 
 /* The next time at which a series has a record, or infinity. Not collective. */
 double ice_forcing_next_record(const ice_forcing *forcing, double elapsed);
