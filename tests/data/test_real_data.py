@@ -6,6 +6,7 @@ from pathlib import Path
 import netCDF4
 import numpy as np
 import pytest
+from evolving import Run
 from support import ROOT, icestream, read, shared_file, velocity
 
 
@@ -42,6 +43,22 @@ def test_antarctica(deck, data, floe):
     one = velocity("out.nc")
     run(deck, data, ranks=3)
     assert np.array_equal(velocity("out.nc"), one)
+
+
+@pytest.mark.parametrize(
+    ("deck", "data", "years"),
+    [
+        ("albmap.yaml", "Ant50km.nc", 3),
+        ("bedmap2.yaml", "bedmap2_schmidtko14_50km.nc", 10),
+        ("aletsch.yaml", "aletsch_invert_input.nc", 0.5),
+    ],
+)
+def test_each_deck_runs_in_time(deck, data, years):
+    run(deck, data, sets={"time.end": years, "forcing.surface_mass_balance": 0.2})
+    result = Run("out.nc")
+    result.check_budget()
+    assert result.front_flux[-1] < 0
+    assert result.ice_volume[-1] == pytest.approx(result.ice_volume[0], rel=1e-3)
 
 
 def test_aletsch():

@@ -1,0 +1,103 @@
+"""What the tests of runs in time share. Every run has its budget of mass checked."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+from support import grid, icestream, write_mesh
+
+DENSITY = 917  # [kg m-3]
+GIGATONNE = 1e12 / DENSITY  # [m3]
+
+# Together these explain every change in volume.
+FLUXES = ["surface_mass_balance", "basal_melt", "grounded_melt", "front", "boundary",
+          "min_thickness", "loose_ice"]  # fmt: skip
+
+# A grounded stream that goes afloat halfway. Melt drives its grounding line back.
+STREAM = """\
+mesh: {rectangle: {x: [0, 100 km], y: [0, 20 km], spacing: 4 km}}
+geometry:
+  bed: -200 - 0.005 * x + 40 * cos(y / 5000)
+  thickness: 700 - 0.004 * x
+rheology: {hardness: 1.9e8}
+friction: {law: weertman, coefficient: 2e6}
+forcing: {surface_mass_balance: 0.3, basal_melt: 0.01 * thickness}
+boundaries:
+  west: {type: velocity, vx: 0, vy: 0}
+  south: {type: free_slip}
+  north: {type: free_slip}
+  east: {type: front}
+time: {end: 20}
+"""
+
+# Ice whose velocity is prescribed everywhere, and is 0 unless a test sets it.
+CARRIED = """\
+mesh: {rectangle: {x: [0, 100 km], y: [0, 20 km], spacing: 5 km}}
+geometry: {bed: -2000, thickness: 400}
+rheology: {hardness: 1e10}
+friction: {coefficient: 1e7}
+fixed: {vx: 0, vy: 0}
+time: {end: 10}
+"""
+
+
+class Run:
+    """The finished steps of a result. `run.NAME` is a variable, and `run.log` what was said."""
+
+    def __init__(self, path, log=""):
+        self.log = log
+        with h5py.File(path) as file:
+            done = np.isfinite(file["ice_volume"][...])
+            for name, item in file.items():
+                if isinstance(item, h5py.Dataset) and item.ndim:
+                    timed = name != "triangles" and (item.ndim == 2 or item.shape == done.shape)
+                    setattr(self, name, item[...][done] if timed else item[...])
+
+    def cell_areas(self, faces=slice(None)):
+        """A third of each of a vertex's triangles."""
+        corners = self.triangles[faces]
+        dx, dy = (c[corners[:, 1:]] - c[corners[:, :1]] for c in (self.x, self.y))
+        thirds = abs(dx[:, 0] * dy[:, 1] - dx[:, 1] * dy[:, 0]) / 6
+        return np.bincount(corners.ravel(), np.repeat(thirds, 3), len(self.x))
+
+    def volumes(self):
+        """At each step, from the thickness alone [m3]."""
+        if not hasattr(self, "ice_levelset"):
+            return self.thickness @ self.cell_areas()
+        inside = (self.ice_levelset[self.triangles] < 0).any(axis=1)
+        return self.thickness @ self.cell_areas(inside)
+
+    def gained(self, name):
+        """What a flux has added by each step [m3]."""
+        gains = getattr(self, f"{name}_flux")[1:] * np.diff(self.year) * GIGATONNE
+        return np.cumsum([0, *gains])
+
+    def check_budget(self):
+        volumes = self.volumes()
+        allowed = 1e-12 * volumes.max()
+        assert self.thickness.min() >= 0
+        assert np.isfinite([self.thickness, self.vx, self.vy]).all()
+        assert abs(self.ice_volume - volumes).max() <= allowed
+        assert abs(self.budget_error).max() <= allowed
+        assert abs(volumes - volumes[0] - sum(map(self.gained, FLUXES))).max() <= allowed
+
+
+def evolve(deck, sets=None, *arguments, output="out.nc", **options):
+    """Runs the text of a deck, and checks the budget of its result."""
+    Path("deck.yaml").write_text(deck)
+    done = icestream("run", "deck.yaml", "-o", output, *arguments, sets=sets, **options)
+    run = Run(output, done.stdout + done.stderr)
+    run.check_budget()
+    return run
+
+
+def rough_mesh(path, columns, rows, length=100e3, width=20e3):
+    """A rectangle whose inner vertices are moved at random by up to a quarter of a cell."""
+    mesh = grid(columns, rows, length, width)
+    x, y = mesh["x"], mesh["y"]
+    inner = (x > 0) & (x < length) & (y > 0) & (y < width)
+    shifts = np.random.default_rng(columns).uniform(-0.25, 0.25, (2, len(x))) * inner
+    x += shifts[0] * length / (columns - 1)
+    y += shifts[1] * width / (rows - 1)
+    mesh["triangles"][::3] = mesh["triangles"][::3, ::-1]
+    return write_mesh(path, mesh)
