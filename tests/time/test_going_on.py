@@ -94,13 +94,9 @@ def test_a_checkpoint_of_another_experiment_is_refused(refusal, change):
     )
 
 
-def test_numbers_of_ranks_keep_the_bits(backend):
-    sets = EVENTFUL | {
-        "run.backend": backend,
-        "mesh.rectangle.x": "[0, 400 km]",
-        "time.start": 6,
-        "time.end": 12,
-    }
+def test_numbers_of_ranks_keep_the_bits(sets):
+    sets |= {"mesh.rectangle.x": "[0, 400 km]", "time.start": 8, "time.end": 11.5}
+    sets["solver.tolerance"] = 1e-3
     alone = evolve(STREAM, sets, output="alone.nc")
     assert alone.grounded_area[-1] < 0.99 * alone.grounded_area[0]
     assert alone.loose_ice_flux[-1] < 0

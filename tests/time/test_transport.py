@@ -36,7 +36,6 @@ def test_a_bump_is_carried_at_second_order(backend):
         run = evolve(CARRIED, sets | {"mesh.file": mesh})
         exact = 100 + 200 * np.exp(-((run.x - 50e3) ** 2 + (run.y - 68e3) ** 2) / 12e3**2)
         errors.append(np.average(abs(run.thickness[-1] - exact), weights=run.cell_areas()))
-    print(errors, np.log2(np.divide(errors[:-1], errors[1:])))
     assert (np.log2(np.divide(errors[:-1], errors[1:])) > 1.8).all()
 
 
@@ -111,7 +110,8 @@ def test_a_level_set_holds_the_front(shelf_in_time):
 def test_a_shelf_advances_into_open_water(shelf_in_time):
     """Snow falls on the shelf, but makes no ice on the sea."""
     run = shelf_in_time({"geometry.thickness": "x < 21e3 ? 400 : 0", "time.end": 40,
-                         "output.every": 10, "forcing.surface_mass_balance": 0.5, "time.max_step": 0.5})  # fmt: skip
+                         "output.every": 10, "forcing.surface_mass_balance": 0.5,
+                         "time.max_step": 0.5})  # fmt: skip
     assert (np.diff(run.floating_area) > 0).all()
     assert not run.thickness[-1, run.x > 60e3].any()
     assert not run.front_flux[1:].any()
