@@ -17,6 +17,12 @@ __global__ void prepare_tiles(const __grid_constant__ ice_tiled tiled) {
   if (content) atomicOr(&tile->content, content);
 }
 
+/* One launch, where a copy and a clearing would take two slower ones. */
+__global__ void hand_over(ice_exact_sum *sums, ice_exact_sum *to_host) {
+  to_host[blockIdx.x].word[threadIdx.x] = sums[blockIdx.x].word[threadIdx.x];
+  sums[blockIdx.x].word[threadIdx.x] = 0;
+}
+
 ice_tile_plan upload_plan(ice_operator *op, ice_tile_plan plan, ice_local n_owned) {
   plan.tiles = ice_cuda_upload(op, plan.tiles, plan.n_tiles);
   plan.halo = ice_cuda_upload(op, plan.halo, plan.n_halo);
@@ -72,6 +78,8 @@ ice_status create(const ice_equations *equations, const ice_tile_plan *plan, ice
   ice_tiled_allocate(&tiled, &ice_backend_cuda, op);
   op->laws = ice_laws_of(&equations->glacier);
   op->sums = (ice_exact_sum *)ice_cuda_allocate(op, ICE_WORKING_MEMORY, ICE_SUMS, sizeof *op->sums);
+  op->finished_sums =
+      (ice_exact_sum *)ice_cuda_allocate(op, ICE_STAGING_MEMORY, ICE_SUMS, sizeof *op->sums);
 
   prepare(op);
   count_traffic(op);
@@ -81,6 +89,7 @@ ice_status create(const ice_equations *equations, const ice_tile_plan *plan, ice
 void destroy(ice_operator *op) {
   while (op->n_allocations) ice_cuda_release(op, op->allocations[0].memory);
   if (op->stream) ICE_CUDA(op, cudaStreamSynchronize(op->stream));
+  if (op->recording) ICE_CUDA(op, cudaGraphExecDestroy(op->recording));
   if (op->pool) ICE_CUDA(op, cudaMemPoolDestroy(op->pool));
   if (op->mark) ICE_CUDA(op, cudaEventDestroy(op->mark));
   if (op->stream) ICE_CUDA(op, cudaStreamDestroy(op->stream));
@@ -89,10 +98,30 @@ void destroy(ice_operator *op) {
 }
 
 ice_status finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
-  ice_cuda_copy(op, sums, op->sums, ICE_SUMS * sizeof *sums);
-  ICE_CUDA(op, cudaMemsetAsync(op->sums, 0, ICE_SUMS * sizeof *sums, op->stream));
-  return wait_for_all(op, err);
+  ice_launch(op, hand_over, ICE_SUMS, ICE_SUM_WORDS, 0, op->sums, op->finished_sums);
+  if (!wait_for_all(op, err)) memcpy(sums, op->finished_sums, ICE_SUMS * sizeof *sums);
+  return err->status;
 }
+
+void begin_recording(ice_operator *op) {
+  ICE_CUDA(op, cudaStreamBeginCapture(op->stream, cudaStreamCaptureModeRelaxed));
+}
+
+/* Changing the arguments of the last recording costs far less than making a new one. */
+void end_recording(ice_operator *op) {
+  cudaGraph_t graph = nullptr;
+  if (!ice_cuda_ok(cudaStreamEndCapture(op->stream, &graph), "recording work", &op->fault)) return;
+  cudaGraphExecUpdateResultInfo update;
+  if (op->recording && cudaGraphExecUpdate(op->recording, graph, &update) != cudaSuccess) {
+    (void)cudaGetLastError(); /* its shape has changed, which is no fault */
+    ICE_CUDA(op, cudaGraphExecDestroy(op->recording));
+    op->recording = nullptr;
+  }
+  if (!op->recording) ICE_CUDA(op, cudaGraphInstantiate(&op->recording, graph));
+  ice_cuda_ok(cudaGraphDestroy(graph), "cudaGraphDestroy", &op->fault);
+}
+
+void replay(ice_operator *op) { ICE_CUDA(op, cudaGraphLaunch(op->recording, op->stream)); }
 
 void recover(ice_operator *op) {
   if (op->ran_out) op->fault.status = ICE_OK;
@@ -123,6 +152,9 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .copy = ice_cuda_copy,
                                       .sweep = ice_cuda_sweep,
                                       .finish = finish,
+                                      .begin_recording = begin_recording,
+                                      .end_recording = end_recording,
+                                      .replay = replay,
                                       .recover = recover,
                                       .mark = mark,
                                       .wait_for_mark = wait_for_mark,

@@ -24,6 +24,7 @@ struct ice_operator {
   bool ran_out;    /* whether that is only a want of memory */
   cudaStream_t stream;
   cudaEvent_t mark;
+  cudaGraphExec_t recording;
   cudaMemPool_t pool;
   ice_allocation *allocations;
   int n_allocations;
@@ -31,7 +32,7 @@ struct ice_operator {
 
   ice_tiled tiled; /* its pointers are the GPU's */
   ice_laws laws;
-  ice_exact_sum *sums;
+  ice_exact_sum *sums, *finished_sums; /* the second in staging memory */
 };
 
 /* Records a CUDA call's failure, and returns whether all is well. */

@@ -101,6 +101,13 @@ typedef struct {
   /* Waits for all work. Gives the sums of the sweeps since the last call, and clears them. */
   ice_status (*finish)(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err);
 
+  /* For a processor on which starting a small piece of work takes longer than doing it; NULL on
+   * others. Work that is queued between the first two calls, none of which may wait or allocate, is
+   * not done but recorded, in place of the last recording. The third does it. */
+  void (*begin_recording)(ice_operator *op);
+  void (*end_recording)(ice_operator *op);
+  void (*replay)(ice_operator *op);
+
   /* Goes back to work, if the fault was only a want of memory. */
   void (*recover)(ice_operator *op);
 

@@ -8,17 +8,19 @@ static void open_level(const ice_system *system, ice_level *level, const ice_lev
   const int64_t room =
       ice_max(ice_max(ice_halo_room(&level->a.columns), ice_halo_room(&level->r.columns)),
               finer ? ice_halo_room(&finer->p.columns) : 0);
-  level->b = finer ? ice_system_array(system, level->a.rows.n_rows, size) : NULL;
+  level->b = ice_system_array(system, level->a.rows.n_rows, size);
   level->x = ice_system_array(system, room, size);
   level->spare = ice_system_array(system, room, size);
   if (level->coarser) open_level(system, level->coarser, level);
 }
 
-void ice_cycle_open(ice_hierarchy *hierarchy) {
-  open_level(hierarchy->system, &hierarchy->finest, NULL);
+ice_vec2f *ice_cycle_open(ice_hierarchy *hierarchy) {
+  if (!hierarchy->finest.b) open_level(hierarchy->system, &hierarchy->finest, NULL);
+  return (ice_vec2f *)hierarchy->finest.b;
 }
 
 void ice_cycle_close(ice_hierarchy *hierarchy) {
+  hierarchy->is_recorded = false;
   for (ice_level *level = &hierarchy->finest; level; level = level->coarser) {
     ice_system_release(hierarchy->system, level->b);
     ice_system_release(hierarchy->system, level->x);
@@ -29,12 +31,12 @@ void ice_cycle_close(ice_hierarchy *hierarchy) {
 
 /* A Jacobi step. Together the steps make the Chebyshev polynomial that is least over the upper
  * part of the spectrum, which is the part that coarser levels cannot see. */
-static void smooth(ice_system *system, ice_level *level, const float *b, int step, bool from_zero) {
+static void smooth(ice_system *system, ice_level *level, int step, bool from_zero) {
   const double lowest = 0.11; /* of the top */
   const double root =
       0.5 * (1 + lowest + (1 - lowest) * cos(M_PI * (step + 0.5) / SMOOTHING_STEPS));
   ice_pass pass = {.matrix = level->a.rows,
-                   .b = b,
+                   .b = level->b,
                    .base = from_zero ? NULL : level->x,
                    .inverse = level->inverse,
                    .gain = (float)(1 / (root * level->top)),
@@ -47,27 +49,37 @@ static void smooth(ice_system *system, ice_level *level, const float *b, int ste
   level->x = pass.out;
 }
 
-static void cycle(ice_system *system, ice_level *level, const float *b) {
+static void cycle(ice_system *system, ice_level *level) {
   if (level->dense) {
-    const ice_dense_solve job = {level->dense, 3 * level->a.rows.n_rows, b, level->x};
+    const ice_dense_solve job = {level->dense, 3 * level->a.rows.n_rows, level->b, level->x};
     ICE_EACH(system, apply_dense, &job, job.size);
     return;
   }
 
-  for (int step = 0; step < SMOOTHING_STEPS; step++) smooth(system, level, b, step, step == 0);
+  for (int step = 0; step < SMOOTHING_STEPS; step++) smooth(system, level, step, step == 0);
   ice_level *coarser = level->coarser;
   if (coarser) {
     ice_matrix_pass(&level->a, system, level->x,
-                    (ice_pass){.b = b, .gain = 1, .out = level->spare});
+                    (ice_pass){.b = level->b, .gain = 1, .out = level->spare});
     ice_matrix_pass(&level->r, system, level->spare, (ice_pass){.gain = -1, .out = coarser->b});
-    cycle(system, coarser, coarser->b);
+    cycle(system, coarser);
     ice_matrix_pass(&level->p, system, coarser->x,
                     (ice_pass){.base = level->x, .gain = -1, .out = level->x});
   }
-  for (int step = SMOOTHING_STEPS - 1; step >= 0; step--) smooth(system, level, b, step, false);
+  for (int step = SMOOTHING_STEPS - 1; step >= 0; step--) smooth(system, level, step, false);
 }
 
-ice_vec2f *ice_cycle(ice_hierarchy *hierarchy, const ice_vec2f *b) {
-  cycle(hierarchy->system, &hierarchy->finest, (const float *)b);
+/* A cycle smooths an even number of times, so each finds its vectors where the last did. One that
+ * talks to other ranks cannot be recorded. */
+ice_vec2f *ice_cycle(ice_hierarchy *hierarchy) {
+  ice_system *system = hierarchy->system;
+  const ice_backend *backend = system->backend;
+  if (!hierarchy->is_recorded) {
+    hierarchy->is_recorded = backend->replay && system->comm->size == 1;
+    if (hierarchy->is_recorded) backend->begin_recording(system->op);
+    cycle(system, &hierarchy->finest);
+    if (hierarchy->is_recorded) backend->end_recording(system->op);
+  }
+  if (hierarchy->is_recorded) backend->replay(system->op);
   return (ice_vec2f *)hierarchy->finest.x;
 }

@@ -1,21 +1,21 @@
 #include "solver/gradients.h"
 
-int ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                            double reduction, int most, ice_vec2 *correction, ice_error *err) {
+ice_descent ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
+                                    double reduction, int most, ice_vec2 *correction,
+                                    ice_error *err) {
   ice_system *system = hierarchy->system;
   const ice_local count = system->domain->n_owned;
-  ice_cycle_open(hierarchy);
   ice_gradients job = {.correction = correction,
-                       .residual = ice_system_allocate(system, sizeof(ice_vec2f)),
+                       .residual = ice_cycle_open(hierarchy),
                        .direction = ice_system_allocate(system, sizeof(ice_vec2f)),
                        .force = force,
                        .factor = 1 / norm};
   ICE_EACH(system, begin_gradients, &job, count);
 
-  int iterations = 0;
-  for (double left = 1, energy_before = INFINITY; left > reduction && iterations < most;) {
-    job.response = job.preconditioned = ice_cycle(hierarchy, job.residual);
-    iterations++;
+  ice_descent done = {0, 1};
+  for (double energy_before = INFINITY; done.left > reduction && done.iterations < most;) {
+    job.response = job.preconditioned = ice_cycle(hierarchy);
+    done.iterations++;
     ICE_EACH(system, residual_energy, &job, count);
     const double energy = ice_system_sum(system, err);
     if (!(energy > 0)) break;
@@ -31,14 +31,13 @@ int ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *force, dou
     /* Rounding can hide what little holds a stiff plate. The first direction still leads downhill,
      * so it is better than none. */
     const bool is_lost = !(stiffness > 0);
-    if (is_lost && iterations > 1) break;
+    if (is_lost && done.iterations > 1) break;
     job.factor = is_lost ? 1 : energy / stiffness;
     ICE_EACH(system, descend, &job, count);
-    left = sqrt(ice_system_sum(system, err));
+    done.left = sqrt(ice_system_sum(system, err));
     if (is_lost) break;
   }
-  ice_system_release(system, job.residual);
+
   ice_system_release(system, job.direction);
-  ice_cycle_close(hierarchy);
-  return iterations;
+  return done;
 }

@@ -52,6 +52,7 @@ static void free_level(const ice_system *system, ice_level *level) {
 
 void ice_hierarchy_free(ice_hierarchy *hierarchy) {
   if (!hierarchy->system) return;
+  ice_cycle_close(hierarchy);
   free_level(hierarchy->system, &hierarchy->finest);
   ice_system_release(hierarchy->system, hierarchy->row_sums);
   *hierarchy = (ice_hierarchy){0};
@@ -196,6 +197,7 @@ static void estimate_top(ice_system *system, ice_level *level, ice_error *err) {
 ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool regroup, ice_error *err) {
   ice_system *system = hierarchy->system;
   ice_level *level = &hierarchy->finest;
+  ice_cycle_close(hierarchy);
   if (regroup) drop_coarser(system, level);
   while (!err->status && !(regroup && add_coarser(system, level, err)) && level->coarser) {
     multiply(system, level);

@@ -21,13 +21,14 @@ struct ice_level {
   uint8_t *target; /* see ice_transfer */
   ice_vec2 *centre;
 
-  float *b, *x, *spare; /* for the cycle; the finest level is given its b */
+  float *b, *x, *spare; /* for the cycle; NULL while it is closed */
 };
 
 typedef struct {
   ice_system *system;
   ice_level finest;
-  float *row_sums; /* of the finest matrix */
+  float *row_sums;  /* of the finest matrix */
+  bool is_recorded; /* whether the back end can replay the cycle */
 } ice_hierarchy;
 
 /* Free it even if this fails. */
@@ -41,11 +42,12 @@ void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job);
  * it keeps the aggregates and patterns that it has. */
 ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool regroup, ice_error *err);
 
-/* Takes or gives back the cycle's vectors, so that they need not be held while coarsening. */
-void ice_cycle_open(ice_hierarchy *hierarchy);
+/* The cycle's vectors are not held while coarsening. This takes them, if it hasn't yet, and returns
+ * the one for the right-hand side b. */
+ice_vec2f *ice_cycle_open(ice_hierarchy *hierarchy);
 void ice_cycle_close(ice_hierarchy *hierarchy);
 
 /* An estimate of A^-1 b, symmetric in b. It is overwritten by the next call. */
-ice_vec2f *ice_cycle(ice_hierarchy *hierarchy, const ice_vec2f *b);
+ice_vec2f *ice_cycle(ice_hierarchy *hierarchy);
 
 #endif

@@ -14,8 +14,11 @@ enum { STEPS_PER_GROUPING = 6 };
 enum { MOST_STEPS_WITHOUT_GAIN = 20, MOST_TRIALS = 12 };
 
 /* Beyond these, a fresh matrix does more good than more linear iterations. */
-enum { MOST_WITH_NEW_LEVELS = 60, MOST_WITH_OLD_LEVELS = 8 };
-static const double LINEAR_REDUCTION = 0.1;
+enum { MOST_WITH_NEW_LEVELS = 60, MOST_WITH_OLD_LEVELS = 10 };
+static const double SLOWEST_WITH_OLD_LEVELS = 0.6; /* of the residual, left by each */
+
+/* What a linear solve may leave of the residual. */
+static const double LOOSE_REDUCTION = 0.1, TIGHT_REDUCTION = 0.01;
 
 struct ice_solver_state {
   ice_hierarchy hierarchy;
@@ -24,8 +27,9 @@ struct ice_solver_state {
   float *duals[ICE_DUALS];
   double above_noise; /* see ICE_SUM_ABOVE_NOISE; relative to the scale */
   double steps, best_residual, best_step;
-  bool grouped; /* whether the hierarchy has aggregates that may be kept */
-  bool settled; /* whether the matrix now changes so little that its coarse levels still serve */
+  bool grouped;   /* whether the hierarchy has aggregates that may be kept */
+  bool is_linear; /* whether the last step went as its matrix foretold */
+  bool settled;   /* whether the matrix now changes so little that its coarse levels still serve */
 };
 
 static ice_solver_state *create(ice_solve *solve) {
@@ -62,7 +66,7 @@ static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
   newton->steps = newton->best_step = 1;
   newton->best_residual = DBL_MAX;
   newton->grouped &= !afresh;
-  newton->settled = false;
+  newton->is_linear = false;
 }
 
 /* Sets the force and the residuals to those of a velocity. */
@@ -121,29 +125,39 @@ static bool search_line(ice_solver_state *newton, ice_solve *solve, const ice_ve
   return true;
 }
 
+/* A step that gained all that its linear solve promised could have gained more. Coarse levels serve
+ * again if the matrix has changed little, for as long as they converge briskly. */
+static void learn(ice_solver_state *newton, const ice_solve *solve, double residual_before,
+                  ice_descent descent) {
+  const double left = solve->residual / residual_before;
+  newton->is_linear = left < 1.3 * descent.left;
+  newton->settled = (left < 0.2 || newton->is_linear) && solve->residual < 0.01 &&
+                    descent.left < pow(SLOWEST_WITH_OLD_LEVELS, descent.iterations);
+}
+
 static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
   ice_system *system = solve->system;
   ice_jacobian job = {
       .velocity = solve->velocity, .before = newton->before, .is_first = newton->steps == 0};
   memcpy(job.duals, newton->duals, sizeof job.duals);
   ice_hierarchy_assemble(&newton->hierarchy, job);
-  const bool regroup = !newton->grouped, renew = regroup || !newton->settled;
+  const double residual = solve->residual, norm = residual * solve->scale;
+  const bool regroup = !newton->grouped, renew = regroup || !newton->settled || residual > 0.1;
   if (renew && ice_hierarchy_coarsen(&newton->hierarchy, regroup, err)) return false;
 
   /* The last step need go no further than the tolerance. */
-  const double reduction =
-      fmin(fmax(LINEAR_REDUCTION, 0.5 * solve->tolerance / solve->residual), 0.5);
-  const double norm = solve->residual * solve->scale;
+  const double usual =
+      newton->is_linear && !regroup && residual < 0.01 ? TIGHT_REDUCTION : LOOSE_REDUCTION;
+  const double reduction = fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5);
   ice_vec2 *correction = ice_system_allocate(system, sizeof *correction);
-  const int iterations =
+  const ice_descent descent =
       ice_conjugate_gradients(&newton->hierarchy, newton->force, norm, reduction,
                               renew ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, correction, err);
   const bool moved =
       !err->status && search_line(newton, solve, correction, norm / ICE_COUPLING_UNIT, err);
   ice_system_release(system, correction);
-  newton->settled =
-      solve->residual < fmin(0.2 * norm / solve->scale, 0.01) && iterations < MOST_WITH_OLD_LEVELS;
-  solve->linear_iterations += iterations;
+  learn(newton, solve, residual, descent);
+  solve->linear_iterations += descent.iterations;
   solve->iterations++;
   newton->steps++;
   newton->grouped = moved; /* if the line led nowhere, old aggregates may be to blame */
