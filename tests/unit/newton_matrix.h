@@ -86,9 +86,9 @@ static inline ice_vec2f *newton_matrix_apply(newton_matrix *m, matrix_action act
       [PRODUCT] = {.gain = -1, .out = out, .row_sums = m->hierarchy.row_sums},
       [SMOOTHING] = {.b = in, .base = in, .inverse = finest->inverse, .gain = 0.5F, .out = out}};
   if (action == CYCLE) {
-    ice_cycle_open(&m->hierarchy);
-    system->backend->copy(system->op, out, ice_cycle(&m->hierarchy, (ice_vec2f *)in),
-                          count * sizeof *x);
+    system->backend->copy(system->op, ice_cycle_open(&m->hierarchy), in,
+                          finest->a.rows.n_rows * sizeof *x);
+    system->backend->copy(system->op, out, ice_cycle(&m->hierarchy), count * sizeof *x);
     ice_cycle_close(&m->hierarchy);
   } else {
     ice_matrix_pass(&finest->a, system, in, passes[action]);
