@@ -32,7 +32,8 @@ static void warn_of_geometry(const ice_deck *deck, const ice_mesh *mesh) {
   const ice_range y = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->y});
   const double span = fmax(x.most - x.least, y.most - y.least);
 
-  if (thickest < 0)
+  const bool may_grow = deck->time.evolves && fields[ICE_ICE_LEVELSET].location == ICE_ABSENT;
+  if (thickest < 0 && !may_grow)
     ice_warn("%s: there is no ice, since %s", deck->path,
              fields[ICE_ICE_LEVELSET].location == ICE_ABSENT
                  ? "the thickness is 0 everywhere"

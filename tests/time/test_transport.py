@@ -1,12 +1,13 @@
 """How thickness moves: its order, its edges, and ice that comes and goes."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from evolving import CARRIED, STREAM, evolve, rough_mesh
-from support import SHELF, relative_difference
+from support import ROOT, SHELF, relative_difference
 
 MOUNTAIN = """\
 mesh: {rectangle: {x: [-2 km, 2 km], y: [-2 km, 2 km], spacing: 200}}
@@ -135,6 +136,7 @@ def test_a_glacier_grows_on_a_bare_mountain_and_melts_away(backend):
     assert grown[run.bed < 2950].max() > 10  # only flow brings ice so far down
     assert not grown[run.bed < 2200].any()
     assert 30 < grown.max() < 120
+    assert "no ice" not in run.log
 
 
 @pytest.mark.parametrize("least", [0, 0.01, 25])
@@ -173,3 +175,9 @@ def test_a_run_of_no_length_is_one_solve():
     run = evolve(STREAM, {"time.end": 0})
     assert list(run.year) == [0]
     assert run.vx.max() > 100
+
+
+def test_the_deck_of_the_manual():
+    run = evolve(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/time.md").read_text(), re.DOTALL)[1])
+    assert "warning" not in run.log
+    assert (np.diff(run.grounded_area) < 0).all()
