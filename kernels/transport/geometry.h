@@ -78,6 +78,8 @@ ICE_POINTWISE void ice_load_vertex(const ice_sheet *sheet, ice_local v) {
   sheet->has_ice[v] = n_icy > 0;
   sheet->cells[v].melting = area > 0 ? melting / area : 0;
   ice_note_holds(sheet, v, n_icy, has_drag);
+  if (sheet->lacks_friction && n_icy && ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) > 0)
+    ice_raise_to(&sheet->signals->needs_friction, 1);
 }
 
 /* The velocity of the ice that has just reached a vertex. */

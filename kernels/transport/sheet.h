@@ -53,12 +53,14 @@ typedef struct {
   int64_t pace;         /* the bits of the inverse of the longest safe step [s^-1] */
   int64_t may_be_loose; /* whether ice has changed in a way that could have set some adrift */
   int64_t invalid;      /* one more than the number of an evaluation that gave a forbidden value */
+  int64_t needs_friction; /* whether a sheet that lacks it has grounded ice */
 } ice_signals;
 
 /* Arrays are the back end's. Faces and vertices are those of the domain. */
 typedef struct {
   ice_glacier glacier; /* its ice level set is at the faces, and follows from the thickness */
   bool grounding_line_moves, bed_moves;
+  bool lacks_friction; /* which a deck may, as long as all its ice floats */
 
   const ice_vec2 *position, *directions;
   const ice_local *triangles;

@@ -18,11 +18,21 @@ ice_status ice_evolution_plan(ice_evolution *evolution, ice_simulation *sim,
   return err->status;
 }
 
+/* A key that the friction law needs and does not have, or NULL. */
+static const char *missing_friction(const ice_problem *problem) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_friction_needs(problem->deck.physics.friction_law, id) &&
+        problem->mesh.fields[id].location == ICE_ABSENT)
+      return ice_field_table[id].key;
+  return NULL;
+}
+
 ice_status ice_evolution_start(ice_evolution *evolution, ice_error *err) {
   ice_simulation *sim = evolution->sim;
   if (ice_simulation_start(sim, err)) return err->status;
   evolution->sheet = ice_sheet_create(sim, &evolution->room);
   evolution->sheet.bed_moves = evolution->changes.varies[ICE_BED];
+  evolution->sheet.lacks_friction = missing_friction(sim->problem) != NULL;
   ice_room_free(&evolution->room);
   if (ice_forcing_create(&evolution->forcing, sim->problem, &evolution->changes, &sim->system, err))
     return err->status;
@@ -47,6 +57,11 @@ static ice_signals read_signals(ice_evolution *evolution, ice_error *err) {
   if (signals.invalid)
     ice_forcing_refuse(&evolution->forcing, (int)signals.invalid - 1, ice_evolution_year(evolution),
                        err);
+  const ice_problem *problem = evolution->sim->problem;
+  if (signals.needs_friction)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s, year %.8g: some ice is now grounded, so its friction.law needs %s; add that",
+             problem->deck.path, ice_evolution_year(evolution), missing_friction(problem));
   return signals;
 }
 

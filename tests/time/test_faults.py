@@ -102,3 +102,10 @@ def test_ice_whose_hold_is_switched_off(backend, sets):
     run = evolve(PINNED, sets | {"run.backend": backend, "time.max_step": 1})
     assert "year 3.2: removed" in run.log
     assert list(run.ice_volume > 0) == list(run.year < 2.5)
+
+
+def test_a_shelf_that_runs_aground_needs_friction(shelf_in_time):
+    sets = {"geometry.bed": "-2000 + (x > 90e3 && t > 2.2) * 1900", "time.max_step": 0.5}
+    run = shelf_in_time(sets, status=3)
+    assert "year 2.5: some ice is now grounded" in run.log
+    assert "friction.coefficient" in run.log
