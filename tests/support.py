@@ -15,6 +15,7 @@ PROGRAM = Path(os.environ.get("ICESTREAM", ROOT / "build" / "icestream")).resolv
 SHARED = Path(os.environ.get("ICESTREAM_SHARED", ROOT.parent / "shared")).resolve()
 QUICKSTART = ROOT / "inputs" / "quickstart.yaml"
 SANITIZED = PROGRAM.exists() and b"__asan_init" in PROGRAM.read_bytes()
+limits_memory = pytest.mark.skipif(SANITIZED, reason="AddressSanitizer cannot start under a ulimit")
 
 # Lets Open MPI start more ranks than there are cores, in a container too.
 ENVIRONMENT = {

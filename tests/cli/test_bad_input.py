@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import SANITIZED, SHELF, command, environment, grid, icestream, write_mesh
+from support import SHELF, command, environment, grid, icestream, limits_memory, write_mesh
 
 
 @pytest.fixture(autouse=True)
@@ -103,7 +103,7 @@ def test_problem_too_large_for_memory_is_refused_with_the_numbers(shelf, refusal
     assert re.search(r"e\+1\d triangles need about [\d.]+ [TP]B .* but [\d.]+ [MGT]B is", message)
 
 
-@pytest.mark.skipif(SANITIZED, reason="AddressSanitizer reserves terabytes of addresses")
+@limits_memory
 def test_limit_on_the_process_counts_as_the_memory_there_is(shelf):
     done = subprocess.run(
         command("run", shelf, "--backend", "cpu", sets={"mesh.refine": 7}),

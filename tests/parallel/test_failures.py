@@ -10,7 +10,7 @@ from pathlib import Path
 import h5py
 import pytest
 from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, running, wait_until
-from support import QUICKSTART, attribute, icestream
+from support import QUICKSTART, attribute, icestream, limits_memory
 
 KILL_TRIALS = int(os.environ.get("ICESTREAM_KILL_TRIALS", "4"))
 
@@ -57,6 +57,7 @@ def test_checkpoint_that_one_rank_cannot_see():
     assert_fails(*arguments, sets=COARSE, prelude=prelude, status=2, cause="out.checkpoint.nc")
 
 
+@limits_memory
 def test_one_rank_short_of_memory():
     sets = {"mesh.refine": 4, "run.backend": "cpu"}
     prelude = "((rank == 1)) && ulimit -d 300000"

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from parallel.jobs import AT_ONCE, PATIENCE, assert_same_bits, running
-from support import PROGRAM, QUICKSTART, attribute, environment, icestream, read
+from support import PROGRAM, QUICKSTART, attribute, environment, icestream, limits_memory, read
 
 # Only its ends move this ice, so its hardness changes nothing in the answer. But it is too soft
 # for the single precision of Newton's matrix.
@@ -47,6 +47,7 @@ def run_short_of_memory(method):
         return job.status(), job.output
 
 
+@limits_memory
 def test_pt_takes_a_problem_that_multilevel_would_not_fit():
     status, output = run_short_of_memory("auto")
     assert status == 3, output
@@ -54,6 +55,7 @@ def test_pt_takes_a_problem_that_multilevel_would_not_fit():
     assert attribute("out.nc", "method") == "pt"
 
 
+@limits_memory
 def test_multilevel_by_name_is_refused_where_it_would_not_fit():
     status, output = run_short_of_memory("multilevel")
     assert status == 4, output
