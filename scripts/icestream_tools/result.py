@@ -82,7 +82,8 @@ class Result:
     @cached_property
     def datasets(self) -> dict[str, h5py.Dataset]:
         """All that this step has."""
-        at_root = {n: item for n, item in self.file.items() if isinstance(item, h5py.Dataset)}
+        root = self.file["/"]  # h5py 3.7 keeps the order of writing here, but not in the file
+        at_root = {n: item for n, item in root.items() if isinstance(item, h5py.Dataset)}
         return at_root | self.latest if self.step == len(self.years) - 1 else at_root
 
     @cached_property
