@@ -100,6 +100,47 @@ void ice_cuda_release(ice_operator *op, void *memory) {
   }
 }
 
-void ice_cuda_copy(ice_operator *op, void *to, const void *from, size_t bytes) {
+static void queue_copy(ice_operator *op, void *to, const void *from, size_t bytes) {
   if (bytes) ICE_CUDA(op, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, op->stream));
+}
+
+static bool is_pageable(ice_operator *op, const void *memory) {
+  cudaPointerAttributes attributes = {};
+  ICE_CUDA(op, cudaPointerGetAttributes(&attributes, memory));
+  return !op->fault.status && attributes.type == cudaMemoryTypeUnregistered;
+}
+
+/* The driver moves ordinary host memory with one thread, at a fifth of the speed of the link. Here
+ * all threads fill or empty one half of a staging buffer while the other half travels. */
+constexpr int64_t PIECE = 32 << 20; /* [bytes] */
+
+static char *staging_for(const ice_operator *op, int64_t at) {
+  return op->staging + at % (2 * PIECE);
+}
+
+static void upload_in_pieces(ice_operator *op, char *to, const char *from, int64_t bytes) {
+  for (int64_t at = 0; at < bytes && !op->fault.status; at += PIECE) {
+    ice_copy_in_parallel(staging_for(op, at), from + at, ice_min(PIECE, bytes - at));
+    ICE_CUDA(op, cudaStreamSynchronize(op->stream));
+    queue_copy(op, to + at, staging_for(op, at), ice_min(PIECE, bytes - at));
+  }
+  ICE_CUDA(op, cudaStreamSynchronize(op->stream));
+}
+
+static void download_in_pieces(ice_operator *op, char *to, const char *from, int64_t bytes) {
+  queue_copy(op, op->staging, from, PIECE);
+  for (int64_t at = 0, next = PIECE; at < bytes && !op->fault.status; at = next, next += PIECE) {
+    ICE_CUDA(op, cudaStreamSynchronize(op->stream));
+    if (next < bytes)
+      queue_copy(op, staging_for(op, next), from + next, ice_min(PIECE, bytes - next));
+    ice_copy_in_parallel(to + at, staging_for(op, at), ice_min(PIECE, bytes - at));
+  }
+}
+
+void ice_cuda_copy(ice_operator *op, void *to, const void *from, size_t bytes) {
+  const bool is_large = bytes >= 2 * PIECE;
+  const bool up = is_large && is_pageable(op, from), down = is_large && is_pageable(op, to);
+  if (!up && !down) return queue_copy(op, to, from, bytes);
+  if (!op->staging) op->staging = (char *)ice_cuda_allocate(op, ICE_STAGING_MEMORY, 2, PIECE);
+  (up ? upload_in_pieces : download_in_pieces)(op, (char *)to, (const char *)from, (int64_t)bytes);
 }

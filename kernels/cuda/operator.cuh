@@ -28,6 +28,7 @@ struct ice_operator {
   cudaMemPool_t pool;
   ice_allocation *allocations;
   int n_allocations;
+  char *staging; /* for large copies, once there has been one */
   double bytes_per_sweep;
 
   ice_tiled tiled; /* its pointers are the GPU's */

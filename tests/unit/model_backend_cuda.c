@@ -35,10 +35,31 @@ TEST(tiles_that_do_not_fit_are_refused) {
 
 /* Sweeps run in a grid-stride loop, so here each block must reuse its shared memory. */
 TEST(more_tiles_than_blocks) {
-  assert_conforms((random_recipe){6000, 120, 100, .mask = MASK_BY_LEVELSET}, (int[]){1}, 1);
+  assert_conforms((random_recipe){6000, 190, 180, .mask = MASK_BY_LEVELSET}, (int[]){1}, 1);
 }
 
-int main(void) {
+TEST(large_copies_arrive_whole) {
+  ice_problem problem;
+  random_problem(&problem, (random_recipe){.seed = 7000});
+  trial t;
+  ice_error err = {0};
+  if (trial_start(&t, &problem, ICE_BACKEND_CUDA, 0, &err)) fail_msg("%s", err.message);
+  const int32_t count = 30000001;
+  int32_t *sent = ice_alloc(count, sizeof *sent);
+  for (int32_t i = 0; i < count; i++) sent[i] = i;
+  int32_t *back = ice_system_download(&t.sim.system,
+                                      ice_system_upload(&t.sim.system, sent, count, sizeof *sent),
+                                      count, sizeof *sent);
+  assert_int_equal(memcmp(sent, back, count * sizeof *sent), 0);
+  free(back);
+  free(sent);
+  ice_simulation_free(&t.sim);
+  ice_problem_free(&problem);
+}
+
+/* A pattern, such as "every_*", picks some of the tests. */
+int main(int argc, char **argv) {
+  if (argc > 1) cmocka_set_test_filter(argv[1]);
   ice_device device;
   ice_error err = {0};
   if (ice_backend_cuda.open(&ice_comm_alone, &device, &err)) {
@@ -51,6 +72,7 @@ int main(void) {
       cmocka_unit_test(automatic_tiles_fit_a_small_device),
       cmocka_unit_test(tiles_that_do_not_fit_are_refused),
       cmocka_unit_test(more_tiles_than_blocks),
+      cmocka_unit_test(large_copies_arrive_whole),
   };
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);
   return failures + run_conformance_tests(ICE_BACKEND_CUDA);
