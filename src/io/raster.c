@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/raster_axes.h"
+#include "io/time_axis.h"
 
 #include <math.h>
 #include <string.h>
@@ -122,6 +123,8 @@ ice_status ice_raster_detect(const ice_mesh *mesh, const char *path, const char 
     const bool could_be = n_long_axes > 1 && !is_beside_triangles(&dataset);
     *is_raster = could_be && ice_raster_has_axes(&dataset, options);
     if (could_be && !*is_raster && !fits_mesh) refuse_neither(&dataset, mesh, err);
+    const int time_axis = ice_lone_time_axis(&dataset);
+    if (time_axis >= 0) *is_raster = !fits_mesh || dataset.dimensions[time_axis];
   }
   ice_dataset_close(&dataset);
   return err->status;
@@ -139,6 +142,15 @@ ice_attributes ice_raster_projection(const ice_raster *raster) {
   }
   free(name);
   return projection;
+}
+
+double ice_raster_read_uniform(const ice_raster *raster, ice_error *err) {
+  int64_t start[ICE_MOST_AXES] = {0}, count[ICE_MOST_AXES];
+  for (int axis = 0; axis < raster->dataset.rank; axis++) count[axis] = 1;
+  start[raster->step_axis] = raster->step;
+  double stored = NAN;
+  raster->dataset.read(&raster->dataset, start, count, &stored, err);
+  return unpack(&raster->packing, stored);
 }
 
 ice_status ice_raster_read(const ice_raster *raster, ice_window *window, ice_error *err) {

@@ -28,6 +28,7 @@ typedef struct {
   ice_grid_axis axis[2]; /* x and y */
   int step_axis;         /* the stored axis of time, or -1 */
   int64_t step;          /* along it, that windows are read from; it may be changed at any time */
+  bool is_uniform;       /* it has no grid, but one number for each step */
   ice_packing packing;
   bool by_nearest; /* it is sampled at the nearest grid point, and not bilinearly */
 } ice_raster;
@@ -60,6 +61,9 @@ static inline int64_t ice_raster_blocks(const ice_raster *raster, int axis) {
 
 /* Allocates the window's values and reads them. The caller frees them, even after a failure. */
 ice_status ice_raster_read(const ice_raster *raster, ice_window *window, ice_error *err);
+
+/* The number of a uniform raster; unpacked, in the file's unit, and NaN in a gap. */
+double ice_raster_read_uniform(const ice_raster *raster, ice_error *err);
 
 /* The last grid line at or before a coordinate, but never the last of all, and at least 0. */
 int64_t ice_grid_cell(const ice_grid_axis *axis, double coordinate);

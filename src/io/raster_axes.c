@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/time_axis.h"
 
 #include <float.h>
 #include <math.h>
@@ -199,6 +200,9 @@ static ice_status choose_step(ice_raster *raster, const ice_raster_options *opti
 
 ice_status ice_raster_read_axes(ice_raster *raster, const ice_raster_options *options,
                                 ice_error *err) {
+  raster->is_uniform = ice_lone_time_axis(&raster->dataset) >= 0;
+  raster->axis[0].stored_axis = raster->axis[1].stored_axis = -1;
+  if (raster->is_uniform) return choose_step(raster, options, err);
   ice_dataset coordinates[2];
   int axes[2] = {-1, -1};
   if (find_coordinates(coordinates, axes, &raster->dataset, options) < 2)

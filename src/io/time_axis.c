@@ -64,6 +64,27 @@ static void try_coordinate(const ice_dataset *dataset, int axis, const char *nam
   ice_dataset_close(&coordinate);
 }
 
+int ice_lone_time_axis(const ice_dataset *dataset) {
+  static const char *const names[] = {"year", "time", "Time", "TIME", "t"};
+  int axis = -1;
+  for (int i = 0; i < dataset->rank; i++) {
+    if (dataset->shape[i] == 1) continue;
+    if (axis >= 0) return -1;
+    axis = i;
+  }
+  bool is_time = false;
+  for (int i = 0; axis >= 0 && i <= ICE_COUNT(names) && !is_time; i++) {
+    const bool by_name = i < ICE_COUNT(names);
+    const char *name = by_name ? names[i] : dataset->dimensions[axis];
+    ice_dataset coordinate;
+    if (!name || !ice_dataset_open_beside(&coordinate, dataset, name)) continue;
+    is_time = runs_along(&coordinate, dataset, axis) &&
+              (by_name || strstr(ice_attributes_text(&coordinate.attributes, "units"), "since"));
+    ice_dataset_close(&coordinate);
+  }
+  return is_time ? axis : -1;
+}
+
 /* Monthly data may repeat each `year` twelve times, and have their true times beside it. */
 ice_status ice_series_along(const ice_dataset *dataset, int axis, int64_t count, double year,
                             ice_series *series, ice_error *err) {

@@ -10,4 +10,7 @@
 ice_status ice_series_along(const ice_dataset *dataset, int axis, int64_t count, double year,
                             ice_series *series, ice_error *err);
 
+/* The axis of a variable that has one number for each time and no other axis; else -1. */
+int ice_lone_time_axis(const ice_dataset *dataset);
+
 #endif

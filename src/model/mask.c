@@ -50,7 +50,10 @@ static ice_status choose_grid(const ice_deck *deck, const ice_comm *comm, ice_ma
   const ice_source *source = first_raster(&deck->mesh.raster.mask);
   *grid = (ice_masked_grid){0};
   ice_raster raster;
-  if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err)) {
+  if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err) &&
+      raster.is_uniform)
+    ice_dataset_refuse_shape(&raster.dataset, "but a mask needs x and y; name a raster", err);
+  if (!err->status) {
     grid->x = choose_lines(deck, &raster, 0, &grid->columns, err);
     grid->y = choose_lines(deck, &raster, 1, &grid->rows, err);
     const double points = (double)grid->columns * (double)grid->rows;

@@ -118,9 +118,25 @@ ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *sourc
   return err->status;
 }
 
+static double *repeat_uniform(const ice_source *source, const ice_raster *raster, double factor,
+                              const ice_comm *comm, int64_t count, ice_error *err) {
+  double value = ice_raster_read_uniform(raster, err) * factor;
+  if (isnan(value) && source->fill == ICE_FILL_NUMBER)
+    value = source->number;
+  else if (isnan(value))
+    ice_fail(err, ICE_BAD_INPUT, "%s: %s[%" PRId64 "] is missing; set %s.fill to a number",
+             source->file, source->variable, raster->step, source->key);
+  ice_agree(comm, err);
+  double *values = ice_alloc(count, sizeof *values);
+  for (int64_t i = 0; i < count; i++) values[i] = value;
+  return values;
+}
+
 /* One value for each of the places, at the raster's present step. */
 static double *sample_step(const ice_source *source, const ice_raster *raster, double factor,
                            const ice_places *places, int64_t count, ice_error *err) {
+  if (raster->is_uniform)
+    return repeat_uniform(source, raster, factor, places->mesh->comm, count, err);
   ice_vec2 *points = list_points(places, count);
   double *found = ice_raster_sample(raster, places->mesh->comm, points, count,
                                     source->fill == ICE_FILL_NEAREST, err);
