@@ -26,8 +26,9 @@ srun --kill-on-bad-exit "${ICESTREAM:-icestream}" run "$input" -o "$name.nc" \
 
 # The number of an array's last task is also that of the whole array.
 job=${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}
+# A run in time, whose summary has a year, keeps its last checkpoint so that it can be extended.
 case $status in
-  0) rm -f "$checkpoint" ;;
+  0) if [[ -e $name.json ]] && ! grep -q '^  "year":' "$name.json"; then rm -f "$checkpoint"; fi ;;
   75) scontrol requeue "${job:-$SLURM_JOB_ID}" ;;
 esac
 exit "$status"

@@ -6,6 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from evolving import Run
 from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, wait_until
 from parallel.slurm import private_cluster
 from support import PROGRAM, QUICKSTART, ROOT, attribute, icestream, set_options
@@ -62,6 +63,16 @@ def test_job_requeues_itself_to_the_end(slurm):
     assert not Path("out.checkpoint.nc").exists()
     icestream("run", QUICKSTART, "-o", "left-alone.nc", sets=FEW_TURNS)
     assert_same_bits("out.nc", "left-alone.nc")
+
+
+def test_a_finished_run_in_time_can_be_extended(slurm, shelf):
+    for end in (1, 2):
+        job = slurm.submit(REQUEUE, shelf, "out", *set_options({"time.end": end}))
+        slurm.wait_until_idle()
+    assert "Going on from" in log(job)
+    run = Run("out.nc")
+    run.check_budget()
+    assert list(run.year) == [0, 1, 2]
 
 
 def test_time_limit_leads_to_a_requeue_each_time(slurm, shelf):
