@@ -30,10 +30,14 @@ ICE_POINTWISE void ice_settle_vertex(const ice_sheet *sheet, ice_local v) {
   ice_sheet_values(sheet, ICE_SURFACE)[v] = *base + *thickness;
 }
 
+/* A pinch has no width, so the ice on one side of it covers nothing on the other. */
 ICE_POINTWISE void ice_cover_face(const ice_sheet *sheet, ice_local face) {
-  const ice_corners thickness =
-      ice_glacier_corners(&sheet->glacier, ICE_THICKNESS, ice_sheet_element(sheet, face));
-  const double thickest = fmax(thickness.at[0], fmax(thickness.at[1], thickness.at[2]));
+  const ice_element element = ice_sheet_element(sheet, face);
+  double thickest = 0;
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++)
+    if (!sheet->is_pinch[element.node[i]])
+      thickest = fmax(thickest, ice_sheet_at(sheet, ICE_THICKNESS, element.node[i]));
   ice_sheet_values(sheet, ICE_ICE_LEVELSET)[face] =
       sheet->has_room[face] && thickest >= ICE_THINNEST_FLOWING ? -1 : 1;
 }
@@ -122,14 +126,14 @@ ICE_POINTWISE double ice_free_load_squared(const ice_sheet *sheet, ice_local v) 
   return load.x * load.x + load.y * load.y;
 }
 
-/* Empties the cells of loose triangles, but for those that only begin to fill from held ice. */
+/* Empties the cells of loose triangles, but for those of held ice that would not cover them. */
 ICE_POINTWISE void ice_remove_loose(const ice_sheet *sheet, ice_local v) {
   int n_loose = 0;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
     n_loose += sheet->is_loose[sheet->corner[k] / 3];
   double *thickness = &ice_sheet_values(sheet, ICE_THICKNESS)[v];
-  if (n_loose == 0 || (n_loose < sheet->cells[v].n_icy && *thickness < ICE_THINNEST_FLOWING))
-    return;
+  const bool covers = *thickness >= ICE_THINNEST_FLOWING && !sheet->is_pinch[v];
+  if (n_loose == 0 || (n_loose < sheet->cells[v].n_icy && !covers)) return;
   ice_enter(sheet, ICE_BOOK_LOOSE, v, -sheet->cells[v].area * *thickness);
   *thickness = 0;
 }

@@ -7,8 +7,7 @@
 #include "physics/element.h"
 #include "physics/freedom.h"
 
-/* Thinner ice lies still. Its velocity would hardly show in the residual, and so be arbitrary [m].
- */
+/* Thinner ice lies still: its velocity would hardly show in the residual, and be arbitrary [m]. */
 #define ICE_THINNEST_FLOWING 0.1
 
 /* What a side of a triangle is. A corner has these for its side to the next corner, and moved up by
@@ -67,6 +66,7 @@ typedef struct {
   const ice_local *corner_start, *corner; /* those at each owned vertex, as 3 * face + corner */
   const uint8_t *sides;                   /* for each of those corners */
   const bool *has_room;                   /* for each face, whether ice may be on it */
+  const bool *is_pinch; /* for each vertex, whether parts of that room only touch there */
   const int32_t *walls;
   ice_local n_owned;
 

@@ -28,6 +28,31 @@ static uint8_t *find_sides(const ice_simulation *sim, const bool *has_room) {
   return sides;
 }
 
+/* Fans of triangles with room meet at a vertex. This counts those that do not go all around it, by
+ * their first triangles. */
+static int count_open_fans(const ice_domain *domain, const bool *has_room, ice_local vertex) {
+  const ice_local *first = domain->corners.member + domain->corners.start[vertex];
+  const ice_local *end = domain->corners.member + domain->corners.start[vertex + 1];
+  int count = 0;
+  for (const ice_local *a = first; a < end; a++) {
+    bool is_first = has_room[*a / 3];
+    for (const ice_local *b = first; b < end && is_first; b++)
+      is_first = !has_room[*b / 3] ||
+                 domain->triangles[*a / 3][(*a + 1) % 3] != domain->triangles[*b / 3][(*b + 2) % 3];
+    count += is_first;
+  }
+  return count;
+}
+
+static bool *find_pinches(ice_domain *domain, const bool *has_room) {
+  bool *is_pinch = ice_alloc(domain->n_nodes, sizeof *is_pinch);
+#pragma omp parallel for
+  for (ice_local v = 0; v < domain->n_owned; v++)
+    is_pinch[v] = count_open_fans(domain, has_room, v) > 1;
+  ice_domain_update_ghosts(domain, is_pinch, sizeof *is_pinch);
+  return is_pinch;
+}
+
 static void make_array(ice_field *field, const ice_domain *domain, ice_location location) {
   if (field->values) return;
   const ice_local count = ice_domain_count(domain, location);
@@ -46,11 +71,11 @@ static void add_fields(ice_glacier *glacier, const ice_domain *domain, const ice
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     ice_field *field = &glacier->fields[id];
     if (id == ICE_VX || id == ICE_VY || (!changes->varies[id] && !steps_read(id))) continue;
-    const bool moves =
-        changes->varies[id] && field->values && field->location != changes->location[id];
     if (field->location == ICE_ABSENT) *field = ice_domain_field(domain, domain->mesh->fields[id]);
-    if (moves) ice_field_free(field); /* it is worked out anew before it is read */
-    if (changes->varies[id]) make_array(field, domain, changes->location[id]);
+    if (!changes->varies[id]) continue;
+    if (field->values && field->location != changes->location[id])
+      ice_field_free(field); /* it is worked out anew before it is read */
+    make_array(field, domain, changes->location[id]);
   }
   ice_field_free(&glacier->fields[ICE_ICE_LEVELSET]);
   make_array(&glacier->fields[ICE_ICE_LEVELSET], domain, ICE_AT_FACES);
@@ -64,6 +89,7 @@ ice_room ice_room_find(ice_simulation *sim, const ice_changes *changes) {
 #pragma omp parallel for
   for (ice_local f = 0; f < domain->n_faces; f++)
     room.has_room[f] = !has_front || ice_element_has_ice(glacier, ice_domain_element(domain, f));
+  room.is_pinch = find_pinches(&sim->domain, room.has_room);
   room.sides = find_sides(sim, room.has_room);
   add_fields(glacier, domain, changes);
   return room;
@@ -71,6 +97,7 @@ ice_room ice_room_find(ice_simulation *sim, const ice_changes *changes) {
 
 void ice_room_free(ice_room *room) {
   free(room->has_room);
+  free(room->is_pinch);
   free(room->sides);
   *room = (ice_room){0};
 }
@@ -106,6 +133,7 @@ ice_sheet ice_sheet_create(const ice_simulation *sim, const ice_room *room) {
       .corner = ice_system_upload(system, domain->corners.member, n_corners, sizeof(ice_local)),
       .sides = ice_system_upload(system, room->sides, n_corners, sizeof *room->sides),
       .has_room = ice_system_upload(system, room->has_room, domain->n_faces, sizeof(bool)),
+      .is_pinch = ice_system_upload(system, room->is_pinch, domain->n_nodes, sizeof(bool)),
       .walls = ice_system_upload(system, sim->equations.walls, domain->n_nodes, sizeof(int32_t)),
       .n_owned = domain->n_owned,
       .load = view.load,
@@ -122,10 +150,10 @@ ice_sheet ice_sheet_create(const ice_simulation *sim, const ice_room *room) {
 }
 
 void ice_sheet_free(ice_sheet *sheet, const ice_system *system) {
-  const void *arrays[] = {sheet->triangles, sheet->corner_start, sheet->corner,  sheet->sides,
-                          sheet->has_room,  sheet->walls,        sheet->has_ice, sheet->before,
-                          sheet->guess,     sheet->cells,        sheet->books,   sheet->slopes,
-                          sheet->predicted, sheet->face_pace,    sheet->signals};
+  const void *arrays[] = {sheet->triangles, sheet->corner_start, sheet->corner,    sheet->sides,
+                          sheet->has_room,  sheet->is_pinch,     sheet->walls,     sheet->has_ice,
+                          sheet->before,    sheet->guess,        sheet->cells,     sheet->books,
+                          sheet->slopes,    sheet->predicted,    sheet->face_pace, sheet->signals};
   for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, (void *)arrays[i]);
   *sheet = (ice_sheet){0};
 }

@@ -8,7 +8,7 @@
 
 /* See ice_sheet. */
 typedef struct {
-  bool *has_room;
+  bool *has_room, *is_pinch;
   uint8_t *sides;
 } ice_room;
 

@@ -4,9 +4,10 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from evolving import STREAM, evolve
-from support import attribute
+from support import attribute, grid, write_mesh
 
 BAND = {"forcing.basal_melt": "abs(x - 60e3) < 7e3 ? 400 : 0", "time.end": 4, "output.every": 0.5}
 
@@ -21,6 +22,15 @@ friction: {law: weertman, coefficient: 1e7}
 forcing: {surface_mass_balance: -10}
 time: {end: 5}
 output: {every: 0.8}
+"""
+
+HELD_IN_THE_WEST = """\
+mesh.file: mesh.h5
+geometry: {bed: -2000, thickness: 400}
+rheology: {hardness: 1.9e8}
+boundaries.west: {type: velocity, vx: 400, vy: 0, where: x < 1}
+solver.tile_size: 16
+time: {end: 10}
 """
 
 
@@ -80,6 +90,25 @@ def test_loose_ice_at_the_start(shelf_in_time, refusal, shelf):
     assert "year 0: removed" in run.log
     assert not run.thickness[:, run.x > 70e3].any()
     assert "loose ice" in refusal("run", shelf, sets=floe | {"time.end": 1, "loose_ice": "refuse"})
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_floe_that_hangs_on_a_vertex_leaves_no_hole(backend, ranks):
+    """The shelf is the south-west of the rectangle, and the floe its north-east."""
+    mesh = grid(21, 11, 40e3, 20e3)
+    west, south = (
+        mesh[c][mesh["triangles"]].mean(axis=1) < at for c, at in [("x", 30e3), ("y", 14e3)]
+    )
+    ends = []
+    for kept in (west & south, west == south):
+        used, corners = np.unique(mesh["triangles"][kept], return_inverse=True)
+        write_mesh("mesh.h5", {"x": mesh["x"][used], "y": mesh["y"][used],
+                               "triangles": corners.reshape(-1, 3)})  # fmt: skip
+        run = evolve(HELD_IN_THE_WEST, {"run.backend": backend}, ranks=ranks if ends else 1)
+        ends.append(run.thickness[-1, (run.x <= 30e3) & (run.y <= 14e3)])
+    assert run.log.count("removed") == 1
+    assert run.loose_ice_flux[-1] == 0
+    np.testing.assert_allclose(ends[1], ends[0], rtol=0.02)  # the cell of that vertex is larger
 
 
 @pytest.mark.parametrize("scheme", ["subelement_1", "subelement_2"])
