@@ -1,13 +1,13 @@
 """What the tests of runs in time share. Every run has its budget of mass checked."""
 
+import re
 from pathlib import Path
 
 import h5py
 import numpy as np
-from support import grid, icestream, write_mesh
+from support import attribute, grid, icestream, write_mesh
 
 DENSITY = 917  # [kg m-3]
-GIGATONNE = 1e12 / DENSITY  # [m3]
 
 # Together these explain every change in volume.
 FLUXES = ["surface_mass_balance", "basal_melt", "grounded_melt", "front", "boundary",
@@ -46,8 +46,9 @@ class Run:
 
     def __init__(self, path, log=""):
         self.log = log
+        self.density = float(re.search(r"ice_density: (\S+)", attribute(path, "deck"))[1])
         with h5py.File(path) as file:
-            done = np.isfinite(file["ice_volume"][...])
+            done = file["step_done"][...] == 1
             for name, item in file.items():
                 if isinstance(item, h5py.Dataset) and item.ndim:
                     timed = name != "triangles" and (item.ndim == 2 or item.shape == done.shape)
@@ -69,7 +70,7 @@ class Run:
 
     def gained(self, name):
         """What a flux has added by each step [m3]."""
-        gains = getattr(self, f"{name}_flux")[1:] * np.diff(self.year) * GIGATONNE
+        gains = getattr(self, f"{name}_flux")[1:] * np.diff(self.year) * 1e12 / self.density
         return np.cumsum([0, *gains])
 
     def check_budget(self):
@@ -82,13 +83,18 @@ class Run:
         assert abs(volumes - volumes[0] - sum(map(self.gained, FLUXES))).max() <= allowed
 
 
-def evolve(deck, sets=None, *arguments, output="out.nc", **options):
-    """Runs the text of a deck, and checks the budget of its result."""
-    Path("deck.yaml").write_text(deck)
-    done = icestream("run", "deck.yaml", "-o", output, *arguments, sets=sets, **options)
+def evolve_file(path, sets=None, *arguments, output="out.nc", **options):
+    """Runs a deck or a mesh, and checks the budget of its result."""
+    done = icestream("run", path, "-o", output, *arguments, sets=sets, **options)
     run = Run(output, done.stdout + done.stderr)
     run.check_budget()
     return run
+
+
+def evolve(deck, *arguments, **options):
+    """The same for the text of a deck."""
+    Path("deck.yaml").write_text(deck)
+    return evolve_file("deck.yaml", *arguments, **options)
 
 
 def rough_mesh(path, columns, rows, length=100e3, width=20e3):

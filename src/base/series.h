@@ -8,6 +8,7 @@
 typedef struct {
   int64_t count; /* under 2 for what does not vary */
   double *times; /* ascending [s]; two that are equal make a jump */
+  int64_t width; /* how many values a record has, if it is stored on a mesh */
   bool holds;    /* values stay as they are until the next time, and jump there */
   bool by_root;  /* it is their square roots that change linearly */
 } ice_series;

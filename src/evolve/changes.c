@@ -53,7 +53,8 @@ static void visit(search *s, ice_field_id id) {
   }
   if (!by_time && !by_state) return;
   const ice_location needed_at = ice_field_table[id].needed_at;
-  const bool at_faces = reads_faces || problem->mesh.fields[id].location == ICE_AT_FACES;
+  const bool at_faces = reads_faces || problem->mesh.fields[id].location == ICE_AT_FACES ||
+                        ice_series_is_at_faces(problem, id);
   changes->location[id] = needed_at ? needed_at : at_faces ? ICE_AT_FACES : ICE_AT_NODES;
   changes->varies[id] = true;
   changes->follows_time[id] = by_time;

@@ -33,8 +33,7 @@ static inline bool ice_sees_change(const ice_changes *changes, ice_field_id read
          (!ice_field_shapes_state(reader) || ice_field_shapes_state(input));
 }
 
-/* Source `index` of those that set a field: its own, and then each boundary's. NULL past the last.
- */
+/* Source `index` of those that set a field: its own, then each boundary's. NULL past the last. */
 const ice_source *ice_source_setting(const ice_deck *deck, ice_field_id id, int index);
 
 #endif

@@ -226,7 +226,7 @@ static void move_ice(ice_system *system, ice_sheet *sheet) {
 static ice_status take_step(ice_evolution *evolution, double until, bool afresh, ice_error *err) {
   ice_sheet *sheet = &evolution->sheet;
   const double elapsed = evolution->now.elapsed, rounding = 1e-9;
-  const double landing = fmin(until, ice_forcing_next_record(&evolution->forcing, elapsed));
+  const double landing = ice_forcing_next_record(&evolution->forcing, elapsed, until);
   const double steps_left =
       ceil((1 - rounding) * (landing - elapsed) / longest_step(evolution, err));
   sheet->step = (landing - elapsed) / steps_left;

@@ -227,10 +227,10 @@ ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double yea
   return err->status;
 }
 
-double ice_forcing_next_record(const ice_forcing *forcing, double elapsed) {
-  double next = INFINITY;
+double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until) {
+  double next = until;
   for (int i = 0; i < forcing->n_tasks; i++)
-    next = fmin(next, ice_stream_next_time(&forcing->tasks[i].stream, forcing->problem, elapsed));
+    next = ice_stream_next_time(&forcing->tasks[i].stream, forcing->problem, elapsed, next);
   return next;
 }
 

@@ -36,8 +36,8 @@ ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, doub
 /* Fails, with a message for the evaluation that a signal names. Not collective. */
 ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double year, ice_error *err);
 
-/* The next time at which a series has a record, or infinity. Not collective. */
-double ice_forcing_next_record(const ice_forcing *forcing, double elapsed);
+/* The first time between these two at which a series has a record, or `until`. Not collective. */
+double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until);
 
 /* Tells one forcing from another. Not collective. */
 uint64_t ice_forcing_fingerprint(const ice_forcing *forcing);

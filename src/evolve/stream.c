@@ -6,11 +6,16 @@ static double time_of(const ice_stream *stream, const ice_problem *problem, int6
   return stream->series.times[record] - problem->deck.time.start;
 }
 
+/* Times that are closer than this, such as a record's and an output's, are meant as one [s]. */
+static double rounding_at(const ice_problem *problem, double elapsed) {
+  return 1e-14 * (fabs(problem->deck.time.start) + elapsed);
+}
+
 static int64_t first_later(const ice_stream *stream, const ice_problem *problem, double elapsed) {
   int64_t low = 0, high = stream->series.count;
   while (low < high) {
     const int64_t middle = low + (high - low) / 2;
-    if (time_of(stream, problem, middle) <= elapsed)
+    if (time_of(stream, problem, middle) <= elapsed + rounding_at(problem, elapsed))
       low = middle + 1;
     else
       high = middle;
@@ -44,8 +49,9 @@ ice_status ice_stream_seek(ice_stream *stream, const ice_problem *problem, const
   ice_blend job = {.earlier = fetch(stream, problem, system, earlier, err),
                    .by_root = stream->series.by_root,
                    .out = stream->values};
-  if (later > 0 && later < stream->series.count && !stream->series.holds) {
-    const double from = time_of(stream, problem, earlier);
+  const double from = time_of(stream, problem, earlier);
+  if (elapsed > from + rounding_at(problem, elapsed) && later < stream->series.count &&
+      !stream->series.holds) {
     job.later = fetch(stream, problem, system, later, err);
     job.weight = (elapsed - from) / (time_of(stream, problem, later) - from);
   }
@@ -54,9 +60,11 @@ ice_status ice_stream_seek(ice_stream *stream, const ice_problem *problem, const
   return err->status;
 }
 
-double ice_stream_next_time(const ice_stream *stream, const ice_problem *problem, double elapsed) {
+double ice_stream_next_time(const ice_stream *stream, const ice_problem *problem, double elapsed,
+                            double until) {
   const int64_t later = first_later(stream, problem, elapsed);
-  return later < stream->series.count ? time_of(stream, problem, later) : INFINITY;
+  const double next = later < stream->series.count ? time_of(stream, problem, later) : until;
+  return next < until - rounding_at(problem, until) ? next : until;
 }
 
 void ice_stream_free(ice_stream *stream, const ice_system *system) {

@@ -20,8 +20,9 @@ typedef struct {
 ice_status ice_stream_seek(ice_stream *stream, const ice_problem *problem, const ice_system *system,
                            double elapsed, ice_error *err);
 
-/* The first of its times that is later, counted in the same way, or infinity. */
-double ice_stream_next_time(const ice_stream *stream, const ice_problem *problem, double elapsed);
+/* The first of its times between these two, or else `until`. */
+double ice_stream_next_time(const ice_stream *stream, const ice_problem *problem, double elapsed,
+                            double until);
 
 void ice_stream_free(ice_stream *stream, const ice_system *system);
 

@@ -183,6 +183,7 @@ ice_status ice_hdf5_read_series(ice_variable_source source, double year, ice_fie
     if (axis >= 0 && !is_inherited &&
         !ice_dataset_open(&dataset, source.path, ICE_FORMAT_HDF5, name, err))
       ice_series_along(&dataset, axis, (int64_t)variable.shape[axis], year, series, err);
+    series->width = variable.length;
   }
   ice_dataset_close(&dataset);
   ice_variable_close(&variable);

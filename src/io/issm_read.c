@@ -298,6 +298,7 @@ ice_status ice_issm_read_series(const ice_comm *comm, const char *path, ice_fiel
   issm_model model;
   const field_source *source = open_source(&model, comm, path, id, err);
   if (!err->status) *series = ice_issm_series(&source->stored);
+  series->width = source->location == ICE_AT_FACES ? model.n_faces : model.n_nodes;
   series->by_root = source->import.conversion == ICE_ISSM_SQUARED;
   ice_issm_close(&model.file);
   return err->status;

@@ -17,7 +17,8 @@ struct ice_series_table {
   ice_series *of_source; /* in the order of ice_deck_source() */
   int count;
   bool on_mesh[ICE_FIELDS]; /* stored for each node or face of the unrefined mesh, and no raster */
-  ice_mesh unrefined;       /* only if such a series has to be refined */
+  bool at_faces[ICE_FIELDS];
+  ice_mesh unrefined; /* only if such a series has to be refined */
 };
 
 void ice_series_table_destroy(ice_series_table *table) {
@@ -41,6 +42,10 @@ ice_series ice_series_of_variable(const ice_problem *problem, int variable) {
 }
 
 /* Series that are stored on the mesh. */
+
+bool ice_series_is_at_faces(const ice_problem *problem, ice_field_id id) {
+  return problem->series && problem->series->at_faces[id];
+}
 
 static ice_variable_source variable_of(const ice_deck *deck, ice_field_id id) {
   const ice_source *source = &deck->fields[id];
@@ -285,6 +290,7 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
       if (ice_mesh_read_series(mesh->comm, variable_of(deck, i), deck->year, i, series, err) ||
           series->count < 2)
         continue;
+      table->at_faces[i] = series->width == mesh->faces.total && series->width != mesh->nodes.total;
       read_at_start(deck, i, *series, mesh, err);
       if (deck->mesh.refine && deck->time.evolves && !table->unrefined.x)
         table->unrefined = copy_bare(mesh);

@@ -18,6 +18,9 @@ ice_series ice_series_of_variable(const ice_problem *problem, int variable);
 /* The same for a boundary's value that names a file. */
 ice_series ice_series_of_source(const ice_problem *problem, const ice_source *source);
 
+/* Whether a field's records are for the faces. The mesh cannot tell if its first one is uniform. */
+bool ice_series_is_at_faces(const ice_problem *problem, ice_field_id id);
+
 /* Collective. A series' values at one of its times, checked, over this rank's slab of the refined
  * mesh: in SI units, but in bare ones for a raster under `define`. The caller frees them, even
  * after a failure. */

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import h5py
-import netCDF4
 import numpy as np
 import pytest
 from data.grids import X, Y, plane, source, write_raster
+from evolving import evolve_file
 from support import SHELF, grid, icestream, read, write_mesh
 
 SMB = "forcing.surface_mass_balance"
@@ -50,8 +50,7 @@ def store_as(name):
 
 
 def gain(deck, sets, *options, ranks=1):
-    icestream("run", deck, "-o", "out.nc", *options, ranks=ranks, sets=sets)
-    return read("out.nc", "thickness") - 100
+    return evolve_file(deck, sets, *options, ranks=ranks).thickness[-1] - 100
 
 
 def assert_gain(values, scale):
@@ -81,6 +80,26 @@ def test_every_back_end_follows_a_series(still, backend):
     assert_gain(gain(still, {**SPAN, SMB: source()}, "--backend", backend), INTEGRAL)
 
 
+@pytest.mark.parametrize("form", ["NETCDF4", "NETCDF3_CLASSIC", "bare"])
+def test_a_series_may_have_one_number_for_each_time(still, form):
+    if form == "bare":
+        write_mesh("r.nc", {"year": YEARS, "v": SCALES})
+    else:
+        write_raster(100 * SCALES, {"time": YEARS}, form=form, kind="i2", scale_factor=0.01)
+    sets = {"define.a": source(), SMB: "a * (x + 2 * y) / 1e5"}
+    assert_gain(gain(still, SPAN | sets, ranks=1 + (form == "bare")), INTEGRAL)
+    np.testing.assert_allclose(gain(still, SPAN | {SMB: source()}), INTEGRAL, rtol=1e-12)
+
+
+def test_such_a_series_may_be_as_long_as_the_mesh_and_have_gaps(still, refusal):
+    years = np.arange(float(len(grid()["x"])))
+    write_raster(np.where(years == 3, np.nan, years), {"time": years}, units="cm/yr")
+    np.testing.assert_allclose(gain(still, {SMB: source(), "time.end": 2}), 0.02)
+    np.testing.assert_allclose(gain(still, {SMB: source(fill=1), "time.end": 3}), 0.53)
+    assert "v[3] is missing" in refusal("check", still, sets={SMB: source(), "time.start": 3})
+    assert "a mask needs x and y" in refusal("check", still, sets={"mesh.raster.mask": source()})
+
+
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_series_on_the_faces_acts_as_one_record_does(still, ranks):
     pattern = np.random.default_rng(1).random(len(grid()["triangles"]))
@@ -96,12 +115,34 @@ def test_a_series_on_the_faces_acts_as_one_record_does(still, ranks):
     np.testing.assert_allclose(series, mean, rtol=0, atol=1e-11)
 
 
+def test_a_series_on_the_faces_stays_there_though_it_starts_uniform(still):
+    """Weertman's law has no use for the pressure, which starts at the nodes and follows it."""
+    pattern = np.random.default_rng(1).random(len(grid()["triangles"]))
+    series = 1e8 * (1 + (YEARS[:, None] - 2000) * pattern)
+    with h5py.File("mesh.h5", "a") as file:
+        file["series"] = series
+    sets = {"rheology.hardness": "{file: mesh.h5, variable: series}", "friction.law": "weertman",
+            "friction.effective_pressure": "hardness + x"}  # fmt: skip
+    run = evolve_file(still, SPAN | sets)
+    np.testing.assert_array_equal(run.hardness[-1], series[-1])
+    middles = run.x[run.triangles].mean(axis=1)
+    np.testing.assert_allclose(run.effective_pressure[-1], series[-1] + middles, rtol=1e-14)
+
+
 def test_a_result_is_a_series_only_where_the_deck_names_it(still):
     steps = {"time.start": 2000, "time.end": 2004, "output.every": 1}
     sets = {**steps, SMB: source(), "output.fields": "[surface_mass_balance]"}
-    icestream("run", still, "-o", "first.nc", sets=sets)
+    evolve_file(still, sets, output="first.nc")
     assert_gain(gain(still, {**steps, SMB: "{file: first.nc}"}), 4.5)
     assert_gain(gain("first.nc", steps), 4.5 + 4 * SCALES[-1])
+
+
+def test_records_at_output_times_take_no_steps_of_their_own_nor_need_the_next(still):
+    write_raster([*range(11), np.nan], {"time": 2000.3 + np.arange(12) / 10})
+    sets = {SMB: source(), "time.start": 2000.3, "time.end": 2001.3, "output.every": 0.1}
+    run = evolve_file(still, sets)
+    assert "in 10 steps" in run.log
+    np.testing.assert_allclose(run.thickness[-1], 105)
 
 
 def test_a_bad_record_stops_the_run_and_is_named(still):
@@ -109,9 +150,9 @@ def test_a_bad_record_stops_the_run_and_is_named(still):
     with h5py.File("mesh.h5", "a") as file:
         file["surface_mass_balance"][3, 40] = np.nan
     sets = {**SPAN, "output.every": 0.5}
-    done = icestream("run", still, "-o", "out.nc", sets=sets, ranks=2, status=3)
-    assert "surface_mass_balance is NaN at vertex 40" in done.stderr
-    assert "step 3 of the series, for the year 2004" in done.stderr
+    run = evolve_file(still, sets, ranks=2, status=3)
+    assert "surface_mass_balance is NaN at vertex 40" in run.log
+    assert "step 3 of the series, for the year 2004" in run.log
     assert read("out.nc", "year")[-1] == pytest.approx(2003)
     assert_gain(read("out.nc", "thickness") - 100, 0.5 + 2 + 2)
 
@@ -140,10 +181,8 @@ def test_a_boundary_follows_a_series_that_covers_only_it(shelf, sets):
     write_series(np.where(X < 5e3, 1, np.nan) * np.ones_like(plane()), values)
     ((name, value),) = sets.items()
     more = {f"boundaries.west.{name}": value, "define.a": source(), "output.every": 0.5}
-    icestream("run", shelf, "-o", "out.nc", ranks=2, sets={**SPAN, **more})
-    with netCDF4.Dataset("out.nc") as file:
-        expected = np.interp(file["year"][:], YEARS, values)
-        at_inflow = file[name][:][:, file["x"][:] == 0]
+    run = evolve_file(shelf, SPAN | more, ranks=2)
+    expected, at_inflow = np.interp(run.year, YEARS, values), getattr(run, name)[:, run.x == 0]
     assert at_inflow.shape == (11, 11)
     np.testing.assert_allclose(at_inflow, np.tile(expected[:, None], 11), rtol=1e-12)
 
@@ -152,7 +191,7 @@ def test_a_series_of_hardness_is_its_expression(shelf):
     write_series(np.ones_like(plane()), 1.9e8 - 1e7 * (YEARS - 2000))
     span = {"time.start": 2000, "time.end": 2004, "output.every": 1, "time.max_step": 0.5}
     for name, value in {"a.nc": source(), "b.nc": "1.9e8 - 1e7 * (t - 2000)"}.items():
-        icestream("run", shelf, "-o", name, sets={**span, "rheology.hardness": value})
+        evolve_file(shelf, span | {"rheology.hardness": value}, output=name)
     icestream("compare", "a.nc", "b.nc", "--rtol", 1e-7)
     np.testing.assert_allclose(read("a.nc", "hardness"), 1.5e8)
 
@@ -183,15 +222,15 @@ def assert_same_bits(first, second):
 
 def test_a_restart_between_records_keeps_the_bits(flowing, method):
     sets = {"solver.method": method}
-    icestream("run", flowing, "-o", "whole.nc", sets=sets)
+    evolve_file(flowing, sets, output="whole.nc")
     stop = {**sets, "time.end": 2001.6, "checkpoint.file": "stop.nc"}
-    icestream("run", flowing, "-o", "parts.nc", sets=stop)
-    icestream("run", flowing, "-o", "parts.nc", "--restart", "stop.nc", sets=sets)
+    evolve_file(flowing, stop, output="parts.nc")
+    evolve_file(flowing, sets, "--restart", "stop.nc", output="parts.nc")
     assert_same_bits("whole.nc", "parts.nc")
 
 
 def test_series_keep_their_bits_on_several_ranks(flowing):
     for ranks in (1, 3):
         sets = {"solver.method": "pt", "solver.tile_size": 32}
-        icestream("run", flowing, "-o", f"{ranks}.nc", ranks=ranks, sets=sets)
+        evolve_file(flowing, sets, output=f"{ranks}.nc", ranks=ranks)
     assert_same_bits("1.nc", "3.nc")
