@@ -6,6 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from evolving import evolve_file
 from issm.test_answers import read_outbin
 from support import icestream, read, shared_file
 
@@ -28,9 +29,7 @@ def issms_change(case):
 
 
 def our_change(path, sets, output="out.nc"):
-    icestream("run", path, "-o", output, sets=sets)
-    volume = read(output, "ice_volume")
-    assert abs(read(output, "budget_error")).max() < 1e-12 * volume[0]
+    volume = evolve_file(path, sets, output=output).ice_volume
     return volume[-1] - volume[0]
 
 
@@ -78,7 +77,7 @@ def test_a_uniform_series_acts_from_the_models_start(interpolates, metres):
         "smb.mass_balance": [[1 / YEAR, 3 / YEAR], [2001 * YEAR, 2003 * YEAR]],
     }
     sets = {"time.end": 2004, "mesh.refine": 1}
-    icestream("run", altered("shelf", records), "-o", "out.nc", ranks=2, sets=sets)
+    evolve_file(altered("shelf", records), sets, ranks=2)
     assert read("out.nc", "year").tolist() == [2000, 2004]
     gained = 4 * read("out.nc", "surface_mass_balance_flux")[-1] * 1e12 / 917
     assert gained == pytest.approx(metres * read("out.nc", "area").sum(), rel=1e-12)
@@ -90,7 +89,7 @@ def test_friction_changes_by_its_root_and_a_fixed_thickness_comes_and_goes():
     fixed[200], fixed[n] = [np.nan, 900, 920], times
     records = {"friction.coefficient": [[40, 60, 80], times], "masstransport.spcthickness": fixed}
     sets = {"time.end": 0.04, "output.every": 0.01, "output.fields": "[friction_coefficient]"}
-    icestream("run", altered("supg", records), "-o", "out.nc", sets=sets)
+    evolve_file(altered("supg", records), sets)
     with h5py.File("out.nc") as file:
         np.testing.assert_allclose(file["friction_coefficient"][:, 0], np.arange(40, 81, 10) ** 2)
         np.testing.assert_allclose(file["thickness"][2:, 200], [900, 910, 920])

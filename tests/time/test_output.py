@@ -11,6 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from evolving import DENSITY, Run, evolve_file
 from parallel.jobs import AT_ONCE, assert_same_bits, running
 from support import attribute, icestream, outbin_records, read, tool
 
@@ -44,6 +45,16 @@ def deck(empty_folder):
     Path("stream.yaml").write_text(STREAM)
 
 
+def stream(*arguments, sets=None, **options):
+    return evolve_file("stream.yaml", sets, *arguments, **options)
+
+
+def check_budget_if_stored(path):
+    """An .outbin has no fluxes."""
+    if Path(path).suffix == ".nc":
+        Run(path).check_budget()
+
+
 def over_time(path):
     """Each variable that has a time axis, with all its steps."""
     with h5py.File(path) as file:
@@ -65,7 +76,7 @@ def finished(path):
 
 
 def test_listed_times_join_the_regular_ones():
-    icestream(*RUN, sets={"output.every": 3, "output.times": "[9, 0.25, 3]"})
+    stream(sets={"output.every": 3, "output.times": "[9, 0.25, 3]"})
     steps = over_time("out.nc")
     assert steps["year"].tolist() == [0, 0.25, 3, 4]
     assert steps["step_done"].all()
@@ -76,13 +87,13 @@ def test_listed_times_join_the_regular_ones():
 
 @pytest.mark.parametrize("end", [3, 4])
 def test_any_choice_of_fields_can_start_the_next_run(end):
-    icestream(*RUN, sets={"time.end": end, "output.fields": "[surface]"})
-    icestream("run", "stream.yaml", "-o", "all.nc", sets={"time.end": end})
+    stream(sets={"time.end": end, "output.fields": "[surface]"})
+    stream(output="all.nc", sets={"time.end": end})
     fields = {name for name, values in over_time("out.nc").items() if values.ndim == 2}
     assert fields == {"thickness", "vx", "vy", "surface"}
     assert "basal_melt" in icestream("compare", "out.nc", "all.nc", "--rtol", 0).stdout
     for name in ("out", "all"):
-        icestream("run", f"{name}.nc", "-o", f"{name}-next.nc", sets={"time.end": 1})
+        evolve_file(f"{name}.nc", {"time.end": 1}, output=f"{name}-next.nc")
     assert_same_bits("out-next.nc", "all-next.nc")
     assert np.array_equal(over_time("out-next.nc")["thickness"][0], read("all.nc", "thickness"))
 
@@ -93,7 +104,7 @@ def test_xarray_decodes_the_times(start, span):
     still = {"geometry.bed": 0, "geometry.thickness": 100, "boundaries.east.type": "free_slip",
              "forcing.surface_mass_balance": 0, "time.max_step": span}  # fmt: skip
     times = {"time.start": start, "time.end": start + span, "output.every": span / 5}
-    icestream(*RUN, sets=still | times)
+    stream(sets=still | times)
     with xarray.open_dataset("out.nc") as seen:
         assert seen.time.dt.year.values.tolist() == [start + i * span // 5 for i in range(6)]
         assert np.array_equal(seen.year, seen.time.dt.year)
@@ -117,6 +128,7 @@ def test_a_killed_run_keeps_its_finished_steps(ranks, fields):
             job.signal(signal.SIGKILL)
             job.status()
         counts.append(finished("out.nc"))
+        Run("out.nc").check_budget()
         steps = over_time("out.nc")
         assert steps["step_done"][: counts[-1]].all()
         assert np.isnan(steps["thickness"][counts[-1] + 1 :]).all()
@@ -126,8 +138,8 @@ def test_a_killed_run_keeps_its_finished_steps(ranks, fields):
         assert np.array_equal(read("last.nc", "thickness"), steps["thickness"][counts[-1] - 1])
 
     sets["time.end"] = (counts[-1] + 2) * every
-    icestream(*RUN, *RESTART, ranks=ranks, sets=sets)
-    icestream("run", "stream.yaml", "-o", "whole.nc", ranks=ranks, sets=sets)
+    stream(*RESTART, ranks=ranks, sets=sets)
+    stream(output="whole.nc", ranks=ranks, sets=sets)
     assert_same_bits("out.nc", "whole.nc")
     for trial, count in enumerate(counts):
         assert_same_steps(np.load(f"{trial}.npz"), over_time("whole.nc"), count)
@@ -135,7 +147,7 @@ def test_a_killed_run_keeps_its_finished_steps(ranks, fields):
 
 def test_other_programs_pass_over_unfinished_steps():
     xarray = pytest.importorskip("xarray")
-    icestream(*RUN, sets=AT_ONCE, status=75)
+    stream(sets=AT_ONCE, status=75)
     with xarray.open_dataset("out.nc") as seen:
         assert seen.step_done.values.tolist() == [1, 0, 0, 0, 0]
         unfinished = seen.isel(time=seen.step_done == 0)
@@ -148,9 +160,9 @@ def test_other_programs_pass_over_unfinished_steps():
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_longer_run_goes_on_from_a_shorter_one(ranks):
-    icestream(*RUN, ranks=ranks, sets=SAVED | {"time.end": 2})
-    icestream(*RUN, *RESTART, ranks=ranks)
-    icestream("run", "stream.yaml", "-o", "whole.nc", ranks=ranks)
+    stream(ranks=ranks, sets=SAVED | {"time.end": 2})
+    stream(*RESTART, ranks=ranks)
+    stream(output="whole.nc", ranks=ranks)
     assert_same_bits("out.nc", "whole.nc")
 
 
@@ -158,30 +170,29 @@ def test_a_longer_run_goes_on_from_a_shorter_one(ranks):
 def test_other_times_and_ranks_keep_the_earlier_steps(name):
     """Ranks write in turn where the path is long, as they do with serial HDF5."""
     Path(name).parent.mkdir(parents=True, exist_ok=True)
-    icestream("run", "stream.yaml", "-o", name, ranks=2, sets=SAVED | {"time.end": 2.5})
+    stream(output=name, ranks=2, sets=SAVED | {"time.end": 2.5})
     before = over_time(name)
     later = {"time.end": 8, "output.every": 4}
-    icestream("run", "stream.yaml", "-o", name, *RESTART, ranks=3, sets=later)
+    stream(*RESTART, output=name, ranks=3, sets=later)
     steps = over_time(name)
     assert_same_steps(steps, before, 4)
     assert steps["year"].tolist() == [0, 1, 2, 2.5, 4, 8] and steps["step_done"].all()
-    gains = [n for n in steps if n.endswith("_flux") and n != "grounding_line_flux"]
-    gained = sum(steps[n][1:] for n in gains) * np.diff(steps["year"])
-    assert gained == pytest.approx(np.diff(steps["ice_mass"]) / 1e12, rel=1e-9)
+    assert steps["ice_mass"] == pytest.approx(DENSITY * steps["ice_volume"], rel=1e-14)
 
 
 @pytest.mark.parametrize(("name", "ranks"), [("out.nc", 1), ("out.nc", 2), ("out.outbin", 2)])
 def test_a_failed_run_ends_on_its_last_state(name, ranks):
     sets = {"forcing.surface_mass_balance": "t < 1.5 ? 0 : nan", "output.fields": "[]"}
     icestream("run", "stream.yaml", "-o", name, ranks=ranks, sets=sets, status=3)
+    check_budget_if_stored(name)
     said = icestream("compare", name, name, status=None).stdout
     assert "unfinished" not in said and 1.3 < float(re.search(r"year ([\d.]+)", said)[1]) < 1.7
 
 
 def test_a_restart_takes_no_steps_of_another_run():
-    icestream(*RUN, sets=SAVED | {"time.end": 2})
-    icestream(*RUN, sets={"forcing.surface_mass_balance": 1})
-    assert "holds no earlier steps" in icestream(*RUN, *RESTART).stderr
+    stream(sets=SAVED | {"time.end": 2})
+    stream(sets={"forcing.surface_mass_balance": 1})
+    assert "holds no earlier steps" in stream(*RESTART).log
     assert read("out.nc", "year").tolist() == [3, 4]
 
 
@@ -203,11 +214,12 @@ def test_a_full_disk_is_found_at_the_start_and_only_then(small_disk, name):
         (small_disk / "filler").write_bytes(bytes(shutil.disk_usage(small_disk).free))
         job.signal(signal.SIGCONT)
         assert job.status() == 0, job.output
+    check_budget_if_stored(result)
     assert ", year 60" in icestream("compare", result, result).stdout
 
 
 def test_an_outbin_has_the_same_steps():
-    icestream(*RUN, ranks=2)
+    stream(ranks=2)
     arguments = ["run", "stream.yaml", "-o", "out.outbin"]
     icestream(*arguments, ranks=2, sets=SAVED | {"time.end": 2})
     icestream(*arguments, *RESTART, ranks=2)
@@ -235,7 +247,7 @@ def test_dev_null_takes_a_run_and_its_restart():
 
 
 def test_pictures_show_the_series_and_any_step():
-    icestream(*RUN, sets={"output.fields": "[]"})
+    stream(sets={"output.fields": "[]"})
     steps = over_time("out.nc")
     volume, *_, fluxes = charts.series(Result(Path("out.nc")), [], 50).axes
     assert np.array_equal(volume.lines[0].get_xydata().T, [steps["year"], steps["ice_volume"]])
