@@ -13,6 +13,7 @@ static inline ice_local *ice_forest_create(ice_local count) {
   return parent;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it takes the builtins for reads. */
 static inline ice_local ice_forest_root(ice_local *parent, ice_local item) {
   for (;;) {
     const ice_local above = __atomic_load_n(&parent[item], __ATOMIC_RELAXED);

@@ -120,7 +120,9 @@ typedef struct {
 static void list_number(named_state *state, const char *prefix, const char *name, double *number) {
   char *whole = state->names[state->run.n_items];
   snprintf(whole, sizeof *state->names, "%s%s", prefix, name);
-  state->run.items[state->run.n_items++] = (ice_state_item){whole, .number = number};
+  ice_state_item *item = &state->run.items[state->run.n_items++];
+  item->name = whole;
+  item->number = number;
 }
 
 static void list_ledger(named_state *state, const char *prefix, ice_ledger *ledger) {

@@ -128,7 +128,7 @@ ice_status ice_raster_fill_gaps(const ice_raster *raster, const ice_vec2 *points
   const int64_t n_blocks = ice_raster_blocks(raster, 0) * ice_raster_blocks(raster, 1);
   bool *visited = ice_alloc(n_blocks, sizeof *visited);
   double reach = 8 * (raster->axis[0].at[1] - raster->axis[0].at[0]); /* [m] */
-  for (int64_t n_left = n_blocks; n_seekers > 0 && n_left > 0 && !err->status; reach *= 4) {
+  for (int64_t n_left = n_blocks; n_seekers > 0 && n_left > 0 && !err->status;) {
     for (int64_t block = 0; block < n_blocks && !err->status; block++) {
       const ice_window window = window_of(raster, block);
       if (visited[block] || !is_wanted(raster, &window, seekers, n_seekers, reach)) continue;
@@ -140,6 +140,7 @@ ice_status ice_raster_fill_gaps(const ice_raster *raster, const ice_vec2 *points
     n_seekers = 0;
     for (int64_t i = 0; i < n_before; i++)
       if (seekers[i].distance > reach * reach) seekers[n_seekers++] = seekers[i];
+    reach *= 4;
   }
   free(visited);
   free(seekers);

@@ -94,7 +94,7 @@ static int span_restraints(const cluster *c, double *basis, double *row) {
     const ice_rigid_body *body = &c->bodies[c->members[m]];
     for (int k = 0; k < body->n_restraints; k++) {
       memset(row, 0, length * sizeof *row);
-      memcpy(row + 3 * m, body->restraints[k].weight, sizeof body->restraints[k].weight);
+      memcpy(row + 3 * (size_t)m, body->restraints[k].weight, sizeof body->restraints[k].weight);
       rank = extend(basis, rank, row, length);
     }
   }
