@@ -145,6 +145,13 @@ def test_records_at_output_times_take_no_steps_of_their_own_nor_need_the_next(st
     np.testing.assert_allclose(run.thickness[-1], 105)
 
 
+def test_a_front_that_reads_a_series_is_said_to_stay(still):
+    write_raster(55e3 + 1e4 * SCALES, {"time": YEARS})
+    run = evolve_file(still, SPAN | {"define.a": source(), "geometry.ice_levelset": "x - a"})
+    assert "the front stays" in run.log
+    np.testing.assert_allclose(run.ice_volume, 70e3 * 20e3 * 100)
+
+
 def test_a_bad_record_stops_the_run_and_is_named(still):
     store_as("surface_mass_balance")
     with h5py.File("mesh.h5", "a") as file:
