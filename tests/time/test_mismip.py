@@ -6,18 +6,18 @@ import sys
 from pathlib import Path
 
 import h5py
-import numpy as np
 import pytest
+from evolving import Run
 from support import ROOT, icestream
 
 
 def run(deck, **sets):
-    icestream("run", deck, sets={"solver.tolerance": 1e-4, **sets})
+    said = icestream("run", deck, sets={"solver.tolerance": 1e-4, **sets}).stdout
+    Run(said.split("Wrote ")[-1].strip()).check_budget()
 
 
 def series(path, name):
     with h5py.File(path) as file:
-        assert np.all(np.abs(file["budget_error"][:]) < 1e-12 * file["ice_volume"][:])
         return file[name][:]
 
 
