@@ -35,10 +35,12 @@ def tags(indices: list[int]) -> str:
 
 def script(outline: Outline, groups: list[list[int]]) -> Iterator[str]:
     yield SETTINGS
-    for point, (x, y) in enumerate(outline.points.tolist(), 1):
-        yield f"Point({point}) = {{{x!r}, {y!r}, 0}};"
+    corners = outline.first_at_place.tolist()
+    for point, (x, y) in enumerate(outline.points.tolist()):
+        if corners[point] == point:
+            yield f"Point({point + 1}) = {{{x!r}, {y!r}, 0}};"
     for segment, following in enumerate(outline.following.tolist()):
-        yield f"Line({segment + 1}) = {tags([segment, following])};"
+        yield f"Line({segment + 1}) = {tags([corners[segment], corners[following]])};"
     ends = [*outline.ring_starts[1:], len(outline.points)]
     for ring, (start, end) in enumerate(zip(outline.ring_starts, ends, strict=True), 1):
         yield f"Curve Loop({ring}) = {{{start + 1}:{end}}};"

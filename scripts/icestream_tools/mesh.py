@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from . import gmsh, outline_files
 from .command import BadInput, check_output, draft_of, number, parse
 from .outline import Outline
@@ -52,7 +54,13 @@ def check_options(options: argparse.Namespace) -> None:
 
 
 def choose_sizes(outline: Outline, options: argparse.Namespace, folder: Path) -> Sizes:
-    sizes = Sizes(outline, options.size, options.finest or options.size)
+    finest, extent = options.finest or options.size, float(np.ptp(outline.points, axis=0).max())
+    if finest > extent:
+        raise BadInput(
+            f"{options.outline}: it is {extent:g} m across, which is less than one edge; if its "
+            "coordinates are degrees or km, convert them to metres"
+        )
+    sizes = Sizes(outline, options.size, finest)
     if options.raster:
         magnitude = sample_magnitude(options.raster, options.variable, sizes, folder)
         if not (largest := float(magnitude.max())):

@@ -1,7 +1,9 @@
-"""The outline of a domain: closed rings, which may lie within each other but may not meet."""
+"""The outline of a domain: closed rings, which may nest, and meet at corners, but not cross."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -37,11 +39,36 @@ def join_into_rings(stretches: list[Stretch], widest_gap: float, path: Path) -> 
                 )
             if closing_gap <= gaps.min():
                 break
-            nearest, by_its_end = divmod(int(gaps.argmin()), 2)
+            by_its_end, nearest = divmod(int(gaps.T.argmin()), len(gaps))  # a start wins a tie
             found, is_free[nearest] = stretches[nearest], False
             ring.append(Stretch(found.points[:: -1 if by_its_end else 1], found.name))
         rings.append(ring)
     return rings
+
+
+def without_seams(stretches: list[Stretch]) -> list[Stretch]:
+    """Leaves out each segment that also runs the other way, as where two polygons adjoin."""
+    segments = [list(pairwise(map(tuple, stretch.points.tolist()))) for stretch in stretches]
+    backwards = {(end, start) for line in segments for start, end in line if start != end}
+    left = []
+    for stretch, line in zip(stretches, segments, strict=True):
+        seams = np.flatnonzero([segment in backwards for segment in line])
+        pieces = np.split(stretch.points, seams + 1)
+        left += [Stretch(piece, stretch.name) for piece in pieces if np.ptp(piece, axis=0).any()]
+    return left
+
+
+def simple_loops(corners: Reals) -> Iterator[list[int]]:
+    """Splits a ring wherever it comes back to one of its corners, which Gmsh cannot follow."""
+    trail: dict[tuple[float, ...], int] = {}
+    for index, corner in enumerate(map(tuple, corners.tolist())):
+        loop = []
+        while corner in trail:
+            loop.append(trail.popitem()[1])
+        if loop:
+            yield loop[::-1]
+        trail[corner] = index
+    yield list(trail.values())
 
 
 def side_of(start: Reals, end: Reals, point: Reals) -> Reals:
@@ -50,38 +77,36 @@ def side_of(start: Reals, end: Reals, point: Reals) -> Reals:
     return np.asarray(np.sign(along[:, 0] * to[:, 1] - along[:, 1] * to[:, 0]))
 
 
-class Outline:
+class Rings:
     """Segment i runs from points[i] to points[following[i]], and belongs to the ring ring_of[i]."""
 
-    def __init__(self, stretches: list[Stretch], size: float, path: Path) -> None:
-        """Gaps of up to `size` are bridged, and points within a millionth of it are one."""
-        points, names = [], []
-        for ring in join_into_rings(stretches, size, path):
-            corners = np.concatenate([stretch.points for stretch in ring])
-            labels = np.concatenate([[stretch.name] * len(stretch.points) for stretch in ring])
-            kept = np.linalg.norm(np.roll(corners, -1, 0) - corners, axis=1) > 1e-6 * size
-            if kept.sum() < 3:
-                raise BadInput(
-                    f"{path}: the ring at x = {corners[0, 0]:.8g}, y = {corners[0, 1]:.8g} has "
-                    "fewer than three corners; remove it"
-                )
-            points.append(corners[kept])
-            names.append(labels[kept])
-        counts = np.array([len(ring) for ring in points])
-        self.points: Reals = np.concatenate(points)
+    def __init__(self, points: Reals, counts: Indices) -> None:
+        self.points = points
         self.ring_starts: Indices = np.cumsum(counts) - counts
         self.ring_of: Indices = np.repeat(np.arange(len(counts)), counts)
-        self.following: Indices = np.arange(len(self.points)) + 1
+        self.following: Indices = np.arange(len(points)) + 1
         self.following[self.ring_starts + counts - 1] = self.ring_starts
-        self.ends: Reals = self.points[self.following]
-        self.lengths: Reals = np.linalg.norm(self.ends - self.points, axis=1)
-        self._check_crossings(path)
+        self.ends: Reals = points[self.following]
+        self.lengths: Reals = np.linalg.norm(self.ends - points, axis=1)
 
-        given = np.concatenate(names)
-        by_ring = np.where(self.is_hole[self.ring_of], "holes", "outline")
-        self.names: list[str] = np.where(given == "", by_ring, given).tolist()
+    @cached_property
+    def first_at_place(self) -> Indices:
+        """For each point, the first that has the same coordinates."""
+        _, first, place = np.unique(self.points, axis=0, return_index=True, return_inverse=True)
+        return np.asarray(first[place.ravel()])
 
-    def _check_crossings(self, path: Path) -> None:
+    def parted(self) -> "Rings":
+        """With the tips cut off the corners that meet. All are cut at one distance, so that the
+        cuts cross only where the rings do."""
+        meets = np.bincount(self.first_at_place)[self.first_at_place] > 1
+        steps = (self.ends - self.points) * (1e-3 * self.lengths.min() / self.lengths[:, None])
+        before = self.points - steps[np.argsort(self.following)]
+        after = self.points + meets[:, None] * steps
+        kept = np.column_stack([meets, np.ones_like(meets)])
+        counts = np.add.reduceat(1 + meets, self.ring_starts)
+        return Rings(np.stack([before, after], axis=1)[kept], counts)
+
+    def check_crossings(self, path: Path) -> None:
         """Tests only the pairs of segments whose boxes overlap."""
         low, high = np.minimum(self.points, self.ends), np.maximum(self.points, self.ends)
         order = np.argsort(low[:, 0])
@@ -104,7 +129,6 @@ class Outline:
         line = self.points[i], self.ends[i]
         return side_of(*line, self.points[j]) * side_of(*line, self.ends[j]) <= 0
 
-    @cached_property
     def enclosing(self) -> list[Indices]:
         """For each ring, those around it: the ones that a ray to the east crosses an odd time."""
         rises = np.sign(self.ends[:, 1] - self.points[:, 1])
@@ -116,15 +140,39 @@ class Outline:
             found.append(odd[odd != ring])
         return found
 
-    @cached_property
-    def is_hole(self) -> Flags:
-        return np.array([len(rings) % 2 == 1 for rings in self.enclosing])
+
+class Outline(Rings):
+    def __init__(self, stretches: list[Stretch], size: float, path: Path) -> None:
+        """Gaps of up to `size` are bridged, and points within a millionth of it are one."""
+        points, names = [], []
+        for ring in join_into_rings(stretches, size, path):
+            corners = np.concatenate([stretch.points for stretch in ring])
+            labels = np.concatenate([[stretch.name] * len(stretch.points) for stretch in ring])
+            kept = np.linalg.norm(np.roll(corners, -1, 0) - corners, axis=1) > 1e-6 * size
+            for loop in simple_loops(corners[kept]):
+                if len(loop) < 3:
+                    x, y = corners[kept][loop[0]] if loop else corners[0]
+                    raise BadInput(
+                        f"{path}: the ring or spike at x = {x:.8g}, y = {y:.8g} has fewer than "
+                        "three corners; remove it"
+                    )
+                points.append(corners[kept][loop])
+                names.append(labels[kept][loop])
+        super().__init__(np.concatenate(points), np.array([len(ring) for ring in points]))
+        parted = self.parted()
+        parted.check_crossings(path)
+        self.around = parted.enclosing()
+        self.is_hole: Flags = np.array([len(rings) % 2 == 1 for rings in self.around])
+
+        given = np.concatenate(names)
+        by_ring = np.where(self.is_hole[self.ring_of], "holes", "outline")
+        self.names: list[str] = np.where(given == "", by_ring, given).tolist()
 
     def surfaces(self) -> list[list[int]]:
         """The rings of each separate piece: its outer one, and then its holes."""
         pieces = {ring: [ring] for ring, is_hole in enumerate(self.is_hole) if not is_hole}
         for hole in np.flatnonzero(self.is_hole):
-            innermost = max(self.enclosing[hole], key=lambda ring: len(self.enclosing[ring]))
+            innermost = max(self.around[hole], key=lambda ring: len(self.around[ring]))
             pieces[innermost].append(int(hole))
         return list(pieces.values())
 

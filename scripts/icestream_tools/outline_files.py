@@ -10,11 +10,20 @@ import numpy as np
 
 from .arrays import Reals
 from .command import BadInput, check_readable, number
-from .outline import Stretch
+from .outline import Stretch, without_seams
+
+GIS_ENDINGS = {".shp", ".gpkg", ".kml", ".kmz", ".zip"}
 
 
 def closed(points: Reals) -> Reals:
     return np.concatenate([points, points[:1]])
+
+
+def turned(ring: Reals, is_hole: bool) -> Reals:
+    """Closed, and with the ice on its left."""
+    x, y = (closed(ring) - ring[0]).T
+    is_clockwise = x[:-1] @ y[1:] < x[1:] @ y[:-1]
+    return closed(ring if is_clockwise == is_hole else ring[::-1])
 
 
 def read_argus(text: str, path: Path) -> Iterator[Stretch]:
@@ -68,9 +77,9 @@ def geojson_stretches(geometry: dict[str, Any], name: str, ordinal: int) -> Iter
     if kind.endswith("LineString"):
         yield from (Stretch(geojson_points(line), name or str(ordinal)) for line in parts)
     elif kind.endswith("Polygon"):
-        for outer, *holes in parts:
-            yield Stretch(closed(geojson_points(outer)), name)
-            yield from (Stretch(closed(geojson_points(hole))) for hole in holes)
+        for outer, *holes in filter(None, parts):
+            yield Stretch(turned(geojson_points(outer), is_hole=False), name)
+            yield from (Stretch(turned(geojson_points(hole), is_hole=True)) for hole in holes)
 
 
 def read_geojson(text: str, path: Path) -> list[Stretch]:
@@ -82,7 +91,8 @@ def read_geojson(text: str, path: Path) -> list[Stretch]:
     ordinal = 1
     try:
         for ordinal, feature in enumerate(root.get("features", [root]), 1):
-            name = (feature.get("properties") or {}).get("name") or ""
+            properties = feature.get("properties") or {}
+            name = next((v for key, v in properties.items() if key.lower() == "name" and v), "")
             if geometry := feature.get("geometry", feature):
                 stretches += geojson_stretches(geometry, str(name), ordinal)
     except (AttributeError, KeyError, TypeError, ValueError):
@@ -98,11 +108,16 @@ def read_geojson(text: str, path: Path) -> list[Stretch]:
             f"{path}: it is in degrees; project it to metres, as with ogr2ogr -t_srs EPSG:3031 "
             "NEW.geojson FILE"
         )
-    return stretches
+    return without_seams(stretches)
 
 
 def read(path: Path) -> list[Stretch]:
     check_readable(path)
+    if path.suffix.lower() in GIS_ENDINGS:
+        raise BadInput(
+            f"{path}: this is neither Argus nor GeoJSON; convert it, as with ogr2ogr -t_srs "
+            "EPSG:3031 NEW.geojson FILE"
+        )
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     is_json = path.suffix.lower().endswith("json") or text.lstrip().startswith("{")
     stretches = list(read_geojson(text, path) if is_json else read_argus(text, path))

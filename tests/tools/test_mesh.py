@@ -75,6 +75,28 @@ def test_holes_and_islands(text):
     assert np.median(sides(corners)) == pytest.approx(1, rel=0.1)
 
 
+def test_adjoining_polygons_become_one():
+    """An ice rise fills the hole of the shelf, and the basin beside it runs the other way."""
+    rise = box(45, 50, 5, 10)
+    text = geojson(
+        ("basin", "Polygon", [OUTER[::-1]]),
+        ("shelf", "Polygon", [box(40, 60, 0, 20), rise]),
+        ("rise", "Polygon", [rise]),
+    )
+    corners, lengths = mesh(text.replace('"name"', '"NAME"'), "--size", "2km")
+    assert areas(corners).sum() == pytest.approx(1200)
+    assert lengths == pytest.approx({"basin": 100, "shelf": 60})
+
+
+def test_rings_may_meet_at_corners():
+    """As those that are traced around the cells of a mask do. The last ring meets itself."""
+    wedge = [OUTER[0], box(4, 0, 1, 0)[0], box(1, 0, 4, 0)[0]]
+    bow = box(0, 5, 30, 35)[:3] + box(5, 10, 35, 40)[1:4] + box(0, 5, 30, 35)[2:]
+    parts = [[OUTER, HOLE, box(20, 25, 15, 18), wedge], [box(40, 50, 20, 30)], [bow]]
+    corners, _ = mesh(geojson((None, "MultiPolygon", parts)), "--size", "2km")
+    assert areas(corners).sum() == pytest.approx(800 - 100 - 15 - 7.5 + 100 + 50)
+
+
 def test_lines_are_joined_and_their_names_stay_text():
     name = 'côte"); Abort; $x'
     parts = [(name, OUTER[:2]), (None, OUTER[2:4]), ("a", OUTER[2:0:-1]), ("a", OUTER[3:])]
@@ -121,6 +143,9 @@ BAD_OUTLINES = {
     "claims 5 points": argus(OUTER).rsplit("\n", 2)[0],
     "bad:6: a point is expected": argus(OUTER).replace(".0 ", ",0 "),
     "crosses or touches": argus(OUTER, box(30, 50, 5, 15)),
+    "touches itself": geojson(*[("", "Polygon", [ring]) for ring in (OUTER, HOLE, HOLE)]),
+    "outline crosses": argus(OUTER, [OUTER[0], HOLE[0], OUTER[1], box(20, 0, -5, 0)[0]]),
+    "degrees or km": argus([[-1700, -300], [-1500, -300], [-1500, -100]]),
     "fewer than three corners": argus(OUTER[:2]),
     "close the outline": geojson(("", "LineString", OUTER[:4])),
     "in degrees": geojson(("", "Polygon", [[[-101, -75], [-100, -75], [-100, -74]]])),
