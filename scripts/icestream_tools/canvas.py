@@ -77,7 +77,9 @@ class Canvas:
             )
         edges = lines.edges_of(result, np.unique(lines.edge_keys(result, lines.sides_of(corners))))
         width = float(np.clip(25 / np.sqrt(len(corners) + 1), 0.1, 0.5))
-        self.trace(lines.positions(result, edges), colour, width).set_alpha(opacity)
+        under_other_lines = 1.5
+        line = self.trace(lines.positions(result, edges), colour, width)
+        line.set(alpha=opacity, zorder=under_other_lines)
 
     def colour_bar_axes(self) -> Axes:
         width = self.size[0]

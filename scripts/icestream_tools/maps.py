@@ -31,11 +31,11 @@ class Scale:
     limits: tuple[float, float] | None
 
 
-def log_floor(values: Reals, high: float) -> float:
-    """Neither still ice beside a boundary, nor a few huge values, should use up the colours."""
-    positive = values[values > 0]
-    nearly_least, median = np.percentile(positive, [2, 50]) if len(positive) else (0, 0)
-    return float(max(nearly_least, min(high / 10**DECADES, median / 3)))
+def log_limits(positive: Reals) -> tuple[float, float]:
+    """Neither still ice beside a boundary, nor a few racing slivers, should use up the colours."""
+    nearly_least, median, nearly_most = np.percentile(positive, [2, 50, 99.9])
+    high = min(positive.max(), 3 * nearly_most)
+    return float(max(nearly_least, min(high / 10**DECADES, median / 3))), float(high)
 
 
 def choose_norm(values: Reals, scale: Scale, is_signed: bool, prefers_log: bool) -> Normalize:
@@ -48,7 +48,8 @@ def choose_norm(values: Reals, scale: Scale, is_signed: bool, prefers_log: bool)
     if scale.is_log and scale.limits and low == 0:
         raise BadInput("--range: a log scale cannot start at 0; start above it")
     if high > 0 and (scale.is_log or (scale.is_log is None and prefers_log)):
-        low = low if scale.limits else log_floor(values, high)
+        if not scale.limits and (values > 0).any():
+            low, high = log_limits(values[values > 0])
         if 0 < low < high:
             return LogNorm(low, high)
     return Normalize(low, high) if low < high else Normalize(low - 1, high + 1)

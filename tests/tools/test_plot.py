@@ -117,6 +117,11 @@ def test_any_values_get_a_usable_scale(values, is_log):
     assert norm.vmin > 0 or not isinstance(norm, LogNorm)
 
 
+def test_a_few_huge_values_do_not_set_the_scale():
+    speeds = np.append(np.geomspace(1, 1000, 10000), [1e7] * 3)
+    assert 1000 <= maps.choose_norm(speeds, maps.Scale(None, None), False, True).vmax <= 3000
+
+
 def share_of(colour, path):
     """Of a picture's pixels, those of nearly this colour."""
     wanted = np.frombuffer(bytes.fromhex(colour[1:]), np.uint8) / 255
