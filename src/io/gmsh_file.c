@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "io/gmsh_cursor.h"
 
 enum { LINE = 1, TRIANGLE = 2, QUADRANGLE = 3, POINT = 15 }; /* Gmsh's types of element */
@@ -142,10 +143,12 @@ static void read_node_blocks(parser *p) {
 static void read_node_rows(parser *p) {
   ice_gmsh_file *file = p->file;
   const int64_t total = ice_gmsh_count(&p->in, 4);
+  const bool have_parameters = strcmp(p->in.section.text, "$ParametricNodes") == 0;
   file->nodes = ice_alloc(total, sizeof *file->nodes);
   for (; file->n_nodes < total && goes_on(p); file->n_nodes++) {
     file->nodes[file->n_nodes].tag = ice_gmsh_size(&p->in);
     read_position(p, &file->nodes[file->n_nodes], 0);
+    if (have_parameters) ice_gmsh_skip_line(&p->in);
   }
 }
 
@@ -267,9 +270,9 @@ static void read_section(parser *p) {
     read_format(p);
   else if (strcmp(name, "$PhysicalNames") == 0)
     read_names(p);
-  else if (strcmp(name, "$Entities") == 0 || strcmp(name, "$PartitionedEntities") == 0)
+  else if (p->has_blocks && ice_text_ends_with(name, "Entities")) /* whole or partitioned */
     read_entities(p, strcmp(name, "$Entities") != 0);
-  else if (strcmp(name, "$Nodes") == 0)
+  else if (strcmp(name, "$Nodes") == 0 || strcmp(name, "$ParametricNodes") == 0)
     read_nodes(p);
   else if (strcmp(name, "$Elements") == 0)
     (p->has_blocks ? read_element_blocks : read_element_rows)(p);

@@ -45,6 +45,7 @@ def corners(path):
     "options",
     [
         ["-format", "msh22"],
+        ["-format", "msh22", "-save_parametric", "-save_topology"],
         ["-bin"],
         ["-save_all", "-save_parametric"],
         ["-part", "3", "-part_ghosts"],
