@@ -48,7 +48,8 @@ static const struct {
     {"m", "metre", 1, {1, 0, 0}, false},
     {"m", "meter", 1, {1, 0, 0}, false},
     {"km", "kilometre", 1e3, {1, 0, 0}, false},
-    {"km", "kilometer", 1e3, {1, 0, 0}, false},
+    {"Km", "kilometer", 1e3, {1, 0, 0}, false},
+    {"masl", "masl", 1, {1, 0, 0}, false},
     {"cm", "centimetre", 1e-2, {1, 0, 0}, false},
     {"cm", "centimeter", 1e-2, {1, 0, 0}, false},
     {"mm", "millimetre", 1e-3, {1, 0, 0}, false},
@@ -57,6 +58,9 @@ static const struct {
     {"g", "gram", 1e-3, {0, 1, 0}, false},
     {"s", "second", 1, {0, 0, 1}, false},
     {"s", "sec", 1, {0, 0, 1}, false},
+    {"msec", "millisecond", 1e-3, {0, 0, 1}, false}, /* "ms-1" would be taken for m s-1 */
+    {"usec", "microsecond", 1e-6, {0, 0, 1}, false},
+    {"nsec", "nanosecond", 1e-9, {0, 0, 1}, false},
     {"min", "minute", 60, {0, 0, 1}, false},
     {"mins", "minute", 60, {0, 0, 1}, false},
     {"h", "hour", 3600, {0, 0, 1}, false},
@@ -88,7 +92,10 @@ static const char *const remarks[] = {"ice equivalent",
                                       "ieq",
                                       "above sea level",
                                       "a.s.l.",
+                                      "a.s.l",
                                       "asl",
+                                      "common",
+                                      "decimal",
                                       "none",
                                       "dimensionless",
                                       "unitless",
@@ -139,9 +146,11 @@ static bool take_word(reader *in, const char *word) {
 static void skip_spaces(reader *in) { in->at += strspn(in->at, " \t\r\n_"); }
 
 static bool take_decimal(reader *in, double *value) {
-  if (!isdigit((unsigned char)in->at[*in->at == '-'])) return false;
+  reader after = *in;
+  const double sign = take(&after, "-") || take(&after, "\u2212") ? -1 : 1;
+  if (!isdigit((unsigned char)*after.at)) return false;
   char *end = NULL;
-  *value = strtod(in->at, &end);
+  *value = sign * strtod(after.at, &end);
   in->at = end;
   return true;
 }
@@ -205,8 +214,9 @@ static bool take_product(reader *in, measure *product);
 
 static bool take_base(reader *in, measure *base) {
   *base = (measure){.over = 1, .under = 1};
-  if (take(in, "("))
-    return ++in->brackets <= MOST_BRACKETS && take_product(in, base) && take(in, ")");
+  const char *closing = take(in, "(") ? ")" : take(in, "[") ? "]" : NULL;
+  if (closing)
+    return ++in->brackets <= MOST_BRACKETS && take_product(in, base) && take(in, closing);
   if (take(in, "1")) return !isdigit((unsigned char)*in->at) && *in->at != '.';
   for (int i = 0; i < ICE_COUNT(remarks); i++)
     if (take_word(in, remarks[i])) return true;
@@ -221,7 +231,7 @@ static bool take_base(reader *in, measure *base) {
 /* Reads to the end, or to a closing bracket. A slash divides by the next factor alone. */
 static bool take_product(reader *in, measure *product) {
   *product = (measure){.over = 1, .under = 1};
-  for (skip_spaces(in); *in->at && *in->at != ')'; skip_spaces(in)) {
+  for (skip_spaces(in); *in->at && !strchr(")]", *in->at); skip_spaces(in)) {
     const double side = take(in, "/") || take_word(in, "per") ? -1 : 1;
     if (take(in, "*") || take(in, ".") || take(in, "·") || side < 0) skip_spaces(in);
     measure base;
@@ -252,6 +262,17 @@ bool ice_unit_identify(const char *unit, ice_quantity *quantity) {
   for (*quantity = ICE_PURE_NUMBER; *quantity < ICE_LEVELSET; ++*quantity)
     if (measures(found.powers, *quantity) && !(*quantity == ICE_MASS_BALANCE && in.has_force))
       return true;
+  return false;
+}
+
+bool ice_unit_needs_no_conversion(const char *unit) {
+  static const char *const whole[] = {"SI", "-",       "K",    "C",     "psu", "g/kg",
+                                      "%",  "percent", "flag", "count", "n/a"};
+  static const char *const beginnings[] = {"deg", "°", "kelvin", "celsius"};
+  for (int i = 0; i < ICE_COUNT(whole); i++)
+    if (strcasecmp(unit, whole[i]) == 0) return true;
+  for (int i = 0; i < ICE_COUNT(beginnings); i++)
+    if (strncasecmp(unit, beginnings[i], strlen(beginnings[i])) == 0) return true;
   return false;
 }
 

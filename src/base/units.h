@@ -47,4 +47,8 @@ ice_status ice_unit_factor(ice_quantity quantity, const char *unit, ice_unit_bas
 /* Finds the first quantity that `unit` measures. False if there is none, or the unit is unknown. */
 bool ice_unit_identify(const char *unit, ice_quantity *quantity);
 
+/* Whether numbers in it can only stand as they are: it names no unit, or one of something that has
+ * no bare unit here, such as a temperature. */
+bool ice_unit_needs_no_conversion(const char *unit);
+
 #endif

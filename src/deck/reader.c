@@ -72,6 +72,13 @@ static ice_status check_comma(reader *in, place at, const yaml_node_t *before,
   return ICE_OK;
 }
 
+/* No shell sees a deck's paths, nor those after the = of a --set, so ~ is replaced here. */
+static char *resolve_path(const reader *in, const char *path) {
+  const char *home = getenv("HOME");
+  if (home && strncmp(path, "~/", 2) == 0) return ice_text_format("%s%s", home, path + 1);
+  return ice_text_format("%.*s%s", *path == '/' ? 0 : in->folder_length, in->text.name, path);
+}
+
 static ice_status add_scalar(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
   const ice_key_kind kind = ice_key_at(entry.key).kind;
   const char *text = text_of(node);
@@ -82,8 +89,8 @@ static ice_status add_scalar(reader *in, place at, ice_entry entry, const yaml_n
   if (entry.name && strlen(entry.name) > ICE_LONGEST_NAME)
     return refuse(in, at, "the name is too long; shorten it");
 
-  const bool relative = (kind == ICE_KEY_PATH || entry.part == ICE_PART_FILE) && *text != '/';
-  entry.text = ice_text_format("%.*s%s", relative ? in->folder_length : 0, in->text.name, text);
+  const bool is_path = kind == ICE_KEY_PATH || entry.part == ICE_PART_FILE;
+  entry.text = is_path ? resolve_path(in, text) : ice_text_copy(text);
   entry.origin = at.origin;
   in->text_read += strlen(text);
   ice_entries_add(in->entries, &entry, in->err);

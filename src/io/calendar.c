@@ -102,11 +102,11 @@ static ice_status measure(const char *unit, double year, double *seconds, bool *
 
 ice_status ice_calendar_to_years(const char *units, const char *calendar, double year,
                                  double *values, int64_t count, ice_error *err) {
-  static const char SINCE[] = " since", COMMON[] = "common_"; /* a common_year is a year, here */
+  static const char SINCE[] = " since";
   if (strcmp(units, "1") == 0) units = "";
-  const char *since = strstr(units, SINCE);
-  const char *name = units + (strncmp(units, COMMON, strlen(COMMON)) == 0 ? strlen(COMMON) : 0);
-  char *unit = ice_text_format("%.*s", (int)(since ? (size_t)(since - name) : strlen(name)), name);
+  const char *since = strcasestr(units, SINCE);
+  const size_t length = since ? (size_t)(since - units) : strlen(units);
+  char *unit = ice_text_format("%.*s", (int)length, units);
   double seconds = 0;
   bool in_years = false;
   measure(unit, year, &seconds, &in_years, err);

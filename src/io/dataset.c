@@ -40,12 +40,13 @@ static bool try_to_open(ice_dataset *dataset, const ice_dataset *neighbour, cons
 }
 
 bool ice_dataset_open_beside(ice_dataset *dataset, const ice_dataset *neighbour, const char *name) {
-  const char *slash = strrchr(neighbour->name, '/');
-  if (!slash) return try_to_open(dataset, neighbour, name);
-  char *sibling = ice_text_format("%.*s/%s", (int)(slash - neighbour->name), neighbour->name, name);
-  const bool found =
-      try_to_open(dataset, neighbour, sibling) || try_to_open(dataset, neighbour, name);
-  free(sibling);
+  bool found = false;
+  for (int length = (int)strlen(neighbour->name); length >= 0 && !found; length--) {
+    if (length > 0 && neighbour->name[length - 1] != '/') continue;
+    char *in_group = ice_text_format("%.*s%s", length, neighbour->name, name);
+    found = try_to_open(dataset, neighbour, in_group);
+    free(in_group);
+  }
   return found;
 }
 

@@ -33,8 +33,8 @@ ice_status ice_dataset_open(ice_dataset *dataset, const char *path, ice_format f
                             const char *name, ice_error *err);
 void ice_dataset_close(ice_dataset *dataset); /* accepts a zeroed one */
 
-/* Opens another variable of the same file, looking first in the same group. If there is none, it
- * returns false, and there is nothing to close. */
+/* Opens another variable of the same file, from the same group or the nearest around it. If there
+ * is none, it returns false, and there is nothing to close. */
 bool ice_dataset_open_beside(ice_dataset *dataset, const ice_dataset *neighbour, const char *name);
 
 /* Refuses a variable whose shape calls for values that the file does not hold. */

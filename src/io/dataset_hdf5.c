@@ -67,6 +67,9 @@ static void describe(ice_dataset *dataset) {
       keep_name(id, 0, id, (void *)&dataset->dimensions[axis]);
     else
       H5DSiterate_scales(id, (unsigned)axis, NULL, keep_name, (void *)&dataset->dimensions[axis]);
+    char label[256] = "";
+    if (!dataset->dimensions[axis] && H5DSget_label(id, (unsigned)axis, label, sizeof label) > 0)
+      dataset->dimensions[axis] = ice_text_copy(label);
   }
   if (strstr(ice_attributes_text(&dataset->attributes, "NAME"), "not a netCDF variable"))
     dataset->type = ICE_NO_NUMBERS;

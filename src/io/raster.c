@@ -7,57 +7,92 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* No quantity of ours comes near this, but fills do: netCDF's 9.97e36, CMIP's 1e20, -3.4e38. */
 static const double ABSURD = 1e20;
 
-static void add_gap(ice_packing *packing, const ice_dataset *dataset, double stored) {
-  if (isnan(stored) || packing->n_gaps == ICE_COUNT(packing->gaps)) return;
-  const bool is_single = dataset->type == ICE_FLOATS && dataset->bytes == 4;
-  packing->gaps[packing->n_gaps++] = is_single ? (float)stored : stored;
+/* An attribute may have more digits than the values that it is compared with. */
+static double as_stored(const ice_dataset *dataset, double number) {
+  return dataset->type == ICE_FLOATS && dataset->bytes == 4 ? (float)number : number;
+}
+
+static void add_gap(ice_packing *packing, const ice_dataset *dataset, double number) {
+  if (!isnan(number) && packing->n_gaps < ICE_COUNT(packing->gaps))
+    packing->gaps[packing->n_gaps++] = as_stored(dataset, number);
+}
+
+/* Integers may use their whole range, so theirs are guessed only if nothing else is known. */
+static void guess_gaps(ice_packing *packing, const ice_dataset *dataset, bool is_packed) {
+  static const double usual[] = {-9999,  -9999.9, -99999,      -999999,    -32767,
+                                 -32768, -2e9,    -2147483647, -2147483648};
+  const bool has_integers = dataset->type == ICE_INTEGERS;
+  const bool has_shorts = has_integers && dataset->bytes == 2;
+  if (has_integers && packing->n_gaps > 0) return;
+  if (has_integers && is_packed) { /* only what netCDF leaves where nothing was written */
+    add_gap(packing, dataset, has_shorts ? -32767 : -2147483647);
+    return;
+  }
+  for (int i = 0; i < ICE_COUNT(usual) && packing->wrap == 0; i++)
+    add_gap(packing, dataset, usual[i]);
+  if (has_shorts) {
+    add_gap(packing, dataset, INT16_MAX);
+    add_gap(packing, dataset, UINT16_MAX);
+  }
+}
+
+static void find_gaps(ice_packing *packing, const ice_dataset *dataset,
+                      const ice_raster_options *options, bool is_packed) {
+  static const char *const declarations[] = {"_FillValue", "missing_value", "FillValue",
+                                             "nodata",     "NoData",        "nodatavals"};
+  const int most_in_one = 8;
+  if (options->has_missing) add_gap(packing, dataset, options->missing);
+  for (int k = 0; k < ICE_COUNT(declarations); k++)
+    for (int i = 0; i < most_in_one; i++)
+      add_gap(packing, dataset,
+              ice_attributes_number(&dataset->attributes, declarations[k], i, NAN));
+  if (!options->has_missing) guess_gaps(packing, dataset, is_packed);
 }
 
 static ice_packing packing_of(const ice_dataset *dataset, const ice_raster_options *options) {
-  static const double usual_gaps[] = {-9999, -99999, -32767, -32768, -2e9, -2147483647};
   const ice_attributes *stated = &dataset->attributes;
   ice_packing packing = {.least = ice_attributes_number(stated, "valid_min", 0, -INFINITY),
                          .most = ice_attributes_number(stated, "valid_max", 0, INFINITY),
                          .scale = ice_attributes_number(stated, "scale_factor", 0, 1),
                          .offset = ice_attributes_number(stated, "add_offset", 0, 0)};
   const bool is_packed = packing.scale != 1 || packing.offset != 0;
-  packing.least = ice_attributes_number(stated, "valid_range", 0, packing.least);
-  packing.most = ice_attributes_number(stated, "valid_range", 1, packing.most);
+  packing.least =
+      as_stored(dataset, ice_attributes_number(stated, "valid_range", 0, packing.least));
+  packing.most = as_stored(dataset, ice_attributes_number(stated, "valid_range", 1, packing.most));
   if (is_packed) { /* products disagree on whether their range is packed too */
     packing.least = -INFINITY;
     packing.most = INFINITY;
   }
   if (dataset->type == ICE_INTEGERS &&
-      strcmp(ice_attributes_text(stated, "_Unsigned"), "true") == 0)
+      strcasecmp(ice_attributes_text(stated, "_Unsigned"), "true") == 0)
     packing.wrap = ldexp(1, 8 * dataset->bytes);
-
-  add_gap(&packing, dataset, ice_attributes_number(stated, "_FillValue", 0, NAN));
-  for (int i = 0; i < 8; i++)
-    add_gap(&packing, dataset, ice_attributes_number(stated, "missing_value", i, NAN));
-  /* Integers may use their whole range, so theirs are guessed only if nothing else is known. */
-  const bool is_settled = dataset->type == ICE_INTEGERS && (is_packed || packing.n_gaps > 0);
-  if (options->has_missing)
-    add_gap(&packing, dataset, options->missing);
-  else if (!is_settled)
-    for (int i = 0; i < ICE_COUNT(usual_gaps); i++) add_gap(&packing, dataset, usual_gaps[i]);
+  if (packing.most < 0) packing.most += packing.wrap;
+  find_gaps(&packing, dataset, options, is_packed);
   return packing;
 }
 
 static double unpack(const ice_packing *packing, double stored) {
+  const double meant = stored < 0 ? stored + packing->wrap : stored;
   for (int i = 0; i < packing->n_gaps; i++)
-    if (stored == packing->gaps[i]) return NAN;
-  if (stored < 0) stored += packing->wrap;
-  if (!(stored >= packing->least && stored <= packing->most && fabs(stored) < ABSURD)) return NAN;
-  return stored * packing->scale + packing->offset;
+    if (stored == packing->gaps[i] || meant == packing->gaps[i]) return NAN;
+  if (!(meant >= packing->least && meant <= packing->most && fabs(meant) < ABSURD)) return NAN;
+  return meant * packing->scale + packing->offset;
 }
 
 /* Whether its numbers are labels, between which there is nothing to interpolate. */
 static bool is_mask(const ice_raster *raster) {
+  static const char *const endings[] = {"mask", "basins", "basinnumber"};
   const ice_dataset *dataset = &raster->dataset;
+  const size_t length = strlen(dataset->name);
+  for (int i = 0; i < ICE_COUNT(endings); i++)
+    if (length >= strlen(endings[i]) &&
+        strcasecmp(dataset->name + length - strlen(endings[i]), endings[i]) == 0)
+      return true;
   return ice_attributes_find(&dataset->attributes, "flag_values") ||
          ice_attributes_find(&dataset->attributes, "flag_meanings") ||
          (dataset->bytes == 1 && raster->packing.scale == 1);

@@ -16,7 +16,7 @@ typedef struct {
 
 /* From stored numbers to values. */
 typedef struct {
-  double gaps[16]; /* stored numbers that mean none */
+  double gaps[24]; /* stored numbers that mean none */
   int n_gaps;
   double least, most; /* of valid stored numbers */
   double wrap;        /* is added to negative ones that are meant as unsigned */

@@ -36,6 +36,8 @@ static role role_of(const ice_dataset *coordinate) {
                {NULL, "north", ALONG_Y},
                {NULL, "lon", ALONG_X},
                {NULL, "lat", ALONG_Y},
+               {NULL, "rlon", ALONG_X},
+               {NULL, "rlat", ALONG_Y},
                {NULL, "z", VERTICAL},
                {NULL, "depth", VERTICAL}};
   for (int i = 0; i < ICE_COUNT(signs); i++) {
@@ -47,8 +49,14 @@ static role role_of(const ice_dataset *coordinate) {
   return UNKNOWN;
 }
 
-/* The axis along which a vector runs, or -1 if it is none. MATLAB stores one as 1 by n, or n by 1.
- */
+static bool is_in_degrees(const ice_dataset *coordinate) {
+  const char *unit = ice_attributes_text(&coordinate->attributes, "units");
+  const char *name = last_part(coordinate->name);
+  return strncasecmp(unit, "deg", 3) == 0 ||
+         (!*unit && (strncasecmp(name, "lon", 3) == 0 || strncasecmp(name, "lat", 3) == 0));
+}
+
+/* The axis along which a vector runs, or else -1. MATLAB stores one as 1 by n, or n by 1. */
 static int long_axis(const ice_dataset *vector) {
   if (vector->rank == 1 || (vector->rank == 2 && vector->shape[1] == 1)) return 0;
   return vector->rank == 2 && vector->shape[0] == 1 ? 1 : -1;
@@ -74,10 +82,11 @@ static role role_of_axis(const ice_dataset *dataset, int axis) {
 static int axis_of(const ice_dataset *coordinate, const ice_dataset *dataset, int taken) {
   const int along = long_axis(coordinate);
   const char *own = coordinate->dimensions[along];
+  if (!own) own = last_part(coordinate->name);
   int by_length = -1;
   for (int axis = 0; axis < dataset->rank; axis++) {
     if (dataset->shape[axis] != coordinate->shape[along]) continue;
-    if (own && dataset->dimensions[axis] && strcmp(own, dataset->dimensions[axis]) == 0)
+    if (dataset->dimensions[axis] && strcmp(own, dataset->dimensions[axis]) == 0)
       return axis == taken ? -1 : axis;
     if (axis != taken) by_length = axis;
   }
@@ -92,18 +101,30 @@ static int try_coordinate(ice_dataset *coordinate, const ice_dataset *dataset, c
   return axis;
 }
 
-/* Opens the coordinate of x or y and returns its axis, or else returns -1. */
+/* Opens the coordinate of x or y and returns its axis, or else returns -1. One in degrees is the
+ * last resort, since a file may have metres beside it. */
 static int find_coordinate(ice_dataset *coordinate, const ice_dataset *dataset, role wanted,
                            const char *given, int taken) {
-  static const char *const usual[][2] = {
-      {"x", "y"}, {"X", "Y"}, {"x1", "y1"}, {"xaxis", "yaxis"}, {"easting", "northing"}};
+  static const char *const usual[][2] = {{"x", "y"},
+                                         {"X", "Y"},
+                                         {"x1", "y1"},
+                                         {"xc", "yc"},
+                                         {"xaxis", "yaxis"},
+                                         {"easting", "northing"},
+                                         {"Easting", "Northing"}};
   if (given) return try_coordinate(coordinate, dataset, given, taken);
   int found = -1;
   for (int axis = dataset->rank - 1; axis >= 0 && found < 0; axis--)
     if (role_of_axis(dataset, axis) == wanted)
       found = try_coordinate(coordinate, dataset, dataset->dimensions[axis], taken);
-  for (int i = 0; i < ICE_COUNT(usual) && found < 0; i++)
-    found = try_coordinate(coordinate, dataset, usual[i][wanted], taken);
+  for (int i = 0; i < ICE_COUNT(usual) && (found < 0 || is_in_degrees(coordinate)); i++) {
+    ice_dataset other;
+    const int axis = try_coordinate(&other, dataset, usual[i][wanted], taken);
+    if (axis < 0) continue;
+    ice_dataset_close(coordinate);
+    *coordinate = other;
+    found = axis;
+  }
   return found;
 }
 
@@ -127,9 +148,7 @@ bool ice_raster_has_axes(const ice_dataset *dataset, const ice_raster_options *o
 
 static ice_status find_unit(const ice_dataset *coordinate, double *metres, ice_error *err) {
   const char *unit = ice_attributes_text(&coordinate->attributes, "units");
-  const char *name = last_part(coordinate->name);
-  if (strncasecmp(unit, "deg", 3) == 0 ||
-      (!*unit && (strncasecmp(name, "lon", 3) == 0 || strncasecmp(name, "lat", 3) == 0)))
+  if (is_in_degrees(coordinate))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: %s is in degrees, but a raster must be in the mesh's map projection; "
                     "regrid it, as with gdalwarp -t_srs EPSG:3031 -of netCDF",
@@ -205,8 +224,15 @@ ice_status ice_raster_read_axes(ice_raster *raster, const ice_raster_options *op
   if (raster->is_uniform) return choose_step(raster, options, err);
   ice_dataset coordinates[2];
   int axes[2] = {-1, -1};
-  if (find_coordinates(coordinates, axes, &raster->dataset, options) < 2)
-    ice_dataset_refuse_shape(&raster->dataset, "but " ICE_NO_AXES_FOUND, err);
+  const ice_dataset *dataset = &raster->dataset;
+  if (find_coordinates(coordinates, axes, dataset, options) < 2)
+    ice_dataset_refuse_shape(dataset, "but " ICE_NO_AXES_FOUND, err);
+  else if (dataset->shape[axes[0]] == dataset->shape[axes[1]] &&
+           ice_attributes_find(&dataset->attributes, "MATLAB_class"))
+    ice_dataset_refuse_shape(dataset,
+                             "and a .mat file does not say which way x runs in a square; write it "
+                             "with nccreate and ncwrite, naming its dimensions",
+                             err);
   for (int i = 0; i < 2; i++) {
     raster->axis[i].stored_axis = axes[i];
     if (!err->status) read_lines(&raster->axis[i], &coordinates[i], err);

@@ -1,5 +1,6 @@
 #include "model/rasters.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "io/raster.h"
 #include "io/time_axis.h"
@@ -16,15 +17,36 @@ static bool is_read_already(const ice_deck *deck, const ice_mesh *mesh, const ic
   return false;
 }
 
+static bool spans(const ice_grid_axis *axis, double coordinate) {
+  return coordinate >= axis->at[0] - axis->tolerance &&
+         coordinate <= axis->at[axis->count - 1] + axis->tolerance;
+}
+
+/* Without a fill it would be refused. With one, a wrong projection or unit would go unnoticed. */
+static void warn_if_elsewhere(const ice_source *source, const ice_raster *raster,
+                              const ice_mesh *mesh) {
+  if (source->fill != ICE_FILL_NEAREST && source->fill != ICE_FILL_NUMBER) return;
+  const ice_grid_axis *x = &raster->axis[0], *y = &raster->axis[1];
+  bool covers_some = false;
+  for (ice_global v = 0; v < mesh->nodes.count && !covers_some; v++)
+    covers_some = spans(x, mesh->x[v]) && spans(y, mesh->y[v]);
+  if (!ice_comm_any(mesh->comm, covers_some))
+    ice_warn("%s: %s spans x = %.10g to %.10g and y = %.10g to %.10g, where the mesh has no "
+             "vertex, so %s is all fill; check its projection and the units of its coordinates",
+             source->file, source->variable, x->at[0], x->at[x->count - 1], y->at[0],
+             y->at[y->count - 1], source->key);
+}
+
 ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   const ice_source *source = NULL;
   for (int i = 0; !err->status && (source = ice_deck_source(deck, i)); i++) {
     if (source->kind != ICE_SOURCE_FILE || is_read_already(deck, mesh, source)) continue;
     ice_raster raster;
     if (!ice_raster_open(&raster, mesh->comm, source->file, source->variable, &source->raster,
-                         err) &&
-        mesh->projection.count == 0)
-      mesh->projection = ice_raster_projection(&raster);
+                         err)) {
+      warn_if_elsewhere(source, &raster, mesh);
+      if (mesh->projection.count == 0) mesh->projection = ice_raster_projection(&raster);
+    }
     ice_raster_close(&raster);
   }
   return err->status;
@@ -36,16 +58,17 @@ static ice_status find_factor(const ice_source *source, const ice_raster *raster
                               ice_error *err) {
   const char *units =
       source->units ? source->units : ice_attributes_text(&raster->dataset.attributes, "units");
-  ice_quantity measured = ICE_PURE_NUMBER;
-  if (quantity)
-    measured = *quantity;
-  else if (!ice_unit_identify(units, &measured))
-    measured = ICE_PURE_NUMBER;
+  if (!quantity && ice_unit_needs_no_conversion(units)) units = "1";
+  ice_quantity measured = quantity ? *quantity : ICE_PURE_NUMBER;
+  if (!quantity && !ice_unit_identify(units, &measured))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: %s is in '%.80s', which icestream cannot convert; state a unit such as "
+                    "m/yr as %s.units, or 1 to take the numbers as they stand",
+                    source->file, source->variable, units, source->key);
   ice_error cause = {0};
   if (ice_unit_factor(measured, units, basis, factor, &cause))
-    return ice_fail(err, ICE_BAD_INPUT, "%s: the units of %s: %s, as %s.units%s", source->file,
-                    source->variable, cause.message, source->key,
-                    quantity ? "" : ", where 1 takes the numbers as they stand");
+    return ice_fail(err, ICE_BAD_INPUT, "%s: the units of %s: %s, as %s.units", source->file,
+                    source->variable, cause.message, source->key);
   if (!quantity) *factor /= ice_unit_bare_factor(measured, basis.year);
   return ICE_OK;
 }

@@ -81,6 +81,28 @@ def test_coordinates_in_a_group_or_named_by_the_deck():
     assert_plane(*sampled_bed("r.h5", sets={"geometry.bed.variable": "g/v"}))
 
 
+def test_coordinates_come_from_the_nearest_group():
+    write_mesh("r.h5", {"x": X + 1, "y": Y + 1, "g/x": X, "g/y": Y, "g/h/v": plane()})
+    assert_plane(*sampled_bed("r.h5", sets={"geometry.bed.variable": "/g/h/v"}))
+
+
+def test_metres_are_preferred_to_degrees():
+    with netCDF4.Dataset(write_raster(plane(), {"lat": Y / 1e5, "lon": X / 1e5}), "a") as file:
+        file.createVariable("x", "f8", "lon")[:] = X
+        file.createVariable("y", "f8", "lat")[:] = Y
+    assert_plane(*sampled_bed())
+
+
+def test_a_plain_square_follows_its_labels_and_matlabs_is_refused(refused):
+    y = np.linspace(0, 31e3, len(X))
+    with h5py.File(write_mesh("r.nc", {"x": X, "y": y, "v": plane(X, y).T}), "a") as file:
+        file["v"].dims[0].label, file["v"].dims[1].label = "xy"
+    assert_plane(*sampled_bed())
+    with h5py.File(write_mesh("r.nc", {"x": [X], "y": [y], "v": plane(X, y).T}), "a") as file:
+        file["v"].attrs["MATLAB_class"] = "double"
+    assert "does not say which way x runs" in refused()
+
+
 def test_uneven_lines_in_kilometres():
     x, y = 100e3 * np.linspace(0, 1, 9) ** 3, 20e3 * np.linspace(0, 1, 5) ** 0.5
     with netCDF4.Dataset(write_raster(plane(x, y), {"y": y / 1e3, "x": x / 1e3}), "a") as file:
@@ -120,6 +142,47 @@ def test_a_mask_is_not_interpolated(stored, options):
     x, y, bed = sampled_bed(write_raster(labels, **stored), **options)
     row, column = abs(y[:, None] - Y).argmin(axis=1), abs(x[:, None] - X).argmin(axis=1)
     assert np.array_equal(bed, labels[row, column])
+
+
+def test_a_mask_is_known_by_its_name():
+    labels = np.where(plane() > 50e3, 3, 0)
+    write_mesh("r.h5", {"x": X, "y": Y, "IceMask": labels})
+    assert set(sampled_bed("r.h5", sets={"geometry.bed.variable": "IceMask"})[2]) == {0, 3}
+
+
+@pytest.mark.parametrize(
+    ("value", "gap", "stored"),
+    [
+        (500, 32767, {"kind": "i2"}),
+        (500, 65535, {"kind": "u2"}),
+        (500, -9999.9, {"kind": "f4"}),
+        (500, -1, {"nodata": -1}),
+        (250, -32767, {"kind": "i2", "scale_factor": 2.0}),
+        (-6, -1, {"kind": "i1", "_Unsigned": "true", "scale_factor": 2.0, "missing_value": 255}),
+    ],
+)
+def test_other_marks_of_a_gap(value, gap, stored):
+    values = np.full(SLAB.shape, float(value))
+    values[5, 9] = gap
+    write_raster(values, **stored)
+    assert set(sampled_bed(fill="nearest")[2]) == {500}
+
+
+def test_a_valid_range_is_read_as_the_values_are():
+    write_raster(SLAB * 0 - 6, kind="i1", _Unsigned="true", valid_range=np.int8([0, -2]))
+    assert set(sampled_bed()[2]) == {250}
+    with h5py.File(write_mesh("r.nc", {"x": X, "y": Y, "v": np.float32(SLAB * 0.1002)}), "a") as f:
+        f["v"].attrs["valid_range"] = [50.1, 50.1]
+    np.testing.assert_allclose(sampled_bed()[2], 50.1, rtol=1e-7)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_raster_that_is_all_fill_draws_a_warning(shelf, ranks):
+    sets = {"initial.vx": source(fill="nearest")}
+    write_raster(plane(), {"y": Y / 1e3 + 2, "x": X / 1e3})  # in km, without saying so
+    assert "initial.vx is all fill" in icestream("check", shelf, ranks=ranks, sets=sets).stderr
+    write_raster(plane(), {"y": Y + 20e3, "x": X})
+    assert not icestream("check", shelf, ranks=ranks, sets=sets).stderr
 
 
 @pytest.mark.parametrize("declared", [True, False])
@@ -208,6 +271,20 @@ def test_unknown_units_are_refused_unless_the_deck_states_them(refused, refusal,
     sets = {"define.b": source(), "initial.vx": "1000 * b"}
     assert re.search(r"'leagues'.* define.b.units", refusal("check", shelf, sets=sets))
     assert_plane(*sampled("1000 * b", **{"define.b": source(units=1)}))
+
+
+@pytest.mark.parametrize("units", ["K", "degC", "Celsius", "g/kg"])
+def test_a_named_temperature_or_salinity_stands_as_it_is(refused, units):
+    write_raster(plane(), units=units)
+    assert_plane(*sampled("a", **{"define.a": source()}))
+    assert f"'{units}'" in refused()
+
+
+def test_a_path_may_start_at_home(monkeypatch):
+    Path("home").mkdir()
+    monkeypatch.setenv("HOME", str(Path("home").resolve()))
+    write_raster(plane(), path="home/r.nc")
+    assert_plane(*sampled_bed("~/r.nc"))
 
 
 def test_expressions_read_rasters_in_bare_units():

@@ -20,9 +20,10 @@ static double factor_of(ice_quantity quantity, const char *unit) {
 static void every_spelling_of_a_speed_gives_the_same_bits(void **state) {
   (void)state;
   const char *const spellings[] = {
-      NULL,        "",        "m/yr",     "m/y",      "m/a",         "meter/year",
-      "m a-1",     "m yr^-1", "m year-1", "m.yr-1",   "m yr**-1",    "m yr^{-1}",
-      "m yr^(-1)", "m·a⁻¹",   " m / yr ", "m ice/yr", "Meters/Year", "metres per year"};
+      NULL,        "",           "m/yr",           "m/y",      "m/a",         "meter/year",
+      "m a-1",     "m yr^-1",    "m year-1",       "m.yr-1",   "m yr**-1",    "m yr^{-1}",
+      "m yr^(-1)", "m·a⁻¹",      " m / yr ",       "m ice/yr", "Meters/Year", "metres per year",
+      "[m/yr]",    "m a\u22121", "m common_year-1"};
   for (int i = 0; i < ICE_COUNT(spellings); i++)
     assert_true(factor_of(ICE_SPEED, spellings[i]) == 1 / year);
 }
@@ -65,6 +66,8 @@ static void units_convert_to_si(void **state) {
       {ICE_LENGTH, "km", 1000},
       {ICE_LENGTH, "metres ice", 1},
       {ICE_LENGTH, "m (ice equivalent)", 1},
+      {ICE_LENGTH, "m a.s.l", 1},
+      {ICE_LENGTH, "masl", 1},
       {ICE_AREA, "km2", 1e6},
       {ICE_SPEED, "m s-1", 1},
       {ICE_SPEED, "km/yr", 1000 / year},

@@ -12,6 +12,8 @@ TEST(dates_become_years_and_shares_of_them) {
       {"ka", "", -21, -21000},
       {"s", "", 1.5e7, 0.5},
       {"years since 2000-01-01", "", 15.5, 2015.5},
+      {"decimal years", "", 7, 7},
+      {"Milliseconds Since 2000-1-1", "360_day", 15552e6, 2000.5},
       {"common_years since 0-1-1 0:0:0", "noleap", 7, 7},
       {"months since 2000-07-01", "360_day", 6, 2001},
       {"days since 2015-01-01", "365_day", -365 * 3 + 73, 2012.2},
