@@ -25,7 +25,7 @@ static inline uint64_t ice_hash_text(const char *text) {
 }
 
 /* The last bits are rounded away: they differ between maths libraries, and after a change of
- * units, as when a checkpoint serves as its own mesh. */
+ * units. One value in 500 million rounds the other way for that, so this is not for arrays. */
 static inline uint64_t ice_hash_real(uint64_t hash, double value) {
   const float rounded = isnan(value) ? NAN : (float)value + 0.0F;
   uint32_t bits;

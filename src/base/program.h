@@ -8,7 +8,8 @@
 
 enum { ICE_PROGRAM_STACK = 64 }; /* the compiler refuses an expression that needs more */
 
-/* The order matters: an operation's group says how many values it takes from the stack. */
+/* An operation's group says how many values it takes from the stack. A new one goes at the end of
+ * its group, since checkpoints hold a hash of these numbers. */
 typedef enum {
   ICE_OP_NUMBER,
   ICE_OP_VARIABLE,
@@ -41,7 +42,7 @@ typedef enum {
   ICE_OP_ERFC,
   ICE_OP_ISNAN,
 
-  ICE_OP_BINARY,
+  ICE_OP_BINARY = 64,
   ICE_OP_ADD = ICE_OP_BINARY,
   ICE_OP_SUBTRACT,
   ICE_OP_MULTIPLY,
