@@ -2,12 +2,14 @@
 
 #include "app/status.h"
 #include "base/log.h"
-#include "base/memory.h"
+#include "base/memory_limits.h"
 #include "base/text.h"
 #include "io/draft.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void add_text(char **json, const char *name, const char *value) {
   ice_text_append(json, "  \"%s\": %s", name, value ? "\"" : "null");

@@ -1,2 +1,3 @@
-add_library(ice_base STATIC attributes.c clock.c error.c log.c memory.c series.c sort.c text.c units.c)
+add_library(ice_base STATIC
+            attributes.c clock.c error.c log.c memory.c memory_limits.c series.c sort.c text.c units.c)
 target_link_libraries(ice_base PUBLIC m PRIVATE OpenMP::OpenMP_C)

@@ -24,13 +24,4 @@ void ice_copy_in_parallel(void *to, const void *from, size_t bytes);
 /* Sets what a failed allocation calls. It must end the program, on every rank. */
 void ice_memory_on_failure(void (*handler)(size_t bytes_wanted));
 
-/* Bytes that the processes of this job can still take on this node, control groups included. */
-double ice_memory_available(void);
-
-/* Bytes that this process can still take under its own limits (ulimit); infinite without any. */
-double ice_memory_allowance(void);
-
-/* The most bytes that this process has had resident. */
-double ice_memory_peak(void);
-
 #endif

@@ -1,15 +1,14 @@
 add_library(ice_io STATIC
-  compare.c draft.c format.c hdf5_define.c hdf5_file.c hdf5_read.c hdf5_variable.c hdf5_write.c
-  history.c input.c issm_file.c issm_read.c issm_settings.c layout.c mapping.c outbin_read.c outbin_write.c
-  output.c restart.c result_file.c)
-target_sources(ice_io PRIVATE hdf5_steps.c steps.c)
-target_sources(ice_io PRIVATE calendar.c issm_transient.c time_axis.c)
-target_sources(ice_io PRIVATE gmsh_cursor.c gmsh_file.c gmsh_read.c)
-target_link_libraries(ice_io PUBLIC ice_mesh hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C)
+            calendar.c compare.c draft.c format.c history.c input.c layout.c mapping.c output.c
+            restart.c result_file.c steps.c time_axis.c
+            dataset.c dataset_hdf5.c raster.c raster_axes.c raster_gaps.c raster_sample.c
+            gmsh_cursor.c gmsh_file.c gmsh_read.c
+            hdf5_define.c hdf5_file.c hdf5_read.c hdf5_steps.c hdf5_variable.c hdf5_write.c
+            issm_file.c issm_read.c issm_settings.c issm_transient.c
+            outbin_read.c outbin_steps.c outbin_write.c)
+target_link_libraries(ice_io PUBLIC ice_mesh hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C
+                             PRIVATE OpenMP::OpenMP_C)
 
-target_sources(ice_io PRIVATE
-  dataset.c dataset_hdf5.c raster.c raster_axes.c raster_gaps.c raster_sample.c)
-target_link_libraries(ice_io PRIVATE OpenMP::OpenMP_C)
 if(NETCDF_FOUND)
   target_sources(ice_io PRIVATE dataset_classic.c)
   target_compile_definitions(ice_io PRIVATE ICESTREAM_NETCDF)

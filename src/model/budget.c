@@ -1,6 +1,6 @@
 #include "model/budget.h"
 
-#include "base/memory.h"
+#include "base/memory_limits.h"
 #include "base/text.h"
 
 /* Tiles list the triangles on their rims twice. This holds for the default tile sizes. */
