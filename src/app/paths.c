@@ -7,13 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *file_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
 static char *with_ending(const char *path, const char *ending) {
-  const char *dot = strrchr(file_name(path), '.');
+  const char *dot = strrchr(ice_path_name(path), '.');
   return ice_text_format("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, ending);
 }
 
@@ -55,7 +50,7 @@ ice_status ice_path_check_mesh(const ice_problem *problem, const char *path, ice
 ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem,
                                 const char *output, ice_error *err) {
   const ice_deck *deck = &problem->deck;
-  char *unnamed = with_ending(file_name(deck->path), ".result.nc");
+  char *unnamed = with_ending(ice_path_name(deck->path), ".result.nc");
   if (!output) output = deck->output.file ? deck->output.file : unnamed;
   const bool discarded = strcmp(output, "/dev/null") == 0;
   *paths = (ice_run_paths){ice_text_copy(output),

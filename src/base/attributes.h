@@ -23,8 +23,8 @@ void ice_attributes_add_numbers(ice_attributes *list, const char *name, const do
                                 int count);
 void ice_attributes_free(ice_attributes *list);
 
-const ice_attribute *ice_attributes_find(const ice_attributes *list,
-                                         const char *name); /* or NULL */
+/* NULL if there is none. */
+const ice_attribute *ice_attributes_find(const ice_attributes *list, const char *name);
 
 /* Empty if there is no such text. */
 const char *ice_attributes_text(const ice_attributes *list, const char *name);

@@ -35,9 +35,23 @@ void ice_text_append(char **text, const char *format, ...) {
   va_end(arguments);
 }
 
+void ice_text_list(char **list, const char *item) {
+  ice_text_append(list, "%s%s", *list ? ", " : "", item);
+}
+
 bool ice_text_ends_with(const char *text, const char *ending) {
   const size_t length = strlen(text), tail = strlen(ending);
   return length >= tail && strcmp(text + length - tail, ending) == 0;
+}
+
+const char *ice_path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+char *ice_path_folder(const char *path) {
+  const int length = (int)(ice_path_name(path) - path);
+  return length ? ice_text_format("%.*s", length, path) : ice_text_copy("./");
 }
 
 int ice_text_decode(const char *text, uint32_t *code) {

@@ -10,7 +10,16 @@ char *ice_text_format(const char *format, ...) ICE_PRINTF(1);
 /* Extends *text, which may start as NULL. */
 void ice_text_append(char **text, const char *format, ...) ICE_PRINTF(2);
 
+/* The same, with ", " before each item but the first. */
+void ice_text_list(char **list, const char *item);
+
 bool ice_text_ends_with(const char *text, const char *ending);
+
+/* The part of a path after its last slash. It is no copy. */
+const char *ice_path_name(const char *path);
+
+/* The part before that, with its slash; "./" if there is none. */
+char *ice_path_folder(const char *path);
 
 /* The length of the well-formed UTF-8 character that starts `text`, and its code; 0 if there is
  * none. A path or an argument can hold any bytes at all. */

@@ -79,15 +79,8 @@ bool ice_comm_any(const ice_comm *comm, bool condition) {
   return any;
 }
 
-static ice_global slab_length(ice_global total, int size) {
-  return ice_max(1, (total + size - 1) / size);
-}
-
 ice_slab ice_slab_of(ice_global total, int rank, int size) {
-  const ice_global length = slab_length(total, size), first = ice_min(total, rank * length);
+  const ice_global length = ice_max(1, (total + size - 1) / size);
+  const ice_global first = ice_min(total, rank * length);
   return (ice_slab){total, first, ice_min(length, total - first)};
-}
-
-int ice_slab_owner(ice_global total, int size, ice_global index) {
-  return (int)(index / slab_length(total, size));
 }

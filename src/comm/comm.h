@@ -52,7 +52,6 @@ typedef struct {
 } ice_slab;
 
 ice_slab ice_slab_of(ice_global total, int rank, int size);
-int ice_slab_owner(ice_global total, int size, ice_global index);
 
 static inline bool ice_slab_holds(ice_slab slab, ice_global index) {
   return index >= slab.first && index - slab.first < slab.count;

@@ -9,7 +9,7 @@ static bool owns(const ice_domain *domain, ice_global position) {
   return position >= domain->first && position < domain->first + domain->n_owned;
 }
 
-/* Tells each rank which vertices it owns. Leaves room for no ghosts. */
+/* Tells each rank which vertices it owns. connect_ghosts() adds the others. */
 static void receive_vertices(ice_domain *domain, const ice_global *first,
                              const ice_global *position) {
   const ice_slab nodes = domain->mesh->nodes;

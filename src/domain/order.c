@@ -57,8 +57,8 @@ static int64_t *find_splitters(const ice_mesh *mesh, const ice_keyed *keyed) {
       if (r < size && splitter[r] == prefix) count[r][(keyed[v].key >> shift) % DIGITS]++;
     }
     ice_comm_sum(mesh->comm, count[0], (int64_t)size * DIGITS);
-    for (int r = size - 1; r > 0;
-         r--) { /* downwards, as equal splitters share the first's counts */
+    /* Downwards, as equal splitters share the first's counts. */
+    for (int r = size - 1; r > 0; r--) {
       const int64_t *with_digit = count[ice_sorted_place(splitter, r + 1, splitter[r])];
       const int64_t wanted = ice_slab_of(mesh->nodes.total, r, size).first;
       int64_t digit = 0;

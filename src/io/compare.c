@@ -171,7 +171,7 @@ static void report(const comparison *files, double rtol, ice_error *err) {
     ice_say("%-26s  %-11.3e  %-7s  %s", row->info->name, relative_l2(row),
             agrees ? "ok" : "DIFFERS", largest);
     free(largest);
-    if (!agrees) ice_text_append(&differing, "%s%s", differing ? ", " : "", row->info->name);
+    if (!agrees) ice_text_list(&differing, row->info->name);
   }
   if (files->rows[0].in_a) ice_say("vx and vy are each relative to the whole velocity of B.");
   if (differing)

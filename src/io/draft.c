@@ -14,17 +14,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static const char *name_in(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
-/* With its closing slash. The caller frees it. */
-static char *folder_of(const char *path) {
-  const int length = (int)(name_in(path) - path);
-  return length ? ice_text_format("%.*s", length, path) : ice_text_copy("./");
-}
-
 /* Takes `text` over. Fails, and sets errno, if it is too long for a path. */
 static bool set_path(char path[PATH_MAX], char *text) {
   const bool fits = strlen(text) < PATH_MAX;
@@ -40,7 +29,7 @@ static bool follow_links(const char *path, char target[PATH_MAX]) {
   for (int hops = 0; hops < 40; hops++) {
     char link[PATH_MAX] = {0};
     if (readlink(target, link, sizeof link - 1) < 0) return true;
-    const int kept = link[0] == '/' ? 0 : (int)(name_in(target) - target);
+    const int kept = link[0] == '/' ? 0 : (int)(ice_path_name(target) - target);
     if (!set_path(target, ice_text_format("%.*s%s", kept, target, link))) return false;
   }
   errno = ELOOP;
@@ -63,8 +52,8 @@ static void remove_leftovers(const char *folder, const char *stem) {
 
 /* Sets errno on failure. */
 static bool create_temporary(ice_draft *draft) {
-  char *folder = folder_of(draft->target);
-  char *stem = ice_text_format("%.200s.partial-", name_in(draft->target));
+  char *folder = ice_path_folder(draft->target);
+  char *stem = ice_text_format("%.200s.partial-", ice_path_name(draft->target));
   remove_leftovers(folder, stem);
   char *name = ice_text_format("%s%s%ld", folder, stem, (long)getpid());
   free(folder);
@@ -95,7 +84,7 @@ static ice_status begin(ice_draft *draft, ice_error *err) {
   struct stat old;
   const bool exists = stat(draft->path, &old) == 0;
   if (!exists && errno != ENOENT) return refuse_place(draft, errno, err);
-  if (exists ? !S_ISREG(old.st_mode) : !*name_in(draft->path))
+  if (exists ? !S_ISREG(old.st_mode) : !*ice_path_name(draft->path))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this is a folder, pipe or device; name an ordinary file", draft->path);
   if ((exists && access(draft->path, W_OK) != 0) || !follow_links(draft->path, draft->target) ||
@@ -194,7 +183,7 @@ ice_status ice_draft_flush(const ice_draft *draft, ice_error *err) {
 static void put_in_place(const ice_draft *draft, bool durable, ice_error *err) {
   if (rename(draft->temporary, draft->target) != 0) ice_draft_fail(draft, strerror(errno), err);
   if (err->status || !durable) return;
-  char *folder = folder_of(draft->target);
+  char *folder = ice_path_folder(draft->target);
   flush_to_disk(folder, O_RDONLY); /* not every file system can, and the file is whole either way */
   free(folder);
 }

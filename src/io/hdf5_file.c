@@ -12,8 +12,7 @@ const char *const ice_latest_groups[2] = {"latest_even", "latest_odd"};
 
 void ice_hdf5_start(void) {
   /* Many cluster file systems have no locks, and we need none: no file changes its structure under
-   * its final name. The variable, unlike H5Pset_file_locking, reaches every release from 1.10.1 on.
-   */
+   * its final name. The variable, unlike H5Pset_file_locking, works from HDF5 1.10.1 on. */
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
   /* We close what we open. The library's own clean-up crashes on a file whose write failed. */
   H5dont_atexit();
@@ -110,7 +109,7 @@ char *ice_hdf5_member(const ice_hdf5_file *file, const char *group, int64_t inde
 static ice_status refuse_missing(const ice_hdf5_file *file, const char *name, ice_error *err) {
   char *members = NULL, *member = NULL;
   for (int i = 0; i < 50 && (member = ice_hdf5_member(file, ".", i)); i++) {
-    ice_text_append(&members, "%s%s", i ? ", " : "", member);
+    ice_text_list(&members, member);
     free(member);
   }
   ice_fail(err, ICE_BAD_INPUT, "%s: there is no variable '%s'; the file holds %s", file->path, name,

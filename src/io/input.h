@@ -44,8 +44,7 @@ typedef struct {
 } ice_forcing_request;
 
 /* Collective. Adds to the mesh of an ISSM model the fields that only a run in time reads, and
- * refuses the settings that would change such a run. Other mesh files give all they have at once.
- */
+ * refuses the settings that would change such a run. Other files give all they have at once. */
 ice_status ice_mesh_read_forcing(const char *path, const ice_forcing_request *request,
                                  ice_mesh *mesh, ice_error *err);
 

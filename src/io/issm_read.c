@@ -216,6 +216,7 @@ ice_status ice_issm_read_mesh(const ice_comm *comm, const char *path, ice_mesh *
     read_triangles(&model.file, mesh, err);
     for (int id = 0; id < ICE_FIELDS; id++)
       if (model.sources[id].location != ICE_ABSENT) read_field(&model.sources[id], path, mesh, err);
+    /* These two are no matrices of the model, so the law's imports lack them. */
     if (model.law->number == 13) mesh->fields[ICE_COULOMB] = ice_field_uniform(0.5);
     if (model.law->number == 14)
       mesh->fields[ICE_THRESHOLD_SPEED] =

@@ -30,8 +30,7 @@ ice_status ice_steps_fail_as_replaced(const ice_steps *steps, ice_error *err);
 /* For a restart that finds no earlier steps. */
 void ice_steps_warn_of_none(const ice_steps *steps, const ice_output *output);
 
-/* For one rank. Writes all of an HDF5 file but the values of its arrays, and makes room for those.
- */
+/* For one rank. Writes all of an HDF5 file but its arrays' values, and makes room for those. */
 ice_status ice_hdf5_define(const ice_layout *layout, const ice_draft *draft, ice_error *err);
 
 /* A file that has been defined, and is open for its values. */

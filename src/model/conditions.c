@@ -17,7 +17,7 @@ static ice_status refuse_name(const ice_condition *condition, const ice_mesh *me
   const char *nearest = mesh->boundaries[0].name;
   for (int i = 0; i < mesh->n_boundaries; i++) {
     const char *name = mesh->boundaries[i].name;
-    ice_text_append(&names, "%s%s", i ? ", " : "", name);
+    ice_text_list(&names, name);
     if (ice_text_distance(condition->name, name) < ice_text_distance(condition->name, nearest))
       nearest = name;
   }

@@ -113,7 +113,7 @@ static bool depends_on_time(const ice_problem *problem) {
 }
 
 static void list_if_set(char **list, const ice_deck *deck, const char *key) {
-  if (ice_deck_sets(deck, key)) ice_text_append(list, "%s%s", *list ? ", " : "", key);
+  if (ice_deck_sets(deck, key)) ice_text_list(list, key);
 }
 
 static void warn_of_missing_end(const ice_problem *problem) {

@@ -41,13 +41,12 @@ static bool gather_load(const ice_rim *rim, const bool *left_out, ice_local vert
     active = true;
     const int corner = domain->corners.member[k] % 3;
     const ice_shape shape = ice_domain_shape(domain, element.face);
-    const ice_vec2 driving = ice_driving_force(rim->glacier, element, shape, corner);
-    *load = (ice_vec2){load->x + driving.x, load->y + driving.y};
+    *load = ice_vec2_add(*load, ice_driving_force(rim->glacier, element, shape, corner));
     for (int turn = 1; turn < 3; turn++) {
       if (!ice_rim_is_front(rim, element, corner, (corner + turn) % 3)) continue;
       const ice_vec2 front =
           ice_front_force(rim->glacier, element, shape, (corner + 3 - turn) % 3, corner);
-      *load = (ice_vec2){load->x + front.x, load->y + front.y};
+      *load = ice_vec2_add(*load, front);
     }
   }
   return active;
@@ -152,9 +151,10 @@ void ice_equations_free(ice_equations *equations) {
 
 ice_vec2 *ice_equations_start(const ice_equations *equations, ice_domain *domain, bool at_rest) {
   ice_field vx = {0}, vy = {0};
-  if (!at_rest)
-    vx = ice_domain_field(domain, domain->mesh->fields[ICE_VX]),
+  if (!at_rest) {
+    vx = ice_domain_field(domain, domain->mesh->fields[ICE_VX]);
     vy = ice_domain_field(domain, domain->mesh->fields[ICE_VY]);
+  }
   ice_vec2 *start = ice_alloc(domain->n_nodes, sizeof *start);
 #pragma omp parallel for
   for (ice_local v = 0; v < domain->n_owned; v++) {

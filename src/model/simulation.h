@@ -25,7 +25,7 @@ typedef struct {
 
   bool in_time;      /* whether this solve is one of many, which show their progress together */
   bool pt_stands_in; /* for a multilevel solve that stalled */
-  int64_t fallbacks, floors_met;
+  int64_t fallbacks, floors_met; /* so far; only the first of them draw warnings */
 } ice_simulation;
 
 /* Shares the mesh out and plans its tiles, on the host alone. The problem and the processor must
@@ -33,11 +33,11 @@ typedef struct {
 ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
                                const ice_processor *processor, ice_error *err);
 
-/* The same, but for dealing with loose ice. */
+/* The same, but it leaves loose ice to the caller. */
 ice_status ice_simulation_share_out(ice_simulation *sim, const ice_problem *problem,
                                     const ice_processor *processor, ice_error *err);
 
-/* Then this puts the equations and the first guess on the processor. */
+/* After either, this puts the equations and the first guess on the processor. */
 ice_status ice_simulation_start(ice_simulation *sim, ice_error *err);
 
 /* Goes on from the velocity reached so far with another solver, or the same one afresh. */

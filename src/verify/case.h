@@ -17,7 +17,7 @@ typedef struct {
   const char *name;
   const char *deck;
   double grading; /* if not 0, cells grow by this factor from the west side to the east */
-  double slab;    /* if not 0, the ice starts this thick, and on the first mesh alone [m] */
+  double slab;    /* if not 0, the ice starts this thick [m], and only the first mesh is run */
   ice_measure *measure;
 } ice_case;
 

@@ -91,13 +91,9 @@ static bool study(verification *run, const ice_case *c, ice_error *err) {
   return passed;
 }
 
-static void append_name(char **list, const char *name) {
-  ice_text_append(list, "%s%s", *list ? ", " : "", name);
-}
-
 static ice_status refuse_name(const char *name, ice_error *err) {
   char *names = NULL;
-  for (const ice_case *c = ice_cases; c->name; c++) append_name(&names, c->name);
+  for (const ice_case *c = ice_cases; c->name; c++) ice_text_list(&names, c->name);
   ice_fail(err, ICE_BAD_INPUT, "verify has no case '%s'; choose one of %s, or none for all", name,
            names);
   free(names);
@@ -111,7 +107,7 @@ ice_status ice_verify(const ice_comm *comm, ice_request request, ice_error *err)
   verification run = {.comm = comm, .request = request};
   char *missed = NULL;
   for (const ice_case *c = ice_cases; c->name && !err->status; c++)
-    if ((!only || c == only) && !study(&run, c, err)) append_name(&missed, c->name);
+    if ((!only || c == only) && !study(&run, c, err)) ice_text_list(&missed, c->name);
   if (missed)
     ice_fail(err, ICE_DIFFERENT, "the answers do not converge to the exact ones in: %s", missed);
   else if (!only)
