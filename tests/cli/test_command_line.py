@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from support import attribute, command, icestream, read
 
-COMMANDS = ["run", "check", "convert", "compare", "bench", "keys"]
+COMMANDS = ["run", "check", "convert", "compare", "verify", "bench", "keys"]
 
 
 @pytest.mark.parametrize("word", ["--help", "-h", "help"])

@@ -224,7 +224,7 @@ TEST(every_law_with_every_kind_of_exponent) {
   const double exponents[][2] = {{3, 1}, {3, 3},   {1, 1},        {1, 3},
                                  {3, 5}, {4, 0.5}, {3, PER_FACE}, {PER_FACE, 1}};
   uint64_t seed = 0;
-  for (ice_friction_law law = 0; law <= ICE_REGULARIZED_COULOMB_PRESSURE; law++)
+  for (ice_friction_law law = 0; law < count_friction_laws(); law++)
     for (int i = 0; i < ICE_COUNT(exponents); i++)
       for (ice_grounding_scheme scheme = ICE_SUBELEMENT_1; scheme <= ICE_SUBELEMENT_2; scheme++)
         assert_conforms((random_recipe){seed++, .n = exponents[i][0], .m = exponents[i][1],

@@ -16,12 +16,15 @@ static void assert_all_differ(const double *values, int count) {
 
 /* Otherwise a back end could ignore one of these choices, and conform. */
 TEST(every_law_and_scheme_shows_in_the_residual) {
-  double by_law[ICE_REGULARIZED_COULOMB_PRESSURE + 1], by_scheme[ICE_TOUCHING_CORNERS + 1];
-  for (int i = 0; i < ICE_COUNT(by_law); i++) by_law[i] = residual_norm((random_recipe){.law = i});
+  const int n_laws = count_friction_laws();
+  assert_true(n_laws > ICE_REGULARIZED_COULOMB_PRESSURE);
+  double *by_law = ice_alloc(n_laws, sizeof *by_law), by_scheme[ICE_TOUCHING_CORNERS + 1];
+  for (int i = 0; i < n_laws; i++) by_law[i] = residual_norm((random_recipe){.law = i});
   for (int i = 0; i < ICE_COUNT(by_scheme); i++)
     by_scheme[i] = residual_norm((random_recipe){.grounding = i});
-  assert_all_differ(by_law, ICE_COUNT(by_law));
+  assert_all_differ(by_law, n_laws);
   assert_all_differ(by_scheme, ICE_COUNT(by_scheme));
+  free(by_law);
 }
 
 TEST(random_problems_have_every_kind_of_constraint) {

@@ -174,7 +174,7 @@ TEST(the_matrix_of_every_law_and_grounding_scheme) {
   const double exponents[][2] = {{3, 1}, {3, 3}, {1, 5}, {4, 0.5}, {PER_FACE, PER_FACE}};
   uint64_t seed = 0;
   double largest = 0;
-  for (ice_friction_law law = 0; law <= ICE_REGULARIZED_COULOMB_PRESSURE; law++)
+  for (ice_friction_law law = 0; law < count_friction_laws(); law++)
     for (ice_grounding_scheme scheme = 0; scheme <= ICE_TOUCHING_CORNERS; scheme++)
       for (int i = 0; i < ICE_COUNT(exponents); i++, seed++)
         check_matrix((random_recipe){seed, .n = exponents[i][0], .m = exponents[i][1], .law = law,
@@ -205,7 +205,7 @@ static void assert_symmetric_and_positive(linearisation *l, matrix_action action
 
 /* Long steps from unrelated velocities throw the duals as far as they can go. */
 TEST(matrix_and_cycle_are_symmetric_and_positive_after_any_step) {
-  for (ice_friction_law law = 0; law <= ICE_REGULARIZED_COULOMB_PRESSURE; law++) {
+  for (ice_friction_law law = 0; law < count_friction_laws(); law++) {
     linearisation l;
     const ice_simulation *sim =
         linearise(&l, (random_recipe){law, 40, 28, .law = law, .slippery = true});

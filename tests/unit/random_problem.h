@@ -6,6 +6,7 @@
 #include "random_mesh.h"
 
 #include "base/log.h"
+#include "deck/keys.h"
 #include "model/simulation.h"
 #include "physics/friction.h"
 
@@ -26,6 +27,14 @@ typedef struct {
   bool slippery; /* with so little drag that distant vertices pull on each other */
   enum { ALL_ICE, MASK_BY_LEVELSET, MASK_BY_THICKNESS } mask;
 } random_recipe;
+
+/* As many as a deck can name, so that a new law is tested without being listed here. */
+static inline ice_friction_law count_friction_laws(void) {
+  const ice_key key = ice_key_at(ice_key_named("friction.law"));
+  int count = 0;
+  while (*ice_key_choice(&key, count).text) count++;
+  return count;
+}
 
 static const double RANDOM_SPEED = 1e-5;   /* typical values: [m s^-1] */
 static const double RANDOM_STRESS = 1e5;   /* [Pa] */
