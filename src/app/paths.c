@@ -6,17 +6,28 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static char *with_ending(const char *path, const char *ending) {
   const char *dot = strrchr(ice_path_name(path), '.');
   return ice_text_format("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, ending);
 }
 
+static bool is_same_inode(const char *a, const char *b, mode_t type) {
+  struct stat first, second;
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && (first.st_mode & S_IFMT) == type &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+/* Files that are yet to be written go by their folders and their names. */
 static bool is_same_file(const char *a, const char *b) {
   if (!a || !b) return false;
-  struct stat first, second;
-  if (stat(a, &first) != 0 || stat(b, &second) != 0) return strcmp(a, b) == 0;
-  return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+  if (access(a, F_OK) == 0) return is_same_inode(a, b, S_IFREG);
+  char *first = ice_path_folder(a), *second = ice_path_folder(b);
+  const bool in_one_folder = is_same_inode(first, second, S_IFDIR);
+  free(first);
+  free(second);
+  return in_one_folder && strcmp(ice_path_name(a), ice_path_name(b)) == 0;
 }
 
 static ice_status check(const ice_problem *problem, const char *path, ice_error *err) {

@@ -64,6 +64,8 @@ def test_version_is_the_one_in_results(shelf):
         ("check shelf.yaml --set output.file=absent/out.nc", "its folder does not exist"),
         ("check shelf.yaml --set checkpoint.file=absent/out.nc", "its folder does not exist"),
         ("run shelf.yaml -o ./shelf.yaml", "this is an input"),
+        ("run shelf.yaml -o ./out.nc --set output.summary=out.nc", "have the same name"),
+        ("run shelf.yaml -o out.nc --set checkpoint.file=./out.nc", "have the same name"),
         ("run shelf.yaml -o model.bin", "does not write them"),
         ("convert shelf.yaml other.yaml", "does not write them"),
         ("convert shelf.yaml mesh.outbin", "end the name in .nc"),
