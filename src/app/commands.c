@@ -27,7 +27,7 @@ static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, 
   request.keeps_forcing = true;
   ice_problem problem;
   if (!ice_problem_open(&problem, comm, request, err) &&
-      !ice_path_check_mesh(&problem, path, err) &&
+      !ice_mesh_path_check(&problem, path, err) &&
       !ice_budget_check_host(&problem, ice_budget_of(&problem).to_load, err) &&
       !ice_load_and_announce(&problem, err) &&
       !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err))

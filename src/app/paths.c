@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static char *with_ending(const char *path, const char *ending) {
-  const char *dot = strrchr(ice_path_name(path), '.');
+  const char *dot = strrchr(ice_file_name(path), '.');
   return ice_text_format("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, ending);
 }
 
@@ -23,11 +23,11 @@ static bool is_same_inode(const char *a, const char *b, mode_t type) {
 static bool is_same_file(const char *a, const char *b) {
   if (!a || !b) return false;
   if (access(a, F_OK) == 0) return is_same_inode(a, b, S_IFREG);
-  char *first = ice_path_folder(a), *second = ice_path_folder(b);
+  char *first = ice_folder_of(a), *second = ice_folder_of(b);
   const bool in_one_folder = is_same_inode(first, second, S_IFDIR);
   free(first);
   free(second);
-  return in_one_folder && strcmp(ice_path_name(a), ice_path_name(b)) == 0;
+  return in_one_folder && strcmp(ice_file_name(a), ice_file_name(b)) == 0;
 }
 
 static ice_status check(const ice_problem *problem, const char *path, ice_error *err) {
@@ -50,7 +50,7 @@ static ice_status check(const ice_problem *problem, const char *path, ice_error 
   return ice_output_check(problem->comm, path, err);
 }
 
-ice_status ice_path_check_mesh(const ice_problem *problem, const char *path, ice_error *err) {
+ice_status ice_mesh_path_check(const ice_problem *problem, const char *path, ice_error *err) {
   if (ice_text_ends_with(path, ".outbin"))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: an .outbin can hold neither a mesh nor a checkpoint; end the name in .nc",
@@ -61,7 +61,7 @@ ice_status ice_path_check_mesh(const ice_problem *problem, const char *path, ice
 ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem,
                                 const char *output, ice_error *err) {
   const ice_deck *deck = &problem->deck;
-  char *unnamed = with_ending(ice_path_name(deck->path), ".result.nc");
+  char *unnamed = with_ending(ice_file_name(deck->path), ".result.nc");
   if (!output) output = deck->output.file ? deck->output.file : unnamed;
   const bool discarded = strcmp(output, "/dev/null") == 0;
   *paths = (ice_run_paths){ice_text_copy(output),
@@ -80,7 +80,7 @@ ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem
              deck->path);
   if (ice_agree(problem->comm, err) || check(problem, paths->result, err)) return err->status;
   if (paths->summary && check(problem, paths->summary, err)) return err->status;
-  if (ice_deck_sets(deck, "checkpoint")) ice_path_check_mesh(problem, paths->checkpoint, err);
+  if (ice_deck_sets(deck, "checkpoint")) ice_mesh_path_check(problem, paths->checkpoint, err);
   return err->status;
 }
 

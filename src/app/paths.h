@@ -16,6 +16,6 @@ ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem
 void ice_run_paths_free(ice_run_paths *paths);
 
 /* The same check, of a mesh to be written. */
-ice_status ice_path_check_mesh(const ice_problem *problem, const char *path, ice_error *err);
+ice_status ice_mesh_path_check(const ice_problem *problem, const char *path, ice_error *err);
 
 #endif

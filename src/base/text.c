@@ -44,13 +44,13 @@ bool ice_text_ends_with(const char *text, const char *ending) {
   return length >= tail && strcmp(text + length - tail, ending) == 0;
 }
 
-const char *ice_path_name(const char *path) {
+const char *ice_file_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
 }
 
-char *ice_path_folder(const char *path) {
-  const int length = (int)(ice_path_name(path) - path);
+char *ice_folder_of(const char *path) {
+  const int length = (int)(ice_file_name(path) - path);
   return length ? ice_text_format("%.*s", length, path) : ice_text_copy("./");
 }
 

@@ -16,10 +16,10 @@ void ice_text_list(char **list, const char *item);
 bool ice_text_ends_with(const char *text, const char *ending);
 
 /* The part of a path after its last slash. It is no copy. */
-const char *ice_path_name(const char *path);
+const char *ice_file_name(const char *path);
 
 /* The part before that, with its slash; "./" if there is none. */
-char *ice_path_folder(const char *path);
+char *ice_folder_of(const char *path);
 
 /* The length of the well-formed UTF-8 character that starts `text`, and its code; 0 if there is
  * none. A path or an argument can hold any bytes at all. */

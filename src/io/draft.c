@@ -29,7 +29,7 @@ static bool follow_links(const char *path, char target[PATH_MAX]) {
   for (int hops = 0; hops < 40; hops++) {
     char link[PATH_MAX] = {0};
     if (readlink(target, link, sizeof link - 1) < 0) return true;
-    const int kept = link[0] == '/' ? 0 : (int)(ice_path_name(target) - target);
+    const int kept = link[0] == '/' ? 0 : (int)(ice_file_name(target) - target);
     if (!set_path(target, ice_text_format("%.*s%s", kept, target, link))) return false;
   }
   errno = ELOOP;
@@ -52,8 +52,8 @@ static void remove_leftovers(const char *folder, const char *stem) {
 
 /* Sets errno on failure. */
 static bool create_temporary(ice_draft *draft) {
-  char *folder = ice_path_folder(draft->target);
-  char *stem = ice_text_format("%.200s.partial-", ice_path_name(draft->target));
+  char *folder = ice_folder_of(draft->target);
+  char *stem = ice_text_format("%.200s.partial-", ice_file_name(draft->target));
   remove_leftovers(folder, stem);
   char *name = ice_text_format("%s%s%ld", folder, stem, (long)getpid());
   free(folder);
@@ -84,7 +84,7 @@ static ice_status begin(ice_draft *draft, ice_error *err) {
   struct stat old;
   const bool exists = stat(draft->path, &old) == 0;
   if (!exists && errno != ENOENT) return refuse_place(draft, errno, err);
-  if (exists ? !S_ISREG(old.st_mode) : !*ice_path_name(draft->path))
+  if (exists ? !S_ISREG(old.st_mode) : !*ice_file_name(draft->path))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this is a folder, pipe or device; name an ordinary file", draft->path);
   if ((exists && access(draft->path, W_OK) != 0) || !follow_links(draft->path, draft->target) ||
@@ -183,7 +183,7 @@ ice_status ice_draft_flush(const ice_draft *draft, ice_error *err) {
 static void put_in_place(const ice_draft *draft, bool durable, ice_error *err) {
   if (rename(draft->temporary, draft->target) != 0) ice_draft_fail(draft, strerror(errno), err);
   if (err->status || !durable) return;
-  char *folder = ice_path_folder(draft->target);
+  char *folder = ice_folder_of(draft->target);
   flush_to_disk(folder, O_RDONLY); /* not every file system can, and the file is whole either way */
   free(folder);
 }
