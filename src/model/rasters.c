@@ -25,7 +25,8 @@ static bool spans(const ice_grid_axis *axis, double coordinate) {
 /* Without a fill it would be refused. With one, a wrong projection or unit would go unnoticed. */
 static void warn_if_elsewhere(const ice_source *source, const ice_raster *raster,
                               const ice_mesh *mesh) {
-  if (source->fill != ICE_FILL_NEAREST && source->fill != ICE_FILL_NUMBER) return;
+  const bool has_fill = source->fill == ICE_FILL_NEAREST || source->fill == ICE_FILL_NUMBER;
+  if (!has_fill || raster->is_uniform) return;
   const ice_grid_axis *x = &raster->axis[0], *y = &raster->axis[1];
   bool covers_some = false;
   for (ice_global v = 0; v < mesh->nodes.count && !covers_some; v++)
