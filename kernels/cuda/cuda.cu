@@ -107,17 +107,22 @@ void begin_recording(ice_operator *op) {
   ICE_CUDA(op, cudaStreamBeginCapture(op->stream, cudaStreamCaptureModeRelaxed));
 }
 
-/* Changing the arguments of the last recording costs far less than making a new one. */
+/* Changing the kernels and arguments of the last recording costs far less than making a new one.
+ * Each is a chain of kernels, so that can be done if the two are of one length. */
 void end_recording(ice_operator *op) {
   cudaGraph_t graph = nullptr;
   if (!ice_cuda_ok(cudaStreamEndCapture(op->stream, &graph), "recording work", &op->fault)) return;
+  size_t length = 0;
+  ICE_CUDA(op, cudaGraphGetNodes(graph, nullptr, &length));
   cudaGraphExecUpdateResultInfo update;
-  if (op->recording && cudaGraphExecUpdate(op->recording, graph, &update) != cudaSuccess) {
-    (void)cudaGetLastError(); /* its shape has changed, which is no fault */
+  if (op->recording && (length != op->n_recorded ||
+                        cudaGraphExecUpdate(op->recording, graph, &update) != cudaSuccess)) {
+    (void)cudaGetLastError(); /* a refused change is no fault */
     ICE_CUDA(op, cudaGraphExecDestroy(op->recording));
     op->recording = nullptr;
   }
   if (!op->recording) ICE_CUDA(op, cudaGraphInstantiate(&op->recording, graph));
+  op->n_recorded = length;
   ice_cuda_ok(cudaGraphDestroy(graph), "cudaGraphDestroy", &op->fault);
 }
 

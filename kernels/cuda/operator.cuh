@@ -25,6 +25,7 @@ struct ice_operator {
   cudaStream_t stream;
   cudaEvent_t mark;
   cudaGraphExec_t recording;
+  size_t n_recorded; /* kernels in it */
   cudaMemPool_t pool;
   ice_allocation *allocations;
   int n_allocations;
