@@ -48,10 +48,6 @@ static int compare_wide(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static int compare_local(const void *a, const void *b) {
-  return *(const ice_local *)a - *(const ice_local *)b;
-}
-
 int64_t ice_sort_unique(int64_t *values, int64_t count) {
   if (count > SHORT_LIST) qsort(values, (size_t)count, sizeof *values, compare_wide);
   int64_t kept = 0; /* an insertion sort, which is one step per value if they are sorted already */
@@ -88,33 +84,61 @@ ice_local ice_running_sum(ice_local *values, ice_local count) {
   return values[count] = sum;
 }
 
-static void sort_members(ice_local *members, ice_local count) {
-  if (count > SHORT_LIST) qsort(members, (size_t)count, sizeof *members, compare_local);
-  for (ice_local i = 1; i < count; i++) {
-    const ice_local member = members[i];
-    ice_local at = i;
-    for (; at > 0 && members[at - 1] > member; at--) members[at] = members[at - 1];
-    members[at] = member;
-  }
+/* Neighbouring groups are first put together in buckets, each of which fits a core's cache. */
+enum { GROUPS_PER_BUCKET = 1 << 12 };
+
+/* A stable pass, like that of the radix sort. */
+static ice_groups fill_buckets(const ice_local *group_of, int64_t count, ice_local n_groups,
+                               ice_local n_buckets) {
+  const int64_t parts = omp_get_max_threads(), stride = n_buckets + 16; /* a cache line apart */
+  ice_local *place = ice_alloc(parts * stride, sizeof *place);
+#pragma omp parallel for
+  for (int64_t part = 0; part < parts; part++)
+    for (int64_t i = count * part / parts, end = count * (part + 1) / parts; i < end; i++)
+      if (group_of[i] < n_groups) place[part * stride + group_of[i] / GROUPS_PER_BUCKET]++;
+
+  ice_local *start = ice_alloc(n_buckets + 1, sizeof *start);
+  for (ice_local bucket = 0, before = 0; bucket < n_buckets; start[++bucket] = before)
+    for (int64_t part = 0; part < parts; part++) {
+      const ice_local here = place[part * stride + bucket];
+      place[part * stride + bucket] = before;
+      before += here;
+    }
+
+  ice_local *member = ice_alloc(start[n_buckets], sizeof *member);
+#pragma omp parallel for
+  for (int64_t part = 0; part < parts; part++)
+    for (int64_t i = count * part / parts, end = count * (part + 1) / parts; i < end; i++)
+      if (group_of[i] < n_groups)
+        member[place[part * stride + group_of[i] / GROUPS_PER_BUCKET]++] = (ice_local)i;
+  free(place);
+  return (ice_groups){start, member};
+}
+
+/* Sorts one bucket's members in place, and sets the start of each of its groups. */
+static void sort_bucket(ice_groups buckets, ice_local bucket, const ice_local *group_of,
+                        ice_local n_groups, ice_local *start) {
+  const ice_local first = buckets.start[bucket], count = buckets.start[bucket + 1] - first;
+  const ice_local first_group = bucket * GROUPS_PER_BUCKET;
+  ice_local *member = buckets.member + first, *given = ice_duplicate(member, count, sizeof *given);
+  ice_local place[GROUPS_PER_BUCKET + 1] = {0};
+  for (ice_local i = 0; i < count; i++) place[group_of[given[i]] - first_group]++;
+  ice_running_sum(place, GROUPS_PER_BUCKET);
+  for (int g = 0; g < ice_min(GROUPS_PER_BUCKET, n_groups + 1 - first_group); g++)
+    start[first_group + g] = first + place[g];
+  for (ice_local i = 0; i < count; i++)
+    member[place[group_of[given[i]] - first_group]++] = given[i];
+  free(given);
 }
 
 ice_groups ice_groups_make(const ice_local *group_of, ice_local count, ice_local n_groups) {
-  /* start[g + 1] first counts group g, then is the place of its next member, and so ends as the
-   * start of the next group. */
-  ice_local *start = ice_alloc((int64_t)n_groups + 2, sizeof *start), *next = start + 1;
-#pragma omp parallel for
-  for (ice_local item = 0; item < count; item++)
-    if (group_of[item] < n_groups) __atomic_fetch_add(&next[group_of[item]], 1, __ATOMIC_RELAXED);
-
-  ice_local *member = ice_alloc(ice_running_sum(next, n_groups), sizeof *member);
-#pragma omp parallel for
-  for (ice_local item = 0; item < count; item++)
-    if (group_of[item] < n_groups)
-      member[__atomic_fetch_add(&next[group_of[item]], 1, __ATOMIC_RELAXED)] = item;
-
-#pragma omp parallel for
-  for (ice_local g = 0; g < n_groups; g++) sort_members(member + start[g], start[g + 1] - start[g]);
-  return (ice_groups){start, member};
+  const ice_local n_buckets = n_groups / GROUPS_PER_BUCKET + 1;
+  const ice_groups buckets = fill_buckets(group_of, count, n_groups, n_buckets);
+  ice_local *start = ice_alloc((int64_t)n_groups + 1, sizeof *start);
+#pragma omp parallel for schedule(dynamic)
+  for (ice_local b = 0; b < n_buckets; b++) sort_bucket(buckets, b, group_of, n_groups, start);
+  free(buckets.start);
+  return (ice_groups){start, buckets.member};
 }
 
 void ice_groups_free(ice_groups *groups) {

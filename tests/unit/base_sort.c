@@ -76,6 +76,30 @@ TEST(groups_list_their_members_in_order) {
   }
 }
 
+TEST(many_groups_do_too) {
+  enum { ITEMS = 100000 };
+  const ice_local sizes[] = {4095, 4096, 8192, 30001};
+  uint64_t seed = 4;
+  for (int s = 0; s < ICE_COUNT(sizes); s++) {
+    omp_set_num_threads(1 + s);
+    ice_local *group_of = ice_alloc(ITEMS, sizeof *group_of), n_kept = 0;
+    for (int i = 0; i < ITEMS; i++) {
+      group_of[i] = random_below(&seed, sizes[s] + 100);
+      n_kept += group_of[i] < sizes[s];
+    }
+    ice_groups groups = ice_groups_make(group_of, ITEMS, sizes[s]);
+    assert_int_equal(groups.start[0], 0);
+    assert_int_equal(groups.start[sizes[s]], n_kept);
+    for (ice_local g = 0; g < sizes[s]; g++)
+      for (ice_local k = groups.start[g]; k < groups.start[g + 1]; k++) {
+        assert_int_equal(group_of[groups.member[k]], g);
+        assert_true(k == groups.start[g] || groups.member[k - 1] < groups.member[k]);
+      }
+    ice_groups_free(&groups);
+    free(group_of);
+  }
+}
+
 TEST(a_running_sum_ends_with_the_total) {
   ice_local values[] = {3, 0, 4, 99};
   assert_int_equal(ice_running_sum(values, 3), 7);
@@ -87,6 +111,7 @@ int main(void) {
       cmocka_unit_test(keys_sort_stably_on_any_number_of_threads),
       cmocka_unit_test(repeats_are_dropped_and_the_rest_can_be_found),
       cmocka_unit_test(groups_list_their_members_in_order),
+      cmocka_unit_test(many_groups_do_too),
       cmocka_unit_test(a_running_sum_ends_with_the_total),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
