@@ -49,6 +49,7 @@ static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const sid
   edges->first = ice_comm_sum_before(mesh->comm, edges->count);
   ice_comm_sum(mesh->comm, &edges->total, 1);
 
+  edges->low = ice_alloc(edges->count, sizeof *edges->low);
   edges->high = ice_alloc(edges->count, sizeof *edges->high);
   edges->marks = ice_alloc(edges->count, sizeof *edges->marks);
   ice_global *edge_of_side = ice_alloc(count, sizeof *edge_of_side);
@@ -59,6 +60,7 @@ static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const sid
       const int64_t e =
           edges->before[v] +
           ice_sorted_place(higher + groups.start[v], edges->before[v + 1] - edges->before[v], high);
+      edges->low[e] = v;
       edges->high[e] = high;
       edges->marks[e].on_two |= edges->marks[e].on_any & (uint8_t)packed;
       edges->marks[e].on_any |= (uint8_t)packed;
@@ -85,6 +87,7 @@ ice_edges ice_edges_create(const ice_mesh *mesh, const uint8_t *face_marks) {
 
 void ice_edges_free(ice_edges *edges) {
   free(edges->before);
+  free(edges->low);
   free(edges->high);
   free(edges->marks);
   free(edges->of_side);

@@ -14,6 +14,7 @@ typedef struct {
   ice_global total, first; /* this rank's edges are `count` from `first` on */
   ice_local count;
   ice_local *before;        /* for each vertex of the slab, this rank's edges from lower vertices */
+  ice_local *low;           /* for each edge, within the slab */
   ice_global *high;         /* for each edge */
   ice_edge_marks *marks;    /* for each edge */
   ice_global (*of_side)[3]; /* for each triangle of the slab, the edge opposite each corner */

@@ -74,16 +74,22 @@ static double midpoint_value(midpoint_rule rule, double a, double b, ice_edge_ma
   }
 }
 
+/* A rank that is alone has both ends of every edge, and the midpoints' own places, at hand. */
 static void refine_node_values(refinement *r, const double *coarse, midpoint_rule rule,
                                double *fine) {
   const ice_slab old = r->coarse->nodes;
-  double *middle = ice_selection_read(&r->high_ends, coarse, sizeof *coarse);
-#pragma omp parallel for schedule(dynamic, 4096)
-  for (ice_global v = 0; v < old.count; v++)
-    for (ice_local e = r->edges.before[v]; e < r->edges.before[v + 1]; e++)
-      middle[e] = midpoint_value(rule, coarse[v], middle[e], r->edges.marks[e]);
+  const ice_edges *edges = &r->edges;
+  const bool alone = r->fine.comm->size == 1;
+  double *middle =
+      alone ? fine + old.total : ice_selection_read(&r->high_ends, coarse, sizeof *coarse);
+#pragma omp parallel for
+  for (ice_local e = 0; e < edges->count; e++) {
+    const double high = alone ? coarse[edges->high[e]] : middle[e];
+    middle[e] = midpoint_value(rule, coarse[edges->low[e]], high, edges->marks[e]);
+  }
   ice_slab_fill(r->fine.comm, r->fine.nodes, fine, 0, coarse, old.count, sizeof *fine);
-  ice_slab_fill(r->fine.comm, r->fine.nodes, fine, old.total, middle, r->edges.count, sizeof *fine);
+  if (alone) return;
+  ice_slab_fill(r->fine.comm, r->fine.nodes, fine, old.total, middle, edges->count, sizeof *fine);
   free(middle);
 }
 
