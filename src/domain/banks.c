@@ -4,30 +4,34 @@
 
 #include <string.h>
 
-enum { BANKS = 8, ALL_BANKS = (1 << BANKS) - 1, NONE = -1 };
+enum { BANKS = 8, PAIRS = BANKS * BANKS, NONE = -1 };
 
-/* The triangles not yet placed, filed by the banks of their corners. */
+/* Sets of pairs of banks, for the second and third corners, are the bits of one word. */
+static const uint64_t ALL_PAIRS = UINT64_MAX, WITH_SECOND_0 = 0xff,
+                      WITH_THIRD_0 = 0x0101010101010101;
+
+/* The triangles not yet placed, filed by the bank of the first corner and the pair of the others.
+ */
 typedef struct {
-  int first[BANKS][BANKS][BANKS];    /* of a list that `next` continues */
-  uint8_t third_banks[BANKS][BANKS]; /* those for which the list may not be empty */
+  int first[BANKS][PAIRS]; /* of a list that `next` continues */
+  uint64_t filled[BANKS];  /* the pairs whose list is not empty */
   int *next;
 } catalogue;
 
 static int bank_of(const ice_tile_triangle *triangle, int corner) {
-  return triangle->vertex[corner] % BANKS;
+  return triangle->vertex[corner] & (BANKS - 1);
 }
 
 /* Takes a triangle that has each corner in one of the banks allowed for it. */
-static int take(catalogue *c, unsigned firsts, unsigned seconds, unsigned thirds) {
-  for (unsigned a_left = firsts; a_left; a_left &= a_left - 1)
-    for (unsigned b_left = seconds; b_left; b_left &= b_left - 1) {
-      const int a = __builtin_ctz(a_left), b = __builtin_ctz(b_left);
-      if (!(c->third_banks[a][b] & thirds)) continue;
-      const int third = __builtin_ctz(c->third_banks[a][b] & thirds), t = c->first[a][b][third];
-      c->first[a][b][third] = c->next[t];
-      if (c->next[t] == NONE) c->third_banks[a][b] &= ~(1U << third);
-      return t;
-    }
+static int take(catalogue *c, unsigned firsts, uint64_t pairs) {
+  for (; firsts; firsts &= firsts - 1) {
+    const int bank = __builtin_ctz(firsts);
+    if (!(c->filled[bank] & pairs)) continue;
+    const int pair = __builtin_ctzll(c->filled[bank] & pairs), t = c->first[bank][pair];
+    c->first[bank][pair] = c->next[t];
+    c->filled[bank] ^= (uint64_t)(c->next[t] == NONE) << pair;
+    return t;
+  }
   return NONE;
 }
 
@@ -36,22 +40,27 @@ void ice_spread_over_banks(ice_tile_triangle *triangles, int count) {
   catalogue c = {.next = ice_alloc(count, sizeof *c.next)};
   memset(c.first, NONE, sizeof c.first);
   for (int t = count - 1; t >= 0; t--) {
-    const int a = bank_of(&given[t], 0), b = bank_of(&given[t], 1), third = bank_of(&given[t], 2);
-    c.next[t] = c.first[a][b][third];
-    c.first[a][b][third] = t;
-    c.third_banks[a][b] |= 1U << third;
+    const int bank = bank_of(&given[t], 0);
+    const int pair = BANKS * bank_of(&given[t], 1) + bank_of(&given[t], 2);
+    c.next[t] = c.first[bank][pair];
+    c.first[bank][pair] = t;
+    c.filled[bank] |= (uint64_t)1 << pair;
   }
 
-  unsigned unused[3] = {0};
+  const unsigned all_banks = (1U << BANKS) - 1;
+  unsigned firsts = 0;
+  uint64_t seconds = 0, thirds = 0; /* the pairs in which that corner's bank is unused */
   for (int place = 0; place < count; place++) {
-    if (place % BANKS == 0) unused[0] = unused[1] = unused[2] = ALL_BANKS;
-    int t = take(&c, unused[0], unused[1], unused[2]);
+    if (place % BANKS == 0) firsts = all_banks, seconds = thirds = ALL_PAIRS;
+    int t = take(&c, firsts, seconds & thirds);
     /* Clashes are all put in the last corners, where several may cost no more than one. */
-    if (t == NONE) t = take(&c, unused[0], unused[1], ALL_BANKS);
-    if (t == NONE) t = take(&c, unused[0], ALL_BANKS, ALL_BANKS);
-    if (t == NONE) t = take(&c, ALL_BANKS, ALL_BANKS, ALL_BANKS);
+    if (t == NONE) t = take(&c, firsts, seconds);
+    if (t == NONE) t = take(&c, firsts, ALL_PAIRS);
+    if (t == NONE) t = take(&c, all_banks, ALL_PAIRS);
     triangles[place] = given[t];
-    for (int i = 0; i < 3; i++) unused[i] &= ~(1U << bank_of(&given[t], i));
+    firsts &= ~(1U << bank_of(&given[t], 0));
+    seconds &= ~(WITH_SECOND_0 << BANKS * bank_of(&given[t], 1));
+    thirds &= ~(WITH_THIRD_0 << bank_of(&given[t], 2));
   }
   free(c.next);
   free(given);

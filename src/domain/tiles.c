@@ -37,20 +37,21 @@ static survey survey_tile(const ice_domain *domain, const ice_tile *tile) {
   s.halo = ice_resize(NULL, 2 * n_corners, sizeof *s.halo);
   s.seen = ice_alloc((int64_t)s.seen_mask + 1, sizeof *s.seen);
 
-  /* In a mesh of arbitrary numbering, each triangle is a miss of the cache. */
-  for (ice_local k = start[0]; k < start[tile->n_owned]; k++)
-    __builtin_prefetch(domain->triangles[0] + domain->corners.member[k]);
-
-  for (int v = 0; v < tile->n_owned; v++)
-    for (ice_local k = start[v]; k < start[v + 1]; k++) {
-      const ice_local face = domain->corners.member[k] / 3, *node = domain->triangles[face];
-      bool listed = false;
-      for (int i = 0; i < 3; i++) listed |= (unsigned)(node[i] - tile->first_node) < (unsigned)v;
-      if (listed) continue;
-      ice_tile_triangle *triangle = &s.triangles[s.n_triangles++];
-      triangle->face = tile_owns(tile, node[0]) ? face : ~face;
-      for (int i = 0; i < 3; i++) triangle->vertex[i] = vertex_within_tile(&s, tile, node[i]);
-    }
+  /* A triangle is listed at the first of its corners that the tile owns. No branch could foretell
+   * which those are, so each is written down, and kept by counting it. */
+  for (ice_local k = start[0]; k < start[tile->n_owned]; k++) {
+    const ice_local corner = domain->corners.member[k], *node = domain->triangles[corner / 3];
+    const unsigned v = node[corner % 3] - tile->first_node;
+    bool listed = false;
+    for (int i = 0; i < 3; i++) listed |= (unsigned)(node[i] - tile->first_node) < v;
+    s.triangles[s.n_triangles].face = corner / 3;
+    s.n_triangles += !listed;
+  }
+  for (ice_tile_triangle *t = s.triangles; t < s.triangles + s.n_triangles; t++) {
+    const ice_local *node = domain->triangles[t->face];
+    if (!tile_owns(tile, node[0])) t->face = ~t->face;
+    for (int i = 0; i < 3; i++) t->vertex[i] = vertex_within_tile(&s, tile, node[i]);
+  }
   return s;
 }
 
