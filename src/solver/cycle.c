@@ -49,20 +49,35 @@ static void smooth(ice_system *system, ice_level *level, int step, bool from_zer
   level->x = pass.out;
 }
 
-static void cycle(ice_system *system, ice_level *level) {
+/* Each level loses some of what it could correct, so that iterations grow with the number of
+ * levels. A second visit makes up for that. It pays on a level that is cheap beside the finest, but
+ * not so small that its time goes in starting kernels and in messages. */
+static bool deserves_second_visit(const ice_hierarchy *hierarchy, const ice_level *level,
+                                  int visits) {
+  enum { FEWEST_NODES = 4096, LEAST_CHEAPER = 16 };
+  const int ranks = hierarchy->system->comm->size;
+  const ice_global nodes = level->first[ranks], vertices = hierarchy->finest.first[ranks];
+  return nodes > FEWEST_NODES && nodes * 2 * visits <= vertices / LEAST_CHEAPER;
+}
+
+/* Improves the level's x. It is one of `visits` to this level in a whole cycle. */
+static void cycle(ice_hierarchy *hierarchy, ice_level *level, int visits, bool from_zero) {
+  ice_system *system = hierarchy->system;
   if (level->dense) {
     const ice_dense_solve job = {level->dense, 3 * level->a.rows.n_rows, level->b, level->x};
     ICE_EACH(system, apply_dense, &job, job.size);
     return;
   }
 
-  for (int step = 0; step < SMOOTHING_STEPS; step++) smooth(system, level, step, step == 0);
+  for (int step = 0; step < SMOOTHING_STEPS; step++)
+    smooth(system, level, step, from_zero && step == 0);
   ice_level *coarser = level->coarser;
   if (coarser) {
     ice_matrix_pass(&level->a, system, level->x,
                     (ice_pass){.b = level->b, .gain = 1, .out = level->spare});
     ice_matrix_pass(&level->r, system, level->spare, (ice_pass){.gain = -1, .out = coarser->b});
-    cycle(system, coarser);
+    const int times = deserves_second_visit(hierarchy, coarser, visits) ? 2 : 1;
+    for (int i = 0; i < times; i++) cycle(hierarchy, coarser, times * visits, i == 0);
     ice_matrix_pass(&level->p, system, coarser->x,
                     (ice_pass){.base = level->x, .gain = -1, .out = level->x});
   }
@@ -77,7 +92,7 @@ ice_vec2f *ice_cycle(ice_hierarchy *hierarchy) {
   if (!hierarchy->is_recorded) {
     hierarchy->is_recorded = backend->replay && system->comm->size == 1;
     if (hierarchy->is_recorded) backend->begin_recording(system->op);
-    cycle(system, &hierarchy->finest);
+    cycle(hierarchy, &hierarchy->finest, 1, true);
     if (hierarchy->is_recorded) backend->end_recording(system->op);
   }
   if (hierarchy->is_recorded) backend->replay(system->op);

@@ -77,6 +77,17 @@ def test_coarse_level_that_is_too_large_to_gather(tiled_backend, shelf):
     assert_layouts_agree(shelf, sets, LAYOUTS[tiled_backend][-2:], status=3)
 
 
+def test_coarse_level_that_is_visited_twice(tiled_backend):
+    """The third level of these 480,000 vertices has about 6,000 nodes."""
+    sets = {
+        "mesh.rectangle.spacing": 158,
+        "solver.method": "multilevel",
+        "solver.max_iterations": 1,
+        "run.backend": tiled_backend,
+    }
+    assert_layouts_agree(QUICKSTART, sets, LAYOUTS[tiled_backend][1:2], status=3)
+
+
 def test_refined_issm_model(assert_first_iterations_agree):
     assert_first_iterations_agree(shared_file("cases/issm/pine-island.bin"), {"mesh.refine": 1})
 
