@@ -58,3 +58,13 @@ def test_packed_build_loads_only_its_own_libraries():
     loaded = re.findall(r"calling init: (.*/(?:libhdf5|libmpi|libpmix|libyaml|mca_).*)", logs)
     assert loaded
     assert [path for path in loaded if not path.startswith(str(top))] == []
+
+
+def test_a_toolkit_that_is_too_old_is_named():
+    nvcc = Path("nvcc").resolve()
+    nvcc.write_text("#!/bin/sh\necho 'Cuda compilation tools, release 11.8, V11.8.89'\n")
+    nvcc.chmod(0o755)
+    words = ["cmake", "-S", ROOT, "-B", "old", f"-DCMAKE_CUDA_COMPILER={nvcc}"]
+    done = subprocess.run([*words, "-DICESTREAM_CUDA=ON"], capture_output=True, check=False)
+    assert done.returncode == 1
+    assert b"CUDA 11.8, but the cuda back end needs 12.0" in b" ".join(done.stderr.split())
