@@ -55,6 +55,14 @@ typedef struct {
   ice_local face, node[3];
 } ice_element;
 
+/* The triangle of a corner, 3 * face + i, turned so that this corner comes first. */
+ICE_POINTWISE ice_element ice_element_from_corner(const ice_local *triangles, ice_local corner) {
+  const ice_local face = corner / 3, i = corner % 3;
+  const ice_local *node = triangles + corner;
+  const ice_element element = {face, {node[0], node[i == 2 ? -2 : 1], node[i == 0 ? 2 : -1]}};
+  return element;
+}
+
 /* A quantity at the three corners of a triangle, or the barycentric weights of a point in it. */
 typedef struct {
   double at[3];

@@ -7,14 +7,14 @@
 
 #include <math.h>
 
-/* The push of gravity down the surface slope, on one corner of a triangle [N]. */
+/* The push of gravity down the surface slope, on the first corner of a triangle [N]. */
 ICE_POINTWISE ice_vec2 ice_driving_force(const ice_glacier *glacier, ice_element element,
-                                         ice_shape shape, int corner) {
+                                         ice_shape shape) {
   const ice_corners thickness = ice_glacier_corners(glacier, ICE_THICKNESS, element);
   const ice_vec2 slope =
       ice_scaled_gradient(shape, ice_glacier_corners(glacier, ICE_SURFACE, element));
-  const double weight = -glacier->physics.ice_density * glacier->physics.gravity *
-                        (3 * ice_mean(thickness) + thickness.at[corner]) / 24;
+  const double depth = 2 * thickness.at[0] + thickness.at[1] + thickness.at[2];
+  const double weight = -glacier->physics.ice_density * glacier->physics.gravity / 24 * depth;
   const ice_vec2 force = {weight * slope.x, weight * slope.y};
   return force;
 }
@@ -28,15 +28,15 @@ ICE_POINTWISE double ice_front_pressure(const ice_physics *physics, double thick
           physics->water_density * (wet_top * wet_top - wet_base * wet_base));
 }
 
-/* The push of a front on one of its ends [N]. The front is the side opposite corner `inner`. */
+/* The push of a front on the first corner [N]. The front runs from there to corner `other`. */
 ICE_POINTWISE ice_vec2 ice_front_force(const ice_glacier *glacier, ice_element element,
-                                       ice_shape shape, int inner, int corner) {
+                                       ice_shape shape, int other) {
+  const int inner = 3 - other;
   double pressure = 0;
   for (int q = -1; q <= 1; q++) { /* Gauss-Legendre */
     ice_corners point;
-    for (int i = 0; i < 3; i++)
-      point.at[i] = i == inner ? 0 : 0.5 + (i == corner ? q : -q) * sqrt(0.15);
-    pressure += (q ? 5.0 : 8.0) / 18 * point.at[corner] *
+    for (int i = 0; i < 3; i++) point.at[i] = i == inner ? 0 : 0.5 + (i == 0 ? q : -q) * sqrt(0.15);
+    pressure += (q ? 5.0 : 8.0) / 18 * point.at[0] *
                 ice_front_pressure(&glacier->physics,
                                    ice_glacier_at(glacier, ICE_THICKNESS, element, point),
                                    ice_glacier_at(glacier, ICE_BASE, element, point) -

@@ -4,7 +4,7 @@
 
 #include "physics/load.h"
 #include "physics/tangent.h"
-#include "transport/sheet.h"
+#include "transport/hold.h"
 
 /* For every vertex. */
 ICE_POINTWISE void ice_settle_vertex(const ice_sheet *sheet, ice_local v) {
@@ -42,20 +42,6 @@ ICE_POINTWISE void ice_cover_face(const ice_sheet *sheet, ice_local face) {
       sheet->has_room[face] && thickest >= ICE_THINNEST_FLOWING ? -1 : 1;
 }
 
-/* Ice comes loose by losing triangles where its bed doesn't hold it, the last of a patch of drag,
- * or a fixed velocity. A grounding line that merely retreats past a vertex does none of these. */
-ICE_POINTWISE void ice_note_holds(const ice_sheet *sheet, ice_local v, int n_icy, bool has_drag) {
-  ice_cell *cell = &sheet->cells[v];
-  const ice_field *fields = sheet->glacier.fields;
-  const int holds = (has_drag && ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) > 0) |
-                    !isnan(ice_fixed_at(&fields[ICE_FIXED_VX], v)) << 1 |
-                    !isnan(ice_fixed_at(&fields[ICE_FIXED_VY], v)) << 2;
-  if (n_icy && !has_drag && (n_icy != cell->n_icy || cell->holds & ~holds))
-    ice_raise_to(&sheet->signals->may_be_loose, 1);
-  cell->n_icy = n_icy;
-  cell->holds = (uint8_t)holds;
-}
-
 ICE_POINTWISE void ice_load_vertex(const ice_sheet *sheet, ice_local v) {
   const ice_glacier *glacier = &sheet->glacier;
   ice_vec2 load = {0, 0};
@@ -73,13 +59,12 @@ ICE_POINTWISE void ice_load_vertex(const ice_sheet *sheet, ice_local v) {
     if (!ice_element_has_ice(glacier, element)) continue;
     n_icy++;
     has_drag = has_drag || ice_element_has_drag(glacier, element);
-    load = ice_vec2_add(load, ice_driving_force(glacier, element, shape, 0));
+    load = ice_vec2_add(load, ice_driving_force(glacier, element, shape));
     for (int other = 1; other < 3; other++)
       if (ice_side_to(sheet, k, other) & ICE_SIDE_FRONT)
-        load = ice_vec2_add(load, ice_front_force(glacier, element, shape, 3 - other, 0));
+        load = ice_vec2_add(load, ice_front_force(glacier, element, shape, other));
   }
   sheet->load[v] = load;
-  sheet->has_ice[v] = n_icy > 0;
   sheet->cells[v].melting = area > 0 ? melting / area : 0;
   ice_note_holds(sheet, v, n_icy, has_drag);
   if (sheet->lacks_friction && n_icy && ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) > 0)
@@ -105,7 +90,8 @@ ICE_POINTWISE ice_vec2 ice_arriving_velocity(const ice_sheet *sheet, ice_local v
 /* For every vertex, though ghosts get only their freedom. Vertices without ice were at rest. */
 ICE_POINTWISE void ice_guess_velocity(const ice_sheet *sheet, ice_local v) {
   const ice_constraint constraint = ice_constraint_at(
-      sheet->glacier.fields, v, sheet->has_ice[v] ? sheet->walls[v] : ICE_HELD, sheet->directions);
+      sheet->glacier.fields, v, sheet->cover[v] == ICE_BARE ? ICE_HELD : sheet->walls[v],
+      sheet->directions);
   sheet->freedom[v] = constraint.freedom;
   if (v >= sheet->n_owned) return;
   ice_vec2 guess = sheet->velocity[v];
@@ -124,18 +110,6 @@ ICE_POINTWISE void ice_guess_velocity(const ice_sheet *sheet, ice_local v) {
 ICE_POINTWISE double ice_free_load_squared(const ice_sheet *sheet, ice_local v) {
   const ice_vec2 load = ice_free_part(sheet->load[v], sheet->freedom[v], sheet->directions);
   return load.x * load.x + load.y * load.y;
-}
-
-/* Empties the cells of loose triangles, but for those of held ice that would not cover them. */
-ICE_POINTWISE void ice_remove_loose(const ice_sheet *sheet, ice_local v) {
-  int n_loose = 0;
-  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
-    n_loose += sheet->is_loose[sheet->corner[k] / 3];
-  double *thickness = &ice_sheet_values(sheet, ICE_THICKNESS)[v];
-  const bool covers = *thickness >= ICE_THINNEST_FLOWING && !sheet->is_pinch[v];
-  if (n_loose == 0 || (n_loose < sheet->cells[v].n_icy && !covers)) return;
-  ice_enter(sheet, ICE_BOOK_LOOSE, v, -sheet->cells[v].area * *thickness);
-  *thickness = 0;
 }
 
 #endif

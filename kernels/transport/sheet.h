@@ -32,14 +32,18 @@ typedef enum {
 } ice_book;
 
 typedef struct {
-  double area;     /* [m^2] */
-  double outflow;  /* through all its edges, per metre of thickness [m^2 s^-1] */
-  double melting;  /* the share of its area that melts as floating ice does */
-  double tendency; /* of its thickness by flow, at the start of the step [m s^-1] */
-  int32_t n_icy;   /* triangles */
-  uint8_t holds;   /* bits for drag on the ground, and for each fixed component of velocity */
-  bool is_fixed;   /* in thickness */
+  double area;       /* [m^2] */
+  double outflow;    /* through all its edges, per metre of thickness [m^2 s^-1] */
+  double melting;    /* the share of its area that melts as floating ice does */
+  double tendency;   /* of its thickness by flow, at the start of the step [m s^-1] */
+  int32_t n_icy;     /* triangles */
+  uint8_t holds;     /* bits for drag on the ground, and for each fixed component of velocity */
+  bool needs_anchor; /* it has just lost its drag, and nothing else */
+  bool is_fixed;     /* in thickness */
 } ice_cell;
+
+/* Whether a vertex's triangles have no ice; some; or all, with drag on one. */
+enum { ICE_BARE, ICE_ICY, ICE_ANCHORED };
 
 /* What a cell needs to know of its neighbours, beyond their thickness. */
 typedef struct {
@@ -72,7 +76,7 @@ typedef struct {
 
   ice_vec2 *load;
   int32_t *freedom;
-  int32_t *has_ice;                  /* for each vertex, whether any of its triangles has */
+  int32_t *cover;                    /* for each vertex: ICE_BARE, ICE_ICY or ICE_ANCHORED */
   const ice_vec2 *velocity, *before; /* of the last two solves */
   ice_vec2 *guess;                   /* for the next */
 
@@ -98,10 +102,7 @@ ICE_POINTWISE ice_element ice_sheet_element(const ice_sheet *sheet, ice_local fa
 
 /* The triangle of an entry of `corner`, turned so that this corner comes first. */
 ICE_POINTWISE ice_element ice_element_from(const ice_sheet *sheet, ice_local k) {
-  const ice_local face = sheet->corner[k] / 3, first = sheet->corner[k] % 3;
-  const ice_local *node = sheet->triangles + 3 * (int64_t)face;
-  const ice_element element = {face, {node[first], node[(first + 1) % 3], node[(first + 2) % 3]}};
-  return element;
+  return ice_element_from_corner(sheet->triangles, sheet->corner[k]);
 }
 
 ICE_POINTWISE ice_shape ice_sheet_shape(const ice_sheet *sheet, ice_element element) {

@@ -46,6 +46,7 @@
   X(settle_vertex, ice_sheet)                                                                      \
   X(cover_face, ice_sheet)                                                                         \
   X(load_vertex, ice_sheet)                                                                        \
+  X(seek_anchor, ice_sheet)                                                                        \
   X(guess_velocity, ice_sheet)                                                                     \
   X(remove_loose, ice_sheet)                                                                       \
   X(pace_face, ice_sheet)                                                                          \

@@ -48,6 +48,11 @@ static inline ice_element ice_domain_element(const ice_domain *domain, ice_local
   return (ice_element){face, {node[0], node[1], node[2]}};
 }
 
+/* The triangle of a member of `corners`, turned so that this corner comes first. */
+static inline ice_element ice_domain_element_from(const ice_domain *domain, ice_local corner) {
+  return ice_element_from_corner(domain->triangles[0], corner);
+}
+
 static inline ice_shape ice_domain_shape(const ice_domain *domain, ice_local face) {
   const ice_local *node = domain->triangles[face];
   return ice_triangle_shape(ice_vectors_at(domain->position, node[0], node[1], node[2]));

@@ -6,7 +6,7 @@
 #include "evolve/adrift.h"
 #include "solver/halo.h"
 
-enum { STEPS_PER_STRETCH = 8 };
+enum { STEPS_PER_STRETCH = 16 };
 
 ice_status ice_evolution_plan(ice_evolution *evolution, ice_simulation *sim,
                               const ice_problem *problem, const ice_processor *processor,
@@ -78,7 +78,8 @@ static bool set_equations(ice_evolution *evolution, ice_error *err) {
   ICE_EACH(system, cover_face, sheet, domain->n_faces);
   if (ice_forcing_apply(&evolution->forcing, ICE_AFTER_GEOMETRY, elapsed, sheet, err)) return false;
   ICE_EACH(system, load_vertex, sheet, domain->n_owned);
-  ice_halo_update(system, &system->halo, sheet->has_ice, sizeof *sheet->has_ice);
+  ice_halo_update(system, &system->halo, sheet->cover, sizeof *sheet->cover);
+  ICE_EACH(system, seek_anchor, sheet, domain->n_owned);
   ICE_EACH(system, guess_velocity, sheet, domain->n_nodes);
   ice_halo_update(system, &system->halo, sheet->guess, sizeof *sheet->guess);
   system->backend->prepare(system->op);

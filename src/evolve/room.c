@@ -13,15 +13,12 @@ static uint8_t *find_sides(const ice_simulation *sim, const bool *has_room) {
   uint8_t *sides = ice_alloc(n_corners, sizeof *sides);
 #pragma omp parallel for
   for (ice_local k = 0; k < n_corners; k++) {
-    const ice_element element = ice_domain_element(domain, domain->corners.member[k] / 3);
-    const int corner = domain->corners.member[k] % 3;
-    for (int turn = 1; turn < 3 && has_room[element.face]; turn++) {
-      const int other = (corner + turn) % 3;
-      const int side = (ice_rim_is_front(&rim, element, corner, other) ? ICE_SIDE_FRONT : 0) |
-                       (ice_rim_is_open(&rim, has_room, element.node[corner], element.node[other])
-                            ? ICE_SIDE_OPEN
-                            : 0);
-      sides[k] |= side << (turn - 1) * ICE_SIDE_BITS;
+    const ice_element element = ice_domain_element_from(domain, domain->corners.member[k]);
+    for (int other = 1; other < 3 && has_room[element.face]; other++) {
+      const ice_local from = element.node[0], to = element.node[other];
+      const int side = (ice_rim_is_front(&rim, from, to) ? ICE_SIDE_FRONT : 0) |
+                       (ice_rim_is_open(&rim, has_room, from, to) ? ICE_SIDE_OPEN : 0);
+      sides[k] |= side << (other - 1) * ICE_SIDE_BITS;
     }
   }
   ice_edge_table_free(&rim.conditions);
@@ -138,7 +135,7 @@ ice_sheet ice_sheet_create(const ice_simulation *sim, const ice_room *room) {
       .n_owned = domain->n_owned,
       .load = view.load,
       .freedom = view.freedom,
-      .has_ice = ice_system_allocate(system, sizeof(int32_t)),
+      .cover = ice_system_allocate(system, sizeof(int32_t)),
       .before = ice_system_upload(system, sim->solve.velocity, domain->n_nodes, sizeof(ice_vec2)),
       .guess = ice_system_allocate(system, sizeof(ice_vec2)),
       .cells = upload_cells(system, room->has_room),
@@ -151,7 +148,7 @@ ice_sheet ice_sheet_create(const ice_simulation *sim, const ice_room *room) {
 
 void ice_sheet_free(ice_sheet *sheet, const ice_system *system) {
   const void *arrays[] = {sheet->triangles, sheet->corner_start, sheet->corner,    sheet->sides,
-                          sheet->has_room,  sheet->is_pinch,     sheet->walls,     sheet->has_ice,
+                          sheet->has_room,  sheet->is_pinch,     sheet->walls,     sheet->cover,
                           sheet->before,    sheet->guess,        sheet->cells,     sheet->books,
                           sheet->slopes,    sheet->predicted,    sheet->face_pace, sheet->signals};
   for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, (void *)arrays[i]);

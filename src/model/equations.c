@@ -35,20 +35,18 @@ static bool gather_load(const ice_rim *rim, const bool *left_out, ice_local vert
                         ice_vec2 *load) {
   const ice_domain *domain = rim->domain;
   bool active = false;
+  ice_vec2 sum = {0, 0};
   for (ice_local k = domain->corners.start[vertex]; k < domain->corners.start[vertex + 1]; k++) {
-    const ice_element element = ice_domain_element(domain, domain->corners.member[k] / 3);
+    const ice_element element = ice_domain_element_from(domain, domain->corners.member[k]);
     if (!takes_part(rim->glacier, left_out, element)) continue;
     active = true;
-    const int corner = domain->corners.member[k] % 3;
-    const ice_shape shape = ice_domain_shape(domain, element.face);
-    *load = ice_vec2_add(*load, ice_driving_force(rim->glacier, element, shape, corner));
-    for (int turn = 1; turn < 3; turn++) {
-      if (!ice_rim_is_front(rim, element, corner, (corner + turn) % 3)) continue;
-      const ice_vec2 front =
-          ice_front_force(rim->glacier, element, shape, (corner + 3 - turn) % 3, corner);
-      *load = ice_vec2_add(*load, front);
-    }
+    const ice_shape shape = ice_triangle_shape(ice_element_vectors(domain->position, element));
+    sum = ice_vec2_add(sum, ice_driving_force(rim->glacier, element, shape));
+    for (int other = 1; other < 3; other++)
+      if (ice_rim_is_front(rim, vertex, element.node[other]))
+        sum = ice_vec2_add(sum, ice_front_force(rim->glacier, element, shape, other));
   }
+  *load = sum;
   return active;
 }
 

@@ -19,16 +19,15 @@ static bool is_side_of_one_triangle(const ice_domain *domain, const bool *marked
   return count == 1;
 }
 
-bool ice_rim_is_front(const ice_rim *rim, ice_element element, int corner, int other) {
-  const ice_local a = element.node[corner], b = element.node[other];
+bool ice_rim_is_front(const ice_rim *rim, ice_local owned, ice_local other) {
   const ice_field *fields = rim->glacier->fields;
-  const int64_t conditions = conditions_on(rim, a, b);
+  const int64_t conditions = conditions_on(rim, owned, other);
   if (conditions & 1 << ICE_FRONT) return true;
   if (conditions & 1 << ICE_STRESS_FREE) return false;
   if (fields[ICE_ICE_LEVELSET].location != ICE_ABSENT)
-    return !ice_node_has_ice(fields, a) && !ice_node_has_ice(fields, b);
+    return !ice_node_has_ice(fields, owned) && !ice_node_has_ice(fields, other);
   /* Ice that ends inside the mesh has thinned to nothing there, and so has no pressure. */
-  return !conditions && is_side_of_one_triangle(rim->domain, NULL, a, b);
+  return !conditions && is_side_of_one_triangle(rim->domain, NULL, owned, other);
 }
 
 bool ice_rim_is_open(const ice_rim *rim, const bool *has_room, ice_local owned, ice_local other) {

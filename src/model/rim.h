@@ -13,9 +13,8 @@ typedef struct {
   bool has_conditions;
 } ice_rim;
 
-/* Whether a triangle with ice has a front on the side that joins its corner `corner`, which must
- * be owned, to its corner `other`. */
-bool ice_rim_is_front(const ice_rim *rim, ice_element element, int corner, int other);
+/* Whether a side of a triangle with ice is a front. */
+bool ice_rim_is_front(const ice_rim *rim, ice_local owned, ice_local other);
 
 /* Whether ice can leave the triangles that are marked `has_room` across one of their sides. */
 bool ice_rim_is_open(const ice_rim *rim, const bool *has_room, ice_local owned, ice_local other);

@@ -133,6 +133,14 @@ def test_ice_whose_hold_is_switched_off(backend, sets):
     assert list(run.ice_volume > 0) == list(run.year < 2.5)
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_ice_stays_until_the_last_of_a_shrinking_patch_of_drag_is_gone(backend, ranks):
+    patch = "hypot(x - 20e3, y - 20e3) < 5e3 * (3.5 - t) ? 1e7 : 0"
+    sets = {"geometry.bed": 0, "friction.coefficient": patch, "solver.tile_size": 16}
+    run = evolve(PINNED, sets | {"run.backend": backend, "output.every": 0.2}, ranks=ranks)
+    assert list(run.ice_volume > 0) == list(run.year < 3.5)
+
+
 def test_a_shelf_that_runs_aground_needs_friction(shelf_in_time):
     sets = {"geometry.bed": "-2000 + (x > 90e3 && t > 2.2) * 1900", "time.max_step": 0.5}
     run = shelf_in_time(sets, status=3)
