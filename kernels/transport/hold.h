@@ -14,7 +14,7 @@ ICE_POINTWISE void ice_note_holds(const ice_sheet *sheet, ice_local v, int n_icy
   ice_cell *cell = &sheet->cells[v];
   const ice_field *fields = sheet->glacier.fields;
   const int holds =
-      (has_drag && ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) > 0 ? ICE_HOLD_DRAG : 0) |
+      (has_drag && ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) >= 0 ? ICE_HOLD_DRAG : 0) |
       (isnan(ice_fixed_at(&fields[ICE_FIXED_VX], v)) ? 0 : ICE_HOLD_VX) |
       (isnan(ice_fixed_at(&fields[ICE_FIXED_VY], v)) ? 0 : ICE_HOLD_VY);
   const int lost = cell->holds & ~holds;

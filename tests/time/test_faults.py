@@ -124,8 +124,11 @@ def test_a_floe_that_lifts_off_its_pinning_point(backend, scheme):
         {"geometry.bed": 0, "friction.coefficient": "t < 2.5 ? 1e7 : 0"},
         {"geometry.bed": -200, "fixed.vx": "t < 2.5 && x < 1 ? 0 : nan",
          "fixed.vy": "t < 2.5 && x < 1 ? 0 : nan"},
+        {"geometry.bed": 0, "friction.coefficient": "t < 2.5 ? 1e7 : 0",
+         "geometry.ocean_levelset": 0, "grounding_line.moves": "off",
+         "grounding_line.friction": "touching_corners"},
     ],
-    ids=["drag", "fixed velocity"],
+    ids=["drag", "fixed velocity", "drag just at flotation"],
 )  # fmt: skip
 def test_ice_whose_hold_is_switched_off(backend, sets):
     run = evolve(PINNED, sets | {"run.backend": backend, "time.max_step": 1})
