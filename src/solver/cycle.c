@@ -50,18 +50,18 @@ static void smooth(ice_system *system, ice_level *level, int step, bool from_zer
 }
 
 /* Each level loses some of what it could correct, so that iterations grow with the number of
- * levels. A second visit makes up for that. It pays on a level that is cheap beside the finest, but
- * not so small that its time goes in starting kernels and in messages. */
-static bool deserves_second_visit(const ice_hierarchy *hierarchy, const ice_level *level,
-                                  int visits) {
-  enum { FEWEST_NODES = 4096, LEAST_CHEAPER = 16 };
+ * levels. A second visit makes up for that. It goes to the first level that is cheap beside the
+ * finest, unless that is so small that its time goes in starting kernels and in messages. */
+static bool revisits_coarser(const ice_hierarchy *hierarchy, const ice_level *level) {
+  enum { FEWEST_NODES = 4096, TIMES_SMALLER = 32 };
   const int ranks = hierarchy->system->comm->size;
-  const ice_global nodes = level->first[ranks], vertices = hierarchy->finest.first[ranks];
-  return nodes > FEWEST_NODES && nodes * 2 * visits <= vertices / LEAST_CHEAPER;
+  const ice_global cheap = hierarchy->finest.first[ranks] / TIMES_SMALLER;
+  const ice_global coarser = level->coarser->first[ranks];
+  return level->first[ranks] > cheap && coarser <= cheap && coarser > FEWEST_NODES;
 }
 
-/* Improves the level's x. It is one of `visits` to this level in a whole cycle. */
-static void cycle(ice_hierarchy *hierarchy, ice_level *level, int visits, bool from_zero) {
+/* Improves the level's x. */
+static void cycle(ice_hierarchy *hierarchy, ice_level *level, bool from_zero) {
   ice_system *system = hierarchy->system;
   if (level->dense) {
     const ice_dense_solve job = {level->dense, 3 * level->a.rows.n_rows, level->b, level->x};
@@ -76,8 +76,8 @@ static void cycle(ice_hierarchy *hierarchy, ice_level *level, int visits, bool f
     ice_matrix_pass(&level->a, system, level->x,
                     (ice_pass){.b = level->b, .gain = 1, .out = level->spare});
     ice_matrix_pass(&level->r, system, level->spare, (ice_pass){.gain = -1, .out = coarser->b});
-    const int times = deserves_second_visit(hierarchy, coarser, visits) ? 2 : 1;
-    for (int i = 0; i < times; i++) cycle(hierarchy, coarser, times * visits, i == 0);
+    cycle(hierarchy, coarser, true);
+    if (revisits_coarser(hierarchy, level)) cycle(hierarchy, coarser, false);
     ice_matrix_pass(&level->p, system, coarser->x,
                     (ice_pass){.base = level->x, .gain = -1, .out = level->x});
   }
@@ -92,7 +92,7 @@ ice_vec2f *ice_cycle(ice_hierarchy *hierarchy) {
   if (!hierarchy->is_recorded) {
     hierarchy->is_recorded = backend->replay && system->comm->size == 1;
     if (hierarchy->is_recorded) backend->begin_recording(system->op);
-    cycle(hierarchy, &hierarchy->finest, 1, true);
+    cycle(hierarchy, &hierarchy->finest, true);
     if (hierarchy->is_recorded) backend->end_recording(system->op);
   }
   if (hierarchy->is_recorded) backend->replay(system->op);
