@@ -38,7 +38,7 @@ static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const sid
   ice_groups groups = group_by_lower_vertex(sides, count, mesh->nodes);
   ice_global *higher = ice_alloc(count, sizeof *higher); /* each group's, without repeats */
   edges->before = ice_alloc(n_nodes + 1, sizeof *edges->before);
-#pragma omp parallel for schedule(dynamic, 4096)
+#pragma omp parallel for schedule(guided)
   for (ice_local v = 0; v < n_nodes; v++) {
     const ice_local start = groups.start[v], end = groups.start[v + 1];
     for (ice_local k = start; k < end; k++)
@@ -53,7 +53,7 @@ static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const sid
   edges->high = ice_alloc(edges->count, sizeof *edges->high);
   edges->marks = ice_alloc(edges->count, sizeof *edges->marks);
   ice_global *edge_of_side = ice_alloc(count, sizeof *edge_of_side);
-#pragma omp parallel for schedule(dynamic, 4096)
+#pragma omp parallel for schedule(guided)
   for (ice_local v = 0; v < n_nodes; v++)
     for (ice_local k = groups.start[v]; k < groups.start[v + 1]; k++) {
       const ice_global packed = sides[groups.member[k]].high_and_marks, high = packed >> MARK_BITS;

@@ -55,7 +55,7 @@ static void find_walls(ice_equations *equations, ice_domain *domain, const ice_r
   enum { OBLIQUE = ICE_ALONG_Y + 1 };
   int32_t *walls = equations->walls = ice_alloc(domain->n_nodes, sizeof *walls);
   ice_vec2 *along = ice_alloc(domain->n_nodes, sizeof *along);
-#pragma omp parallel for schedule(dynamic, 4096)
+#pragma omp parallel for schedule(guided)
   for (ice_local v = 0; v < domain->n_owned; v++) {
     const ice_wall wall = ice_rim_wall(rim, v);
     walls[v] = wall.kind == ICE_NO_WALL     ? ICE_FREE
@@ -83,7 +83,7 @@ static void find_walls(ice_equations *equations, ice_domain *domain, const ice_r
 static void load_and_constrain(ice_equations *equations, ice_domain *domain, const ice_rim *rim,
                                const bool *left_out) {
   bool *has_ice = ice_alloc(domain->n_nodes, sizeof *has_ice);
-#pragma omp parallel for schedule(dynamic, 4096)
+#pragma omp parallel for schedule(guided)
   for (ice_local v = 0; v < domain->n_owned; v++)
     has_ice[v] = gather_load(rim, left_out, v, &equations->load[v]);
   ice_domain_update_ghosts(domain, has_ice, sizeof *has_ice);
