@@ -10,7 +10,8 @@
 #   sbatch --ntasks=8 --gpus-per-node=4 requeue.sbatch INPUT NAME [OPTION OF ICESTREAM]...
 #
 # It writes NAME.nc and NAME.json, and goes on from NAME.checkpoint.nc if that is there. Slurm's
-# signal, 300 s before the time is up, must leave time for a checkpoint. ICESTREAM names the program.
+# signal, 300 s before the time is up, must leave time for a stretch of the run and a checkpoint.
+# ICESTREAM names the program.
 set -euo pipefail
 input=${1:?name an input} name=${2:?give the run a name}
 shift 2
