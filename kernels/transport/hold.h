@@ -29,7 +29,8 @@ ICE_POINTWISE void ice_note_holds(const ice_sheet *sheet, ice_local v, int n_icy
   sheet->cover[v] = !n_icy ? ICE_BARE : is_whole && has_drag ? ICE_ANCHORED : ICE_ICY;
 }
 
-/* A patch of drag that has only shrunk still holds a neighbour, and so the body. */
+/* A patch of drag that has only shrunk still holds a neighbour, and so the body. This reads the
+ * ghosts' `cover`, so it runs after the loops of geometry.h and an exchange. */
 ICE_POINTWISE void ice_seek_anchor(const ice_sheet *sheet, ice_local v) {
   if (!sheet->cells[v].needs_anchor) return;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)

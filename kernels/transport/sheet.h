@@ -42,7 +42,8 @@ typedef struct {
   bool is_fixed;     /* in thickness */
 } ice_cell;
 
-/* Whether a vertex's triangles have no ice; some; or all, with drag on one. */
+/* A vertex is bare if none of its triangles has ice. It is anchored if all have, one has drag, and
+ * it is no pinch, so that the drag holds them all. */
 enum { ICE_BARE, ICE_ICY, ICE_ANCHORED };
 
 /* What a cell needs to know of its neighbours, beyond their thickness. */

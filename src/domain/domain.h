@@ -49,7 +49,8 @@ static inline ice_element ice_domain_element(const ice_domain *domain, ice_local
 }
 
 /* The triangle of a member of `corners`, turned so that this corner comes first. */
-static inline ice_element ice_domain_element_from(const ice_domain *domain, ice_local corner) {
+static inline ice_element ice_domain_element_from_corner(const ice_domain *domain,
+                                                         ice_local corner) {
   return ice_element_from_corner(domain->triangles[0], corner);
 }
 

@@ -13,7 +13,7 @@ static uint8_t *find_sides(const ice_simulation *sim, const bool *has_room) {
   uint8_t *sides = ice_alloc(n_corners, sizeof *sides);
 #pragma omp parallel for
   for (ice_local k = 0; k < n_corners; k++) {
-    const ice_element element = ice_domain_element_from(domain, domain->corners.member[k]);
+    const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
     for (int other = 1; other < 3 && has_room[element.face]; other++) {
       const ice_local from = element.node[0], to = element.node[other];
       const int side = (ice_rim_is_front(&rim, from, to) ? ICE_SIDE_FRONT : 0) |

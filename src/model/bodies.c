@@ -13,11 +13,11 @@ static void join_around(const ice_domain *domain, ice_local vertex, const ice_lo
   const ice_local *first = domain->corners.member + domain->corners.start[vertex];
   const ice_local *end = domain->corners.member + domain->corners.start[vertex + 1];
   for (const ice_local *out = first; out < end; out++) {
-    const ice_element leaving = ice_domain_element_from(domain, *out);
+    const ice_element leaving = ice_domain_element_from_corner(domain, *out);
     if (leaving.node[1] < vertex || body[leaving.face] == ICE_NO_BODY) continue;
     ice_local across = leaving.face; /* if the side is on the rim */
     for (const ice_local *in = first; in < end; in++) {
-      const ice_element arriving = ice_domain_element_from(domain, *in);
+      const ice_element arriving = ice_domain_element_from_corner(domain, *in);
       across = arriving.node[2] == leaving.node[1] ? arriving.face : across;
     }
     if (body[across] != ICE_NO_BODY) ice_forest_join(parent, leaving.face, across);

@@ -37,7 +37,7 @@ static bool gather_load(const ice_rim *rim, const bool *left_out, ice_local vert
   bool active = false;
   ice_vec2 sum = {0, 0};
   for (ice_local k = domain->corners.start[vertex]; k < domain->corners.start[vertex + 1]; k++) {
-    const ice_element element = ice_domain_element_from(domain, domain->corners.member[k]);
+    const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
     if (!takes_part(rim->glacier, left_out, element)) continue;
     active = true;
     const ice_shape shape = ice_triangle_shape(ice_element_vectors(domain->position, element));

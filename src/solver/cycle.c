@@ -1,4 +1,4 @@
-/* The V-cycle of solver/hierarchy.h. */
+/* The multigrid cycle of solver/hierarchy.h. */
 #include "solver/hierarchy.h"
 
 enum { SMOOTHING_STEPS = 2 }; /* before the coarser level, and again after it */
@@ -89,12 +89,17 @@ static void cycle(ice_hierarchy *hierarchy, ice_level *level, bool from_zero) {
 ice_vec2f *ice_cycle(ice_hierarchy *hierarchy) {
   ice_system *system = hierarchy->system;
   const ice_backend *backend = system->backend;
-  if (!hierarchy->is_recorded) {
-    hierarchy->is_recorded = backend->replay && system->comm->size == 1;
-    if (hierarchy->is_recorded) backend->begin_recording(system->op);
+  if (!backend->replay || system->comm->size > 1) {
     cycle(hierarchy, &hierarchy->finest, true);
-    if (hierarchy->is_recorded) backend->end_recording(system->op);
+    return (ice_vec2f *)hierarchy->finest.x;
   }
-  if (hierarchy->is_recorded) backend->replay(system->op);
+
+  if (!hierarchy->is_recorded) {
+    backend->begin_recording(system->op);
+    cycle(hierarchy, &hierarchy->finest, true);
+    backend->end_recording(system->op);
+    hierarchy->is_recorded = true;
+  }
+  backend->replay(system->op);
   return (ice_vec2f *)hierarchy->finest.x;
 }

@@ -1,4 +1,4 @@
-/* Newton's matrix with its coarse levels, and the V-cycle over them. All collective.
+/* Newton's matrix with its coarse levels, and the multigrid cycle over them. All collective.
  * docs/solvers.md explains the method. */
 #ifndef ICE_SOLVER_HIERARCHY_H
 #define ICE_SOLVER_HIERARCHY_H
