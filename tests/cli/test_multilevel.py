@@ -136,8 +136,9 @@ def test_triangles_stretched_500_to_1_along_shear_margins(angle, level):
     assert fine <= 2.5 * coarse
 
 
-def test_a_vertex_with_2000_triangles():
-    spokes, rings = 2000, 3
+def wheel(spokes):
+    """A round shelf whose middle vertex has a triangle for each spoke: its mesh, and settings."""
+    rings = 3
     angle, radius = np.meshgrid(np.arange(spokes) * 2 * np.pi / spokes, np.arange(1, rings + 1))
     here = 1 + np.arange(spokes * rings).reshape(rings, spokes)
     ahead = np.roll(here, -1, axis=1)
@@ -154,7 +155,23 @@ def test_a_vertex_with_2000_triangles():
     }
     sets = {"geometry": "{bed: -2000, thickness: 400}", "rheology.hardness": 1.9e8,
             "boundaries.coast": "{type: velocity, vx: 0, vy: 0}"}  # fmt: skip
-    assert solve(write_mesh("wheel.h5", mesh), sets)[1] <= 80
+    return write_mesh("wheel.h5", mesh), sets
+
+
+def test_a_vertex_with_100_triangles(backend):
+    mesh, sets = wheel(100)
+    assert solve(mesh, sets | {"run.backend": backend})[1] <= 80
+
+
+def test_a_vertex_with_2000_triangles():
+    mesh, sets = wheel(2000)
+    assert solve(mesh, sets | {"run.backend": "cpu"})[1] <= 80
+
+
+@pytest.mark.usefixtures("gpu")
+def test_a_vertex_too_busy_for_shared_memory_is_sent_to_the_cpu(refusal):
+    mesh, sets = wheel(2000)
+    assert "use the cpu back end" in refusal("run", mesh, "--backend", "cuda", sets=sets)
 
 
 def test_a_bed_so_firm_that_no_coarse_level_is_needed():
