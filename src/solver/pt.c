@@ -7,8 +7,10 @@
 
 enum { SWEEPS_BETWEEN_CHECKS = 50 };
 
-/* The bounds put every eigenvalue of the scaled matrix below 1. This is 98% of the stable limit. */
-static const double GAIN = 1.96;
+/* The bounds put every eigenvalue of the scaled matrix below 1. This is 90% of the stable limit.
+ * Nearer to it, ice that hardly strains can chatter, since its viscosity changes with each sweep.
+ * That reads as a great stiffness, and the damping to match holds up the slow modes. */
+static const double GAIN = 1.8;
 static const double SHARE_OF_CRITICAL_DAMPING = 0.85, MOST_DAMPING = 0.5;
 
 struct ice_solver_state {

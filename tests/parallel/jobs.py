@@ -89,6 +89,16 @@ def running(*arguments, ranks=1, sets=None, prelude=""):
             job.status()
 
 
+def mpirun_passes_on(name):
+    """Whether a signal to mpirun reaches its ranks, as in some containers it does not."""
+    shell = f"trap 'touch heard; exit' {name}; touch listening.$rank; sleep 10 & wait; exit"
+    with running(ranks=2, prelude=shell) as job:
+        job.wait_until(lambda: len(list(Path().glob("listening.*"))) == job.ranks)
+        job.process.send_signal(signal.Signals[name])
+        job.status()
+    return Path("heard").exists()
+
+
 def contents(path):
     """Every bit of a file's variables, and what it records of the solve apart from times."""
     found = {}

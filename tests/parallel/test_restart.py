@@ -4,7 +4,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, running
+from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, mpirun_passes_on, running
 from support import QUICKSTART, attribute, icestream, read, relative_difference, velocity
 
 CHECKPOINT = "out.checkpoint.nc"
@@ -90,6 +90,8 @@ def test_checkpoints_at_intervals_leave_the_solve_alone(method):
     ],
 )
 def test_signal_stops_every_rank_with_a_checkpoint(shelf, name, ranks, receivers):
+    if receivers == "mpirun" and not mpirun_passes_on(name):
+        pytest.skip(f"mpirun does not pass {name} on here, even to a shell")
     with running("run", shelf, "-o", "out.nc", ranks=ranks, sets=ENDLESS) as job:
         job.wait_for_set_up()
         if receivers == "mpirun":
