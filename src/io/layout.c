@@ -129,10 +129,7 @@ double ice_layout_blank(const ice_array *array) { return array->kind == ICE_FLAG
 void ice_layout_set_years(ice_layout *layout, const double *years, int64_t count) {
   layout->years = years;
   layout->n_steps = count;
-  if (count == 0) return;
-  const double reach = 290e3; /* [years] of readers, which count microseconds from the epoch */
-  const double first = years[0], last = years[count - 1];
-  layout->epoch = floor(last - first < reach ? first : (first + last) / 2);
+  if (count > 0) layout->epoch = floor(years[0]);
 }
 
 double ice_layout_days(const ice_layout *layout, double year) {

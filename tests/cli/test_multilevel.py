@@ -160,7 +160,8 @@ def wheel(spokes):
 
 def test_a_vertex_with_100_triangles(backend):
     mesh, sets = wheel(100)
-    assert solve(mesh, sets | {"run.backend": backend})[1] <= 80
+    sets |= {"run.backend": backend, "run.shared_memory_limit": 49152}
+    assert solve(mesh, sets)[1] <= 80
 
 
 def test_a_vertex_with_2000_triangles():

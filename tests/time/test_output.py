@@ -98,33 +98,31 @@ def test_any_choice_of_fields_can_start_the_next_run(end):
     assert np.array_equal(over_time("out-next.nc")["thickness"][0], read("all.nc", "thickness"))
 
 
-def lying_still(start, span):
-    """The settings of a run in which nothing happens, and the six years that it writes."""
-    still = {"geometry.bed": 0, "geometry.thickness": 100, "boundaries.east.type": "free_slip",
-             "forcing.surface_mass_balance": 0, "time.max_step": span}  # fmt: skip
-    times = {"time.start": start, "time.end": start + span, "output.every": span / 5}
-    return still | times, [start + i * span // 5 for i in range(6)]
-
-
-def test_each_time_of_a_very_long_run_is_a_date():
-    netcdf = pytest.importorskip("netCDF4")
-    sets, years = lying_still(-325000, 325000)
-    stream(sets=sets)
-    with netcdf.Dataset("out.nc") as seen:
-        days = seen["time"]
-        assert [netcdf.num2date(day, days.units, days.calendar).year for day in days[:]] == years
+def lying_still(start, span, outputs):
+    """The settings of a run in which nothing happens."""
+    return {"geometry.bed": 0, "geometry.thickness": 100, "boundaries.east.type": "free_slip",
+            "forcing.surface_mass_balance": 0, "time.max_step": span, "time.start": start,
+            "time.end": start + span, "output.every": span / outputs}  # fmt: skip
 
 
 @pytest.mark.parametrize(("start", "span"), [(2015, 85), (-285000, 285000)])
 def test_xarray_decodes_the_times(start, span):
     xarray = pytest.importorskip("xarray")
-    sets, years = lying_still(start, span)
-    stream(sets=sets)
+    stream(sets=lying_still(start, span, 5))
     with xarray.open_dataset("out.nc") as seen:
-        assert seen.time.dt.year.values.tolist() == years
+        assert seen.time.dt.year.values.tolist() == [start + i * span // 5 for i in range(6)]
         assert np.array_equal(seen.year, seen.time.dt.year)
         assert seen.thickness.dims == ("time", "node") and seen.ice_mass.dims == ("time",)
         assert seen.ice_mass.standard_name == "land_ice_mass" and seen.ice_mass.ismip6_name == "lim"
+
+
+def test_xarray_gives_no_wrong_date_for_a_run_too_long_for_it():
+    xarray = pytest.importorskip("xarray")
+    stream(sets=lying_still(-325000, 325000, 1))
+    with pytest.raises(ValueError, match="decode_times=False"):
+        xarray.open_dataset("out.nc")
+    with xarray.open_dataset("out.nc", decode_times=False) as seen:
+        assert seen.year.values.tolist() == [-325000, 0]
 
 
 @pytest.mark.parametrize(("ranks", "fields"), [(1, {}), (2, {"output.fields": "base"})])
