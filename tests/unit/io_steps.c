@@ -136,7 +136,7 @@ TEST(unfinished_steps_are_marked_and_blank) {
   free_strip(&r.made);
 }
 
-TEST(the_calendar_counts_from_a_year_within_reach) {
+TEST(the_calendar_counts_from_the_first_year) {
   run r;
   make_run(&r, "a.nc", 4);
   r.steps.start = -325000 * year;
@@ -146,8 +146,8 @@ TEST(the_calendar_counts_from_a_year_within_reach) {
   plan(&r, 200000, 3);
   begin(&r, -325000, 0);
   write_steps(&r, 0, 3);
-  assert_attribute("time", "units", "days since -125000-01-01 00:00:00");
-  assert_series("time", "-73000000 0 73000000");
+  assert_attribute("time", "units", "days since -325000-01-01 00:00:00");
+  assert_series("time", "0 73000000 146000000");
 
   set_year(&r, 2015.5);
   assert_int_equal(ice_output_write(&r.made.output, "a.nc", &(ice_error){0}), ICE_OK);
@@ -377,7 +377,7 @@ TEST(an_outbin_keeps_its_finished_steps) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       IN_SCRATCH(unfinished_steps_are_marked_and_blank),
-      IN_SCRATCH(the_calendar_counts_from_a_year_within_reach),
+      IN_SCRATCH(the_calendar_counts_from_the_first_year),
       IN_SCRATCH(a_failed_run_ends_on_its_last_state),
       IN_SCRATCH(a_restart_goes_on_in_the_same_file),
       IN_SCRATCH(a_restart_with_another_plan_keeps_every_earlier_step),
