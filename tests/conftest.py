@@ -42,6 +42,15 @@ def method(request):
 
 
 @pytest.fixture
+def classic(empty_folder):
+    """Skips the test if icestream was built without netCDF-C."""
+    Path("empty.nc").write_bytes(b"CDF\x01" + bytes(28))
+    Path("empty.yaml").write_text("mesh.raster.mask: {file: empty.nc, variable: v}")
+    if "built without netCDF-C" in icestream("check", "empty.yaml", status=2).stderr:
+        pytest.skip("icestream was built without netCDF-C")
+
+
+@pytest.fixture
 def small_disk(empty_folder):
     disk = Path("disk").resolve()
     disk.mkdir()

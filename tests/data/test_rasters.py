@@ -1,7 +1,6 @@
 """Rasters give the right value at every vertex however they are stored, or are refused."""
 
 import re
-from pathlib import Path
 
 import h5py
 import netCDF4
@@ -22,15 +21,6 @@ def assert_plane(x, y, values):
 def refused(refusal, shelf):
     """The message that refuses r.nc as the bed of the shelf."""
     return lambda **options: refusal("check", shelf, sets={"geometry.bed": source(**options)})
-
-
-@pytest.fixture
-def classic():
-    """Skips the test if icestream was built without netCDF-C."""
-    write_raster(plane(), form="NETCDF3_CLASSIC")
-    Path("deck.yaml").write_text(f"mesh.raster.mask: {source()}")
-    if "built without netCDF-C" in icestream("check", "deck.yaml", status=2).stderr:
-        pytest.skip("icestream was built without netCDF-C")
 
 
 LAYOUTS = {

@@ -81,7 +81,9 @@ def test_every_back_end_follows_a_series(still, backend):
 
 
 @pytest.mark.parametrize("form", ["NETCDF4", "NETCDF3_CLASSIC", "bare"])
-def test_a_series_may_have_one_number_for_each_time(still, form):
+def test_a_series_may_have_one_number_for_each_time(request, still, form):
+    if form == "NETCDF3_CLASSIC":
+        request.getfixturevalue("classic")
     if form == "bare":
         write_mesh("r.nc", {"year": YEARS, "v": SCALES})
     else:
