@@ -1,6 +1,7 @@
 """Rasters give the right value at every vertex however they are stored, or are refused."""
 
 import re
+from pathlib import Path
 
 import h5py
 import netCDF4
