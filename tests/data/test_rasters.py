@@ -343,6 +343,7 @@ def test_what_cannot_be_read_is_refused(refused, values, axes, options, message)
 
 
 def test_a_broken_download_is_refused(classic, refused):
+    write_raster(plane(), form="NETCDF3_CLASSIC")
     Path("r.nc").write_bytes(Path("r.nc").read_bytes()[:3000])
     assert "r.nc: this netCDF file is truncated" in refused()
 
