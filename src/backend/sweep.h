@@ -6,25 +6,26 @@
 #include "physics/membrane.h"
 
 /* Sums over the owned vertices. With r the residual, D the bounds, and d the step: */
-typedef enum {
+enum {
   ICE_SUM_RESIDUAL,      /* r . r */
   ICE_SUM_ABOVE_NOISE,   /* the same, of the part of r that rounding cannot explain */
   ICE_SUM_OLD_STEP,      /* d . r, with the step that led to this residual */
   ICE_SUM_NEW_STEP,      /* d . r, with the step that this residual leads to */
   ICE_SUM_NEW_STEP_SIZE, /* d . D d, of that step */
   ICE_SUMS
-} ice_sum_id;
+};
 
 /* Arrays are the back end's. Per vertex:
  *
- *   step <- momentum * step + gain * r / D,    next <- velocity + step
+ *   step <- momentum * step + gain * r / D
+ *   next <- velocity + step + lookahead * (the change in step)
  *
  * A sliding vertex keeps its step as one number, in x, so that rounding can't take it off line. */
 typedef struct {
   const ice_vec2 *velocity; /* with ghosts [m s^-1] */
   ice_vec2 *next;
   ice_vec2f *step; /* if NULL, a measuring sweep moves nothing, and `next` is not used */
-  float momentum, gain;
+  float momentum, gain, lookahead;
   bool measure;       /* whether to add to the sums */
   double noise;       /* the relative error in velocity that counts as rounding */
   ice_vec2 *residual; /* if measuring, receives r [N]; may be NULL */
@@ -77,7 +78,9 @@ ICE_POINTWISE void ice_relax_vertex(const ice_sweep *sweep, ice_local v, ice_vec
   if (moves) old = sweep->step[v];
   const ice_vec2f step = {ice_relaxed_step(sweep, old.x, r.x, bound.x),
                           ice_relaxed_step(sweep, old.y, r.y, bound.y)};
-  const ice_vec2 next = {u.x + along.x * step.x, u.y + (along.y * step.x + step.y)};
+  const ice_vec2f move = {step.x + sweep->lookahead * (step.x - old.x),
+                          step.y + sweep->lookahead * (step.y - old.y)};
+  const ice_vec2 next = {u.x + along.x * move.x, u.y + (along.y * move.x + move.y)};
   if (moves) sweep->step[v] = step, sweep->next[v] = next;
   if (!sums) return;
 

@@ -29,7 +29,6 @@ typedef struct {
   const char *name;
   ice_location location; /* ICE_UNIFORM for one number, the same on all ranks */
   double *values;        /* this rank's slab, or that number */
-  bool optional;         /* whether a checkpoint may lack it */
 } ice_restart_item;
 
 typedef struct {

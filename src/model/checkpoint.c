@@ -45,8 +45,8 @@ static void list_state(state_list *list, const ice_simulation *sim, const ice_ru
       snprintf(list->names[count], sizeof *list->names, "%s%s", item->name,
                endings[parts_of(item) - 1][part]);
       const ice_location in_array = item->of_elements ? ICE_AT_FACES : ICE_AT_NODES;
-      list->stored[count] = (ice_restart_item){
-          list->names[count], item->number ? ICE_UNIFORM : in_array, item->number, item->optional};
+      list->stored[count] = (ice_restart_item){list->names[count],
+                                               item->number ? ICE_UNIFORM : in_array, item->number};
     }
   list->restart = (ice_restart){fingerprint + (run ? run->fingerprint : 0), list->stored, count};
 }

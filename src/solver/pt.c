@@ -7,15 +7,19 @@
 
 enum { SWEEPS_BETWEEN_CHECKS = 50 };
 
-/* The bounds put every eigenvalue of the scaled matrix below 1. This is 98% of the stable limit. */
-static const double GAIN = 1.96;
+/* Momentum hardly damps the fastest modes, and where ice hardly strains, its changing viscosity
+ * feeds them. That chatter would read as a great stiffness, and the damping to match would hold up
+ * the slow modes. Looking ahead damps each mode in proportion to its stiffness. */
+static const double LOOKAHEAD = 0.05;
+/* The bounds put every eigenvalue of the scaled matrix below 1. So this is 98% of the stable limit,
+ * which is 2 / (1 + 2 LOOKAHEAD). */
+static const double GAIN = 1.78;
 static const double SHARE_OF_CRITICAL_DAMPING = 0.85, MOST_DAMPING = 0.5;
 
 struct ice_solver_state {
   ice_vec2 *next;
   ice_vec2f *step;
   double momentum;
-  double least_damping;                 /* that has been called for of late */
   double best_residual, best_iteration; /* when the residual last fell by a good part */
 };
 
@@ -29,7 +33,6 @@ static void resume(ice_solver_state *pt, ice_solve *solve, bool afresh) {
   *pt = (ice_solver_state){.next = ice_system_allocate(system, sizeof *pt->next),
                            .step = ice_system_allocate(system, sizeof *pt->step),
                            .momentum = momentum_for(MOST_DAMPING),
-                           .least_damping = MOST_DAMPING,
                            .best_residual = DBL_MAX};
   system->backend->copy(system->op, pt->next, solve->velocity,
                         system->domain->n_nodes * sizeof *pt->next);
@@ -60,26 +63,19 @@ static void sweep(ice_solver_state *pt, ice_solve *solve, bool measure) {
                                                .step = pt->step,
                                                .momentum = (float)pt->momentum,
                                                .gain = (float)(GAIN * (1 + pt->momentum)),
+                                               .lookahead = (float)LOOKAHEAD,
                                                .measure = measure,
                                                .noise = noise});
   solve->iterations++;
 }
 
-/* The step is mostly the slowest mode, so the stiffness that it met is that mode's eigenvalue.
- *
- * But where ice hardly strains, its viscosity can chatter, and that reads as a far greater
- * stiffness. Damping to match would stop the slow mode, leave the chatter to fill the step, and so
- * call for yet more. So a rise is heeded only while the residual fails to fall. */
-static void tune(ice_solver_state *pt, const double *before, const double *after, bool gaining) {
-  const double forgetting = 1.2;
+/* The step is mostly the slowest mode, so the stiffness that it met is that mode's eigenvalue. */
+static void tune(ice_solver_state *pt, const double *before, const double *after) {
   const double eigenvalue =
       fabs(before[ICE_SUM_NEW_STEP] - after[ICE_SUM_OLD_STEP]) / before[ICE_SUM_NEW_STEP_SIZE];
-  if (eigenvalue == 0 || !isfinite(eigenvalue)) return;
-  const double called_for =
-      fmin(SHARE_OF_CRITICAL_DAMPING * sqrt(2 * GAIN * eigenvalue), MOST_DAMPING);
-  pt->least_damping =
-      fmin(gaining ? pt->least_damping : forgetting * pt->least_damping, called_for);
-  pt->momentum = momentum_for(gaining ? pt->least_damping : called_for);
+  if (eigenvalue > 0 && isfinite(eigenvalue))
+    pt->momentum =
+        momentum_for(fmin(SHARE_OF_CRITICAL_DAMPING * sqrt(2 * GAIN * eigenvalue), MOST_DAMPING));
 }
 
 static ice_outcome judge(ice_solver_state *pt, const ice_solve *solve, const double *sums) {
@@ -107,9 +103,8 @@ static ice_status advance(ice_solver_state *pt, ice_solve *solve, ice_error *err
   sweep(pt, solve, true);
   if (ice_system_finish(solve->system, after, err)) return err->status;
 
-  const double residual = sqrt(after[ICE_SUM_RESIDUAL]) / solve->scale;
-  tune(pt, before, after, residual < solve->residual);
-  solve->residual = residual;
+  tune(pt, before, after);
+  solve->residual = sqrt(after[ICE_SUM_RESIDUAL]) / solve->scale;
   solve->outcome = judge(pt, solve, after);
   solve->watch(solve->watcher);
   return ICE_OK;
@@ -119,7 +114,6 @@ static int list_state(ice_solver_state *pt, ice_state_item items[ICE_MOST_STATE_
   const ice_state_item state[] = {{"next", .vectors = pt->next},
                                   {"step", .short_vectors = pt->step},
                                   {"momentum", .number = &pt->momentum},
-                                  {"least_damping", .number = &pt->least_damping, .optional = true},
                                   {"best_residual", .number = &pt->best_residual},
                                   {"best_iteration", .number = &pt->best_iteration}};
   memcpy(items, state, sizeof state);

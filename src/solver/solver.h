@@ -35,7 +35,6 @@ typedef struct {
   ice_vec2f *short_vectors;
   double *scalars;
   float *of_elements; /* elements that are the same face have the same value */
-  bool optional;      /* a number that keeps its first value if a checkpoint lacks it */
 } ice_state_item;
 
 enum { ICE_MOST_STATE_ITEMS = 40 };

@@ -3,7 +3,6 @@
 import signal
 from pathlib import Path
 
-import numpy as np
 import pytest
 from parallel.jobs import AT_ONCE, COARSE, ENDLESS, assert_same_bits, mpirun_passes_on, running
 from support import QUICKSTART, attribute, icestream, read, relative_difference, velocity
@@ -33,17 +32,6 @@ def test_restarts_on_other_ranks_keep_the_bits(backend, method):
 
     run(QUICKSTART, "--restart", CHECKPOINT, ranks=3, threads=2, sets=sets)
     assert_same_bits("out.nc", "left-alone.nc")
-
-
-def test_pt_damps_no_harder_while_its_residual_falls():
-    """Each checkpoint holds the momentum that the last look at the stiffness chose."""
-    sets = COARSE | AT_ONCE | {"solver.method": "pt", "run.backend": "cpu"}
-    run(QUICKSTART, sets=sets, status=75)
-    momenta = [read(CHECKPOINT, "restart/momentum")]
-    while run(QUICKSTART, "--restart", CHECKPOINT, sets=sets, status=None).returncode == 75:
-        momenta.append(read(CHECKPOINT, "restart/momentum"))
-    fell = np.diff(read(CHECKPOINT, "convergence/residual")) < 0
-    assert fell.sum() > 5 and np.diff(momenta)[fell].min() >= 0
 
 
 @pytest.mark.parametrize("writer", ["reference", "cpu"])

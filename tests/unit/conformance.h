@@ -40,7 +40,8 @@ static void relax(ice_simulation *sim, findings *found) {
                            .next = ice_system_allocate(system, sizeof(ice_vec2)),
                            .step = ice_system_allocate(system, sizeof(ice_vec2f)),
                            .momentum = 0.5F,
-                           .gain = 1.25F};
+                           .gain = 1.25F,
+                           .lookahead = 0.25F};
   system->backend->copy(system->op, sweep.next, sweep.velocity,
                         sim->domain.n_nodes * sizeof(ice_vec2));
   ice_system_sweep(system, &sweep);
