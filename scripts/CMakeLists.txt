@@ -6,6 +6,7 @@ file(RELATIVE_PATH home_from_bin /${CMAKE_INSTALL_BINDIR} /${home})
 install(DIRECTORY icestream_tools DESTINATION ${home} FILES_MATCHING PATTERN *.py
         PATTERN __pycache__ EXCLUDE)
 install(FILES paraview-reader.xml DESTINATION ${home})
+install(PROGRAMS regression DESTINATION ${home})
 foreach(tool ${tools})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${tool} ${PROJECT_BINARY_DIR}/${tool} SYMBOLIC)
   file(CREATE_LINK ${home_from_bin}/${tool} ${CMAKE_CURRENT_BINARY_DIR}/${tool} SYMBOLIC)

@@ -7,7 +7,7 @@ define:
 geometry:
   bed: max(along + across, -720)
 
-time: {end: 7000}
+time: {start: 0, end: 7000}
 solver: {tolerance: 1e-5}
 output:
   file: relax-1km.nc

@@ -36,6 +36,12 @@ ICE_POINTWISE bool ice_field_is_source(ice_field_id id) {
   return id >= ICE_SURFACE_MASS_BALANCE && id <= ICE_GROUNDED_MELT;
 }
 
+/* What a run in time is given for its start alone. */
+ICE_POINTWISE bool ice_field_is_state(ice_field_id id) {
+  return id == ICE_THICKNESS || id == ICE_BASE || id == ICE_SURFACE || id == ICE_ICE_LEVELSET ||
+         id == ICE_OCEAN_LEVELSET || id == ICE_VX || id == ICE_VY;
+}
+
 typedef enum { ICE_ABSENT, ICE_UNIFORM, ICE_AT_NODES, ICE_AT_FACES } ice_location;
 
 /* An absent field reads as 0. */

@@ -1,10 +1,9 @@
 #include "app/commands.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "model/budget.h"
-
-#include <stdlib.h>
 
 enum { TRIALS = 5 };
 static const double SECONDS_PER_TRIAL = 0.1;
@@ -31,17 +30,13 @@ static double time_repeats(const task *t, int64_t repeats, ice_error *err) {
   return seconds;
 }
 
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The median of a few trials, after a warm-up [s]. */
 static double time_task(const task *t, ice_error *err) {
   time_repeats(t, 1, err);
   const int64_t repeats = (int64_t)ceil(SECONDS_PER_TRIAL / fmax(time_repeats(t, 2, err), 1e-6));
   double seconds[TRIALS];
   for (int i = 0; i < TRIALS; i++) seconds[i] = time_repeats(t, repeats, err);
-  qsort(seconds, TRIALS, sizeof *seconds, by_value);
+  ice_sort_reals(seconds, TRIALS);
   return seconds[TRIALS / 2];
 }
 
@@ -61,9 +56,8 @@ static double time_sweep(ice_simulation *sim, ice_error *err) {
 /* Of all ranks at once, counting what is read and what is written [bytes s^-1]. */
 static double copy_bandwidth(ice_system *system, ice_error *err) {
   const int64_t bytes = (int64_t)512 << 20; /* far beyond any cache */
-  const task t = {
-      system, .from = system->backend->allocate(system->op, ICE_WORKING_MEMORY, bytes, 1),
-      .to = system->backend->allocate(system->op, ICE_WORKING_MEMORY, bytes, 1), .bytes = bytes};
+  const task t = {system, .from = ice_system_array(system, bytes, 1),
+                  .to = ice_system_array(system, bytes, 1), .bytes = bytes};
   system->backend->copy(system->op, t.from, t.to, bytes); /* pages never written are all one page */
   const double seconds = time_task(&t, err);
   ice_system_release(system, t.from);

@@ -4,6 +4,7 @@
 #include "app/paths.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "evolve/changes.h"
 #include "io/compare.h"
 #include "model/budget.h"
 #include "model/result.h"
@@ -21,6 +22,15 @@ ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
   return ICE_OK;
 }
 
+static void warn_of_frozen_fields(const ice_problem *problem, const char *path) {
+  char *names = problem->deck.time.evolves ? ice_changes_list_forced(problem) : NULL;
+  if (names)
+    ice_warn("%s: it holds only the first values of %s; give them again in a run in time, or they "
+             "will not change",
+             path, names);
+  free(names);
+}
+
 static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   const char *path = arguments->operands[1];
   ice_request request = ice_arguments_request(arguments);
@@ -30,8 +40,10 @@ static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, 
       !ice_mesh_path_check(&problem, path, err) &&
       !ice_budget_check_host(&problem, ice_budget_of(&problem).to_load, err) &&
       !ice_load_and_announce(&problem, err) &&
-      !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err))
+      !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err)) {
+    warn_of_frozen_fields(&problem, path);
     ice_say("Wrote %s", path);
+  }
   ice_problem_free(&problem);
   return err->status;
 }

@@ -30,12 +30,16 @@ static bool is_same_file(const char *a, const char *b) {
   return in_one_folder && strcmp(ice_file_name(a), ice_file_name(b)) == 0;
 }
 
-static ice_status check(const ice_problem *problem, const char *path, ice_error *err) {
-  const ice_deck *deck = &problem->deck;
-  bool is_input = is_same_file(path, deck->path) || is_same_file(path, deck->mesh.file);
+static bool is_input(const ice_deck *deck, const char *path) {
   for (int i = 0; ice_deck_source(deck, i); i++)
-    is_input |= is_same_file(path, ice_deck_source(deck, i)->file);
-  if (is_input)
+    if (is_same_file(path, ice_deck_source(deck, i)->file)) return true;
+  return is_same_file(path, deck->path) || is_same_file(path, deck->mesh.file);
+}
+
+/* `restart` may be NULL. */
+static ice_status check(const ice_problem *problem, const char *path, const char *restart,
+                        ice_error *err) {
+  if (is_input(&problem->deck, path) || is_same_file(path, restart))
     ice_fail(err, ICE_BAD_INPUT,
              "%s: this is an input, which writing would destroy; choose another name", path);
   /* Such a name most likely belongs to another input, named by a slip. */
@@ -55,11 +59,11 @@ ice_status ice_mesh_path_check(const ice_problem *problem, const char *path, ice
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: an .outbin can hold neither a mesh nor a checkpoint; end the name in .nc",
                     path);
-  return check(problem, path, err);
+  return check(problem, path, NULL, err);
 }
 
 ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem,
-                                const char *output, ice_error *err) {
+                                const char *output, const char *restart, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   char *unnamed = with_ending(ice_file_name(deck->path), ".result.nc");
   if (!output) output = deck->output.file ? deck->output.file : unnamed;
@@ -78,8 +82,15 @@ ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem
              "%s: two of the result, the checkpoint and the summary have the same name; give each "
              "its own",
              deck->path);
-  if (ice_agree(problem->comm, err) || check(problem, paths->result, err)) return err->status;
-  if (paths->summary && check(problem, paths->summary, err)) return err->status;
+  /* A signal brings a checkpoint about even if the deck asks for none. */
+  if (is_input(deck, paths->checkpoint))
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: this is an input, which a checkpoint would destroy; give checkpoint.file another "
+             "name",
+             paths->checkpoint);
+  if (ice_agree(problem->comm, err) || check(problem, paths->result, restart, err))
+    return err->status;
+  if (paths->summary && check(problem, paths->summary, restart, err)) return err->status;
   if (ice_deck_sets(deck, "checkpoint")) ice_mesh_path_check(problem, paths->checkpoint, err);
   return err->status;
 }

@@ -10,9 +10,10 @@ typedef struct {
 } ice_run_paths;
 
 /* Names the files of a run, and refuses those that could not be written or that would replace an
- * input. `output` is the command line's, or NULL. Free the paths even if this fails. */
+ * input. `output` and `restart` are the command line's, or NULL. Free the paths even if this fails.
+ */
 ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem,
-                                const char *output, ice_error *err);
+                                const char *output, const char *restart, ice_error *err);
 void ice_run_paths_free(ice_run_paths *paths);
 
 /* The same check, of a mesh to be written. */

@@ -172,7 +172,7 @@ static ice_status evolve(job *j, ice_error *err) {
 ice_status ice_command_run(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   job j = {.arguments = arguments, .phase_began = arguments->began};
   if (!ice_problem_open(&j.problem, comm, ice_arguments_request(arguments), err) &&
-      !ice_run_paths_create(&j.paths, &j.problem, arguments->output, err)) {
+      !ice_run_paths_create(&j.paths, &j.problem, arguments->output, arguments->restart, err)) {
     if (!set_up(&j, err)) (j.problem.deck.time.evolves ? evolve : solve_once)(&j, err);
     if (j.paths.summary && err->status != ICE_BAD_INPUT)
       ice_summary_write(&j.paths, &j.problem, &j.sim, &j.evolution, j.seconds, err);

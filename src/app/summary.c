@@ -54,6 +54,8 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem,
                     sim->system.op ? sim->system.backend->usage(sim->system.op).peak_bytes : 0};
   ice_comm_max_real(problem->comm, peaks, ICE_COUNT(peaks));
   const ice_status status = ending->status;
+  const bool has_result = !status || status == ICE_NOT_CONVERGED ||
+                          (status == ICE_STOPPED && problem->deck.time.evolves);
 
   char *json = ice_text_copy("{\n");
   add_text(&json, "version", ICESTREAM_VERSION);
@@ -62,7 +64,7 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem,
   add_text(&json, "status", ice_endings[status].name);
   add_number(&json, "exit_status", ice_endings[status].exit_status);
   add_text(&json, "message", status ? ending->message : NULL);
-  add_text(&json, "result", !status || status == ICE_NOT_CONVERGED ? paths->result : NULL);
+  add_text(&json, "result", has_result ? paths->result : NULL);
   add_text(&json, "checkpoint", seconds[ICE_PHASE_CHECKPOINT] > 0 ? paths->checkpoint : NULL);
   add_number(&json, "ranks", problem->comm->size);
   add_number(&json, "vertices", (double)problem->mesh.nodes.total);

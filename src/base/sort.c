@@ -62,6 +62,14 @@ int64_t ice_sort_unique(int64_t *values, int64_t count) {
   return kept;
 }
 
+static int compare_reals(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void ice_sort_reals(double *values, int64_t count) {
+  qsort(values, (size_t)count, sizeof *values, compare_reals);
+}
+
 int64_t ice_sorted_place(const int64_t *values, int64_t count, int64_t value) {
   int64_t low = 0;
   while (low < count) {

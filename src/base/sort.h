@@ -12,6 +12,9 @@ typedef struct {
 /* Sorts by the low `key_bits` of the key. Equal keys keep their order. */
 void ice_sort_keyed(ice_keyed *items, int64_t count, int key_bits);
 
+/* Ascending, on the calling thread alone. None may be NaN. */
+void ice_sort_reals(double *values, int64_t count);
+
 /* Sorts and drops repeats, on the calling thread alone. Returns how many values are left. */
 int64_t ice_sort_unique(int64_t *values, int64_t count);
 

@@ -84,3 +84,10 @@ ice_slab ice_slab_of(ice_global total, int rank, int size) {
   const ice_global first = ice_min(total, rank * length);
   return (ice_slab){total, first, ice_min(length, total - first)};
 }
+
+ice_global *ice_comm_starts(const ice_comm *comm, int64_t count) {
+  ice_global *first = ice_alloc(comm->size + 1, sizeof *first);
+  ice_comm_gather(comm, &count, sizeof count, first + 1);
+  for (int r = 0; r < comm->size; r++) first[r + 1] += first[r];
+  return first;
+}

@@ -43,6 +43,9 @@ void *ice_comm_gather_lists(const ice_comm *comm, void *items, int64_t *count, s
 /* Collective. The sum of `value` over the ranks before this one. */
 int64_t ice_comm_sum_before(const ice_comm *comm, int64_t value);
 
+/* Collective. For each rank the sum of the counts of those before it, and then the total. */
+ice_global *ice_comm_starts(const ice_comm *comm, int64_t count);
+
 /* Collective. Whether `condition` holds on any rank. */
 bool ice_comm_any(const ice_comm *comm, bool condition);
 

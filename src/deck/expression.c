@@ -176,8 +176,18 @@ static void parse_name(parser *in) {
   refuse_name(in, name, ice_token_is(in->token, "("));
 }
 
+/* As arithmetic, 2015-01-01 would be the year 2013. */
+static bool starts_with_date(const char *text) {
+  const char shape[] = "0000-00-00";
+  for (int i = 0; shape[i]; i++)
+    if (shape[i] == '0' ? !isdigit((unsigned char)text[i]) : text[i] != shape[i]) return false;
+  return !isdigit((unsigned char)text[strlen(shape)]);
+}
+
 static void parse_operand(parser *in) {
   if (in->token.kind == ICE_TOKEN_NUMBER) {
+    if (starts_with_date(in->token.start))
+      refuse(in, in->token, "there is a date; write a decimal year, such as 2015.5 for 2 July");
     emit(in, (ice_instruction){.operation = ICE_OP_NUMBER, .number = advance(in).number});
   } else if (in->token.kind == ICE_TOKEN_NAME) {
     parse_name(in);

@@ -209,10 +209,11 @@ static ice_key field_key(ice_field_id id) {
                  .preset = field_options[id].preset,
                  .variable = field->name,
                  .allows_auto = field_options[id].derivable,
-                 .allows_nan = field->rule == ICE_FINITE_OR_NAN,
+                 .allows_nan = ice_rule_allows_nan(field->rule),
                  .doc = field->long_name};
   if (field->rule == ICE_POSITIVE) key.range = "(0, inf)";
-  if (field->rule == ICE_NOT_NEGATIVE) key.range = "[0, inf)";
+  if (field->rule == ICE_NOT_NEGATIVE || field->rule == ICE_NOT_NEGATIVE_OR_NAN)
+    key.range = "[0, inf)";
   return key;
 }
 

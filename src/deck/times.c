@@ -1,6 +1,7 @@
 #include "deck/times.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "deck/entries.h"
 
 static const double MOST_OUTPUT_TIMES = 1e6;
@@ -23,19 +24,12 @@ ice_status ice_times_check(ice_deck *deck, ice_error *err) {
 }
 
 bool ice_deck_follows_time(const ice_deck *deck, const ice_source *source) {
-  static const ice_field_id state[] = {ICE_THICKNESS,      ICE_BASE, ICE_SURFACE, ICE_ICE_LEVELSET,
-                                       ICE_OCEAN_LEVELSET, ICE_VX,   ICE_VY};
-  for (int i = 0; i < ICE_COUNT(state); i++)
-    if (source == &deck->fields[state[i]]) return false;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_field_is_state(id) && source == &deck->fields[id]) return false;
   for (int i = 0; i < deck->n_conditions; i++)
     if (source == &deck->conditions[i].where) return false;
   return source != &deck->mesh.raster.mask && !source->raster.has_step &&
          (deck->time.evolves || ice_deck_sets(deck, "time.start"));
-}
-
-static int compare_times(const void *a, const void *b) {
-  const double first = *(const double *)a, second = *(const double *)b;
-  return (first > second) - (first < second);
 }
 
 /* A time that is a multiple of output.every but for rounding becomes that very multiple. */
@@ -55,7 +49,7 @@ double *ice_deck_output_times(const ice_deck *deck, int64_t *count) {
   for (int64_t i = 0; i < n_multiples; i++) times[i] = (double)i * every;
   for (int64_t i = 0; i < listed->count; i++)
     times[n_multiples + i] = onto_multiple(listed->values[i] - start, every);
-  qsort(times, (size_t)(n_multiples + listed->count), sizeof *times, compare_times);
+  ice_sort_reals(times, n_multiples + listed->count);
 
   const double rounding = 1e-14 * (fabs(start) + end);
   *count = 0;

@@ -1,6 +1,7 @@
 #include "evolve/changes.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "model/formula.h"
 #include "model/series.h"
 
@@ -82,20 +83,32 @@ static ice_status trace_inputs(ice_changes *changes, const ice_deck *deck, ice_e
   return err->status;
 }
 
-ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ice_error *err) {
+static void visit_all(ice_changes *changes, const ice_problem *problem) {
   const ice_deck *deck = &problem->deck;
   *changes = (ice_changes){0};
   search s = {changes, problem, .visited[ICE_ICE_LEVELSET] = true};
-  const ice_field_id state[] = {ICE_THICKNESS,      ICE_BASE, ICE_SURFACE,
-                                ICE_OCEAN_LEVELSET, ICE_VX,   ICE_VY};
-  for (int i = 0; i < ICE_COUNT(state); i++) {
-    s.visited[state[i]] = true;
-    changes->varies[state[i]] = state[i] != ICE_OCEAN_LEVELSET || deck->grounding_line_moves;
-    changes->location[state[i]] = ICE_AT_NODES;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    if (!ice_field_is_state(id) || id == ICE_ICE_LEVELSET) continue;
+    s.visited[id] = true;
+    changes->varies[id] = id != ICE_OCEAN_LEVELSET || deck->grounding_line_moves;
+    changes->location[id] = ICE_AT_NODES;
   }
   changes->follows_time[ICE_VX] = changes->follows_time[ICE_VY] = true;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) visit(&s, id);
+}
 
+char *ice_changes_list_forced(const ice_problem *problem) {
+  ice_changes changes;
+  visit_all(&changes, problem);
+  char *names = NULL;
+  for (int i = 0; i < changes.n_forced; i++)
+    ice_text_list(&names, ice_field_table[changes.forced[i]].name);
+  return names;
+}
+
+ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  visit_all(changes, problem);
   if (deck->grounding_line_moves && problem->mesh.fields[ICE_BED].location == ICE_ABSENT)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: geometry.bed is missing, without which a run in time cannot tell where "

@@ -22,6 +22,9 @@ typedef struct {
 /* Refuses a problem that cannot be run in time. Gives the same answer on every rank. */
 ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ice_error *err);
 
+/* The names of the fields that change and are not the state, or NULL. The caller frees them. */
+char *ice_changes_list_forced(const ice_problem *problem);
+
 static inline bool ice_field_shapes_state(ice_field_id id) {
   return id == ICE_BED || id == ICE_SEA_LEVEL || id == ICE_FIXED_THICKNESS;
 }

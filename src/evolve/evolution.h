@@ -3,7 +3,7 @@
 #define ICE_EVOLVE_EVOLUTION_H
 
 #include "evolve/forcing.h"
-#include "evolve/room.h"
+#include "evolve/sheet.h"
 
 /* The books at some time. */
 typedef struct {

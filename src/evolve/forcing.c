@@ -119,7 +119,7 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
 
   ice_formula formula;
   if (!ice_formula_bind(&formula, source, info->quantity, &places, &forcing->problem->deck, err)) {
-    const bool is_signed = info->rule == ICE_FINITE || id == ICE_FIXED_VX || id == ICE_FIXED_VY;
+    const bool is_signed = info->rule == ICE_FINITE || info->rule == ICE_FINITE_OR_NAN;
     ice_forcing_task task = {
         id, .condition = condition,
         .evaluation = {.program = upload_program(forcing, source),
@@ -130,7 +130,7 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
                        .least = is_signed                    ? -INFINITY
                                 : info->rule == ICE_POSITIVE ? DBL_MIN
                                                              : 0,
-                       .allows_nan = info->rule == ICE_FINITE_OR_NAN && !condition}};
+                       .allows_nan = ice_rule_allows_nan(info->rule) && !condition}};
     for (int i = 0; i < formula.n_inputs; i++)
       task.evaluation.inputs[i] = input_for(forcing, id, condition, source, &formula.inputs[i]);
     task.evaluation.number = forcing->n_tasks;
@@ -234,6 +234,16 @@ double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, doubl
   return next;
 }
 
+/* A raster counts by its name, since its number depends on the order of the definitions. */
+static uint64_t hash_instruction(uint64_t hash, const ice_source *source,
+                                 const ice_instruction *step) {
+  const bool is_raster = step->operation == ICE_OP_VARIABLE && step->operand >= ICE_VARIABLE_RASTER;
+  const uint64_t operand =
+      is_raster ? ice_hash_text(source->rasters[step->operand - ICE_VARIABLE_RASTER].key)
+                : (uint64_t)step->operand;
+  return ice_hash_real(ice_hash(ice_hash(hash, step->operation), operand), step->number);
+}
+
 /* Series are left out, so that one may be extended before a run goes on. */
 uint64_t ice_forcing_fingerprint(const ice_forcing *forcing) {
   uint64_t sum = 0;
@@ -244,8 +254,7 @@ uint64_t ice_forcing_fingerprint(const ice_forcing *forcing) {
     for (int i = 0; (source = ice_source_setting(&forcing->problem->deck, id, i)); i++)
       for (const ice_instruction *step = source->program.code;
            step && step < source->program.code + source->program.length; step++)
-        hash =
-            ice_hash_real(ice_hash(ice_hash(hash, step->operation), step->operand), step->number);
+        hash = hash_instruction(hash, source, step);
     sum += hash;
   }
   return sum;

@@ -1,5 +1,5 @@
 /* The room that ice has: the triangles inside the front of the ice level set, or without one, all.
- * It is found on the host, and then a sheet is made of it on the processor. All collective. */
+ * It is found on the host. All collective. */
 #ifndef ICE_EVOLVE_ROOM_H
 #define ICE_EVOLVE_ROOM_H
 
@@ -16,9 +16,5 @@ typedef struct {
  * steps read or change. */
 ice_room ice_room_find(ice_simulation *sim, const ice_changes *changes);
 void ice_room_free(ice_room *room);
-
-/* Of a simulation that has been started. A failure surfaces at the next ice_system_finish(). */
-ice_sheet ice_sheet_create(const ice_simulation *sim, const ice_room *room);
-void ice_sheet_free(ice_sheet *sheet, const ice_system *system); /* accepts a zeroed sheet */
 
 #endif

@@ -36,7 +36,7 @@ typedef struct {
 
 static void add_block(table_row *row, const double *a, const double *b, ice_global first,
                       ice_global count) {
-  const bool nan_means_free = row->info->rule == ICE_FINITE_OR_NAN;
+  const bool nan_means_free = ice_rule_allows_nan(row->info->rule);
   for (ice_global i = 0; i < count; i++) {
     if (nan_means_free && isnan(a[i]) && isnan(b[i])) continue;
     const double difference = fabs(a[i] - b[i]);

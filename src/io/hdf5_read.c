@@ -52,12 +52,21 @@ static void warn_of_slips(const ice_hdf5_file *file) {
   }
 }
 
+static void read_last_year(const ice_hdf5_file *file, double *year, ice_error *err) {
+  if (H5Aexists(file->id, "format_version") <= 0 || !ice_hdf5_has(file, "year")) return;
+  ice_variable years;
+  if (!ice_variable_open(&years, file, "year", err) && years.length > 0)
+    ice_variable_read_raw(&years, years.length - 1, 1, year, err);
+  ice_variable_close(&years);
+}
+
 ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh_header *header,
                                 ice_error *err) {
   const double any_year = 1; /* no values are read */
   ice_hdf5_file file;
   if (!open_mesh(&file, comm, path, any_year, header, err)) {
     count_fields(&file, header, err);
+    read_last_year(&file, &header->last_year, err);
     header->deck = ice_hdf5_get_text(file.id, "deck");
   }
   if (!ice_agree(comm, err) && comm->rank == 0) warn_of_slips(&file);

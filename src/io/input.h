@@ -22,8 +22,9 @@ ice_status ice_format_detect(const ice_comm *comm, const char *path, ice_format 
 typedef struct {
   ice_global n_nodes, n_faces;
   int n_node_fields, n_face_fields;
-  char *deck;   /* the laws and constants that it carries, as YAML, or NULL; the caller frees it */
-  double start; /* of a run in time, unless the deck says otherwise [s] */
+  char *deck; /* the laws and constants that it carries, as YAML, or NULL; the caller frees it */
+  double last_year; /* of the state in a file that we wrote; else 0 */
+  double start;     /* of a run in time, unless the deck says otherwise [s] */
 } ice_mesh_header;
 
 /* Collective. Unsupported settings are refused here, and harmless ones warned about. */

@@ -54,7 +54,7 @@ static ice_status find_counts(issm_model *model, const ice_comm *comm, ice_error
 
 static void add_source(issm_model *model, ice_issm_import import, bool optional, ice_error *err) {
   const ice_issm_file *file = &model->file;
-  const bool is_dirichlet = ice_field_table[import.id].rule == ICE_FINITE_OR_NAN;
+  const bool is_dirichlet = ice_rule_allows_nan(ice_field_table[import.id].rule);
   field_source *source = &model->sources[import.id];
   *source = (field_source){.import = import, .optional = optional};
   source->stored = ice_issm_field_named(file, import.record, !is_dirichlet, err);

@@ -22,10 +22,11 @@ static void add_gap(ice_packing *packing, const ice_dataset *dataset, double num
     packing->gaps[packing->n_gaps++] = as_stored(dataset, number);
 }
 
+const double ice_usual_gaps[] = {-9999,  -9999.9, -99999,      -999999,    -32767,
+                                 -32768, -2e9,    -2147483647, -2147483648};
+
 /* Integers may use their whole range, so theirs are guessed only if nothing else is known. */
 static void guess_gaps(ice_packing *packing, const ice_dataset *dataset, bool is_packed) {
-  static const double usual[] = {-9999,  -9999.9, -99999,      -999999,    -32767,
-                                 -32768, -2e9,    -2147483647, -2147483648};
   const bool has_integers = dataset->type == ICE_INTEGERS;
   const bool has_shorts = has_integers && dataset->bytes == 2;
   if (has_integers && packing->n_gaps > 0) return;
@@ -33,8 +34,8 @@ static void guess_gaps(ice_packing *packing, const ice_dataset *dataset, bool is
     add_gap(packing, dataset, has_shorts ? -32767 : -2147483647);
     return;
   }
-  for (int i = 0; i < ICE_COUNT(usual) && packing->wrap == 0; i++)
-    add_gap(packing, dataset, usual[i]);
+  for (int i = 0; i < ICE_USUAL_GAPS && packing->wrap == 0; i++)
+    add_gap(packing, dataset, ice_usual_gaps[i]);
   if (has_shorts) {
     add_gap(packing, dataset, INT16_MAX);
     add_gap(packing, dataset, UINT16_MAX);

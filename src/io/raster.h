@@ -14,6 +14,10 @@ typedef struct {
   bool reversed; /* the file has them descending */
 } ice_grid_axis;
 
+/* Numbers that files use for missing data, often without saying so. */
+enum { ICE_USUAL_GAPS = 9 };
+extern const double ice_usual_gaps[ICE_USUAL_GAPS];
+
 /* From stored numbers to values. */
 typedef struct {
   double gaps[24]; /* stored numbers that mean none */

@@ -156,6 +156,7 @@ static bool obeys(ice_value_rule rule, double value) {
   case ICE_NOT_NEGATIVE: return isfinite(value) && value >= 0;
   case ICE_POSITIVE: return isfinite(value) && value > 0;
   case ICE_FINITE_OR_NAN: return !isinf(value);
+  case ICE_NOT_NEGATIVE_OR_NAN: return !isinf(value) && !(value < 0);
   default: return isfinite(value);
   }
 }
@@ -165,7 +166,9 @@ ice_status ice_mesh_check_field(const ice_mesh *mesh, ice_field_id id, const cha
   static const char *const wanted[] = {[ICE_FINITE] = "a finite value",
                                        [ICE_NOT_NEGATIVE] = "a finite value of 0 or more",
                                        [ICE_POSITIVE] = "a finite value above 0",
-                                       [ICE_FINITE_OR_NAN] = "a finite value, or NaN where free"};
+                                       [ICE_FINITE_OR_NAN] = "a finite value, or NaN where free",
+                                       [ICE_NOT_NEGATIVE_OR_NAN] =
+                                           "a finite value of 0 or more, or NaN where free"};
   const ice_field *field = &mesh->fields[id];
   const ice_field_info *info = &ice_field_table[id];
   if (field->location == ICE_ABSENT) return ICE_OK;

@@ -5,7 +5,15 @@
 #include "base/units.h"
 #include "physics/field.h"
 
-typedef enum { ICE_FINITE, ICE_NOT_NEGATIVE, ICE_POSITIVE, ICE_FINITE_OR_NAN } ice_value_rule;
+typedef enum {
+  ICE_FINITE,
+  ICE_NOT_NEGATIVE,
+  ICE_POSITIVE,
+  ICE_FINITE_OR_NAN,
+  ICE_NOT_NEGATIVE_OR_NAN
+} ice_value_rule;
+
+static inline bool ice_rule_allows_nan(ice_value_rule rule) { return rule >= ICE_FINITE_OR_NAN; }
 
 typedef struct {
   const char *name; /* in files and in expressions */

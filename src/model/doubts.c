@@ -12,22 +12,27 @@
 
 static void warn_of_geometry(const ice_deck *deck, const ice_mesh *mesh) {
   const ice_field *fields = mesh->fields;
-  /* A stored level set overrules the bed, which then plays no part. */
-  const bool bed_counts =
-      fields[ICE_BED].location != ICE_ABSENT && mesh->derived[ICE_OCEAN_LEVELSET];
-  double thickest = -1, mismatch = 0, sunk = 0; /* [m] */
-#pragma omp parallel for reduction(max : thickest, mismatch, sunk)
+  /* A stored level set overrules the bed, and a grounding line that moves overrules the base. */
+  const bool bed_counts = fields[ICE_BED].location != ICE_ABSENT &&
+                          mesh->derived[ICE_OCEAN_LEVELSET] &&
+                          !(deck->time.evolves && deck->grounding_line_moves);
+  double thickest = -1, mismatch = 0, sunk = 0, raised = 0; /* [m] */
+#pragma omp parallel for reduction(max : thickest, mismatch, sunk, raised)
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
     if (!ice_node_has_ice(fields, v)) continue;
     const double thickness = ice_field_at(&fields[ICE_THICKNESS], v);
     const double base = ice_field_at(&fields[ICE_BASE], v);
     thickest = fmax(thickest, thickness);
     mismatch = fmax(mismatch, fabs(ice_field_at(&fields[ICE_SURFACE], v) - base - thickness));
-    if (bed_counts) sunk = fmax(sunk, ice_field_at(&fields[ICE_BED], v) - base);
+    if (!bed_counts) continue;
+    const double gap = base - ice_field_at(&fields[ICE_BED], v);
+    sunk = fmax(sunk, -gap);
+    if (ice_field_at(&fields[ICE_OCEAN_LEVELSET], v) > 0) raised = fmax(raised, gap);
   }
   ice_comm_max_real(mesh->comm, &thickest, 1);
   ice_comm_max_real(mesh->comm, &mismatch, 1);
   ice_comm_max_real(mesh->comm, &sunk, 1);
+  ice_comm_max_real(mesh->comm, &raised, 1);
   const ice_range x = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->x});
   const ice_range y = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->y});
   const double span = fmax(x.most - x.least, y.most - y.least);
@@ -46,10 +51,12 @@ static void warn_of_geometry(const ice_deck *deck, const ice_mesh *mesh) {
     ice_warn("%s: surface less base differs from thickness by up to %.3g m, and all three are used "
              "as given; set geometry.surface or geometry.base to auto to have it derived",
              deck->path, mismatch);
-  if (sunk > ICE_SURVEY_PRECISION)
-    ice_warn("%s: the base of the ice lies up to %.3g m below the bed, and both are used as they "
-             "are; set geometry.base and geometry.surface to auto to rest the ice on the bed",
-             deck->path, sunk);
+  if (fmax(sunk, raised) > ICE_SURVEY_PRECISION)
+    ice_warn(
+        "%s: the base of %s ice lies up to %.3g m %s the bed, and both are used as they are; set "
+        "geometry.base and geometry.surface to auto to rest the ice on the bed",
+        deck->path, sunk > raised ? "the" : "grounded", fmax(sunk, raised),
+        sunk > raised ? "below" : "above");
 }
 
 /* Whatever n is, real ice bears tens of kPa at a usual strain rate. A softness A in place of B, or
@@ -103,6 +110,14 @@ static void warn_of_lost_conditions(const ice_deck *deck) {
   }
 }
 
+static void warn_of_empty_boundaries(const ice_deck *deck, const ice_mesh *mesh) {
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+    if (!c->inherited && ice_mesh_boundary(mesh, c->name)->count == 0)
+      ice_warn("%s: the mesh's boundary %s has no edges, so its condition has no effect; check how "
+               "they were chosen",
+               deck->path, c->name);
+}
+
 static bool depends_on_time(const ice_problem *problem) {
   const ice_source *source = NULL;
   for (int i = 0; (source = ice_deck_source(&problem->deck, i)); i++)
@@ -134,6 +149,16 @@ static void warn_of_missing_end(const ice_problem *problem) {
   free(idle);
 }
 
+static void warn_of_missing_start(const ice_problem *problem) {
+  const ice_deck *deck = &problem->deck;
+  const double stored = problem->stored_year;
+  if (deck->time.evolves && !ice_deck_sets(deck, "time.start") && stored != 0 &&
+      stored * deck->year < deck->time.end)
+    ice_warn("%s: the run starts in year 0, though its mesh holds the state of year %.10g; set "
+             "time.start to the one that you mean",
+             deck->path, stored);
+}
+
 void ice_warn_of_doubts(const ice_problem *problem) {
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
@@ -141,7 +166,9 @@ void ice_warn_of_doubts(const ice_problem *problem) {
   warn_of_hardness(deck, mesh);
   warn_of_friction(deck, mesh);
   warn_of_lost_conditions(deck);
+  warn_of_empty_boundaries(deck, mesh);
   warn_of_missing_end(problem);
+  warn_of_missing_start(problem);
   const char *idle = ice_deck_idle_definition(deck);
   if (idle)
     ice_warn("%s: no expression uses define.%s, so setting it has no effect; check its spelling",

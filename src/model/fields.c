@@ -1,5 +1,6 @@
 #include "model/fields.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "io/raster.h"
 #include "mesh/check.h"
@@ -39,11 +40,29 @@ ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err)
   return err->status;
 }
 
+static bool looks_like_gap(double value) {
+  for (int i = 0; i < ICE_USUAL_GAPS; i++)
+    if (fabs(value / ice_usual_gaps[i] - 1) < 1e-7) return true;
+  return isfinite(value) && fabs(value) >= 1e30;
+}
+
+static void warn_of_gaps(const ice_mesh *mesh, ice_field_id id, const char *file, double year) {
+  if (!mesh->fields[id].values || mesh->derived[id]) return;
+  const ice_range range = ice_mesh_range(mesh, &mesh->fields[id]);
+  const double unit = ice_unit_bare_factor(ice_field_table[id].quantity, year);
+  const double extreme = (looks_like_gap(range.least / unit) ? range.least : range.most) / unit;
+  if (looks_like_gap(extreme))
+    ice_warn("%s: %s has the value %g, which often marks missing data but is used as it is; if it "
+             "is a gap, give the variable that _FillValue",
+             file, ice_field_table[id].name, extreme);
+}
+
 ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
     const ice_source *source = &deck->fields[id];
     const char *file = source->kind == ICE_SOURCE_FILE ? source->file : deck->mesh.file;
-    if (!ice_source_reads(source, id)) ice_mesh_check_field(mesh, id, file, deck->year, err);
+    if (!ice_source_reads(source, id) && !ice_mesh_check_field(mesh, id, file, deck->year, err))
+      warn_of_gaps(mesh, id, file, deck->year);
     ice_mesh_compact_field(mesh, id);
   }
   return err->status;

@@ -1,5 +1,6 @@
 #include "model/geometry.h"
 
+#include "base/log.h"
 #include "model/formula.h"
 #include "physics/glacier.h"
 
@@ -50,16 +51,6 @@ static const struct {
     {{ICE_OCEAN_LEVELSET, {ICE_THICKNESS, ICE_BASE}, held_up}, ICE_FIELDS},
 };
 
-void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh) {
-  if (!ice_deck_sets(deck, "geometry") && !ice_deck_sets(deck, "constants") && !deck->mesh.refine)
-    return;
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (mesh->derived[id] && !ice_source_reads(&deck->fields[id], id)) {
-      ice_field_free(&mesh->fields[id]);
-      mesh->derived[id] = false;
-    }
-}
-
 ice_status ice_geometry_check_given(const bool given[ICE_FIELDS], const char *source,
                                     ice_error *err) {
   const bool has_underside = given[ICE_BED] || given[ICE_BASE];
@@ -80,14 +71,64 @@ const ice_derivation *ice_geometry_derivation(const bool given[ICE_FIELDS], ice_
   return NULL;
 }
 
+static double derived_at(const ice_mesh *mesh, const ice_physics *physics,
+                         const ice_derivation *derivation, ice_global v) {
+  const ice_field *fields = mesh->fields;
+  return derivation->rule(physics, ice_field_at(&fields[derivation->inputs[0]], v),
+                          ice_field_at(&fields[derivation->inputs[1]], v),
+                          ice_field_at(&fields[ICE_SEA_LEVEL], v));
+}
+
 void ice_geometry_derive(ice_mesh *mesh, const ice_physics *physics,
                          const ice_derivation *derivation) {
-  const ice_field *fields = mesh->fields;
   double *values = ice_mesh_new_field(mesh, derivation->result, ICE_AT_NODES);
 #pragma omp parallel for
   for (ice_global v = 0; v < mesh->nodes.count; v++)
-    values[v] = derivation->rule(physics, ice_field_at(&fields[derivation->inputs[0]], v),
-                                 ice_field_at(&fields[derivation->inputs[1]], v),
-                                 ice_field_at(&fields[ICE_SEA_LEVEL], v));
+    values[v] = derived_at(mesh, physics, derivation, v);
   mesh->derived[derivation->result] = true;
+}
+
+/* How far a stored field is from what the other stored ones give [m]; 0 if they cannot tell. */
+static double departure(const ice_mesh *mesh, const ice_physics *physics, ice_field_id id) {
+  const ice_field *fields = mesh->fields;
+  bool given[ICE_FIELDS];
+  for (ice_field_id i = 0; i < ICE_FIELDS; i++) given[i] = fields[i].location && !mesh->derived[i];
+  const ice_derivation *derivation = ice_geometry_derivation(given, id);
+  if (!derivation || fields[ICE_SEA_LEVEL].location == ICE_AT_FACES) return 0;
+  const ice_field_id read[] = {id, derivation->inputs[0], derivation->inputs[1]};
+  for (int i = 0; i < ICE_COUNT(read); i++)
+    if (fields[read[i]].location == ICE_ABSENT || fields[read[i]].location == ICE_AT_FACES)
+      return 0;
+  double most = 0;
+#pragma omp parallel for reduction(max : most)
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    most =
+        fmax(most, fabs(ice_field_at(&fields[id], v) - derived_at(mesh, physics, derivation, v)));
+  ice_comm_max_real(mesh->comm, &most, 1);
+  return most;
+}
+
+/* It cannot be told whether the derived field was edited or what it follows from, hence a warning.
+ */
+static bool was_edited(const ice_deck *deck, const ice_mesh *mesh) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const double metres = mesh->derived[id] ? departure(mesh, &deck->physics, id) : 0;
+    if (metres <= ICE_SURVEY_PRECISION) continue;
+    ice_warn("%s: %s is marked as derived, but is up to %.3g m from what the other fields give, so "
+             "it is worked out anew; to keep it, delete its attribute 'derived'",
+             deck->mesh.file, ice_field_table[id].name, metres);
+    return true;
+  }
+  return false;
+}
+
+void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh) {
+  if (!ice_deck_sets(deck, "geometry") && !ice_deck_sets(deck, "constants") &&
+      !was_edited(deck, mesh) && !deck->mesh.refine)
+    return;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (mesh->derived[id] && !ice_source_reads(&deck->fields[id], id)) {
+      ice_field_free(&mesh->fields[id]);
+      mesh->derived[id] = false;
+    }
 }

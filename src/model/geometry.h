@@ -14,8 +14,8 @@ typedef struct {
   double (*rule)(const ice_physics *physics, double first, double second, double sea_level);
 } ice_derivation;
 
-/* Drops the fields that an earlier run derived, if this deck changes what they followed from. One
- * that the deck's own expression for it reads is kept. */
+/* Collective. Drops the fields that an earlier run derived, if this deck or an edit of the file
+ * changes what they followed from. One that the deck's own expression for it reads is kept. */
 void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh);
 
 /* Refuses a set of given fields from which the rest cannot be derived. */

@@ -89,6 +89,7 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
   if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
     ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
   if (!err->status) problem->size = estimate_size(&problem->deck, &header);
+  problem->stored_year = header.last_year;
   free(header.deck);
   return ice_agree(comm, err);
 }

@@ -20,6 +20,7 @@ typedef struct {
   ice_mesh mesh;
   ice_series_table *series; /* see series.h */
   bool keeps_forcing;
+  double stored_year; /* of the state in the mesh file, or 0 */
 } ice_problem;
 
 /* What a command line says of a problem. */

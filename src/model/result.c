@@ -6,9 +6,8 @@ void ice_result_fetch(const ice_simulation *sim, const ice_vec2 *vectors,
                       const ice_vec2f *short_vectors, double **x, double **y) {
   const ice_local count = sim->domain.n_owned;
   const size_t size = short_vectors ? sizeof *short_vectors : sizeof *vectors;
-  void *copy = ice_alloc(count, size);
-  sim->system.backend->copy(sim->system.op, copy,
-                            short_vectors ? (const void *)short_vectors : vectors, count * size);
+  void *copy = ice_system_download(
+      &sim->system, short_vectors ? (const void *)short_vectors : vectors, count, size);
   const ice_vec2 *wide = copy;
   const ice_vec2f *narrow = copy;
   double *xs = ice_alloc(count, sizeof *xs), *ys = ice_alloc(count, sizeof *ys);

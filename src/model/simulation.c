@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "domain/overlap.h"
 #include "domain/tiles.h"
 #include "model/budget.h"
 #include "model/equations.h"
@@ -16,6 +17,8 @@ ice_status ice_simulation_share_out(ice_simulation *sim, const ice_problem *prob
   const int64_t tile_size = problem->deck.solver.tile_size;
   ice_domain_create(&sim->domain, &problem->mesh,
                     ice_first_tile_size(processor->backend, tile_size));
+  const char *file = problem->deck.mesh.file; /* the meshes that we make need no check */
+  if (file && ice_domain_check_overlaps(&sim->domain, file, err)) return err->status;
   if (ice_plan_tiles(&sim->plan, processor->backend, &processor->device, &sim->domain, tile_size,
                      err))
     return err->status;

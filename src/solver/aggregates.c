@@ -2,13 +2,6 @@
 
 #include "base/memory.h"
 
-ice_global *ice_rank_starts(const ice_comm *comm, int64_t count) {
-  ice_global *first = ice_alloc(comm->size + 1, sizeof *first);
-  ice_comm_gather(comm, &count, sizeof count, first + 1);
-  for (int r = 0; r < comm->size; r++) first[r + 1] += first[r];
-  return first;
-}
-
 /* The highest open claim wins in each round, so this ends. It takes about ten. */
 static void choose_roots(ice_aggregation *job, ice_system *system, const ice_halo *halo) {
   const ice_local n_rows = job->a.n_rows;
@@ -20,13 +13,12 @@ static void choose_roots(ice_aggregation *job, ice_system *system, const ice_hal
     ice_halo_update(system, halo, job->nearby, sizeof *job->nearby);
     ICE_EACH(system, settle_claim, job, n_rows);
 
-    ice_local flags[2] = {0, 0}; /* the second says that the processor still works */
-    system->backend->copy(system->op, flags, job->undecided, sizeof *flags);
-    flags[1] = job->undecided != NULL;
+    ice_local some_open = 0;
+    system->backend->copy(system->op, &some_open, job->undecided, sizeof some_open);
+    int64_t reports[] = {some_open, !job->undecided}; /* and whether the processor has failed */
     ice_system_release(system, job->undecided);
-    int64_t state = flags[1] ? flags[0] : 2;
-    ice_comm_max(system->comm, &state, 1);
-    undecided = state == 1;
+    ice_comm_max(system->comm, reports, ICE_COUNT(reports));
+    undecided = reports[0] && !reports[1];
   }
   ice_system_release(system, job->nearby);
 }
@@ -49,7 +41,7 @@ ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
   choose_roots(&job, system, halo);
 
   ICE_EACH(system, count_root, &job, n_rows);
-  ice_global *first_name = ice_rank_starts(
+  ice_global *first_name = ice_comm_starts(
       system->comm, system->backend->algebra->running_sum(system->op, job.joined_before, n_rows));
   job.first_name = (ice_local)first_name[system->comm->rank];
   ICE_EACH(system, name_root, &job, n_rows);

@@ -15,7 +15,4 @@ ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
                                  const ice_matrix *a, ice_global first, ice_error *err);
 void ice_aggregates_free(ice_aggregates *aggregates, const ice_system *system);
 
-/* Collective. For each rank the sum of the counts of those before it, and then the total. */
-ice_global *ice_rank_starts(const ice_comm *comm, int64_t count);
-
 #endif

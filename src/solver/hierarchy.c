@@ -17,7 +17,7 @@ ice_status ice_hierarchy_create(ice_hierarchy *hierarchy, ice_system *system, ic
   const ice_local n_rows = system->domain->n_owned;
   *hierarchy = (ice_hierarchy){
       .system = system,
-      .finest = {.first = ice_rank_starts(system->comm, n_rows),
+      .finest = {.first = ice_comm_starts(system->comm, n_rows),
                  .inverse = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE)),
                  /* A triangle has three corners, so its matrix is at most thrice its diagonal. */
                  .top = 3},

@@ -44,6 +44,10 @@ def refusal_of(request, refusal):
         ("rheology:", "constants: {ice_density: 1100}\nrheology:", r": .*no ice could float"),
         ("west", "wets", r":5: .*no such boundary; did you mean 'west'"),
         ("vx: 300", "vx: 300 / y", r":5: boundaries.west.vx is not finite at x = 0, y = 0"),
+        ("rheology:", "time: {start: 2015-01-01}\nrheology:", r":3: .*there is a date; write a "),
+        ("400", "'t > 2015-06-30 ? 1 : 2'", r":2: .*there is a date"),
+        ("rheology:", "fixed.thickness: -5\nrheology:", r":3: fixed.thickness: -5 is out of range"),
+        ("rheology:", "fixed.thickness: -x\nrheology:", r":3: fixed_thickness is -2000 at "),
         ("type: front", "type: frnot", r":8: .*did you mean 'front'"),
     ],
 )
@@ -84,6 +88,16 @@ def test_repeated_triangle_is_found_across_ranks():
     assert done.stderr.count("a triangle at vertex 42 ") == 1
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize(("name", "index", "value"), [("triangles", 14, [15, 16, 28]), ("x", 27, 65e3)])
+def test_overlapping_triangles_are_refused(name, index, value, ranks):
+    mesh = slab()
+    mesh[name][index] = value
+    done = icestream("run", write_mesh("mesh.h5", mesh), "-o", "out.nc", ranks=ranks, status=2)
+    assert done.stderr.count("error: mesh.h5: two triangles overlap along the edge from ") == 1
+    assert Path("out.nc").read_text() == "an earlier result"
+
+
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.999])
 def test_truncated_mesh_is_refused(refusal_of, share):
     path = write_mesh(Path("mesh.h5"), slab())
@@ -95,6 +109,17 @@ def test_result_may_not_replace_its_own_mesh(refusal):
     write_mesh("mesh.h5", slab())
     Path("link.h5").symlink_to("mesh.h5")
     assert "this is an input" in refusal("run", "mesh.h5", "-o", "link.h5")
+
+
+@pytest.mark.parametrize("option", ["--output=c.nc", "--set=output.summary=c.nc"])
+def test_output_may_not_replace_the_checkpoint_that_it_goes_on_from(shelf, refusal, option):
+    icestream("run", shelf, sets={"time.end": 1, "checkpoint.file": "c.nc"})
+    assert "this is an input" in refusal("run", shelf, "--restart=c.nc", option, "--set=time.end=2")
+
+
+def test_checkpoint_on_a_signal_may_not_replace_the_mesh(refusal):
+    write_mesh("out.checkpoint.nc", slab())
+    assert "a checkpoint would destroy" in refusal("run", "out.checkpoint.nc", "-o", "out.nc")
 
 
 @pytest.mark.parametrize("sets", [{"mesh.refine": 15}, {"mesh.rectangle.spacing": 0.01}])

@@ -94,3 +94,8 @@ def test_ranks_share_the_cores_out(shelf, ranks, binding):
 
 def test_omp_num_threads_is_respected(shelf):
     assert " 5 threads" in icestream("check", shelf, "--backend", "cpu", ranks=2, threads=5).stdout
+
+
+def test_summary_of_a_stopped_run_in_time_names_its_result():
+    summary = summarise(sets=AT_ONCE | {"time.end": 100}, status=75)
+    assert (summary["result"], summary["checkpoint"]) == ("out.nc", "out.checkpoint.nc")

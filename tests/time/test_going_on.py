@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from data.grids import plane, source, write_raster
 from evolving import STREAM, evolve
 from parallel.jobs import AT_ONCE, assert_same_bits, running
 from support import icestream, read, relative_difference
@@ -92,6 +93,17 @@ def test_a_checkpoint_of_another_experiment_is_refused(refusal, change):
     assert "out.checkpoint.nc" in refusal(
         "run", "deck.yaml", "-o", "out.nc", *RESTART, sets=sets | change
     )
+
+
+def test_a_checkpoint_knows_rasters_by_name_in_any_order(refusal):
+    write_raster(plane() / 1e5)
+    first, second = {"define.a": source()}, {"define.b": source()}
+    sets = {"forcing.basal_melt": "a * t - b * t", "time.end": 0.2}
+    sets["checkpoint.file"] = "out.checkpoint.nc"
+    evolve(STREAM, first | second | sets)
+    assert evolve(STREAM, second | first | sets | {"time.end": 0.4}, *RESTART).year[-1] == 0.4
+    other = second | first | sets | {"forcing.basal_melt": "b * t - a * t", "time.end": 0.6}
+    assert "another problem" in refusal("run", "deck.yaml", "-o", "out.nc", *RESTART, sets=other)
 
 
 def test_numbers_of_ranks_keep_the_bits(sets):
