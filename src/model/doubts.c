@@ -162,6 +162,11 @@ static void warn_of_missing_start(const ice_problem *problem) {
 void ice_warn_of_doubts(const ice_problem *problem) {
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
+  if (problem->outdated) /* it may be that field which was edited */
+    ice_warn(
+        "%s: %s is marked as derived but does not follow from the other fields, so it is worked "
+        "out anew; to keep it as it is, delete its attribute 'derived'",
+        deck->mesh.file, problem->outdated);
   warn_of_geometry(deck, mesh);
   warn_of_hardness(deck, mesh);
   warn_of_friction(deck, mesh);

@@ -1,6 +1,5 @@
 #include "model/geometry.h"
 
-#include "base/log.h"
 #include "model/formula.h"
 #include "physics/glacier.h"
 
@@ -108,24 +107,20 @@ static double departure(const ice_mesh *mesh, const ice_physics *physics, ice_fi
   return most;
 }
 
-/* It cannot be told whether the derived field was edited or what it follows from, hence a warning.
- */
-static bool was_edited(const ice_deck *deck, const ice_mesh *mesh) {
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    const double metres = mesh->derived[id] ? departure(mesh, &deck->physics, id) : 0;
-    if (metres <= ICE_SURVEY_PRECISION) continue;
-    ice_warn("%s: %s is marked as derived, but is up to %.3g m from what the other fields give, so "
-             "it is worked out anew; to keep it, delete its attribute 'derived'",
-             deck->mesh.file, ice_field_table[id].name, metres);
-    return true;
-  }
-  return false;
+static bool changes_geometry(const ice_deck *deck) {
+  return ice_deck_sets(deck, "geometry") || ice_deck_sets(deck, "constants");
 }
 
-void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh) {
-  if (!ice_deck_sets(deck, "geometry") && !ice_deck_sets(deck, "constants") &&
-      !was_edited(deck, mesh) && !deck->mesh.refine)
-    return;
+const char *ice_geometry_find_edit(const ice_deck *deck, const ice_mesh *mesh) {
+  if (changes_geometry(deck)) return NULL;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (mesh->derived[id] && departure(mesh, &deck->physics, id) > ICE_SURVEY_PRECISION)
+      return ice_field_table[id].name;
+  return NULL;
+}
+
+void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh, bool is_edited) {
+  if (!changes_geometry(deck) && !deck->mesh.refine && !is_edited) return;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (mesh->derived[id] && !ice_source_reads(&deck->fields[id], id)) {
       ice_field_free(&mesh->fields[id]);

@@ -14,9 +14,13 @@ typedef struct {
   double (*rule)(const ice_physics *physics, double first, double second, double sea_level);
 } ice_derivation;
 
-/* Collective. Drops the fields that an earlier run derived, if this deck or an edit of the file
- * changes what they followed from. One that the deck's own expression for it reads is kept. */
-void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh);
+/* Collective. The name of a stored field that is marked as derived, but does not follow from the
+ * other stored ones. NULL if there is none, or if the deck changes the geometry anyway. */
+const char *ice_geometry_find_edit(const ice_deck *deck, const ice_mesh *mesh);
+
+/* Drops the fields that an earlier run derived, if this deck or an edit of the file changes what
+ * they followed from. One that the deck's own expression for it reads is kept. */
+void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh, bool is_edited);
 
 /* Refuses a set of given fields from which the rest cannot be derived. */
 ice_status ice_geometry_check_given(const bool given[ICE_FIELDS], const char *source,

@@ -129,7 +129,8 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   ice_mesh *mesh = &problem->mesh;
   if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
   mesh->time = deck->time.start;
-  ice_geometry_drop_stale(deck, mesh);
+  problem->outdated = ice_geometry_find_edit(deck, mesh);
+  ice_geometry_drop_stale(deck, mesh, problem->outdated != NULL);
   if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err) ||
       ice_series_find(problem, err) || ice_fields_check_stored(deck, mesh, err))
     return err->status;

@@ -20,7 +20,8 @@ typedef struct {
   ice_mesh mesh;
   ice_series_table *series; /* see series.h */
   bool keeps_forcing;
-  double stored_year; /* of the state in the mesh file, or 0 */
+  const char *outdated; /* a derived field that an edit of the mesh file left behind, or NULL */
+  double stored_year;   /* of the state in the mesh file, or 0 */
 } ice_problem;
 
 /* What a command line says of a problem. */
