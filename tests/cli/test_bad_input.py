@@ -89,7 +89,9 @@ def test_repeated_triangle_is_found_across_ranks():
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
-@pytest.mark.parametrize(("name", "index", "value"), [("triangles", 14, [15, 16, 28]), ("x", 27, 65e3)])
+@pytest.mark.parametrize(
+    ("name", "index", "value"), [("triangles", 14, [15, 16, 28]), ("x", 27, 65e3)]
+)
 def test_overlapping_triangles_are_refused(name, index, value, ranks):
     mesh = slab()
     mesh[name][index] = value
