@@ -4,7 +4,12 @@
 
 void ice_series_free(ice_series *series) {
   free(series->times);
+  free(series->records);
   *series = (ice_series){0};
+}
+
+int64_t ice_series_record(const ice_series *series, int64_t entry) {
+  return series->records ? series->records[entry] : entry;
 }
 
 ice_bracket ice_series_at(const ice_series *series, double time) {

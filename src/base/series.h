@@ -6,16 +6,20 @@
 #include "base/types.h"
 
 typedef struct {
-  int64_t count; /* under 2 for what does not vary */
-  double *times; /* ascending [s]; two that are equal make a jump */
-  int64_t width; /* how many values a record has, if it is stored on a mesh */
-  bool holds;    /* values stay as they are until the next time, and jump there */
-  bool by_root;  /* it is their square roots that change linearly */
+  int64_t count;    /* of entries; under 2 for what does not vary */
+  double *times;    /* ascending [s]; two that are equal make a jump */
+  int64_t *records; /* the file's record for each entry, or NULL if they are numbered alike */
+  int64_t width;    /* how many values a record has, if it is stored on a mesh */
+  bool holds;       /* values stay as they are until the next time, and jump there */
+  bool by_root;     /* it is their square roots that change linearly */
 } ice_series;
 
 void ice_series_free(ice_series *series);
 
-/* The two records that make up the values at some time. */
+/* The file's record behind an entry. One record may stand behind many. */
+int64_t ice_series_record(const ice_series *series, int64_t entry);
+
+/* The two entries that make up the values at some time. */
 typedef struct {
   int64_t earlier, later;
   double weight; /* of the later one; if it is 0, they are the same */
