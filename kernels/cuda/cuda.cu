@@ -105,11 +105,15 @@ ice_status finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err
 
 void begin_recording(ice_operator *op) {
   ICE_CUDA(op, cudaStreamBeginCapture(op->stream, cudaStreamCaptureModeRelaxed));
+  op->is_capturing = !op->fault.status;
 }
 
 /* Changing the kernels and arguments of the last recording costs far less than making a new one.
  * Each is a chain of kernels, so that can be done if the two are of one length. */
 void end_recording(ice_operator *op) {
+  /* Ending a capture that never began would leave an error for the first launch after recover(). */
+  if (!op->is_capturing) return;
+  op->is_capturing = false;
   cudaGraph_t graph = nullptr;
   if (!ice_cuda_ok(cudaStreamEndCapture(op->stream, &graph), "recording work", &op->fault)) return;
   size_t length = 0;
@@ -138,9 +142,7 @@ void mark(ice_operator *op) { ICE_CUDA(op, cudaEventRecord(op->mark, op->stream)
 
 void wait_for_mark(ice_operator *op) { ICE_CUDA(op, cudaEventSynchronize(op->mark)); }
 
-ice_usage usage(const ice_operator *op) {
-  return {op->bytes_per_sweep, ice_cuda_pool_bytes(op, cudaMemPoolAttrReservedMemHigh)};
-}
+ice_usage usage(const ice_operator *op) { return {op->bytes_per_sweep, ice_cuda_peak_bytes(op)}; }
 
 } // namespace
 

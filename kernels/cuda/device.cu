@@ -42,25 +42,31 @@ ice_status ice_cuda_open(const ice_comm *comm, ice_device *device, ice_error *er
 }
 
 /* Coarse levels take and give back hundreds of arrays. A pool does that without stopping the GPU.
- */
+ * Some virtual GPUs have no pools. */
 void ice_cuda_open_pool(ice_operator *op) {
   cudaMemPoolProps properties = {};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
   uint64_t keep = UINT64_MAX;
   ICE_CUDA(op, cudaGetDevice(&properties.location.id));
+  int has_pools = 0;
+  ICE_CUDA(op, cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported,
+                                      properties.location.id));
+  if (!has_pools) return;
   ICE_CUDA(op, cudaMemPoolCreate(&op->pool, &properties));
   ICE_CUDA(op, cudaMemPoolSetAttribute(op->pool, cudaMemPoolAttrReleaseThreshold, &keep));
 }
 
-double ice_cuda_pool_bytes(const ice_operator *op, cudaMemPoolAttr which) {
-  uint64_t bytes = 0;
-  return op->pool && cudaMemPoolGetAttribute(op->pool, which, &bytes) == cudaSuccess ? (double)bytes
-                                                                                     : 0;
+/* A pool reserves more than it hands out. */
+double ice_cuda_peak_bytes(const ice_operator *op) {
+  uint64_t reserved = 0;
+  if (op->pool) (void)cudaMemPoolGetAttribute(op->pool, cudaMemPoolAttrReservedMemHigh, &reserved);
+  return fmax((double)reserved, op->most_bytes_in_use);
 }
 
 void *ice_cuda_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size) {
   if (op->fault.status) return nullptr;
+  if (kind == ICE_WORKING_MEMORY && !op->pool) kind = ICE_EXPORTED_MEMORY;
   const size_t bytes = (size_t)ice_max(count, 1) * size;
   void *memory = nullptr;
   const cudaError_t result = kind == ICE_WORKING_MEMORY
@@ -72,8 +78,7 @@ void *ice_cuda_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, s
     ice_fail(&op->fault, ICE_SYSTEM_FAULT,
              "the GPU ran out of memory: %s more were wanted, on top of %s; use more GPUs, "
              "solver.method pt, or a smaller mesh.refine",
-             ice_bytes((double)bytes).text,
-             ice_bytes(ice_cuda_pool_bytes(op, cudaMemPoolAttrUsedMemCurrent)).text);
+             ice_bytes((double)bytes).text, ice_bytes(op->bytes_in_use).text);
   }
   if (!ice_cuda_ok(result, "allocating memory", &op->fault)) return nullptr;
   if (kind == ICE_STAGING_MEMORY)
@@ -82,7 +87,9 @@ void *ice_cuda_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, s
     ICE_CUDA(op, cudaMemsetAsync(memory, 0, bytes, op->stream));
   op->allocations =
       (ice_allocation *)ice_resize(op->allocations, op->n_allocations + 1, sizeof *op->allocations);
-  op->allocations[op->n_allocations++] = {memory, kind};
+  op->allocations[op->n_allocations++] = {memory, bytes, kind};
+  if (kind != ICE_STAGING_MEMORY) op->bytes_in_use += (double)bytes;
+  op->most_bytes_in_use = fmax(op->most_bytes_in_use, op->bytes_in_use);
   return memory;
 }
 
@@ -95,13 +102,14 @@ void ice_cuda_release(ice_operator *op, void *memory) {
                 : a->kind == ICE_EXPORTED_MEMORY ? cudaFree(memory)
                                                  : cudaFreeHost(memory),
                 "freeing memory", &op->fault);
+    if (a->kind != ICE_STAGING_MEMORY) op->bytes_in_use -= (double)a->bytes;
     *a = op->allocations[--op->n_allocations];
     return;
   }
 }
 
 static void queue_copy(ice_operator *op, void *to, const void *from, size_t bytes) {
-  if (bytes) ICE_CUDA(op, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, op->stream));
+  ICE_CUDA(op, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, op->stream));
 }
 
 static bool is_pageable(ice_operator *op, const void *memory) {
@@ -138,9 +146,15 @@ static void download_in_pieces(ice_operator *op, char *to, const char *from, int
 }
 
 void ice_cuda_copy(ice_operator *op, void *to, const void *from, size_t bytes) {
-  const bool is_large = bytes >= 2 * PIECE;
-  const bool up = is_large && is_pageable(op, from), down = is_large && is_pageable(op, to);
+  if (bytes == 0) return;
+  const bool up = is_pageable(op, from), down = is_pageable(op, to);
   if (!up && !down) return queue_copy(op, to, from, bytes);
+  if (bytes < 2 * PIECE) {
+    /* CUDA says only that such a copy might wait, and the caller reads or frees its side next. */
+    queue_copy(op, to, from, bytes);
+    ICE_CUDA(op, cudaStreamSynchronize(op->stream));
+    return;
+  }
   if (!op->staging) op->staging = (char *)ice_cuda_allocate(op, ICE_STAGING_MEMORY, 2, PIECE);
   (up ? upload_in_pieces : download_in_pieces)(op, (char *)to, (const char *)from, (int64_t)bytes);
 }

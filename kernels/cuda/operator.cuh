@@ -16,6 +16,7 @@ extern "C" {
 
 struct ice_allocation {
   void *memory;
+  size_t bytes;
   ice_memory_kind kind;
 };
 
@@ -24,9 +25,11 @@ struct ice_operator {
   bool ran_out;    /* whether that is only a want of memory */
   cudaStream_t stream;
   cudaEvent_t mark;
+  bool is_capturing; /* whether the stream's work goes into a recording */
   cudaGraphExec_t recording;
-  size_t n_recorded; /* kernels in it */
-  cudaMemPool_t pool;
+  size_t n_recorded;                      /* kernels in it */
+  cudaMemPool_t pool;                     /* null on a GPU that has none */
+  double bytes_in_use, most_bytes_in_use; /* of the GPU's own memory */
   ice_allocation *allocations;
   int n_allocations;
   char *staging; /* for large copies, once there has been one */
@@ -55,7 +58,7 @@ void ice_launch(ice_operator *op, void (*kernel)(Parameters...), int64_t blocks,
 /* device.cu: the entries of ice_backend that know nothing of ice. */
 ice_status ice_cuda_open(const ice_comm *comm, ice_device *device, ice_error *err);
 void ice_cuda_open_pool(ice_operator *op);
-double ice_cuda_pool_bytes(const ice_operator *op, cudaMemPoolAttr which);
+double ice_cuda_peak_bytes(const ice_operator *op);
 void *ice_cuda_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size);
 void ice_cuda_release(ice_operator *op, void *memory);
 void ice_cuda_copy(ice_operator *op, void *to, const void *from, size_t bytes);

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdio.h>
 
@@ -28,6 +29,8 @@ static ice_status open_gpu(ice_processor *processor, const ice_comm *comm, const
   if (deck->run.shared_memory_limit)
     device->shared_bytes = ice_min(device->shared_bytes, deck->run.shared_memory_limit);
   processor->sharers = count_sharers(comm, device->identity);
+  processor->most_sharers = processor->sharers;
+  ice_comm_max(comm, &processor->most_sharers, 1);
   processor->direct_halos =
       deck->run.cuda_aware_mpi == ICE_SWITCH_ON ||
       (deck->run.cuda_aware_mpi == ICE_SWITCH_AUTO && ice_comm_is_cuda_aware());
@@ -36,7 +39,7 @@ static ice_status open_gpu(ice_processor *processor, const ice_comm *comm, const
 
 ice_status ice_processor_open(ice_processor *processor, const ice_comm *comm, const ice_deck *deck,
                               ice_error *err) {
-  *processor = (ice_processor){.sharers = 1, .direct_halos = true};
+  *processor = (ice_processor){.sharers = 1, .most_sharers = 1, .direct_halos = true};
   switch (deck->run.backend) {
   case ICE_BACKEND_REFERENCE: return open_backend(processor, &ice_backend_reference, comm, err);
   case ICE_BACKEND_CPU: return open_backend(processor, &ice_backend_cpu, comm, err);
@@ -61,4 +64,8 @@ void ice_processor_announce(const ice_processor *processor, const ice_comm *comm
             !processor->backend->queues_work ? ""
             : processor->direct_halos        ? "; halos go through CUDA-aware MPI"
                                              : "; halos go through pinned memory");
+  if (processor->most_sharers > 1)
+    ice_warn("%s ranks share one GPU and take turns on it, which can be many times slower than one "
+             "rank; start a rank for each GPU, as sbatch --gpus-per-task=1 does",
+             ice_count(processor->most_sharers).text);
 }

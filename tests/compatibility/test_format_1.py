@@ -136,7 +136,7 @@ def test_checkpoint_in_time_goes_on_in_the_stored_result(sets, ranks):
         file["thickness"][kept.sum() :] = 0
     done = icestream("run", "thinning.yaml", "--restart", checkpoint, sets=sets, ranks=ranks)
     assert "Going on from" in done.stdout
-    assert "warning" not in done.stderr
+    assert done.stderr.count("warning") == done.stderr.count("ranks share one GPU")
     assert_holds_all_of(result, result, 1e-6)
     assert np.array_equal(*(contents(path)["vx"][0][kept] for path in (result, STORED / result)))
 
