@@ -1,5 +1,5 @@
 add_library(ice_io STATIC
-            calendar.c compare.c draft.c format.c history.c input.c layout.c mapping.c output.c
+            calendar.c compare.c compare_fields.c compare_totals.c draft.c format.c history.c input.c layout.c mapping.c output.c
             restart.c result_file.c steps.c time_axis.c
             dataset.c dataset_hdf5.c raster.c raster_axes.c raster_gaps.c raster_sample.c
             gmsh_cursor.c gmsh_file.c gmsh_read.c

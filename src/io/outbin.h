@@ -34,6 +34,9 @@ typedef struct {
   int64_t size; /* of the file up to its end; 0 if the file is of another kind */
 } ice_outbin_steps;
 
+/* The first record of a run in time that icestream wrote. */
+#define ICE_OUTBIN_FINGERPRINT "IcestreamFingerprint"
+
 /* Those up to the time `latest`. */
 ice_outbin_steps ice_outbin_finished(ice_mapping file, double latest);
 
@@ -42,7 +45,7 @@ typedef struct {
   int64_t length;
 } ice_outbin_field;
 
-/* The last step of a field. A file that is not whole is refused. */
+/* The last step of a field, or of a total. A file that is not whole is refused. */
 ice_outbin_field ice_outbin_find(ice_mapping file, const char *path, const char *name,
                                  ice_error *err);
 

@@ -63,7 +63,8 @@ ice_outbin_field ice_outbin_find(ice_mapping file, const char *path, const char 
                path, offset);
       return (ice_outbin_field){0};
     }
-    if (found.type == ICE_OUTBIN_MATRIX && found.columns == 1 && strcmp(found.name, name) == 0)
+    const bool has_reals = found.type == ICE_OUTBIN_MATRIX || found.type == ICE_OUTBIN_REALS;
+    if (has_reals && found.columns == 1 && strcmp(found.name, name) == 0)
       field = (ice_outbin_field){found.values, found.rows};
   }
   return field;
