@@ -7,7 +7,8 @@
 #
 # Runs a deck once for each value of a key, as a job array:
 #
-#   sbatch --array=0-2 array.sbatch INPUT NAME KEY VALUE VALUE VALUE [-- OPTION OF ICESTREAM...]
+#   sbatch --ntasks=8 --gpus-per-task=1 --array=0-2 array.sbatch INPUT NAME KEY VALUE VALUE VALUE \
+#     [-- OPTION OF ICESTREAM...]
 #
 # Task I takes value I, counting from 0, and writes NAME-I.nc and NAME-I.json. Each task requeues
 # itself until it is done, through the requeue.sbatch that lies beside this script.

@@ -48,6 +48,17 @@ def test_srun(slurm):
     assert_same_bits("out.nc", "alone.nc")
 
 
+def test_each_rank_gets_the_cpus_that_the_job_asked_for(slurm):
+    program = Path("program").resolve()
+    program.write_text('#!/bin/sh\necho "CPUs: $SLURM_CPUS_ON_NODE"\n')
+    program.chmod(0o755)
+    options = ["--ntasks=1", "--cpus-per-task=2", f"--export=ALL,ICESTREAM={program}"]
+    job = slurm.submit(*options, REQUEUE, "deck.yaml", "out")
+    slurm.wait_until_idle()
+    assert "CPUs: 2\n" in log(job)
+    assert slurm.describe(job)["JobState"] == "FAILED"  # for want of a summary
+
+
 def test_srun_that_does_not_connect_its_tasks(slurm):
     done = slurm("srun", "-n", 2, "--mpi=none", PROGRAM, "run", QUICKSTART, status=2)
     assert "add --mpi=pmix" in done.stderr
