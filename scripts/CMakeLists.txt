@@ -7,6 +7,8 @@ install(DIRECTORY icestream_tools DESTINATION ${home} FILES_MATCHING PATTERN *.p
         PATTERN __pycache__ EXCLUDE)
 install(FILES paraview-reader.xml DESTINATION ${home})
 install(PROGRAMS regression DESTINATION ${home})
+install(DIRECTORY ../inputs/regression/answers
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/icestream/inputs/regression)
 foreach(tool ${tools})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${tool} ${PROJECT_BINARY_DIR}/${tool} SYMBOLIC)
   file(CREATE_LINK ${home_from_bin}/${tool} ${CMAKE_CURRENT_BINARY_DIR}/${tool} SYMBOLIC)

@@ -47,6 +47,8 @@ def test_package_is_the_installed_tree_and_works_anywhere():
     run(sys.executable, top / "bin/icestream-plot", "quickstart.result.nc")
     assert Path("quickstart.result.png").read_bytes().startswith(b"\x89PNG")
     assert "usage: icestream-mesh" in run(sys.executable, top / "bin/icestream-mesh", "--help")
+    regression = [sys.executable, top / "share/icestream/scripts/regression", "--backend", "cpu"]
+    assert "8 of 8 agree" in run("env", "-u", "ICESTREAM", *regression)
 
 
 def test_packed_build_loads_only_its_own_libraries():

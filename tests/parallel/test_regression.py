@@ -1,18 +1,23 @@
 """scripts/regression, the acceptance test for a cluster."""
 
+import gzip
+import re
 import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import h5py
 import pytest
-from support import PROGRAM, ROOT, environment
+from support import PROGRAM, ROOT, environment, icestream
+
+COARSE = ["--set", "mesh.rectangle.spacing=5 km"]
 
 
-def regression(*arguments, status, program=PROGRAM):
+def regression(*arguments, status, program=PROGRAM, sets=COARSE):
     script = [sys.executable, ROOT / "scripts" / "regression", "--program", program]
     done = subprocess.run(
-        [*script, "--set", "mesh.rectangle.spacing=5 km", *arguments],
+        [*script, *sets, *arguments],
         env=environment(),
         capture_output=True,
         text=True,
@@ -68,8 +73,59 @@ def test_unconverged_results_do_not_count_as_agreeing(shelf):
     assert report()[0] == [1, 0, 1]
 
 
+def test_own_inputs_give_their_answers():
+    """After a change that is meant to alter them: --store inputs/regression/answers."""
+    assert "8 of 8 agree" in regression(sets=[], status=0).stdout
+
+
+def test_a_fault_that_both_back_ends_share_fails_every_own_input():
+    regression("--backend", "cpu", sets=["--set", "constants.gravity=9.811"], status=1)
+    assert report()[0] == [8, 8, 0]
+
+
+def test_own_inputs_have_every_friction_law():
+    decks = "".join(path.read_text() for path in ROOT.glob("inputs/regression/*.yaml"))
+    choices = re.search(r"`friction.law` \((.*?)[);]", icestream("keys").stdout, re.DOTALL)[1]
+    assert set(re.findall(r"law: (\w+)", decks)) == set(re.findall(r"`(\w+)`", choices))
+
+
+def test_stored_answer_is_expected_at_every_step(shelf):
+    in_time = ["--set", "time.end=2", "--set", "output.every=1"]
+    regression(shelf, *in_time, "--store", "answers", status=0)
+    regression(shelf, *in_time, "--expect", "answers", status=0)
+    packed, plain = Path("answers/shelf.result.nc.gz"), Path("answers/shelf.result.nc")
+    plain.write_bytes(gzip.decompress(packed.read_bytes()))
+    packed.unlink()
+    regression(shelf, *in_time, "--expect", "answers", status=0)
+    with h5py.File(plain, "r+") as file:
+        file["front_flux"][1] *= 1.001
+    assert "in front_flux" in regression(shelf, *in_time, "--expect", "answers", status=1).stdout
+
+
+def test_missing_or_damaged_answer_fails(shelf):
+    assert "no answer" in regression(shelf, "--expect", ".", status=1).stdout
+    Path("shelf.result.nc.gz").write_bytes(gzip.compress(bytes(100))[:-9])
+    assert "cannot be read" in regression(shelf, "--expect", ".", status=1).stdout
+    assert report()[0] == [1, 0, 1]
+
+
+def test_failed_run_stores_nothing(shelf):
+    regression(shelf, "--set", "solver.max_iterations=1", "--store", "answers", status=1)
+    assert not Path("answers").exists()
+
+
+def test_launcher_that_starts_nothing_fails(shelf):
+    assert "no summary" in regression(shelf, "--launcher", "true", status=1).stdout
+
+
 @pytest.mark.parametrize(
-    "arguments", [["@empty"], ["a.yaml", "--launcher", "absent"], ["a.yaml", "--set", "title"]]
+    "arguments",
+    [
+        ["@empty"],
+        ["a/x.yaml", "b/x.yaml", "--store", "."],
+        ["a.yaml", "--launcher", "absent"],
+        ["a.yaml", "--set", "title"],
+    ],
 )
 def test_bad_command_line(arguments):
     Path("empty").write_text("# Nothing yet\n")
