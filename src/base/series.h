@@ -12,12 +12,18 @@ typedef struct {
   int64_t width;    /* how many values a record has, if it is stored on a mesh */
   bool holds;       /* values stay as they are until the next time, and jump there */
   bool by_root;     /* it is their square roots that change linearly */
+  bool is_yearly;   /* a climatology */
+  double *lengths;  /* of the period that each record stands for [s], or NULL; 0 for an instant */
 } ice_series;
 
 void ice_series_free(ice_series *series);
 
 /* The file's record behind an entry. One record may stand behind many. */
 int64_t ice_series_record(const ice_series *series, int64_t entry);
+
+/* Spells out a yearly series, whose entries are those of the year 0, over the years around these
+ * two times. `year` is its length, and all are in seconds. */
+void ice_series_repeat(ice_series *series, double from, double to, double year);
 
 /* The two entries that make up the values at some time. */
 typedef struct {

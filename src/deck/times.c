@@ -5,6 +5,8 @@
 #include "deck/entries.h"
 
 static const double MOST_OUTPUT_TIMES = 1e6;
+/* Weeks of work, even at a millisecond each. */
+static const double ENDLESS_STEPS = 1e9;
 
 ice_status ice_times_check(ice_deck *deck, ice_error *err) {
   const ice_entry *end = ice_entries_under(deck->entries, "time.end");
@@ -20,15 +22,26 @@ ice_status ice_times_check(ice_deck *deck, ice_error *err) {
         "%s: output.every asks for %.3g steps in the result, and the most is %g; make it longer",
         ice_entries_under(deck->entries, "output.every")->origin, span / deck->output.every,
         MOST_OUTPUT_TIMES);
+  const double steps = deck->time.max_step > 0 ? round(span / deck->time.max_step) : 0;
+  if (end && steps >= ENDLESS_STEPS)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: time.max_step is %g years, so the run would take %.3g steps or more, and "
+                    "the limit is %g; make it longer, or the run shorter",
+                    ice_entries_under(deck->entries, "time.max_step")->origin,
+                    deck->time.max_step / deck->year, steps, ENDLESS_STEPS);
   return ICE_OK;
 }
 
-bool ice_deck_follows_time(const ice_deck *deck, const ice_source *source) {
+bool ice_deck_reads_once(const ice_deck *deck, const ice_source *source) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (ice_field_is_state(id) && source == &deck->fields[id]) return false;
-  for (int i = 0; i < deck->n_conditions; i++)
-    if (source == &deck->conditions[i].where) return false;
-  return source != &deck->mesh.raster.mask && !source->raster.has_step &&
+    if (source == &deck->fields[id]) return ice_field_is_state(id);
+  const uintptr_t index = ((uintptr_t)source - (uintptr_t)deck->conditions) / sizeof(ice_condition);
+  if (index < (uintptr_t)deck->n_conditions) return source == &deck->conditions[index].where;
+  return source == &deck->mesh.raster.mask;
+}
+
+bool ice_deck_follows_time(const ice_deck *deck, const ice_source *source) {
+  return !ice_deck_reads_once(deck, source) && !source->raster.has_step &&
          (deck->time.evolves || ice_deck_sets(deck, "time.start"));
 }
 

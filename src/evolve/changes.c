@@ -120,9 +120,9 @@ ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ic
                     "%s: geometry.ice_levelset reads t, but the front that it sets is fixed; to "
                     "move a front, melt the ice beyond it",
                     mask->origin);
-  if (reads_time(problem, mask))
+  if (reads_time(problem, mask) || ice_series_is_dated(problem, ICE_ICE_LEVELSET))
     ice_warn("%s: geometry.ice_levelset reads a series, but the front stays where that puts it at "
              "the start",
-             mask->origin);
+             deck->path);
   return trace_inputs(changes, deck, err);
 }

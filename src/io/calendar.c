@@ -50,8 +50,18 @@ static double year_of(calendar_kind kind, double day) {
   return year + (day - first_day(kind, year)) / days_in(kind, year);
 }
 
-/* Reads "YEAR[-MONTH[-DAY[ HOUR[:MINUTE[:SECOND]]]]]". A time zone after it is passed over. NaN if
- * it is no date. */
+/* How far a zone such as "-6", "+05:30" or "UTC+0100" is ahead of UTC [s]. */
+static double zone_offset(const char *zone) {
+  zone += strcspn(zone, "+-");
+  if (!*zone || !isdigit((unsigned char)zone[1])) return 0;
+  char *end = NULL;
+  const double number = (double)strtol(zone + 1, &end, 10);
+  const double minutes = end - zone > 3 ? 60 * floor(number / 100) + fmod(number, 100)
+                                        : 60 * number + (*end == ':' ? strtod(end + 1, NULL) : 0);
+  return (*zone == '-' ? -60 : 60) * minutes;
+}
+
+/* Reads "YEAR[-MONTH[-DAY[ HOUR[:MINUTE[:SECOND]][ ZONE]]]]". NaN if it is no date. */
 static double day_of(calendar_kind kind, const char *date) {
   static const char *const separators[] = {" ", "-/", "-/", " T_", ":", ":"};
   static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
@@ -75,7 +85,8 @@ static double day_of(calendar_kind kind, const char *date) {
       (kind == DAYS_360 ? 30 * (month - 1) : days_before[month - 1]) + part[DAY_OF_MONTH] - 1;
   if (month > 2 && days_in(kind, year) == 366) day++;
   if (kind == STANDARD && year == 1582 && day >= days_before[9] + 14) day -= 10;
-  return first_day(kind, year) + day + (3600 * part[HOUR] + 60 * part[MINUTE] + part[SECOND]) / DAY;
+  const double seconds = 3600 * part[HOUR] + 60 * part[MINUTE] + part[SECOND] - zone_offset(date);
+  return first_day(kind, year) + day + seconds / DAY;
 }
 
 static ice_status find_calendar(const char *name, calendar_kind *kind, ice_error *err) {

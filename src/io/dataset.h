@@ -8,6 +8,8 @@
 
 enum { ICE_MOST_AXES = 32 };
 
+static const char *const ice_range_attributes[] = {"valid_range", "valid_min", "valid_max"};
+
 typedef struct ice_dataset ice_dataset;
 
 struct ice_dataset {
@@ -16,6 +18,9 @@ struct ice_dataset {
   char *name;
   enum { ICE_NO_NUMBERS, ICE_INTEGERS, ICE_FLOATS } type;
   int bytes; /* of one stored number */
+  bool is_unsigned;
+  bool has_range_in_floats; /* the type of its valid_range, valid_min or valid_max */
+  bool is_ours;             /* icestream wrote the file */
   int rank;
   int64_t shape[ICE_MOST_AXES];
   char *dimensions[ICE_MOST_AXES]; /* the name of each axis, or NULL */
@@ -43,6 +48,10 @@ ice_status ice_dataset_check_held(const ice_dataset *dataset, ice_error *err);
 /* Fails with "FILE: NAME has shape (...), " and the complaint. */
 ice_status ice_dataset_refuse_shape(const ice_dataset *dataset, const char *complaint,
                                     ice_error *err);
+
+/* The type, shape and attributes of a variable that is open in HDF5. It cannot be read through the
+ * dataset, which the caller closes. */
+ice_dataset ice_dataset_describe(int64_t variable, const char *path, const char *name);
 
 /* The two kinds of file, behind ice_dataset_open(). */
 ice_status ice_dataset_open_hdf5(ice_dataset *dataset, ice_error *err);

@@ -1,10 +1,11 @@
 /* Datasets in the three classic formats of netCDF, which HDF5 cannot open. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/classic_length.h"
 #include "io/dataset.h"
+#include "io/hdf5_file.h"
 
 #include <netcdf.h>
-#include <sys/stat.h>
 
 static ice_status refuse_damaged(const ice_dataset *dataset, const char *cause, ice_error *err) {
   return ice_fail(err, ICE_BAD_INPUT,
@@ -42,40 +43,29 @@ static ice_attributes read_attributes(int file, int variable) {
   return list;
 }
 
-/* Returns the bytes that the variable's values take. */
-static double describe(ice_dataset *dataset, int file, int variable) {
+static bool is_float(nc_type type) { return type == NC_FLOAT || type == NC_DOUBLE; }
+
+static void describe(ice_dataset *dataset, int file, int variable) {
   int dimensions[NC_MAX_VAR_DIMS], rank = 0;
   nc_type type = NC_CHAR;
   size_t size = 0;
   nc_inq_var(file, variable, NULL, &type, &rank, dimensions, NULL);
   nc_inq_type(file, type, NULL, &size);
-  if (type == NC_CHAR || rank > ICE_MOST_AXES) return 0;
-  dataset->type = type == NC_FLOAT || type == NC_DOUBLE ? ICE_FLOATS : ICE_INTEGERS;
+  if (type == NC_CHAR || rank > ICE_MOST_AXES) return;
+  dataset->type = is_float(type) ? ICE_FLOATS : ICE_INTEGERS;
+  dataset->is_unsigned =
+      type == NC_UBYTE || type == NC_USHORT || type == NC_UINT || type == NC_UINT64;
   dataset->bytes = (int)size;
   dataset->rank = rank;
-  double bytes = (double)size;
   for (int axis = 0; axis < rank; axis++) {
     char name[NC_MAX_NAME + 1] = "";
     nc_inq_dim(file, dimensions[axis], name, &size);
     dataset->dimensions[axis] = ice_text_copy(name);
     dataset->shape[axis] = (int64_t)size;
-    bytes *= (double)size;
   }
-  return bytes;
-}
-
-/* The library reads zeros beyond the end of a file, so a broken download must be caught here. */
-static bool is_cut_short(const char *path, int file) {
-  int count = 0;
-  nc_inq_nvars(file, &count);
-  double bytes = 0;
-  for (int variable = 0; variable < count; variable++) {
-    ice_dataset dataset = {0};
-    bytes += describe(&dataset, file, variable);
-    ice_dataset_close(&dataset);
-  }
-  struct stat status;
-  return stat(path, &status) != 0 || (double)status.st_size < bytes;
+  for (int i = 0; i < ICE_COUNT(ice_range_attributes); i++)
+    if (nc_inq_atttype(file, variable, ice_range_attributes[i], &type) == NC_NOERR)
+      dataset->has_range_in_floats |= is_float(type);
 }
 
 static ice_status refuse_missing(const ice_dataset *dataset, int file, ice_error *err) {
@@ -89,6 +79,7 @@ static ice_status refuse_missing(const ice_dataset *dataset, int file, ice_error
 }
 
 ice_status ice_dataset_open_classic(ice_dataset *dataset, ice_error *err) {
+  ice_hdf5_start(); /* or netCDF-C would start HDF5, which reads its settings only once */
   int file = 0, variable = 0;
   char *path = realpath(dataset->path, NULL); /* which the library cannot take for a URL */
   const int fault = path ? nc_open(path, NC_NOWRITE, &file) : NC_ENOTNC;
@@ -97,7 +88,7 @@ ice_status ice_dataset_open_classic(ice_dataset *dataset, ice_error *err) {
   dataset->file = file;
   dataset->read = read_box;
   dataset->close = close_file;
-  if (is_cut_short(dataset->path, file))
+  if (ice_classic_is_cut_short(dataset->path))
     return refuse_damaged(dataset, "it is smaller than its variables", err);
   if (nc_inq_varid(file, dataset->name, &variable)) return refuse_missing(dataset, file, err);
   dataset->variable = variable;

@@ -49,6 +49,15 @@ static herr_t keep_name(hid_t variable, unsigned axis, hid_t scale, void *name) 
   return 1; /* the first scale is enough */
 }
 
+static bool is_float_attribute(hid_t variable, const char *name) {
+  if (H5Aexists(variable, name) <= 0) return false;
+  const hid_t attribute = H5Aopen(variable, name, H5P_DEFAULT), type = H5Aget_type(attribute);
+  const bool is_float = H5Tget_class(type) == H5T_FLOAT;
+  H5Tclose(type);
+  H5Aclose(attribute);
+  return is_float;
+}
+
 static void describe(ice_dataset *dataset) {
   const hid_t id = dataset->variable, space = H5Dget_space(id), type = H5Dget_type(id);
   hsize_t shape[H5S_MAX_RANK];
@@ -57,9 +66,13 @@ static void describe(ice_dataset *dataset) {
   const H5T_class_t class = H5Tget_class(type);
   if (class == H5T_FLOAT) dataset->type = ICE_FLOATS;
   if (class == H5T_INTEGER || class == H5T_ENUM) dataset->type = ICE_INTEGERS;
+  dataset->is_unsigned = class == H5T_INTEGER && H5Tget_sign(type) == H5T_SGN_NONE;
   H5Tclose(type);
   H5Sclose(space);
 
+  dataset->is_ours = H5Aexists_by_name(id, "/", "format_version", H5P_DEFAULT) > 0;
+  for (int i = 0; i < ICE_COUNT(ice_range_attributes); i++)
+    dataset->has_range_in_floats |= is_float_attribute(id, ice_range_attributes[i]);
   dataset->attributes = ice_hdf5_get_all(id);
   for (int axis = 0; axis < dataset->rank; axis++) {
     dataset->shape[axis] = (int64_t)shape[axis];
@@ -73,6 +86,12 @@ static void describe(ice_dataset *dataset) {
   }
   if (strstr(ice_attributes_text(&dataset->attributes, "NAME"), "not a netCDF variable"))
     dataset->type = ICE_NO_NUMBERS;
+}
+
+ice_dataset ice_dataset_describe(int64_t variable, const char *path, const char *name) {
+  ice_dataset dataset = {path, ICE_FORMAT_HDF5, ice_text_copy(name), .variable = variable};
+  describe(&dataset);
+  return dataset;
 }
 
 ice_status ice_dataset_open_hdf5(ice_dataset *dataset, ice_error *err) {

@@ -36,6 +36,17 @@ ice_hdf5_words ice_hdf5_cause(void) {
   return cause;
 }
 
+/* HDF5 says "bad version number" or the like of a structure that came after it. */
+static void blame_version(ice_hdf5_words cause, const char *subject, ice_error *err) {
+  if (!strstr(cause.text, "version")) return;
+  unsigned major = 0, minor = 0, release = 0;
+  H5get_libversion(&major, &minor, &release);
+  ice_fail(err, ICE_BAD_INPUT,
+           "%s: this needs a newer HDF5 than icestream's, which is %u.%u.%u (%s); write it again "
+           "without libver='latest', or with the newer h5repack --high=1",
+           subject, major, minor, release, cause.text);
+}
+
 static void count_steps(ice_hdf5_file *file) {
   if (H5Aexists(file->id, "format_version") <= 0 || !ice_hdf5_has(file, ICE_STEP_DONE)) return;
   const hid_t marks = H5Dopen2(file->id, ICE_STEP_DONE, H5P_DEFAULT), space = H5Dget_space(marks);
@@ -53,11 +64,14 @@ ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice
   ice_hdf5_start();
   *file =
       (ice_hdf5_file){.path = path, .id = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), .year = year};
-  if (file->id < 0)
+  if (file->id < 0) {
+    const ice_hdf5_words cause = ice_hdf5_cause();
+    blame_version(cause, path, err);
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this HDF5 file is truncated, damaged or still being written (%s); copy "
                     "or write it again",
-                    path, ice_hdf5_cause().text);
+                    path, cause.text);
+  }
   const double version = ice_hdf5_get_number(file->id, "format_version", ICE_FORMAT_VERSION);
   if (version > ICE_FORMAT_VERSION)
     return ice_fail(err, ICE_BAD_INPUT,
@@ -124,6 +138,7 @@ hid_t ice_hdf5_open_dataset(const ice_hdf5_file *file, const char *name, ice_err
   free(path);
   if (dataset >= 0) return dataset;
   const ice_hdf5_words cause = ice_hdf5_cause();
+  blame_version(cause, file->path, err);
   if (!ice_hdf5_has(file, name)) refuse_missing(file, name, err);
   ice_fail(err, ICE_BAD_INPUT, "%s: %s cannot be opened (%s); write it again as a dataset",
            file->path, name, cause.text);
@@ -166,15 +181,42 @@ ice_status ice_hdf5_check_held(hid_t dataset, const char *path, const char *name
   return err->status;
 }
 
+/* A file need not store the name of a filter, so those in common use are listed. */
+static void blame_filter(hid_t dataset, ice_error *err) {
+  static const struct {
+    H5Z_filter_t id;
+    const char *name;
+  } known[] = {{4, "szip"},      {307, "bzip2"},  {32000, "lzf"},
+               {32001, "blosc"}, {32004, "lz4"},  {32008, "bitshuffle"},
+               {32013, "zfp"},   {32015, "zstd"}, {32026, "blosc2"}};
+  const hid_t creation = H5Dget_create_plist(dataset);
+  for (int i = 0; i < H5Pget_nfilters(creation); i++) {
+    char stored[64] = "";
+    const H5Z_filter_t id =
+        H5Pget_filter2(creation, (unsigned)i, NULL, NULL, NULL, sizeof stored, stored, NULL);
+    if (H5Zfilter_avail(id) > 0) continue;
+    const char *name = *stored ? stored : "unnamed";
+    for (int k = 0; k < ICE_COUNT(known); k++)
+      if (known[k].id == id) name = known[k].name;
+    ice_fail(err, ICE_BAD_INPUT,
+             "is compressed with the %s filter (number %d), which this HDF5 lacks; set "
+             "HDF5_PLUGIN_PATH to the folder of its plugin, or write it again with gzip",
+             name, id);
+  }
+  H5Pclose(creation);
+}
+
 ice_status ice_hdf5_read_box(hid_t dataset, const hsize_t *start, const hsize_t *extent,
                              double *values, ice_error *err) {
   const hid_t in_file = H5Dget_space(dataset);
   const int rank = H5Sget_simple_extent_ndims(in_file);
   const hid_t in_memory = H5Screate_simple(rank, extent, NULL);
   if ((rank && H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL) < 0) ||
-      H5Dread(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values) < 0)
-    ice_fail(err, ICE_BAD_INPUT, "cannot be read (%s); write it again, with gzip or no compression",
-             ice_hdf5_cause().text);
+      H5Dread(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values) < 0) {
+    const ice_hdf5_words cause = ice_hdf5_cause();
+    blame_filter(dataset, err);
+    ice_fail(err, ICE_BAD_INPUT, "cannot be read (%s); copy or write it again", cause.text);
+  }
   H5Sclose(in_memory);
   H5Sclose(in_file);
   return err->status;

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/packing.h"
+#include "io/stated_unit.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -55,14 +57,23 @@ void ice_variable_close(ice_variable *variable) {
   variable->id = H5I_INVALID_HID;
 }
 
+static ice_dataset describe(const ice_variable *variable) {
+  return ice_dataset_describe(variable->id, variable->file->path, variable->name);
+}
+
 ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
                                  double ice_density, ice_error *err) {
   if (err->status) return err->status;
-  char *stated = ice_hdf5_get_text(variable->id, "units");
+  variable->is_field = true;
+  variable->quantity = quantity;
+  ice_dataset dataset = describe(variable);
+  char *unit = units ? ice_text_copy(units) : ice_stated_unit(&dataset, &quantity, err);
   const ice_unit_basis basis = {variable->file->year, ice_density};
-  ice_unit_factor(quantity, units ? units : stated, basis, &variable->to_si, err);
-  free(stated);
-  return ice_error_prefix(err, "%s: the units of %s: ", variable->file->path, variable->name);
+  if (!err->status && ice_unit_factor(quantity, unit, basis, &variable->to_si, err))
+    ice_error_prefix(err, "%s: the units of %s: ", variable->file->path, variable->name);
+  free(unit);
+  ice_dataset_close(&dataset);
+  return err->status;
 }
 
 int ice_variable_time_axis(const ice_variable *variable) {
@@ -140,22 +151,33 @@ ice_status ice_variable_read_raw(const ice_variable *variable, ice_global first,
   return ice_error_prefix(err, "%s: %s ", variable->file->path, variable->name);
 }
 
+/* We write no gaps, but a user may have edited some in. So in our own files, a number is taken for
+ * one only where a run could not well have written it. */
+static void add_undeclared_gaps(ice_packing *packing, const ice_dataset *dataset,
+                                const ice_variable *field) {
+  const ice_quantity quantity = field->quantity;
+  if (!dataset->is_ours || quantity == ICE_LENGTH || quantity == ICE_MASS_BALANCE)
+    packing->absurd = ICE_ABSURD;
+  if (dataset->is_ours && (quantity == ICE_LEVELSET || is_unwritten(field->id))) return;
+  const int n_certain = packing->n_gaps;
+  ice_packing_add_usual_gaps(packing, dataset);
+  char *deck = dataset->is_ours ? ice_hdf5_get_text(field->file->id, "deck") : NULL;
+  for (int i = n_certain; deck && i < packing->n_gaps; i++)
+    if (strstr(deck, ice_exact(packing->gaps[i]).text)) packing->gaps[i] = NAN;
+  free(deck);
+}
+
 ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,
                              double *values, ice_error *err) {
   if (ice_variable_read_raw(variable, first, count, values, err)) return err->status;
-  double gaps[10] = {9.9692099683868690e36}; /* netCDF's own, which need not be declared */
-  int n_gaps = 1 + ice_hdf5_get(variable->id, "_FillValue", H5T_NATIVE_DOUBLE, gaps + 1, 1);
-  n_gaps += ice_hdf5_get(variable->id, "missing_value", H5T_NATIVE_DOUBLE, gaps + n_gaps, 8);
-  for (int k = 0; k < n_gaps; k++) {
-    const double gap = gaps[k], rounded = (float)gap; /* float32 data with a float64 attribute */
-    for (ice_global i = 0; i < count; i++)
-      values[i] = values[i] == gap || values[i] == rounded ? NAN : values[i];
-  }
-  const double scale = ice_hdf5_get_number(variable->id, "scale_factor", 1);
-  const double offset = ice_hdf5_get_number(variable->id, "add_offset", 0);
-  const double to_si = variable->to_si;
-  if (scale != 1 || offset != 0 || to_si != 1)
-    for (ice_global i = 0; i < count; i++) values[i] = (values[i] * scale + offset) * to_si;
+  ice_dataset dataset = describe(variable);
+  ice_packing packing = ice_packing_of(&dataset);
+  ice_packing_add_default_fill(&packing, &dataset);
+  if (variable->is_field) add_undeclared_gaps(&packing, &dataset, variable);
+  ice_dataset_close(&dataset);
+#pragma omp parallel for
+  for (ice_global i = 0; i < count; i++)
+    values[i] = ice_unpack(&packing, values[i]) * variable->to_si;
   return ICE_OK;
 }
 
@@ -218,7 +240,9 @@ ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *fi
     ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
              file->path, name, shape_of(coordinate).text);
   ice_hdf5_check_held(coordinate->id, file->path, name, err);
-  return ice_variable_set_unit(coordinate, ICE_LENGTH, NULL, NAN, err);
+  ice_variable_set_unit(coordinate, ICE_LENGTH, NULL, NAN, err);
+  coordinate->is_field = false; /* -9999 is a place like any other */
+  return err->status;
 }
 
 ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_global *n_faces,

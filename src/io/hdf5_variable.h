@@ -15,6 +15,8 @@ typedef struct {
   int64_t length; /* of that axis; 1 for a scalar */
   int64_t step;   /* along the time axis, in place of the last; -1 until ice_variable_set_step */
   double to_si;   /* the SI value of its unit; 1 until ice_variable_set_unit */
+  bool is_field;  /* of this quantity, as ice_variable_set_unit says; it may have undeclared gaps */
+  ice_quantity quantity;
 } ice_variable;
 
 /* Close the variable even after a failure. It borrows `name`. */
@@ -37,7 +39,7 @@ ice_status ice_variable_set_step(ice_variable *variable, int64_t step, ice_error
 ice_location ice_variable_locate(const ice_variable *variable, ice_global n_nodes,
                                  ice_global n_faces, ice_location likely, ice_error *err);
 
-/* A run of values in SI units, with NaN where the file marks them as missing. */
+/* A run of values in SI units, with NaN in gaps. */
 ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,
                              double *values, ice_error *err);
 

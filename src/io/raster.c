@@ -6,97 +6,17 @@
 #include "io/time_axis.h"
 
 #include <math.h>
-#include <string.h>
-#include <strings.h>
-
-/* No quantity of ours comes near this, but fills do: netCDF's 9.97e36, CMIP's 1e20, -3.4e38. */
-static const double ABSURD = 1e20;
-
-/* An attribute may have more digits than the values that it is compared with. */
-static double as_stored(const ice_dataset *dataset, double number) {
-  return dataset->type == ICE_FLOATS && dataset->bytes == 4 ? (float)number : number;
-}
-
-static void add_gap(ice_packing *packing, const ice_dataset *dataset, double number) {
-  if (!isnan(number) && packing->n_gaps < ICE_COUNT(packing->gaps))
-    packing->gaps[packing->n_gaps++] = as_stored(dataset, number);
-}
-
-const double ice_usual_gaps[] = {-9999,  -9999.9, -99999,      -999999,    -32767,
-                                 -32768, -2e9,    -2147483647, -2147483648};
-
-/* Integers may use their whole range, so theirs are guessed only if nothing else is known. */
-static void guess_gaps(ice_packing *packing, const ice_dataset *dataset, bool is_packed) {
-  const bool has_integers = dataset->type == ICE_INTEGERS;
-  const bool has_shorts = has_integers && dataset->bytes == 2;
-  if (has_integers && packing->n_gaps > 0) return;
-  if (has_integers && is_packed) { /* only what netCDF leaves where nothing was written */
-    add_gap(packing, dataset, has_shorts ? -32767 : -2147483647);
-    return;
-  }
-  for (int i = 0; i < ICE_USUAL_GAPS && packing->wrap == 0; i++)
-    add_gap(packing, dataset, ice_usual_gaps[i]);
-  if (has_shorts) {
-    add_gap(packing, dataset, INT16_MAX);
-    add_gap(packing, dataset, UINT16_MAX);
-  }
-}
-
-static void find_gaps(ice_packing *packing, const ice_dataset *dataset,
-                      const ice_raster_options *options, bool is_packed) {
-  static const char *const declarations[] = {"_FillValue", "missing_value", "FillValue",
-                                             "nodata",     "NoData",        "nodatavals"};
-  const int most_in_one = 8;
-  if (options->has_missing) add_gap(packing, dataset, options->missing);
-  for (int k = 0; k < ICE_COUNT(declarations); k++)
-    for (int i = 0; i < most_in_one; i++)
-      add_gap(packing, dataset,
-              ice_attributes_number(&dataset->attributes, declarations[k], i, NAN));
-  if (!options->has_missing) guess_gaps(packing, dataset, is_packed);
-}
 
 static ice_packing packing_of(const ice_dataset *dataset, const ice_raster_options *options) {
-  const ice_attributes *stated = &dataset->attributes;
-  ice_packing packing = {.least = ice_attributes_number(stated, "valid_min", 0, -INFINITY),
-                         .most = ice_attributes_number(stated, "valid_max", 0, INFINITY),
-                         .scale = ice_attributes_number(stated, "scale_factor", 0, 1),
-                         .offset = ice_attributes_number(stated, "add_offset", 0, 0)};
-  const bool is_packed = packing.scale != 1 || packing.offset != 0;
-  packing.least =
-      as_stored(dataset, ice_attributes_number(stated, "valid_range", 0, packing.least));
-  packing.most = as_stored(dataset, ice_attributes_number(stated, "valid_range", 1, packing.most));
-  if (is_packed) { /* products disagree on whether their range is packed too */
-    packing.least = -INFINITY;
-    packing.most = INFINITY;
+  ice_packing packing = ice_packing_of(dataset);
+  packing.absurd = ICE_ABSURD;
+  if (options->has_missing) {
+    ice_packing_add_gap(&packing, dataset, options->missing);
+  } else {
+    ice_packing_add_default_fill(&packing, dataset);
+    ice_packing_add_usual_gaps(&packing, dataset);
   }
-  if (dataset->type == ICE_INTEGERS &&
-      strcasecmp(ice_attributes_text(stated, "_Unsigned"), "true") == 0)
-    packing.wrap = ldexp(1, 8 * dataset->bytes);
-  if (packing.most < 0) packing.most += packing.wrap;
-  find_gaps(&packing, dataset, options, is_packed);
   return packing;
-}
-
-static double unpack(const ice_packing *packing, double stored) {
-  const double meant = stored < 0 ? stored + packing->wrap : stored;
-  for (int i = 0; i < packing->n_gaps; i++)
-    if (stored == packing->gaps[i] || meant == packing->gaps[i]) return NAN;
-  if (!(meant >= packing->least && meant <= packing->most && fabs(meant) < ABSURD)) return NAN;
-  return meant * packing->scale + packing->offset;
-}
-
-/* Whether its numbers are labels, between which there is nothing to interpolate. */
-static bool is_mask(const ice_raster *raster) {
-  static const char *const endings[] = {"mask", "basins", "basinnumber"};
-  const ice_dataset *dataset = &raster->dataset;
-  const size_t length = strlen(dataset->name);
-  for (int i = 0; i < ICE_COUNT(endings); i++)
-    if (length >= strlen(endings[i]) &&
-        strcasecmp(dataset->name + length - strlen(endings[i]), endings[i]) == 0)
-      return true;
-  return ice_attributes_find(&dataset->attributes, "flag_values") ||
-         ice_attributes_find(&dataset->attributes, "flag_meanings") ||
-         (dataset->bytes == 1 && raster->packing.scale == 1);
 }
 
 static ice_status open_numbers(ice_dataset *dataset, const ice_comm *comm, const char *path,
@@ -116,8 +36,7 @@ ice_status ice_raster_open(ice_raster *raster, const ice_comm *comm, const char 
   *raster = (ice_raster){.step_axis = -1};
   if (open_numbers(&raster->dataset, comm, path, variable, err)) return err->status;
   raster->packing = packing_of(&raster->dataset, options);
-  raster->by_nearest =
-      options->sampling ? options->sampling == ICE_SAMPLE_NEAREST : is_mask(raster);
+  raster->by_nearest = options->sampling == ICE_SAMPLE_NEAREST;
   ice_raster_read_axes(raster, options, err);
   return ice_agree(comm, err);
 }
@@ -166,27 +85,13 @@ ice_status ice_raster_detect(const ice_mesh *mesh, const char *path, const char 
   return err->status;
 }
 
-ice_attributes ice_raster_projection(const ice_raster *raster) {
-  const char *stated = ice_attributes_text(&raster->dataset.attributes, "grid_mapping");
-  char *name = ice_text_format("%.*s", (int)strcspn(stated, ": "), stated); /* "crs: x y" too */
-  ice_attributes projection = {0};
-  ice_dataset mapping;
-  if (*name && ice_dataset_open_beside(&mapping, &raster->dataset, name)) {
-    projection = mapping.attributes;
-    mapping.attributes = (ice_attributes){0};
-    ice_dataset_close(&mapping);
-  }
-  free(name);
-  return projection;
-}
-
 double ice_raster_read_uniform(const ice_raster *raster, ice_error *err) {
   int64_t start[ICE_MOST_AXES] = {0}, count[ICE_MOST_AXES];
   for (int axis = 0; axis < raster->dataset.rank; axis++) count[axis] = 1;
   start[raster->step_axis] = raster->step;
   double stored = NAN;
   raster->dataset.read(&raster->dataset, start, count, &stored, err);
-  return unpack(&raster->packing, stored);
+  return ice_unpack(&raster->packing, stored);
 }
 
 ice_status ice_raster_read(const ice_raster *raster, ice_window *window, ice_error *err) {
@@ -213,7 +118,7 @@ ice_status ice_raster_read(const ice_raster *raster, ice_window *window, ice_err
   for (int64_t j = 0; j < height; j++)
     for (int64_t i = 0; i < width; i++)
       window->values[j * width + i] =
-          unpack(&raster->packing, stored[origin + i * stride[0] + j * stride[1]]);
+          ice_unpack(&raster->packing, stored[origin + i * stride[0] + j * stride[1]]);
   free(stored);
   return err->status;
 }

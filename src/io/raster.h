@@ -2,8 +2,9 @@
 #ifndef ICE_IO_RASTER_H
 #define ICE_IO_RASTER_H
 
-#include "io/dataset.h"
+#include "io/packing.h"
 #include "io/raster_options.h"
+#include "io/time_axis.h"
 
 /* The grid lines across x, or across y. */
 typedef struct {
@@ -14,23 +15,11 @@ typedef struct {
   bool reversed; /* the file has them descending */
 } ice_grid_axis;
 
-/* Numbers that files use for missing data, often without saying so. */
-enum { ICE_USUAL_GAPS = 9 };
-extern const double ice_usual_gaps[ICE_USUAL_GAPS];
-
-/* From stored numbers to values. */
-typedef struct {
-  double gaps[24]; /* stored numbers that mean none */
-  int n_gaps;
-  double least, most; /* of valid stored numbers */
-  double wrap;        /* is added to negative ones that are meant as unsigned */
-  double scale, offset;
-} ice_packing;
-
 typedef struct {
   ice_dataset dataset;
   ice_grid_axis axis[2]; /* x and y */
   int step_axis;         /* the stored axis of time, or -1 */
+  ice_axis_kind steps;   /* what that axis is, unless one step was asked for */
   int64_t step;          /* along it, that windows are read from; it may be changed at any time */
   bool is_uniform;       /* it has no grid, but one number for each step */
   ice_packing packing;
@@ -46,9 +35,6 @@ void ice_raster_close(ice_raster *raster);
  * value for each node or face of the mesh. Its shape decides. */
 ice_status ice_raster_detect(const ice_mesh *mesh, const char *path, const char *variable,
                              const ice_raster_options *options, bool *is_raster, ice_error *err);
-
-/* The attributes of its CF grid mapping, if it has one. The caller frees them. */
-ice_attributes ice_raster_projection(const ice_raster *raster);
 
 /* A rectangle of grid points. */
 typedef struct {

@@ -211,6 +211,11 @@ static ice_status choose_step(ice_raster *raster, const ice_raster_options *opti
     raster->step_axis = axis;
     n_steps = dataset->shape[axis];
   }
+  if (raster->step_axis >= 0 && !options->has_step) {
+    raster->steps = ice_axis_kind_of(dataset, raster->step_axis);
+    if (raster->steps == ICE_AXIS_UNNAMED || raster->steps == ICE_AXIS_OTHER)
+      return ice_axis_refuse_not_time(dataset, raster->step_axis, err);
+  }
   raster->step = options->has_step ? options->step : n_steps - 1;
   if (raster->step >= n_steps)
     ice_dataset_refuse_shape(dataset, "which has no such step; steps count from 0", err);

@@ -1,6 +1,7 @@
 #include "model/mask.h"
 
 #include "base/memory.h"
+#include "base/memory_limits.h"
 #include "io/raster.h"
 #include "mesh/masked.h"
 #include "model/formula.h"
@@ -107,9 +108,10 @@ static ice_status mesh_grid(const ice_deck *deck, const ice_comm *comm, ice_mask
   return err->status;
 }
 
-ice_status ice_mask_estimate(const ice_deck *deck, const ice_comm *comm, ice_global *n_nodes,
-                             ice_global *n_faces, ice_error *err) {
-  const int64_t most_lines = 512;
+/* Meshes every so many lines of the grid, at most `most_lines` each way. Returns how many triangles
+ * that has. */
+static ice_global scale_up_sample(const ice_deck *deck, const ice_comm *comm, int64_t most_lines,
+                                  ice_global *n_nodes, ice_global *n_faces, ice_error *err) {
   ice_masked_grid grid;
   ice_mesh sample = {0};
   if (!choose_grid(deck, comm, &grid, err)) {
@@ -121,8 +123,23 @@ ice_status ice_mask_estimate(const ice_deck *deck, const ice_comm *comm, ice_glo
     *n_nodes = sample.nodes.total * across * up;
     *n_faces = sample.faces.total * across * up;
   }
+  const ice_global count = sample.faces.total;
   ice_mesh_free(&sample);
   free_grid(&grid);
+  return count;
+}
+
+/* A fine sample reads all of the raster. A glance at a huge one reads a few points of some blocks,
+ * and is enough if the mesh is far too large. */
+ice_status ice_mask_estimate(const ice_deck *deck, const ice_comm *comm, ice_global *n_nodes,
+                             ice_global *n_faces, ice_error *err) {
+  enum { GLANCE = 24, FINE = 512, TELLING_FACES = 32 };
+  const double least_per_face = 50; /* a third of what a run needs [bytes] */
+  const ice_global seen = scale_up_sample(deck, comm, GLANCE, n_nodes, n_faces, err);
+  if (err->status) return err->status;
+  const double on_node = least_per_face * (double)*n_faces * comm->node_size / comm->size;
+  if (!ice_comm_any(comm, seen >= TELLING_FACES && on_node > ice_memory_available()))
+    scale_up_sample(deck, comm, FINE, n_nodes, n_faces, err);
   return err->status;
 }
 

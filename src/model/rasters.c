@@ -1,10 +1,11 @@
 #include "model/rasters.h"
 
-#include "base/log.h"
 #include "base/memory.h"
-#include "io/raster.h"
-#include "io/time_axis.h"
+#include "deck/times.h"
+#include "io/projection.h"
 #include "mesh/relocate.h"
+#include "model/labels.h"
+#include "model/raster_units.h"
 
 void ice_kept_rasters_free(ice_kept_rasters *kept) {
   for (int i = 0; i < ICE_MOST_RASTERS; i++) free(kept->at_nodes[i]);
@@ -17,61 +18,23 @@ static bool is_read_already(const ice_deck *deck, const ice_mesh *mesh, const ic
   return false;
 }
 
-static bool spans(const ice_grid_axis *axis, double coordinate) {
-  return coordinate >= axis->at[0] - axis->tolerance &&
-         coordinate <= axis->at[axis->count - 1] + axis->tolerance;
-}
-
-/* Without a fill it would be refused. With one, a wrong projection or unit would go unnoticed. */
-static void warn_if_elsewhere(const ice_source *source, const ice_raster *raster,
-                              const ice_mesh *mesh) {
-  const bool has_fill = source->fill == ICE_FILL_NEAREST || source->fill == ICE_FILL_NUMBER;
-  if (!has_fill || raster->is_uniform) return;
-  const ice_grid_axis *x = &raster->axis[0], *y = &raster->axis[1];
-  bool covers_some = false;
-  for (ice_global v = 0; v < mesh->nodes.count && !covers_some; v++)
-    covers_some = spans(x, mesh->x[v]) && spans(y, mesh->y[v]);
-  if (!ice_comm_any(mesh->comm, covers_some))
-    ice_warn("%s: %s spans x = %.10g to %.10g and y = %.10g to %.10g, where the mesh has no "
-             "vertex, so %s is all fill; check its projection and the units of its coordinates",
-             source->file, source->variable, x->at[0], x->at[x->count - 1], y->at[0],
-             y->at[y->count - 1], source->key);
-}
-
 ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  ice_projection projection = {0};
+  ice_projection_add(&projection, &mesh->projection, deck->mesh.file, err);
   const ice_source *source = NULL;
   for (int i = 0; !err->status && (source = ice_deck_source(deck, i)); i++) {
     if (source->kind != ICE_SOURCE_FILE || is_read_already(deck, mesh, source)) continue;
     ice_raster raster;
     if (!ice_raster_open(&raster, mesh->comm, source->file, source->variable, &source->raster,
-                         err)) {
-      warn_if_elsewhere(source, &raster, mesh);
-      if (mesh->projection.count == 0) mesh->projection = ice_raster_projection(&raster);
+                         err) &&
+        !raster.is_uniform) {
+      ice_projection_add_raster(&projection, &raster.dataset, err);
+      if (mesh->projection.count == 0) mesh->projection = ice_grid_mapping_of(&raster.dataset);
     }
     ice_raster_close(&raster);
+    ice_agree(mesh->comm, err);
   }
   return err->status;
-}
-
-/* What the raster's values are multiplied by. */
-static ice_status find_factor(const ice_source *source, const ice_raster *raster,
-                              const ice_quantity *quantity, ice_unit_basis basis, double *factor,
-                              ice_error *err) {
-  const char *units =
-      source->units ? source->units : ice_attributes_text(&raster->dataset.attributes, "units");
-  if (!quantity && ice_unit_needs_no_conversion(units)) units = "1";
-  ice_quantity measured = quantity ? *quantity : ICE_PURE_NUMBER;
-  if (!quantity && !ice_unit_identify(units, &measured))
-    return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: %s is in '%.80s', which icestream cannot convert; state a unit such as "
-                    "m/yr as %s.units, or 1 to take the numbers as they stand",
-                    source->file, source->variable, units, source->key);
-  ice_error cause = {0};
-  if (ice_unit_factor(measured, units, basis, factor, &cause))
-    return ice_fail(err, ICE_BAD_INPUT, "%s: the units of %s: %s, as %s.units", source->file,
-                    source->variable, cause.message, source->key);
-  if (!quantity) *factor /= ice_unit_bare_factor(measured, basis.year);
-  return ICE_OK;
 }
 
 static ice_global slab_index(const ice_places *places, int64_t i) {
@@ -123,21 +86,61 @@ static ice_status refuse_gaps(const ice_source *source, const ice_raster *raster
   return ice_agree(places->mesh->comm, err);
 }
 
-static ice_status find_series(const ice_deck *deck, const ice_source *source,
-                              const ice_raster *raster, const ice_comm *comm, ice_series *series,
-                              ice_error *err) {
-  if (raster->step_axis < 0 || !ice_deck_follows_time(deck, source)) return ICE_OK;
-  ice_series_along(&raster->dataset, raster->step_axis, raster->dataset.shape[raster->step_axis],
-                   deck->year, series, err);
+static bool spans(const ice_grid_axis *axis, double coordinate) {
+  return coordinate >= axis->at[0] - axis->tolerance &&
+         coordinate <= axis->at[axis->count - 1] + axis->tolerance;
+}
+
+/* A fill would hide that the raster has the wrong projection or unit. */
+static ice_status refuse_if_elsewhere(const ice_source *source, const ice_raster *raster,
+                                      const ice_mesh *mesh, ice_error *err) {
+  const ice_grid_axis *x = &raster->axis[0], *y = &raster->axis[1];
+  bool covers_some = false;
+  for (ice_global v = 0; v < mesh->nodes.count && !covers_some; v++)
+    covers_some = spans(x, mesh->x[v]) && spans(y, mesh->y[v]);
+  if (ice_comm_any(mesh->comm, covers_some)) return err->status;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: %s spans x = %.10g to %.10g and y = %.10g to %.10g, where the mesh has no "
+                  "vertex, so %s is all fill; check its projection and the units of its "
+                  "coordinates, or give a number in its place",
+                  source->file, source->variable, x->at[0], x->at[x->count - 1], y->at[0],
+                  y->at[y->count - 1], source->key);
+}
+
+bool ice_is_read_by_date(const ice_deck *deck, const ice_source *source, ice_axis_kind steps,
+                         bool is_our_result) {
+  if (source->raster.has_step) return false;
+  if (steps == ICE_AXIS_YEARLY) return true;
+  if (!ice_deck_reads_once(deck, source)) return ice_deck_follows_time(deck, source);
+  return steps == ICE_AXIS_DATED &&
+         (ice_deck_sets(deck, "time.start") || (deck->time.evolves && !is_our_result));
+}
+
+/* Opens a source's raster, with its series if it is read by date. Free both even after a failure.
+ */
+static ice_status open_with_series(ice_raster *raster, ice_series *series, const ice_deck *deck,
+                                   const ice_source *source, const ice_quantity *quantity,
+                                   const ice_comm *comm, ice_error *err) {
+  *series = (ice_series){0};
+  if (ice_raster_open(raster, comm, source->file, source->variable, &source->raster, err))
+    return err->status;
+  const ice_dataset *dataset = &raster->dataset;
+  const bool has_labels = raster->is_uniform ? ice_is_marked_as_labels(dataset)
+                                             : ice_holds_labels(deck, source, dataset, quantity);
+  raster->by_nearest |= has_labels;
+  if (raster->step_axis < 0 || !ice_is_read_by_date(deck, source, raster->steps, dataset->is_ours))
+    return ICE_OK;
+  ice_series_along(dataset, raster->step_axis, dataset->shape[raster->step_axis], deck->year,
+                   series, err);
+  series->holds |= has_labels;
   return ice_agree(comm, err);
 }
 
 ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *source,
-                                   const ice_comm *comm, ice_series *series, ice_error *err) {
-  *series = (ice_series){0};
+                                   const ice_quantity *quantity, const ice_comm *comm,
+                                   ice_series *series, ice_error *err) {
   ice_raster raster;
-  if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err))
-    find_series(deck, source, &raster, comm, series, err);
+  open_with_series(&raster, series, deck, source, quantity, comm, err);
   ice_raster_close(&raster);
   return err->status;
 }
@@ -157,8 +160,11 @@ static double *repeat_uniform(const ice_source *source, const ice_raster *raster
 }
 
 /* One value for each of the places, at the raster's present step. */
-static double *sample_step(const ice_source *source, const ice_raster *raster, double factor,
-                           const ice_places *places, int64_t count, ice_error *err) {
+static double *sample_step(const ice_source *source, const ice_raster *raster,
+                           const ice_quantity *quantity, const ice_places *places, int64_t count,
+                           const ice_deck *deck, ice_error *err) {
+  const double factor = ice_raster_factor(source, raster, quantity, ice_deck_basis(deck), err);
+  if (ice_agree(places->mesh->comm, err)) return ice_alloc(count, sizeof(double));
   if (raster->is_uniform)
     return repeat_uniform(source, raster, factor, places->mesh->comm, count, err);
   ice_vec2 *points = list_points(places, count);
@@ -179,18 +185,23 @@ double *ice_rasters_sample(const ice_source *source, const ice_quantity *quantit
   const ice_comm *comm = places->mesh->comm;
   const ice_global n_entries = ice_mesh_slab(places->mesh, places->location).count;
   const int64_t count = places->only ? places->count : n_entries;
-  double *values = ice_alloc(n_entries, sizeof *values), factor = 1;
+  double *values = ice_alloc(n_entries, sizeof *values);
   ice_raster raster;
-  ice_series series = {0};
-  if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err) &&
-      !find_factor(source, &raster, quantity, ice_deck_basis(deck), &factor, err) &&
-      !find_series(deck, source, &raster, comm, &series, err)) {
-    const ice_bracket bracket = ice_series_at(&series, places->mesh->time);
-    if (series.count) raster.step = bracket.earlier;
-    double *earlier = sample_step(source, &raster, factor, places, count, err), *later = earlier;
-    raster.step = bracket.later;
-    if (bracket.weight > 0 && !err->status)
-      later = sample_step(source, &raster, factor, places, count, err);
+  ice_series series;
+  if (!open_with_series(&raster, &series, deck, source, quantity, comm, err) &&
+      source->fill != ICE_FILL_NONE && !raster.is_uniform && !places->allows_gaps)
+    refuse_if_elsewhere(source, &raster, places->mesh, err);
+  if (!err->status) {
+    const double time = places->mesh->time;
+    if (series.is_yearly) ice_series_repeat(&series, time, time, deck->year);
+    const ice_bracket bracket = ice_series_at(&series, time);
+    if (series.count) raster.step = ice_series_record(&series, bracket.earlier);
+    double *earlier = sample_step(source, &raster, quantity, places, count, deck, err);
+    double *later = earlier;
+    if (bracket.weight > 0 && !err->status) {
+      raster.step = ice_series_record(&series, bracket.later);
+      later = sample_step(source, &raster, quantity, places, count, deck, err);
+    }
 #pragma omp parallel for
     for (int64_t i = 0; i < count; i++)
       values[slab_index(places, i)] = ice_between(bracket, earlier[i], later[i]);

@@ -2,8 +2,8 @@
 #ifndef ICE_MODEL_RASTERS_H
 #define ICE_MODEL_RASTERS_H
 
-#include "base/series.h"
 #include "deck/deck.h"
+#include "io/time_axis.h"
 #include "mesh/mesh.h"
 
 /* Those rasters under `define` that have been sampled at every node. Several fields and boundaries
@@ -24,13 +24,21 @@ typedef struct {
   ice_kept_rasters *kept; /* for formulas to draw on and add to, or NULL */
 } ice_places;
 
-/* Refuses a raster that cannot be read, be it used or not, before the mesh is refined. A mesh
- * without a projection gets the first that a raster has. The other fields must have been read. */
+/* Refuses a raster that cannot be read, be it used or not, or is in another projection, before the
+ * mesh is refined. A mesh without a projection gets the first that a raster has. The other fields
+ * must have been read. */
 ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
-/* The times of a raster; none unless it is a series. Free them even after a failure. */
+/* Not collective. Whether a source whose variable has such an axis is read at the model's time, and
+ * not at its last step or a chosen one. The state in a result is taken from its end, unless the
+ * deck names a start. */
+bool ice_is_read_by_date(const ice_deck *deck, const ice_source *source, ice_axis_kind steps,
+                         bool is_our_result);
+
+/* The times of a raster; none unless it is read by date. Free them even after a failure. */
 ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *source,
-                                   const ice_comm *comm, ice_series *series, ice_error *err);
+                                   const ice_quantity *quantity, const ice_comm *comm,
+                                   ice_series *series, ice_error *err);
 
 /* A raster's values over this rank's slab, at the mesh's time and in SI units. Without a
  * `quantity`, they are in the bare unit of whatever the raster measures. The caller frees the

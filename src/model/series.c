@@ -1,14 +1,15 @@
 #include "model/series.h"
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/sort.h"
-#include "base/text.h"
+#include "deck/times.h"
 #include "io/input.h"
 #include "mesh/check.h"
 #include "mesh/refine.h"
 #include "mesh/relocate.h"
+#include "model/coverage.h"
 #include "model/formula.h"
+#include "model/labels.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -30,9 +31,15 @@ void ice_series_table_destroy(ice_series_table *table) {
 }
 
 ice_series ice_series_of_source(const ice_problem *problem, const ice_source *source) {
-  for (int i = 0; problem->series && i < problem->series->count; i++)
+  if (!problem->series || ice_deck_reads_once(&problem->deck, source)) return (ice_series){0};
+  const int count = source->kind == ICE_SOURCE_FILE ? problem->series->count : ICE_FIELDS;
+  for (int i = 0; i < count; i++)
     if (ice_deck_source(&problem->deck, i) == source) return problem->series->of_source[i];
   return (ice_series){0};
+}
+
+bool ice_series_is_dated(const ice_problem *problem, ice_field_id id) {
+  return problem->series && problem->series->of_source[id].count > 1;
 }
 
 ice_series ice_series_of_variable(const ice_problem *problem, int variable) {
@@ -69,13 +76,13 @@ static ice_mesh copy_bare(const ice_mesh *mesh) {
   return copy;
 }
 
-static ice_status name_record(const ice_deck *deck, ice_series series, int64_t record,
+static ice_status name_record(const ice_deck *deck, ice_series series, int64_t entry,
                               ice_error *err) {
   const size_t used = strlen(err->message);
   if (err->status && series.times)
     snprintf(err->message + used, sizeof err->message - used,
-             " (in step %" PRId64 " of the series, for the year %.10g)", record,
-             series.times[record] / deck->year);
+             " (in step %" PRId64 " of the series, for the year %.10g)",
+             ice_series_record(&series, entry), series.times[entry] / deck->year);
   return err->status;
 }
 
@@ -100,11 +107,12 @@ static double blend(const ice_series *series, ice_bracket bracket, double earlie
 static ice_status read_at_start(const ice_deck *deck, ice_field_id id, ice_series series,
                                 ice_mesh *mesh, ice_error *err) {
   const ice_bracket bracket = ice_series_at(&series, deck->time.start);
-  if (read_stored(deck, id, bracket.earlier, mesh, err) || bracket.weight == 0)
+  if (read_stored(deck, id, ice_series_record(&series, bracket.earlier), mesh, err) ||
+      bracket.weight == 0)
     return name_record(deck, series, bracket.earlier, err);
   ice_field earlier = mesh->fields[id];
   mesh->fields[id] = (ice_field){0};
-  read_stored(deck, id, bracket.later, mesh, err);
+  read_stored(deck, id, ice_series_record(&series, bracket.later), mesh, err);
   ice_field later = mesh->fields[id];
   mesh->fields[id] = ice_field_uniform(blend(&series, bracket, earlier.uniform, later.uniform));
   const ice_location location = earlier.values ? earlier.location : later.location;
@@ -171,9 +179,7 @@ static double *sample_field(const ice_problem *problem, ice_field_id id, int64_t
 
 static bool some_field_reads(const ice_deck *deck, int raster) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (ice_source_reads_raster(&deck->fields[id], raster) &&
-        ice_deck_follows_time(deck, &deck->fields[id]))
-      return true;
+    if (ice_source_reads_raster(&deck->fields[id], raster) && !ice_field_is_state(id)) return true;
   return false;
 }
 
@@ -205,27 +211,31 @@ static double *sample_named(const ice_problem *problem, int raster, int64_t reco
   return values;
 }
 
-double *ice_series_read_variable(const ice_problem *problem, int variable, int64_t record,
+double *ice_series_read_variable(const ice_problem *problem, int variable, int64_t entry,
                                  ice_location location, ice_error *err) {
+  const ice_series series = ice_series_of_variable(problem, variable);
+  const int64_t record = ice_series_record(&series, entry);
   const ice_field_id id = (ice_field_id)(variable - ICE_VARIABLE_FIELD);
   double *values =
       variable >= ICE_VARIABLE_RASTER
           ? sample_named(problem, variable - ICE_VARIABLE_RASTER, record, location, err)
       : problem->series->on_mesh[id] ? read_on_mesh(problem, id, record, location, err)
                                      : sample_field(problem, id, record, location, err);
-  name_record(&problem->deck, ice_series_of_variable(problem, variable), record, err);
+  name_record(&problem->deck, series, entry, err);
   return values;
 }
 
 double *ice_series_read_source(const ice_problem *problem, const ice_condition *condition,
-                               int component, int64_t record, ice_error *err) {
+                               int component, int64_t entry, ice_error *err) {
   const ice_mesh *mesh = &problem->mesh;
   const ice_source *source = &condition->fixed[component];
   const ice_field_id id = ICE_FIXED_VX + component;
   const ice_node_list nodes =
       ice_boundary_nodes(ice_mesh_boundary(mesh, condition->name), mesh->nodes);
   const ice_places places = {mesh, ICE_AT_NODES, .only = nodes.at, .count = nodes.count};
-  double *values = sample(problem, source, record, &ice_field_table[id].quantity, &places, err);
+  const ice_series series = ice_series_of_source(problem, source);
+  double *values = sample(problem, source, ice_series_record(&series, entry),
+                          &ice_field_table[id].quantity, &places, err);
   for (const ice_global *v = nodes.at; v < nodes.at + nodes.count && !err->status; v++)
     if (!isfinite(values[*v]) || (id == ICE_FIXED_THICKNESS && values[*v] < 0))
       ice_fail(err, ICE_BAD_INPUT,
@@ -234,7 +244,7 @@ double *ice_series_read_source(const ice_problem *problem, const ice_condition *
                mesh->x[*v], mesh->y[*v]);
   free(nodes.at);
   ice_agree(mesh->comm, err);
-  name_record(&problem->deck, ice_series_of_source(problem, source), record, err);
+  name_record(&problem->deck, series, entry, err);
   return values;
 }
 
@@ -248,30 +258,75 @@ static bool is_in_use(const ice_deck *deck, int index) {
   return false;
 }
 
-/* A record stands for the time around it, so up to one interval beyond an end is no surprise. */
-static bool is_overrun(const ice_deck *deck, const ice_series *series) {
-  if (series->count < 2) return false;
-  const double *first = series->times, *last = first + series->count - 1;
-  const double end = deck->time.evolves ? deck->time.end : deck->time.start,
-               slack = 1.1; /* for months */
-  return first[0] - deck->time.start > slack * (first[1] - first[0]) ||
-         end - last[0] > slack * (last[0] - last[-1]);
+/* What the deck wants of a source, by its index; NULL for a definition. */
+static const ice_quantity *quantity_of(const ice_deck *deck, int index) {
+  static const ice_quantity of_mask = ICE_LEVELSET;
+  if (index < ICE_FIELDS) return &ice_field_table[index].quantity;
+  if (index < ICE_FIELDS + deck->n_rasters) return NULL;
+  /* A boundary's speed or thickness; all that matters is that it has a unit. */
+  return ice_deck_reads_once(deck, ice_deck_source(deck, index))
+             ? &of_mask
+             : &ice_field_table[ICE_FIXED_VX].quantity;
 }
 
-static void warn_of_overrun(const ice_deck *deck, const ice_series_table *table) {
-  char *names = NULL;
-  for (int i = 0; i < table->count; i++) {
-    const ice_series *series = &table->of_source[i];
-    if (is_overrun(deck, series))
-      ice_text_append(&names, "%s%s (%.6g to %.6g)", names ? ", " : "",
-                      i < ICE_FIELDS ? ice_field_table[i].key : ice_deck_source(deck, i)->key,
-                      series->times[0] / deck->year, series->times[series->count - 1] / deck->year);
+/* That of a variable over the mesh is the first of two long ones. */
+static int step_axis_of(const ice_dataset *dataset) {
+  int first = -1;
+  for (int axis = 0; axis < dataset->rank; axis++) {
+    if (dataset->shape[axis] > 1 && first >= 0) return first;
+    if (dataset->shape[axis] > 1) first = axis;
   }
-  if (names)
-    ice_warn("%s: the run reaches well beyond the years of %s, and the first or last values stay "
-             "in force there; check time.start and time.end",
-             deck->path, names);
-  free(names);
+  return -1;
+}
+
+/* Not collective. The same as a raster's opening finds out, for a variable over the mesh. */
+static bool is_variable_read_by_date(const ice_deck *deck, ice_field_id id, bool *has_labels,
+                                     ice_error *err) {
+  const ice_source *source = &deck->fields[id];
+  const ice_variable_source variable = variable_of(deck, id);
+  ice_dataset dataset;
+  ice_dataset_open(&dataset, variable.path, ICE_FORMAT_HDF5,
+                   variable.variable ? variable.variable : ice_field_table[id].name,
+                   &(ice_error){0}); /* one that is absent has no axes */
+  const int axis = step_axis_of(&dataset);
+  bool is_by_date = false;
+  if (axis >= 0) {
+    const ice_axis_kind steps = ice_axis_kind_of(&dataset, axis);
+    if (steps == ICE_AXIS_OTHER) ice_axis_refuse_not_time(&dataset, axis, err);
+    is_by_date = ice_is_read_by_date(deck, source, steps, dataset.is_ours);
+    *has_labels = ice_holds_labels(deck, source, &dataset, &ice_field_table[id].quantity);
+  }
+  ice_dataset_close(&dataset);
+  return is_by_date;
+}
+
+/* An ISSM model's reader has already taken its state at its own start. */
+static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_format mesh_format,
+                               ice_series *series, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const ice_source *source = &deck->fields[id];
+  bool has_labels = false;
+  const bool is_by_date =
+      source->kind == ICE_SOURCE_FILE || mesh_format == ICE_FORMAT_HDF5
+          ? is_variable_read_by_date(deck, id, &has_labels, err)
+          : mesh_format == ICE_FORMAT_ISSM && ice_deck_follows_time(deck, source);
+  if (ice_agree(problem->comm, err) || !is_by_date) return err->status;
+  ice_mesh_read_series(problem->comm, variable_of(deck, id), deck->year, id, series, err);
+  series->holds |= has_labels;
+  return err->status;
+}
+
+static ice_status repeat_over_run(const ice_deck *deck, const ice_source *source,
+                                  ice_series *series, ice_error *err) {
+  const double most_entries = 2e7; /* each takes 16 bytes on every rank, and a time step */
+  const bool is_followed = deck->time.evolves && !ice_deck_reads_once(deck, source);
+  const double start = deck->time.start, end = is_followed ? deck->time.end : start;
+  if ((end - start) / deck->year * (double)series->count > most_entries)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: its climatology would change over %g times in this run; give its mean",
+                    source->file ? source->file : deck->mesh.file, most_entries);
+  ice_series_repeat(series, start, end, deck->year);
+  return ICE_OK;
 }
 
 ice_status ice_series_find(ice_problem *problem, ice_error *err) {
@@ -280,24 +335,27 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
   ice_series_table *table = problem->series = ice_alloc(1, sizeof *table);
   while (ice_deck_source(deck, table->count)) table->count++;
   table->of_source = ice_alloc(table->count, sizeof *table->of_source);
+  ice_format mesh_format = ICE_FORMAT_TEXT;
+  if (deck->mesh.file) ice_format_detect(mesh->comm, deck->mesh.file, &mesh_format, err);
 
   for (int i = 0; i < table->count && !err->status; i++) {
     const ice_source *source = ice_deck_source(deck, i);
     ice_series *series = &table->of_source[i];
-    if (!ice_deck_follows_time(deck, source) || !is_in_use(deck, i)) continue;
-    if (i < ICE_FIELDS && mesh->fields[i].location != ICE_ABSENT) {
-      table->on_mesh[i] = true;
-      if (ice_mesh_read_series(mesh->comm, variable_of(deck, i), deck->year, i, series, err) ||
-          series->count < 2)
-        continue;
-      table->at_faces[i] = series->width == mesh->faces.total && series->width != mesh->nodes.total;
-      read_at_start(deck, i, *series, mesh, err);
-      if (deck->mesh.refine && deck->time.evolves && !table->unrefined.x)
-        table->unrefined = copy_bare(mesh);
-    } else if (source->kind == ICE_SOURCE_FILE) {
-      ice_rasters_read_series(deck, source, mesh->comm, series, err);
-    }
+    if (source->raster.has_step || !is_in_use(deck, i)) continue;
+    const bool on_mesh = i < ICE_FIELDS && mesh->fields[i].location != ICE_ABSENT;
+    if (on_mesh)
+      find_on_mesh(problem, i, mesh_format, series, err);
+    else if (source->kind == ICE_SOURCE_FILE)
+      ice_rasters_read_series(deck, source, quantity_of(deck, i), mesh->comm, series, err);
+    if (!err->status && series->is_yearly) repeat_over_run(deck, source, series, err);
+    if (err->status || !on_mesh || series->count < 2) continue;
+    read_at_start(deck, i, *series, mesh, err);
+    if (ice_field_is_state(i)) continue;
+    table->on_mesh[i] = true;
+    table->at_faces[i] = series->width == mesh->faces.total && series->width != mesh->nodes.total;
+    if (deck->mesh.refine && deck->time.evolves && !table->unrefined.x)
+      table->unrefined = copy_bare(mesh);
   }
-  if (!err->status) warn_of_overrun(deck, table);
-  return err->status;
+  if (err->status) return err->status;
+  return ice_coverage_check(deck, table->of_source, mesh_format == ICE_FORMAT_ISSM, err);
 }

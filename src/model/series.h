@@ -18,17 +18,21 @@ ice_series ice_series_of_variable(const ice_problem *problem, int variable);
 /* The same for a boundary's value that names a file. */
 ice_series ice_series_of_source(const ice_problem *problem, const ice_source *source);
 
+/* Whether a field's file gives it at several times. The state then has no series all the same: it
+ * is read once, at time.start. */
+bool ice_series_is_dated(const ice_problem *problem, ice_field_id id);
+
 /* Whether a field's records are for the faces. The mesh cannot tell if its first one is uniform. */
 bool ice_series_is_at_faces(const ice_problem *problem, ice_field_id id);
 
-/* Collective. A series' values at one of its times, checked, over this rank's slab of the refined
+/* Collective. A series' values at one of its entries, checked, over this rank's slab of the refined
  * mesh: in SI units, but in bare ones for a raster under `define`. The caller frees them, even
  * after a failure. */
-double *ice_series_read_variable(const ice_problem *problem, int variable, int64_t record,
+double *ice_series_read_variable(const ice_problem *problem, int variable, int64_t entry,
                                  ice_location location, ice_error *err);
 
 /* Collective. The same at the nodes of a boundary; other nodes get any value. */
 double *ice_series_read_source(const ice_problem *problem, const ice_condition *condition,
-                               int component, int64_t record, ice_error *err);
+                               int component, int64_t entry, ice_error *err);
 
 #endif

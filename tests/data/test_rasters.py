@@ -168,10 +168,11 @@ def test_a_valid_range_is_read_as_the_values_are():
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
-def test_a_raster_that_is_all_fill_draws_a_warning(shelf, ranks):
-    sets = {"initial.vx": source(fill="nearest")}
+def test_a_raster_that_is_all_fill_is_refused(shelf, ranks):
+    sets = {"initial.vx": source(fill="nearest"), "run.backend": "cpu"}
     write_raster(plane(), {"y": Y / 1e3 + 2, "x": X / 1e3})  # in km, without saying so
-    assert "initial.vx is all fill" in icestream("check", shelf, ranks=ranks, sets=sets).stderr
+    done = icestream("check", shelf, ranks=ranks, sets=sets, status=2)
+    assert "initial.vx is all fill" in done.stderr
     write_raster(plane(), {"y": Y + 20e3, "x": X})
     assert not icestream("check", shelf, ranks=ranks, sets=sets).stderr
 

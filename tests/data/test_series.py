@@ -111,7 +111,7 @@ def test_a_variable_over_the_mesh_is_a_series(bare, sets, scale):
     icestream("convert", bare, "m.nc", sets=sets)
     x = read("m.nc", "x")
     np.testing.assert_allclose(read("m.nc", FIELD), scale * (x + 100))
-    np.testing.assert_allclose(read("m.nc", "vx"), 11 * (x + 100))
+    np.testing.assert_allclose(read("m.nc", "vx"), (5 if sets else 11) * (x + 100))
 
 
 def test_a_variable_over_the_mesh_needs_times_or_a_step(bare, refusal):

@@ -23,6 +23,8 @@ TEST(dates_become_years_and_shares_of_them) {
       {"days since 1900-01-01", "julian", 366, 1901},
       {"days since 2000-03-01T12:00:00Z", "standard", 0, 2000 + 60.5 / 366},
       {"DAYS since 1947/09/01 00:00 +0:00", "", 122, 1948},
+      {"hours since 2000-01-01 00:00:00 -6:00", "", -6, 2000},
+      {"minutes since 2000-01-01T05:30+0530", "", 0, 2000},
       {"seconds since 1970-01-01", "proleptic_gregorian", 946684800, 2000},
       {"seconds since 1-1-1", "365_day", -1e5 * 365 * 86400, -99999},
       {"days since -4000-01-01", "proleptic_gregorian", 146097, -3600},

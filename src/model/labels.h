@@ -1,0 +1,17 @@
+/* Labels, such as the classes of a mask or the numbers of basins, have nothing between them. So
+ * they are blended neither in space nor in time. */
+#ifndef ICE_MODEL_LABELS_H
+#define ICE_MODEL_LABELS_H
+
+#include "deck/deck.h"
+#include "io/dataset.h"
+
+/* Whether its attributes or its name say so. */
+bool ice_is_marked_as_labels(const ice_dataset *dataset);
+
+/* Whether a source's variable holds labels, be it marked or not. `quantity` is what the deck wants
+ * of it; NULL for a definition. */
+bool ice_holds_labels(const ice_deck *deck, const ice_source *source, const ice_dataset *dataset,
+                      const ice_quantity *quantity);
+
+#endif

@@ -1,0 +1,77 @@
+#include "model/raster_units.h"
+
+#include "base/text.h"
+#include "io/periods.h"
+#include "io/stated_unit.h"
+
+#include <stdlib.h>
+
+static double convert(const ice_source *source, const char *units, const ice_quantity *quantity,
+                      ice_unit_basis basis, ice_error *err) {
+  if (!quantity && ice_unit_needs_no_conversion(units)) units = "1";
+  ice_quantity measured = quantity ? *quantity : ICE_PURE_NUMBER;
+  if (!quantity && !ice_unit_identify(units, &measured))
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s is in '%.80s', which icestream cannot convert; state a unit such as m/yr as "
+             "%s.units, or 1 to take the numbers as they stand",
+             source->file, source->variable, units, source->key);
+  ice_error cause = {0};
+  double factor = 1;
+  if (ice_unit_factor(measured, units, basis, &factor, &cause))
+    ice_fail(err, ICE_BAD_INPUT, "%s: the units of %s: %s, as %s.units", source->file,
+             source->variable, cause.message, source->key);
+  return quantity ? factor : factor / ice_unit_bare_factor(measured, basis.year);
+}
+
+static bool is_mass_balance(const char *units) {
+  return !ice_unit_factor(ICE_MASS_BALANCE, units, ICE_ANY_BASIS, &(double){0}, &(ice_error){0});
+}
+
+/* What the present step is a sum over [s]; 0 if the file does not say. */
+static double find_period(const ice_raster *raster, double year) {
+  const ice_dataset *dataset = &raster->dataset;
+  double period = 0;
+  for (int axis = 0; axis < dataset->rank && period == 0; axis++) {
+    if (raster->step_axis >= 0 ? axis != raster->step_axis : dataset->shape[axis] != 1) continue;
+    ice_series series;
+    if (!ice_series_along(dataset, axis, dataset->shape[axis], year, &series, &(ice_error){0}))
+      period = series.lengths[raster->step];
+    ice_series_free(&series);
+  }
+  return period;
+}
+
+/* Tools that add up rates keep their units, so a sum in the unit of a rate could be either. Under
+ * `define`, so could a plain depth: the deck may divide it by its period, or expect that done. */
+static double convert_sum(const ice_source *source, const ice_raster *raster, const char *units,
+                          const ice_quantity *quantity, ice_unit_basis basis, ice_error *err) {
+  char *per_second = ice_text_format("(%s) s-1", units);
+  ice_quantity measured = ICE_PURE_NUMBER;
+  const bool is_depth = !quantity && ice_unit_identify(units, &measured) && measured == ICE_LENGTH;
+  const bool is_amount = is_mass_balance(per_second) && !is_depth;
+  const bool is_rate = (*units || quantity) && is_mass_balance(units);
+  const double period = is_amount ? find_period(raster, basis.year) : 0;
+  if (period == 0 && (is_amount || (!source->units && (is_rate || is_depth))))
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s is a sum over time in '%.80s', %s; state the rate that its numbers are as "
+             "%s.units, such as mm w.e./month",
+             source->file, source->variable, units,
+             is_amount ? "and has no bounds to give its periods" : "which leaves its period open",
+             source->key);
+  const double factor = period > 0 ? convert(source, per_second, quantity, basis, err) / period
+                                   : convert(source, units, quantity, basis, err);
+  free(per_second);
+  return factor;
+}
+
+double ice_raster_factor(const ice_source *source, const ice_raster *raster,
+                         const ice_quantity *quantity, ice_unit_basis basis, ice_error *err) {
+  const ice_dataset *dataset = &raster->dataset;
+  char *units =
+      source->units ? ice_text_copy(source->units) : ice_stated_unit(dataset, quantity, err);
+  const bool is_sum = ice_is_sum_over_time(dataset) && (!quantity || *quantity == ICE_MASS_BALANCE);
+  const double factor = is_sum ? convert_sum(source, raster, units, quantity, basis, err)
+                               : convert(source, units, quantity, basis, err);
+  free(units);
+  return factor;
+}
