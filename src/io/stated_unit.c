@@ -30,7 +30,9 @@ static bool names_water(const char *standard_name, const char *long_name) {
 static bool is_plain_depth(const ice_dataset *dataset, const char *units,
                            const ice_quantity *quantity) {
   if (quantity && *quantity != ICE_MASS_BALANCE) return false;
-  if (!*units) return quantity != NULL;
+  if (!*units)
+    return quantity ||
+           ice_text_ends_with(ice_attributes_text(&dataset->attributes, "standard_name"), "_rate");
   ice_quantity measured = ICE_PURE_NUMBER;
   if (says_ice(units) || !ice_unit_identify(units, &measured)) return false;
   return measured == ICE_SPEED || (measured == ICE_LENGTH && ice_is_sum_over_time(dataset));

@@ -179,10 +179,17 @@ static void read_bounds(const ice_dataset *coordinate, int64_t n_records, double
   ice_dataset_close(&bounds);
 }
 
-/* `modulo` is how Ferret and COARDS files say it. */
-static bool is_climatology(const ice_dataset *dataset, const ice_dataset *coordinate) {
-  return ice_attributes_find(&coordinate->attributes, "climatology") ||
-         ice_attributes_find(&coordinate->attributes, "modulo") || ice_is_mean_over_years(dataset);
+/* `modulo` is how Ferret says it. CDO says nothing, but leaves the dates of one year, each with
+ * bounds that span several. */
+static bool is_climatology(const ice_dataset *dataset, const ice_dataset *coordinate,
+                           const ice_period *periods, int64_t count) {
+  if (ice_attributes_find(&coordinate->attributes, "climatology") ||
+      ice_attributes_find(&coordinate->attributes, "modulo") || ice_is_mean_over_years(dataset))
+    return true;
+  const double length = periods[0].to - periods[0].from;
+  return count > 1 && fabs(periods[count - 1].date - periods[0].date) < 1 &&
+         (divides_year(coordinate->name, count) ||
+          (length > 1 && fabs(fmod(length, 1) * (double)count - 1) < 0.1));
 }
 
 static ice_status check_rise(const ice_dataset *coordinate, const ice_period *periods,
@@ -213,7 +220,7 @@ static ice_status read_series(const ice_dataset *dataset, int axis, const ice_da
   for (int64_t k = 0; k < count; k++) periods[k] = (ice_period){dates[k], dates[k], dates[k], k};
   if (!err->status && !ice_is_point_in_time(dataset))
     read_bounds(coordinate, dataset->shape[axis], year, periods, count, err);
-  if (!is_climatology(dataset, coordinate)) {
+  if (!is_climatology(dataset, coordinate, periods, count)) {
     if (!check_rise(coordinate, periods, count, err))
       *series = ice_series_of_periods(periods, count, year);
   } else if (!err->status && !ice_series_of_seasons(periods, count, year, series)) {

@@ -129,17 +129,31 @@ static ice_global scale_up_sample(const ice_deck *deck, const ice_comm *comm, in
   return count;
 }
 
-/* A fine sample reads all of the raster. A glance at a huge one reads a few points of some blocks,
- * and is enough if the mesh is far too large. */
+/* Whether a mesh of this many triangles, before it is refined, is sure not to fit. */
+static bool is_too_large(const ice_deck *deck, const ice_comm *comm, double n_faces) {
+  const double least_per_face = 180; /* of what model/budget.c counts [bytes] */
+  const double on_rank = least_per_face * n_faces * pow(4, (double)deck->mesh.refine) / comm->size;
+  return ice_comm_any(comm, on_rank * comm->node_size > ice_memory_available() ||
+                                on_rank > ice_memory_allowance());
+}
+
+/* A fine sample reads all of the raster. A coarse one of a huge raster reads a few points of some
+ * blocks, and settles the matter if the mesh is too large by three times its sampling error. */
 ice_status ice_mask_estimate(const ice_deck *deck, const ice_comm *comm, ice_global *n_nodes,
                              ice_global *n_faces, ice_error *err) {
-  enum { GLANCE = 24, FINE = 512, TELLING_FACES = 32 };
-  const double least_per_face = 50; /* a third of what a run needs [bytes] */
-  const ice_global seen = scale_up_sample(deck, comm, GLANCE, n_nodes, n_faces, err);
-  if (err->status) return err->status;
-  const double on_node = least_per_face * (double)*n_faces * comm->node_size / comm->size;
-  if (!ice_comm_any(comm, seen >= TELLING_FACES && on_node > ice_memory_available()))
-    scale_up_sample(deck, comm, FINE, n_nodes, n_faces, err);
+  enum { COARSEST = 4, COARSE = 32, FINE = 512 };
+  ice_masked_grid grid;
+  choose_grid(deck, comm, &grid, err);
+  const double most_faces = 2 * (double)grid.columns * (double)grid.rows;
+  free_grid(&grid);
+  const bool is_huge = !err->status && is_too_large(deck, comm, most_faces);
+  for (int64_t lines = COARSEST; is_huge && lines <= COARSE && !err->status; lines *= 2) {
+    const double points = (double)scale_up_sample(deck, comm, lines, n_nodes, n_faces, err) / 2;
+    *n_nodes = *n_faces / 2; /* so coarse a sample is mostly rim */
+    if (points > 0 && is_too_large(deck, comm, (double)*n_faces * (1 - 3 / sqrt(points))))
+      return err->status;
+  }
+  if (!err->status) scale_up_sample(deck, comm, FINE, n_nodes, n_faces, err);
   return err->status;
 }
 

@@ -5,6 +5,7 @@
 #include "io/stated_unit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static double convert(const ice_source *source, const char *units, const ice_quantity *quantity,
                       ice_unit_basis basis, ice_error *err) {
@@ -41,8 +42,19 @@ static double find_period(const ice_raster *raster, double year) {
   return period;
 }
 
-/* Tools that add up rates keep their units, so a sum in the unit of a rate could be either. Under
- * `define`, so could a plain depth: the deck may divide it by its period, or expect that done. */
+/* The year, month or day that a rate is given for [s]; else 0. */
+static double period_in_unit(const char *units, double year) {
+  if (strcasestr(units, "mon")) return year / 12;
+  double factors[2] = {0};
+  for (int i = 0; i < 2; i++)
+    ice_unit_factor(ICE_MASS_BALANCE, units, (ice_unit_basis){i + 1, 1}, &factors[i],
+                    &(ice_error){0});
+  return factors[0] != factors[1] ? year : strchr(units, 'd') && !strstr(units, "sec") ? 86400 : 0;
+}
+
+/* Tools that add up rates keep their units, so a sum in the unit of a rate is clear only if that is
+ * for its very period. Under `define`, a plain depth is unclear too: the deck may divide it by its
+ * period, or expect that done. */
 static double convert_sum(const ice_source *source, const ice_raster *raster, const char *units,
                           const ice_quantity *quantity, ice_unit_basis basis, ice_error *err) {
   char *per_second = ice_text_format("(%s) s-1", units);
@@ -50,16 +62,22 @@ static double convert_sum(const ice_source *source, const ice_raster *raster, co
   const bool is_depth = !quantity && ice_unit_identify(units, &measured) && measured == ICE_LENGTH;
   const bool is_amount = is_mass_balance(per_second) && !is_depth;
   const bool is_rate = (*units || quantity) && is_mass_balance(units);
-  const double period = is_amount ? find_period(raster, basis.year) : 0;
-  if (period == 0 && (is_amount || (!source->units && (is_rate || is_depth))))
+  const double period = find_period(raster, basis.year);
+  const double named = is_rate ? period_in_unit(units, basis.year) : 0;
+  double factor = 1;
+  if (is_amount && period > 0)
+    factor = convert(source, per_second, quantity, basis, err) / period;
+  else if (!is_amount && (source->units || !(is_rate || is_depth)))
+    factor = convert(source, units, quantity, basis, err);
+  else if (fabs(period - named) < 0.1 * named)
+    factor = convert(source, units, quantity, basis, err) * (named / period);
+  else
     ice_fail(err, ICE_BAD_INPUT,
              "%s: %s is a sum over time in '%.80s', %s; state the rate that its numbers are as "
              "%s.units, such as mm w.e./month",
              source->file, source->variable, units,
-             is_amount ? "and has no bounds to give its periods" : "which leaves its period open",
+             period > 0 ? "which leaves open what it is a sum of" : "but has no time bounds",
              source->key);
-  const double factor = period > 0 ? convert(source, per_second, quantity, basis, err) / period
-                                   : convert(source, units, quantity, basis, err);
   free(per_second);
   return factor;
 }

@@ -56,6 +56,7 @@ ICE = "land_ice_surface_specific_mass_balance_rate"
     ("value", "stated"),
     [
         (0.917, {"units": "m/yr", "standard_name": LWE}),
+        (0.917, {"standard_name": LWE}),
         (0.917, {"units": "m w.e./yr", "standard_name": LWE}),
         (917, {"units": "kg m-2 yr-1", "standard_name": LWE}),
         (917, {"units": "mm/yr", "standard_name": "precipitation_flux"}),

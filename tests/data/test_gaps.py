@@ -116,14 +116,14 @@ def test_a_newer_hdf5_is_named(shelf, refusal):
     assert "needs a newer HDF5 than" in refusal("check", shelf, sets={BED: source()})
 
 
-def test_a_mask_far_too_large_is_refused_at_a_glance(shelf, refusal):
-    """The glance misses the damaged chunk, which a finer sample would read."""
+def test_a_mask_far_too_large_is_refused_without_reading_it_all(shelf, refusal):
+    """A coarse sample misses the damaged chunk, which a fine one would read."""
     lines = 10.0 * np.arange(44000)
     with h5py.File(write_mesh("r.nc", {"x": lines, "y": lines}), "a") as file:
         layout = {"chunks": (500, 500), "fillvalue": 1, "compression": "gzip"}
         mask = file.create_dataset("v", (44000, 44000), "i1", **layout)
         mask.id.write_direct_chunk((500, 500), b"no gzip")
-    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 150e9:
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 500e9:
         pytest.skip("this machine has too much memory")
     assert "triangles need about" in refusal(
         "run", shelf, sets={"mesh.raster.mask": source()}, status=4

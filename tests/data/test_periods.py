@@ -92,10 +92,11 @@ def test_a_restart_among_means_keeps_the_bits(still):
     )
 
 
+@pytest.mark.parametrize("units", ["kg m-2", "mm w.e./month"])
 @pytest.mark.parametrize("sets", [{}, {"define.a": source(), SMB: "a"}])
-def test_sums_are_spread_over_their_periods(still, sets):
+def test_sums_are_spread_over_their_periods(still, sets, units):
     bounds = np.column_stack([MONTHS[:-1], MONTHS[1:]])
-    sums = {"units": "kg m-2", "cell_methods": "time: sum"}
+    sums = {"units": units, "cell_methods": "time: sum"}
     write(917.0 * np.arange(12), bounds.mean(axis=1), axis=NOLEAP, bounds=bounds, **sums)
     assert_close(gains(still, {"time.start": 2015, "time.end": 2016, **sets}), [66])
 
@@ -129,6 +130,16 @@ def test_a_cf_climatology_repeats_and_keeps_its_mean(still):
     write([4, 0, 0, 1], seasons[0] + 45.0, axis=axis, bounds=np.column_stack(seasons))
     run = {"time.start": 1900, "time.end": 1903, "output.every": 1}
     assert_close(gains(still, run), (4 * 90 + 91) / 365)
+
+
+@pytest.mark.parametrize("name", ["time", "month"])
+def test_a_climatology_need_not_call_itself_one(still, name):
+    """As CDO leaves it, or with the dates of one year along `month`."""
+    starts = 30.0 * np.arange(12)
+    bounds = np.column_stack([starts, starts + 30 + 9 * 360]) if name == "time" else None
+    axis = {**NOLEAP, "calendar": "360_day"}
+    write(np.arange(12), starts + 15, name=name, axis=axis, bounds=bounds)
+    assert_close(gains(still, {"time.end": 2, "output.every": 1}), 5.5)
 
 
 def test_what_is_no_single_year_is_refused(still, refusal):
