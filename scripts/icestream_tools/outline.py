@@ -1,9 +1,9 @@
 """The outline of a domain: closed rings, which may nest, and meet at corners, but not cross."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ class Stretch:
 
     points: Reals
     name: str = ""
+    has_ice_on_left: bool = False  # known of a polygon's ring, but not of a mere line
 
 
 def join_into_rings(stretches: list[Stretch], widest_gap: float, path: Path) -> list[list[Stretch]]:
@@ -41,7 +42,7 @@ def join_into_rings(stretches: list[Stretch], widest_gap: float, path: Path) -> 
                 break
             by_its_end, nearest = divmod(int(gaps.T.argmin()), len(gaps))  # a start wins a tie
             found, is_free[nearest] = stretches[nearest], False
-            ring.append(Stretch(found.points[:: -1 if by_its_end else 1], found.name))
+            ring.append(Stretch(found.points[::-1], found.name) if by_its_end else found)
         rings.append(ring)
     return rings
 
@@ -54,7 +55,7 @@ def without_seams(stretches: list[Stretch]) -> list[Stretch]:
     for stretch, line in zip(stretches, segments, strict=True):
         seams = np.flatnonzero([segment in backwards for segment in line])
         pieces = np.split(stretch.points, seams + 1)
-        left += [Stretch(piece, stretch.name) for piece in pieces if np.ptp(piece, axis=0).any()]
+        left += [replace(stretch, points=piece) for piece in pieces if np.ptp(piece, axis=0).any()]
     return left
 
 
@@ -140,11 +141,45 @@ class Rings:
             found.append(odd[odd != ring])
         return found
 
+    def areas(self) -> Reals:
+        """Of each ring, positive if it runs anticlockwise [m²]."""
+        origins = self.points[self.ring_starts[self.ring_of]]
+        (x0, y0), (x1, y1) = (self.points - origins).T, (self.ends - origins).T
+        return np.asarray(np.bincount(self.ring_of, x0 * y1 - x1 * y0) / 2)
+
+    def bounding_ice(self, around: list[Indices], has_ice_on_left: list[bool], path: Path) -> Flags:
+        """Which rings have ice on one side only. Polygons may cover one another, so this counts
+        the layers within each ring. A ring of mere lines parts ice from none, wherever it is."""
+        layers = np.zeros(len(around), int)
+        bounds = np.zeros(len(around), bool)
+        is_anticlockwise = self.areas() > 0
+        for ring in sorted(range(len(around)), key=lambda ring: len(around[ring])):
+            outside = layers[innermost(around, ring)] if len(around[ring]) else 0
+            if not has_ice_on_left[ring]:
+                layers[ring] = not outside
+            elif is_anticlockwise[ring]:
+                layers[ring] = outside + 1
+            elif len(around[ring]):
+                layers[ring] = abs(outside - 1)  # a hole in a hole is an island
+            else:
+                x, y = self.points[self.ring_starts[ring]]
+                raise BadInput(
+                    f"{path}: the hole at x = {x:.8g}, y = {y:.8g} is outside its polygon; put the "
+                    "outer ring first, and give each separate piece a polygon of its own"
+                )
+            bounds[ring] = bool(layers[ring]) != bool(outside)
+        return bounds
+
+
+def innermost(around: list[Indices], ring: int) -> int:
+    """Of the rings around this one."""
+    return int(max(around[ring], key=lambda other: len(around[other])))
+
 
 class Outline(Rings):
     def __init__(self, stretches: list[Stretch], size: float, path: Path) -> None:
         """Gaps of up to `size` are bridged, and points within a millionth of it are one."""
-        points, names = [], []
+        points, names, has_ice_on_left = [], [], []
         for ring in join_into_rings(stretches, size, path):
             corners = np.concatenate([stretch.points for stretch in ring])
             labels = np.concatenate([[stretch.name] * len(stretch.points) for stretch in ring])
@@ -158,13 +193,22 @@ class Outline(Rings):
                     )
                 points.append(corners[kept][loop])
                 names.append(labels[kept][loop])
-        super().__init__(np.concatenate(points), np.array([len(ring) for ring in points]))
-        parted = self.parted()
+                has_ice_on_left.append(all(stretch.has_ice_on_left for stretch in ring))
+        counts = np.array([len(ring) for ring in points])
+        rings = Rings(np.concatenate(points), counts)
+        parted = rings.parted()
         parted.check_crossings(path)
-        self.around = parted.enclosing()
+        around = parted.enclosing()
+        bounds = rings.bounding_ice(around, has_ice_on_left, path)
+
+        super().__init__(rings.points[bounds[rings.ring_of]], counts[bounds])
+        numbers = np.cumsum(bounds) - 1
+        self.around: list[Indices] = [
+            numbers[others[bounds[others]]] for others in compress(around, bounds)
+        ]
         self.is_hole: Flags = np.array([len(rings) % 2 == 1 for rings in self.around])
 
-        given = np.concatenate(names)
+        given = np.concatenate(names)[bounds[rings.ring_of]]
         by_ring = np.where(self.is_hole[self.ring_of], "holes", "outline")
         self.names: list[str] = np.where(given == "", by_ring, given).tolist()
 
@@ -172,12 +216,10 @@ class Outline(Rings):
         """The rings of each separate piece: its outer one, and then its holes."""
         pieces = {ring: [ring] for ring, is_hole in enumerate(self.is_hole) if not is_hole}
         for hole in np.flatnonzero(self.is_hole):
-            innermost = max(self.around[hole], key=lambda ring: len(self.around[ring]))
-            pieces[innermost].append(int(hole))
+            pieces[innermost(self.around, int(hole))].append(int(hole))
         return list(pieces.values())
 
     def area(self) -> float:
         """[m²]"""
-        (x0, y0), (x1, y1) = (self.points - self.points[0]).T, (self.ends - self.points[0]).T
-        of_ring = abs(np.bincount(self.ring_of, x0 * y1 - x1 * y0)) / 2
+        of_ring = abs(self.areas())
         return float(np.where(self.is_hole, -of_ring, of_ring).sum())

@@ -78,8 +78,9 @@ def geojson_stretches(geometry: dict[str, Any], name: str, ordinal: int) -> Iter
         yield from (Stretch(geojson_points(line), name or str(ordinal)) for line in parts)
     elif kind.endswith("Polygon"):
         for outer, *holes in filter(None, parts):
-            yield Stretch(turned(geojson_points(outer), is_hole=False), name)
-            yield from (Stretch(turned(geojson_points(hole), is_hole=True)) for hole in holes)
+            yield Stretch(turned(geojson_points(outer), is_hole=False), name, has_ice_on_left=True)
+            for hole in holes:
+                yield Stretch(turned(geojson_points(hole), is_hole=True), has_ice_on_left=True)
 
 
 def read_geojson(text: str, path: Path) -> list[Stretch]:

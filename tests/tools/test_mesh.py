@@ -75,6 +75,24 @@ def test_holes_and_islands(text):
     assert np.median(sides(corners)) == pytest.approx(1, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("polygons", "area", "boundaries"),
+    [
+        ([[OUTER], [HOLE]], 800, {"0": 120}),
+        ([[HOLE[::-1], ISLAND], [OUTER]], 800, {"1": 120}),
+        ([[OUTER, ISLAND], [HOLE]], 800, {"0": 120}),
+        ([[OUTER, ISLAND], [HOLE, box(12, 18, 7, 13)]], 800 - 16, {"0": 120, "holes": 16}),
+        ([[OUTER, HOLE], [ISLAND], [box(14, 16, 9, 11)]], 716, {"0": 120, "holes": 40, "1": 16}),
+    ],
+    ids=["inside", "with a hole", "over a hole", "holes that overlap", "on an island"],
+)
+def test_a_polygon_within_another_is_ice(polygons, area, boundaries):
+    text = geojson(*[(str(index), "Polygon", rings) for index, rings in enumerate(polygons)])
+    corners, lengths = mesh(text, "--size", "2km")
+    assert areas(corners).sum() == pytest.approx(area)
+    assert lengths == pytest.approx(boundaries)
+
+
 def test_adjoining_polygons_become_one():
     """An ice rise fills the hole of the shelf, and the basin beside it runs the other way."""
     rise = box(45, 50, 5, 10)
@@ -144,6 +162,7 @@ BAD_OUTLINES = {
     "bad:6: a point is expected": argus(OUTER).replace(".0 ", ",0 "),
     "crosses or touches": argus(OUTER, box(30, 50, 5, 15)),
     "touches itself": geojson(*[("", "Polygon", [ring]) for ring in (OUTER, HOLE, HOLE)]),
+    "outside its polygon": geojson(("", "Polygon", [HOLE, OUTER])),
     "outline crosses": argus(OUTER, [OUTER[0], HOLE[0], OUTER[1], box(20, 0, -5, 0)[0]]),
     "degrees or km": argus([[-1700, -300], [-1500, -300], [-1500, -100]]),
     "fewer than three corners": argus(OUTER[:2]),
