@@ -8,6 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Lines end in LF, CR LF or CR. */
+static bool ends_line(const ice_gmsh_cursor *in, int64_t at) {
+  const char *bytes = in->file.bytes;
+  return bytes[at] == '\n' ||
+         (bytes[at] == '\r' && (at + 1 == in->file.size || bytes[at + 1] != '\n'));
+}
+
 void ice_gmsh_refuse(const ice_gmsh_cursor *in, const char *format, ...) {
   if (in->err->status) return;
   char cause[512];
@@ -20,7 +27,7 @@ void ice_gmsh_refuse(const ice_gmsh_cursor *in, const char *format, ...) {
     return;
   }
   int64_t line = 1;
-  for (int64_t i = 0; i < in->at - 1; i++) line += in->file.bytes[i] == '\n';
+  for (int64_t i = 0; i < in->at - 1; i++) line += ends_line(in, i);
   ice_fail(in->err, ICE_BAD_INPUT, "%s:%" PRId64 ": %s", in->path, line, cause);
 }
 
@@ -53,8 +60,8 @@ static void next_word(ice_gmsh_cursor *in, ice_gmsh_word *word) {
 }
 
 void ice_gmsh_skip_line(ice_gmsh_cursor *in) {
-  const char *end = memchr(in->file.bytes + in->at, '\n', (size_t)(in->file.size - in->at));
-  in->at = end ? end + 1 - in->file.bytes : in->file.size;
+  while (in->at < in->file.size)
+    if (ends_line(in, in->at++)) return;
 }
 
 bool ice_gmsh_enter_section(ice_gmsh_cursor *in) {

@@ -102,3 +102,18 @@ def test_tete_rousse_loads():
     assert len(x) == 389
     enclosed = abs(np.sum((x[a] - x[0]) * (y[b] - y[0]) - (x[b] - x[0]) * (y[a] - y[0]))) / 2
     assert read("out.nc", "area").sum() == pytest.approx(enclosed)
+
+
+@pytest.mark.parametrize("version", ["msh22", "msh41"])
+def test_any_line_ends_give_the_same_mesh_and_line_numbers(version, refusal):
+    text = gmsh("-format", version).read_bytes()
+    icestream("convert", "shelf.msh", "plain.nc", sets=ICE | INFLOW)
+    refusals = set()
+    for ending in [b"\n", b"\r\n", b"\r"]:
+        Path("shelf.msh").write_bytes(text.replace(b"\n", ending))
+        icestream("convert", "shelf.msh", "out.nc", sets=ICE | INFLOW)
+        assert corners("out.nc") == corners("plain.nc")
+        assert boundary_length("out.nc", "inflow") == pytest.approx(20e3)
+        Path("shelf.msh").write_bytes(text.replace(b"$EndNodes", b"7").replace(b"\n", ending))
+        refusals.add(refusal("check", "shelf.msh", sets=ICE))
+    assert len(refusals) == 1
