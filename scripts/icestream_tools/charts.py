@@ -72,7 +72,10 @@ def convergence(result: Result, dpi: int) -> Figure:
     if result.is_in_time:
         raise BadInput(f"{result.path}: a run in time keeps no history of its solves; try --series")
     if "convergence" not in result.file:
-        raise BadInput(f"{result.path}: it records no solve; name a result of icestream run")
+        raise BadInput(
+            f"{result.path}: it records no solve, or xarray has dropped that group; name a result "
+            "as icestream run wrote it"
+        )
     iteration, residual = (result.file["convergence"][n][...] for n in ("iteration", "residual"))
     tolerance = float(result.deck["solver"]["tolerance"])
     figure = Figure(figsize=(7, 4), dpi=dpi, layout="constrained")

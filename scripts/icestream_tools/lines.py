@@ -75,6 +75,11 @@ def beside_ice(result: Result, keys: Indices) -> Indices:
 
 def front(result: Result) -> Reals:
     """Where the ice ends freely: not at a wall, nor where its velocity is prescribed."""
+    if not result.has_boundaries:
+        print(
+            f"{result.path} has lost its boundaries, as xarray drops groups, so no front is drawn"
+        )
+        return np.empty((0, 2, 2))
     if "ice_levelset" in result.datasets:
         bare = result.read("ice_levelset") >= 0
         edges = sides_of(faces_with(result, bare, range(2, 3), result.is_ice))

@@ -31,32 +31,61 @@ def text_of(item: h5py.HLObject, attribute: str) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
+def unpacked(dataset: h5py.Dataset, stored: Reals) -> Reals:
+    """As CF has it, for a file that another program has saved."""
+    gaps = [
+        dataset.attrs[name] for name in ("_FillValue", "missing_value") if name in dataset.attrs
+    ]
+    for gap in gaps:
+        if (is_gap := np.isin(stored, gap)).any():
+            stored = np.where(is_gap, np.nan, stored)
+    if "scale_factor" in dataset.attrs or "add_offset" in dataset.attrs:
+        return np.asarray(
+            stored * dataset.attrs.get("scale_factor", 1.0) + dataset.attrs.get("add_offset", 0.0)
+        )
+    return stored
+
+
+def open_result(path: Path) -> h5py.File:
+    check_readable(path)
+    try:
+        file = h5py.File(path)
+    except OSError:
+        with path.open("rb") as start:
+            if start.read(3) == b"CDF":
+                raise BadInput(f"{path}: this is netCDF-3; convert it with nccopy -k nc4") from None
+        raise BadInput(
+            f"{path}: this is not a whole HDF5 file; name the .nc file that icestream run or "
+            "icestream convert wrote"
+        ) from None
+    ranks = {"x": [1], "y": [1], "triangles": [2], "year": [0, 1]}
+    if lacking := [n for n in ranks if n not in file or not file[n].id.get_storage_size()]:
+        raise BadInput(
+            f"{path}: it lacks {', '.join(lacking)}; keep that when you save a result from another "
+            "program, and pass a mesh through icestream convert"
+        )
+    for name, allowed in ranks.items():
+        if file[name].ndim not in allowed:
+            raise BadInput(
+                f"{path}: {name} has the shape {file[name].shape}, as when runs are stacked; save "
+                "one of them, or their mean"
+            )
+    return file
+
+
 class Result:
     """One finished step of a file: the nearest to `year`, or that of this number, or the last."""
 
     def __init__(self, path: Path, year: float | None = None, step: int | None = None) -> None:
-        check_readable(path)
         self.path = path
-        try:
-            self.file = h5py.File(path)
-        except OSError:
-            raise BadInput(
-                f"{path}: this is not a whole HDF5 file; name the .nc file that icestream run or "
-                "icestream convert wrote"
-            ) from None
-        needed = ("x", "y", "triangles", "year")
-        if not all(name in self.file and self.file[name].id.get_storage_size() for name in needed):
-            raise BadInput(
-                f"{path}: icestream did not write this file; if it is a mesh, pass it through "
-                "icestream convert"
-            )
+        self.file = open_result(path)
         self.title = text_of(self.file, "title")
         self.converged = bool(self.file.attrs.get("converged", True))
-        self.years: Reals = self.file["year"][...]
+        self.years: Reals = np.atleast_1d(self.file["year"][...])
         self.is_in_time = "step_done" in self.file
         self.n_planned = len(self.years)
         if self.is_in_time:
-            self.years = self.years[: np.count_nonzero(self.file["step_done"])]
+            self.years = self.years[: np.count_nonzero(self.file["step_done"][...] == 1)]
         self.step = self._choose_step(year, step)
 
     def _choose_step(self, year: float | None, step: int | None) -> int:
@@ -100,11 +129,17 @@ class Result:
         return yaml.load(text_of(self.file, "deck"), yaml.BaseLoader) or {}
 
     @cached_property
+    def has_boundaries(self) -> bool:
+        """xarray saves no groups, and its arithmetic drops the deck too."""
+        stored = self.file.get("boundaries", {})
+        return bool(self.deck) and all(name in stored for name in self.deck.get("boundaries", {}))
+
+    @cached_property
     def is_ice(self) -> Flags:
         """For each face."""
         if "is_ice" in self.datasets:
             return np.asarray(self.read("is_ice") != 0)
-        if "is_ice" in self.latest:  # of an earlier step, only the thickness tells
+        if self.is_in_time and "thickness" in self.datasets:  # is_ice was not kept at this step
             has_ice = self.read("thickness") > 0
             return np.concatenate([has_ice[nodes].any(axis=1) for _, nodes in self.triangles()])
         return np.ones(len(self.file["triangles"]), bool)
@@ -114,21 +149,47 @@ class Result:
         table = self.file["triangles"]
         for first in range(0, len(table), FACES_AT_ONCE):
             faces = slice(first, first + FACES_AT_ONCE)
-            yield faces, table[faces]
+            corners = table[faces]
+            if corners.dtype.kind == "f":  # as a mean of several results leaves them
+                if (corners != np.round(corners)).any():
+                    raise BadInput(
+                        f"{self.path}: its triangles are not whole numbers; take a mean only of "
+                        "results on one mesh"
+                    )
+                corners = corners.astype(np.int64)
+            yield faces, corners
 
     def read(self, name: str) -> Reals:
         dataset = self.datasets[name]
-        return np.asarray(dataset[self.step] if dataset.ndim == 2 else dataset)
+        if dataset.shape[:-1] not in [(), (self.n_planned,)]:
+            raise BadInput(
+                f"{self.path}: {name} has the shape {dataset.shape}, with an axis that is not "
+                "time; choose one entry of that axis, or take its mean"
+            )
+        return unpacked(dataset, np.asarray(dataset[self.step] if dataset.ndim == 2 else dataset))
+
+    def location(self, name: str) -> str:
+        """Of a field; empty for anything else. xarray's arithmetic drops the attribute."""
+        item = self.datasets[name]
+        if "location" in item.attrs:
+            return text_of(item, "location")
+        if "CLASS" in item.attrs or name in ("x", "y", "triangles") or self._is_over_steps(item):
+            return ""
+        places = {self.file["triangles"].shape[:1]: "face", self.file["x"].shape: "node"}
+        return places.get(item.shape[-1:], "")
+
+    def _is_over_steps(self, item: h5py.Dataset) -> bool:
+        return bool(item.shape == (self.n_planned,))
 
     def field_names(self) -> list[str]:
-        stored = [name for name, item in self.datasets.items() if "location" in item.attrs]
+        stored = [name for name in self.datasets if self.location(name)]
         return ["speed", *stored] if "vx" in stored and "vy" in stored else stored
 
     def series_names(self) -> list[str]:
         return [
             name
             for name, item in self.datasets.items()
-            if item.shape == (self.n_planned,)
+            if self._is_over_steps(item)
             and name not in ("x", "y", "year", "step_done")
             and not {"CLASS", "location"} & set(item.attrs)  # a dimension, or a field
         ]
@@ -152,7 +213,7 @@ class Result:
     def _variable(self, name: str, values: Reals) -> Variable:
         item = self.datasets[name]
         units = text_of(item, "units").replace("m year-1", "m/yr")
-        return Variable(values, text_of(item, "location"), name.replace("_", " "), units)
+        return Variable(values, self.location(name), name.replace("_", " "), units)
 
     def _check_name(self, name: str, kind: str, names: list[str]) -> None:
         if name not in names:
