@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support import (
     QUICKSTART,
+    SANITIZED,
     grid,
     icestream,
     read,
@@ -203,3 +204,17 @@ def test_single_precision_bears_a_tank_of_syrup_and_a_planet(shelf, length, hard
     icestream("run", shelf, "-o", "out.nc", sets=sets)
     rate = 917 * (1 - 917 / 1028) * 9.81 * thickness / (4 * hardness) * 31556926
     assert relative_difference(read("out.nc", "vx") - 300, rate * read("out.nc", "x")) < 1e-6
+
+
+@pytest.mark.skipif(SANITIZED, reason="it needs a large mesh")
+def test_a_second_visit_to_a_coarse_level_saves_iterations(shelf):
+    """With ice on a fifth of the mesh, the first coarse level is both cheap and large enough for
+    it. This takes 18 iterations, and 25 without."""
+    sets = {
+        "mesh.rectangle.spacing": 100,
+        "geometry.thickness": "x < 20e3 ? 400 : 0",
+        "rheology": {"glen_exponent": 1, "hardness": 1e14},
+        "solver.tolerance": 1e-10,
+        "run.backend": "cpu",
+    }
+    assert solve(shelf, sets, "/dev/null")[1] <= 21
