@@ -1,4 +1,5 @@
 add_executable(icestream
-               arguments.c bench.c check.c commands.c main.c paths.c run.c stop.c summary.c)
+               arguments.c backup.c bench.c check.c commands.c lock.c main.c paths.c run.c stop.c
+               summary.c)
 target_link_libraries(icestream PRIVATE ice_model ice_verify)
 set_target_properties(icestream PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

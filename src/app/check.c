@@ -90,7 +90,8 @@ static ice_status check_outputs(const ice_problem *problem, ice_error *err) {
   ice_run_paths paths;
   const ice_deck *deck = &problem->deck;
   if (!deck->output.file && !deck->output.summary && !deck->checkpoint.file) return ICE_OK;
-  ice_run_paths_create(&paths, problem, deck->output.file ? NULL : "/dev/null", NULL, err);
+  if (!ice_run_paths_create(&paths, problem, deck->output.file ? NULL : "/dev/null", NULL, err))
+    ice_run_paths_check_kinds(&paths, problem->comm, err);
   ice_run_paths_free(&paths);
   return err->status;
 }

@@ -1,7 +1,7 @@
 #include "app/paths.h"
 
 #include "base/text.h"
-#include "io/output.h"
+#include "io/draft.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static bool is_same_inode(const char *a, const char *b, mode_t type) {
 }
 
 /* Files that are yet to be written go by their folders and their names. */
-static bool is_same_file(const char *a, const char *b) {
+bool ice_is_same_file(const char *a, const char *b) {
   if (!a || !b) return false;
   if (access(a, F_OK) == 0) return is_same_inode(a, b, S_IFREG);
   char *first = ice_folder_of(a), *second = ice_folder_of(b);
@@ -32,14 +32,14 @@ static bool is_same_file(const char *a, const char *b) {
 
 static bool is_input(const ice_deck *deck, const char *path) {
   for (int i = 0; ice_deck_source(deck, i); i++)
-    if (is_same_file(path, ice_deck_source(deck, i)->file)) return true;
-  return is_same_file(path, deck->path) || is_same_file(path, deck->mesh.file);
+    if (ice_is_same_file(path, ice_deck_source(deck, i)->file)) return true;
+  return ice_is_same_file(path, deck->path) || ice_is_same_file(path, deck->mesh.file);
 }
 
 /* `restart` may be NULL. */
 static ice_status check(const ice_problem *problem, const char *path, const char *restart,
                         ice_error *err) {
-  if (is_input(&problem->deck, path) || is_same_file(path, restart))
+  if (is_input(&problem->deck, path) || ice_is_same_file(path, restart))
     ice_fail(err, ICE_BAD_INPUT,
              "%s: this is an input, which writing would destroy; choose another name", path);
   /* Such a name most likely belongs to another input, named by a slip. */
@@ -51,7 +51,7 @@ static ice_status check(const ice_problem *problem, const char *path, const char
                "NAME.nc",
                path, of_inputs[i]);
   if (ice_agree(problem->comm, err)) return err->status;
-  return ice_output_check(problem->comm, path, err);
+  return ice_draft_check(problem->comm, path, err);
 }
 
 ice_status ice_mesh_path_check(const ice_problem *problem, const char *path, ice_error *err) {
@@ -75,9 +75,9 @@ ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem
                            deck->output.summary};
   free(unnamed);
 
-  if (is_same_file(paths->result, paths->checkpoint) ||
-      is_same_file(paths->summary, paths->result) ||
-      is_same_file(paths->summary, paths->checkpoint))
+  if (ice_is_same_file(paths->result, paths->checkpoint) ||
+      ice_is_same_file(paths->summary, paths->result) ||
+      ice_is_same_file(paths->summary, paths->checkpoint))
     ice_fail(err, ICE_BAD_INPUT,
              "%s: two of the result, the checkpoint and the summary have the same name; give each "
              "its own",
@@ -98,4 +98,34 @@ ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem
 void ice_run_paths_free(ice_run_paths *paths) {
   free(paths->result);
   free(paths->checkpoint);
+}
+
+ice_status ice_path_check_kind(const ice_comm *comm, const char *path, ice_file_kind wanted,
+                               ice_error *err) {
+  static const char *const names[] = {[ICE_FOREIGN_FILE] = "a file of another kind",
+                                      [ICE_MESH_FILE] = "a mesh",
+                                      [ICE_RESULT_FILE] = "a result",
+                                      [ICE_OUTBIN_FILE] = "a result in ISSM's format",
+                                      [ICE_CHECKPOINT_FILE] = "a checkpoint",
+                                      [ICE_SUMMARY_FILE] = "a summary"};
+  ice_inventory found = {ICE_NO_FILE};
+  if (comm->rank == 0 && ice_inventory_take(&found, path, err))
+    ice_error_prefix(
+        err, "a file that cannot be read is not replaced; move it away, or choose another name: ");
+  if (found.kind != ICE_NO_FILE && found.kind != wanted)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: this is %s, which writing %s would destroy; choose another name, or remove it",
+             path, names[found.kind], names[wanted]);
+  ice_inventory_free(&found);
+  return ice_agree(comm, err);
+}
+
+ice_status ice_run_paths_check_kinds(const ice_run_paths *paths, const ice_comm *comm,
+                                     ice_error *err) {
+  const bool is_outbin = ice_text_ends_with(paths->result, ".outbin");
+  if (!ice_path_check_kind(comm, paths->result, is_outbin ? ICE_OUTBIN_FILE : ICE_RESULT_FILE,
+                           err) &&
+      !ice_path_check_kind(comm, paths->checkpoint, ICE_CHECKPOINT_FILE, err) && paths->summary)
+    ice_path_check_kind(comm, paths->summary, ICE_SUMMARY_FILE, err);
+  return err->status;
 }

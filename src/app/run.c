@@ -1,4 +1,6 @@
+#include "app/backup.h"
 #include "app/commands.h"
+#include "app/lock.h"
 #include "app/stop.h"
 #include "app/summary.h"
 #include "base/clock.h"
@@ -8,6 +10,7 @@
 #include "model/budget.h"
 #include "model/checkpoint.h"
 #include "model/result.h"
+#include "model/verdict.h"
 
 #include <stdlib.h>
 
@@ -15,6 +18,8 @@ typedef struct {
   const ice_arguments *arguments;
   ice_problem problem;
   ice_run_paths paths;
+  ice_lock locks[3];
+  ice_backups backups;
   ice_processor processor;
   ice_simulation sim;
   ice_evolution evolution; /* these two only for a run in time */
@@ -39,14 +44,35 @@ static char *describe_progress(const job *j) {
                          sim->solver->iterations_are, sim->solve.residual);
 }
 
+/* The books say what volume the checkpoint's last step had. */
+static ice_lineage lineage_of(const ice_record *record) {
+  const ice_evolution *evolution = record->evolution;
+  const ice_ledger *written = &evolution->written[0];
+  const double start = evolution->sim->problem->deck.time.start, now = evolution->now.elapsed;
+  const double rounding = 1e-14 * fabs(start) + 1e-12 * now + 1e-3; /* [s] */
+  return (ice_lineage){record->fingerprint, start + written->elapsed,
+                       ice_evolution_booked_volume(evolution, written),
+                       start + now + (evolution->is_solving ? -rounding : rounding)};
+}
+
+static ice_status start_record(job *j, ice_error *err) {
+  ice_record *record = &j->record;
+  *record = ice_record_create(&j->evolution, j->paths.result);
+  if (j->arguments->restart && ice_record_restore(record, j->arguments->restart, err))
+    return err->status;
+  if (record->next == 0) return ice_backups_before_result(&j->backups, false, err);
+  bool is_own = false;
+  if (ice_backups_before_restart(&j->backups, lineage_of(record), &is_own, err)) return err->status;
+  return ice_record_go_on(record, is_own, err);
+}
+
 static ice_status start(job *j, ice_error *err) {
   const char *restart = j->arguments->restart;
   if (!j->problem.deck.time.evolves) {
     if (!ice_simulation_start(&j->sim, err) && restart)
       ice_checkpoint_read(&j->sim, NULL, restart, err);
   } else if (!ice_evolution_start(&j->evolution, err)) {
-    j->record = ice_record_create(&j->evolution, j->paths.result);
-    if (restart) ice_record_restore(&j->record, restart, err);
+    start_record(j, err);
   }
   if (err->status || !restart) return err->status;
   char *progress = describe_progress(j);
@@ -69,16 +95,19 @@ static ice_status set_up(job *j, ice_error *err) {
     return err->status;
   end_phase(j, ICE_PHASE_PARTITION);
 
-  if (start(j, err)) return err->status;
+  if (ice_run_paths_check_kinds(&j->paths, problem->comm, err) || start(j, err)) return err->status;
   end_phase(j, ICE_PHASE_UPLOAD);
   const double seconds = j->phase_began - j->arguments->began;
   j->sim.setup_seconds += seconds;
-  j->schedule = ice_schedule_create(j->arguments->began, deck->checkpoint.wall_interval,
-                                    deck->checkpoint.wall_limit, seconds);
+  j->schedule =
+      ice_schedule_create(problem->comm, j->arguments->began, deck->checkpoint.wall_interval,
+                          deck->checkpoint.wall_limit, seconds);
+  j->sim.solve.interrupt = ice_schedule_interrupt(&j->schedule);
   return ICE_OK;
 }
 
 static ice_status save(job *j, ice_error *err) {
+  if (ice_backups_before_checkpoint(&j->backups, err)) return err->status;
   if (j->problem.deck.time.evolves)
     ice_record_save(&j->record, j->paths.checkpoint, err);
   else
@@ -90,7 +119,7 @@ static ice_status save(job *j, ice_error *err) {
 
 /* Every run gets some work done before it first asks, so a job that is requeued always gains. */
 static ice_status save_or_stop_if_due(job *j, ice_error *err) {
-  const ice_due due = ice_schedule_ask(&j->schedule, j->problem.comm);
+  const ice_due due = ice_schedule_ask(&j->schedule);
   if (!due.save || save(j, err) || !due.stopped_by) return err->status;
   char *progress = describe_progress(j);
   ice_fail(err, ICE_STOPPED, "Stopped by %s after %s; go on with --restart %s", due.stopped_by,
@@ -112,13 +141,14 @@ static ice_status solve_once(job *j, ice_error *err) {
     ice_say("Converged to %.2e in %s %s: %.3g s, after %.3g s of set-up", sim->solve.residual,
             ice_count(sim->solve.iterations).text, sim->solver->iterations_are, sim->solve_seconds,
             sim->setup_seconds);
+  if (ice_backups_before_result(&j->backups, converged, err)) return err->status;
   ice_solution solution;
   if (!ice_result_collect(sim, &solution, err) &&
       !ice_result_write(&j->problem.deck, &j->problem.mesh, &solution, NULL, j->paths.result, err))
     ice_say("Wrote %s%s", j->paths.result, converged ? "" : ", which holds an unconverged state");
   ice_result_free(&solution);
   end_phase(j, ICE_PHASE_WRITE);
-  return err->status ? err->status : ice_simulation_verdict(sim, err);
+  return err->status ? err->status : ice_verdict_give(sim, err);
 }
 
 /* Once the result has been begun, input that turns out bad can no longer leave nothing written. So
@@ -139,7 +169,7 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
   ice_record *record = &j->record;
   while (record->next < record->count) {
     const double until = record->times[record->next];
-    if (record->next == 0)
+    if (record->next == 0 && !j->arguments->restart)
       ice_evolution_begin(&j->evolution, err);
     else
       ice_evolution_advance(&j->evolution, until, err);
@@ -148,7 +178,8 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
       keep_last_state(j, err);
       break;
     }
-    if (j->evolution.now.elapsed == until && ice_record_step(record, err)) break;
+    const bool is_due = j->evolution.now.elapsed >= until && !j->evolution.is_solving;
+    if (is_due && ice_record_step(record, err)) break;
     end_phase(j, ICE_PHASE_WRITE);
     if (record->next < record->count && save_or_stop_if_due(j, err)) break;
   }
@@ -169,14 +200,34 @@ static ice_status evolve(job *j, ice_error *err) {
   return ICE_OK;
 }
 
+/* A checkpoint that the deck does not ask for is written once at most, and is not locked. */
+static ice_status claim_paths(job *j, ice_error *err) {
+  const ice_comm *comm = j->problem.comm;
+  const ice_run_paths *paths = &j->paths;
+  if (ice_run_paths_create(&j->paths, &j->problem, j->arguments->output, j->arguments->restart,
+                           err))
+    return err->status;
+  const char *locked[ICE_COUNT(j->locks)] = {
+      paths->result, paths->summary,
+      ice_deck_sets(&j->problem.deck, "checkpoint") ? paths->checkpoint : NULL};
+  for (int i = 0; i < ICE_COUNT(locked); i++)
+    if (locked[i] && ice_lock_take(&j->locks[i], comm, locked[i], err)) return err->status;
+  j->backups =
+      (ice_backups){comm, .result.path = paths->result, .checkpoint.path = paths->checkpoint,
+                    .restart = j->arguments->restart};
+  return ICE_OK;
+}
+
 ice_status ice_command_run(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   job j = {.arguments = arguments, .phase_began = arguments->began};
   if (!ice_problem_open(&j.problem, comm, ice_arguments_request(arguments), err) &&
-      !ice_run_paths_create(&j.paths, &j.problem, arguments->output, arguments->restart, err)) {
+      !claim_paths(&j, err)) {
     if (!set_up(&j, err)) (j.problem.deck.time.evolves ? evolve : solve_once)(&j, err);
+    ice_backups_settle(&j.backups, !err->status);
     if (j.paths.summary && err->status != ICE_BAD_INPUT)
       ice_summary_write(&j.paths, &j.problem, &j.sim, &j.evolution, j.seconds, err);
   }
+  for (int i = 0; i < ICE_COUNT(j.locks); i++) ice_lock_release(&j.locks[i]);
   ice_record_free(&j.record);
   ice_evolution_free(&j.evolution);
   ice_simulation_free(&j.sim);

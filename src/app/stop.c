@@ -8,6 +8,9 @@
 /* A later reason outranks an earlier one. */
 enum { NOTHING, INTERVAL, WALL_LIMIT, BY_SIGUSR1, BY_SIGINT, BY_SIGTERM };
 
+/* How long a stop waits for the stretch to end, and the least that a run works for [s]. */
+static const double GRACE = 2;
+
 static volatile sig_atomic_t signalled = NOTHING;
 
 static void note_signal(int number) {
@@ -22,28 +25,46 @@ void ice_stop_catch_signals(void) {
   sigaction(SIGINT, &action, NULL);
 }
 
-ice_schedule ice_schedule_create(double began, double wall_interval, double wall_limit,
-                                 double setup_seconds) {
+ice_schedule ice_schedule_create(const ice_comm *comm, double began, double wall_interval,
+                                 double wall_limit, double setup_seconds) {
   const double now = ice_clock();
-  return (ice_schedule){began,
+  return (ice_schedule){comm,
+                        began,
                         wall_interval,
                         wall_limit,
+                        .work_began = now,
                         .last_asked = now,
                         .last_saved = now,
+                        .last_unsignalled = now,
                         .save_seconds = setup_seconds};
 }
 
-ice_due ice_schedule_ask(ice_schedule *s, const ice_comm *comm) {
+/* When a checkpoint must begin, if it is to be whole within the wall limit. */
+static double last_moment(const ice_schedule *s) {
+  return s->wall_limit > 0 ? s->began + 0.99 * s->wall_limit - 2 * s->save_seconds : INFINITY;
+}
+
+static bool is_overdue(void *schedule) {
+  ice_schedule *s = schedule;
+  const double now = ice_clock();
+  if (!signalled) s->last_unsignalled = now;
+  const double deadline =
+      fmin(s->last_unsignalled + GRACE, fmax(last_moment(s), s->work_began + GRACE));
+  s->is_overdue = s->is_overdue || ice_comm_any(s->comm, now >= deadline);
+  return s->is_overdue;
+}
+
+ice_interrupt ice_schedule_interrupt(ice_schedule *s) { return (ice_interrupt){is_overdue, s}; }
+
+ice_due ice_schedule_ask(ice_schedule *s) {
   const double now = ice_clock();
   s->longest_stretch = fmax(s->longest_stretch, now - s->last_asked);
   s->last_asked = now;
-  const double reserve = 2 * (s->longest_stretch + s->save_seconds) + 0.01 * s->wall_limit;
 
   int64_t reason = signalled;
-  if (!reason && s->wall_limit > 0 && now - s->began + reserve >= s->wall_limit)
-    reason = WALL_LIMIT;
+  if (!reason && now + 2 * s->longest_stretch >= last_moment(s)) reason = WALL_LIMIT;
   if (!reason && s->wall_interval > 0 && now - s->last_saved >= s->wall_interval) reason = INTERVAL;
-  ice_comm_max(comm, &reason, 1);
+  ice_comm_max(s->comm, &reason, 1);
   static const char *const causes[] = {[WALL_LIMIT] = "checkpoint.wall_limit",
                                        [BY_SIGUSR1] = "SIGUSR1",
                                        [BY_SIGINT] = "SIGINT",

@@ -54,8 +54,10 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem,
                     sim->system.op ? sim->system.backend->usage(sim->system.op).peak_bytes : 0};
   ice_comm_max_real(problem->comm, peaks, ICE_COUNT(peaks));
   const ice_status status = ending->status;
-  const bool has_result = !status || status == ICE_NOT_CONVERGED ||
-                          (status == ICE_STOPPED && problem->deck.time.evolves);
+  const bool has_steps =
+      problem->deck.time.evolves && (evolution->steps > 0 || !evolution->is_solving);
+  const bool has_result =
+      !status || status == ICE_NOT_CONVERGED || (status == ICE_STOPPED && has_steps);
 
   char *json = ice_text_copy("{\n");
   add_text(&json, "version", ICESTREAM_VERSION);
@@ -106,7 +108,8 @@ void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
                        const double seconds[ICE_PHASES], ice_error *err) {
   char *json = compose(paths, problem, sim, evolution, seconds, err);
   ice_error unwritten = {0};
-  if (write_text(problem->comm, paths->summary, json, &unwritten)) {
+  if (ice_path_check_kind(problem->comm, paths->summary, ICE_SUMMARY_FILE, &unwritten) ||
+      write_text(problem->comm, paths->summary, json, &unwritten)) {
     if (err->status) ice_warn("%s", unwritten.message);
     ice_fail(err, unwritten.status, "%s", unwritten.message);
   }

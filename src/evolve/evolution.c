@@ -103,7 +103,30 @@ static ice_status find_scale(ice_evolution *evolution, ice_error *err) {
   return err->status;
 }
 
-/* Each solve counts its own iterations, and between solves the counts are those of the run. */
+/* After a stall, pt serves for one solve only. */
+static void end_stand_in(ice_simulation *sim, ice_error *err) {
+  if (!sim->pt_stands_in) return;
+  const ice_outcome outcome = sim->solve.outcome;
+  sim->pt_stands_in = false;
+  ice_simulation_use(sim, &ice_solver_multilevel, err);
+  sim->solve.outcome = outcome;
+}
+
+/* Each solve counts its own iterations, and between calls the count is that of the run. */
+static ice_status go_on_solving(ice_evolution *evolution, ice_error *err) {
+  ice_simulation *sim = evolution->sim;
+  sim->solve.iterations -= (int64_t)evolution->earlier_iterations;
+  if (!err->status && ice_simulation_solve(sim, err) == ICE_NOT_CONVERGED)
+    ice_error_prefix(err, "in year %.8g of ", ice_evolution_year(evolution));
+  sim->solve.iterations += (int64_t)evolution->earlier_iterations;
+  evolution->sheet.velocity = sim->solve.velocity;
+  evolution->is_solving = sim->solve.outcome == ICE_ITERATING;
+  if (err->status || evolution->is_solving) return err->status;
+  evolution->has_gained = true;
+  end_stand_in(sim, err);
+  return err->status;
+}
+
 static ice_status solve(ice_evolution *evolution, bool afresh, ice_error *err) {
   ice_simulation *sim = evolution->sim;
   ice_sheet *sheet = &evolution->sheet;
@@ -112,25 +135,15 @@ static ice_status solve(ice_evolution *evolution, bool afresh, ice_error *err) {
   sim->solve.velocity = sheet->guess;
   sheet->guess = spare;
 
-  const int64_t iterations = sim->solve.iterations;
-  sim->solve.iterations = 0;
+  evolution->earlier_iterations = (double)sim->solve.iterations;
   sim->history.count = 0;
+  sim->is_bed_checked = false;
   sim->solve.outcome = ICE_ITERATING;
   if (evolution->steps == 0)
     ice_simulation_use(sim, sim->solver, err);
   else
     sim->solver->resume(sim->state, &sim->solve, afresh);
-  if (!err->status && ice_simulation_solve(sim, err) == ICE_NOT_CONVERGED)
-    ice_error_prefix(err, "in year %.8g of ", ice_evolution_year(evolution));
-  sim->solve.iterations += iterations;
-  sheet->velocity = sim->solve.velocity;
-  if (err->status || !sim->pt_stands_in) return err->status;
-
-  const ice_outcome outcome = sim->solve.outcome;
-  sim->pt_stands_in = false;
-  ice_simulation_use(sim, &ice_solver_multilevel, err);
-  sim->solve.outcome = outcome;
-  return err->status;
+  return go_on_solving(evolution, err);
 }
 
 /* Removing ice can set more adrift, but a fixed thickness would bring it back for ever. */
@@ -150,11 +163,15 @@ double ice_evolution_total(const ice_evolution *evolution, int total, ice_error 
   return ice_system_sum(&evolution->sim->system, err);
 }
 
+double ice_evolution_booked_volume(const ice_evolution *evolution, const ice_ledger *ledger) {
+  double gained = 0;
+  for (ice_book book = 0; book < ICE_BOOK_GROUNDING_LINE; book++) gained += ledger->booked[book];
+  return evolution->first_volume + gained;
+}
+
 double ice_evolution_budget_error(const ice_evolution *evolution, ice_error *err) {
-  double error = ice_evolution_total(evolution, ICE_VOLUME, err) - evolution->first_volume;
-  for (ice_book book = 0; book < ICE_BOOK_GROUNDING_LINE; book++)
-    error -= evolution->now.booked[book];
-  return error;
+  return ice_evolution_total(evolution, ICE_VOLUME, err) -
+         ice_evolution_booked_volume(evolution, &evolution->now);
 }
 
 /* Also after a failed solve, whose state is still written. */
@@ -183,7 +200,8 @@ ice_status ice_evolution_resume(ice_evolution *evolution, ice_error *err) {
   evolution->sheet.velocity = evolution->sheet.before;
   set_equations(evolution, err);
   evolution->sheet.velocity = evolution->sim->solve.velocity;
-  evolution->sim->solve.outcome = ICE_CONVERGED;
+  evolution->sim->solve.outcome = evolution->is_solving ? ICE_ITERATING : ICE_CONVERGED;
+  if (evolution->is_solving && !err->status) find_scale(evolution, err);
   close_books(evolution, err);
   return err->status;
 }
@@ -245,19 +263,83 @@ static ice_status take_step(ice_evolution *evolution, double until, bool afresh,
   return update_velocity(evolution, afresh, err);
 }
 
-ice_status ice_evolution_advance(ice_evolution *evolution, double until, ice_error *err) {
+/* What a stretch starts from. The arrays are the back end's. */
+typedef struct {
+  double *thickness;
+  ice_vec2 *velocity, *before;
+  double elapsed, steps, last_step;
+  ice_solve solve;
+} stretch_start;
+
+static stretch_start note_start(const ice_evolution *evolution) {
+  const ice_system *system = &evolution->sim->system;
+  const ice_sheet *sheet = &evolution->sheet;
+  const ice_local count = system->domain->n_nodes;
+  return (stretch_start){
+      ice_system_upload(system, ice_sheet_values(sheet, ICE_THICKNESS), count, sizeof(double)),
+      ice_system_upload(system, sheet->velocity, count, sizeof(ice_vec2)),
+      ice_system_upload(system, sheet->before, count, sizeof(ice_vec2)),
+      evolution->now.elapsed,
+      evolution->steps,
+      evolution->last_step,
+      evolution->sim->solve};
+}
+
+static void go_back(ice_evolution *evolution, const stretch_start *start, ice_error *err) {
   ice_simulation *sim = evolution->sim;
-  const ice_deck *deck = &sim->problem->deck;
-  const double clock_at_zero = ice_clock() - sim->solve_seconds;
-  sim->in_time = true;
+  const ice_system *system = &sim->system;
+  ice_sheet *sheet = &evolution->sheet;
+  const size_t count = (size_t)system->domain->n_nodes;
+  end_stand_in(sim, err);
+  system->backend->copy(system->op, ice_sheet_values(sheet, ICE_THICKNESS), start->thickness,
+                        count * sizeof(double));
+  system->backend->copy(system->op, sim->solve.velocity, start->velocity, count * sizeof(ice_vec2));
+  system->backend->copy(system->op, (ice_vec2 *)sheet->before, start->before,
+                        count * sizeof(ice_vec2));
+  sheet->books =
+      ice_system_cleared(system, sheet->books, sheet->n_owned, sizeof(double[ICE_BOOKS]));
+  evolution->now.elapsed = start->elapsed;
+  evolution->steps = start->steps;
+  evolution->last_step = start->last_step;
+  evolution->is_solving = false;
+  sim->solve.residual = start->solve.residual;
+  sim->solve.iterations = start->solve.iterations;
+  sim->solve.linear_iterations = start->solve.linear_iterations;
+  sim->history.count = 0;
+  ice_evolution_resume(evolution, err);
+}
+
+/* Returns false if an interrupt cuts it short. */
+static bool take_stretch(ice_evolution *evolution, double until, double clock_at_zero,
+                         ice_error *err) {
+  const ice_deck *deck = &evolution->sim->problem->deck;
   for (int i = 0; i < STEPS_PER_STRETCH && evolution->now.elapsed < until; i++) {
+    if (i > 0 && ice_interrupt_is_due(evolution->sim->solve.interrupt)) return false;
     if (take_step(evolution, until, i == 0, err)) break;
+    if (evolution->is_solving) return false;
     ice_progress("Year %.6g of %.8g: %s steps, now of %.3g years, after %.1f s",
                  ice_evolution_year(evolution), deck->time.end / deck->year,
                  ice_count((int64_t)evolution->steps).text, evolution->last_step / deck->year,
                  ice_clock() - clock_at_zero);
   }
-  close_books(evolution, err);
+  /* The solver may have cut its last step short, and converged all the same. */
+  return err->status || !ice_interrupt_is_due(evolution->sim->solve.interrupt);
+}
+
+ice_status ice_evolution_advance(ice_evolution *evolution, double until, ice_error *err) {
+  if (evolution->is_solving) return go_on_solving(evolution, err);
+  ice_simulation *sim = evolution->sim;
+  const double clock_at_zero = ice_clock() - sim->solve_seconds;
+  sim->in_time = true;
+  const bool may_go_back = evolution->has_gained;
+  const stretch_start start = note_start(evolution);
+  if (!take_stretch(evolution, until, clock_at_zero, err) && may_go_back)
+    go_back(evolution, &start, err);
+  else
+    close_books(evolution, err);
+  ice_system_release(&sim->system, start.thickness);
+  ice_system_release(&sim->system, start.velocity);
+  ice_system_release(&sim->system, start.before);
   sim->solve_seconds = ice_clock() - clock_at_zero;
   return err->status;
 }

@@ -1,4 +1,5 @@
-/* A run in time. Between its calls, the velocity is that of the thickness. All collective. */
+/* A run in time. Between its calls, the velocity is that of the thickness, unless an interrupt has
+ * left it solving. All collective. */
 #ifndef ICE_EVOLVE_EVOLUTION_H
 #define ICE_EVOLVE_EVOLUTION_H
 
@@ -23,6 +24,10 @@ typedef struct {
   double first_volume;     /* [m^3] */
   double steps, last_step; /* how many, and how long [s] */
   int64_t removals;        /* of loose ice */
+
+  bool is_solving;           /* for the velocity of the present thickness */
+  double earlier_iterations; /* those of the run before that solve */
+  bool has_gained;           /* whether this process has finished a solve */
 } ice_evolution;
 
 /* In place of ice_simulation_plan(). Free both even if this fails, the evolution first. */
@@ -39,12 +44,19 @@ ice_status ice_evolution_begin(ice_evolution *evolution, ice_error *err);
 /* or this brings the equations into line with a state that has been restored. */
 ice_status ice_evolution_resume(ice_evolution *evolution, ice_error *err);
 
-/* Takes a few steps, and none beyond `until`, which is counted from the start [s]. Nothing that the
- * solver has learnt outlives the call, so a checkpoint after it needs none of that. */
+/* Finishes the solve that is under way; or else takes a stretch of steps, and none beyond `until`,
+ * which is counted from the start [s]. Nothing that the solver has learnt outlives a stretch, so a
+ * checkpoint after it needs none of that.
+ *
+ * An interrupt takes the stretch back, so that it changes no bit of the run. Only if that would
+ * leave the process with no gain does the run stay where it has got to. */
 ice_status ice_evolution_advance(ice_evolution *evolution, double until, ice_error *err);
 
 /* An ice_total of the present state. */
 double ice_evolution_total(const ice_evolution *evolution, int total, ice_error *err);
+
+/* The volume that the books make the ice have [m^3]. Not collective. */
+double ice_evolution_booked_volume(const ice_evolution *evolution, const ice_ledger *ledger);
 
 /* By how much the volume differs from what the books make it [m^3]. */
 double ice_evolution_budget_error(const ice_evolution *evolution, ice_error *err);

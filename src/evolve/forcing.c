@@ -43,6 +43,16 @@ static double *live_values(const ice_forcing *forcing, ice_field_id id) {
   return system->backend->algebra->view(system->op).glacier->fields[id].values;
 }
 
+/* Each datum of a field has a weight of its own, so that two cannot trade places unnoticed. */
+static double signature_of(const ice_forcing *forcing, int variable, const ice_condition *condition,
+                           ice_checksum checksum) {
+  const char *name = condition ? condition->name
+                     : variable >= ICE_VARIABLE_RASTER
+                         ? forcing->problem->deck.rasters[variable - ICE_VARIABLE_RASTER].key
+                         : "";
+  return (1 + ice_hash_fraction(ice_hash_text(name))) * ice_signature(checksum);
+}
+
 /* Without `values`, the stream gets its own. Returns where they are. */
 static double *add_stream(ice_forcing *forcing, ice_field_id id, ice_stream stream) {
   stream.location = forcing->changes->location[id];
@@ -76,10 +86,18 @@ static ice_input input_for(ice_forcing *forcing, ice_field_id id, const ice_cond
                           .condition = condition};
   else if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id && !condition))
     stream.series = ice_series_of_variable(forcing->problem, variable);
-  if (stream.series.count > 1)
+  if (stream.series.count > 1) {
     input.values = add_stream(forcing, id, stream);
-  else if (bound->field.values)
+    return input;
+  }
+  if (bound->field.values)
     input.values = upload_slab(forcing, changes->location[id], bound->field.values, sizeof(double));
+  /* The problem's fingerprint has the other fields. An expression may hide these at the start. */
+  if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id)) {
+    const ice_field values = {changes->location[id], bound->field.uniform, bound->field.values};
+    forcing->steady_signatures[id] += signature_of(
+        forcing, variable, NULL, ice_checksum_of(&forcing->problem->mesh, values, false));
+  }
   return input;
 }
 
@@ -234,6 +252,18 @@ double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, doubl
   return next;
 }
 
+double ice_forcing_signature(ice_forcing *forcing, ice_field_id id, double elapsed,
+                             ice_error *err) {
+  double signature = forcing->steady_signatures[id];
+  for (ice_forcing_task *task = forcing->tasks; task < forcing->tasks + forcing->n_tasks; task++) {
+    ice_stream *stream = &task->stream;
+    if (task->id == id && stream->series.count)
+      signature += signature_of(forcing, stream->variable, stream->condition,
+                                ice_stream_checksum(stream, forcing->problem, elapsed, err));
+  }
+  return signature;
+}
+
 /* A raster counts by its name, since its number depends on the order of the definitions. */
 static uint64_t hash_instruction(uint64_t hash, const ice_source *source,
                                  const ice_instruction *step) {
@@ -244,7 +274,6 @@ static uint64_t hash_instruction(uint64_t hash, const ice_source *source,
   return ice_hash_real(ice_hash(ice_hash(hash, step->operation), operand), step->number);
 }
 
-/* Series are left out, so that one may be extended before a run goes on. */
 uint64_t ice_forcing_fingerprint(const ice_forcing *forcing) {
   uint64_t sum = 0;
   for (int k = 0; k < forcing->changes->n_forced; k++) {

@@ -15,6 +15,7 @@ typedef struct {
   int n_tasks;
   void **arrays; /* all that the tasks hold of the back end's memory */
   int n_arrays;
+  double steady_signatures[ICE_FIELDS]; /* of the data that each field reads, but for series */
 } ice_forcing;
 
 /* Free it even if this fails. */
@@ -39,7 +40,10 @@ ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double yea
 /* The first time between these two at which a series has a record, or `until`. Not collective. */
 double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until);
 
-/* Tells one forcing from another. Not collective. */
+/* The signature of the data that a field has read from the start up to a time. */
+double ice_forcing_signature(ice_forcing *forcing, ice_field_id id, double elapsed, ice_error *err);
+
+/* Tells one forcing from another, but for their data. Not collective. */
 uint64_t ice_forcing_fingerprint(const ice_forcing *forcing);
 
 #endif

@@ -1,28 +1,17 @@
 #include "evolve/record.h"
 
-#include "base/hash.h"
 #include "evolve/diagnostics.h"
-#include "model/checkpoint.h"
+#include "evolve/run_state.h"
 #include "model/fingerprint.h"
 #include "model/result.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-/* When the run ends and writes, and how long its steps may be, can change on a restart. */
-static uint64_t fingerprint_of(const ice_evolution *evolution) {
-  const ice_deck *deck = &evolution->sim->problem->deck;
-  const double settings[] = {deck->time.start, deck->physics.min_thickness, deck->physics.melt,
-                             deck->grounding_line_moves};
-  uint64_t hash = ice_hash(1, ice_forcing_fingerprint(&evolution->forcing));
-  for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
-  return hash;
-}
 
 ice_record ice_record_create(ice_evolution *evolution, const char *path) {
   ice_record record = {evolution, .path = path};
   record.times = ice_deck_output_times(&evolution->sim->problem->deck, &record.count);
-  record.fingerprint = ice_problem_fingerprint(evolution->sim->problem) + fingerprint_of(evolution);
+  record.fingerprint =
+      ice_problem_fingerprint(evolution->sim->problem) + ice_run_fingerprint(evolution);
   return record;
 }
 
@@ -69,7 +58,8 @@ static ice_status act_on_file(ice_record *record, const ice_output *output, acti
                      .chosen = deck->output.fields,
                      .diagnostics = diagnostics,
                      .n_diagnostics = ICE_DIAGNOSTICS,
-                     .fingerprint = record->fingerprint};
+                     .fingerprint = record->fingerprint,
+                     .starts_anew = record->starts_anew};
   memcpy(steps.varies, evolution->changes.varies, sizeof steps.varies);
   if (ice_diagnose(evolution, diagnostics, err) ||
       (!record->is_begun && ice_steps_begin(&steps, output, record->next, err)))
@@ -102,74 +92,52 @@ ice_status ice_record_step(ice_record *record, ice_error *err) {
   return err->status;
 }
 
+/* Makes the last step due again. */
+static void step_back(ice_record *record) {
+  ice_evolution *evolution = record->evolution;
+  record->next--;
+  if (evolution->now.elapsed == evolution->written[0].elapsed)
+    evolution->written[0] = evolution->written[1];
+}
+
 /* A run that fails just after an output replaces that step, so that times still ascend. */
 ice_status ice_record_failure(ice_record *record, ice_error *err) {
-  ice_evolution *evolution = record->evolution;
-  if (record->next > 0 && evolution->now.elapsed == evolution->written[0].elapsed) {
-    record->next--;
-    evolution->written[0] = evolution->written[1];
-  }
+  const ice_evolution *evolution = record->evolution;
+  if (record->next > 0 && evolution->now.elapsed == evolution->written[0].elapsed)
+    step_back(record);
   return write_state(record, ADD_LAST_STEP, err);
 }
 
-typedef struct {
-  ice_run_state run;
-  char names[ICE_MOST_STATE_ITEMS][48];
-} named_state;
-
-static void list_number(named_state *state, const char *prefix, const char *name, double *number) {
-  char *whole = state->names[state->run.n_items];
-  snprintf(whole, sizeof *state->names, "%s%s", prefix, name);
-  ice_state_item *item = &state->run.items[state->run.n_items++];
-  item->name = whole;
-  item->number = number;
-}
-
-static void list_ledger(named_state *state, const char *prefix, ice_ledger *ledger) {
-  list_number(state, prefix, "elapsed", &ledger->elapsed);
-  for (ice_book book = 0; book < ICE_BOOKS; book++)
-    list_number(state, prefix, ice_book_name(book), &ledger->booked[book]);
-}
-
-static void list_state(named_state *state, ice_evolution *evolution) {
-  const ice_sheet *sheet = &evolution->sheet;
-  state->run =
-      (ice_run_state){.fingerprint = fingerprint_of(evolution),
-                      .items = {{"thickness", .scalars = ice_sheet_values(sheet, ICE_THICKNESS)},
-                                {"before", .vectors = (ice_vec2 *)sheet->before}},
-                      .n_items = 2};
-  list_number(state, "", "steps", &evolution->steps);
-  list_number(state, "", "last_step", &evolution->last_step);
-  list_number(state, "", "first_volume", &evolution->first_volume);
-  list_ledger(state, "now_", &evolution->now);
-  list_ledger(state, "written_", &evolution->written[0]);
-  list_ledger(state, "earlier_", &evolution->written[1]);
-}
-
-ice_status ice_record_save(const ice_record *record, const char *checkpoint, ice_error *err) {
-  if (ice_steps_flush(record->path, record->evolution->sim->problem->comm, err)) return err->status;
-  named_state state;
-  list_state(&state, record->evolution);
-  ice_mesh mesh = take_snapshot(record->evolution);
-  state.run.mesh = &mesh;
-  ice_checkpoint_write(record->evolution->sim, &state.run, checkpoint, err);
-  free_snapshot(record->evolution, &mesh);
+ice_status ice_record_save(ice_record *record, const char *checkpoint, ice_error *err) {
+  ice_evolution *evolution = record->evolution;
+  if (record->is_begun && ice_steps_flush(record->path, evolution->sim->problem->comm, err))
+    return err->status;
+  ice_mesh mesh = take_snapshot(evolution);
+  ice_run_state_write(evolution, &mesh, checkpoint, err);
+  free_snapshot(evolution, &mesh);
   return err->status;
 }
 
 ice_status ice_record_restore(ice_record *record, const char *checkpoint, ice_error *err) {
   ice_evolution *evolution = record->evolution;
-  named_state state;
-  list_state(&state, evolution);
-  if (ice_checkpoint_read(evolution->sim, &state.run, checkpoint, err)) return err->status;
-  const double rounding = 1e-12 * evolution->now.elapsed;
-  if (evolution->now.elapsed > record->times[record->count - 1] + rounding)
+  if (ice_run_state_read(evolution, checkpoint, err)) return err->status;
+  const double now = evolution->now.elapsed, rounding = 1e-12 * now;
+  if (now > record->times[record->count - 1] + rounding)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this checkpoint is of year %.8g, which is after time.end; make that later",
                     checkpoint, ice_evolution_year(evolution));
+  /* The step of the present is still due if its velocity is not known yet. */
   while (record->next < record->count &&
-         record->times[record->next] <= evolution->now.elapsed + rounding)
+         (evolution->is_solving ? record->times[record->next] < now - rounding
+                                : record->times[record->next] <= now + rounding))
     record->next++;
-  if (ice_evolution_resume(evolution, err)) return err->status;
-  return write_state(record, ONLY_BEGIN, err);
+  return ice_evolution_resume(evolution, err);
+}
+
+ice_status ice_record_go_on(ice_record *record, bool is_own, ice_error *err) {
+  const ice_evolution *evolution = record->evolution;
+  record->starts_anew = !is_own;
+  const bool holds_present = is_own && evolution->written[0].elapsed == evolution->now.elapsed;
+  if (record->next == record->count && !holds_present) step_back(record); /* it must have the end */
+  return record->next ? write_state(record, ONLY_BEGIN, err) : ICE_OK;
 }

@@ -11,6 +11,7 @@ typedef struct {
   int64_t count, next;
   uint64_t fingerprint; /* of the problem and its forcing */
   bool is_begun;        /* whether the file is in place */
+  bool starts_anew;     /* whether a restart leaves out the steps that the file has */
 } ice_record;
 
 /* Of an evolution that has been started. Free it even if it is never written. */
@@ -23,9 +24,12 @@ ice_status ice_record_step(ice_record *record, ice_error *err);
 /* The same for the last state of a run that cannot go on, and leaves out the steps after it. */
 ice_status ice_record_failure(ice_record *record, ice_error *err);
 
-ice_status ice_record_save(const ice_record *record, const char *checkpoint, ice_error *err);
+ice_status ice_record_save(ice_record *record, const char *checkpoint, ice_error *err);
 
-/* In place of ice_evolution_begin(): goes on from a checkpoint, and the result with it. */
+/* In place of ice_evolution_begin(): goes on from a checkpoint, */
 ice_status ice_record_restore(ice_record *record, const char *checkpoint, ice_error *err);
+
+/* and then the result with it: after its earlier steps if they are the checkpoint's `own`. */
+ice_status ice_record_go_on(ice_record *record, bool is_own, ice_error *err);
 
 #endif

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -44,21 +45,21 @@ static void remove_leftovers(const char *folder, const char *stem) {
     if (strncmp(entry->d_name, stem, strlen(stem)) != 0) continue;
     char *end = NULL;
     const pid_t writer = (pid_t)strtol(entry->d_name + strlen(stem), &end, 10);
-    if (writer > 0 && !*end && (writer == getpid() || kill(writer, 0) != 0))
-      unlinkat(dirfd(listing), entry->d_name, 0);
+    if (writer > 0 && !*end && kill(writer, 0) != 0) unlinkat(dirfd(listing), entry->d_name, 0);
   }
   closedir(listing);
 }
 
 /* Sets errno on failure. */
-static bool create_temporary(ice_draft *draft) {
+static bool create_temporary(ice_draft *draft, bool tidies) {
   char *folder = ice_folder_of(draft->target);
   char *stem = ice_text_format("%.200s.partial-", ice_file_name(draft->target));
-  remove_leftovers(folder, stem);
+  if (tidies) remove_leftovers(folder, stem);
   char *name = ice_text_format("%s%s%ld", folder, stem, (long)getpid());
   free(folder);
   free(stem);
   if (!set_path(draft->temporary, name)) return false;
+  unlink(draft->temporary); /* a killed run may have had our number */
   const int descriptor = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   return descriptor >= 0 && close(descriptor) == 0;
 }
@@ -79,7 +80,7 @@ static bool discards(const char *path) {
          file.st_rdev == null.st_rdev;
 }
 
-static ice_status begin(ice_draft *draft, ice_error *err) {
+static ice_status begin(ice_draft *draft, bool tidies, ice_error *err) {
   if (discards(draft->path)) return ICE_OK;
   struct stat old;
   const bool exists = stat(draft->path, &old) == 0;
@@ -88,17 +89,17 @@ static ice_status begin(ice_draft *draft, ice_error *err) {
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this is a folder, pipe or device; name an ordinary file", draft->path);
   if ((exists && access(draft->path, W_OK) != 0) || !follow_links(draft->path, draft->target) ||
-      !create_temporary(draft))
+      !create_temporary(draft, tidies))
     return refuse_place(draft, errno, err);
   if (exists) chmod(draft->temporary, (old.st_mode & 0777) | S_IRUSR | S_IWUSR);
   return ICE_OK;
 }
 
-ice_status ice_draft_begin(ice_draft *draft, const ice_comm *comm, const char *path,
-                           ice_error *err) {
+static ice_status begin_together(ice_draft *draft, const ice_comm *comm, const char *path,
+                                 bool tidies, ice_error *err) {
   *draft = (ice_draft){.comm = comm, .path = path};
   if (ice_agree(comm, err)) return err->status;
-  if (comm->rank == 0) begin(draft, err);
+  if (comm->rank == 0) begin(draft, tidies, err);
   if (ice_agree(comm, err)) return err->status;
   ice_comm_broadcast(comm, draft->temporary, sizeof draft->temporary, 0);
   if (*draft->temporary && access(draft->temporary, W_OK) != 0)
@@ -107,6 +108,36 @@ ice_status ice_draft_begin(ice_draft *draft, const ice_comm *comm, const char *p
              comm->rank, strerror(errno));
   if (ice_agree(comm, err)) ice_draft_abandon(draft);
   return err->status;
+}
+
+ice_status ice_draft_begin(ice_draft *draft, const ice_comm *comm, const char *path,
+                           ice_error *err) {
+  return begin_together(draft, comm, path, true, err);
+}
+
+/* It holds no lock, so a temporary that looks left behind may be that of a job on another node. */
+ice_status ice_draft_check(const ice_comm *comm, const char *path, ice_error *err) {
+  ice_draft draft;
+  if (!begin_together(&draft, comm, path, false, err)) ice_draft_abandon(&draft);
+  return err->status;
+}
+
+char *ice_draft_target(const char *path) {
+  char target[PATH_MAX];
+  return !discards(path) && follow_links(path, target) ? ice_text_copy(target) : NULL;
+}
+
+ice_status ice_draft_copy(const char *from, const char *to, ice_error *err) {
+  ice_draft draft;
+  if (ice_draft_begin(&draft, &ice_comm_alone, to, err)) return err->status;
+  const int in = open(from, O_RDONLY | O_CLOEXEC),
+            out = open(draft.temporary, O_WRONLY | O_CLOEXEC);
+  ssize_t sent = in >= 0 && out >= 0 ? 1 : -1;
+  while (sent > 0) sent = sendfile(out, in, NULL, 1 << 30);
+  if (sent < 0) ice_draft_fail(&draft, strerror(errno), err);
+  if (in >= 0) close(in);
+  if (out >= 0) close(out);
+  return ice_draft_finish(&draft, true, err);
 }
 
 ice_draft ice_draft_in_place(const ice_comm *comm, const char *path) {

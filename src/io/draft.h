@@ -18,6 +18,15 @@ typedef struct {
 ice_status ice_draft_begin(ice_draft *draft, const ice_comm *comm, const char *path,
                            ice_error *err);
 
+/* Collective. Finds out, before the work is done, whether `path` could be written. */
+ice_status ice_draft_check(const ice_comm *comm, const char *path, ice_error *err);
+
+/* The file that writing to `path` would replace, which the caller frees; NULL if there is none. */
+char *ice_draft_target(const char *path);
+
+/* For one rank. Copies a file, whole or not at all. */
+ice_status ice_draft_copy(const char *from, const char *to, ice_error *err);
+
 /* A draft that is the file itself, for filling in what has been laid out. It needs no finishing. */
 ice_draft ice_draft_in_place(const ice_comm *comm, const char *path);
 

@@ -292,7 +292,7 @@ static earlier_result find_earlier(const ice_steps *steps, const ice_output *out
   const double next =
       first < steps->count ? (steps->start + steps->times[first]) / output->year : INFINITY;
   struct stat status;
-  const bool exists = stat(steps->path, &status) == 0 && status.st_size > 0;
+  const bool exists = !steps->starts_anew && stat(steps->path, &status) == 0 && status.st_size > 0;
   if (exists && ice_hdf5_open(&earlier.file, steps->path, output->year, err))
     ice_error_prefix(err,
                      "cannot take over the earlier steps; move the file away to do without them: ");

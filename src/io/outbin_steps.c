@@ -34,7 +34,8 @@ static ice_status begin(const ice_steps *steps, const ice_output *output, int64_
   const ice_comm *comm = output->mesh->comm;
   if (ice_outbin_check(output, steps->path, err)) return err->status;
   if (steps->chosen) ice_warn("output.fields is ignored, as an .outbin holds ISSM's usual fields");
-  int64_t n_kept = first && comm->rank == 0 ? count_earlier(steps, output, first) : 0;
+  int64_t n_kept =
+      first && !steps->starts_anew && comm->rank == 0 ? count_earlier(steps, output, first) : 0;
   ice_comm_broadcast(comm, &n_kept, sizeof n_kept, 0);
   if (first && !n_kept) ice_steps_warn_of_none(steps, output);
   const int64_t full_size = ice_outbin_size_with(steps, output, n_kept + steps->count - first);

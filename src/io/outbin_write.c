@@ -158,15 +158,13 @@ ice_status ice_outbin_write(const ice_output *output, const ice_draft *draft, ic
   return ice_agree(draft->comm, err);
 }
 
-static const char fingerprint_record[] = "IcestreamFingerprint";
-
 static char *fingerprint_of(const ice_steps *steps) {
   return ice_text_format("%016" PRIx64, steps->fingerprint);
 }
 
 static int64_t append_opening(cursor to, const ice_steps *steps, ice_error *err) {
   char *fingerprint = fingerprint_of(steps);
-  append_text(&to, fingerprint_record, fingerprint, err);
+  append_text(&to, ICE_OUTBIN_FINGERPRINT, fingerprint, err);
   append_text(&to, "SolutionType", "TransientSolution", err);
   free(fingerprint);
   return to.offset;
@@ -205,7 +203,7 @@ bool ice_outbin_has_opening(ice_mapping file, const ice_steps *steps) {
   char *fingerprint = fingerprint_of(steps);
   ice_outbin_record first;
   const bool matches = ice_outbin_next(file, &(int64_t){0}, &first) &&
-                       ice_outbin_says(&first, fingerprint_record, fingerprint);
+                       ice_outbin_says(&first, ICE_OUTBIN_FINGERPRINT, fingerprint);
   free(fingerprint);
   return matches;
 }

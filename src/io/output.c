@@ -3,12 +3,6 @@
 #include "base/text.h"
 #include "io/writer.h"
 
-ice_status ice_output_check(const ice_comm *comm, const char *path, ice_error *err) {
-  ice_draft draft;
-  if (!ice_draft_begin(&draft, comm, path, err)) ice_draft_abandon(&draft);
-  return err->status;
-}
-
 ice_status ice_output_write(const ice_output *output, const char *path, ice_error *err) {
   const bool is_outbin = ice_text_ends_with(path, ".outbin");
   if (is_outbin) ice_outbin_check(output, path, err);

@@ -88,3 +88,12 @@ ice_status ice_restart_read(const ice_mesh *mesh, const char *path, const ice_re
   ice_hdf5_close(&file);
   return ice_agree(mesh->comm, err);
 }
+
+bool ice_restart_has(const ice_comm *comm, const char *path, const char *item) {
+  char *name = ice_text_format("restart/%s", item);
+  ice_hdf5_file file;
+  const bool has_it = !ice_hdf5_open(&file, path, 1, &(ice_error){0}) && ice_hdf5_has(&file, name);
+  ice_hdf5_close(&file);
+  free(name);
+  return ice_comm_any(comm, has_it);
+}

@@ -23,6 +23,7 @@ typedef struct {
   const ice_diagnostic *diagnostics;
   int n_diagnostics;
   uint64_t fingerprint; /* of the problem: a restart takes over no steps of another */
+  bool starts_anew;     /* nor any at all, with this */
 } ice_steps;
 
 /* Puts the file in place, with room for the steps from `first` on. Unless `first` is 0, they follow

@@ -23,7 +23,7 @@ ice_budget ice_budget_of(const ice_problem *problem) {
   const double equations = 36 * nodes + fmin(fields, 56 * nodes);
   const double result = 32 * nodes + 17 * faces;
   const double coefficients = (limited ? 56 : 32) * elements, vectors = 40 * nodes + 8 * faces;
-  const double sheet = 240 * nodes + 40 * faces;
+  const double sheet = 280 * nodes + 40 * faces;
   return (ice_budget){.to_load = 1.5 * mesh,
                       .to_set_up = mesh + domain + plan + equations + result,
                       .to_solve = coefficients + vectors + (problem->deck.time.evolves ? sheet : 0),

@@ -10,7 +10,7 @@
 enum { SOLVERS = 2 };
 static const ice_solver *const solvers[SOLVERS] = {&ice_solver_pt, &ice_solver_multilevel};
 
-enum { COMMON_ITEMS = 2, MOST_ITEMS = COMMON_ITEMS + ICE_MOST_STATE_ITEMS };
+enum { COMMON_ITEMS = 2, MOST_ITEMS = COMMON_ITEMS + 2 * ICE_MOST_STATE_ITEMS };
 
 /* The state as the solver has it, and as the file has it: there, a vector is two arrays. */
 typedef struct {
@@ -26,17 +26,19 @@ static int parts_of(const ice_state_item *item) {
   return item->vectors || item->short_vectors ? 2 : 1;
 }
 
-/* Without `whole`, it lists only what the checkpoints of all methods have. */
+/* How much of the state is listed. Each takes in those before it. */
+typedef enum { OF_ALL_CHECKPOINTS, OF_THE_RUN, OF_THE_SOLVER } extent;
+
 static void list_state(state_list *list, const ice_simulation *sim, const ice_run_state *run,
-                       uint64_t fingerprint, bool whole) {
+                       uint64_t fingerprint, extent wanted) {
   list->method = 0;
   while (solvers[(int)list->method] != sim->solver) list->method++;
   list->items[0] = (ice_state_item){"method", .number = &list->method};
   list->items[1] = (ice_state_item){"velocity", .vectors = sim->solve.velocity};
   list->n_items = COMMON_ITEMS;
-  if (whole && !run)
+  if (wanted == OF_THE_SOLVER && (!run || run->is_solving))
     list->n_items += sim->solver->list_state(sim->state, list->items + COMMON_ITEMS);
-  for (int i = 0; whole && run && i < run->n_items; i++)
+  for (int i = 0; wanted >= OF_THE_RUN && run && i < run->n_items; i++)
     list->items[list->n_items++] = run->items[i];
   int count = 0;
   for (const ice_state_item *item = list->items; item < list->items + list->n_items; item++)
@@ -86,7 +88,7 @@ static double *fetch_elements(const ice_simulation *sim, const float *array) {
 ice_status ice_checkpoint_write(const ice_simulation *sim, const ice_run_state *run,
                                 const char *path, ice_error *err) {
   state_list list;
-  list_state(&list, sim, run, ice_problem_fingerprint(sim->problem), true);
+  list_state(&list, sim, run, ice_problem_fingerprint(sim->problem), OF_THE_SOLVER);
   ice_restart_item *stored = list.stored;
   for (const ice_state_item *item = list.items; item < list.items + list.n_items; item++) {
     if (item->of_elements)
@@ -174,17 +176,15 @@ ice_status ice_checkpoint_read(ice_simulation *sim, const ice_run_state *run, co
   const uint64_t fingerprint = ice_problem_fingerprint(sim->problem);
   ice_run_record record = {0};
   state_list list;
-  list_state(&list, sim, run, fingerprint, false);
+  list_state(&list, sim, run, fingerprint, OF_ALL_CHECKPOINTS);
   if (restore(sim, &list, path, &record, err)) return err->status;
   const ice_solver *writer =
       list.method >= 0 && list.method < SOLVERS ? solvers[(int)list.method] : NULL;
   const bool follows =
       writer == &ice_solver_pt && sim->problem->deck.solver.method == ICE_METHOD_AUTO;
   if (ice_simulation_use(sim, follows ? writer : sim->solver, err)) return err->status;
-  if (run || (writer && sim->solver == writer)) {
-    list_state(&list, sim, run, fingerprint, true);
-    restore(sim, &list, path, &record, err);
-  }
+  list_state(&list, sim, run, fingerprint, sim->solver == writer ? OF_THE_SOLVER : OF_THE_RUN);
+  restore(sim, &list, path, &record, err);
   sim->solve.residual = record.relative_residual;
   sim->solve.iterations = record.iterations;
   sim->solve.linear_iterations = record.linear_iterations;

@@ -4,12 +4,13 @@
 
 #include "model/simulation.h"
 
-/* What a run in time saves between two solves, in place of the state of one. */
+/* What a run in time saves. */
 typedef struct {
   const ice_mesh *mesh; /* as it is now; only for writing */
   uint64_t fingerprint; /* of what it adds to the problem */
   ice_state_item items[ICE_MOST_STATE_ITEMS];
   int n_items;
+  bool is_solving; /* whether the solver's own state goes with it */
 } ice_run_state;
 
 /* `run` is NULL for a single solve. */

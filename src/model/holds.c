@@ -160,19 +160,35 @@ static ice_hinge *gather_hinges(const ice_domain *domain, const contact *contact
   return ice_comm_gather_lists(domain->mesh->comm, hinges, count, sizeof *hinges);
 }
 
-ice_rigid_body *ice_holds_settle(const ice_equations *equations, const ice_bodies *bodies) {
-  ice_rigid_body *rigid = ice_alloc(bodies->count, sizeof *rigid);
-  if (!hold_by_drag(equations, bodies, rigid)) return rigid;
+/* Gives the unsettled bodies the restraints of their vertices, and returns the hinges. */
+static ice_hinge *restrain(const ice_equations *equations, const ice_bodies *bodies,
+                           ice_rigid_body *rigid, int64_t *n_hinges) {
   frame_bodies(equations->domain, bodies, rigid);
-
   ice_local n_contacts = 0;
   contact *contacts = list_contacts(equations, bodies, rigid, &n_contacts);
   for (int round = 0; round < 3; round++)
     add_newest(equations, contacts, n_contacts, rigid, bodies->count);
+  ice_hinge *hinges = gather_hinges(equations->domain, contacts, n_contacts, n_hinges);
+  free(contacts);
+  return hinges;
+}
+
+ice_rigid_body *ice_holds_settle(const ice_equations *equations, const ice_bodies *bodies) {
+  ice_rigid_body *rigid = ice_alloc(bodies->count, sizeof *rigid);
+  if (!hold_by_drag(equations, bodies, rigid)) return rigid;
   int64_t n_hinges = 0;
-  ice_hinge *hinges = gather_hinges(equations->domain, contacts, n_contacts, &n_hinges);
+  ice_hinge *hinges = restrain(equations, bodies, rigid, &n_hinges);
   ice_linkage_settle(rigid, bodies->count, hinges, (ice_local)n_hinges);
   free(hinges);
-  free(contacts);
+  return rigid;
+}
+
+ice_rigid_body *ice_holds_without_drag(const ice_equations *equations, const ice_bodies *bodies) {
+  ice_rigid_body *rigid = ice_alloc(bodies->count, sizeof *rigid);
+  int64_t n_hinges = 0;
+  ice_hinge *hinges = restrain(equations, bodies, rigid, &n_hinges);
+  for (const ice_hinge *hinge = hinges; hinge < hinges + n_hinges; hinge++)
+    for (int end = 0; end < 2; end++) ice_rigid_body_pin(&rigid[hinge->body[end]], hinge->at);
+  free(hinges);
   return rigid;
 }

@@ -11,4 +11,8 @@
  * A loose one has the centre and the diagonal of the rectangle around it. The caller frees them. */
 ice_rigid_body *ice_holds_settle(const ice_equations *equations, const ice_bodies *bodies);
 
+/* Collective. The same as if no bed had any drag, and every hinge were a pin. A body that is not
+ * held is unsettled, and has its frame and its restraints. */
+ice_rigid_body *ice_holds_without_drag(const ice_equations *equations, const ice_bodies *bodies);
+
 #endif

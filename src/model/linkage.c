@@ -50,6 +50,11 @@ void ice_restraint_add(ice_rigid_body *body, ice_restraint restraint) {
   if (body->n_restraints == 3) body->state = ICE_BODY_HELD;
 }
 
+void ice_rigid_body_pin(ice_rigid_body *body, ice_vec2 at) {
+  for (int i = 0; i < 2 && !body->state; i++)
+    ice_restraint_add(body, ice_restraint_at(body, at, both_axes[i]));
+}
+
 /* A hinge on a body that is held pins the other, which may come to be held in its turn. */
 static void spread_holds(ice_rigid_body *bodies, const ice_hinge *hinges, ice_local n_hinges) {
   for (bool spreading = true; spreading;) {
@@ -58,8 +63,7 @@ static void spread_holds(ice_rigid_body *bodies, const ice_hinge *hinges, ice_lo
       for (int end = 0; end < 2; end++) {
         ice_rigid_body *body = &bodies[hinge->body[end]];
         if (body->state || bodies[hinge->body[1 - end]].state != ICE_BODY_HELD) continue;
-        for (int i = 0; i < 2; i++)
-          ice_restraint_add(body, ice_restraint_at(body, hinge->at, both_axes[i]));
+        ice_rigid_body_pin(body, hinge->at);
         spreading |= body->state == ICE_BODY_HELD;
       }
   }

@@ -34,6 +34,9 @@ double ice_restraint_novelty(const ice_rigid_body *body, ice_restraint restraint
 /* Does nothing if it follows from the others. The third makes the body held. */
 void ice_restraint_add(ice_rigid_body *body, ice_restraint restraint);
 
+/* Adds the two restraints of a point that cannot move, unless the body is settled. */
+void ice_rigid_body_pin(ice_rigid_body *body, ice_vec2 at);
+
 /* Leaves every body held or loose, such that the held ones stay so once the loose ones are gone.
  * The hinges are sorted, so their order makes no difference. */
 void ice_linkage_settle(ice_rigid_body *bodies, ice_local n_bodies, ice_hinge *hinges,

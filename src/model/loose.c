@@ -9,40 +9,42 @@
 /* The area of a body is summed in whole multiples of this, so that the order cannot matter. */
 static double area_step(const ice_rigid_body *body) { return 0x1p-60 * body->size * body->size; }
 
-/* Marks the loose faces and sums their volume. Returns the area of each body, in steps. */
+/* Marks the loose faces, and sums the loose and the held volume. Returns the area of each body, in
+ * steps. */
 static int64_t *measure(const ice_equations *equations, const ice_bodies *bodies,
                         const ice_rigid_body *rigid, ice_loose_ice *loose) {
   const ice_domain *domain = equations->domain;
   int64_t *areas = ice_alloc(bodies->count, sizeof *areas);
-  ice_exact_sum volume = {0};
+  ice_exact_sum volume[2] = {0}; /* held and loose */
   loose->faces = ice_alloc(domain->n_faces, sizeof *loose->faces);
 #pragma omp parallel
   {
-    ice_exact_sum own_volume = {0};
+    ice_exact_sum own_volume[2] = {0};
     int64_t *own_areas = ice_alloc(bodies->count, sizeof *own_areas);
 #pragma omp for
     for (ice_local f = 0; f < domain->n_faces; f++) {
       const ice_local body = bodies->of_face[f];
-      if (body == ICE_NO_BODY || rigid[body].state != ICE_BODY_LOOSE) continue;
-      loose->faces[f] = true;
+      if (body == ICE_NO_BODY) continue;
+      loose->faces[f] = rigid[body].state == ICE_BODY_LOOSE;
       const ice_element element = ice_domain_element(domain, f);
       if (element.node[0] >= domain->n_owned) continue; /* it counts on another rank */
       const double area = ice_domain_shape(domain, f).twice_area / 2;
       const ice_corners thickness =
           ice_glacier_corners(&equations->glacier, ICE_THICKNESS, element);
-      own_areas[body] += llround(area / area_step(&rigid[body]));
-      ice_exact_sum_add(&own_volume, area * ice_mean(thickness));
+      if (loose->faces[f]) own_areas[body] += llround(area / area_step(&rigid[body]));
+      ice_exact_sum_add(&own_volume[loose->faces[f]], area * ice_mean(thickness));
     }
 #pragma omp critical
     {
-      ice_exact_sum_merge(&volume, &own_volume);
+      for (int i = 0; i < 2; i++) ice_exact_sum_merge(&volume[i], &own_volume[i]);
       for (ice_local body = 0; body < bodies->count; body++) areas[body] += own_areas[body];
     }
     free(own_areas);
   }
   ice_comm_sum(domain->mesh->comm, areas, bodies->count);
-  ice_comm_sum(domain->mesh->comm, volume.word, ICE_SUM_WORDS);
-  loose->volume = ice_exact_sum_value(&volume);
+  for (int i = 0; i < 2; i++) ice_comm_sum(domain->mesh->comm, volume[i].word, ICE_SUM_WORDS);
+  loose->held_volume = ice_exact_sum_value(&volume[0]);
+  loose->volume = ice_exact_sum_value(&volume[1]);
   return areas;
 }
 
@@ -96,20 +98,31 @@ static char *describe(const ice_loose_ice *loose) {
   return text;
 }
 
-ice_status ice_loose_ice_announce(const ice_loose_ice *loose, ice_loose_policy policy,
-                                  const char *where, ice_error *err) {
+ice_status ice_loose_ice_check(const ice_loose_ice *loose, ice_loose_policy policy, bool at_start,
+                               const char *where, ice_error *err) {
   char *pieces = describe(loose);
-  if (loose->n_pieces && policy == ICE_LOOSE_REFUSE)
+  if (at_start && loose->volume > 1.000001 * loose->held_volume) /* half is not most */
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %.0f%% of the volume is loose ice, which neither friction nor a boundary holds "
+             "in place "
+             "(%s); hold it with a boundary that fixes vx and vy, or with walls or friction, or "
+             "leave it out of the geometry",
+             where, 100 * loose->volume / (loose->volume + loose->held_volume), pieces);
+  else if (policy == ICE_LOOSE_REFUSE)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: there is loose ice, which neither friction nor a boundary holds in place (%s); "
              "hold it, or set loose_ice to remove",
              where, pieces);
-  else if (loose->n_pieces)
-    ice_warn("%s: removed %.6g km3 of loose ice, which neither friction nor a boundary holds in "
-             "place (%s)",
-             where, loose->volume / 1e9, pieces);
   free(pieces);
   return err->status;
+}
+
+void ice_loose_ice_announce(const ice_loose_ice *loose, double volume, const char *where) {
+  char *pieces = describe(loose);
+  ice_warn("%s: removed %.6g km3 of loose ice, which neither friction nor a boundary holds in "
+           "place (%s)",
+           where, volume / 1e9, pieces);
+  free(pieces);
 }
 
 ice_status ice_loose_ice_handle(ice_equations *equations, const ice_problem *problem,
@@ -117,7 +130,8 @@ ice_status ice_loose_ice_handle(ice_equations *equations, const ice_problem *pro
   const ice_deck *deck = &problem->deck;
   if (deck->loose_ice == ICE_LOOSE_KEEP) return ICE_OK;
   ice_loose_ice loose = ice_loose_ice_find(equations);
-  if (loose.n_pieces && !ice_loose_ice_announce(&loose, deck->loose_ice, deck->path, err)) {
+  if (loose.n_pieces && !ice_loose_ice_check(&loose, deck->loose_ice, true, deck->path, err)) {
+    ice_loose_ice_announce(&loose, loose.volume, deck->path);
     *removed_volume += loose.volume;
     ice_equations_free(equations);
     ice_equations_create_without(equations, problem, domain, loose.faces);

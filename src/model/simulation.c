@@ -10,6 +10,7 @@
 #include "model/budget.h"
 #include "model/equations.h"
 #include "model/loose.h"
+#include "model/verdict.h"
 
 ice_status ice_simulation_share_out(ice_simulation *sim, const ice_problem *problem,
                                     const ice_processor *processor, ice_error *err) {
@@ -120,7 +121,7 @@ static ice_status fall_back(ice_simulation *sim, ice_error *err) {
 
 ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err) {
   sim->stretch_began = ice_clock();
-  sim->solver->advance(sim->state, &sim->solve, err);
+  if (!sim->solver->advance(sim->state, &sim->solve, err)) ice_verdict_check_bed(sim, err);
   fall_back(sim, err);
   sim->solve_seconds += ice_clock() - sim->stretch_began;
   if (err->status || (sim->solve.outcome != ICE_ITERATING && !sim->in_time)) ice_progress_end();
@@ -128,57 +129,32 @@ ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err) {
 }
 
 ice_status ice_simulation_solve(ice_simulation *sim, ice_error *err) {
-  while (sim->solve.outcome == ICE_ITERATING)
+  while (sim->solve.outcome == ICE_ITERATING) {
     if (ice_simulation_advance(sim, err)) return err->status;
-  return ice_simulation_verdict(sim, err);
-}
-
-typedef struct {
-  double size; /* [N] */
-  ice_global vertex;
-  ice_vec2 position;
-} worst_place;
-
-static worst_place find_worst(ice_simulation *sim, ice_error *err) {
-  const ice_domain *domain = &sim->domain;
-  const ice_comm *comm = sim->problem->comm;
-  ice_vec2 *residual = ice_alloc(domain->n_owned, sizeof *residual);
-  double norm = 0;
-  ice_system_residual(&sim->system, sim->solve.velocity, &norm, residual, err);
-  worst_place worst = {.size = -1};
-  for (ice_local v = 0; v < domain->n_owned; v++) {
-    const double size = hypot(residual[v].x, residual[v].y);
-    if (!(size <= worst.size) && worst.size < INFINITY)
-      worst = (worst_place){isnan(size) ? INFINITY : size, domain->node_id[v], domain->position[v]};
+    if (sim->solve.outcome == ICE_ITERATING && ice_interrupt_is_due(sim->solve.interrupt))
+      return ICE_OK;
   }
-  free(residual);
-
-  worst_place *of_rank = ice_alloc(comm->size, sizeof *of_rank);
-  ice_comm_gather(comm, &worst, sizeof worst, of_rank);
-  for (int r = comm->size - 1; r >= 0; r--)
-    if (of_rank[r].size >= worst.size) worst = of_rank[r];
-  free(of_rank);
-  return worst;
+  return ice_verdict_give(sim, err);
 }
 
-ice_status ice_simulation_verdict(ice_simulation *sim, ice_error *err) {
-  const ice_solve *solve = &sim->solve;
-  if (solve->outcome == ICE_AT_ROUNDING_FLOOR && sim->floors_met++ == 0)
-    ice_warn("rounding keeps the residual at %.2e, above solver.tolerance (%g); the velocity is "
-             "as good as double precision allows",
-             solve->residual, solve->tolerance);
-  if (ice_simulation_has_converged(sim)) return ICE_OK;
+/* A back end that works in host memory has the very same arrays. */
+static void fetch(const ice_system *system, void *to, const void *from, size_t bytes) {
+  if (to != from) system->backend->copy(system->op, to, from, bytes);
+}
 
-  const worst_place worst = find_worst(sim, err);
-  return ice_fail(err, ICE_NOT_CONVERGED,
-                  "%s: not converged after %s %s: the residual is %.2e against a tolerance of %g, "
-                  "and worst at vertex %" PRId64 " (counting from 0; x = %g, y = %g); %s",
-                  sim->problem->deck.path, ice_count(solve->iterations).text,
-                  sim->solver->iterations_are, solve->residual, solve->tolerance, worst.vertex,
-                  worst.position.x, worst.position.y,
-                  solve->outcome == ICE_OUT_OF_ITERATIONS
-                      ? "raise solver.max_iterations, or look for ice there that nothing holds"
-                      : "look for ice there that nothing holds, and check the units of its fields");
+ice_status ice_simulation_fetch_equations(ice_simulation *sim, ice_error *err) {
+  const ice_system *system = &sim->system;
+  const ice_view view = system->backend->algebra->view(system->op);
+  ice_equations *equations = &sim->equations;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_field *field = &equations->glacier.fields[id];
+    if (field->values)
+      fetch(system, field->values, view.glacier->fields[id].values,
+            ice_domain_count(&sim->domain, field->location) * sizeof(double));
+  }
+  fetch(system, equations->load, view.load, sim->domain.n_owned * sizeof *view.load);
+  fetch(system, equations->freedom, view.freedom, sim->domain.n_nodes * sizeof *view.freedom);
+  return ice_system_finish(system, NULL, err);
 }
 
 void ice_simulation_free(ice_simulation *sim) {

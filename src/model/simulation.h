@@ -3,6 +3,7 @@
 #define ICE_MODEL_SIMULATION_H
 
 #include "io/history.h"
+#include "model/coulomb_limit.h"
 #include "model/problem.h"
 #include "model/processor.h"
 #include "solver/solver.h"
@@ -26,6 +27,8 @@ typedef struct {
   bool in_time;      /* whether this solve is one of many, which show their progress together */
   bool pt_stands_in; /* for a multilevel solve that stalled */
   int64_t fallbacks, floors_met; /* so far; only the first of them draw warnings */
+  bool is_bed_checked;           /* whether `weakest` is that of this solve */
+  ice_weakest_body weakest;
 } ice_simulation;
 
 /* Shares the mesh out and plans its tiles, on the host alone. The problem and the processor must
@@ -46,12 +49,11 @@ ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice
 /* A short stretch of the solve, while its outcome is ICE_ITERATING. Shows the progress. */
 ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err);
 
-/* All the rest of it. Fails as ice_simulation_verdict() does. */
+/* All the rest of it, which fails unless it converges; or as much as an interrupt allows. */
 ice_status ice_simulation_solve(ice_simulation *sim, ice_error *err);
 
-/* Of a solve that has ended: warns of a rounding floor, and fails with the place of the worst
- * residual if it has not converged. */
-ice_status ice_simulation_verdict(ice_simulation *sim, ice_error *err);
+/* Brings the host's equations up to date with the processor's, which a run in time changes. */
+ice_status ice_simulation_fetch_equations(ice_simulation *sim, ice_error *err);
 
 static inline bool ice_simulation_has_converged(const ice_simulation *sim) {
   return sim->solve.outcome == ICE_CONVERGED || sim->solve.outcome == ICE_AT_ROUNDING_FLOOR;

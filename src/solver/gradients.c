@@ -1,8 +1,8 @@
 #include "solver/gradients.h"
 
 ice_descent ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                                    double reduction, int most, ice_vec2 *correction,
-                                    ice_error *err) {
+                                    double reduction, int most, ice_interrupt interrupt,
+                                    ice_vec2 *correction, ice_error *err) {
   ice_system *system = hierarchy->system;
   const ice_local count = system->domain->n_owned;
   ice_gradients job = {.correction = correction,
@@ -35,7 +35,7 @@ ice_descent ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *fo
     job.factor = is_lost ? 1 : energy / stiffness;
     ICE_EACH(system, descend, &job, count);
     done.left = sqrt(ice_system_sum(system, err));
-    if (is_lost) break;
+    if (is_lost || ice_interrupt_is_due(interrupt)) break;
   }
 
   ice_system_release(system, job.direction);

@@ -2,6 +2,7 @@
 #define ICE_SOLVER_GRADIENTS_H
 
 #include "solver/hierarchy.h"
+#include "solver/interrupt.h"
 
 typedef struct {
   int iterations;
@@ -13,7 +14,7 @@ typedef struct {
  * comes out in units of `norm` over ICE_COUPLING_UNIT, and leads downhill even if they stop short.
  */
 ice_descent ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                                    double reduction, int most, ice_vec2 *correction,
-                                    ice_error *err);
+                                    double reduction, int most, ice_interrupt interrupt,
+                                    ice_vec2 *correction, ice_error *err);
 
 #endif

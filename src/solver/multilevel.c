@@ -150,9 +150,9 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
       newton->is_linear && !regroup && residual < 0.01 ? TIGHT_REDUCTION : LOOSE_REDUCTION;
   const double reduction = fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5);
   ice_vec2 *correction = ice_system_allocate(system, sizeof *correction);
-  const ice_descent descent =
-      ice_conjugate_gradients(&newton->hierarchy, newton->force, norm, reduction,
-                              renew ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, correction, err);
+  const ice_descent descent = ice_conjugate_gradients(
+      &newton->hierarchy, newton->force, norm, reduction,
+      renew ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, solve->interrupt, correction, err);
   const bool moved =
       !err->status && search_line(newton, solve, correction, norm / ICE_COUPLING_UNIT, err);
   ice_system_release(system, correction);
@@ -172,10 +172,12 @@ static ice_outcome judge(ice_solver_state *newton, const ice_solve *solve, bool 
     newton->best_step = newton->steps;
   }
   const double steps_without_gain = newton->steps - newton->best_step;
-  if (steps_without_gain > 0 && newton->above_noise <= solve->tolerance)
+  const bool is_noise = newton->above_noise <= solve->tolerance;
+  if (steps_without_gain > 0 && is_noise && solve->residual <= ICE_HIGHEST_FLOOR)
     return ICE_AT_ROUNDING_FLOOR;
   if (solve->iterations >= solve->max_iterations) return ICE_OUT_OF_ITERATIONS;
-  return moved && steps_without_gain < MOST_STEPS_WITHOUT_GAIN ? ICE_ITERATING : ICE_STALLED;
+  if (moved && steps_without_gain < MOST_STEPS_WITHOUT_GAIN) return ICE_ITERATING;
+  return is_noise ? ICE_LOST_IN_ROUNDING : ICE_STALLED;
 }
 
 static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
@@ -190,6 +192,7 @@ static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error 
     if (err->status) return err->status;
     solve->outcome = judge(newton, solve, moved);
     solve->watch(solve->watcher);
+    if (ice_interrupt_is_due(solve->interrupt)) break;
   }
   if (solve->outcome == ICE_ITERATING) newton->grouped = false;
   return ICE_OK;

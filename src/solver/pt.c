@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-enum { SWEEPS_BETWEEN_CHECKS = 50 };
+enum { SWEEPS_BETWEEN_CHECKS = 50, SWEEPS_BETWEEN_POLLS = 10 };
 
 /* Momentum hardly damps the fastest modes, and where ice hardly strains, its changing viscosity
  * feeds them. That chatter would read as a great stiffness, and the damping to match would hold up
@@ -88,7 +88,7 @@ static ice_outcome judge(ice_solver_state *pt, const ice_solve *solve, const dou
   }
   const bool stagnant = iteration > 1.1 * pt->best_iteration + 3 * SWEEPS_BETWEEN_CHECKS;
   if (stagnant && sqrt(sums[ICE_SUM_ABOVE_NOISE]) <= solve->tolerance * solve->scale)
-    return ICE_AT_ROUNDING_FLOOR;
+    return solve->residual <= ICE_HIGHEST_FLOOR ? ICE_AT_ROUNDING_FLOOR : ICE_LOST_IN_ROUNDING;
   return solve->iterations < solve->max_iterations ? ICE_ITERATING : ICE_OUT_OF_ITERATIONS;
 }
 
@@ -98,7 +98,10 @@ static ice_status advance(ice_solver_state *pt, ice_solve *solve, ice_error *err
       solve->iterations ? ice_min(SWEEPS_BETWEEN_CHECKS, solve->max_iterations - solve->iterations)
                         : 1;
   double before[ICE_SUMS] = {0}, after[ICE_SUMS] = {0};
-  for (int64_t left = count; left > 1; left--) sweep(pt, solve, left == 2);
+  for (int64_t left = count; left > 1; left--) {
+    if (left % SWEEPS_BETWEEN_POLLS == 0 && ice_interrupt_is_due(solve->interrupt)) left = 2;
+    sweep(pt, solve, left == 2);
+  }
   if (ice_system_finish(solve->system, before, err)) return err->status;
   sweep(pt, solve, true);
   if (ice_system_finish(solve->system, after, err)) return err->status;

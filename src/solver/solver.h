@@ -2,6 +2,7 @@
 #ifndef ICE_SOLVER_SOLVER_H
 #define ICE_SOLVER_SOLVER_H
 
+#include "solver/interrupt.h"
 #include "solver/system.h"
 
 typedef enum {
@@ -11,13 +12,20 @@ typedef enum {
   ICE_OUT_OF_ITERATIONS,
   ICE_STALLED,
   ICE_DIVERGED,
+  ICE_LOST_IN_ROUNDING, /* as near as doubles can get, and that is far from a balance */
+  ICE_UNBALANCED,       /* the bed is too weak for any velocity to give one */
 } ice_outcome;
+
+/* The largest residual that rounding can excuse. Ice that runs away meets a floor too, since
+ * rounding errors grow with its speed. */
+#define ICE_HIGHEST_FLOOR 1e-4
 
 typedef struct {
   ice_system *system;
   void (*watch)(void *watcher); /* is told of each new residual */
   void *watcher;
-  double scale; /* what residuals are relative to [N] */
+  ice_interrupt interrupt; /* cuts a stretch short */
+  double scale;            /* what residuals are relative to [N] */
   double tolerance;
   int64_t max_iterations;
 
@@ -37,7 +45,7 @@ typedef struct {
   float *of_elements; /* elements that are the same face have the same value */
 } ice_state_item;
 
-enum { ICE_MOST_STATE_ITEMS = 40 };
+enum { ICE_MOST_STATE_ITEMS = 64 };
 
 typedef struct ice_solver_state ice_solver_state; /* private to its method */
 

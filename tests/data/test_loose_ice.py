@@ -37,6 +37,13 @@ def loose_area(done):
     return float(found[1]) if found else 0
 
 
+def loose_area_of(deck, sets=None):
+    """As `check` finds it [km2], on a mesh that is loose as a whole or not at all."""
+    done = icestream("check", deck, sets=sets, status=None)
+    assert done.returncode == (2 if loose_area(done) else 0)
+    return loose_area(done)
+
+
 def shelf_with_iceberg(berg_points=4):
     shelf, berg = grid(21, 5), grid(berg_points, berg_points, 5e3, 5e3)
     return shelf | {
@@ -116,9 +123,11 @@ def test_walls_alone_do_not_hold_what_a_band_cuts_off(shelf, band):
     ],
 )
 def test_hinges_and_pins(picture, pins, n_loose):
-    done = icestream("run", deck_for(cells(picture, pins, turn=0.4)), "-o", "out.nc")
+    is_refused = 2 * n_loose > picture.count("#")
+    deck = deck_for(cells(picture, pins, turn=0.4))
+    done = icestream("run", deck, "-o", "out.nc", status=2 if is_refused else 0)
     assert loose_area(done) == 25 * n_loose
-    assert (read("out.nc", "is_ice") == 0).sum() == 2 * n_loose
+    assert is_refused or (read("out.nc", "is_ice") == 0).sum() == 2 * n_loose
 
 
 def test_a_hinged_piece_leaves_no_trace_on_the_rest():
@@ -136,7 +145,7 @@ def test_oblique_walls(walls, area):
     turned = (mesh["x"] + 1j * mesh["y"]) * np.exp(0.7j) + 2e6
     more = "".join(f"boundaries.{name}.type: free_slip\n" for name in walls.split())
     deck = deck_for(mesh | {"x": turned.real, "y": turned.imag}, more)
-    assert loose_area(icestream("check", deck)) == area
+    assert loose_area_of(deck) == area
 
 
 @pytest.mark.parametrize(
@@ -152,7 +161,7 @@ def test_oblique_walls(walls, area):
 )
 def test_only_a_bed_that_drags_holds(friction, area):
     sets = {"geometry.bed": 0, "friction": friction}
-    assert loose_area(icestream("check", deck_for(grid()), sets=sets)) == area
+    assert loose_area_of(deck_for(grid()), sets) == area
 
 
 @pytest.mark.parametrize(
@@ -164,7 +173,7 @@ def test_one_grounded_vertex_holds_if_the_scheme_gives_it_drag(scheme, area):
         "friction.coefficient": 1e6,
         "grounding_line.friction": scheme,
     }
-    assert loose_area(icestream("check", deck_for(grid()), sets=sets)) == area
+    assert loose_area_of(deck_for(grid()), sets) == area
 
 
 def can_move(mesh, present):
@@ -189,6 +198,8 @@ def test_random_floes_against_the_null_space(seed):
     while (moving := can_move(mesh, held)).any():
         held &= ~moving
     sets = {"solver.tile_size": 8, "solver.tolerance": 1}
-    done = icestream("run", deck_for(mesh), "-o", "out.nc", ranks=1 + seed % 3, sets=sets)
-    assert np.array_equal(np.ravel(read("out.nc", "is_ice")), held)
+    is_refused = held.mean() < 0.5
+    arguments = ["run", deck_for(mesh), "-o", "out.nc"]
+    done = icestream(*arguments, ranks=1 + seed % 3, sets=sets, status=2 if is_refused else 0)
+    assert is_refused or np.array_equal(np.ravel(read("out.nc", "is_ice")), held)
     assert loose_area(done) == 12.5 * (~held).sum()

@@ -69,14 +69,16 @@ def test_one_rank_short_of_memory():
 )
 def test_one_rank_cannot_write_its_part(shelf, output, mpi_io, monkeypatch):
     monkeypatch.setenv("OMPI_MCA_io", mpi_io)  # Open MPI has ROMIO too, as MPICH does
-    Path(output).write_text("an earlier result")
+    icestream("run", shelf, "-o", output)
+    earlier = Path(output).read_bytes()
     sets = ENDLESS | {"solver.max_iterations": 1, "mesh.refine": 2}
     monkeypatch.setenv("OMPI_MCA_btl_sm_segment_size", str(4 << 20))  # a file under the limit too
     prelude = "((rank == 2)) && ulimit -f 4200"
     assert_fails(
         "run", shelf, "-o", output, sets=sets, prelude=prelude, status=4, cause="writing failed"
     )
-    assert Path(output).read_text() == "an earlier result"
+    assert Path(output).read_bytes() == earlier
+    assert not list(Path().glob("*kept*"))
 
 
 def test_death_of_one_rank_ends_the_job(shelf):

@@ -2,6 +2,7 @@
 #include "io_strip.h"
 
 #include "io/compare.h"
+#include "io/draft.h"
 #include "io/hdf5_file.h"
 #include "io/outbin.h"
 
@@ -159,13 +160,13 @@ TEST(follows_links_and_clears_leftovers) {
 }
 
 TEST(checks_the_place_and_leaves_nothing) {
-  assert_int_equal(ice_output_check(&ice_comm_alone, "a.nc", &(ice_error){0}), ICE_OK);
-  assert_int_equal(ice_output_check(&ice_comm_alone, "/dev/null", &(ice_error){0}), ICE_OK);
+  assert_int_equal(ice_draft_check(&ice_comm_alone, "a.nc", &(ice_error){0}), ICE_OK);
+  assert_int_equal(ice_draft_check(&ice_comm_alone, "/dev/null", &(ice_error){0}), ICE_OK);
   assert_int_equal(count_files(), 0);
   assert_int_equal(mkfifo("pipe", 0600), 0);
   static const char *const places[] = {"absent/a.nc", "absent/", ".", "", "pipe", "pipe/a.nc"};
   for (int i = 0; i < ICE_COUNT(places); i++)
-    assert_int_equal(ice_output_check(&ice_comm_alone, places[i], &(ice_error){0}), ICE_BAD_INPUT);
+    assert_int_equal(ice_draft_check(&ice_comm_alone, places[i], &(ice_error){0}), ICE_BAD_INPUT);
 }
 
 /* `words` must be in the table or the message. */
