@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "deck/conditions.h"
 #include "deck/reader.h"
+#include "deck/stored.h"
 #include "deck/times.h"
 #include "deck/token.h"
 #include "deck/values.h"
@@ -140,6 +141,7 @@ ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) 
   ice_scope *scope =
       err->status ? NULL : ice_scope_create(deck->entries, &inherited, deck->rasters, err);
   if (scope && !read_rasters(deck, scope, err) && !read_members(deck, scope, err) &&
+      !ice_stored_read(deck, scope, &inherited, err) &&
       !ice_conditions_read(deck, scope, &inherited, err) && !ice_times_check(deck, err))
     check_mesh(deck, err);
   ice_scope_destroy(scope);

@@ -72,6 +72,7 @@ typedef enum {
 } ice_backend_choice;
 typedef enum { ICE_METHOD_AUTO, ICE_METHOD_PT, ICE_METHOD_MULTILEVEL } ice_method;
 typedef enum { ICE_LOOSE_REMOVE, ICE_LOOSE_REFUSE, ICE_LOOSE_KEEP } ice_loose_policy;
+typedef enum { ICE_FRONT_AT_EDGE, ICE_FRONT_AT_LEVELSET } ice_front_rule;
 typedef enum { ICE_SWITCH_OFF, ICE_SWITCH_ON, ICE_SWITCH_AUTO } ice_switch;
 
 typedef struct {
@@ -103,6 +104,12 @@ typedef struct {
   int n_rasters;
   ice_condition *conditions; /* inherited ones first, then in the order written */
   int n_conditions;
+  ice_front_rule front;
+  struct {
+    bool is_model; /* it states all its laws, as ISSM's files and ours do */
+    bool has_friction_law;
+    double ice_density, water_density; /* [kg m^-3]; 0 if it does not state them */
+  } stored;                            /* of the mesh file, whatever the deck overrides */
   ice_loose_policy loose_ice;
   ice_switch grounding_line_moves;
   struct {

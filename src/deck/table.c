@@ -72,6 +72,12 @@ static const ice_key settings[] = {
      .doc = "A value that expressions can use by this name. It may use other definitions, in any "
             "order."},
 
+    {"geometry.front", ICE_KEY_CHOICE, AT(front), .preset = "edge", .choices = "edge levelset",
+     .inherited = true,
+     .doc = "Where ice with an `ice_levelset` has fronts: where that ends it and on the mesh's "
+            "edges that have no condition, or only where that ends it. The level set of an ISSM "
+            "model has the second rule."},
+
     {"rheology.strain_rate_floor", ICE_KEY_REAL, AT(physics.strain_rate_floor),
      .quantity = ICE_STRAIN_RATE, .preset = "1e-9", POSITIVE, .inherited = true,
      .doc = "Keeps the viscosity finite where ice does not deform."},

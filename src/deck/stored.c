@@ -1,0 +1,33 @@
+#include "deck/stored.h"
+
+/* Leaves 0 if the file does not state it. */
+static void read_density(ice_scope *scope, const ice_entry *entry, double *density,
+                         ice_error *err) {
+  ice_formula formula;
+  if (entry && !ice_scope_evaluate(scope, entry, &formula, err)) *density = formula.si;
+}
+
+/* The rule belongs to the level set, so a new one does not inherit it. A model that states no rule
+ * has ISSM's. */
+static ice_front_rule front_rule(const ice_deck *deck, const ice_deck_entries *stored) {
+  const ice_source *levelset = &deck->fields[ICE_ICE_LEVELSET];
+  const bool reads_stored =
+      levelset->program.variables >> (ICE_VARIABLE_FIELD + ICE_ICE_LEVELSET) & 1;
+  if (ice_deck_sets(deck, "geometry.front")) return deck->front;
+  if (levelset->kind != ICE_SOURCE_NONE && !reads_stored) return ICE_FRONT_AT_EDGE;
+  if (ice_entries_under(stored, "geometry.front")) return deck->front;
+  return deck->stored.is_model ? ICE_FRONT_AT_LEVELSET : ICE_FRONT_AT_EDGE;
+}
+
+ice_status ice_stored_read(ice_deck *deck, ice_scope *scope, const ice_deck_entries *stored,
+                           ice_error *err) {
+  const ice_entry *ice = ice_entries_under(stored, "constants.ice_density");
+  const ice_entry *water = ice_entries_under(stored, "constants.water_density");
+  read_density(scope, ice, &deck->stored.ice_density, err);
+  read_density(scope, water, &deck->stored.water_density, err);
+  deck->stored.has_friction_law = ice_entries_under(stored, "friction.law") != NULL;
+  deck->stored.is_model = ice && water && deck->stored.has_friction_law &&
+                          ice_entries_under(stored, "grounding_line.friction");
+  deck->front = front_rule(deck, stored);
+  return err->status;
+}
