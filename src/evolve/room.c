@@ -1,14 +1,11 @@
 #include "evolve/room.h"
 
 #include "base/memory.h"
-#include "model/conditions.h"
 #include "model/rim.h"
 
 static uint8_t *find_sides(const ice_simulation *sim, const bool *has_room) {
   const ice_domain *domain = &sim->domain;
-  const ice_deck *deck = &sim->problem->deck;
-  ice_rim rim = {domain, &sim->equations.glacier, ice_conditions_by_edge(deck, domain->mesh),
-                 deck->n_conditions > 0};
+  ice_rim rim = ice_rim_create(&sim->problem->deck, domain, &sim->equations.glacier);
   const ice_local n_corners = domain->corners.start[domain->n_owned];
   uint8_t *sides = ice_alloc(n_corners, sizeof *sides);
 #pragma omp parallel for

@@ -1,7 +1,6 @@
 #include "model/equations.h"
 
 #include "base/memory.h"
-#include "model/conditions.h"
 #include "model/fields.h"
 #include "model/rim.h"
 #include "physics/load.h"
@@ -126,8 +125,7 @@ void ice_equations_create_without(ice_equations *equations, const ice_problem *p
     if (sweeps_read(&glacier->physics, id) || set_up_reads(id))
       glacier->fields[id] = ice_domain_field(domain, domain->mesh->fields[id]);
 
-  ice_rim rim = {domain, glacier, ice_conditions_by_edge(&problem->deck, &problem->mesh),
-                 problem->deck.n_conditions > 0};
+  ice_rim rim = ice_rim_create(&problem->deck, domain, glacier);
   find_walls(equations, domain, &rim);
   load_and_constrain(equations, domain, &rim, left_out);
   ice_edge_table_free(&rim.conditions);

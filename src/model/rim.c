@@ -1,6 +1,11 @@
 #include "model/rim.h"
 
-#include "deck/deck.h"
+#include "model/conditions.h"
+
+ice_rim ice_rim_create(const ice_deck *deck, const ice_domain *domain, const ice_glacier *glacier) {
+  return (ice_rim){domain, glacier, ice_conditions_by_edge(deck, domain->mesh),
+                   deck->n_conditions > 0, deck->front};
+}
 
 static int64_t conditions_on(const ice_rim *rim, ice_local a, ice_local b) {
   if (!rim->has_conditions) return 0;
@@ -24,9 +29,11 @@ bool ice_rim_is_front(const ice_rim *rim, ice_local owned, ice_local other) {
   const int64_t conditions = conditions_on(rim, owned, other);
   if (conditions & 1 << ICE_FRONT) return true;
   if (conditions & 1 << ICE_STRESS_FREE) return false;
-  if (fields[ICE_ICE_LEVELSET].location != ICE_ABSENT)
-    return !ice_node_has_ice(fields, owned) && !ice_node_has_ice(fields, other);
-  /* Ice that ends inside the mesh has thinned to nothing there, and so has no pressure. */
+  if (fields[ICE_ICE_LEVELSET].location != ICE_ABSENT) {
+    if (!ice_node_has_ice(fields, owned) && !ice_node_has_ice(fields, other)) return true;
+    if (rim->front == ICE_FRONT_AT_LEVELSET) return false;
+  }
+  /* Other ice that ends inside the mesh has thinned to nothing there, and so has no pressure. */
   return !conditions && is_side_of_one_triangle(rim->domain, NULL, owned, other);
 }
 

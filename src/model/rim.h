@@ -2,6 +2,7 @@
 #ifndef ICE_MODEL_RIM_H
 #define ICE_MODEL_RIM_H
 
+#include "deck/deck.h"
 #include "domain/domain.h"
 #include "mesh/edge_table.h"
 #include "physics/glacier.h"
@@ -11,7 +12,11 @@ typedef struct {
   const ice_glacier *glacier; /* over the domain */
   ice_edge_table conditions;  /* from ice_conditions_by_edge() */
   bool has_conditions;
+  ice_front_rule front;
 } ice_rim;
+
+/* Free its `conditions` after use. */
+ice_rim ice_rim_create(const ice_deck *deck, const ice_domain *domain, const ice_glacier *glacier);
 
 /* Whether a side of a triangle with ice is a front. */
 bool ice_rim_is_front(const ice_rim *rim, ice_local owned, ice_local other);
