@@ -171,7 +171,8 @@ const char *ice_deck_idle_definition(const ice_deck *deck);
 /* Every source that can name a file, by an index from 0; NULL past the last. */
 const ice_source *ice_deck_source(const ice_deck *deck, int index);
 
-/* Whether a source, if its file has several times, is a series. If not, it is read at one step. */
+/* Whether a source, if its file has several times, is followed through them. If not, it is read
+ * at one time or step. */
 bool ice_deck_follows_time(const ice_deck *deck, const ice_source *source);
 
 /* The times that a run in time writes its state at, ascending from the start to the end, and

@@ -13,9 +13,6 @@ enum { ICE_OUTBIN_REALS = 1, ICE_OUTBIN_TEXT, ICE_OUTBIN_MATRIX, ICE_OUTBIN_INTE
 /* The time and step of what belongs to the whole run. */
 enum { ICE_OUTBIN_TIMELESS = -9999 };
 
-/* The record by which a run in time knows its own result. */
-#define ICE_OUTBIN_FINGERPRINT "IcestreamFingerprint"
-
 typedef struct {
   const char *name;
   double time;

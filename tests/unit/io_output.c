@@ -195,13 +195,14 @@ TEST(compare_measures_and_places_differences) {
   save(&made, "a.nc");
   assert_compares("a.nc", "b.outbin", 0.099, ICE_DIFFERENT,
                   "1.000e-01    DIFFERS  1.000e+00 m/yr at node 3 (x = 30 m, y = 30 m)");
-  assert_compares("a.nc", "b.nc", 0.101, ICE_OK, "a.nc (marked as not converged)");
+  assert_compares("a.nc", "b.outbin", 0.101, ICE_OK, "a.nc (marked as not converged)");
+  assert_compares("a.nc", "b.nc", 0.101, ICE_DIFFERENT, "in whether they converged");
 
   made.solution.is_ice[1] = 0;
   made.mesh.fields[ICE_FIXED_VX].values[2] = 0;
   save(&made, "a.nc");
   assert_compares("a.nc", "b.nc", 0.2, ICE_DIFFERENT, "at face 1 (x = 20 m, y = 20 m)");
-  assert_compares("a.nc", "b.nc", 0.2, ICE_DIFFERENT, "in is_ice, fixed_vx");
+  assert_compares("a.nc", "b.nc", 0.2, ICE_DIFFERENT, "converged, is_ice, fixed_vx");
 
   made.solution.vy[1] = NAN;
   save(&made, "a.outbin");
