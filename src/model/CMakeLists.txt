@@ -1,5 +1,5 @@
 add_library(ice_model STATIC
-            bodies.c budget.c checkpoint.c conditions.c coulomb_limit.c coverage.c doubts.c
+            bodies.c budget.c checkpoint.c conditions.c coulomb_limit.c coverage.c dates.c doubts.c
             equations.c fields.c fingerprint.c formula.c geometry.c holds.c labels.c linkage.c
             loose.c mask.c problem.c processor.c raster_units.c rasters.c result.c rim.c series.c
             simulation.c verdict.c where.c)

@@ -1,9 +1,9 @@
 #include "model/rasters.h"
 
 #include "base/memory.h"
-#include "deck/times.h"
 #include "io/projection.h"
 #include "mesh/relocate.h"
+#include "model/dates.h"
 #include "model/labels.h"
 #include "model/raster_units.h"
 
@@ -105,15 +105,6 @@ static ice_status refuse_if_elsewhere(const ice_source *source, const ice_raster
                   "coordinates, or give a number in its place",
                   source->file, source->variable, x->at[0], x->at[x->count - 1], y->at[0],
                   y->at[y->count - 1], source->key);
-}
-
-bool ice_is_read_by_date(const ice_deck *deck, const ice_source *source, ice_axis_kind steps,
-                         bool is_our_result) {
-  if (source->raster.has_step) return false;
-  if (steps == ICE_AXIS_YEARLY) return true;
-  if (!ice_deck_reads_once(deck, source)) return ice_deck_follows_time(deck, source);
-  return steps == ICE_AXIS_DATED &&
-         (ice_deck_sets(deck, "time.start") || (deck->time.evolves && !is_our_result));
 }
 
 /* Opens a source's raster, with its series if it is read by date. Free both even after a failure.

@@ -2,8 +2,8 @@
 #ifndef ICE_MODEL_RASTERS_H
 #define ICE_MODEL_RASTERS_H
 
+#include "base/series.h"
 #include "deck/deck.h"
-#include "io/time_axis.h"
 #include "mesh/mesh.h"
 
 /* Those rasters under `define` that have been sampled at every node. Several fields and boundaries
@@ -28,12 +28,6 @@ typedef struct {
  * mesh is refined. A mesh without a projection gets the first that a raster has. The other fields
  * must have been read. */
 ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
-
-/* Not collective. Whether a source whose variable has such an axis is read at the model's time, and
- * not at its last step or a chosen one. The state in a result is taken from its end, unless the
- * deck names a start. */
-bool ice_is_read_by_date(const ice_deck *deck, const ice_source *source, ice_axis_kind steps,
-                         bool is_our_result);
 
 /* The times of a raster; none unless it is read by date. Free them even after a failure. */
 ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *source,

@@ -8,8 +8,8 @@
 #include "mesh/refine.h"
 #include "mesh/relocate.h"
 #include "model/coverage.h"
+#include "model/dates.h"
 #include "model/formula.h"
-#include "model/labels.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -269,37 +269,6 @@ static const ice_quantity *quantity_of(const ice_deck *deck, int index) {
              : &ice_field_table[ICE_FIXED_VX].quantity;
 }
 
-/* That of a variable over the mesh is the first of two long ones. */
-static int step_axis_of(const ice_dataset *dataset) {
-  int first = -1;
-  for (int axis = 0; axis < dataset->rank; axis++) {
-    if (dataset->shape[axis] > 1 && first >= 0) return first;
-    if (dataset->shape[axis] > 1) first = axis;
-  }
-  return -1;
-}
-
-/* Not collective. The same as a raster's opening finds out, for a variable over the mesh. */
-static bool is_variable_read_by_date(const ice_deck *deck, ice_field_id id, bool *has_labels,
-                                     ice_error *err) {
-  const ice_source *source = &deck->fields[id];
-  const ice_variable_source variable = variable_of(deck, id);
-  ice_dataset dataset;
-  ice_dataset_open(&dataset, variable.path, ICE_FORMAT_HDF5,
-                   variable.variable ? variable.variable : ice_field_table[id].name,
-                   &(ice_error){0}); /* one that is absent has no axes */
-  const int axis = step_axis_of(&dataset);
-  bool is_by_date = false;
-  if (axis >= 0) {
-    const ice_axis_kind steps = ice_axis_kind_of(&dataset, axis);
-    if (steps == ICE_AXIS_OTHER) ice_axis_refuse_not_time(&dataset, axis, err);
-    is_by_date = ice_is_read_by_date(deck, source, steps, dataset.is_ours);
-    *has_labels = ice_holds_labels(deck, source, &dataset, &ice_field_table[id].quantity);
-  }
-  ice_dataset_close(&dataset);
-  return is_by_date;
-}
-
 /* An ISSM model's reader has already taken its state at its own start. */
 static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_format mesh_format,
                                ice_series *series, ice_error *err) {
@@ -308,7 +277,7 @@ static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_
   bool has_labels = false;
   const bool is_by_date =
       source->kind == ICE_SOURCE_FILE || mesh_format == ICE_FORMAT_HDF5
-          ? is_variable_read_by_date(deck, id, &has_labels, err)
+          ? ice_variable_is_read_by_date(deck, id, variable_of(deck, id), &has_labels, err)
           : mesh_format == ICE_FORMAT_ISSM && ice_deck_follows_time(deck, source);
   if (ice_agree(problem->comm, err) || !is_by_date) return err->status;
   ice_mesh_read_series(problem->comm, variable_of(deck, id), deck->year, id, series, err);

@@ -1,0 +1,19 @@
+/* Which sources are read at the model's time, and not at their last step or a chosen one. Nothing
+ * here is collective. */
+#ifndef ICE_MODEL_DATES_H
+#define ICE_MODEL_DATES_H
+
+#include "deck/deck.h"
+#include "io/time_axis.h"
+
+/* For a source whose variable has such an axis. The state in a result is taken from its end, unless
+ * the deck names a start. */
+bool ice_is_read_by_date(const ice_deck *deck, const ice_source *source, ice_axis_kind steps,
+                         bool is_our_result);
+
+/* The same for a field's variable over the mesh, in an HDF5 file. Refuses an axis that is not time.
+ */
+bool ice_variable_is_read_by_date(const ice_deck *deck, ice_field_id id,
+                                  ice_variable_source variable, bool *has_labels, ice_error *err);
+
+#endif
