@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from . import gmsh, outline_files
-from .command import BadInput, check_output, draft_of, number, parse
+from .command import BadInput, check_output, check_readable, draft_of, number, parse
 from .outline import Outline
 from .sizes import Sizes, sample_magnitude
 
@@ -79,12 +79,24 @@ def choose_sizes(outline: Outline, options: argparse.Namespace, folder: Path) ->
     return sizes
 
 
+def check_is_mesh(output: Path) -> None:
+    """Only an earlier mesh may be replaced."""
+    if output.exists():
+        check_readable(output)
+        with output.open("rb") as file:
+            if file.read(1) not in (b"", b"$"):
+                raise BadInput(
+                    f"{output}: this is not a Gmsh mesh; delete it, or choose another name with -o"
+                )
+
+
 def main() -> None:
     options = parse(make_parser())
     check_options(options)
     outline = Outline(outline_files.read(options.outline), options.size, options.outline)
     output = options.output or options.outline.with_suffix(".msh")
     check_output(output, [options.outline, options.raster])
+    check_is_mesh(output)
     with draft_of(output) as draft, TemporaryDirectory(prefix="icestream-mesh-") as folder:
         sizes = choose_sizes(outline, options, Path(folder))
         names = gmsh.make_mesh(outline, sizes, Path(folder), draft)

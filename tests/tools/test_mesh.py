@@ -175,6 +175,16 @@ BAD_OUTLINES = {
 }
 
 
+def test_only_a_mesh_is_replaced():
+    Path("a.exp").write_text(argus(OUTER))
+    for _ in range(2):
+        tool("mesh", "a.exp", "--size", "10km")
+    before = Path(write_mesh("result.nc", {"x": [1]})).read_bytes()
+    done = tool("mesh", "a.exp", "--size", "10km", "-o", "result.nc", status=2)
+    assert "not a Gmsh mesh" in done.stderr
+    assert Path("result.nc").read_bytes() == before
+
+
 def test_a_file_named_as_json_is_judged_as_json():
     Path("a.geojson").write_text("// a remark\n" + geojson(("", "Polygon", [OUTER])))
     assert (
