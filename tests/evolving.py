@@ -40,6 +40,24 @@ fixed: {vx: 0, vy: 0}
 time: {end: 10}
 """
 
+# Ice that cannot move, so that its thickness is 1000 m and the sum of its forcing.
+STILL = """\
+mesh: {rectangle: {x: [0, 40 km], y: [0, 40 km], spacing: 10 km}}
+geometry: {bed: 100, thickness: 1000}
+rheology: {hardness: 2e8}
+friction: {coefficient: 1e7}
+boundaries: {rim: {where: 1, type: free_slip}}
+forcing: {surface_mass_balance: 1}
+time: {end: 100}
+output: {every: 10}
+"""
+
+
+def uniform_series(path, years, values):
+    """Writes one number for each year, and returns its source for a deck."""
+    write_mesh(path, {"year": np.array(years, float), "v": np.array(values, float)})
+    return f"{{file: {path}, variable: v}}"
+
 
 class Run:
     """The finished steps of a result. `run.NAME` is a variable, and `run.log` what was said."""

@@ -42,6 +42,10 @@ ICE_POINTWISE bool ice_field_is_state(ice_field_id id) {
          id == ICE_OCEAN_LEVELSET || id == ICE_VX || id == ICE_VY;
 }
 
+ICE_POINTWISE bool ice_field_shapes_state(ice_field_id id) {
+  return id == ICE_BED || id == ICE_SEA_LEVEL || id == ICE_FIXED_THICKNESS;
+}
+
 typedef enum { ICE_ABSENT, ICE_UNIFORM, ICE_AT_NODES, ICE_AT_FACES } ice_location;
 
 /* An absent field reads as 0. */

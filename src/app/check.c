@@ -40,7 +40,10 @@ static void show_fields(const ice_problem *problem) {
     if (mesh->fields[id].location != ICE_ABSENT && !ice_field_is_idle(&problem->deck.physics, id))
       show_range(mesh, info->name, &mesh->fields[id],
                  ice_unit_bare_factor(info->quantity, problem->deck.year),
-                 ice_unit_bare(info->quantity), mesh->derived[id] ? ", derived" : "");
+                 ice_unit_bare(info->quantity),
+                 mesh->derived[id]             ? ", derived"
+                 : problem->deck.forced_by[id] ? " at the start, and then changing"
+                                               : "");
   }
   for (int i = 0; i < mesh->n_boundaries; i++)
     ice_say("Boundary %s: %s edges", mesh->boundaries[i].name,

@@ -8,27 +8,35 @@
 #include "io/compare.h"
 #include "model/budget.h"
 #include "model/result.h"
+#include "model/series.h"
 #include "verify/verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+static void ice_changes_mark_forced(ice_problem *problem) {
+  ice_deck *deck = &problem->deck;
+  ice_changes changes;
+  ice_changes_find(&changes, problem, &(ice_error){0});
+  for (int k = 0; k < changes.n_forced; k++) {
+    const ice_field_id id = changes.forced[k];
+    const bool is_in_mesh = deck->fields[id].kind != ICE_SOURCE_FILE &&
+                            ice_series_of_variable(problem, ICE_VARIABLE_FIELD + (int)id).count > 1;
+    deck->forced_by[id] = is_in_mesh ? ICE_FORCED_BY_MESH : ICE_FORCED_BY_DECK;
+  }
+}
+
 ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
   if (ice_problem_load_mesh(problem, err) || ice_problem_load_fields(problem, err))
     return err->status;
-  ice_say("%s: %s vertices, %s triangles",
+  ice_changes_mark_forced(problem);
+  char *laws = ice_deck_describe_laws(&problem->deck);
+  ice_say("%s: %s vertices, %s triangles%s",
           problem->deck.title ? problem->deck.title : problem->deck.path,
-          ice_count(problem->mesh.nodes.total).text, ice_count(problem->mesh.faces.total).text);
+          ice_count(problem->mesh.nodes.total).text, ice_count(problem->mesh.faces.total).text,
+          laws);
+  free(laws);
   return ICE_OK;
-}
-
-static void warn_of_frozen_fields(const ice_problem *problem, const char *path) {
-  char *names = problem->deck.time.evolves ? ice_changes_list_forced(problem) : NULL;
-  if (names)
-    ice_warn("%s: it holds only the first values of %s; give them again in a run in time, or they "
-             "will not change",
-             path, names);
-  free(names);
 }
 
 static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
@@ -41,10 +49,8 @@ static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, 
       !ice_budget_check_host(&problem, ice_budget_of(&problem).to_load, err) &&
       !ice_load_and_announce(&problem, err) &&
       !ice_path_check_kind(comm, path, ICE_MESH_FILE, err) &&
-      !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err)) {
-    warn_of_frozen_fields(&problem, path);
+      !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err))
     ice_say("Wrote %s", path);
-  }
   ice_problem_free(&problem);
   return err->status;
 }

@@ -33,7 +33,8 @@ bool ice_is_same_file(const char *a, const char *b) {
 static bool is_input(const ice_deck *deck, const char *path) {
   for (int i = 0; ice_deck_source(deck, i); i++)
     if (ice_is_same_file(path, ice_deck_source(deck, i)->file)) return true;
-  return ice_is_same_file(path, deck->path) || ice_is_same_file(path, deck->mesh.file);
+  return ice_is_same_file(path, deck->path) || ice_is_same_file(path, deck->mesh.file) ||
+         ice_is_same_file(path, deck->start_from.file);
 }
 
 /* `restart` may be NULL. */

@@ -133,19 +133,61 @@ static ice_status read_rasters(ice_deck *deck, ice_scope *scope, ice_error *err)
   return err->status;
 }
 
-ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) {
+/* `stored_entries` must outlive it. NULL on failure. */
+static ice_scope *open_scope(const ice_deck *deck, const char *stored,
+                             ice_deck_entries *stored_entries, ice_error *err) {
   const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
-  ice_deck_entries inherited = {0};
-  if (stored) ice_entries_read_stored(&inherited, file ? file->text : deck->path, stored, err);
-  deck->rasters = ice_alloc(ICE_MOST_RASTERS, sizeof *deck->rasters);
-  ice_scope *scope =
-      err->status ? NULL : ice_scope_create(deck->entries, &inherited, deck->rasters, err);
-  if (scope && !read_rasters(deck, scope, err) && !read_members(deck, scope, err) &&
-      !ice_stored_read(deck, scope, &inherited, err) &&
-      !ice_conditions_read(deck, scope, &inherited, err) && !ice_times_check(deck, err))
-    check_mesh(deck, err);
+  if (stored) ice_entries_read_stored(stored_entries, file ? file->text : deck->path, stored, err);
+  return err->status ? NULL : ice_scope_create(deck->entries, stored_entries, deck->rasters, err);
+}
+
+static double peek_year(const ice_deck *deck, ice_scope *scope, const char *key, ice_error *err) {
+  const ice_entry *entry = ice_entries_under(deck->entries, key);
+  ice_formula formula;
+  return entry && scope && !ice_scope_evaluate(scope, entry, &formula, err) ? formula.bare : NAN;
+}
+
+ice_status ice_deck_peek_start(const ice_deck *deck, const char *stored, char **file, double *year,
+                               double *start, ice_error *err) {
+  const ice_entry *path = ice_entries_under(deck->entries, "start_from.file");
+  if (!path)
+    return ice_fail(err, ICE_BAD_INPUT, "%s: start_from.file is missing; name a result",
+                    ice_entries_under(deck->entries, "start_from")->origin);
+  *file = ice_text_copy(path->text);
+  ice_deck_entries stored_entries = {0};
+  ice_scope *scope = open_scope(deck, stored, &stored_entries, err);
+  *year = peek_year(deck, scope, "start_from.year", err);
+  *start = peek_year(deck, scope, "time.start", err);
   ice_scope_destroy(scope);
-  ice_entries_free(&inherited);
+  ice_entries_free(&stored_entries);
+  return err->status;
+}
+
+/* Conditions that came with the mesh file's forcing go before the deck's, and replace nothing. */
+static void place_inherited_conditions(ice_deck *deck) {
+  int n_inherited = 0;
+  for (int i = 0; i < deck->n_conditions && deck->inherited_layer; i++) {
+    ice_condition condition = deck->conditions[i];
+    if (!condition.inherited && !ice_deck_inherits(deck, "boundaries.NAME.type", condition.name))
+      continue;
+    condition.inherited = true;
+    condition.replaces_velocity = false;
+    ice_condition *place = &deck->conditions[n_inherited];
+    memmove(place + 1, place, (size_t)(i - n_inherited++) * sizeof *place);
+    *place = condition;
+  }
+}
+
+ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) {
+  deck->rasters = ice_alloc(ICE_MOST_RASTERS, sizeof *deck->rasters);
+  deck->stored_entries = ice_alloc(1, sizeof *deck->stored_entries);
+  ice_scope *scope = open_scope(deck, stored, deck->stored_entries, err);
+  if (scope && !read_rasters(deck, scope, err) && !read_members(deck, scope, err) &&
+      !ice_stored_read(deck, scope, deck->stored_entries, err) &&
+      !ice_conditions_read(deck, scope, deck->stored_entries, err) && !ice_times_check(deck, err))
+    check_mesh(deck, err);
+  place_inherited_conditions(deck);
+  ice_scope_destroy(scope);
   return err->status;
 }
 
@@ -166,8 +208,11 @@ void ice_deck_free(ice_deck *deck) {
   for (int i = 0; i < deck->n_rasters; i++) ice_source_free(&deck->rasters[i]);
   free(deck->rasters);
   ice_conditions_free(deck);
-  if (deck->entries) ice_entries_free(deck->entries);
-  free(deck->entries);
+  ice_deck_entries *lists[] = {deck->entries, deck->stored_entries, deck->carried};
+  for (int i = 0; i < ICE_COUNT(lists); i++) {
+    if (lists[i]) ice_entries_free(lists[i]);
+    free(lists[i]);
+  }
   free(deck->path);
   *deck = (ice_deck){0};
 }

@@ -6,6 +6,7 @@
 #define ICE_DECK_DECK_H
 
 #include "base/program.h"
+#include "io/forced.h"
 #include "io/raster_options.h"
 #include "mesh/field.h"
 #include "physics/settings.h"
@@ -97,6 +98,10 @@ typedef struct {
     } raster;
     int64_t refine;
   } mesh;
+  struct {
+    char *file;
+    double time; /* [s] */
+  } start_from;
   double year; /* [s] */
   ice_physics physics;
   ice_source fields[ICE_FIELDS];
@@ -138,7 +143,14 @@ typedef struct {
     char *file;
     double wall_interval, wall_limit; /* [s]; 0 for none */
   } checkpoint;
-  ice_deck_entries *entries; /* the layers, as text; private */
+  /* What makes each field change: at first as it is inherited, and for the files that we write,
+   * as it is in this run. */
+  ice_forced_by forced_by[ICE_FIELDS];
+
+  /* Private: the layers as text; the mesh file's settings; and its forcing, which is a layer of its
+   * own if this run needs it, and is otherwise only carried on to the next. */
+  ice_deck_entries *entries, *stored_entries, *carried;
+  int inherited_layer;
 } ice_deck;
 
 /* A deck is built in these steps, none of them collective. First one of the three starts: */
@@ -152,6 +164,16 @@ ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err);
 /* The mesh file that the deck names so far, ready to open, or NULL. The caller frees it. */
 char *ice_deck_mesh_file(const ice_deck *deck);
 
+/* If that is a file of ours, this takes over what made its fields change, unless the deck has its
+ * own. The other arguments are those of the file's ice_mesh_header. */
+ice_status ice_deck_inherit_forcing(ice_deck *deck, const char *stored, const char *run_folder,
+                                    const ice_forced_by forced_by[ICE_FIELDS], ice_error *err);
+
+/* Reads start_from and time.start ahead of the rest, in years, or NaN where they are not set. The
+ * caller frees the file's name. */
+ice_status ice_deck_peek_start(const ice_deck *deck, const char *stored, char **file, double *year,
+                               double *start, ice_error *err);
+
 /* Last, this fills in the members. `stored` is the YAML that the mesh file carries, or NULL. Of
  * that, only the title, the constants, the laws and the types of the boundaries are taken. */
 ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err);
@@ -164,6 +186,12 @@ static inline ice_unit_basis ice_deck_basis(const ice_deck *deck) {
 
 /* Whether the deck or the command line sets `key`, or anything under it. */
 bool ice_deck_sets(const ice_deck *deck, const char *key);
+
+/* Whether the source of a key, with `name` for its NAME, came from ice_deck_inherit_forcing(). */
+bool ice_deck_inherits(const ice_deck *deck, const char *key, const char *name);
+
+/* Fails for a field of the mesh file whose forcing cannot be taken over. */
+ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, ice_error *err);
 
 /* The name of a definition that the command line sets but no expression uses, or NULL. */
 const char *ice_deck_idle_definition(const ice_deck *deck);
@@ -181,6 +209,10 @@ double *ice_deck_output_times(const ice_deck *deck, int64_t *count);
 
 /* The resolved deck as YAML, for the files that we write. The caller frees it. */
 char *ice_deck_text(const ice_deck *deck);
+
+/* The laws in force and where each is from, on lines that each start with a line break. The caller
+ * frees them. */
+char *ice_deck_describe_laws(const ice_deck *deck);
 
 /* Every key with its unit, default and meaning. The caller frees it. */
 char *ice_deck_reference(void);

@@ -14,8 +14,8 @@ enum { MOST_KEYS = 10000, MOST_TEXT = 2 << 20 };
 
 typedef struct {
   ice_yaml_text text;
-  int folder_length; /* of the start of text.name that goes before relative paths */
-  bool stored;
+  int folder_length;           /* of the start of text.name that goes before relative paths */
+  bool stored, takes_all;      /* of stored settings, only the inherited keys are taken otherwise */
   size_t keys_read, text_read; /* with aliases written out */
   yaml_document_t document;
   ice_deck_entries *entries;
@@ -137,7 +137,7 @@ static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping)
 
 static ice_status read_key(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
   const ice_key key = ice_key_at(entry.key);
-  if (in->stored && !key.inherited) return ICE_OK;
+  if (in->stored && !in->takes_all && !key.inherited) return ICE_OK;
   if (key.kind == ICE_KEY_INTERVAL) return add_interval(in, at, entry, node);
   if (key.kind == ICE_KEY_REALS || key.kind == ICE_KEY_VARIABLES)
     return add_list(in, at, entry, node);
@@ -239,15 +239,28 @@ ice_status ice_entries_read(ice_deck_entries *entries, const char *path, const c
   return read_yaml(&in, "");
 }
 
-ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
-                                   const char *yaml, ice_error *err) {
+static ice_status read_stored(ice_deck_entries *entries, const char *mesh_path, const char *yaml,
+                              bool takes_all, ice_error *err) {
   char *name = ice_text_format("%s (stored settings)", mesh_path);
-  reader in = {
-      .text = {name, true, yaml, strlen(yaml)}, .stored = true, .entries = entries, .err = err};
+  reader in = {.text = {name, true, yaml, strlen(yaml)},
+               .stored = true,
+               .takes_all = takes_all,
+               .entries = entries,
+               .err = err};
   entries->layer++;
   read_yaml(&in, "");
   free(name);
   return err->status;
+}
+
+ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
+                                   const char *yaml, ice_error *err) {
+  return read_stored(entries, mesh_path, yaml, false, err);
+}
+
+ice_status ice_entries_read_earlier(ice_deck_entries *entries, const char *mesh_path,
+                                    const char *yaml, ice_error *err) {
+  return read_stored(entries, mesh_path, yaml, true, err);
 }
 
 static char *trimmed(const char *start, const char *end) {

@@ -12,6 +12,10 @@ ice_status ice_entries_read(ice_deck_entries *entries, const char *path, const c
 ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
                                    const char *yaml, ice_error *err);
 
+/* The same with every key that is known, and with paths as they were stored. */
+ice_status ice_entries_read_earlier(ice_deck_entries *entries, const char *mesh_path,
+                                    const char *yaml, ice_error *err);
+
 /* "KEY=VALUE" from the command line. */
 ice_status ice_entries_read_assignment(ice_deck_entries *entries, const char *assignment,
                                        ice_error *err);

@@ -9,6 +9,7 @@
 const ice_section ice_sections[] = {
     {"title", NULL},
     {"mesh", "Give one of a file, a rectangle and a raster."},
+    {"start_from", "A step of an earlier result, whose state takes the place of the deck's."},
     {"constants", "Expressions can use these by name."},
     {"define", NULL},
     {"geometry", "What is left out comes from the mesh file, or else follows from flotation."},
@@ -54,6 +55,12 @@ static const ice_key settings[] = {
             "default one."},
     {"mesh.refine", ICE_KEY_INTEGER, AT(mesh.refine), .preset = "0", .range = "[0, 15]",
      .doc = "How many times every triangle is split into four."},
+
+    {"start_from.file", ICE_KEY_PATH, AT(start_from.file),
+     .doc = "A result on this run's mesh, or on one that `mesh.refine` makes it from."},
+    {"start_from.year", ICE_KEY_REAL, AT(start_from.time), .quantity = ICE_MODEL_TIME,
+     .range = "[-1e9, 1e9]",
+     .doc = "The year of the step; by default the last. It is the default of `time.start`."},
 
     {"constants.ice_density", ICE_KEY_REAL, AT(physics.ice_density), .quantity = ICE_DENSITY,
      .preset = "917", POSITIVE, .variable = "ice_density", .inherited = true,

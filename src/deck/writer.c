@@ -53,9 +53,14 @@ static char *list_of(const ice_reals *reals) {
   return yaml;
 }
 
+static const ice_entry *find(const ice_deck *deck, int index, const char *name, ice_part part) {
+  const ice_entry *entry = ice_entries_find(deck->entries, index, name, part);
+  return entry || !deck->carried ? entry : ice_entries_find(deck->carried, index, name, part);
+}
+
 static void append_file_source(char **yaml, const ice_deck *deck, int index, const char *name) {
   for (ice_part part = ICE_PART_FILE; part < ICE_PARTS; part++) {
-    const ice_entry *option = ice_entries_find(deck->entries, index, name, part);
+    const ice_entry *option = find(deck, index, name, part);
     if (!option) continue;
     ice_text_append(yaml, "%s%s: ", part == ICE_PART_FILE ? "{" : ", ", ice_option_names[part]);
     append_quoted(yaml, option->text);
@@ -67,7 +72,7 @@ static void append_file_source(char **yaml, const ice_deck *deck, int index, con
 static char *value_of(const ice_deck *deck, int index, const char *name, const void *owner) {
   const ice_key key = ice_key_at(index);
   const void *member = (const char *)owner + key.offset;
-  const ice_entry *entry = ice_entries_find(deck->entries, index, name, ICE_PART_VALUE);
+  const ice_entry *entry = find(deck, index, name, ICE_PART_VALUE);
   char *yaml = NULL;
   switch (key.kind) {
   case ICE_KEY_REAL:
@@ -92,10 +97,10 @@ static char *value_of(const ice_deck *deck, int index, const char *name, const v
   case ICE_KEY_DEFINITION:
     if (entry)
       append_text(&yaml, entry->text);
-    else if (ice_entries_find(deck->entries, index, name, ICE_PART_FILE))
+    else if (find(deck, index, name, ICE_PART_FILE))
       append_file_source(&yaml, deck, index, name);
-    else if (key.preset)
-      return ice_text_format("%s # unless the mesh file has it", key.preset);
+    else if (key.preset && ((const ice_source *)member)->kind == ICE_SOURCE_DEFAULT)
+      return ice_text_copy(ice_exact(((const ice_source *)member)->number).text);
   }
   return yaml;
 }
@@ -136,9 +141,9 @@ static void write_keys(writer *out, const ice_deck *deck, const char *section, c
     if (ice_path_within(ice_key_at(index).name, section)) write_key(out, deck, index, name, owner);
 }
 
-static void write_definitions(writer *out, const ice_deck *deck) {
-  for (int i = 0; i < deck->entries->count; i++) {
-    const ice_entry *entry = &deck->entries->items[i];
+static void write_definitions(writer *out, const ice_deck *deck, const ice_deck_entries *entries) {
+  for (int i = 0; entries && i < entries->count; i++) {
+    const ice_entry *entry = &entries->items[i];
     if (ice_entry_defines(entry)) write_key(out, deck, entry->key, entry->name, deck);
   }
 }
@@ -146,13 +151,15 @@ static void write_definitions(writer *out, const ice_deck *deck) {
 char *ice_deck_text(const ice_deck *deck) {
   writer out = {.last_key = ""};
   for (const ice_section *section = ice_sections; section->name; section++) {
-    if (strcmp(section->name, "define") == 0)
-      write_definitions(&out, deck);
-    else if (strcmp(section->name, "boundaries") != 0)
+    if (strcmp(section->name, "define") == 0) {
+      write_definitions(&out, deck, deck->entries);
+      write_definitions(&out, deck, deck->carried);
+    } else if (strcmp(section->name, "boundaries") != 0) {
       write_keys(&out, deck, section->name, NULL, deck);
-    else
+    } else {
       for (int i = 0; i < deck->n_conditions; i++)
         write_keys(&out, deck, section->name, deck->conditions[i].name, &deck->conditions[i]);
+    }
   }
   return out.yaml;
 }

@@ -25,10 +25,6 @@ ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ic
 /* The names of the fields that change and are not the state, or NULL. The caller frees them. */
 char *ice_changes_list_forced(const ice_problem *problem);
 
-static inline bool ice_field_shapes_state(ice_field_id id) {
-  return id == ICE_BED || id == ICE_SEA_LEVEL || id == ICE_FIXED_THICKNESS;
-}
-
 /* Whether an expression for the field `reader` sees `input` change. */
 static inline bool ice_sees_change(const ice_changes *changes, ice_field_id reader,
                                    ice_field_id input) {

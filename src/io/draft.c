@@ -127,6 +127,27 @@ char *ice_draft_target(const char *path) {
   return !discards(path) && follow_links(path, target) ? ice_text_copy(target) : NULL;
 }
 
+static char *real_folder(const char *path) {
+  char *folder = ice_folder_of(path), *real = realpath(folder, NULL);
+  char *whole = ice_text_format("%s/", real && real[1] ? real : "");
+  free(real);
+  free(folder);
+  return whole;
+}
+
+char *ice_draft_way_back(const ice_draft *draft) {
+  char *from = real_folder(draft->target), *to = real_folder("./"), *way = ice_text_copy("");
+  size_t shared = 0;
+  for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+    if (from[i] == '/') shared = i + 1;
+  for (const char *at = from + shared; *at; at++)
+    if (*at == '/') ice_text_append(&way, "../");
+  ice_text_append(&way, "%s", to + shared);
+  free(from);
+  free(to);
+  return way;
+}
+
 ice_status ice_draft_copy(const char *from, const char *to, ice_error *err) {
   ice_draft draft;
   if (ice_draft_begin(&draft, &ice_comm_alone, to, err)) return err->status;

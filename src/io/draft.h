@@ -24,6 +24,10 @@ ice_status ice_draft_check(const ice_comm *comm, const char *path, ice_error *er
 /* The file that writing to `path` would replace, which the caller frees; NULL if there is none. */
 char *ice_draft_target(const char *path);
 
+/* The relative path from the target's folder to the working directory, with a slash at its end
+ * unless it is empty. The caller frees it. */
+char *ice_draft_way_back(const ice_draft *draft);
+
 /* For one rank. Copies a file, whole or not at all. */
 ice_status ice_draft_copy(const char *from, const char *to, ice_error *err);
 

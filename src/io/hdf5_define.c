@@ -135,6 +135,9 @@ static void define_root(const skeleton *to, const ice_output *output) {
     put_text(to, to->file, "method", output->solution->record.method);
   }
   put_text(to, to->file, "deck", output->deck);
+  char *folder = ice_draft_way_back(to->draft);
+  if (*folder) put_text(to, to->file, "run_folder", folder);
+  free(folder);
 }
 
 static hid_t define_time(const skeleton *to) {
@@ -229,6 +232,7 @@ static void describe_array(const skeleton *to, hid_t dataset, const ice_array *a
     if (array->location == ICE_AT_NODES) put_text(to, dataset, "coordinates", "x y");
     if (to->layout->output->mesh->projection.count) put_text(to, dataset, "grid_mapping", "crs");
   }
+  put_text(to, dataset, "forced_by", array->forced_by);
   if (array->derived) put_int(to, dataset, "derived", 1);
 }
 

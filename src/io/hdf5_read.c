@@ -5,7 +5,9 @@
 #include "io/hdf5_variable.h"
 #include "io/reader.h"
 #include "io/time_axis.h"
+#include "mesh/check.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Collective. Close the file even after a failure. */
@@ -52,12 +54,48 @@ static void warn_of_slips(const ice_hdf5_file *file) {
   }
 }
 
-static void read_last_year(const ice_hdf5_file *file, double *year, ice_error *err) {
+/* Version 0.1.0 left no attribute, but gave a field that changed a value for each step. */
+static ice_forced_by read_forced_by(const ice_hdf5_file *file, ice_field_id id) {
+  const char *name = ice_field_table[id].name;
+  if (ice_field_is_state(id) || !ice_hdf5_has(file, name)) return ICE_NOT_FORCED;
+  const hid_t dataset = ice_hdf5_open_dataset(file, name, &(ice_error){0});
+  const bool has_steps =
+      ice_hdf5_is_over_steps(file, dataset) || H5Lexists(file->id, name, H5P_DEFAULT) <= 0;
+  char *word = ice_hdf5_get_text(dataset, "forced_by");
+  ice_forced_by found = has_steps ? ICE_FORCED_BY_DECK : ICE_NOT_FORCED;
+  for (ice_forced_by way = ICE_FORCED_BY_DECK; word && way < ICE_WAYS_OF_FORCING; way++)
+    if (strcmp(word, ice_forced_by_word(way)) == 0) found = way;
+  free(word);
+  H5Dclose(dataset);
+  return found;
+}
+
+static void check_groups(const ice_hdf5_file *file, const char *deck, ice_error *err) {
+  static const char *const varying[] = {"base", "surface", "viscosity", "is_ice"};
+  if (!file->n_done || !deck || !strstr(deck, "\n  fields: [")) return;
+  for (int i = 0; i < ICE_COUNT(varying); i++)
+    if (!ice_hdf5_has(file, varying[i]))
+      ice_fail(
+          err, ICE_BAD_INPUT,
+          "%s: the groups with the fields that output.fields left out are gone, as happens when "
+          "xarray saves a result; use the file that icestream wrote, or this one as start_from",
+          file->path);
+}
+
+static void read_own_run(const ice_hdf5_file *file, ice_mesh_header *header, ice_error *err) {
   if (H5Aexists(file->id, "format_version") <= 0 || !ice_hdf5_has(file, "year")) return;
+  header->is_unfinished = file->n_done < file->n_steps ||
+                          (file->n_steps && ice_hdf5_get_number(file->id, "converged", 1) == 0);
   ice_variable years;
-  if (!ice_variable_open(&years, file, "year", err) && years.length > 0)
-    ice_variable_read_raw(&years, years.length - 1, 1, year, err);
+  if (!ice_variable_open(&years, file, "year", err) && years.length > 0) {
+    ice_variable_read_raw(&years, 0, 1, &header->first_year, err);
+    ice_variable_read_raw(&years, years.length - 1, 1, &header->last_year, err);
+  }
   ice_variable_close(&years);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) header->forced_by[id] = read_forced_by(file, id);
+  char *folder = ice_hdf5_get_text(file->id, "run_folder");
+  snprintf(header->run_folder, sizeof header->run_folder, "%s", folder ? folder : "");
+  free(folder);
 }
 
 ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh_header *header,
@@ -66,8 +104,9 @@ ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh
   ice_hdf5_file file;
   if (!open_mesh(&file, comm, path, any_year, header, err)) {
     count_fields(&file, header, err);
-    read_last_year(&file, &header->last_year, err);
+    read_own_run(&file, header, err);
     header->deck = ice_hdf5_get_text(file.id, "deck");
+    check_groups(&file, header->deck, err);
   }
   if (!ice_agree(comm, err) && comm->rank == 0) warn_of_slips(&file);
   ice_hdf5_close(&file);
@@ -148,18 +187,46 @@ static ice_status read_field(const ice_hdf5_file *file, ice_variable_source sour
   return err->status;
 }
 
+/* Collective. Opens the file, and reads all but its fields. Close it even after a failure. */
+static ice_status read_bare_mesh(ice_hdf5_file *file, const ice_comm *comm, const char *path,
+                                 double year, ice_mesh *mesh, ice_error *err) {
+  ice_mesh_header header = {0};
+  if (open_mesh(file, comm, path, year, &header, err)) return err->status;
+  ice_mesh_create(mesh, comm, header.n_nodes, header.n_faces);
+  read_coordinate(file, "x", mesh->nodes, mesh->x, err);
+  read_coordinate(file, "y", mesh->nodes, mesh->y, err);
+  read_connectivity(file, mesh, err);
+  read_projection(file, mesh);
+  return ice_agree(comm, err);
+}
+
+ice_status ice_result_read_state(const ice_comm *comm, const char *path, int64_t step,
+                                 ice_mesh *mesh, ice_error *err) {
+  ice_hdf5_file file;
+  read_bare_mesh(&file, comm, path, 1, mesh, err);
+  const bool is_last = step + 1 >= file.n_steps;
+  if (file.n_steps) file.n_done = step + 1; /* later steps are then passed over */
+  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
+    const char *name = ice_field_table[id].name;
+    const bool has_it =
+        is_last ? ice_hdf5_has(&file, name) : H5Lexists(file.id, name, H5P_DEFAULT) > 0;
+    if (!ice_field_is_state(id) || (!has_it && id != ICE_THICKNESS)) continue;
+    if (read_field(&file, (ice_variable_source){0}, NAN, mesh, id, err)) break;
+    /* A field that joined output.fields at a restart is NaN before that. */
+    const ice_field *field = &mesh->fields[id];
+    if (ice_mesh_range(mesh, field).count == 0 && id != ICE_THICKNESS)
+      ice_field_free(&mesh->fields[id]);
+    else
+      ice_mesh_check_field(mesh, id, path, file.year, err);
+  }
+  ice_hdf5_close(&file);
+  return err->status;
+}
+
 ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, ice_unit_basis basis,
                               ice_mesh *mesh, ice_error *err) {
   ice_hdf5_file file;
-  ice_mesh_header header = {0};
-  if (!open_mesh(&file, comm, path, basis.year, &header, err)) {
-    ice_mesh_create(mesh, comm, header.n_nodes, header.n_faces);
-    read_coordinate(&file, "x", mesh->nodes, mesh->x, err);
-    read_coordinate(&file, "y", mesh->nodes, mesh->y, err);
-    read_connectivity(&file, mesh, err);
-    read_projection(&file, mesh);
-    ice_agree(comm, err);
-  }
+  read_bare_mesh(&file, comm, path, basis.year, mesh, err);
   for (int id = 0; id < ICE_FIELDS && !err->status; id++) {
     const char *name = ice_field_table[id].name;
     if (ice_comm_any(comm, ice_hdf5_has(&file, name)))

@@ -3,7 +3,10 @@
 #define ICE_IO_INPUT_H
 
 #include "base/series.h"
+#include "io/forced.h"
 #include "mesh/mesh.h"
+
+#include <limits.h>
 
 typedef enum {
   ICE_FORMAT_TEXT,
@@ -22,9 +25,14 @@ ice_status ice_format_detect(const ice_comm *comm, const char *path, ice_format 
 typedef struct {
   ice_global n_nodes, n_faces;
   int n_node_fields, n_face_fields;
-  char *deck; /* the laws and constants that it carries, as YAML, or NULL; the caller frees it */
-  double last_year; /* of the state in a file that we wrote; else 0 */
-  double start;     /* of a run in time, unless the deck says otherwise [s] */
+  char *deck;   /* the laws and constants that it carries, as YAML, or NULL; the caller frees it */
+  double start; /* of a run in time, unless the deck says otherwise [s] */
+
+  /* Of a file that we wrote; else zeros. */
+  double first_year, last_year;
+  bool is_unfinished; /* the result of a run in time that has stopped, failed or still goes on */
+  ice_forced_by forced_by[ICE_FIELDS];
+  char run_folder[PATH_MAX]; /* that the paths of its deck start from, as seen from the file */
 } ice_mesh_header;
 
 /* Collective. Unsupported settings are refused here, and harmless ones warned about. */
@@ -36,6 +44,16 @@ ice_status ice_mesh_read_header(const ice_comm *comm, const char *path, ice_mesh
  * none. */
 ice_status ice_mesh_read(const ice_comm *comm, const char *path, ice_unit_basis basis,
                          ice_mesh *mesh, ice_error *err);
+
+/* Collective. Finds the finished step of one of our results that is in `*year`, or if that is NaN,
+ * the last of a whole run. Sets `*year` to its very year. */
+ice_status ice_result_find_step(const ice_comm *comm, const char *path, double *year, int64_t *step,
+                                ice_error *err);
+
+/* Collective. Reads a result's mesh, with as much of the state as it has of that step. Free the
+ * mesh even after a failure. */
+ice_status ice_result_read_state(const ice_comm *comm, const char *path, int64_t step,
+                                 ice_mesh *mesh, ice_error *err);
 
 /* What a deck wants of the forcing of an ISSM model. */
 typedef struct {

@@ -44,6 +44,7 @@ static void add_field(ice_layout *layout, ice_field_id id) {
   const ice_location usual = info->needed_at == ICE_AT_NODES ? ICE_AT_NODES : ICE_AT_FACES;
   const bool is_state = is_velocity || id == ICE_THICKNESS;
   const bool varies = layout->steps && (is_state || layout->steps->varies[id]);
+  const ice_forced_by way = output->forced_by ? output->forced_by[id] : ICE_NOT_FORCED;
   add(layout, (ice_array){.name = info->name,
                           .location = field.location == ICE_UNIFORM ? usual : field.location,
                           .has_time = is_state || varies,
@@ -55,7 +56,27 @@ static void add_field(ice_layout *layout, ice_field_id id) {
                           .derived = output->mesh->derived[id] && !is_solved,
                           .units = ice_unit_bare(info->quantity),
                           .long_name = info->long_name,
-                          .standard_name = info->standard_name});
+                          .standard_name = info->standard_name,
+                          .forced_by = ice_forced_by_word(way)});
+}
+
+/* An expression such as hardness * (1 + t / 100) can go on only from the values that it began with.
+ */
+static void add_original(ice_layout *layout, ice_field_id id) {
+  const ice_output *output = layout->output;
+  const ice_field_info *info = &ice_field_table[id];
+  const ice_field *field = &output->mesh->originals[id];
+  if (!field->location || !output->forced_by || output->forced_by[id] != ICE_FORCED_BY_DECK) return;
+  layout->original_names[id] = ice_original_name(id);
+  add(layout, (ice_array){.name = layout->original_names[id].text,
+                          .location = field->location == ICE_AT_FACES ? ICE_AT_FACES : ICE_AT_NODES,
+                          .is_uniform = field->location == ICE_UNIFORM,
+                          .uniform = field->uniform,
+                          .values = field->values,
+                          .unit = ice_unit_bare_factor(info->quantity, output->year),
+                          .is_field = true,
+                          .units = ice_unit_bare(info->quantity),
+                          .long_name = "what the field's own expression reads"});
 }
 
 static void add_labels(ice_layout *layout, const char *name, const int32_t *labels,
@@ -99,9 +120,11 @@ ice_layout ice_layout_create(const ice_output *output, const ice_steps *steps) {
   ice_layout layout = {.output = output,
                        .steps = steps,
                        .n_steps = 1,
-                       .epoch = floor(output->mesh->time / output->year)};
+                       .epoch = floor(output->mesh->time / output->year),
+                       .original_names = ice_alloc(ICE_FIELDS, sizeof *layout.original_names)};
   add_mesh(&layout, output->mesh);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) add_field(&layout, id);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) add_original(&layout, id);
   if (output->solution) add_solution(&layout, output->solution);
   for (int i = 0; output->restart && i < output->restart->n_items; i++) {
     const ice_restart_item *item = &output->restart->items[i];
@@ -116,6 +139,7 @@ ice_layout ice_layout_create(const ice_output *output, const ice_steps *steps) {
 
 void ice_layout_free(ice_layout *layout) {
   free(layout->arrays);
+  free(layout->original_names);
   *layout = (ice_layout){0};
 }
 

@@ -22,7 +22,7 @@ typedef struct {
   double unit;        /* reals are divided by it on the way out */
   bool is_field;      /* on the mesh, as opposed to part of it */
   bool derived;
-  const char *units, *long_name, *standard_name;
+  const char *units, *long_name, *standard_name, *forced_by;
 } ice_array;
 
 typedef struct {
@@ -33,6 +33,7 @@ typedef struct {
   double epoch;           /* the year that `time` counts from */
   ice_array *arrays;
   int n_arrays;
+  ice_variable_name *original_names; /* for each field */
 } ice_layout;
 
 /* It starts with one step, and with a time axis for whatever varies. */

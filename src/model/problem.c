@@ -7,12 +7,14 @@
 #include "mesh/refine.h"
 #include "model/conditions.h"
 #include "model/doubts.h"
+#include "model/earlier_run.h"
 #include "model/fields.h"
 #include "model/formula.h"
 #include "model/geometry.h"
 #include "model/mask.h"
 #include "model/rasters.h"
 #include "model/series.h"
+#include "model/start_from.h"
 #include "model/where.h"
 
 #include <stdlib.h>
@@ -83,13 +85,13 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
   char *mesh_file = ice_deck_mesh_file(&problem->deck);
   if (mesh_file) ice_mesh_read_header(comm, mesh_file, &header, err);
   free(mesh_file);
-  if (!adopt_start(&problem->deck, header.start, err) &&
+  if (!err->status && !ice_earlier_run_open(problem, &header, err) &&
+      !adopt_start(&problem->deck, header.start, err) &&
       !ice_deck_resolve(&problem->deck, header.deck, err))
     check_densities(&problem->deck, err);
   if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
     ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
   if (!err->status) problem->size = estimate_size(&problem->deck, &header);
-  problem->stored_year = header.last_year;
   free(header.deck);
   return ice_agree(comm, err);
 }
@@ -108,7 +110,8 @@ static ice_status read_mesh(ice_problem *problem, ice_error *err) {
   const char *path = deck->mesh.file;
   ice_mesh *mesh = &problem->mesh;
   if (ice_mesh_read(problem->comm, path, ice_deck_basis(deck), mesh, err) ||
-      ice_mesh_check(mesh, path, err) || ice_mesh_check_repeats(mesh, path, err))
+      ice_mesh_check(mesh, path, err) || ice_mesh_check_repeats(mesh, path, err) ||
+      ice_earlier_run_restore_originals(problem, err))
     return err->status;
   if (!deck->time.evolves && !problem->keeps_forcing) return ICE_OK;
   return ice_mesh_read_forcing(path, &(ice_forcing_request){deck->time.evolves, overrides, deck},
@@ -132,19 +135,36 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   problem->outdated = ice_geometry_find_edit(deck, mesh);
   ice_geometry_drop_stale(deck, mesh, problem->outdated != NULL);
   if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err) ||
-      ice_series_find(problem, err) || ice_fields_check_stored(deck, mesh, err))
+      ice_series_find(problem, err) || ice_earlier_run_check_start(problem, err) ||
+      ice_fields_check_stored(deck, mesh, err))
     return err->status;
   ice_where_prepare(deck, mesh);
   for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
   return ICE_OK;
 }
 
+/* So that the deck which a result stores says what was used, and not a default that went unused. */
+static void note_stored_defaults(ice_deck *deck, const ice_mesh *mesh) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    if (deck->fields[id].kind != ICE_SOURCE_DEFAULT) continue;
+    deck->fields[id].number = mesh->fields[id].uniform;
+    if (mesh->fields[id].values) deck->fields[id].kind = ICE_SOURCE_NONE;
+  }
+}
+
 ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
+  const bool has_state = problem->deck.start_from.file != NULL;
+  ice_mesh state = {0};
+  if (has_state && !ice_start_from_read(problem, &state, err))
+    ice_start_from_lend_thickness(problem, &state);
   ice_kept_rasters kept = {0};
-  if (!ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
+  if (!err->status && !ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
       !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
     ice_warn_of_doubts(problem);
+  if (has_state && !err->status) ice_start_from_apply(problem, &state);
+  note_stored_defaults(&problem->deck, &problem->mesh);
   ice_kept_rasters_free(&kept);
+  ice_mesh_free(&state);
   return err->status;
 }
 

@@ -21,7 +21,8 @@ typedef struct {
   ice_series_table *series; /* see series.h */
   bool keeps_forcing;
   const char *outdated; /* a derived field that an edit of the mesh file left behind, or NULL */
-  double stored_year;   /* of the state in the mesh file, or 0 */
+  double stored_year, first_stored_year; /* of the last and first states in the mesh file, or 0 */
+  int64_t start_step;                    /* of start_from */
 } ice_problem;
 
 /* What a command line says of a problem. */

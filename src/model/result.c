@@ -90,6 +90,7 @@ ice_output ice_result_output(const ice_deck *deck, const ice_mesh *mesh,
   return (ice_output){.mesh = mesh,
                       .title = deck->title,
                       .deck = ice_deck_text(deck),
+                      .forced_by = deck->forced_by,
                       .year = deck->year,
                       .ice_weight = deck->physics.ice_density * deck->physics.gravity,
                       .solution = solution};

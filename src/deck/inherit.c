@@ -1,0 +1,169 @@
+/* A result holds the last values of its fields, and in its stored deck what made them change. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "deck/reader.h"
+#include "deck/token.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+  const ice_deck *deck;
+  const char *mesh_path, *run_folder;
+  ice_deck_entries earlier;
+  ice_deck_entries *to; /* the deck's own entries, or those that it only carries */
+  ice_error *err;
+} heir;
+
+static bool has_source(const ice_deck_entries *entries, int key, const char *name) {
+  return ice_entries_find(entries, key, name, ICE_PART_VALUE) ||
+         ice_entries_find(entries, key, name, ICE_PART_FILE);
+}
+
+/* The earlier run's folder may have moved with the result, or the result alone. */
+static char *relocate(const heir *h, const char *path) {
+  if (*path == '/') return ice_text_copy(path);
+  char *real = realpath(h->mesh_path, NULL), *folder = ice_folder_of(real ? real : h->mesh_path);
+  char *moved = ice_text_format("%s%s%s", folder, h->run_folder, path);
+  free(folder);
+  free(real);
+  char *found = realpath(moved, NULL), *here = realpath(path, NULL);
+  if (here && (!found || strcmp(here, found) == 0)) {
+    free(moved);
+    moved = ice_text_copy(path);
+  }
+  free(found);
+  free(here);
+  return moved;
+}
+
+static void add(const heir *h, ice_entry entry, const char *field) {
+  if (ice_entries_find(h->deck->entries, entry.key, entry.name, entry.part)) return;
+  char *path = entry.part == ICE_PART_FILE ? entry.text = relocate(h, entry.text) : NULL;
+  if (path && h->to == h->deck->entries && access(path, R_OK) != 0)
+    ice_fail(
+        h->err, ICE_BAD_INPUT,
+        "%s: its %s follows %s, which is gone; put that back, or give %s anew: as '%s' it keeps "
+        "its last values",
+        h->mesh_path, field, path, ice_field_table[ice_field_named(field)].key, field);
+  ice_entries_add(h->to, &entry, h->err);
+  free(path);
+}
+
+/* With the definitions that it reads, as far as the deck has none of those names. */
+static void add_source(const heir *h, int key, const char *name, const char *field) {
+  if (has_source(h->deck->entries, key, name) || has_source(h->to, key, name)) return;
+  for (ice_part part = 0; part < ICE_PARTS; part++) {
+    const ice_entry *entry = ice_entries_find(&h->earlier, key, name, part);
+    if (!entry) continue;
+    add(h, *entry, field);
+    for (ice_token token = ice_token_at(entry->text);
+         part != ICE_PART_FILE && token.kind != ICE_TOKEN_END; token = ice_token_at(token.end)) {
+      if (token.kind != ICE_TOKEN_NAME) continue;
+      char *word = ice_text_format("%.*s", (int)(token.end - token.start), token.start);
+      if (part != ICE_PART_VARIABLE) add_source(h, ice_key_named("define.NAME"), word, field);
+      free(word);
+    }
+  }
+}
+
+static const char *const boundary_values[] = {"boundaries.NAME.vx", "boundaries.NAME.vy",
+                                              "boundaries.NAME.thickness"};
+
+/* Those that the deck names are its own. Returns whether any boundary had a value for the field. */
+static bool add_boundaries(const heir *h, ice_field_id id) {
+  if (id < ICE_FIXED_VX || id > ICE_FIXED_THICKNESS) return false;
+  const int key = ice_key_named(boundary_values[id - ICE_FIXED_VX]);
+  const int type = ice_key_named("boundaries.NAME.type");
+  bool any = false;
+  for (const ice_entry *e = h->earlier.items; e < h->earlier.items + h->earlier.count; e++) {
+    if (e->key != type || !has_source(&h->earlier, key, e->name)) continue;
+    any = true;
+    if (has_source(h->deck->entries, type, e->name) || has_source(h->to, type, e->name)) continue;
+    add(h, *e, ice_field_table[id].name);
+    for (int i = 0; i < ICE_COUNT(boundary_values); i++)
+      add_source(h, ice_key_named(boundary_values[i]), e->name, ice_field_table[id].name);
+  }
+  return any;
+}
+
+static const char *earlier_text(const heir *h, const char *key) {
+  const ice_entry *entry = ice_entries_find(&h->earlier, ice_key_named(key), NULL, ICE_PART_VALUE);
+  return entry ? entry->text : "";
+}
+
+static bool is_number(const char *text) {
+  const ice_token first = ice_token_at(text);
+  return first.kind == ICE_TOKEN_NUMBER && ice_token_at(first.end).kind == ICE_TOKEN_END;
+}
+
+/* Returns false where the series cannot be had on this mesh. */
+static bool add_series_of_mesh(const heir *h, ice_field_id id) {
+  const char *file = earlier_text(h, "mesh.file");
+  if (!*file || strcmp(earlier_text(h, "mesh.refine"), "0") != 0) return false;
+  add(h,
+      (ice_entry){ice_key_named(ice_field_table[id].key), ICE_PART_FILE, .text = (char *)file,
+                  .origin = (char *)h->mesh_path},
+      ice_field_table[id].name);
+  return true;
+}
+
+/* Returns what the field changes by from now on. */
+static ice_forced_by inherit(const heir *h, ice_field_id id, ice_forced_by was) {
+  const ice_field_info *info = &ice_field_table[id];
+  const int key = ice_key_named(info->key);
+  const bool has_boundaries = add_boundaries(h, id);
+  if (has_source(h->deck->entries, key, NULL)) return ICE_NOT_FORCED;
+  const bool has_own = has_source(&h->earlier, key, NULL) &&
+                       (has_boundaries || !is_number(earlier_text(h, info->key)));
+  const bool by_mesh = was == ICE_FORCED_BY_MESH || (!has_own && !has_boundaries);
+  if (was == ICE_FORCING_LOST || (by_mesh && (has_own || !add_series_of_mesh(h, id))))
+    return ICE_FORCING_LOST;
+  if (has_own) add_source(h, key, NULL, info->name);
+  return ICE_FORCED_BY_DECK;
+}
+
+ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, ice_error *err) {
+  return ice_fail(
+      err, ICE_BAD_INPUT,
+      "%s: its %s changed in time, from values that this file does not hold; go on from "
+      "its own deck with start_from, or give %s anew: as '%s' it keeps its last values",
+      mesh_path, ice_field_table[id].name, ice_field_table[id].key, ice_field_table[id].name);
+}
+
+static bool is_wanted(const ice_deck *deck, ice_field_id id) {
+  return ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "start_from") ||
+         (ice_deck_sets(deck, "time.start") && !ice_field_is_source(id));
+}
+
+ice_status ice_deck_inherit_forcing(ice_deck *deck, const char *stored, const char *run_folder,
+                                    const ice_forced_by forced_by[ICE_FIELDS], ice_error *err) {
+  bool any = false;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) any |= forced_by[id] != ICE_NOT_FORCED;
+  if (!any || !stored) return ICE_OK;
+  char *mesh_path = ice_deck_mesh_file(deck);
+  heir h = {deck, mesh_path, run_folder, .err = err};
+  ice_entries_read_earlier(&h.earlier, mesh_path, stored, err);
+  deck->inherited_layer = ++deck->entries->layer;
+  deck->carried = ice_alloc(1, sizeof *deck->carried);
+  for (int wanted = 1; wanted >= 0; wanted--) {
+    h.to = wanted ? deck->entries : deck->carried;
+    for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
+      if (!forced_by[id] || is_wanted(deck, id) != wanted) continue;
+      deck->forced_by[id] = inherit(&h, id, forced_by[id]);
+      if (wanted && deck->forced_by[id] == ICE_FORCING_LOST)
+        ice_deck_refuse_lost_forcing(mesh_path, id, err);
+    }
+  }
+  ice_entries_free(&h.earlier);
+  free(mesh_path);
+  return err->status;
+}
+
+bool ice_deck_inherits(const ice_deck *deck, const char *key, const char *name) {
+  for (ice_part part = 0; part <= ICE_PART_FILE; part++) {
+    const ice_entry *entry = ice_entries_find(deck->entries, ice_key_named(key), name, part);
+    if (entry) return entry->layer == deck->inherited_layer;
+  }
+  return false;
+}

@@ -1,0 +1,94 @@
+#include "model/earlier_run.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "model/formula.h"
+#include "model/series.h"
+#include "model/start_from.h"
+
+#include <stdlib.h>
+
+ice_status ice_earlier_run_open(ice_problem *problem, const ice_mesh_header *header,
+                                ice_error *err) {
+  ice_deck *deck = &problem->deck;
+  problem->first_stored_year = header->first_year;
+  problem->stored_year = header->last_year;
+  char *path = ice_deck_mesh_file(deck);
+  if (header->is_unfinished && problem->keeps_forcing) /* a conversion computes nothing from it */
+    ice_warn("%s: its run has not reached its end; this is its last step, of year %.10g", path,
+             header->last_year);
+  else if (header->is_unfinished)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: its run has not reached its end, so this is not the state that it was to give; "
+             "finish it with --restart, or take one of its steps with start_from: {file: ..., "
+             "year: ...}",
+             path);
+  free(path);
+  if (!err->status)
+    ice_deck_inherit_forcing(deck, header->deck, header->run_folder, header->forced_by, err);
+  if (ice_agree(problem->comm, err) || !ice_deck_sets(deck, "start_from")) return err->status;
+  return ice_start_from_open(problem, header->deck, err);
+}
+
+/* The bed and the like see the first values of the other fields, which a result does not keep. */
+static bool reads_first_state(const ice_deck *deck, ice_field_id id) {
+  for (ice_field_id input = 0; input < ICE_FIELDS && ice_field_shapes_state(id); input++)
+    if (ice_source_reads(&deck->fields[id], input) && !ice_field_shapes_state(input) &&
+        (ice_field_is_state(input) || deck->forced_by[input]))
+      return true;
+  return false;
+}
+
+ice_status ice_earlier_run_restore_originals(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
+    if (!deck->forced_by[id] || !ice_deck_inherits(deck, ice_field_table[id].key, NULL)) continue;
+    const ice_variable_name name = ice_original_name(id);
+    const ice_variable_source original = {deck->mesh.file, .variable = name.text};
+    if (reads_first_state(deck, id) ||
+        (ice_source_reads(&deck->fields[id], id) &&
+         ice_mesh_read_field(original, ice_deck_basis(deck), &problem->mesh, id, &(ice_error){0})))
+      ice_deck_refuse_lost_forcing(deck->mesh.file, id, err);
+  }
+  return err->status;
+}
+
+static bool follows_time(const ice_problem *problem, const ice_source *source) {
+  bool follows = source->program.variables >> ICE_VARIABLE_T & 1 ||
+                 ice_series_of_source(problem, source).count > 1;
+  for (int i = 0; i < problem->deck.n_rasters; i++)
+    follows |= ice_source_reads_raster(source, i) &&
+               ice_series_of_variable(problem, ICE_VARIABLE_RASTER + i).count > 1;
+  return follows;
+}
+
+static bool inherits_time(const ice_problem *problem) {
+  const ice_deck *deck = &problem->deck;
+  bool inherits = false;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    inherits |= deck->forced_by[id] && follows_time(problem, &deck->fields[id]);
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+    for (int i = 0; i < ICE_COUNT(c->fixed) && c->inherited; i++)
+      inherits |= follows_time(problem, &c->fixed[i]);
+  return inherits;
+}
+
+/* After a spin-up from year 0, an experiment is apt to count from 0 again. After a run in calendar
+ * years it is not, and forcing that follows time would start over. */
+ice_status ice_earlier_run_check_start(const ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const double first = problem->first_stored_year, last = problem->stored_year;
+  if (!deck->time.evolves || ice_deck_sets(deck, "time.start") || last == 0) return ICE_OK;
+  const bool could_go_on = last * deck->year < deck->time.end;
+  if (inherits_time(problem) || (could_go_on && first != 0))
+    return ice_fail(
+        err, ICE_BAD_INPUT,
+        "%s: its mesh holds the state of year %.10g, and time.start is missing; set that "
+        "to %.10g to go on from there, or to 0 to count anew",
+        deck->path, last, last);
+  if (could_go_on)
+    ice_warn("%s: the run starts in year 0, though its mesh holds the state of year %.10g; set "
+             "time.start to the one that you mean",
+             deck->path, last);
+  return ICE_OK;
+}
