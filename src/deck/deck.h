@@ -120,6 +120,7 @@ typedef struct {
   struct {
     bool evolves;                /* whether there is an end, and so more than one velocity solve */
     double start, end, max_step; /* [s]; the last is 0 if it is not set */
+    char *needs;                 /* separated by ", " */
   } time;
   struct {
     ice_method method;

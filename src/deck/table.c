@@ -167,6 +167,9 @@ static const ice_key settings[] = {
      .preset = "0", .range = "[0, inf)", .inherited = true,
      .doc =
          "Ice is kept at least this thick, and what that adds is booked. At 0 it can thin away."},
+    {"time.needs", ICE_KEY_TEXT, AT(time.needs), .inherited = true,
+     .doc = "What a file made from an ISSM model could not keep, such as a series. A run in time "
+            "from that file is refused until the deck gives those keys, or empties this one."},
 
     {"run.backend", ICE_KEY_CHOICE, AT(run.backend), .preset = "auto",
      .choices = "auto cuda cpu reference",
