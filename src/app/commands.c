@@ -8,23 +8,10 @@
 #include "io/compare.h"
 #include "model/budget.h"
 #include "model/result.h"
-#include "model/series.h"
 #include "verify/verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-static void ice_changes_mark_forced(ice_problem *problem) {
-  ice_deck *deck = &problem->deck;
-  ice_changes changes;
-  ice_changes_find(&changes, problem, &(ice_error){0});
-  for (int k = 0; k < changes.n_forced; k++) {
-    const ice_field_id id = changes.forced[k];
-    const bool is_in_mesh = deck->fields[id].kind != ICE_SOURCE_FILE &&
-                            ice_series_of_variable(problem, ICE_VARIABLE_FIELD + (int)id).count > 1;
-    deck->forced_by[id] = is_in_mesh ? ICE_FORCED_BY_MESH : ICE_FORCED_BY_DECK;
-  }
-}
 
 ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
   if (ice_problem_load_mesh(problem, err) || ice_problem_load_fields(problem, err))

@@ -22,12 +22,18 @@ static double remove_faces(ice_evolution *evolution, const bool *faces, ice_erro
   return booked - ice_evolution_total(evolution, ICE_BOOK_LOOSE, err);
 }
 
-bool ice_remove_adrift(ice_evolution *evolution, ice_error *err) {
+bool ice_remove_adrift(ice_evolution *evolution, double *last_volume, ice_error *err) {
   const ice_deck *deck = &evolution->sim->problem->deck;
   if (deck->loose_ice == ICE_LOOSE_KEEP || ice_simulation_fetch_equations(evolution->sim, err))
     return false;
   ice_loose_ice loose = ice_loose_ice_find(&evolution->sim->equations);
   char *where = ice_text_format("%s, year %.8g", deck->path, ice_evolution_year(evolution));
+  if (loose.n_pieces && loose.volume == *last_volume)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: the ice around x = %.0f, y = %.0f is loose, but its thickness is fixed, so it "
+             "cannot be removed; hold it in place, or let its thickness go",
+             where, loose.pieces->centre.x, loose.pieces->centre.y);
+  *last_volume = loose.volume;
   const bool removes = loose.n_pieces && !ice_loose_ice_check(&loose, deck->loose_ice,
                                                               evolution->steps == 0, where, err);
   if (removes) {

@@ -1,7 +1,6 @@
 #include "evolve/changes.h"
 
 #include "base/log.h"
-#include "base/text.h"
 #include "model/formula.h"
 #include "model/series.h"
 
@@ -97,13 +96,16 @@ static void visit_all(ice_changes *changes, const ice_problem *problem) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) visit(&s, id);
 }
 
-char *ice_changes_list_forced(const ice_problem *problem) {
+void ice_changes_mark_forced(ice_problem *problem) {
+  ice_deck *deck = &problem->deck;
   ice_changes changes;
   visit_all(&changes, problem);
-  char *names = NULL;
-  for (int i = 0; i < changes.n_forced; i++)
-    ice_text_list(&names, ice_field_table[changes.forced[i]].name);
-  return names;
+  for (int k = 0; k < changes.n_forced; k++) {
+    const ice_field_id id = changes.forced[k];
+    const bool is_in_mesh = deck->fields[id].kind != ICE_SOURCE_FILE &&
+                            ice_series_of_variable(problem, ICE_VARIABLE_FIELD + (int)id).count > 1;
+    deck->forced_by[id] = is_in_mesh ? ICE_FORCED_BY_MESH : ICE_FORCED_BY_DECK;
+  }
 }
 
 ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ice_error *err) {

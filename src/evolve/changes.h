@@ -22,8 +22,8 @@ typedef struct {
 /* Refuses a problem that cannot be run in time. Gives the same answer on every rank. */
 ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ice_error *err);
 
-/* The names of the fields that change and are not the state, or NULL. The caller frees them. */
-char *ice_changes_list_forced(const ice_problem *problem);
+/* Sets the deck's `forced_by`, for a problem of any kind. */
+void ice_changes_mark_forced(ice_problem *problem);
 
 /* Whether an expression for the field `reader` sees `input` change. */
 static inline bool ice_sees_change(const ice_changes *changes, ice_field_id reader,

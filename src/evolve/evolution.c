@@ -146,13 +146,13 @@ static ice_status solve(ice_evolution *evolution, bool afresh, ice_error *err) {
   return go_on_solving(evolution, err);
 }
 
-/* Removing ice can set more adrift, but a fixed thickness would bring it back for ever. */
+/* Removing ice can set more adrift. */
 static ice_status update_velocity(ice_evolution *evolution, bool afresh, ice_error *err) {
-  enum { MOST_REMOVALS = 4 };
   evolution->sim->solve.outcome = ICE_ITERATING;
-  bool suspect = set_equations(evolution, err) || evolution->steps == 0;
-  for (int i = 0; i < MOST_REMOVALS && suspect && !err->status; i++)
-    suspect = ice_remove_adrift(evolution, err) && set_equations(evolution, err);
+  const bool suspect = set_equations(evolution, err) || evolution->steps == 0;
+  double last_volume = 0;
+  while (suspect && !err->status && ice_remove_adrift(evolution, &last_volume, err))
+    set_equations(evolution, err);
   if (err->status || find_scale(evolution, err)) return err->status;
   return solve(evolution, afresh, err);
 }

@@ -1,5 +1,4 @@
 /* Meshes in HDF5: those that we wrote, and bare ones. */
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/hdf5_variable.h"
@@ -33,23 +32,16 @@ static void count_fields(const ice_hdf5_file *file, ice_mesh_header *header, ice
   }
 }
 
-/* The field that the file lacks and that `name` is one slip away from, or NULL. */
-static const char *intended_field(const ice_hdf5_file *file, const char *name) {
-  if (strcmp(name, "x") == 0 || strcmp(name, "y") == 0 || ice_field_named(name) != ICE_FIELDS)
-    return NULL;
-  for (int id = 0; id < ICE_FIELDS; id++) {
-    const char *field = ice_field_table[id].name;
-    if (ice_text_distance(name, field) <= 1 && !ice_hdf5_has(file, field)) return field;
-  }
-  return NULL;
-}
-
-static void warn_of_slips(const ice_hdf5_file *file) {
+/* The first guess is left out, since it changes no answer. */
+static void find_slips(const ice_hdf5_file *file, ice_mesh_header *header) {
   char *name = NULL;
   for (int64_t i = 0; (name = ice_hdf5_member(file, ".", i)); i++) {
-    const char *field = intended_field(file, name);
-    if (field && !ice_hdf5_is_dimension(file, name))
-      ice_warn("%s: the variable '%s' is ignored; did you mean '%s'?", file->path, name, field);
+    for (ice_field_id id = 0; id < ICE_FIELDS && ice_field_named(name) == ICE_FIELDS; id++) {
+      const char *field = ice_field_table[id].name;
+      if (id != ICE_VX && id != ICE_VY && ice_text_distance(name, field) <= 1 &&
+          !ice_hdf5_has(file, field) && !ice_hdf5_is_dimension(file, name))
+        snprintf(header->slips[id].text, sizeof header->slips[id].text, "%s", name);
+    }
     free(name);
   }
 }
@@ -70,7 +62,14 @@ static ice_forced_by read_forced_by(const ice_hdf5_file *file, ice_field_id id) 
   return found;
 }
 
-static void check_groups(const ice_hdf5_file *file, const char *deck, ice_error *err) {
+/* xarray drops a file's groups when it saves one, and its attributes in a mean. */
+static void check_whole(const ice_hdf5_file *file, const char *deck, ice_error *err) {
+  if (!deck && ice_hdf5_has(file, "is_ice") && ice_hdf5_has(file, "viscosity"))
+    ice_fail(
+        err, ICE_BAD_INPUT,
+        "%s: this was a result, but has lost the attribute 'deck' with its laws, as in a mean by "
+        "xarray; drop its variable is_ice to use it as a bare mesh, and give the laws in a deck",
+        file->path);
   static const char *const varying[] = {"base", "surface", "viscosity", "is_ice"};
   if (!file->n_done || !deck || !strstr(deck, "\n  fields: [")) return;
   for (int i = 0; i < ICE_COUNT(varying); i++)
@@ -104,13 +103,13 @@ ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh
   ice_hdf5_file file;
   if (!open_mesh(&file, comm, path, any_year, header, err)) {
     count_fields(&file, header, err);
+    find_slips(&file, header);
     read_own_run(&file, header, err);
     header->deck = ice_hdf5_get_text(file.id, "deck");
-    check_groups(&file, header->deck, err);
+    check_whole(&file, header->deck, err);
   }
-  if (!ice_agree(comm, err) && comm->rank == 0) warn_of_slips(&file);
   ice_hdf5_close(&file);
-  return err->status;
+  return ice_agree(comm, err);
 }
 
 static void read_coordinate(const ice_hdf5_file *file, const char *name, ice_slab nodes,

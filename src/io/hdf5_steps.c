@@ -16,6 +16,7 @@
 typedef struct {
   ice_hdf5_file file;
   int64_t n_kept;
+  bool ends_at_present; /* whether the last of those is the state that the run goes on from */
 } earlier_result;
 
 static bool varies(const ice_array *array) { return array->has_time || array->keeps_latest; }
@@ -181,7 +182,7 @@ static void copy_fields(const ice_hdf5_target *to, const void *context, ice_erro
       copy_steps(to, from, *array, 0, end, err);
     else if (end && end == from->n_done && ice_hdf5_has(from, array->name))
       copy_steps(to, from, *array, end - 1, end, err);
-    else if (end) /* its values at that step are gone, and the present ones are the nearest */
+    else if (end && earlier->ends_at_present) /* or else its values at that step are gone */
       ice_hdf5_write_array(to, array, end - 1, err);
   }
 }
@@ -299,7 +300,7 @@ static earlier_result find_earlier(const ice_steps *steps, const ice_output *out
   else if (is_of_problem(&earlier.file, steps, output)) {
     double *years = read_list(&earlier.file, "year", earlier.file.n_done, err);
     for (int64_t i = 0; i < earlier.file.n_done && years[i] <= now && years[i] < next; i++)
-      earlier.n_kept++;
+      earlier.ends_at_present = years[earlier.n_kept++] == now;
     free(years);
   }
   int64_t most = earlier.n_kept;

@@ -67,6 +67,27 @@ static ice_status check_densities(const ice_deck *deck, ice_error *err) {
                   deck->path, deck->physics.ice_density, deck->physics.water_density);
 }
 
+static bool reads_variable(const ice_deck *deck, const char *name) {
+  const ice_source *source = NULL;
+  for (int i = 0; (source = ice_deck_source(deck, i)); i++)
+    if (source->variable && strcmp(source->variable, name) == 0) return true;
+  return false;
+}
+
+/* The run would go without the field, or derive it. */
+static ice_status check_slips(const ice_deck *deck, const ice_mesh_header *header, ice_error *err) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_field_info *info = &ice_field_table[id];
+    const char *slip = header->slips[id].text;
+    if (*slip && !ice_deck_sets(deck, info->key) && !reads_variable(deck, slip))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: the variable '%s' is no field; did you mean '%s'? Rename or remove it, or give %s "
+               "in the deck",
+               deck->mesh.file, slip, info->name, info->key);
+  }
+  return err->status;
+}
+
 static ice_status adopt_start(ice_deck *deck, double start, ice_error *err) {
   if (start == 0 || !ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "time.start"))
     return err->status;
@@ -87,7 +108,7 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
   free(mesh_file);
   if (!err->status && !ice_earlier_run_open(problem, &header, err) &&
       !adopt_start(&problem->deck, header.start, err) &&
-      !ice_deck_resolve(&problem->deck, header.deck, err))
+      !ice_deck_resolve(&problem->deck, header.deck, err) && !check_slips(&problem->deck, &header, err))
     check_densities(&problem->deck, err);
   if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
     ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);

@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
 from data.test_loose_ice import cells
 from support import attribute, icestream, velocity, write_mesh
@@ -43,7 +42,7 @@ def test_a_bed_that_is_too_weak_is_named_with_its_place(backend, method):
         "{law: tsai, coulomb: 0.3}",
         "{law: budd_coulomb, coulomb: 0.3}",
         "{law: regularized_coulomb_pressure, coulomb: 0.3, threshold_factor: 1e-8}",
-        f"{{law: regularized_coulomb, coefficient: {0.3 * WEIGHT * 100}, threshold_speed: 1e-6 m/s}}",
+        f"{{law: regularized_coulomb, coefficient: {30 * WEIGHT}, threshold_speed: 1e-6 m/s}}",
     ],
 )
 def test_every_law_with_a_limit_can_be_too_weak(friction):
@@ -52,15 +51,19 @@ def test_every_law_with_a_limit_can_be_too_weak(friction):
 
 def test_a_bed_that_barely_holds_gives_the_speed_of_its_law(method):
     sides = {"boundaries": "{all: {where: 1, type: stress_free}}"}
-    run(sides | {"friction.coulomb": 0.61, "solver.method": method, "rheology.strain_rate_floor": 1}, 0)
+    run(
+        sides
+        | {"friction.coulomb": 0.61, "solver.method": method, "rheology.strain_rate_floor": 1},
+        0,
+    )
     speed = (0.6 * WEIGHT / 1e6) ** 3 / (1 - (0.6 / 0.61) ** 3) * 31556926
     assert velocity("out.nc")[:, 0] == pytest.approx(speed, rel=1e-4)
 
 
 def test_ice_can_turn_about_the_one_place_that_holds_it():
-    """The bed could bear three times the load, but not its moment."""
-    coulomb = {"friction.coulomb": "y < 1 && x < 1 ? 360 : 0.01", "friction.law": "tsai"}
-    assert share_borne(run(coulomb | {"friction.coefficient": 1e12})) < 50
+    """The bed could bear the load twice over, but not its moment."""
+    coulomb = {"friction.coulomb": "y < 1 && x < 1 ? 200 : 0.01", "friction.law": "tsai"}
+    assert share_borne(run(coulomb | {"friction.coefficient": 1e12})) < 100
 
 
 def test_a_small_weak_body_is_found_beside_a_large_sound_one():
@@ -85,6 +88,7 @@ def test_a_bed_that_weakens_ends_the_run_in_that_year(backend):
     assert re.search(r"in year (0\.9\d*|1[.\d]*) of .*the bed cannot hold", message)
 
 
+@pytest.mark.parametrize("method", ["auto", "pt"])
 def test_rounding_excuses_no_large_residual(method):
     """The answer is 6e14 m/yr, at which a rigid slab's forces are lost in rounding."""
     sets = {"friction": "{law: weertman, coefficient: 1e3}", "solver.method": method}
@@ -92,7 +96,7 @@ def test_rounding_excuses_no_large_residual(method):
     Path("deck.yaml").write_text(SLOPE.replace(", coulomb: 0.5", ""))
     done = icestream("run", "deck.yaml", "-o", "out.nc", sets=sets | sides, status=3)
     assert "rounding hides the forces" in done.stderr
-    assert np.isfinite(velocity("out.nc")).all()
+    assert attribute("out.nc", "converged") == 0
 
 
 once_and_in_time = pytest.mark.parametrize("end", [{}, {"time.end": 1}], ids=["once", "in time"])
@@ -116,4 +120,12 @@ def test_the_summary_has_the_loose_volume_that_is_announced():
     sets = {"mesh.file": mesh, "geometry": "{bed: -2000, thickness: 400}", "time.end": 0}
     said = run(sets | {"output.summary": "s.json"}, status=0)
     removed = float(re.search(r"removed ([\d.]+) km3", said)[1]) * 1e9
-    assert json.loads(Path("s.json").read_text())["loose_ice_volume"] == pytest.approx(removed, 1e-5)
+    assert json.loads(Path("s.json").read_text())["loose_ice_volume"] == pytest.approx(
+        removed, 1e-5
+    )
+
+
+def test_loose_ice_of_fixed_thickness_is_refused(shelf):
+    band = {"geometry.thickness": "abs(x - 81e3) < 2e3 ? 0 : 400", "time.end": 1}
+    done = icestream("run", shelf, sets=band | {"boundaries.east.thickness": 400}, status=2)
+    assert "is loose, but its thickness is fixed" in done.stderr

@@ -139,7 +139,11 @@ def foreign_files():
 
 @pytest.mark.parametrize(
     ("key", "own"),
-    [("output.file", "result.nc"), ("checkpoint.file", "saved.nc"), ("output.summary", "summary.json")],
+    [
+        ("output.file", "result.nc"),
+        ("checkpoint.file", "saved.nc"),
+        ("output.summary", "summary.json"),
+    ],
 )
 def test_a_file_of_another_kind_is_never_overwritten(refusal, key, own):
     for name in foreign_files():
@@ -194,7 +198,9 @@ def test_only_the_future_of_a_series_may_change(refusal, years, values, gain):
         assert Run("out.nc").thickness[-1] == pytest.approx(1000 + gain)
     else:
         message = refusal("run", "deck.yaml", "-o", "out.nc", "--restart", "end.nc", sets=sets)
-        assert f"the data behind {SNOW} are not those that this run has used up to year 100" in message
+        assert (
+            f"the data behind {SNOW} are not those that this run has used up to year 100" in message
+        )
 
 
 def change(path, name, index):
@@ -236,7 +242,10 @@ def test_the_first_solve_of_a_run_stops_and_goes_on(backend):
         job.signal(signal.SIGTERM)
         assert job.status() == 75, job.output
     sweeps = attribute("out.checkpoint.nc", "iterations")
-    assert attribute("out.checkpoint.nc", "converged") == 0 and '"result": null' in Path("s.json").read_text()
+    assert (
+        attribute("out.checkpoint.nc", "converged") == 0
+        and '"result": null' in Path("s.json").read_text()
+    )
 
     run("--restart", "out.checkpoint.nc", sets=sets | AT_ONCE, status=75)
     assert attribute("out.checkpoint.nc", "iterations") > sweeps > 0
@@ -251,7 +260,9 @@ def test_the_first_solve_of_a_run_stops_and_goes_on(backend):
 def test_a_later_solve_stops_with_no_change_to_any_bit(backend):
     """The ice rests until its inflow starts, and the solve for that is never to end."""
     still = {"fixed.vx": "t < 0.25 ? 0 : nan", "fixed.vy": 0, "time.max_step": 0.1, "time.end": 1}
-    sets = SLOW | still | {"run.backend": backend, "solver.tolerance": 1e-13, "boundaries.west.vx": 0}
+    sets = (
+        SLOW | still | {"run.backend": backend, "solver.tolerance": 1e-13, "boundaries.west.vx": 0}
+    )
     Path("deck.yaml").write_text(STREAM)
     run(sets=sets | {"checkpoint.wall_limit": "3 s"}, status=75)
     assert read("out.checkpoint.nc", "year") == 0  # the stretch was taken back

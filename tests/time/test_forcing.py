@@ -131,12 +131,12 @@ def test_a_series_on_the_faces_stays_there_though_it_starts_uniform(still):
     np.testing.assert_allclose(run.effective_pressure[-1], series[-1] + middles, rtol=1e-14)
 
 
-def test_a_result_is_a_series_only_where_the_deck_names_it(still):
+def test_a_result_is_a_series_where_the_deck_names_it_and_a_mesh_keeps_its_own(still):
     steps = {"time.start": 2000, "time.end": 2004, "output.every": 1}
     sets = {**steps, SMB: source(), "output.fields": "[surface_mass_balance]"}
     evolve_file(still, sets, output="first.nc")
     assert_gain(gain(still, {**steps, SMB: "{file: first.nc}"}), 4.5)
-    assert_gain(gain("first.nc", steps), 4.5 + 4 * SCALES[-1])
+    assert_gain(gain("first.nc", steps), 4.5 + 4.5)  # its own series, not its steps
 
 
 def test_records_at_output_times_take_no_steps_of_their_own_nor_need_the_next(still):

@@ -46,11 +46,16 @@ def test_an_expression_of_its_own_field_does_not_compound():
     sets = {"mesh.file": write_mesh("m.h5", mesh), SNOW: "surface_mass_balance * t"}
     evolve(STILL, sets | FIRST, output="first.nc")
     evolve_file("first.nc", {"time.start": 10, "time.end": 15}, output="second.nc")
-    assert evolve_file("second.nc", ONWARDS | {"time.start": 15}).thickness[-1] == pytest.approx(1200)
+    assert evolve_file("second.nc", ONWARDS | {"time.start": 15}).thickness[-1] == pytest.approx(
+        1200
+    )
 
 
 def test_a_series_in_the_first_mesh_stays_alive(refusal):
-    mesh = grid(5, 5, 4e4, 4e4) | {"year": [0.0, 20], "surface_mass_balance": [[0.0] * 25, [20.0] * 25]}
+    mesh = grid(5, 5, 4e4, 4e4) | {
+        "year": [0.0, 20],
+        "surface_mass_balance": [[0.0] * 25, [20.0] * 25],
+    }
     deck = STILL.replace("forcing: {surface_mass_balance: 1}\n", "")
     sets = {"mesh.file": write_mesh("m.h5", mesh)} | FIRST
     evolve(deck, sets, output="first.nc")
@@ -62,7 +67,9 @@ def test_a_series_in_the_first_mesh_stays_alive(refusal):
 def test_files_are_found_from_another_folder_and_refused_when_gone(refusal):
     os.makedirs("study/results")
     os.chdir("study")
-    evolve(STILL, {SNOW: uniform_series("s.h5", [0, 20], [0, 20])} | FIRST, output="results/first.nc")
+    evolve(
+        STILL, {SNOW: uniform_series("s.h5", [0, 20], [0, 20])} | FIRST, output="results/first.nc"
+    )
     os.chdir("..")
     shutil.move("study", "moved")
     uniform_series("s.h5", [0, 20], [0, 0])  # of another study
@@ -77,7 +84,9 @@ def test_files_are_found_from_another_folder_and_refused_when_gone(refusal):
     assert held.thickness[-1] == pytest.approx(1150)
 
 
-@pytest.mark.parametrize("through", [("convert", "first.nc", "b.nc"), ("run", "first.nc", "-o", "b.nc")])
+@pytest.mark.parametrize(
+    "through", [("convert", "first.nc", "b.nc"), ("run", "first.nc", "-o", "b.nc")]
+)
 def test_forcing_is_carried_through_a_conversion_and_a_solve(through):
     evolve(STILL, {"define.rate": 1, SNOW: "rate * t"} | FIRST, output="first.nc")
     assert icestream(*through).stderr == ""
@@ -113,7 +122,9 @@ def test_an_unfinished_result_is_no_mesh_but_its_steps_serve(refusal, sets, stat
     icestream("run", "deck.yaml", "-o", "first.nc", sets=sets, status=status)
     for words in [("run", "first.nc"), ("check", "deck.yaml", "--set", "start_from.file=first.nc")]:
         assert "has not reached its end" in refusal(*words)
-    assert evolve(STILL, {"start_from": "{file: first.nc, year: 0}"}).thickness[-1] == pytest.approx(1100)
+    assert evolve(STILL, {"start_from": "{file: first.nc, year: 0}"}).thickness[
+        -1
+    ] == pytest.approx(1100)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +139,9 @@ def test_an_unfinished_result_is_no_mesh_but_its_steps_serve(refusal, sets, stat
 def test_a_branch_under_the_same_forcing_ends_as_its_trunk(backend, sets):
     sets = sets | {"run.backend": backend, "time.max_step": 0.25, "output.every": 5}
     whole = evolve(STREAM, sets, output="first.nc")
-    branch = evolve(STREAM, sets | {"start_from": "{file: first.nc, year: 10}"}, ranks=1 + (backend == "cpu"))
+    branch = evolve(
+        STREAM, sets | {"start_from": "{file: first.nc, year: 10}"}, ranks=1 + (backend == "cpu")
+    )
     assert branch.year.tolist() == [10, 15, 20]
     assert np.array_equal(branch.thickness[0], whole.thickness[2])
     assert_same_end(branch, whole)
@@ -168,7 +181,11 @@ def test_a_bad_branch_is_refused(refusal, sets, message):
 
 
 def test_a_run_lists_its_laws_and_where_each_is_from():
-    evolve(STILL, {"grounding_line.moves": "off", "friction.exponent": 1, "friction.coefficient": 1e12}, output="first.nc")
+    evolve(
+        STILL,
+        {"grounding_line.moves": "off", "friction.exponent": 1, "friction.coefficient": 1e12},
+        output="first.nc",
+    )
     log = evolve_file("first.nc", {"time.end": 1, "constants.ice_density": 900}).log
     assert "Laws that are set: constants.ice_density 900\n" in log
     (inherited,) = (line for line in log.splitlines() if line.startswith("Laws from first.nc: "))
@@ -185,9 +202,26 @@ def test_check_says_which_fields_change():
 
 def test_a_result_that_has_lost_its_groups_is_refused(refusal):
     """xarray drops them, and with them the fields that output.fields left out."""
-    evolve(STILL.replace("boundaries", "#"), {SNOW: "t", "output.fields": "[]", "fixed": "{vx: 0, vy: 0}"} | FIRST, output="first.nc")
+    evolve(
+        STILL.replace("boundaries", "#"),
+        {SNOW: "t", "output.fields": "[]", "fixed": "{vx: 0, vy: 0}"} | FIRST,
+        output="first.nc",
+    )
     with h5py.File("first.nc", "r+") as file:
         for name in ("latest_even", "latest_odd", "boundaries"):
             del file[name]
     assert "groups" in refusal("run", "first.nc", sets=ONWARDS)
     assert Run("first.nc").year[-1] == 10
+
+
+def test_a_result_that_has_lost_its_laws_is_refused(refusal):
+    evolve(STILL, FIRST, output="first.nc")
+    with h5py.File("first.nc", "r+") as file:
+        file.attrs.clear()
+    assert "has lost the attribute 'deck'" in refusal("run", "first.nc")
+
+
+def test_a_misspelt_field_of_a_mesh_is_refused_unless_the_deck_settles_it(refusal, shelf):
+    sets = {"mesh.file": write_mesh("m.h5", grid() | {"sealevel": 30.0, "vz": 0.0})}
+    assert "'sealevel' is no field; did you mean 'sea_level'?" in refusal("run", shelf, sets=sets)
+    assert icestream("run", shelf, sets=sets | {"geometry.sea_level": 0}).stderr == ""
