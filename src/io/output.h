@@ -42,11 +42,11 @@ typedef struct {
   const ice_mesh *mesh;
   const char *title;              /* may be NULL */
   const char *deck;               /* the resolved deck, as YAML */
-  const ice_forced_by *forced_by; /* for each field; may be NULL */
   double year;                    /* [s] */
   double ice_weight;              /* density times gravity [Pa m^-1] */
   const ice_solution *solution;   /* NULL for a mesh alone */
   const ice_restart *restart;     /* NULL except in a checkpoint */
+  const ice_forced_by *forced_by; /* for each field; may be NULL */
 } ice_output;
 
 /* Collective. Writes ISSM's format if `path` ends in ".outbin", and otherwise HDF5. Whatever

@@ -93,13 +93,16 @@ static ice_outcome judge(ice_solver_state *pt, const ice_solve *solve, const dou
 }
 
 static ice_status advance(ice_solver_state *pt, ice_solve *solve, ice_error *err) {
-  /* The first sweep stands alone, since a good guess may need no more. */
-  const int64_t count =
-      solve->iterations ? ice_min(SWEEPS_BETWEEN_CHECKS, solve->max_iterations - solve->iterations)
-                        : 1;
+  /* The first sweep stands alone, since a good guess may need no more. Checks fall on the same
+   * sweeps whether or not an interrupt comes between two. */
+  const int64_t done = solve->iterations;
+  const int64_t count = done ? ice_min(SWEEPS_BETWEEN_CHECKS - (done - 1) % SWEEPS_BETWEEN_CHECKS,
+                                       solve->max_iterations - done)
+                             : 1;
   double before[ICE_SUMS] = {0}, after[ICE_SUMS] = {0};
   for (int64_t left = count; left > 1; left--) {
-    if (left % SWEEPS_BETWEEN_POLLS == 0 && ice_interrupt_is_due(solve->interrupt)) left = 2;
+    if (left < count && left % SWEEPS_BETWEEN_POLLS == 0 && ice_interrupt_is_due(solve->interrupt))
+      return ice_system_finish(solve->system, NULL, err);
     sweep(pt, solve, left == 2);
   }
   if (ice_system_finish(solve->system, before, err)) return err->status;

@@ -250,6 +250,11 @@ def test_the_first_solve_of_a_run_stops_and_goes_on(backend):
     run("--restart", "out.checkpoint.nc", sets=sets | AT_ONCE, status=75)
     assert attribute("out.checkpoint.nc", "iterations") > sweeps > 0
 
+    most = {"solver.max_iterations": attribute("out.checkpoint.nc", "iterations") + 60}
+    run("--restart", "out.checkpoint.nc", name="a.nc", sets=sets | most, status=3)
+    run(name="b.nc", sets=sets | most, status=3)
+    assert_same_bits("a.nc", "b.nc")
+
     quick = sets | {"solver.method": "multilevel", "solver.tolerance": 1e-9, "time.end": 0.001}
     went_on = evolve(STREAM, quick, "--restart", "out.checkpoint.nc")
     whole = evolve(STREAM, quick, output="whole.nc")

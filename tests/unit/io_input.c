@@ -187,15 +187,15 @@ TEST(names_the_fix_for_a_bad_mesh) {
   assert_contains(err.message, "run on 3 ranks or more");
 }
 
-TEST(warns_of_a_misspelt_field) {
+TEST(finds_a_misspelt_field) {
   const hid_t file = begin_mesh();
   put(file, "thicknes", H5T_IEEE_F64LE, SHAPE(2), VALUES(1, 2));
   put(file, "temperature", H5T_IEEE_F64LE, SHAPE(2), VALUES(1, 2));
   H5Fclose(file);
-  char *said = warnings_of(path);
-  assert_string_equal(
-      said, "warning: mesh.h5: the variable 'thicknes' is ignored; did you mean 'thickness'?\n");
-  free(said);
+  ice_mesh_header header;
+  assert_int_equal(ice_mesh_read_header(&ice_comm_alone, path, &header, &(ice_error){0}), ICE_OK);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    assert_string_equal(header.slips[id].text, id == ICE_THICKNESS ? "thicknes" : "");
 }
 
 TEST(tells_formats_by_content) {
@@ -234,7 +234,7 @@ int main(void) {
                                      IN_SCRATCH(applies_units_packing_and_gaps),
                                      IN_SCRATCH(reads_a_named_variable_into_a_field),
                                      IN_SCRATCH(names_the_fix_for_a_bad_mesh),
-                                     IN_SCRATCH(warns_of_a_misspelt_field),
+                                     IN_SCRATCH(finds_a_misspelt_field),
                                      IN_SCRATCH(tells_formats_by_content)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,7 +46,8 @@ static inline void make_strip(strip *made, ice_global n_nodes) {
     solution->viscosity[i] = 1e14;
     solution->is_ice[i] = 1;
   }
-  made->output = (ice_output){mesh, "A strip", "title: A strip\n", year, 9000, solution, NULL};
+  made->output =
+      (ice_output){mesh, "A strip", "title: A strip\n", year, 9000, solution, NULL, NULL};
 }
 
 static inline void free_strip(strip *made) {
