@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "model/holds.h"
 
-enum { ROUNDS = 30 };
+enum { MOST_ROUNDS = 30 };
 
 /* The most drag that a triangle can put on its first corner [N]. */
 static double corner_capacity(const ice_glacier *glacier, ice_element element, double area) {
@@ -114,7 +114,8 @@ ice_weakest_body ice_coulomb_limit_find(const ice_equations *equations) {
   double(*motions)[3] = ice_alloc(bodies.count, sizeof *motions);
 
   ice_weakest_body weakest = {.share_borne = INFINITY};
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0, n_turning = 1; round < MOST_ROUNDS && n_turning; round++) {
+    n_turning = 0;
     body_sums *sums = ice_alloc(bodies.count, sizeof *sums);
     for (ice_local v = 0; v < domain->n_owned; v++) {
       const ice_local body = footholds[v].body;
@@ -127,7 +128,9 @@ ice_weakest_body ice_coulomb_limit_find(const ice_equations *equations) {
       const double work = dot(sums[body].load, motions[body]);
       if (work > 0 && sums[body].dissipation / work < weakest.share_borne)
         weakest = (ice_weakest_body){sums[body].dissipation / work, rigid[body].centre};
+      const double before[3] = {motions[body][0], motions[body][1], motions[body][2]};
       improve(&rigid[body], &sums[body], motions[body]);
+      n_turning += dot(before, motions[body]) < (1 - 1e-9) * dot(motions[body], motions[body]);
     }
     free(sums);
   }

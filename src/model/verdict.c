@@ -42,11 +42,14 @@ static place find_fastest(const ice_simulation *sim) {
                                                sim->domain.n_owned, sizeof(ice_vec2)));
 }
 
-/* Beyond these counts, the search for a weak bed costs little beside the solve. */
+/* The search for a weak bed is left to solves beside which it costs little, or that run away. */
 static bool struggles(const ice_simulation *sim) {
-  const int64_t usual = sim->solver == &ice_solver_pt ? 2000 : 24;
-  const ice_outcome outcome = sim->solve.outcome;
-  return outcome == ICE_ITERATING ? sim->solve.iterations >= usual : outcome != ICE_CONVERGED;
+  const ice_solve *solve = &sim->solve;
+  const double fastest_ice = 0.1; /* a hundred times that of any glacier [m s^-1] */
+  if (solve->outcome != ICE_ITERATING) return solve->outcome != ICE_CONVERGED;
+  if (sim->solver == &ice_solver_pt) return solve->iterations >= 2000;
+  return solve->iterations >= 24 ||
+         (solve->residual > 0.01 && find_fastest(sim).size > fastest_ice);
 }
 
 /* The search knows the motions of single bodies. Several that are hinged together can give way
