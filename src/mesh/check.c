@@ -119,13 +119,7 @@ static int64_t *find_sides(const ice_mesh *mesh, const ice_edge_table *table) {
 
 static ice_status check_boundaries(const ice_mesh *mesh, const char *source, ice_error *err) {
   const ice_boundary *first = mesh->boundaries, *end = first + mesh->n_boundaries;
-  int64_t n_edges = 0;
-  for (const ice_boundary *b = first; b < end; b++) n_edges += b->count;
-  ice_edge_table table = ice_edge_table_create(n_edges);
-  for (const ice_boundary *b = first; b < end; b++)
-    for (int64_t i = 0; i < b->count; i++)
-      ice_edge_table_mark(&table, b->edges[i][0], b->edges[i][1], 1);
-
+  ice_edge_table table = ice_boundary_edges(first, mesh->n_boundaries);
   int64_t *is_side = find_sides(mesh, &table);
   for (const ice_boundary *b = first; b < end; b++)
     for (int64_t i = 0; i < b->count && !err->status; i++)
@@ -161,8 +155,20 @@ static bool obeys(ice_value_rule rule, double value) {
   }
 }
 
-ice_status ice_mesh_check_field(const ice_mesh *mesh, ice_field_id id, const char *source,
-                                double year, ice_error *err) {
+/* A difference of two values that should be 0 can come out just below it. */
+static void round_up_to_zero(ice_mesh *mesh, ice_field_id id) {
+  ice_field *field = &mesh->fields[id];
+  const ice_range range = ice_mesh_range(mesh, field);
+  if (!(range.least < 0)) return;
+  double *values = field->values ? field->values : &field->uniform;
+  const ice_global count = field->values ? ice_mesh_slab(mesh, field->location).count : 1;
+#pragma omp parallel for
+  for (ice_global i = 0; i < count; i++)
+    values[i] = ice_field_round_up(values[i], ice_field_table[id].quantity, range.most);
+}
+
+ice_status ice_mesh_check_field(ice_mesh *mesh, ice_field_id id, const char *source, double year,
+                                ice_error *err) {
   static const char *const wanted[] = {[ICE_FINITE] = "a finite value",
                                        [ICE_NOT_NEGATIVE] = "a finite value of 0 or more",
                                        [ICE_POSITIVE] = "a finite value above 0",
@@ -172,6 +178,8 @@ ice_status ice_mesh_check_field(const ice_mesh *mesh, ice_field_id id, const cha
   const ice_field *field = &mesh->fields[id];
   const ice_field_info *info = &ice_field_table[id];
   if (field->location == ICE_ABSENT) return ICE_OK;
+  if (info->rule == ICE_NOT_NEGATIVE || info->rule == ICE_NOT_NEGATIVE_OR_NAN)
+    round_up_to_zero(mesh, id);
   const ice_slab slab = ice_mesh_slab(mesh, field->location);
   ice_global first_bad = slab.count;
   int64_t n_bad = 0;
@@ -193,9 +201,12 @@ ice_status ice_mesh_check_field(const ice_mesh *mesh, ice_field_id id, const cha
       snprintf(place, sizeof place, "; x = %g, y = %g", mesh->x[first_bad], mesh->y[first_bad]);
     ice_fail(err, ICE_BAD_INPUT,
              "%s: %s is %s at %s %" PRId64 " (counting from 0%s), and wrong in %" PRId64
-             " place%s in all; it needs %s everywhere",
+             " place%s in all; it needs %s everywhere%s",
              source, info->name, shown, at_faces ? "triangle" : "vertex", slab.first + first_bad,
-             place, n_bad, n_bad == 1 ? "" : "s", wanted[info->rule]);
+             place, n_bad, n_bad == 1 ? "" : "s", wanted[info->rule],
+             isnan(value)
+                 ? " (a fill such as -9999 reads as NaN, which an expression with isnan() can mend)"
+                 : "");
   }
   return ice_agree(mesh->comm, err);
 }

@@ -11,8 +11,9 @@ ice_status ice_mesh_check(const ice_mesh *mesh, const char *source, ice_error *e
 /* No triangle is listed twice. */
 ice_status ice_mesh_check_repeats(const ice_mesh *mesh, const char *source, ice_error *err);
 
-/* The values of a field obey its rule. `year` [s] is for showing them in bare units. */
-ice_status ice_mesh_check_field(const ice_mesh *mesh, ice_field_id id, const char *source,
-                                double year, ice_error *err);
+/* The values of a field obey its rule, once those that are negative by mere rounding are 0.
+ * `year` [s] is for showing them in bare units. */
+ice_status ice_mesh_check_field(ice_mesh *mesh, ice_field_id id, const char *source, double year,
+                                ice_error *err);
 
 #endif

@@ -34,6 +34,16 @@ static inline ice_field ice_field_uniform(double value) {
   return (ice_field){.location = ICE_UNIFORM, .uniform = value, .values = NULL};
 }
 
+/* How far below 0 single precision can put a value of a field that reaches `largest`. A thickness
+ * is the difference of elevations, which may be far larger than itself. */
+static inline double ice_field_rounding(ice_quantity quantity, double largest) {
+  return quantity == ICE_LENGTH ? 1e-3 : 1e-7 * largest;
+}
+
+static inline double ice_field_round_up(double value, ice_quantity quantity, double largest) {
+  return value < 0 && value >= -ice_field_rounding(quantity, largest) ? 0 : value;
+}
+
 /* Leaves it absent. */
 void ice_field_free(ice_field *field);
 

@@ -24,11 +24,9 @@ void ice_mesh_free(ice_mesh *mesh) {
     ice_field_free(&mesh->fields[id]);
     ice_field_free(&mesh->originals[id]);
   }
-  for (int i = 0; i < mesh->n_boundaries; i++) {
-    free(mesh->boundaries[i].name);
-    free(mesh->boundaries[i].edges);
-  }
+  for (int i = 0; i < mesh->n_boundaries; i++) ice_boundary_free(&mesh->boundaries[i]);
   free(mesh->boundaries);
+  ice_names_free(&mesh->boundary_index);
   ice_attributes_free(&mesh->projection);
   *mesh = (ice_mesh){0};
 }
@@ -83,15 +81,37 @@ ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ic
 
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count) {
   mesh->boundaries = ice_resize(mesh->boundaries, mesh->n_boundaries + 1, sizeof *mesh->boundaries);
+  if (!ice_mesh_boundary(mesh, name))
+    ice_names_set(&mesh->boundary_index, name, mesh->n_boundaries);
   ice_boundary *boundary = &mesh->boundaries[mesh->n_boundaries++];
   *boundary = (ice_boundary){ice_text_copy(name), count, ice_alloc(count, sizeof *boundary->edges)};
   return boundary;
 }
 
 const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name) {
-  for (int i = 0; i < mesh->n_boundaries; i++)
-    if (strcmp(mesh->boundaries[i].name, name) == 0) return &mesh->boundaries[i];
-  return NULL;
+  const int index = ice_names_find(&mesh->boundary_index, name, strlen(name));
+  return index < 0 ? NULL : &mesh->boundaries[index];
+}
+
+ice_boundary ice_mesh_take_last_boundary(ice_mesh *mesh) {
+  const ice_boundary last = mesh->boundaries[--mesh->n_boundaries];
+  ice_names_set(&mesh->boundary_index, last.name, -1);
+  return last;
+}
+
+void ice_boundary_free(ice_boundary *boundary) {
+  free(boundary->name);
+  free(boundary->edges);
+}
+
+ice_edge_table ice_boundary_edges(const ice_boundary *boundaries, int count) {
+  int64_t n_edges = 0;
+  for (int b = 0; b < count; b++) n_edges += boundaries[b].count;
+  ice_edge_table table = ice_edge_table_create(n_edges);
+  for (int b = 0; b < count; b++)
+    for (int64_t i = 0; i < boundaries[b].count; i++)
+      ice_edge_table_mark(&table, boundaries[b].edges[i][0], boundaries[b].edges[i][1], 1);
+  return table;
 }
 
 ice_node_list ice_boundary_nodes(const ice_boundary *boundary, ice_slab slab) {

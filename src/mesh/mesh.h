@@ -3,12 +3,14 @@
 #define ICE_MESH_MESH_H
 
 #include "base/attributes.h"
+#include "base/names.h"
 #include "comm/slab.h"
+#include "mesh/edge_table.h"
 #include "mesh/field.h"
 
 /* The most nodes or faces on one rank: the corners of all its faces must have an ice_local. */
 enum { ICE_MAX_PER_RANK = 500000000 };
-enum { ICE_MOST_BOUNDARIES = 10000 }; /* they are looked up by name, one after another */
+enum { ICE_MOST_BOUNDARIES = 10000 };
 
 /* A named set of edges. These are few beside the mesh, so every rank holds them all. */
 typedef struct {
@@ -23,12 +25,14 @@ typedef struct {
   double *x, *y;              /* of this rank's nodes [m] */
   ice_global (*triangles)[3]; /* this rank's faces; they may run either way round */
   ice_field fields[ICE_FIELDS];
-  /* In a run in time, the stored fields that expressions read and took the place of. */
+  /* Stored fields that the deck's own took the place of. Once all are defined, only those remain
+   * that an expression reads in a run in time. */
   ice_field originals[ICE_FIELDS];
   double time;              /* that the fields hold at [s] */
   bool derived[ICE_FIELDS]; /* worked out from other fields, not given */
   ice_boundary *boundaries;
   int n_boundaries;
+  ice_names boundary_index;
   ice_attributes projection; /* of x and y, as a CF grid mapping; empty if it is not known */
 } ice_mesh;
 
@@ -59,6 +63,13 @@ ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ic
 /* Copies the name, and allocates `count` edges for the caller to fill. */
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count);
 const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name); /* or NULL */
+
+/* The caller frees it. */
+ice_boundary ice_mesh_take_last_boundary(ice_mesh *mesh);
+void ice_boundary_free(ice_boundary *boundary); /* accepts a zeroed one */
+
+/* Marks the edges of `count` boundaries with 1. The caller frees the table. */
+ice_edge_table ice_boundary_edges(const ice_boundary *boundaries, int count);
 
 typedef struct {
   ice_global *at; /* ascending; the caller frees it */

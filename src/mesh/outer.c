@@ -1,26 +1,104 @@
 #include "mesh/outer.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
-#include "mesh/edges.h"
+#include "comm/route.h"
 
-#include <string.h>
+enum { FACES_AT_ONCE = 1 << 20 }; /* bounds the memory for what their corners send */
+
+/* Every rank takes as many turns as the first, whose slab is the longest. */
+static ice_global count_turns(const ice_mesh *mesh) {
+  return (ice_slab_of(mesh->faces.total, 0, mesh->comm->size).count - 1) / FACES_AT_ONCE + 1;
+}
+
+static ice_slab faces_of_turn(const ice_mesh *mesh, ice_global turn) {
+  const ice_global first = ice_min(turn * FACES_AT_ONCE, mesh->faces.count);
+  return (ice_slab){mesh->faces.count, first, ice_min(FACES_AT_ONCE, mesh->faces.count - first)};
+}
+
+typedef struct {
+  ice_global vertex;
+  uint64_t neighbours;
+} corner_hash;
+
+/* The triangles around an inner vertex name each of its neighbours twice, so their hashes cancel.
+ * That finds the outer vertices without a list of all edges, which would dwarf the mesh. */
+static uint64_t *hash_neighbours(const ice_mesh *mesh) {
+  uint64_t *sums = ice_alloc(mesh->nodes.count, sizeof *sums);
+  for (ice_global turn = 0; turn < count_turns(mesh); turn++) {
+    const ice_slab faces = faces_of_turn(mesh, turn);
+    corner_hash *corners = ice_alloc(3 * faces.count, sizeof *corners);
+#pragma omp parallel for
+    for (ice_global f = 0; f < faces.count; f++) {
+      const ice_global *node = mesh->triangles[faces.first + f];
+      const uint64_t all = ice_hash(0, node[0]) ^ ice_hash(0, node[1]) ^ ice_hash(0, node[2]);
+      for (int i = 0; i < 3; i++)
+        corners[3 * f + i] = (corner_hash){node[i], all ^ ice_hash(0, node[i])};
+    }
+    ice_route route =
+        ice_route_to_slabs(mesh->comm, mesh->nodes.total, &corners->vertex, 2, 3 * faces.count);
+    corners = ice_route_send(&route, corners, sizeof *corners);
+#pragma omp parallel for
+    for (int64_t i = 0; i < route.n_received; i++)
+      __atomic_fetch_xor(&sums[corners[i].vertex - mesh->nodes.first], corners[i].neighbours,
+                         __ATOMIC_RELAXED);
+    free(corners);
+    ice_route_free(&route);
+  }
+  return sums;
+}
+
+/* The sides of this rank's triangles that join two outer vertices. */
+static ice_outer_edge *list_candidates(const ice_mesh *mesh, int64_t *count) {
+  uint64_t *sums = hash_neighbours(mesh);
+  ice_outer_edge *sides = ice_alloc(0, sizeof *sides);
+  *count = 0;
+  for (ice_global turn = 0, room = 0; turn < count_turns(mesh); turn++) {
+    const ice_slab faces = faces_of_turn(mesh, turn);
+    ice_selection corners = ice_mesh_select_corners(mesh, faces.first, faces.count);
+    uint64_t(*is_outer)[3] = ice_selection_read(&corners, sums, sizeof *sums);
+    for (ice_global f = 0; f < faces.count; f++)
+      for (int i = 0; i < 3; i++) {
+        const int j = (i + 1) % 3, k = (i + 2) % 3;
+        if (!is_outer[f][j] || !is_outer[f][k]) continue;
+        if (*count == room) sides = ice_resize(sides, room = 2 * room + 1, sizeof *sides);
+        const ice_global *node = mesh->triangles[faces.first + f];
+        sides[(*count)++] =
+            (ice_outer_edge){ice_min(node[j], node[k]), ice_max(node[j], node[k]), node[i]};
+      }
+    free(is_outer);
+    ice_selection_free(&corners);
+  }
+  free(sums);
+  return sides;
+}
+
+static int by_ends(const void *first, const void *second) {
+  const ice_outer_edge *a = first, *b = second;
+  if (a->low != b->low) return a->low < b->low ? -1 : 1;
+  return (a->high > b->high) - (a->high < b->high);
+}
+
+ice_outer_edge *ice_mesh_outer_edges(const ice_mesh *mesh, int64_t *count) {
+  int64_t n_sides = 0;
+  ice_outer_edge *sides = list_candidates(mesh, &n_sides);
+  sides = ice_comm_gather_lists(mesh->comm, sides, &n_sides, sizeof *sides);
+  qsort(sides, (size_t)n_sides, sizeof *sides, by_ends);
+  *count = 0;
+  for (int64_t start = 0, end = 0; start < n_sides; start = end) {
+    while (end < n_sides && by_ends(&sides[start], &sides[end]) == 0) end++;
+    if (end == start + 1) sides[(*count)++] = sides[start];
+  }
+  return sides;
+}
 
 void ice_mesh_add_outer_boundary(ice_mesh *mesh, const char *name) {
-  uint8_t *ones = memset(ice_alloc(mesh->faces.count, 1), 1, (size_t)mesh->faces.count);
-  ice_edges edges = ice_edges_create(mesh, ones);
-  free(ones);
-  int64_t total = 0;
-  for (ice_local e = 0; e < edges.count; e++) total += !edges.marks[e].on_two;
-  int64_t next = ice_comm_sum_before(mesh->comm, total);
-  ice_comm_sum(mesh->comm, &total, 1);
-
-  ice_boundary *outer = ice_mesh_add_boundary(mesh, name, total);
-  for (ice_global v = 0; v < mesh->nodes.count; v++)
-    for (ice_local e = edges.before[v]; e < edges.before[v + 1]; e++) {
-      if (edges.marks[e].on_two) continue;
-      outer->edges[next][0] = mesh->nodes.first + v;
-      outer->edges[next++][1] = edges.high[e];
-    }
-  ice_comm_sum(mesh->comm, (ice_global *)outer->edges, 2 * total); /* the other ranks' are zeros */
-  ice_edges_free(&edges);
+  int64_t count = 0;
+  ice_outer_edge *edges = ice_mesh_outer_edges(mesh, &count);
+  ice_boundary *outer = ice_mesh_add_boundary(mesh, name, count);
+  for (int64_t i = 0; i < count; i++) {
+    outer->edges[i][0] = edges[i].low;
+    outer->edges[i][1] = edges[i].high;
+  }
+  free(edges);
 }

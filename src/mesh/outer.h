@@ -1,10 +1,18 @@
+/* The edges that only one triangle has, those around holes included. All collective. */
 #ifndef ICE_MESH_OUTER_H
 #define ICE_MESH_OUTER_H
 
 #include "mesh/mesh.h"
 
-/* Collective. Adds a boundary of all the edges that only one triangle has, those around holes
- * included. Their order is the same on any number of ranks. */
+typedef struct {
+  ice_global low, high; /* its ends */
+  ice_global opposite;  /* the third corner of its triangle */
+} ice_outer_edge;
+
+/* Gives every rank all of them, ordered by their ends. The caller frees them. */
+ice_outer_edge *ice_mesh_outer_edges(const ice_mesh *mesh, int64_t *count);
+
+/* Adds a boundary of them, in that order. */
 void ice_mesh_add_outer_boundary(ice_mesh *mesh, const char *name);
 
 #endif

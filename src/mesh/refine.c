@@ -153,6 +153,16 @@ static midpoint_rule rule_for(ice_field_id id, const ice_physics *physics) {
   }
 }
 
+static ice_field refined_field(refinement *r, const ice_field *coarse, midpoint_rule rule) {
+  if (!coarse->values) return *coarse;
+  double *values = ice_alloc(ice_mesh_slab(&r->fine, coarse->location).count, sizeof *values);
+  if (coarse->location == ICE_AT_NODES)
+    refine_node_values(r, coarse->values, rule, values);
+  else
+    refine_face_values(r, coarse->values, values);
+  return (ice_field){.location = coarse->location, .values = values};
+}
+
 void ice_mesh_refine(ice_mesh *mesh, const ice_physics *physics) {
   uint8_t *face_marks = mark_faces(mesh);
   refinement r = {.coarse = mesh, .edges = ice_edges_create(mesh, face_marks)};
@@ -164,14 +174,8 @@ void ice_mesh_refine(ice_mesh *mesh, const ice_physics *physics) {
   refine_node_values(&r, mesh->x, LINEAR, r.fine.x);
   refine_node_values(&r, mesh->y, LINEAR, r.fine.y);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    const ice_field *field = &mesh->fields[id];
-    if (field->location == ICE_AT_NODES)
-      refine_node_values(&r, field->values, rule_for(id, physics),
-                         ice_mesh_new_field(&r.fine, id, ICE_AT_NODES));
-    else if (field->location == ICE_AT_FACES)
-      refine_face_values(&r, field->values, ice_mesh_new_field(&r.fine, id, ICE_AT_FACES));
-    else
-      r.fine.fields[id] = *field;
+    r.fine.fields[id] = refined_field(&r, &mesh->fields[id], rule_for(id, physics));
+    r.fine.originals[id] = refined_field(&r, &mesh->originals[id], rule_for(id, physics));
   }
   memcpy(r.fine.derived, mesh->derived, sizeof mesh->derived);
   for (int i = 0; i < mesh->n_boundaries; i++) refine_boundary(&r, &mesh->boundaries[i]);

@@ -4,12 +4,13 @@
 #include "base/text.h"
 #include "mesh/edge_table.h"
 #include "mesh/outer.h"
+#include "mesh/seams.h"
 #include "model/formula.h"
 
 #include <string.h>
 
-/* The outer edges are refined as the mesh's last boundary, under a name that no file can hold. */
-static const char OUTER[] = "/";
+/* Seams and outer edges are refined as the last boundaries, under names that no file can hold. */
+static const char SEAMS[] = "/seams", OUTER[] = "/outer";
 
 static bool has_where(const ice_condition *c) { return c->where.kind != ICE_SOURCE_NONE; }
 
@@ -19,7 +20,13 @@ static bool any_has_where(const ice_deck *deck) {
   return false;
 }
 
+/* ISSM leaves a seam open, and a file of ours was checked when it was made. */
+static bool may_have_seams(const ice_deck *deck) {
+  return deck->mesh.file && !deck->stored.is_model;
+}
+
 void ice_where_prepare(const ice_deck *deck, ice_mesh *mesh) {
+  if (may_have_seams(deck)) ice_mesh_add_seams(mesh, SEAMS);
   if (any_has_where(deck)) ice_mesh_add_outer_boundary(mesh, OUTER);
 }
 
@@ -35,12 +42,10 @@ static double *at_middles(const ice_mesh *mesh, const ice_boundary *outer, const
 
 /* Binds a formula that is then evaluated by the number of an outer edge. */
 static ice_status bind_to_edges(ice_formula *formula, const ice_source *source,
-                                const ice_mesh *mesh, const ice_boundary *outer,
+                                const ice_places *ends, const ice_boundary *outer,
                                 const ice_deck *deck, ice_error *err) {
-  const ice_node_list own = ice_boundary_nodes(outer, mesh->nodes);
-  const ice_places places = {mesh, ICE_AT_NODES, .only = own.at, .count = own.count};
-  ice_formula_bind(formula, source, ICE_PURE_NUMBER, &places, deck, err);
-  free(own.at);
+  const ice_mesh *mesh = ends->mesh;
+  ice_formula_bind(formula, source, ICE_PURE_NUMBER, ends, deck, err);
   if (ice_agree(mesh->comm, err)) return err->status;
   for (ice_formula_input *in = formula->inputs; in < formula->inputs + formula->n_inputs; in++) {
     if (!in->field.values) continue;
@@ -51,16 +56,21 @@ static ice_status bind_to_edges(ice_formula *formula, const ice_source *source,
   return ICE_OK;
 }
 
-static ice_status refuse_edge(const ice_condition *c, const ice_mesh *mesh,
-                              const ice_global edge[2], const char *cause, ice_error *err) {
+static ice_vec2 middle_of(const ice_mesh *mesh, const ice_global edge[2]) {
   ice_global ends[2] = {edge[0], edge[1]};
   const ice_boundary one = {.count = 1, .edges = &ends};
   double *x = at_middles(mesh, &one, mesh->x), *y = at_middles(mesh, &one, mesh->y);
-  ice_fail(err, ICE_BAD_INPUT, "%s: boundaries.%s.where: at x = %g, y = %g %s", c->where.origin,
-           c->name, *x, *y, cause);
+  const ice_vec2 middle = {*x, *y};
   free(x);
   free(y);
-  return err->status;
+  return middle;
+}
+
+static ice_status refuse_edge(const ice_condition *c, const ice_mesh *mesh,
+                              const ice_global edge[2], const char *cause, ice_error *err) {
+  const ice_vec2 middle = middle_of(mesh, edge);
+  return ice_fail(err, ICE_BAD_INPUT, "%s: boundaries.%s.where: at x = %g, y = %g %s",
+                  c->where.origin, c->name, middle.x, middle.y, cause);
 }
 
 static ice_boundary *boundary_of(ice_mesh *mesh, const ice_condition *c) {
@@ -70,7 +80,7 @@ static ice_boundary *boundary_of(ice_mesh *mesh, const ice_condition *c) {
 }
 
 static ice_status choose(const ice_condition *c, ice_mesh *mesh, const ice_boundary *outer,
-                         const ice_deck *deck, ice_error *err) {
+                         const ice_places *ends, const ice_deck *deck, ice_error *err) {
   if (strchr(c->name, '/') || c->name[0] == '.')
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: boundaries.%s: no file could hold this name; leave out its slashes and "
@@ -80,7 +90,7 @@ static ice_status choose(const ice_condition *c, ice_mesh *mesh, const ice_bound
   chosen->edges = ice_resize(chosen->edges, outer->count, sizeof *chosen->edges);
   chosen->count = 0;
   ice_formula formula;
-  bind_to_edges(&formula, &c->where, mesh, outer, deck, err);
+  bind_to_edges(&formula, &c->where, ends, outer, deck, err);
   for (int64_t i = 0; i < outer->count && !err->status; i++) {
     const double value = ice_formula_at(&formula, i);
     if (isnan(value))
@@ -88,6 +98,7 @@ static ice_status choose(const ice_condition *c, ice_mesh *mesh, const ice_bound
     if (value != 0) memcpy(chosen->edges[chosen->count++], outer->edges[i], sizeof *outer->edges);
   }
   ice_formula_free(&formula);
+  chosen->edges = ice_resize(chosen->edges, chosen->count, sizeof *chosen->edges);
   if (chosen->count) return err->status;
   return ice_fail(err, ICE_BAD_INPUT,
                   "%s: boundaries.%s.where: it holds at the middle of none of the %s outer edges; "
@@ -95,41 +106,100 @@ static ice_status choose(const ice_condition *c, ice_mesh *mesh, const ice_bound
                   c->where.origin, c->name, ice_count(outer->count).text);
 }
 
-/* Takes from the earlier boundary the edges that the later one has. */
-static ice_status hand_over(const ice_condition *earlier, const ice_condition *later,
-                            ice_mesh *mesh, ice_error *err) {
-  ice_boundary *loser = boundary_of(mesh, earlier), *winner = boundary_of(mesh, later);
-  ice_edge_table won = ice_edge_table_create(winner->count);
-  for (int64_t i = 0; i < winner->count; i++)
-    ice_edge_table_mark(&won, winner->edges[i][0], winner->edges[i][1], 1);
+/* Takes from a boundary the edges that are `taken` by later conditions, and marked with 1 + their
+ * index. */
+static ice_status hand_over(const ice_deck *deck, const ice_condition *earlier, ice_mesh *mesh,
+                            const ice_edge_table *taken, ice_error *err) {
+  ice_boundary *loser = boundary_of(mesh, earlier);
   int64_t kept = 0;
   for (int64_t i = 0; i < loser->count && !err->status; i++) {
-    if (!ice_edge_table_find(&won, loser->edges[i][0], loser->edges[i][1])->marks) {
+    const int64_t later = ice_edge_table_find(taken, loser->edges[i][0], loser->edges[i][1])->marks;
+    if (!later) {
       memmove(loser->edges[kept++], loser->edges[i], sizeof *loser->edges);
     } else if (earlier->inherited && earlier->type == ICE_VELOCITY) {
       char *cause = ice_text_format("the mesh file's boundary '%s' would still fix the velocity; "
                                     "give that one's condition again, before this one",
                                     earlier->name);
-      refuse_edge(later, mesh, loser->edges[i], cause, err);
+      refuse_edge(&deck->conditions[later - 1], mesh, loser->edges[i], cause, err);
       free(cause);
     }
   }
   loser->count = kept;
-  ice_edge_table_free(&won);
+  return err->status;
+}
+
+static void take(ice_edge_table *table, const ice_boundary *boundary, int64_t mark) {
+  for (int64_t i = 0; i < boundary->count; i++) {
+    const ice_global *ends = boundary->edges[i];
+    if (!ice_edge_table_find(table, ends[0], ends[1])->marks)
+      ice_edge_table_mark(table, ends[0], ends[1], mark);
+  }
+}
+
+/* Two boundaries of the mesh's own may share an edge. If either has a `where`, the later wins. */
+static ice_status share_out(const ice_deck *deck, ice_mesh *mesh, int64_t n_outer, ice_error *err) {
+  int64_t n_named = 0;
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+    if (!has_where(c)) n_named += boundary_of(mesh, c)->count;
+  ice_edge_table by_any = ice_edge_table_create(n_outer + n_named);
+  ice_edge_table by_where = ice_edge_table_create(n_outer);
+  for (int i = deck->n_conditions - 1; i >= 0 && !err->status; i--) {
+    const ice_condition *c = &deck->conditions[i];
+    hand_over(deck, c, mesh, has_where(c) ? &by_any : &by_where, err);
+    take(&by_any, boundary_of(mesh, c), 1 + i);
+    if (has_where(c)) take(&by_where, boundary_of(mesh, c), 1 + i);
+  }
+  ice_edge_table_free(&by_any);
+  ice_edge_table_free(&by_where);
+  return err->status;
+}
+
+static ice_status choose_all(const ice_deck *deck, ice_mesh *mesh, const ice_boundary *outer,
+                             ice_error *err) {
+  const ice_node_list own = ice_boundary_nodes(outer, mesh->nodes);
+  const ice_places ends = {mesh, ICE_AT_NODES, .only = own.at, .count = own.count};
+  for (int i = 0; i < deck->n_conditions && !err->status; i++)
+    if (has_where(&deck->conditions[i]))
+      choose(&deck->conditions[i], mesh, outer, &ends, deck, err);
+  free(own.at);
+  return err->status ? err->status : share_out(deck, mesh, outer->count, err);
+}
+
+static bool lies_within(const ice_boundary *boundary, const ice_edge_table *table) {
+  for (int64_t i = 0; i < boundary->count; i++)
+    if (!ice_edge_table_find(table, boundary->edges[i][0], boundary->edges[i][1])->marks)
+      return false;
+  return true;
+}
+
+/* A `where` that also chooses other edges, such as all of them, may have met a seam by chance. */
+static ice_status check_seams(const ice_deck *deck, ice_mesh *mesh, const ice_boundary *seams,
+                              ice_error *err) {
+  ice_edge_table all = ice_boundary_edges(seams, 1), rifts = ice_edge_table_create(seams->count);
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+    if (has_where(c) && lies_within(boundary_of(mesh, c), &all))
+      take(&rifts, boundary_of(mesh, c), 1);
+  for (int64_t i = 0; i < seams->count && !err->status; i++) {
+    if (ice_edge_table_find(&rifts, seams->edges[i][0], seams->edges[i][1])->marks) continue;
+    const ice_vec2 middle = middle_of(mesh, seams->edges[i]);
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: at x = %.10g, y = %.10g triangles lie side by side without sharing vertices, "
+             "which would cut the ice there; merge the vertices that coincide, or if it is a "
+             "rift, make its edges a named boundary of their own",
+             deck->mesh.file, middle.x, middle.y);
+  }
+  ice_edge_table_free(&all);
+  ice_edge_table_free(&rifts);
   return err->status;
 }
 
 ice_status ice_where_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
-  if (!any_has_where(deck)) return ICE_OK;
-  const ice_condition *first = deck->conditions, *end = first + deck->n_conditions;
-  const ice_boundary outer = mesh->boundaries[--mesh->n_boundaries];
-  for (const ice_condition *c = first; c < end && !err->status; c++)
-    if (has_where(c)) choose(c, mesh, &outer, deck, err);
-  free(outer.name);
-  free(outer.edges);
-
-  for (const ice_condition *later = first; later < end; later++)
-    for (const ice_condition *earlier = first; earlier < later && !err->status; earlier++)
-      if (has_where(earlier) || has_where(later)) hand_over(earlier, later, mesh, err);
+  ice_boundary outer = {0}, seams = {0};
+  if (any_has_where(deck)) outer = ice_mesh_take_last_boundary(mesh);
+  if (may_have_seams(deck)) seams = ice_mesh_take_last_boundary(mesh);
+  if (outer.name) choose_all(deck, mesh, &outer, err);
+  if (seams.count && !err->status) check_seams(deck, mesh, &seams, err);
+  ice_boundary_free(&outer);
+  ice_boundary_free(&seams);
   return err->status;
 }

@@ -42,7 +42,8 @@ def test_mesh_may_be_compressed_or_virtual():
         view = h5py.VirtualLayout(file["stored_x"].shape, float)
         view[:] = h5py.VirtualSource(".", "stored_x", view.shape)
         file.create_virtual_dataset("x", view)
-    assert "The input is valid." in icestream("check", "mesh.h5").stdout
+    held = {"boundaries.west": "{type: velocity, vx: 0, vy: 0}"}
+    assert "The input is valid." in icestream("check", "mesh.h5", sets=held).stdout
 
 
 @pytest.mark.parametrize(

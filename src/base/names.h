@@ -1,0 +1,20 @@
+/* An index from names to numbers, for lists that are too long to search one by one. */
+#ifndef ICE_BASE_NAMES_H
+#define ICE_BASE_NAMES_H
+
+#include <stddef.h>
+
+/* A zeroed one is empty. */
+typedef struct {
+  void *tree;
+} ice_names;
+
+/* Copies the name. If it is there already, its number is replaced. */
+void ice_names_set(ice_names *names, const char *name, int number);
+
+/* The number of the name that is `length` bytes long, or -1. */
+int ice_names_find(const ice_names *names, const char *name, size_t length);
+
+void ice_names_free(ice_names *names);
+
+#endif
