@@ -1,5 +1,7 @@
 #include "base/units.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -122,7 +124,8 @@ enum { MOST_BRACKETS = 8 };
 
 typedef struct {
   const char *at;
-  double year; /* [s] */
+  double year;     /* [s] */
+  double exponent; /* of the law, for which the letters n and m stand; 0 if it is not known */
   int brackets;
   bool has_force;      /* which tells Pa s/m, a friction constant, from kg m-2 s-1 */
   bool needs_exponent; /* something other than an SI unit is raised to 1/n */
@@ -194,7 +197,7 @@ static double take_exponent(reader *in, measure base) {
   if (take_word(in, "/n") || (*closing && take_word(in, "/m"))) {
     /* The law's own exponent. Any value will do for a base of size 1, and none for another. */
     in->needs_exponent |= base.over != base.under;
-    divisor = 3;
+    divisor = in->exponent > 0 ? in->exponent : 3;
   } else if (in->at[0] == '/' && isdigit((unsigned char)in->at[1])) {
     in->at++;
     take_decimal(in, &divisor);
@@ -263,6 +266,25 @@ bool ice_unit_identify(const char *unit, ice_quantity *quantity) {
     if (measures(found.powers, *quantity) && !(*quantity == ICE_MASS_BALANCE && in.has_force))
       return true;
   return false;
+}
+
+bool ice_unit_fits_law(const char *unit, ice_law_unit law) {
+  const double rounding = 5e-4; /* 0.333 is a third */
+  reader in = {.at = unit, .year = 1, .exponent = law.exponent};
+  measure found;
+  if (!take_unit(&in, &found) || measures(found.powers, ICE_PURE_NUMBER)) return true;
+  return fabs(found.powers.mass - law.pressure) < rounding &&
+         fabs(found.powers.length - (law.speed - law.pressure)) < rounding &&
+         fabs(found.powers.time - (law.time - law.speed - 2 * law.pressure)) < rounding;
+}
+
+char *ice_law_unit_text(ice_law_unit law) {
+  char *text = ice_text_copy("");
+  if (law.pressure == 1) ice_text_append(&text, "Pa ");
+  if (law.pressure != 1 && law.pressure != 0) ice_text_append(&text, "Pa^(%g) ", law.pressure);
+  ice_text_append(&text, "%s^(%s1/%g)", law.time > 0 ? "s" : "(m/s)", law.speed < 0 ? "-" : "",
+                  law.exponent);
+  return text;
 }
 
 bool ice_unit_needs_no_conversion(const char *unit) {

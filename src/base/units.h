@@ -47,6 +47,18 @@ ice_status ice_unit_factor(ice_quantity quantity, const char *unit, ice_unit_bas
 /* Finds the first quantity that `unit` measures. False if there is none, or the unit is unknown. */
 bool ice_unit_identify(const char *unit, ice_quantity *quantity);
 
+/* The unit of a law's constant, as powers of a pressure and of a speed or a time. */
+typedef struct {
+  double exponent; /* the law's n or m */
+  double pressure, speed, time;
+} ice_law_unit;
+
+/* Whether `unit` has those powers, or says nothing of its powers, as "SI" and "1" do. */
+bool ice_unit_fits_law(const char *unit, ice_law_unit law);
+
+/* In SI, as a deck would write it. The caller frees it. */
+char *ice_law_unit_text(ice_law_unit law);
+
 /* Whether numbers in it can only stand as they are: it names no unit, or one of something that has
  * no bare unit here, such as a temperature. */
 bool ice_unit_needs_no_conversion(const char *unit);

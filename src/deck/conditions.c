@@ -12,11 +12,7 @@ static bool of_boundary(const ice_entry *entry) {
 }
 
 static const ice_entry *first_mention(const ice_deck_entries *entries, const char *name) {
-  for (int i = 0; i < entries->count; i++) {
-    const ice_entry *entry = &entries->items[i];
-    if (of_boundary(entry) && strcmp(entry->name, name) == 0) return entry;
-  }
-  return NULL;
+  return ice_entries_first_named(entries, "boundaries", name);
 }
 
 static const ice_entry *type_of(const ice_deck_entries *entries, const char *name) {

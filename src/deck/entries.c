@@ -19,6 +19,11 @@ const char *const ice_option_names[ICE_PARTS] = {
 
 static bool same_name(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
 
+/* Entries bear only on those of the same name, so each name has a chain of its own. */
+static int latest_named(const ice_deck_entries *entries, const char *name) {
+  return ice_names_find(&entries->latest, name ? name : "", name ? strlen(name) : 0);
+}
+
 static bool is_under(const ice_entry *entry, const char *section) {
   return ice_path_within(ice_key_at(entry->key).name, section);
 }
@@ -66,14 +71,18 @@ static ice_status refuse_clash(const ice_entry *entry, const ice_entry *earlier,
 }
 
 ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ice_error *err) {
-  for (int i = 0; i < entries->count; i++) {
+  const ice_entry *first_clash = NULL;
+  const int previous = latest_named(entries, entry->name);
+  for (int i = previous; i >= 0; i = entries->items[i].previous) {
     ice_entry *earlier = &entries->items[i];
     const bool clash = overlap(entry, earlier) || rival_meshes(entry, earlier);
     if (earlier->layer < entries->layer)
       earlier->replaced |= clash || ends_velocity(entry, earlier);
     else if (clash)
-      return refuse_clash(entry, earlier, err);
+      first_clash = earlier;
   }
+  if (first_clash) return refuse_clash(entry, first_clash, err);
+  ice_names_set(&entries->latest, entry->name ? entry->name : "", entries->count);
   entries->items = ice_resize(entries->items, entries->count + 1, sizeof *entries->items);
   entries->items[entries->count++] = (ice_entry){
       .key = entry->key,
@@ -82,36 +91,53 @@ ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ic
       .text = ice_text_copy(entry->text),
       .origin = ice_text_copy(entry->origin),
       .layer = entries->layer,
+      .previous = previous,
   };
   return ICE_OK;
 }
 
 void ice_entries_forget(ice_deck_entries *entries, int key, const char *name) {
-  for (int i = 0; i < entries->count; i++)
-    if (entries->items[i].key == key && same_name(entries->items[i].name, name) &&
-        entries->items[i].layer < entries->layer)
+  for (int i = latest_named(entries, name); i >= 0; i = entries->items[i].previous)
+    if (entries->items[i].key == key && entries->items[i].layer < entries->layer)
       entries->items[i].replaced = true;
 }
 
 const ice_entry *ice_entries_find(const ice_deck_entries *entries, int key, const char *name,
                                   ice_part part) {
-  for (int i = 0; i < entries->count; i++) {
+  for (int i = latest_named(entries, name); i >= 0; i = entries->items[i].previous) {
     const ice_entry *entry = &entries->items[i];
-    if (!entry->replaced && entry->key == key && entry->part == part &&
-        same_name(entry->name, name))
-      return entry;
+    if (!entry->replaced && entry->key == key && entry->part == part) return entry;
   }
   return NULL;
 }
 
+const ice_entry *ice_entries_definition(const ice_deck_entries *entries, ice_token name,
+                                        ice_part part) {
+  for (int i = ice_names_find(&entries->latest, name.start, (size_t)(name.end - name.start));
+       i >= 0; i = entries->items[i].previous)
+    if (entries->items[i].part == part && ice_entry_defines(&entries->items[i]))
+      return &entries->items[i];
+  return NULL;
+}
+
+const ice_entry *ice_entries_first_named(const ice_deck_entries *entries, const char *section,
+                                         const char *name) {
+  const ice_entry *first = NULL;
+  for (int i = latest_named(entries, name); i >= 0; i = entries->items[i].previous)
+    if (is_under(&entries->items[i], section)) first = &entries->items[i];
+  return first;
+}
+
 const ice_entry *ice_entries_under(const ice_deck_entries *entries, const char *path) {
-  const ice_entry *found = NULL;
-  for (int i = 0; i < entries->count && !found; i++) {
+  const bool has_names = ice_path_within(path, "boundaries") || ice_path_within(path, "define");
+  const ice_entry *first = NULL;
+  for (int i = has_names ? entries->count - 1 : latest_named(entries, NULL); i >= 0;
+       i = has_names ? i - 1 : entries->items[i].previous) {
     char *own = path_of(&entries->items[i]);
-    if (!entries->items[i].replaced && ice_path_within(own, path)) found = &entries->items[i];
+    if (!entries->items[i].replaced && ice_path_within(own, path)) first = &entries->items[i];
     free(own);
   }
-  return found;
+  return first;
 }
 
 bool ice_entry_defines(const ice_entry *entry) {
@@ -126,6 +152,7 @@ void ice_entries_free(ice_deck_entries *entries) {
     free(entries->items[i].origin);
   }
   free(entries->items);
+  ice_names_free(&entries->latest);
   *entries = (ice_deck_entries){0};
 }
 

@@ -2,7 +2,9 @@
 #ifndef ICE_DECK_ENTRIES_H
 #define ICE_DECK_ENTRIES_H
 
+#include "base/names.h"
 #include "deck/keys.h"
+#include "deck/token.h"
 
 /* Which piece of a key's value an entry holds. Those from ICE_PART_FILE on are a field's options.
  */
@@ -33,12 +35,14 @@ typedef struct {
   char *origin; /* "FILE:LINE" or "--set" */
   int layer;
   bool replaced; /* by a later layer; it stays, to keep boundaries in their order */
+  int previous;  /* the index of the last entry before it with the same name, or -1 */
 } ice_entry;
 
 struct ice_deck_entries {
   ice_entry *items;
   int count;
-  int layer; /* the one that is being added */
+  int layer;        /* the one that is being added */
+  ice_names latest; /* the index of the last entry with each name; "" stands for none */
 };
 
 /* Adds a copy to the current layer. Refuses what that layer has already set, or ruled out. */
@@ -50,6 +54,14 @@ void ice_entries_forget(ice_deck_entries *entries, int key, const char *name);
 /* The entry that holds, or NULL. */
 const ice_entry *ice_entries_find(const ice_deck_entries *entries, int key, const char *name,
                                   ice_part part);
+
+/* The entry that holds of the definition that a token names, or NULL. */
+const ice_entry *ice_entries_definition(const ice_deck_entries *entries, ice_token name,
+                                        ice_part part);
+
+/* The first entry under a section that has this name, whether it holds or not; or NULL. */
+const ice_entry *ice_entries_first_named(const ice_deck_entries *entries, const char *section,
+                                         const char *name);
 
 /* The first entry that holds at or under a dotted path, or NULL. */
 const ice_entry *ice_entries_under(const ice_deck_entries *entries, const char *path);

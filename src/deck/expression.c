@@ -3,12 +3,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "deck/nearest.h"
-#include "deck/token.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { MOST_NESTING = 400, MOST_INSTRUCTIONS = 8192 };
+enum { REFERENCE = -1 }; /* an operation that stands for the code of the symbol `operand` */
 
 /* How tightly operators bind, the loosest first. */
 typedef enum { CHOICE, EITHER, BOTH, EQUALITY, ORDER, SUM, PRODUCT, PREFIX, POWER } precedence;
@@ -49,10 +49,10 @@ static const struct {
 typedef struct {
   const char *text;
   ice_token token; /* the next one */
-  const ice_symbol *symbols;
-  int n_symbols;
+  const ice_symbols *symbols;
   ice_program program;
-  int height, nesting; /* of the machine's stack, and of the parser's */
+  int32_t length, peak; /* of the code with its symbols written out, and of its stack */
+  int height, nesting;  /* of the machine's stack, and of the parser's */
   ice_error *err;
 } parser;
 
@@ -106,22 +106,44 @@ static int stack_growth(int32_t operation) {
   return operation >= ICE_OP_UNARY && operation < ICE_OP_BINARY ? 0 : -1;
 }
 
-static void emit(parser *in, ice_instruction instruction) {
+/* The instruction stands for `length` of them, which raise the stack by up to `rise` on the way. */
+static void append(parser *in, ice_instruction instruction, int32_t length, int32_t rise) {
+  in->peak = (int32_t)ice_max(in->peak, in->height + rise);
   in->height += stack_growth(instruction.operation);
-  if (in->height > ICE_PROGRAM_STACK)
+  if (in->peak > ICE_PROGRAM_STACK)
     refuse(in, in->token, "the expression is nested too deeply; put its innermost terms first");
-  if (in->program.length == MOST_INSTRUCTIONS)
+  if (in->length + length > MOST_INSTRUCTIONS)
     refuse(in, in->token, "the expression and its definitions grow too long; use a file");
-  if (!in->err->status) in->program.code[in->program.length++] = instruction;
+  if (in->err->status) return;
+  in->program.code[in->program.length++] = instruction;
+  in->length += length;
 }
 
-static int32_t emit_operation(parser *in, ice_operation operation) {
+static void emit(parser *in, ice_instruction instruction) {
+  append(in, instruction, 1, stack_growth(instruction.operation));
+}
+
+static void emit_operation(parser *in, ice_operation operation) {
   emit(in, (ice_instruction){.operation = operation});
+}
+
+static void emit_symbol(parser *in, int index) {
+  const ice_symbol *symbol = &in->symbols->items[index];
+  const ice_instruction reference = {.operation = REFERENCE, .operand = index};
+  append(in, symbol->program.length == 1 ? symbol->program.code[0] : reference, symbol->length,
+         symbol->height);
+  in->program.variables |= symbol->program.variables;
+}
+
+/* Until skip_to_here(), its operand is where it skips from. */
+static int32_t emit_skip(parser *in, ice_operation operation) {
+  emit(in, (ice_instruction){.operation = operation, .operand = in->length + 1});
   return in->program.length - 1;
 }
 
 static void skip_to_here(parser *in, int32_t skip) {
-  if (!in->err->status) in->program.code[skip].operand = in->program.length - 1 - skip;
+  if (!in->err->status)
+    in->program.code[skip].operand = in->length - in->program.code[skip].operand;
 }
 
 static int find_function(ice_token name) {
@@ -133,8 +155,8 @@ static int find_function(ice_token name) {
 static void refuse_name(parser *in, ice_token name, bool called) {
   char *typed = ice_text_format("%.*s", (int)(name.end - name.start), name.start);
   ice_nearest nearest = {0};
-  for (int i = 0; i < (called ? ICE_COUNT(functions) : in->n_symbols); i++)
-    ice_nearest_offer(&nearest, typed, called ? functions[i].name : in->symbols[i].name);
+  for (int i = 0; i < (called ? ICE_COUNT(functions) : in->symbols->count); i++)
+    ice_nearest_offer(&nearest, typed, called ? functions[i].name : in->symbols->items[i].name);
   char *complaint = ice_text_format("the %s is unknown; did you mean '%s'?",
                                     called ? "function" : "name", nearest.name);
   refuse(in, name, complaint);
@@ -166,14 +188,11 @@ static void parse_name(parser *in) {
     parse_call(in, name, functions[function].operation);
     return;
   }
-  for (int i = 0; i < in->n_symbols; i++) {
-    if (!ice_token_is(name, in->symbols[i].name)) continue;
-    const ice_program *meaning = &in->symbols[i].program;
-    for (int32_t at = 0; at < meaning->length; at++) emit(in, meaning->code[at]);
-    in->program.variables |= meaning->variables;
-    return;
-  }
-  refuse_name(in, name, ice_token_is(in->token, "("));
+  const int symbol = ice_symbols_find(in->symbols, name);
+  if (symbol >= 0)
+    emit_symbol(in, symbol);
+  else
+    refuse_name(in, name, ice_token_is(in->token, "("));
 }
 
 /* As arithmetic, 2015-01-01 would be the year 2013. */
@@ -209,9 +228,9 @@ static void parse_operand(parser *in) {
 
 /* Only the branch that is chosen runs, so the other may hold a NaN. */
 static void parse_branches(parser *in) {
-  const int32_t to_second = emit_operation(in, ICE_OP_SKIP_IF_ZERO);
+  const int32_t to_second = emit_skip(in, ICE_OP_SKIP_IF_ZERO);
   parse(in, CHOICE);
-  const int32_t to_end = emit_operation(in, ICE_OP_SKIP);
+  const int32_t to_end = emit_skip(in, ICE_OP_SKIP);
   skip_to_here(in, to_second);
   expect(in, ":", "a '?' lacks its ':'; write a ? b : c");
   parse(in, CHOICE);
@@ -261,20 +280,59 @@ bool ice_expression_has_function(const char *name) {
   return find_function(ice_token_at(name)) >= 0;
 }
 
-ice_status ice_expression_compile(const char *text, const ice_symbol *symbols, int n_symbols,
-                                  ice_program *program, ice_error *err) {
-  parser in = {text, ice_token_at(text), symbols, n_symbols, .err = err};
-  in.program.code = ice_alloc(MOST_INSTRUCTIONS, sizeof *in.program.code);
+void ice_symbols_add(ice_symbols *symbols, const char *name, ice_program program) {
+  if (ice_names_find(&symbols->index, name, strlen(name)) < 0)
+    ice_names_set(&symbols->index, name, symbols->count);
+  symbols->items = ice_resize(symbols->items, symbols->count + 1, sizeof *symbols->items);
+  symbols->items[symbols->count++] = (ice_symbol){name, program, .length = 1, .height = 1};
+}
+
+int ice_symbols_find(const ice_symbols *symbols, ice_token name) {
+  return ice_names_find(&symbols->index, name.start, (size_t)(name.end - name.start));
+}
+
+void ice_symbols_free(ice_symbols *symbols) {
+  for (int i = 0; i < symbols->count; i++) free(symbols->items[i].program.code);
+  free(symbols->items);
+  ice_names_free(&symbols->index);
+}
+
+ice_status ice_expression_define(const char *text, const ice_symbols *symbols, ice_symbol *symbol,
+                                 ice_error *err) {
+  parser in = {text, ice_token_at(text), symbols, .err = err};
+  /* No character gives more than one instruction. */
+  in.program.code = ice_alloc((int64_t)strlen(text) + 1, sizeof *in.program.code);
   parse(&in, CHOICE);
   expect(&in, "", "the expression should have ended; check the brackets and operators");
 
-  *program = in.program;
-  if (!err->status && program->variables) {
-    program->code = ice_resize(program->code, program->length, sizeof *program->code);
+  if (!err->status && in.program.variables) {
+    in.program.code = ice_resize(in.program.code, in.program.length, sizeof *in.program.code);
+    *symbol = (ice_symbol){symbol->name, in.program, in.length, in.peak};
     return ICE_OK;
   }
   const double unread = NAN;
-  *program = err->status ? (ice_program){0} : ice_program_number(ice_program_run(program, &unread));
+  *symbol = (ice_symbol){symbol->name, .length = 1, .height = 1};
+  if (!err->status) symbol->program = ice_program_number(ice_program_run(&in.program, &unread));
   free(in.program.code);
   return err->status;
+}
+
+static void write_out(const ice_symbols *symbols, const ice_program *from, ice_program *to) {
+  for (const ice_instruction *at = from->code; at < from->code + from->length; at++)
+    if (at->operation == REFERENCE)
+      write_out(symbols, &symbols->items[at->operand].program, to);
+    else
+      to->code[to->length++] = *at;
+}
+
+ice_status ice_expression_compile(const char *text, const ice_symbols *symbols,
+                                  ice_program *program, ice_error *err) {
+  ice_symbol whole = {0};
+  *program = (ice_program){0};
+  if (ice_expression_define(text, symbols, &whole, err)) return err->status;
+  program->code = ice_alloc(whole.length, sizeof *program->code);
+  program->variables = whole.program.variables;
+  write_out(symbols, &whole.program, program);
+  free(whole.program.code);
+  return ICE_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "deck/expression.h"
+#include "deck/hiding.h"
 #include "deck/number.h"
 #include "deck/token.h"
 
@@ -17,9 +18,8 @@ struct ice_scope {
   ice_deck_entries defaults;
   /* Definitions come before constants and fields, and so hide them. A symbol has no code until
    * its source has been evaluated. */
-  ice_symbol *symbols;
+  ice_symbols symbols;
   const ice_entry **sources;
-  int n_symbols;
   const ice_source *rasters;
   int n_rasters;
   int year, ice_density; /* the symbols of these constants */
@@ -33,37 +33,34 @@ const ice_entry *ice_scope_find(const ice_scope *scope, int key, const char *nam
 }
 
 static int find_symbol(const ice_scope *scope, ice_token name) {
-  for (int i = 0; i < scope->n_symbols; i++)
-    if (ice_token_is(name, scope->symbols[i].name)) return i;
-  return -1;
+  return ice_symbols_find(&scope->symbols, name);
 }
 
 static ice_status refuse_circle(const ice_scope *scope, int first, ice_error *err) {
   const int symbol = scope->waiting[first];
   char *chain = NULL;
   for (int i = first; i < scope->n_waiting; i++)
-    ice_text_append(&chain, "%s -> ", scope->symbols[scope->waiting[i]].name);
+    ice_text_append(&chain, "%s -> ", scope->symbols.items[scope->waiting[i]].name);
   ice_fail(err, ICE_BAD_INPUT, "it depends on itself (%.1000s%s); break the circle", chain,
-           scope->symbols[symbol].name);
+           scope->symbols.items[symbol].name);
   free(chain);
   return ice_entry_blame(scope->sources[symbol], err);
 }
 
+static void define(ice_scope *scope, const ice_entry *entry, ice_symbol *symbol, ice_error *err);
+
 /* Makes sure that a symbol has its code. */
 static ice_status settle(ice_scope *scope, int symbol, ice_error *err) {
-  if (scope->symbols[symbol].program.code) return ICE_OK;
+  if (scope->symbols.items[symbol].program.code) return ICE_OK;
   for (int i = 0; i < scope->n_waiting; i++)
     if (scope->waiting[i] == symbol) return refuse_circle(scope, i, err);
   if (scope->n_waiting == LONGEST_CHAIN) {
     ice_fail(err, ICE_BAD_INPUT, "too many definitions wait for it; move it above them");
     return ice_entry_blame(scope->sources[symbol], err);
   }
-  ice_formula formula;
   scope->waiting[scope->n_waiting++] = symbol;
-  ice_scope_evaluate(scope, scope->sources[symbol], &formula, err);
+  define(scope, scope->sources[symbol], &scope->symbols.items[symbol], err);
   scope->n_waiting--;
-  scope->symbols[symbol].program =
-      formula.program.code ? formula.program : ice_program_number(formula.bare);
   return err->status;
 }
 
@@ -73,7 +70,8 @@ static ice_status find_year(ice_scope *scope, const ice_key *key, bool has_unit,
   *year = NAN;
   const bool needed = has_unit || isnan(ice_unit_bare_factor(key->quantity, NAN));
   if (!needed || key->quantity == ICE_YEAR_LENGTH) return ICE_OK;
-  if (!settle(scope, scope->year, err)) *year = scope->symbols[scope->year].program.code[0].number;
+  if (!settle(scope, scope->year, err))
+    *year = scope->symbols.items[scope->year].program.code[0].number;
   return err->status;
 }
 
@@ -84,7 +82,7 @@ static ice_status find_density(ice_scope *scope, const char *unit, double *densi
   ice_quantity found;
   if (ice_unit_identify(unit, &found) && found == ICE_MASS_BALANCE &&
       !settle(scope, scope->ice_density, err))
-    *density = scope->symbols[scope->ice_density].program.code[0].number;
+    *density = scope->symbols.items[scope->ice_density].program.code[0].number;
   return err->status;
 }
 
@@ -100,6 +98,14 @@ static bool is_lone_number(const ice_scope *scope, const ice_key *key, const cha
                                          : key->quantity == ICE_STRAIN_RATE;
 }
 
+/* A condition is 1 or 0, so a switch may stand for one. A lone letter is a name. */
+static bool is_switch(const ice_scope *scope, const ice_key *key, const char *text, bool *value) {
+  const bool takes_condition = key->kind == ICE_KEY_DEFINITION ||
+                               (key->kind == ICE_KEY_FORMULA && key->quantity == ICE_PURE_NUMBER);
+  return takes_condition && ice_text_is_boolean(text, value) && text[1] &&
+         find_symbol(scope, ice_token_at(text)) < 0;
+}
+
 static ice_status evaluate_number(ice_scope *scope, const ice_entry *entry, ice_number number,
                                   ice_formula *formula, ice_error *err) {
   const ice_key key = ice_key_at(entry->key);
@@ -112,15 +118,20 @@ static ice_status evaluate_number(ice_scope *scope, const ice_entry *entry, ice_
   return ice_entry_blame(entry, err);
 }
 
-static ice_status evaluate_expression(ice_scope *scope, const ice_entry *entry,
-                                      ice_formula *formula, ice_error *err) {
-  for (ice_token token = ice_token_at(entry->text); token.kind != ICE_TOKEN_END;
+static ice_status settle_inputs(ice_scope *scope, const char *text, ice_error *err) {
+  for (ice_token token = ice_token_at(text); token.kind != ICE_TOKEN_END;
        token = ice_token_at(token.end)) {
     const int symbol = token.kind == ICE_TOKEN_NAME ? find_symbol(scope, token) : -1;
-    if (symbol >= 0 && settle(scope, symbol, err)) return err->status;
+    if (symbol >= 0 && settle(scope, symbol, err)) break;
   }
+  return err->status;
+}
+
+static ice_status evaluate_expression(ice_scope *scope, const ice_entry *entry,
+                                      ice_formula *formula, ice_error *err) {
+  if (settle_inputs(scope, entry->text, err)) return err->status;
   ice_program program;
-  if (ice_expression_compile(entry->text, scope->symbols, scope->n_symbols, &program, err))
+  if (ice_expression_compile(entry->text, &scope->symbols, &program, err))
     return ice_entry_blame(entry, err);
   if (program.variables) {
     formula->program = program;
@@ -146,10 +157,17 @@ ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_form
   const ice_key key = ice_key_at(entry->key);
   *formula = (ice_formula){0};
   ice_number number;
-  if (is_lone_number(scope, &key, entry->text, &number))
+  bool is_on = false;
+  if (is_switch(scope, &key, entry->text, &is_on))
+    evaluate_number(scope, entry, (ice_number){is_on, ""}, formula, err);
+  else if (is_lone_number(scope, &key, entry->text, &number))
     evaluate_number(scope, entry, number, formula, err);
   else
     evaluate_expression(scope, entry, formula, err);
+  const bool is_field = key.kind == ICE_KEY_FIELD || key.kind == ICE_KEY_FORMULA;
+  if (is_field && !ice_key_accepts(&key, formula->bare) &&
+      ice_field_round_up(formula->si, key.quantity, 0) == 0)
+    formula->si = formula->bare = 0;
   if (!err->status && check(&key, formula, err)) ice_entry_blame(entry, err);
   if (err->status) {
     free(formula->program.code);
@@ -158,12 +176,27 @@ ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_form
   return err->status;
 }
 
+/* Only a definition can be an expression of variables, and that is not written out. */
+static void define(ice_scope *scope, const ice_entry *entry, ice_symbol *symbol, ice_error *err) {
+  const ice_key key = ice_key_at(entry->key);
+  ice_number number;
+  bool is_on = false;
+  ice_formula formula;
+  if (key.kind != ICE_KEY_DEFINITION || is_switch(scope, &key, entry->text, &is_on) ||
+      is_lone_number(scope, &key, entry->text, &number)) {
+    if (!ice_scope_evaluate(scope, entry, &formula, err))
+      symbol->program = ice_program_number(formula.bare);
+  } else if (!settle_inputs(scope, entry->text, err) &&
+             ice_expression_define(entry->text, &scope->symbols, symbol, err)) {
+    ice_entry_blame(entry, err);
+  }
+}
+
 static void add_symbol(ice_scope *scope, const char *name, ice_program program,
                        const ice_entry *source) {
-  scope->symbols = ice_resize(scope->symbols, scope->n_symbols + 1, sizeof *scope->symbols);
-  scope->sources = ice_resize(scope->sources, scope->n_symbols + 1, sizeof(const ice_entry *));
-  scope->symbols[scope->n_symbols] = (ice_symbol){name, program};
-  scope->sources[scope->n_symbols++] = source;
+  scope->sources = ice_resize(scope->sources, scope->symbols.count + 1, sizeof(const ice_entry *));
+  scope->sources[scope->symbols.count] = source;
+  ice_symbols_add(&scope->symbols, name, program);
 }
 
 static ice_status add_definition(ice_scope *scope, const ice_entry *entry, ice_error *err) {
@@ -198,8 +231,8 @@ static ice_status add_symbols(ice_scope *scope, ice_error *err) {
   for (int index = 0; index < ice_key_count(); index++) {
     const ice_key key = ice_key_at(index);
     if (!key.variable || key.kind == ICE_KEY_FIELD) continue;
-    if (key.quantity == ICE_YEAR_LENGTH) scope->year = scope->n_symbols;
-    if (strcmp(key.variable, "ice_density") == 0) scope->ice_density = scope->n_symbols;
+    if (key.quantity == ICE_YEAR_LENGTH) scope->year = scope->symbols.count;
+    if (strcmp(key.variable, "ice_density") == 0) scope->ice_density = scope->symbols.count;
     add_symbol(scope, key.variable, (ice_program){0},
                ice_scope_find(scope, index, NULL, ICE_PART_VALUE));
   }
@@ -226,17 +259,16 @@ ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entrie
   scope->rasters = rasters;
   add_defaults(&scope->defaults, err);
   add_symbols(scope, err);
-  for (int symbol = 0; symbol < scope->n_symbols && !err->status; symbol++)
+  for (int symbol = 0; symbol < scope->symbols.count && !err->status; symbol++)
     settle(scope, symbol, err);
-  if (!err->status) return scope;
+  if (!err->status && !ice_hiding_check(scope, given, err)) return scope;
   ice_scope_destroy(scope);
   return NULL;
 }
 
 void ice_scope_destroy(ice_scope *scope) {
   if (!scope) return;
-  for (int i = 0; i < scope->n_symbols; i++) free(scope->symbols[i].program.code);
-  free(scope->symbols);
+  ice_symbols_free(&scope->symbols);
   free((void *)scope->sources);
   ice_entries_free(&scope->defaults);
   free(scope);

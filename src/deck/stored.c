@@ -1,5 +1,10 @@
 #include "deck/stored.h"
 
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
 /* Leaves 0 if the file does not state it. */
 static void read_density(ice_scope *scope, const ice_entry *entry, double *density,
                          ice_error *err) {
@@ -19,6 +24,16 @@ static ice_front_rule front_rule(const ice_deck *deck, const ice_deck_entries *s
   return deck->stored.is_model ? ICE_FRONT_AT_LEVELSET : ICE_FRONT_AT_EDGE;
 }
 
+/* Takes from time.needs the keys that the deck gives. */
+static void meet_needs(ice_deck *deck) {
+  char *unmet = NULL, *rest = NULL;
+  if (!deck->time.needs) return;
+  for (char *key = strtok_r(deck->time.needs, ", ", &rest); key; key = strtok_r(NULL, ", ", &rest))
+    if (!ice_deck_sets(deck, key)) ice_text_list(&unmet, key);
+  free(deck->time.needs);
+  deck->time.needs = unmet;
+}
+
 ice_status ice_stored_read(ice_deck *deck, ice_scope *scope, const ice_deck_entries *stored,
                            ice_error *err) {
   const ice_entry *ice = ice_entries_under(stored, "constants.ice_density");
@@ -29,5 +44,6 @@ ice_status ice_stored_read(ice_deck *deck, ice_scope *scope, const ice_deck_entr
   deck->stored.is_model = ice && water && deck->stored.has_friction_law &&
                           ice_entries_under(stored, "grounding_line.friction");
   deck->front = front_rule(deck, stored);
+  meet_needs(deck);
   return err->status;
 }

@@ -17,4 +17,10 @@ ice_token ice_token_at(const char *text);
 
 bool ice_token_is(ice_token token, const char *spelling);
 
+/* Whether the text is one of YAML's words for true and false. */
+bool ice_text_is_boolean(const char *text, bool *value);
+
+/* Whether one of the text's tokens is that name. */
+bool ice_text_mentions(const char *text, const char *name);
+
 #endif

@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "deck/nearest.h"
 #include "deck/number.h"
+#include "deck/token.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 _Static_assert(sizeof(ice_method) == sizeof(int), "choices are stored as int");
 
@@ -82,9 +82,8 @@ static ice_status read_integer(ice_scope *scope, const ice_key *key, const ice_e
 
 static ice_status read_choice(const ice_key *key, const ice_entry *entry, void *member,
                               ice_error *err) {
-  const char *word = entry->text;
-  if (strcasecmp(word, "true") == 0) word = "on";
-  if (strcasecmp(word, "false") == 0) word = "off";
+  bool is_on = false;
+  const char *word = !ice_text_is_boolean(entry->text, &is_on) ? entry->text : is_on ? "on" : "off";
   ice_nearest nearest = {0};
   for (int index = 0; ice_key_choice(key, index).text[0]; index++) {
     const ice_phrase choice = ice_key_choice(key, index);

@@ -4,14 +4,15 @@
 #include "deck/expression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  const ice_symbol symbols[] = {{"x", ice_program_variable(0)},
-                                {"y", ice_program_variable(1)},
-                                {"slope", ice_program_number(0.5)}};
+  ice_symbols symbols = {0};
+  ice_symbols_add(&symbols, "x", ice_program_variable(0));
+  ice_symbols_add(&symbols, "y", ice_program_variable(1));
+  ice_symbols_add(&symbols, "slope", ice_program_number(0.5));
   const double points[][2] = {{3, -2}, {0, 0}, {NAN, INFINITY}};
   char *text = as_text(data, size);
   ice_program program;
   ice_error err = {0};
-  ice_expression_compile(text, symbols, ICE_COUNT(symbols), &program, &err);
+  ice_expression_compile(text, &symbols, &program, &err);
   require_success_or_refusal(&err);
   for (int i = 0; i < ICE_COUNT(points); i++) {
     volatile const double value = ice_program_run(&program, points[i]);
@@ -19,6 +20,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   free(program.code);
   free(text);
-  for (int i = 0; i < ICE_COUNT(symbols); i++) free(symbols[i].program.code);
+  ice_symbols_free(&symbols);
   return 0;
 }

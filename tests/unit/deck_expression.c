@@ -12,16 +12,17 @@
 
 /* The value at x = 3, y = -2. */
 static double evaluate(const char *text, ice_error *err) {
-  const ice_symbol symbols[] = {{"x", ice_program_variable(0)},
-                                {"y", ice_program_variable(1)},
-                                {"slope", ice_program_number(0.5)}};
+  ice_symbols symbols = {0};
+  ice_symbols_add(&symbols, "x", ice_program_variable(0));
+  ice_symbols_add(&symbols, "y", ice_program_variable(1));
+  ice_symbols_add(&symbols, "slope", ice_program_number(0.5));
   const double variables[] = {3, -2};
   ice_program program;
   keep_text_as_seed("expression", text);
-  ice_expression_compile(text, symbols, ICE_COUNT(symbols), &program, err);
+  ice_expression_compile(text, &symbols, &program, err);
   const double value = ice_program_run(&program, variables);
   free(program.code);
-  for (int i = 0; i < ICE_COUNT(symbols); i++) free(symbols[i].program.code);
+  ice_symbols_free(&symbols);
   return value;
 }
 

@@ -1,0 +1,110 @@
+#include "deck/hiding.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool reads(const ice_entry *entry, const char *name) {
+  const ice_key_kind kind = ice_key_at(entry->key).kind;
+  return !entry->replaced && entry->part <= ICE_PART_UPPER && kind != ICE_KEY_TEXT &&
+         kind != ICE_KEY_PATH && kind != ICE_KEY_VARIABLES && ice_text_mentions(entry->text, name);
+}
+
+static bool is_read_under(const ice_deck_entries *entries, const char *section, const char *name) {
+  for (const ice_entry *entry = entries->items; entry < entries->items + entries->count; entry++)
+    if ((!section || ice_path_within(ice_key_at(entry->key).name, section)) && reads(entry, name))
+      return true;
+  return false;
+}
+
+/* Whether a key reads the name, directly or through other definitions. `seen` has a flag for each
+ * entry. */
+static bool reaches(const ice_deck_entries *entries, const ice_entry *entry, const char *name,
+                    bool *seen) {
+  if (!entry || seen[entry - entries->items]) return false;
+  seen[entry - entries->items] = true;
+  if (reads(entry, name)) return true;
+  for (ice_token token = ice_token_at(entry->text); token.kind != ICE_TOKEN_END;
+       token = ice_token_at(token.end))
+    if (reaches(entries, ice_entries_definition(entries, token, ICE_PART_VALUE), name, seen))
+      return true;
+  return false;
+}
+
+static bool is_reached_from(const ice_deck_entries *entries, const char *section,
+                            const char *name) {
+  bool *seen = ice_alloc(entries->count, sizeof *seen), found = false;
+  for (const ice_entry *e = entries->items; e < entries->items + entries->count && !found; e++)
+    if (!e->replaced && e->part == ICE_PART_VALUE &&
+        ice_path_within(ice_key_at(e->key).name, section))
+      found = reaches(entries, e, name, seen);
+  free(seen);
+  return found;
+}
+
+static bool is_same_number(ice_scope *scope, const ice_entry *a, const ice_entry *b) {
+  if (!a || !b || a->part != ICE_PART_VALUE) return false;
+  ice_error reported_elsewhere = {0};
+  ice_formula first = {0}, second = {0};
+  if (!ice_scope_evaluate(scope, a, &first, &reported_elsewhere))
+    ice_scope_evaluate(scope, b, &second, &reported_elsewhere);
+  const bool are_numbers =
+      !reported_elsewhere.status && !first.program.code && !second.program.code;
+  free(first.program.code);
+  free(second.program.code);
+  return are_numbers && first.bare == second.bare;
+}
+
+/* The forcing and the laws are worked out again from the ice as it evolves. */
+static bool hides_evolving_field(const ice_deck_entries *entries, const char *name) {
+  static const char *const sections[] = {"forcing", "friction", "rheology"};
+  const ice_field_id id = ice_field_named(name);
+  const bool evolves = ice_field_is_state(id) && id != ICE_ICE_LEVELSET;
+  for (int i = 0; i < ICE_COUNT(sections) && evolves; i++)
+    if (is_reached_from(entries, sections[i], name)) return true;
+  return false;
+}
+
+static void check_key(ice_scope *scope, const ice_deck_entries *entries,
+                      const ice_entry *definition, int index, ice_error *err) {
+  const ice_key key = ice_key_at(index);
+  const char *name = definition->name;
+  if (ice_entries_under(entries, "time.end") && hides_evolving_field(entries, name)) {
+    ice_fail(err, ICE_BAD_INPUT,
+             "the forcing or a law reads this name, which would keep it from seeing the ice "
+             "evolve; rename the definition, and use the new name where its values are meant");
+    return;
+  }
+  if (is_reached_from(entries, key.name, name) ||
+      is_same_number(scope, definition, ice_scope_find(scope, index, NULL, ICE_PART_VALUE)))
+    return;
+  /* Data that are named after what they hold, such as a surface that only the bed is made of. */
+  const bool is_ingredient = key.kind == ICE_KEY_FIELD && !key.preset &&
+                             !ice_entries_under(entries, key.name) &&
+                             is_read_under(entries, NULL, name);
+  if (!is_ingredient)
+    ice_fail(err, ICE_BAD_INPUT,
+             "a definition does not set %s, and would only hide it from expressions; set that key, "
+             "or rename the definition",
+             key.name);
+}
+
+ice_status ice_hiding_check(ice_scope *scope, const ice_deck_entries *entries, ice_error *err) {
+  const bool has_time =
+      ice_entries_under(entries, "time.end") || ice_entries_under(entries, "time.start");
+  for (const ice_entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
+    if (!ice_entry_defines(entry)) continue;
+    if (strcmp(entry->name, "t") == 0 && (has_time || !is_read_under(entries, NULL, "t")))
+      ice_fail(err, ICE_BAD_INPUT,
+               "a definition does not set the time, and would only hide it from expressions; set "
+               "time.start, or rename the definition");
+    for (int index = 0; index < ice_key_count(); index++) {
+      const char *variable = ice_key_at(index).variable;
+      if (variable && strcmp(variable, entry->name) == 0)
+        check_key(scope, entries, entry, index, err);
+    }
+    if (err->status) return ice_entry_blame(entry, err);
+  }
+  return ICE_OK;
+}
