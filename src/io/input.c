@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "io/reader.h"
 
+#include <string.h>
+
 ice_status ice_mesh_check_counts(const ice_comm *comm, const char *path, ice_global n_nodes,
                                  ice_global n_faces, ice_error *err) {
   if (n_nodes < 3 || n_faces < 1)
@@ -93,8 +95,14 @@ ice_status ice_mesh_read_field(ice_variable_source source, ice_unit_basis basis,
                                ice_field_id id, ice_error *err) {
   ice_format format;
   if (ice_format_detect(mesh->comm, source.path, &format, err)) return err->status;
-  if (format == ICE_FORMAT_ISSM && !source.variable)
-    return ice_issm_read_record(source.path, source.step, mesh, id, err);
+  if (format == ICE_FORMAT_ISSM) {
+    const char *name = ice_field_table[id].name;
+    if (source.units || (source.variable && strcmp(source.variable, name) != 0))
+      return ice_fail(err, ICE_BAD_INPUT,
+                      "%s: an ISSM model gives only its own %s; leave out variable and units",
+                      source.path, name);
+    return ice_issm_read_record(source.path, source.has_step ? source.step : -1, mesh, id, err);
+  }
   if (format == ICE_FORMAT_CLASSIC_NETCDF) return refuse_classic(source.path, err);
   if (format != ICE_FORMAT_HDF5)
     return ice_fail(err, ICE_BAD_INPUT,

@@ -141,6 +141,17 @@ ice_series ice_issm_series(const ice_issm_field *field) {
   return (ice_series){.count = matrix->columns, .times = times, .holds = field->holds};
 }
 
+bool ice_issm_varies(const ice_issm_field *field) {
+  const ice_issm_matrix *matrix = &field->matrix;
+  for (int64_t row = 0; field->is_series && row < matrix->rows - 1; row++)
+    for (int64_t column = 1; column < matrix->columns; column++) {
+      const double first = ice_issm_entry(matrix, row, 0),
+                   later = ice_issm_entry(matrix, row, column);
+      if (first != later && !(isnan(first) && isnan(later))) return true;
+    }
+  return false;
+}
+
 static void choose_columns(const ice_issm_file *file, const char *name, bool may_hold,
                            ice_issm_field *field, ice_error *err) {
   const double in_2021 = ice_issm_number_or(file, "timestepping.interp_forcings", 1, err);

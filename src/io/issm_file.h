@@ -70,6 +70,9 @@ ice_issm_field ice_issm_field_named(const ice_issm_file *file, const char *name,
 /* The times of its columns; none unless it is a series. The caller frees them. */
 ice_series ice_issm_series(const ice_issm_field *field);
 
+/* Whether it is a series whose columns differ. */
+bool ice_issm_varies(const ice_issm_field *field);
+
 static inline double ice_issm_value(const ice_issm_field *field, ice_global index) {
   const int64_t row = field->location == ICE_UNIFORM ? 0 : index;
   return ice_between(field->bracket, ice_issm_entry(&field->matrix, row, field->bracket.earlier),

@@ -1,11 +1,13 @@
 /* From the records of an ISSM model to our mesh and fields. */
 #include "base/log.h"
+#include "base/text.h"
 #include "io/issm_settings.h"
 #include "io/issm_transient.h"
 #include "io/reader.h"
 #include "mesh/check.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Where one of our fields comes from. */
 typedef struct {
@@ -28,6 +30,8 @@ static const ice_issm_import forcing[] = {
     {"basalforcings.floatingice_melting_rate", ICE_BASAL_MELT, ICE_ISSM_AS_STORED},
     {"basalforcings.groundedice_melting_rate", ICE_GROUNDED_MELT, ICE_ISSM_AS_STORED},
     {"masstransport.spcthickness", ICE_FIXED_THICKNESS, ICE_ISSM_AS_STORED}};
+
+static bool is_mask(ice_field_id id) { return id == ICE_ICE_LEVELSET || id == ICE_OCEAN_LEVELSET; }
 
 static void require_shape(const ice_issm_file *file, const char *record, double rows,
                           int64_t columns, ice_error *err) {
@@ -119,6 +123,33 @@ static ice_status open_model(issm_model *model, const ice_comm *comm, const char
   return ice_agree(comm, err);
 }
 
+/* A field that is NaN throughout is not set. */
+static bool has_gaps(const ice_issm_field *field) {
+  const int64_t rows = field->matrix.rows - field->is_series;
+  int64_t n_nan = 0;
+  for (int64_t row = 0; row < rows; row++) n_nan += isnan(ice_issm_value(field, row)) != 0;
+  return n_nan > 0 && n_nan < rows;
+}
+
+/* Tells the files that are made from the model what a run in time would miss in them. */
+static void append_needs(char **deck, issm_model *model) {
+  char *needs = NULL;
+  ice_issm_list_unsupported(&needs, &model->file);
+  for (int i = 0; i < ICE_COUNT(forcing); i++) {
+    const ice_field_id id = forcing[i].id;
+    if (!ice_issm_prescribes(&model->file, id)) continue;
+    ice_error fault = {0};
+    add_source(model, forcing[i], true, &fault);
+    if (fault.status || (ice_field_is_source(id) && has_gaps(&model->sources[id].stored)))
+      ice_text_list(&needs, ice_field_table[id].key);
+  }
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if ((!ice_field_is_state(id) || is_mask(id)) && ice_issm_varies(&model->sources[id].stored))
+      ice_text_list(&needs, ice_field_table[id].key);
+  if (needs) ice_text_append(deck, "time.needs: %s\n", needs);
+  free(needs);
+}
+
 ice_status ice_issm_read_header(const ice_comm *comm, const char *path, ice_mesh_header *header,
                                 ice_error *err) {
   issm_model model;
@@ -131,6 +162,7 @@ ice_status ice_issm_read_header(const ice_comm *comm, const char *path, ice_mesh
     }
     header->start = ice_issm_start(&model.file);
     header->deck = ice_issm_deck(&model.file, err);
+    if (header->deck) append_needs(&header->deck, &model);
   }
   if (!ice_agree(comm, err)) ice_issm_warn(&model.file, comm);
   ice_issm_close(&model.file);
@@ -252,6 +284,12 @@ static void check_series(const issm_model *model, const ice_forcing_request *req
   for (const field_source *source = model->sources; source < model->sources + ICE_FIELDS;
        source++) {
     if (request->overrides(request->deck, ice_field_table[source->import.id].key)) continue;
+    const ice_field_id id = source->import.id;
+    if (is_mask(id) && ice_issm_varies(&source->stored))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: md.%s is a series, but a run in time cannot follow a mask; give it a single "
+               "column, or give %s in the deck",
+               model->file.path, source->import.record, ice_field_table[id].key);
     if (source->stored.matrix.columns > 1) ice_issm_check_series(&model->file, err);
     if (source->divisor.matrix.columns > 1)
       ice_issm_refuse(&model->file, "friction.p", "a series", "that in a run in time",
@@ -298,6 +336,7 @@ ice_status ice_issm_read_series(const ice_comm *comm, const char *path, ice_fiel
                                 ice_series *series, ice_error *err) {
   issm_model model;
   const field_source *source = open_source(&model, comm, path, id, err);
+  if (!err->status && ice_issm_varies(&source->stored)) ice_issm_check_series(&model.file, err);
   if (!err->status) *series = ice_issm_series(&source->stored);
   series->width = source->location == ICE_AT_FACES ? model.n_faces : model.n_nodes;
   series->by_root = source->import.conversion == ICE_ISSM_SQUARED;
@@ -305,15 +344,24 @@ ice_status ice_issm_read_series(const ice_comm *comm, const char *path, ice_fiel
   return err->status;
 }
 
+/* A negative record stands for the model's own start. */
 ice_status ice_issm_read_record(const char *path, int64_t record, ice_mesh *mesh, ice_field_id id,
                                 ice_error *err) {
   issm_model model;
   field_source *source = open_source(&model, mesh->comm, path, id, err);
-  if (record >= source->stored.matrix.columns)
+  if (model.n_nodes != mesh->nodes.total || model.n_faces != mesh->faces.total)
+    ice_fail(err, ICE_BAD_INPUT, "%s: its %s is for another mesh; name the model of this one", path,
+             ice_field_table[id].name);
+  else if (source->location == ICE_ABSENT || !ice_issm_prescribes(&model.file, id))
+    ice_fail(err, ICE_BAD_INPUT, "%s: it does not give %s; set that in the model or in the deck",
+             path, ice_field_table[id].key);
+  else if (record >= source->stored.matrix.columns)
     ice_fail(err, ICE_BAD_INPUT,
-             "%s: it has changed since the run began; leave it alone until the run ends", path);
+             "%s: md.%s has no step %" PRId64 "; steps count from 0, and the file must not change "
+             "until the run ends",
+             path, source->import.record, record);
   source->optional = false;
-  source->stored.bracket = (ice_bracket){record, record, 0};
+  if (record >= 0) source->stored.bracket = (ice_bracket){record, record, 0};
   if (!ice_agree(mesh->comm, err)) read_field(source, path, mesh, err);
   ice_issm_close(&model.file);
   return ice_agree(mesh->comm, err);

@@ -128,6 +128,20 @@ static void require_everywhere(const ice_issm_file *file, const ice_comm *comm, 
              file->path, record, row + 1, otherwise, isnan(safe) ? "NaN" : ice_exact(safe).text);
 }
 
+/* Until August 2020, Weertman's stress was C^(-1/m) U^(1/m). Files do not say when they were
+ * written, but for a mask that has been renamed since. Schoof's law is of that time too, and its
+ * convention then is not known. */
+static void check_vintage(const ice_issm_file *file, const ice_issm_law *law, ice_error *err) {
+  if ((law->number == 2 || law->number == 11) && !ice_issm_has(file, "mask.ocean_levelset") &&
+      ice_issm_has(file, "mask.groundedice_levelset"))
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: md.friction.law is %d, and md.mask.groundedice_levelset shows that an old ISSM "
+             "wrote this file, for which md.friction.C may mean something else%s; convert C to "
+             "today's convention, and marshall the model with a current ISSM",
+             file->path, law->number,
+             law->number == 2 ? " (until August 2020, the stress was C^(-1/m) U^(1/m))" : "");
+}
+
 ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *comm,
                                    ice_error *err) {
   for (int i = 0; i < ICE_COUNT(words); i++) {
@@ -142,6 +156,7 @@ ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *co
                     err);
 
   const ice_issm_law *law = ice_issm_law_of(file, err);
+  if (law) check_vintage(file, law, err);
   if (law && (law->number == 1 || law->number == 2 || law->number == 11))
     require_number(file, "friction.linearize", 0, "drag taken at vertices or centroids", err);
 

@@ -142,6 +142,25 @@ ice_status ice_issm_check_transient(const ice_issm_file *file, const ice_forcing
   return err->status;
 }
 
+void ice_issm_list_unsupported(char **list, const ice_issm_file *file) {
+  for (int i = 0; i < ICE_COUNT(settings); i++) {
+    ice_error unsupported = {0};
+    require(file, settings[i], &unsupported);
+    if (!unsupported.status) continue;
+    char *record = ice_text_format("md.%s", settings[i].record);
+    ice_text_list(list, settings[i].key ? settings[i].key : record);
+    free(record);
+  }
+  for (int i = 0; i < ICE_COUNT(translations); i++) {
+    ice_error unsupported = {0};
+    translations[i].read(file, translations[i].key, &unsupported);
+    if (unsupported.status) ice_text_list(list, translations[i].key);
+  }
+  ice_error unsupported = {0};
+  check_mass_transport(file, &unsupported);
+  if (unsupported.status) ice_text_list(list, "md.masstransport");
+}
+
 ice_status ice_issm_check_series(const ice_issm_file *file, ice_error *err) {
   require(file, (setting){"timestepping.average_forcing", 0, "means over a step", NULL}, err);
   require(file, (setting){"timestepping.cycle_forcing", 0, "series that repeat", NULL}, err);

@@ -13,6 +13,10 @@ ice_status ice_issm_check_transient(const ice_issm_file *file, const ice_forcing
 /* The same for the settings that bear on series alone. */
 ice_status ice_issm_check_series(const ice_issm_file *file, ice_error *err);
 
+/* Adds to a list those that ice_issm_check_transient() refuses: by the key that would override
+ * each, or else by its record. */
+void ice_issm_list_unsupported(char **list, const ice_issm_file *file);
+
 /* False for a field that one of ISSM's own models would work out, whatever its record holds. */
 bool ice_issm_prescribes(const ice_issm_file *file, ice_field_id id);
 

@@ -236,12 +236,14 @@ double *ice_series_read_source(const ice_problem *problem, const ice_condition *
   const ice_series series = ice_series_of_source(problem, source);
   double *values = sample(problem, source, ice_series_record(&series, entry),
                           &ice_field_table[id].quantity, &places, err);
-  for (const ice_global *v = nodes.at; v < nodes.at + nodes.count && !err->status; v++)
+  for (const ice_global *v = nodes.at; v < nodes.at + nodes.count && !err->status; v++) {
+    if (id == ICE_FIXED_THICKNESS) values[*v] = ice_field_round_up(values[*v], ICE_LENGTH, 0);
     if (!isfinite(values[*v]) || (id == ICE_FIXED_THICKNESS && values[*v] < 0))
       ice_fail(err, ICE_BAD_INPUT,
                "%s: %s is %s at x = %g, y = %g; it needs a value all along the boundary",
                source->origin, source->key, isfinite(values[*v]) ? "negative" : "not finite",
                mesh->x[*v], mesh->y[*v]);
+  }
   free(nodes.at);
   ice_agree(mesh->comm, err);
   name_record(&problem->deck, series, entry, err);
@@ -269,18 +271,20 @@ static const ice_quantity *quantity_of(const ice_deck *deck, int index) {
              : &ice_field_table[ICE_FIXED_VX].quantity;
 }
 
-/* An ISSM model's reader has already taken its state at its own start. */
-static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_format mesh_format,
-                               ice_series *series, ice_error *err) {
+/* Without a time of the deck's, an ISSM model is read at its own start. */
+static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_series *series,
+                               ice_error *err) {
   const ice_deck *deck = &problem->deck;
-  const ice_source *source = &deck->fields[id];
+  const ice_variable_source variable = variable_of(deck, id);
+  ice_format format;
+  if (ice_format_detect(problem->comm, variable.path, &format, err)) return err->status;
   bool has_labels = false;
   const bool is_by_date =
-      source->kind == ICE_SOURCE_FILE || mesh_format == ICE_FORMAT_HDF5
-          ? ice_variable_is_read_by_date(deck, id, variable_of(deck, id), &has_labels, err)
-          : mesh_format == ICE_FORMAT_ISSM && ice_deck_follows_time(deck, source);
+      format == ICE_FORMAT_HDF5
+          ? ice_variable_is_read_by_date(deck, id, variable, &has_labels, err)
+          : format == ICE_FORMAT_ISSM && (deck->time.evolves || ice_deck_sets(deck, "time.start"));
   if (ice_agree(problem->comm, err) || !is_by_date) return err->status;
-  ice_mesh_read_series(problem->comm, variable_of(deck, id), deck->year, id, series, err);
+  ice_mesh_read_series(problem->comm, variable, deck->year, id, series, err);
   series->holds |= has_labels;
   return err->status;
 }
@@ -313,7 +317,7 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
     if (source->raster.has_step || !is_in_use(deck, i)) continue;
     const bool on_mesh = i < ICE_FIELDS && mesh->fields[i].location != ICE_ABSENT;
     if (on_mesh)
-      find_on_mesh(problem, i, mesh_format, series, err);
+      find_on_mesh(problem, i, series, err);
     else if (source->kind == ICE_SOURCE_FILE)
       ice_rasters_read_series(deck, source, quantity_of(deck, i), mesh->comm, series, err);
     if (!err->status && series->is_yearly) repeat_over_run(deck, source, series, err);

@@ -91,6 +91,7 @@ static void end_model(FILE *file) {
 static void write_model_with(const char *name, int32_t value) {
   FILE *file = begin_model();
   put_integer(file, name, value);
+  put_uniform(file, "mask.ocean_levelset", 7);
   end_model(file);
 }
 
