@@ -8,6 +8,12 @@
 
 static ice_status refuse_name(const ice_condition *condition, const ice_mesh *mesh,
                               ice_error *err) {
+  if (condition->inherited)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: boundaries.%s: the file has this condition but not its edges, as happens "
+                    "when xarray saves it without its groups; copy the group 'boundaries' from "
+                    "the original, or give the boundary again with where: EXPRESSION",
+                    condition->origin, condition->name);
   if (mesh->n_boundaries == 0)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: boundaries.%s: the mesh names no boundaries; add them to its file, or "
@@ -29,9 +35,17 @@ static ice_status refuse_name(const ice_condition *condition, const ice_mesh *me
 }
 
 ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
-  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
-    if ((!c->where.kind || c->replaces_velocity) && !ice_mesh_boundary(mesh, c->name))
-      return refuse_name(c, mesh, err);
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++) {
+    if (c->where.kind) continue;
+    const ice_boundary *boundary = ice_mesh_boundary(mesh, c->name);
+    if (!boundary) return refuse_name(c, mesh, err);
+    /* In a result, a later boundary may have taken them all. */
+    if (boundary->count == 0 && !deck->stored.is_model)
+      return ice_fail(err, ICE_BAD_INPUT,
+                      "%s: boundaries.%s: the mesh's boundary has no edges, so nothing would obey "
+                      "this condition; check how they were chosen",
+                      c->origin, c->name);
+  }
   return ICE_OK;
 }
 
@@ -86,6 +100,35 @@ static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *r
   free(freed.at);
 }
 
+static void restore(ice_mesh *mesh, const ice_condition *c, int component) {
+  const ice_field *stored = &mesh->originals[ICE_FIXED_VX + component];
+  const ice_node_list list = ice_boundary_nodes(ice_mesh_boundary(mesh, c->name), mesh->nodes);
+  double *fixed = fixed_values(mesh, component);
+  for (const ice_global *v = list.at; v < list.at + list.count; v++)
+    if (!isnan(ice_field_at(stored, *v))) fixed[*v] = ice_field_at(stored, *v);
+  free(list.at);
+}
+
+ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  const uint64_t place = 1 << ICE_VARIABLE_X | 1 << ICE_VARIABLE_Y;
+  for (ice_field_id id = ICE_FIXED_VX; id <= ICE_FIXED_VY; id++) {
+    const ice_source *source = &deck->fields[id];
+    if (!mesh->originals[id].location || ice_source_reads(source, id)) continue;
+    const bool may_vary = source->kind == ICE_SOURCE_FILE || source->program.variables & ~place;
+    for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions;
+         c++) {
+      if (!c->inherited || c->type != ICE_VELOCITY) continue;
+      if (deck->time.evolves && may_vary)
+        return ice_fail(err, ICE_BAD_INPUT,
+                        "%s: %s would replace what the mesh file prescribes on the boundary %s; "
+                        "give that boundary again, or read %s in the expression",
+                        source->origin, ice_field_table[id].key, c->name, ice_field_table[id].name);
+      restore(mesh, c, (int)id - ICE_FIXED_VX);
+    }
+  }
+  return ICE_OK;
+}
+
 static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_condition *condition,
                             int component, ice_kept_rasters *kept, ice_error *err) {
   static const char *const names[] = {"vx", "vy", "thickness"};
@@ -102,6 +145,7 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   for (int64_t i = 0; i < list.count && !err->status; i++) {
     const ice_global v = list.at[i];
     fixed[v] = ice_formula_at(&formula, v);
+    if (component == 2) fixed[v] = ice_field_round_up(fixed[v], ICE_LENGTH, 0);
     if (!isfinite(fixed[v]) || (component == 2 && fixed[v] < 0))
       ice_fail(
           err, ICE_BAD_INPUT,
@@ -117,9 +161,17 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
 ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
                                     ice_error *err) {
   const ice_condition *end = deck->conditions + deck->n_conditions;
-  for (const ice_condition *c = deck->conditions; c < end; c++)
-    if (c->replaces_velocity) release(deck, mesh, c);
-  if (ice_where_choose(deck, mesh, err)) return err->status;
+  /* Of a stored boundary whose edges the file has lost, the new ones are all that is known. */
+  bool *is_lost = ice_alloc(deck->n_conditions, sizeof *is_lost);
+  for (int i = 0; i < deck->n_conditions; i++) {
+    const ice_condition *c = &deck->conditions[i];
+    is_lost[i] = c->replaces_velocity && !ice_mesh_boundary(mesh, c->name);
+    if (c->replaces_velocity && !is_lost[i]) release(deck, mesh, c);
+  }
+  ice_where_choose(deck, mesh, err);
+  for (int i = 0; i < deck->n_conditions && !err->status; i++)
+    if (is_lost[i]) release(deck, mesh, &deck->conditions[i]);
+  free(is_lost);
   for (const ice_condition *c = deck->conditions; c < end; c++)
     for (int component = 0; component < ICE_COUNT(c->fixed) && !err->status; component++)
       prescribe(deck, mesh, c, component, kept, err);

@@ -7,8 +7,12 @@
 #include "mesh/mesh.h"
 #include "model/rasters.h"
 
-/* Refuses a condition on a boundary that the mesh lacks. */
+/* Refuses a condition on a boundary that the mesh lacks, or that has no edges. */
 ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err);
+
+/* Where the deck's fixed.vx or fixed.vy has replaced the mesh file's, puts back the values of the
+ * boundaries that keep their stored condition. Those fields' `originals` hold them. */
+ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
 /* Collective. Makes the boundaries that have a `where`, and writes the values of all into the
  * fields fixed_vx, fixed_vy and fixed_thickness. Where two boundaries meet, the later one wins. */

@@ -1,10 +1,12 @@
 #include "model/fields.h"
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "io/raster.h"
 #include "mesh/check.h"
 #include "mesh/relocate.h"
+#include "model/conditions.h"
+#include "model/flotation.h"
+#include "model/follow.h"
 #include "model/formula.h"
 #include "model/geometry.h"
 #include "physics/friction.h"
@@ -17,11 +19,24 @@ static bool keeps_stored(const ice_source *source, ice_field_id id) {
          ice_source_reads(source, id);
 }
 
+/* Makes way for the deck's own field. The stored one is kept where it will be wanted: to tell
+ * what the deck changes, or for an expression that reads it at every step. */
+static void set_aside(const ice_deck *deck, ice_mesh *mesh, ice_field_id id) {
+  const bool is_wanted = ice_field_is_geometry(id) || id == ICE_FIXED_VX || id == ICE_FIXED_VY ||
+                         (deck->time.evolves && ice_source_reads(&deck->fields[id], id));
+  if (!is_wanted) ice_field_free(&mesh->fields[id]);
+  if (mesh->fields[id].location == ICE_ABSENT) return;
+  mesh->originals[id] = mesh->fields[id];
+  mesh->fields[id] = (ice_field){0};
+}
+
 /* A raster has to wait for the refined mesh, and leaves its field absent until then. */
 static ice_status read_unless_raster(const ice_source *source, ice_unit_basis basis, ice_mesh *mesh,
                                      ice_field_id id, ice_error *err) {
   bool is_raster = source->must_be_raster;
-  if (!is_raster)
+  ice_format format = ICE_FORMAT_HDF5;
+  if (!is_raster && !ice_format_detect(mesh->comm, source->file, &format, err) &&
+      format != ICE_FORMAT_ISSM)
     ice_raster_detect(mesh, source->file, source->variable, &source->raster, &is_raster, err);
   if (err->status || is_raster) return err->status;
   const ice_variable_source variable = {source->file, source->variable, source->units,
@@ -32,7 +47,7 @@ static ice_status read_unless_raster(const ice_source *source, ice_unit_basis ba
 ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
     const ice_source *source = &deck->fields[id];
-    if (!keeps_stored(source, id)) ice_field_free(&mesh->fields[id]);
+    if (!keeps_stored(source, id)) set_aside(deck, mesh, id);
     if (source->kind != ICE_SOURCE_NONE) mesh->derived[id] = false;
     if (source->kind == ICE_SOURCE_FILE)
       read_unless_raster(source, ice_deck_basis(deck), mesh, id, err);
@@ -40,29 +55,11 @@ ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err)
   return err->status;
 }
 
-static bool looks_like_gap(double value) {
-  for (int i = 0; i < ICE_USUAL_GAPS; i++)
-    if (fabs(value / ice_usual_gaps[i] - 1) < 1e-7) return true;
-  return isfinite(value) && fabs(value) >= 1e30;
-}
-
-static void warn_of_gaps(const ice_mesh *mesh, ice_field_id id, const char *file, double year) {
-  if (!mesh->fields[id].values || mesh->derived[id]) return;
-  const ice_range range = ice_mesh_range(mesh, &mesh->fields[id]);
-  const double unit = ice_unit_bare_factor(ice_field_table[id].quantity, year);
-  const double extreme = (looks_like_gap(range.least / unit) ? range.least : range.most) / unit;
-  if (looks_like_gap(extreme))
-    ice_warn("%s: %s has the value %g, which often marks missing data but is used as it is; if it "
-             "is a gap, give the variable that _FillValue",
-             file, ice_field_table[id].name, extreme);
-}
-
 ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
     const ice_source *source = &deck->fields[id];
     const char *file = source->kind == ICE_SOURCE_FILE ? source->file : deck->mesh.file;
-    if (!ice_source_reads(source, id) && !ice_mesh_check_field(mesh, id, file, deck->year, err))
-      warn_of_gaps(mesh, id, file, deck->year);
+    if (!ice_source_reads(source, id)) ice_mesh_check_field(mesh, id, file, deck->year, err);
     ice_mesh_compact_field(mesh, id);
   }
   return err->status;
@@ -107,10 +104,7 @@ static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
     double *values = ice_alloc(count, sizeof *values);
 #pragma omp parallel for
     for (ice_global i = 0; i < count; i++) values[i] = ice_formula_at(&formula, i);
-    if (d->deck->time.evolves && ice_source_reads(source, id))
-      d->mesh->originals[id] = d->mesh->fields[id];
-    else
-      ice_field_free(&d->mesh->fields[id]);
+    set_aside(d->deck, d->mesh, id);
     d->mesh->fields[id] = (ice_field){.location = location, .values = values};
     ice_mesh_check_field(d->mesh, id, source->file ? source->file : source->origin, d->deck->year,
                          err);
@@ -129,6 +123,14 @@ static ice_status derive(definitions *d, ice_field_id id, ice_error *err) {
   return ice_mesh_check_field(d->mesh, id, d->deck->path, d->deck->year, err);
 }
 
+static void put_in_place(const ice_mesh *mesh, ice_field_id id, ice_field *field) {
+  const ice_location needed_at = ice_field_table[id].needed_at;
+  if (!field->values || !needed_at || field->location == needed_at) return;
+  double *moved = ice_mesh_relocated(mesh, field);
+  ice_field_free(field);
+  *field = (ice_field){.location = needed_at, .values = moved};
+}
+
 static ice_status define(definitions *d, ice_field_id id, ice_error *err) {
   if (d->state[id] == DEFINED) return ICE_OK;
   d->state[id] = BEGUN;
@@ -142,15 +144,56 @@ static ice_status define(definitions *d, ice_field_id id, ice_error *err) {
   else if (field->location == ICE_ABSENT)
     *field = ice_field_uniform(source->number);
 
-  const ice_location needed_at = ice_field_table[id].needed_at;
-  if (field->values && needed_at && field->location != needed_at) {
-    double *moved = ice_mesh_relocated(d->mesh, field);
-    ice_field_free(field);
-    *field = (ice_field){.location = needed_at, .values = moved};
-  }
+  put_in_place(d->mesh, id, field);
   ice_mesh_compact_field(d->mesh, id);
   d->state[id] = DEFINED;
   return err->status;
+}
+
+/* A field that has been dropped waits to be derived. */
+static void find_given(definitions *d) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const bool is_there = d->mesh->fields[id].location != ICE_ABSENT;
+    d->given[id] = is_there || ice_geometry_is_given(d->deck, id);
+    if (!is_there) d->state[id] = WAITING;
+  }
+}
+
+/* The deck's expressions see the stored geometry, before any of it follows them. */
+static ice_status define_changes(definitions *d, bool *is_settled, ice_error *err) {
+  ice_mesh *mesh = d->mesh;
+  for (ice_field_id id = ICE_BED; id <= ICE_SEA_LEVEL; id++)
+    if (d->given[id] && define(d, id, err)) return err->status;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    if (!ice_field_is_geometry(id)) continue;
+    put_in_place(mesh, id, &mesh->fields[id]);
+    put_in_place(mesh, id, &mesh->originals[id]);
+    if (!d->given[id]) ice_field_free(&mesh->fields[id]); /* derived for one of them to read */
+  }
+  if (ice_geometry_follow(d->deck, mesh, is_settled, err)) return err->status;
+  find_given(d);
+  return ice_geometry_check_given(d->given, d->deck->path, err);
+}
+
+static ice_status define_geometry(definitions *d, ice_error *err) {
+  ice_mesh *mesh = d->mesh;
+  bool is_settled = false;
+  if (define_changes(d, &is_settled, err)) return err->status;
+  for (ice_field_id id = ICE_BED; id <= ICE_OCEAN_LEVELSET; id++)
+    if ((id <= ICE_SEA_LEVEL || d->given[id]) && define(d, id, err)) return err->status;
+  put_in_place(mesh, ICE_OCEAN_LEVELSET, &mesh->originals[ICE_OCEAN_LEVELSET]);
+
+  /* The bed with either the thickness or the surface leaves nothing to disagree. */
+  const bool may_disagree =
+      d->given[ICE_BASE] || (d->given[ICE_THICKNESS] && d->given[ICE_SURFACE]);
+  if (!may_disagree || ice_geometry_is_replaced(d->deck, mesh) ||
+      (is_settled && !ice_geometry_moves_grounding_line(d->deck, mesh)))
+    return ICE_OK;
+  if (!d->given[ICE_OCEAN_LEVELSET]) {
+    ice_field_free(&mesh->fields[ICE_OCEAN_LEVELSET]);
+    d->state[ICE_OCEAN_LEVELSET] = WAITING;
+  }
+  return ice_flotation_settle(d->deck, mesh, err);
 }
 
 static bool some_ice_is_grounded(const ice_mesh *mesh) {
@@ -180,14 +223,14 @@ static ice_status check_laws(const ice_deck *deck, const ice_mesh *mesh, ice_err
 ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
                              ice_error *err) {
   definitions d = {.deck = deck, .mesh = mesh, .kept = kept};
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    const ice_source_kind kind = deck->fields[id].kind;
-    d.given[id] = mesh->fields[id].location != ICE_ABSENT ||
-                  (kind != ICE_SOURCE_NONE && kind != ICE_SOURCE_DERIVED);
-  }
-  if (ice_geometry_check_given(d.given, deck->path, err)) return err->status;
+  find_given(&d);
+  if (define_geometry(&d, err)) return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (define(&d, id, err)) return err->status;
+  if (ice_conditions_restore(deck, mesh, err)) return err->status;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (!deck->time.evolves || !ice_source_reads(&deck->fields[id], id))
+      ice_field_free(&mesh->originals[id]);
   return check_laws(deck, mesh, err);
 }
 

@@ -1,9 +1,11 @@
 #include "model/geometry.h"
 
+#include "deck/keys.h"
 #include "model/formula.h"
 #include "physics/glacier.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static double difference(const ice_physics *physics, double upper, double lower, double sea_level) {
   (void)physics, (void)sea_level;
@@ -107,23 +109,31 @@ static double departure(const ice_mesh *mesh, const ice_physics *physics, ice_fi
   return most;
 }
 
-static bool changes_geometry(const ice_deck *deck) {
-  return ice_deck_sets(deck, "geometry") || ice_deck_sets(deck, "constants");
+static double stored_or_default(double stored, const char *key) {
+  return stored > 0 ? stored : strtod(ice_key_at(ice_key_named(key)).preset, NULL);
 }
 
-const char *ice_geometry_find_edit(const ice_deck *deck, const ice_mesh *mesh) {
-  if (changes_geometry(deck)) return NULL;
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (mesh->derived[id] && departure(mesh, &deck->physics, id) > ICE_SURVEY_PRECISION)
-      return ice_field_table[id].name;
-  return NULL;
+ice_physics ice_geometry_stored_physics(const ice_deck *deck) {
+  ice_physics physics = deck->physics;
+  physics.ice_density = stored_or_default(deck->stored.ice_density, "constants.ice_density");
+  physics.water_density = stored_or_default(deck->stored.water_density, "constants.water_density");
+  return physics;
 }
 
-void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh, bool is_edited) {
-  if (!changes_geometry(deck) && !deck->mesh.refine && !is_edited) return;
+void ice_geometry_drop_derived(const ice_deck *deck, ice_mesh *mesh) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (mesh->derived[id] && !ice_source_reads(&deck->fields[id], id)) {
       ice_field_free(&mesh->fields[id]);
       mesh->derived[id] = false;
     }
+}
+
+const char *ice_geometry_drop_outdated(const ice_deck *deck, ice_mesh *mesh) {
+  const ice_physics physics = ice_geometry_stored_physics(deck);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (mesh->derived[id] && departure(mesh, &physics, id) > ICE_SURVEY_PRECISION) {
+      ice_geometry_drop_derived(deck, mesh);
+      return ice_field_table[id].name;
+    }
+  return NULL;
 }

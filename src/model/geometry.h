@@ -14,13 +14,31 @@ typedef struct {
   double (*rule)(const ice_physics *physics, double first, double second, double sea_level);
 } ice_derivation;
 
-/* Collective. The name of a stored field that is marked as derived, but does not follow from the
- * other stored ones. NULL if there is none, or if the deck changes the geometry anyway. */
-const char *ice_geometry_find_edit(const ice_deck *deck, const ice_mesh *mesh);
+/* Bed, thickness, base, surface, sea level and the ocean level set, which flotation ties. */
+static inline bool ice_field_is_geometry(ice_field_id id) {
+  return id <= ICE_SEA_LEVEL || id == ICE_OCEAN_LEVELSET;
+}
 
-/* Drops the fields that an earlier run derived, if this deck or an edit of the file changes what
- * they followed from. One that the deck's own expression for it reads is kept. */
-void ice_geometry_drop_stale(const ice_deck *deck, ice_mesh *mesh, bool is_edited);
+/* Whether the deck itself has a value for the field, other than auto. */
+static inline bool ice_geometry_is_given(const ice_deck *deck, ice_field_id id) {
+  const ice_source_kind kind = deck->fields[id].kind;
+  return kind != ICE_SOURCE_NONE && kind != ICE_SOURCE_DERIVED;
+}
+
+/* Whether the run itself puts the ice afloat or on the bed, before its first solve. */
+static inline bool ice_geometry_is_replaced(const ice_deck *deck, const ice_mesh *mesh) {
+  return deck->time.evolves && deck->grounding_line_moves && mesh->fields[ICE_BED].location;
+}
+
+/* The deck's physics, with the densities of the mesh file, or else the default ones. */
+ice_physics ice_geometry_stored_physics(const ice_deck *deck);
+
+/* Drops the fields that are marked as derived, but for one that its own expression reads. */
+void ice_geometry_drop_derived(const ice_deck *deck, ice_mesh *mesh);
+
+/* Collective. Does that if an edit of the mesh file has left one of them behind, and returns its
+ * name; or else NULL. */
+const char *ice_geometry_drop_outdated(const ice_deck *deck, ice_mesh *mesh);
 
 /* Refuses a set of given fields from which the rest cannot be derived. */
 ice_status ice_geometry_check_given(const bool given[ICE_FIELDS], const char *source,

@@ -6,13 +6,13 @@
 #include "mesh/rectangle.h"
 #include "mesh/refine.h"
 #include "model/conditions.h"
-#include "model/doubts.h"
 #include "model/earlier_run.h"
 #include "model/fields.h"
 #include "model/formula.h"
 #include "model/geometry.h"
 #include "model/mask.h"
 #include "model/rasters.h"
+#include "model/sanity.h"
 #include "model/series.h"
 #include "model/start_from.h"
 #include "model/where.h"
@@ -80,10 +80,11 @@ static ice_status check_slips(const ice_deck *deck, const ice_mesh_header *heade
     const ice_field_info *info = &ice_field_table[id];
     const char *slip = header->slips[id].text;
     if (*slip && !ice_deck_sets(deck, info->key) && !reads_variable(deck, slip))
-      ice_fail(err, ICE_BAD_INPUT,
-               "%s: the variable '%s' is no field; did you mean '%s'? Rename or remove it, or give %s "
-               "in the deck",
-               deck->mesh.file, slip, info->name, info->key);
+      ice_fail(
+          err, ICE_BAD_INPUT,
+          "%s: the variable '%s' is no field; did you mean '%s'? Rename or remove it, or give %s "
+          "in the deck",
+          deck->mesh.file, slip, info->name, info->key);
   }
   return err->status;
 }
@@ -108,7 +109,8 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
   free(mesh_file);
   if (!err->status && !ice_earlier_run_open(problem, &header, err) &&
       !adopt_start(&problem->deck, header.start, err) &&
-      !ice_deck_resolve(&problem->deck, header.deck, err) && !check_slips(&problem->deck, &header, err))
+      !ice_deck_resolve(&problem->deck, header.deck, err) &&
+      !check_slips(&problem->deck, &header, err))
     check_densities(&problem->deck, err);
   if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
     ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
@@ -153,8 +155,7 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   ice_mesh *mesh = &problem->mesh;
   if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
   mesh->time = deck->time.start;
-  problem->outdated = ice_geometry_find_edit(deck, mesh);
-  ice_geometry_drop_stale(deck, mesh, problem->outdated != NULL);
+  problem->outdated = ice_geometry_drop_outdated(deck, mesh);
   if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err) ||
       ice_series_find(problem, err) || ice_earlier_run_check_start(problem, err) ||
       ice_fields_check_stored(deck, mesh, err))
@@ -181,7 +182,7 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
   ice_kept_rasters kept = {0};
   if (!err->status && !ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
       !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
-    ice_warn_of_doubts(problem);
+    ice_sanity_check(problem, err);
   if (has_state && !err->status) ice_start_from_apply(problem, &state);
   note_stored_defaults(&problem->deck, &problem->mesh);
   ice_kept_rasters_free(&kept);

@@ -90,10 +90,10 @@ def test_expression_reads_its_own_stored_field_and_the_rest_follows(stored, refi
 
 
 def test_expression_reads_its_own_field_where_that_was_derived(stored):
-    done = icestream("convert", stored, "out.nc", sets={"geometry.surface": "surface + 10"})
-    assert "grounded ice lies up to 10 m above the bed" in done.stderr
-    assert read("out.nc", "surface") == pytest.approx(read(stored, "surface") + 10)
-    assert read("out.nc", "base") == pytest.approx(read(stored, "base") + 10)
+    field = convert(stored, "out.nc", {"geometry.surface": "surface + 10"})
+    surface = read(stored, "surface") + 10
+    assert field("surface") == pytest.approx(surface)
+    assert field("thickness") == pytest.approx(np.minimum(surface + 500, 10 * (surface - 20)))
 
 
 def test_new_constants_change_what_was_derived(stored):

@@ -1,41 +1,46 @@
-"""Input that can be solved, but was probably not meant, draws one warning."""
+"""Slips are refused. A setting that merely has no effect draws one warning."""
 
 import h5py
 import numpy as np
 import pytest
-from support import icestream, read
+from support import grid, icestream, read, write_mesh
 
 
 @pytest.mark.parametrize(
     ("sets", "message"),
     [
-        ({"friction.coulomb": 0.5}, "friction.coulomb has no effect"),
+        ({"friction.coulomb": 0.5}, "friction.coulomb has no effect with the default law"),
         ({"friction.pressure_exponent": 1}, "friction.pressure_exponent has no effect"),
         ({"friction.effective_pressure": 1e5}, "friction.effective_pressure has no effect"),
         ({"friction.pressure_limit": 0.1}, "friction.pressure_limit has no effect"),
-        (
-            {"friction.law": "regularized_coulomb_pressure", "friction.coefficient": 1e6},
-            "friction.coefficient has no effect",
-        ),
-        ({"friction.exponent": "1 / 3"}, "did you mean 3?"),
+        ({"friction.exponent": "1 / 3"}, "its inverse; give 3"),
         ({"define.inflow": 500}, "no expression uses define.inflow"),
         ({"rheology.hardness": 2.4e-24}, "far softer than ice"),
         ({"rheology.hardness": 6e5}, "far softer than ice"),
         ({"mesh.rectangle": "{x: [0, 100], y: [0, 20], spacing: 2}"}, "spans only 100 m"),
-        ({"geometry.thickness": 0}, "no ice, since the thickness is 0"),
         ({"geometry.ice_levelset": 1}, "no ice, since geometry.ice_levelset"),
-        ({"geometry.base": -350, "geometry.surface": 60}, "differs from thickness by up to 10 m"),
-        ({"geometry.base": -2030}, "up to 30 m below the bed"),
+    ],
+)
+def test_slip_is_refused(shelf, refusal, sets, message):
+    assert message in refusal("check", shelf, sets=sets)
+
+
+@pytest.mark.parametrize(
+    ("sets", "message"),
+    [
+        ({"friction.law": "weertman", "friction.coulomb": 0.5}, "friction.coulomb has no effect"),
         (
-            {"geometry.bed": -100, "geometry.surface": 320, "friction.coefficient": 1e6},
-            "grounded ice lies up to 20 m above the bed",
+            {"friction.law": "regularized_coulomb_pressure", "friction.coefficient": 1e6},
+            "friction.coefficient has no effect",
         ),
+        ({"geometry.thickness": 0}, "no ice, since the thickness is 0"),
+        ({"boundaries.end": "{where: x > 99999, type: front}"}, "east has no edges left"),
         ({"forcing.basal_melt": 1}, "no use of forcing.basal_melt; add time.end"),
         ({"time.start": 2000, "output.every": 1}, "no use of time.start, output.every; add"),
         ({"time.max_step": 1}, "no use of time.max_step"),
     ],
 )
-def test_doubtful_input_draws_a_warning(shelf, sets, message):
+def test_idle_setting_draws_a_warning(shelf, sets, message):
     (line,) = icestream("check", shelf, sets=sets).stderr.splitlines()
     assert line.startswith("warning: shelf.yaml: ")
     assert message in line
@@ -54,42 +59,29 @@ def test_doubtful_input_draws_a_warning(shelf, sets, message):
         {"time.start": 2000, "boundaries.west.vx": "t / 10"},
         {"rheology.glen_exponent": 1, "rheology.hardness": 1e14},
         {"rheology.glen_exponent": 4, "rheology.hardness": 3e7},
+        {"rheology.hardness": "6e5 Pa s^(1/3)"},
+        {"friction.exponent": 0.5, "friction.coefficient": "1e15 Pa (m/s)^-2"},
     ],
 )
 def test_ordinary_input_draws_none(shelf, sets):
     assert icestream("check", shelf, sets=sets).stderr == ""
 
 
-def test_fixed_velocity_that_drops_an_inherited_condition_draws_a_warning(shelf):
+@pytest.mark.parametrize("refine", [0, 1])
+def test_fixed_velocity_leaves_an_inherited_condition_in_force(shelf, refusal, refine):
     icestream("convert", shelf, "mesh.nc")
-    done = icestream("check", "mesh.nc", sets={"fixed.vx": "x == 50e3 ? 0 : nan"})
-    assert "replaces what the mesh file prescribes on the boundary west" in done.stderr
-    assert icestream("check", "mesh.nc", sets={"fixed.vx": "x == 50e3 ? 0 : fixed_vx"}).stderr == ""
+    sets = {"fixed.vx": "x == 50e3 ? 0 : nan", "mesh.refine": refine}
+    assert icestream("convert", "mesh.nc", "a.nc", sets=sets).stderr == ""
+    icestream("convert", shelf, "b.nc", sets=sets)
+    np.testing.assert_allclose(read("a.nc", "fixed_vx"), read("b.nc", "fixed_vx"))
+    varying = {"fixed.vx": "x == 50e3 ? t : nan", "time.end": 1}
+    assert "prescribes on the boundary west" in refusal("check", "mesh.nc", sets=varying)
 
 
 def test_stored_forcing_draws_no_warning(shelf):
     assert icestream("convert", shelf, "a.nc", sets={"forcing.basal_melt": 1}).stderr == ""
     icestream("convert", "a.nc", "b.nc", sets={"time.end": 5, "output.every": 1})
     assert icestream("check", "b.nc").stderr == ""
-
-
-@pytest.mark.parametrize(
-    ("sets", "names"),
-    [
-        ({"forcing.basal_melt": "t > 5 ? 20 : 0"}, "basal_melt"),
-        ({"forcing.basal_melt": "-base / 99", "boundaries.west.vx": "t"}, "basal_melt, fixed_vx"),
-    ],
-)
-def test_forcing_that_a_mesh_cannot_hold_draws_a_warning(shelf, sets, names):
-    done = icestream("convert", shelf, "mesh.nc", sets=sets | {"time.end": 10})
-    assert f"mesh.nc: it holds only the first values of {names};" in done.stderr
-
-
-def test_run_from_a_result_that_could_mean_to_go_on_draws_a_warning(shelf):
-    icestream("run", shelf, "-o", "a.nc", sets={"time.start": 2000, "time.end": 2002})
-    assert "the state of year 2002;" in icestream("check", "a.nc", sets={"time.end": 2010}).stderr
-    assert icestream("check", "a.nc", sets={"time.start": 0, "time.end": 2010}).stderr == ""
-    assert icestream("check", "a.nc", sets={"time.end": 100}).stderr == ""
 
 
 def test_derived_fields_follow_an_edit_of_the_mesh_with_a_warning(shelf):
@@ -110,18 +102,8 @@ def test_derived_field_that_is_edited_and_unmarked_is_kept(shelf):
     assert set(read("b.nc", "ocean_levelset")) == {-1}
 
 
-@pytest.mark.parametrize(("name", "gap"), [("bed", -9999), ("bed", -3.4e38), ("vx", -32768)])
-def test_undeclared_gap_in_a_stored_field_draws_a_warning(shelf, name, gap):
-    with h5py.File("field.h5", "w") as file:
-        file[name] = np.where(np.arange(51 * 11) == 7, gap, -2000)
-    key = {"bed": "geometry.bed", "vx": "initial.vx"}[name]
-    done = icestream("check", shelf, sets={key: "{file: field.h5}"})
-    assert f"field.h5: {name} has the value {gap:g}," in done.stderr
-
-
-def test_condition_on_a_boundary_without_edges_draws_a_warning(shelf):
-    icestream("convert", shelf, "a.nc")
-    with h5py.File("a.nc", "r+") as file:
-        file["boundaries/inlet"] = np.zeros((0, 2), int)
-    done = icestream("check", "a.nc", sets={"boundaries.inlet": "{type: velocity, vx: 1}"})
-    assert "boundary inlet has no edges" in done.stderr
+def test_condition_on_a_boundary_without_edges_is_refused(refusal):
+    fields = {"bed": -2000, "thickness": 400, "hardness": 2e8}
+    write_mesh("a.h5", grid() | fields | {"boundaries/inlet": np.zeros((0, 2), int)})
+    sets = {"boundaries.inlet": "{type: velocity, vx: 1}"}
+    assert "inlet: the mesh's boundary has no edges" in refusal("check", "a.h5", sets=sets)

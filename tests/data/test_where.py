@@ -53,7 +53,9 @@ def test_they_act_as_named_ones_do_on_any_ranks(chosen, shelf):
 def test_edges_are_judged_at_their_middles_after_refinement(chosen, where, refine, length):
     write_mesh("x.h5", {"x": [0, 50e3, 100e3], "y": [0, 20e3], "v": [[0, 50e3, 100e3]] * 2})
     sets = {"mesh.refine": refine, "geometry.thickness": "400 - x / 1000"}
-    sets |= {"boundaries.sea.where": where, "define.survey": "{file: x.h5, variable: v}"}
+    sets |= {"boundaries.sea.where": where}
+    if "survey" in where:
+        sets["define.survey"] = "{file: x.h5, variable: v}"
     icestream("convert", chosen, "out.nc", ranks=2, sets=sets)
     assert boundary_length("out.nc", "sea") == pytest.approx(length)
 

@@ -189,7 +189,9 @@ def test_a_boundary_follows_a_series_that_covers_only_it(shelf, sets):
     values = np.array([300.0, 400, 200, 350])
     write_series(np.where(X < 5e3, 1, np.nan) * np.ones_like(plane()), values)
     ((name, value),) = sets.items()
-    more = {f"boundaries.west.{name}": value, "define.a": source(), "output.every": 0.5}
+    more = {f"boundaries.west.{name}": value, "output.every": 0.5}
+    if value == "a":
+        more["define.a"] = source()
     run = evolve_file(shelf, SPAN | more, ranks=2)
     expected, at_inflow = np.interp(run.year, YEARS, values), getattr(run, name)[:, run.x == 0]
     assert at_inflow.shape == (11, 11)

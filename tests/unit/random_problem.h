@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "deck/keys.h"
+#include "model/geometry.h"
 #include "model/simulation.h"
 #include "physics/friction.h"
 
@@ -138,9 +139,17 @@ static inline void random_problem(ice_problem *problem, random_recipe recipe) {
   random_velocities(&problem->mesh, &seed);
   /* A surface as rough as the base would let the load drown out the other terms. */
   random_field(&problem->mesh, ICE_SURFACE, ICE_AT_NODES, 100, 150, &seed);
-  const bool was_muted = ice_log_mute(true); /* of its warning that the three disagree */
+  /* The kernels must cope with any geometry, so the rough one is kept from the checks. */
+  ice_field *fields = problem->mesh.fields;
+  const ice_field base = fields[ICE_BASE], surface = fields[ICE_SURFACE];
+  fields[ICE_BASE] = fields[ICE_SURFACE] = (ice_field){0};
+  fields[ICE_BED] = ice_field_uniform(0);
+  problem->deck.stored.is_model = true;
   ice_problem_load_fields(problem, &err);
-  ice_log_mute(was_muted);
+  ice_geometry_drop_derived(&problem->deck, &problem->mesh);
+  ice_field_free(&fields[ICE_BED]);
+  fields[ICE_BASE] = base;
+  fields[ICE_SURFACE] = surface;
   if (err.status) fail_msg("%s", err.message);
 }
 
