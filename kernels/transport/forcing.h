@@ -44,8 +44,9 @@ typedef struct {
   double unit;      /* of the result */
   double *out;
 
-  int number;   /* by which a signal names it */
-  double least; /* that the field may be */
+  int number;      /* by which a signal names it */
+  double least;    /* that the field may be */
+  double rounding; /* by which it may fall short of a least value of 0 */
   bool allows_nan;
   ice_signals *signals;
 } ice_evaluation;
@@ -65,7 +66,8 @@ ICE_POINTWISE void ice_evaluate_at(const ice_evaluation *job, ice_local i) {
   for (int k = 0; k < job->n_inputs; k++)
     variables[job->inputs[k].variable] =
         ice_input_at(&job->inputs[k], job->triangles, i) / job->inputs[k].unit;
-  const double value = ice_program_run(&job->program, variables) * job->unit;
+  double value = ice_program_run(&job->program, variables) * job->unit;
+  if (job->least == 0 && value < 0 && value >= -job->rounding) value = 0;
   if (isnan(value) ? job->allows_nan : isfinite(value) && value >= job->least)
     job->out[i] = value;
   else

@@ -175,19 +175,17 @@ static ice_status read_value(reader *in, const char *parent, place at, const yam
 }
 
 static ice_status check_pair(reader *in, place at, const yaml_node_t *mapping,
-                             const yaml_node_pair_t *pair) {
+                             const yaml_node_pair_t *pair, ice_names *lines) {
   const char *name = text_of(node_at(in, pair->key));
   if (!*name) return refuse(in, at, "a key is missing, or is not plain text; write 'key: value'");
   if (strcmp(name, "<<") == 0)
     return refuse(in, at, "YAML's merge key is not supported; write the keys out");
-  for (const yaml_node_pair_t *earlier = mapping->data.mapping.pairs.start; earlier < pair;
-       earlier++) {
-    const yaml_node_t *other = node_at(in, earlier->key);
-    if (strcmp(name, text_of(other)) == 0)
-      return ice_fail(in->err, ICE_BAD_INPUT,
-                      "%s: %.300s: it is already set on line %zu; keep one of the two", at.origin,
-                      at.path, other->start_mark.line + 1);
-  }
+  const int earlier = ice_names_find(lines, name, strlen(name));
+  if (earlier >= 0)
+    return ice_fail(in->err, ICE_BAD_INPUT,
+                    "%s: %.300s: it is already set on line %d; keep one of the two", at.origin,
+                    at.path, earlier + 1);
+  ice_names_set(lines, name, (int)node_at(in, pair->key)->start_mark.line);
   const yaml_node_pair_t *next = pair + 1;
   if (mapping->data.mapping.style != YAML_FLOW_MAPPING_STYLE ||
       next == mapping->data.mapping.pairs.top)
@@ -196,6 +194,7 @@ static ice_status check_pair(reader *in, place at, const yaml_node_t *mapping,
 }
 
 static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping) {
+  ice_names lines = {0}; /* on which each key stands */
   for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
        pair < mapping->data.mapping.pairs.top && !in->err->status; pair++) {
     const yaml_node_t *key = node_at(in, pair->key);
@@ -204,11 +203,12 @@ static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping)
     in->text_read += strlen(path);
     if (++in->keys_read > MOST_KEYS || in->text_read > MOST_TEXT)
       refuse(in, inner, "the deck grows past 10,000 keys or 2 MiB; use fewer aliases");
-    else if (in->stored || !check_pair(in, inner, mapping, pair))
+    else if (in->stored || !check_pair(in, inner, mapping, pair, &lines))
       read_value(in, at.path, inner, node_at(in, pair->value));
     free(inner.origin);
     free(path);
   }
+  ice_names_free(&lines);
   return in->err->status;
 }
 

@@ -135,6 +135,7 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
   const ice_places places = {&mesh, forcing->changes->location[id], .only = list.at,
                              .count = list.count};
 
+  const double largest = ice_mesh_range(&mesh, &forcing->problem->mesh.fields[id]).most;
   ice_formula formula;
   if (!ice_formula_bind(&formula, source, info->quantity, &places, &forcing->problem->deck, err)) {
     const bool is_signed = info->rule == ICE_FINITE || info->rule == ICE_FINITE_OR_NAN;
@@ -148,6 +149,7 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
                        .least = is_signed                    ? -INFINITY
                                 : info->rule == ICE_POSITIVE ? DBL_MIN
                                                              : 0,
+                       .rounding = ice_field_rounding(info->quantity, largest),
                        .allows_nan = ice_rule_allows_nan(info->rule) && !condition}};
     for (int i = 0; i < formula.n_inputs; i++)
       task.evaluation.inputs[i] = input_for(forcing, id, condition, source, &formula.inputs[i]);

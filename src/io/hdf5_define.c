@@ -274,11 +274,20 @@ static void write_boundary(const skeleton *to, const ice_boundary *boundary, hid
   free(name);
 }
 
+/* A dimension lists all that use it, and HDF5 rewrites that list for each. So many boundaries get
+ * several dimensions for the ends of their edges. */
 static void write_boundaries(const skeleton *to, const ice_mesh *mesh) {
-  const hid_t ends = create_dimension(to, "edge_end", 2);
-  H5Gclose(create_group(to, "boundaries"));
-  for (int i = 0; i < mesh->n_boundaries; i++) write_boundary(to, &mesh->boundaries[i], ends);
-  H5Dclose(ends);
+  enum { SHARERS = 500 };
+  for (int first = 0; first < mesh->n_boundaries; first += SHARERS) {
+    char *name =
+        first ? ice_text_format("edge_end_%d", first / SHARERS) : ice_text_copy("edge_end");
+    const hid_t ends = create_dimension(to, name, 2);
+    if (first == 0) H5Gclose(create_group(to, "boundaries"));
+    for (int i = first; i < ice_min(first + SHARERS, mesh->n_boundaries); i++)
+      write_boundary(to, &mesh->boundaries[i], ends);
+    H5Dclose(ends);
+    free(name);
+  }
 }
 
 static void write_history(const skeleton *to, const ice_history *history) {

@@ -136,6 +136,20 @@ static void read_boundary(const ice_hdf5_file *file, const char *name, double st
   free(place);
 }
 
+typedef struct {
+  const ice_hdf5_file *file;
+  double start_index;
+  ice_mesh *mesh;
+  ice_error *err;
+} boundary_reader;
+
+static herr_t visit_boundary(hid_t group, const char *name, const H5L_info_t *link, void *context) {
+  (void)group, (void)link;
+  const boundary_reader *in = context;
+  read_boundary(in->file, name, in->start_index, in->mesh, in->err);
+  return in->err->status != ICE_OK;
+}
+
 /* The boundaries count from where the triangles do, unless they say otherwise. */
 static void read_connectivity(const ice_hdf5_file *file, ice_mesh *mesh, ice_error *err) {
   ice_variable table;
@@ -147,11 +161,12 @@ static void read_connectivity(const ice_hdf5_file *file, ice_mesh *mesh, ice_err
   H5G_info_t group = {0};
   H5Gget_info_by_name(file->id, "boundaries", &group, H5P_DEFAULT);
   ice_mesh_check_boundary_count(file->path, (int64_t)group.nlinks, err);
-  char *name = NULL;
-  for (int64_t i = 0; !err->status && (name = ice_hdf5_member(file, "boundaries", i)); i++) {
-    read_boundary(file, name, start_index, mesh, err);
-    free(name);
-  }
+  /* In the order in which they were made, if the file keeps that. */
+  static const H5_index_t orders[] = {H5_INDEX_CRT_ORDER, H5_INDEX_NAME};
+  boundary_reader in = {file, start_index, mesh, err};
+  for (int i = 0; i < ICE_COUNT(orders) && !err->status && !mesh->n_boundaries; i++)
+    H5Literate_by_name(file->id, "boundaries", orders[i], H5_ITER_INC, NULL, visit_boundary, &in,
+                       H5P_DEFAULT);
 }
 
 static void read_projection(const ice_hdf5_file *file, ice_mesh *mesh) {

@@ -177,7 +177,7 @@ ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice
   ice_dataset_close(&dataset);
 #pragma omp parallel for
   for (ice_global i = 0; i < count; i++)
-    values[i] = ice_unpack(&packing, values[i]) * variable->to_si;
+    if (!isinf(values[i])) values[i] = ice_unpack(&packing, values[i]) * variable->to_si;
   return ICE_OK;
 }
 

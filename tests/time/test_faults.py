@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from evolving import STREAM, evolve
-from support import attribute, grid, write_mesh
+from support import attribute, grid, icestream, read, write_mesh
 
 BAND = {"forcing.basal_melt": "abs(x - 60e3) < 7e3 ? 400 : 0", "time.end": 4, "output.every": 0.5}
 
@@ -149,3 +149,9 @@ def test_a_shelf_that_runs_aground_needs_friction(shelf_in_time):
     run = shelf_in_time(sets, status=3)
     assert "year 2.5: some ice is now grounded" in run.log
     assert "friction.coefficient" in run.log
+
+
+def test_forcing_below_zero_by_rounding_is_zero(shelf):
+    sets = {"time.end": 1, "friction.coefficient": "1e6 * (1 - t) - 1e-9"}
+    icestream("run", shelf, "-o", "out.nc", sets=sets)
+    assert read("out.nc", "friction_coefficient").max() == 0

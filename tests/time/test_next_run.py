@@ -26,7 +26,7 @@ def assert_same_end(run, whole):
     "sets",
     [
         {},  # its melt follows the thickness
-        {"define": "{a: 2 * b, b: t / 10, unused: 1}", SNOW: "a", "output.fields": "[]"},
+        {"define": "{a: 2 * b, b: t / 10}", SNOW: "a", "output.fields": "[]"},
         {"friction.coefficient": "2e6 * (1 + t / 40)", "geometry.sea_level": "t / 2"},
         {"boundaries.west": "{type: velocity, vx: 5 * t, vy: 0, thickness: 700 + t}"},
     ],
