@@ -44,7 +44,8 @@ void ice_arguments_free(ice_arguments *arguments);
 static inline ice_request ice_arguments_request(const ice_arguments *arguments) {
   return (ice_request){.input = arguments->operands[0],
                        .sets = (const char *const *)arguments->sets,
-                       .n_sets = arguments->n_sets};
+                       .n_sets = arguments->n_sets,
+                       .restart = arguments->restart};
 }
 
 #endif

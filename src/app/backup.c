@@ -43,14 +43,18 @@ static void make(ice_backup *backup, bool needs_copy, ice_error *err) {
     free(backup->name);
     backup->name = NULL;
   } else {
-    ice_say("Keeping the earlier %s as %s", backup->path, backup->name);
+    ice_say("Keeping the earlier %s as %s while this run goes on", backup->path, backup->name);
   }
   naming_free(&names);
 }
 
+static bool has_same_deck(const ice_inventory *a, const ice_inventory *b) {
+  return strcmp(a->deck ? a->deck : "", b->deck ? b->deck : "") == 0;
+}
+
 static bool holds_all_of(const ice_inventory *result, const ice_inventory *kept) {
   bool holds = result->is_in_time && kept->is_in_time && result->fingerprint == kept->fingerprint &&
-               strcmp(result->deck ? result->deck : "", kept->deck ? kept->deck : "") == 0;
+               has_same_deck(result, kept);
   for (int64_t i = 0; i < kept->count && holds; i++)
     holds = ice_inventory_has_step(result, kept->times[i], kept->volumes[i], 1e-14);
   return holds;
@@ -148,8 +152,13 @@ void ice_backups_settle(ice_backups *backups, bool has_reached_end) {
   const bool replaces = has_reached_end && !backups->restart &&
                         (result.is_in_time || !old_result->is_in_time) &&
                         !(old_result->is_in_time && is_ahead(old_result, &result));
-  const bool went_with_it = old_checkpoint->fingerprint == checkpoint.fingerprint ||
-                            old_checkpoint->fingerprint == old_result->fingerprint;
+  /* Only that of a single solve has a fingerprint of all its data. An .outbin has no deck. */
+  const bool went_with_it =
+      old_result->kind == ICE_OUTBIN_FILE && old_result->is_in_time
+          ? old_checkpoint->fingerprint == old_result->fingerprint &&
+                ice_inventory_last_time(old_checkpoint) == ice_inventory_last_time(old_result)
+          : has_same_deck(old_checkpoint, old_result) ||
+                (!result.is_in_time && old_checkpoint->fingerprint == checkpoint.fingerprint);
   settle(&backups->checkpoint, replaces && went_with_it && !is_ahead(old_checkpoint, &checkpoint));
   if (!replaces) remove_repeats(backups->result.path, &result);
   settle(&backups->result, replaces);

@@ -161,7 +161,7 @@ static void keep_last_state(job *j, ice_error *err) {
   if (ice_record_failure(&j->record, &unwritten))
     *err = unwritten;
   else
-    ice_say("Wrote %s, which ends with an unconverged state", j->paths.result);
+    ice_say("Wrote %s, which ends with the state that was reached", j->paths.result);
   end_phase(j, ICE_PHASE_WRITE);
 }
 

@@ -61,7 +61,9 @@ static ice_status add_own_condition(ice_deck *deck, ice_scope *scope, const ice_
                                 : "");
   ice_condition *condition = add_condition(deck, scope, type, err);
   condition->replaces_velocity = stored_type && strcmp(stored_type->text, "velocity") == 0;
-  return err->status ? err->status : check_velocity(condition, err);
+  if (err->status || ice_deck_inherits(deck, "boundaries.NAME.type", mention->name))
+    return err->status; /* the mesh file has what is left out */
+  return check_velocity(condition, err);
 }
 
 ice_status ice_conditions_read(ice_deck *deck, ice_scope *scope, const ice_deck_entries *stored,

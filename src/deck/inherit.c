@@ -70,21 +70,26 @@ static void add_source(const heir *h, int key, const char *name, const char *fie
 static const char *const boundary_values[] = {"boundaries.NAME.vx", "boundaries.NAME.vy",
                                               "boundaries.NAME.thickness"};
 
-/* Those that the deck names are its own. Returns whether any boundary had a value for the field. */
-static bool add_boundaries(const heir *h, ice_field_id id) {
-  if (id < ICE_FIXED_VX || id > ICE_FIXED_THICKNESS) return false;
-  const int key = ice_key_named(boundary_values[id - ICE_FIXED_VX]);
-  const int type = ice_key_named("boundaries.NAME.type");
-  bool any = false;
+static bool has_values_for(const heir *h, ice_field_id id, const ice_entry *type) {
+  return id >= ICE_FIXED_VX && id <= ICE_FIXED_THICKNESS &&
+         type->key == ice_key_named("boundaries.NAME.type") &&
+         has_source(&h->earlier, ice_key_named(boundary_values[id - ICE_FIXED_VX]), type->name);
+}
+
+/* The deck's own boundaries replace those of the same name. Returns how many had the field. */
+static int add_boundaries(const heir *h, ice_field_id id, int *n_added) {
+  int count = 0;
   for (const ice_entry *e = h->earlier.items; e < h->earlier.items + h->earlier.count; e++) {
-    if (e->key != type || !has_source(&h->earlier, key, e->name)) continue;
-    any = true;
-    if (has_source(h->deck->entries, type, e->name) || has_source(h->to, type, e->name)) continue;
-    add(h, *e, ice_field_table[id].name);
-    for (int i = 0; i < ICE_COUNT(boundary_values); i++)
-      add_source(h, ice_key_named(boundary_values[i]), e->name, ice_field_table[id].name);
+    if (!has_values_for(h, id, e)) continue;
+    count++;
+    const ice_entry *named = ice_entries_first_named(h->deck->entries, "boundaries", e->name);
+    if (named && named->layer != h->deck->inherited_layer) continue;
+    if (!has_source(h->to, e->key, e->name)) add(h, *e, ice_field_table[id].name);
+    add_source(h, ice_key_named(boundary_values[id - ICE_FIXED_VX]), e->name,
+               ice_field_table[id].name);
+    ++*n_added;
   }
-  return any;
+  return count;
 }
 
 static const char *earlier_text(const heir *h, const char *key) {
@@ -112,15 +117,16 @@ static bool add_series_of_mesh(const heir *h, ice_field_id id) {
 static ice_forced_by inherit(const heir *h, ice_field_id id, ice_forced_by was) {
   const ice_field_info *info = &ice_field_table[id];
   const int key = ice_key_named(info->key);
-  const bool has_boundaries = add_boundaries(h, id);
   if (has_source(h->deck->entries, key, NULL)) return ICE_NOT_FORCED;
+  int n_added = 0;
+  const bool has_boundaries = add_boundaries(h, id, &n_added) > 0;
   const bool has_own = has_source(&h->earlier, key, NULL) &&
                        (has_boundaries || !is_number(earlier_text(h, info->key)));
   const bool by_mesh = was == ICE_FORCED_BY_MESH || (!has_own && !has_boundaries);
   if (was == ICE_FORCING_LOST || (by_mesh && (has_own || !add_series_of_mesh(h, id))))
     return ICE_FORCING_LOST;
   if (has_own) add_source(h, key, NULL, info->name);
-  return ICE_FORCED_BY_DECK;
+  return by_mesh || has_own || n_added ? ICE_FORCED_BY_DECK : ICE_NOT_FORCED;
 }
 
 ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, ice_error *err) {

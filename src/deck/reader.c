@@ -15,7 +15,7 @@ enum { MOST_KEYS = 10000, MOST_TEXT = 2 << 20 };
 typedef struct {
   ice_yaml_text text;
   int folder_length;           /* of the start of text.name that goes before relative paths */
-  bool stored, takes_all;      /* of stored settings, only the inherited keys are taken otherwise */
+  bool takes_all;              /* of stored settings, only the inherited keys are taken otherwise */
   size_t keys_read, text_read; /* with aliases written out */
   yaml_document_t document;
   ice_deck_entries *entries;
@@ -137,7 +137,7 @@ static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping)
 
 static ice_status read_key(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
   const ice_key key = ice_key_at(entry.key);
-  if (in->stored && !in->takes_all && !key.inherited) return ICE_OK;
+  if (in->text.is_stored && !in->takes_all && !key.inherited) return ICE_OK;
   if (key.kind == ICE_KEY_INTERVAL) return add_interval(in, at, entry, node);
   if (key.kind == ICE_KEY_REALS || key.kind == ICE_KEY_VARIABLES)
     return add_list(in, at, entry, node);
@@ -165,8 +165,8 @@ static ice_status read_value(reader *in, const char *parent, place at, const yam
   if (ice_path_to_entry(at.path, &entry)) {
     read_key(in, at, entry, node);
   } else if (is_boundary || ice_path_is_section(at.path)) {
-    if (!in->stored || node->type == YAML_MAPPING_NODE) read_section(in, at, node);
-  } else if (!in->stored) {
+    if (!in->text.is_stored || node->type == YAML_MAPPING_NODE) read_section(in, at, node);
+  } else if (!in->text.is_stored) {
     ice_path_refuse(at.path, in->err);
     ice_error_prefix(in->err, "%s: ", at.origin);
   }
@@ -201,9 +201,10 @@ static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping)
     char *path = ice_text_format("%s%s%s", at.path, *at.path ? "." : "", text_of(key));
     const place inner = {path, ice_yaml_origin(&in->text, key->start_mark.line)};
     in->text_read += strlen(path);
-    if (++in->keys_read > MOST_KEYS || in->text_read > MOST_TEXT)
+    const size_t allowance = in->text.is_stored ? ICE_STORED_ALLOWANCE : 1;
+    if (++in->keys_read > allowance * MOST_KEYS || in->text_read > allowance * MOST_TEXT)
       refuse(in, inner, "the deck grows past 10,000 keys or 2 MiB; use fewer aliases");
-    else if (in->stored || !check_pair(in, inner, mapping, pair, &lines))
+    else if (in->text.is_stored || !check_pair(in, inner, mapping, pair, &lines))
       read_value(in, at.path, inner, node_at(in, pair->value));
     free(inner.origin);
     free(path);
@@ -231,7 +232,7 @@ static ice_status read_yaml(reader *in, const char *path) {
 ice_status ice_entries_read(ice_deck_entries *entries, const char *path, const char *bytes,
                             size_t length, ice_error *err) {
   const char *slash = strrchr(path, '/');
-  reader in = {.text = {path, true, bytes, length},
+  reader in = {.text = {path, true, bytes, length, false},
                .folder_length = slash ? (int)(slash - path) + 1 : 0,
                .entries = entries,
                .err = err};
@@ -242,8 +243,7 @@ ice_status ice_entries_read(ice_deck_entries *entries, const char *path, const c
 static ice_status read_stored(ice_deck_entries *entries, const char *mesh_path, const char *yaml,
                               bool takes_all, ice_error *err) {
   char *name = ice_text_format("%s (stored settings)", mesh_path);
-  reader in = {.text = {name, true, yaml, strlen(yaml)},
-               .stored = true,
+  reader in = {.text = {name, true, yaml, strlen(yaml), true},
                .takes_all = takes_all,
                .entries = entries,
                .err = err};
@@ -275,7 +275,8 @@ ice_status ice_entries_read_assignment(ice_deck_entries *entries, const char *as
   const char *equals = strchr(assignment, '=');
   char *path = trimmed(assignment, equals ? equals : assignment);
   char *value = trimmed(equals ? equals + 1 : assignment, assignment + strlen(assignment));
-  reader in = {.text = {origin, false, value, strlen(value)}, .entries = entries, .err = err};
+  reader in = {
+      .text = {origin, false, value, strlen(value), false}, .entries = entries, .err = err};
   entries->layer++;
   if (!*path) {
     ice_fail(err, ICE_BAD_INPUT, "--set: '%.300s' is no assignment; write KEY=VALUE", assignment);

@@ -92,7 +92,7 @@ static ice_status check_event(const ice_yaml_text *text, const yaml_event_t *eve
   if (seen->depth > MOST_DEPTH)
     return refuse(text, line, "the nesting is too deep, at over 32 levels", "check the brackets",
                   err);
-  if (++seen->events > MOST_EVENTS)
+  if (++seen->events > (text->is_stored ? ICE_STORED_ALLOWANCE : 1) * MOST_EVENTS)
     return refuse(text, line, "this is too long for a deck, at over 10,000 keys and values",
                   "keep data in an HDF5 file", err);
   if (type != YAML_SCALAR_EVENT) return ICE_OK;

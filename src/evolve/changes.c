@@ -16,14 +16,6 @@ static bool reads_t(const ice_source *source) {
   return source->program.variables >> ICE_VARIABLE_T & 1;
 }
 
-static bool reads_time(const ice_problem *problem, const ice_source *source) {
-  for (int i = 0; i < ICE_MOST_RASTERS; i++)
-    if (ice_source_reads_raster(source, i) &&
-        ice_series_of_variable(problem, ICE_VARIABLE_RASTER + i).count > 1)
-      return true;
-  return reads_t(source);
-}
-
 typedef struct {
   ice_changes *changes;
   const ice_problem *problem;
@@ -35,13 +27,10 @@ static void visit(search *s, ice_field_id id) {
   s->visited[id] = true;
   ice_changes *changes = s->changes;
   const ice_problem *problem = s->problem;
-  bool by_time = ice_series_of_variable(problem, ICE_VARIABLE_FIELD + (int)id).count > 1;
-  bool by_state = false, reads_faces = false;
+  bool by_time = false, by_state = false, reads_faces = false;
   const ice_source *source = NULL;
   for (int i = 0; (source = ice_source_setting(&problem->deck, id, i)); i++) {
-    by_time |= reads_time(problem, source);
-    by_time |=
-        i > 0 && source->kind == ICE_SOURCE_FILE && ice_series_of_source(problem, source).count > 1;
+    by_time |= ice_source_follows_time(problem, source);
     changes->reads_t |= reads_t(source);
     for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
       if (!ice_source_reads(source, input)) continue;
@@ -102,6 +91,8 @@ void ice_changes_mark_forced(ice_problem *problem) {
   visit_all(&changes, problem);
   for (int k = 0; k < changes.n_forced; k++) {
     const ice_field_id id = changes.forced[k];
+    /* A law that a single solve works out from the ice is a calibration, and stays as it is. */
+    if (!deck->time.evolves && !ice_field_is_source(id)) continue;
     const bool is_in_mesh = deck->fields[id].kind != ICE_SOURCE_FILE &&
                             ice_series_of_variable(problem, ICE_VARIABLE_FIELD + (int)id).count > 1;
     deck->forced_by[id] = is_in_mesh ? ICE_FORCED_BY_MESH : ICE_FORCED_BY_DECK;
@@ -122,7 +113,7 @@ ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ic
                     "%s: geometry.ice_levelset reads t, but the front that it sets is fixed; to "
                     "move a front, melt the ice beyond it",
                     mask->origin);
-  if (reads_time(problem, mask) || ice_series_is_dated(problem, ICE_ICE_LEVELSET))
+  if (ice_source_follows_time(problem, mask) || ice_series_is_dated(problem, ICE_ICE_LEVELSET))
     ice_warn("%s: geometry.ice_levelset reads a series, but the front stays where that puts it at "
              "the start",
              deck->path);

@@ -122,7 +122,6 @@ static ice_status go_on_solving(ice_evolution *evolution, ice_error *err) {
   evolution->sheet.velocity = sim->solve.velocity;
   evolution->is_solving = sim->solve.outcome == ICE_ITERATING;
   if (err->status || evolution->is_solving) return err->status;
-  evolution->has_gained = true;
   end_stand_in(sim, err);
   return err->status;
 }
@@ -191,6 +190,7 @@ ice_status ice_evolution_begin(ice_evolution *evolution, ice_error *err) {
   evolution->sheet.is_first = true;
   evolution->first_volume = ice_evolution_total(evolution, ICE_VOLUME, err);
   if (!err->status) update_velocity(evolution, true, err);
+  evolution->has_gained = !evolution->is_solving;
   close_books(evolution, err);
   return err->status;
 }
@@ -204,6 +204,21 @@ ice_status ice_evolution_resume(ice_evolution *evolution, ice_error *err) {
   if (evolution->is_solving && !err->status) find_scale(evolution, err);
   close_books(evolution, err);
   return err->status;
+}
+
+ice_status ice_evolution_check_velocity(ice_evolution *evolution, ice_error *err) {
+  ice_simulation *sim = evolution->sim;
+  double residual = 0;
+  if (evolution->is_solving || find_scale(evolution, err) ||
+      ice_system_residual(&sim->system, sim->solve.velocity, &residual, NULL, err))
+    return err->status;
+  const double rounding = 1e-10;
+  if (residual / sim->solve.scale <= 10 * sim->solve.residual + rounding) return ICE_OK;
+  evolution->is_solving = true;
+  evolution->earlier_iterations = (double)sim->solve.iterations;
+  if (evolution->written[0].elapsed == evolution->now.elapsed)
+    evolution->written[0] = evolution->written[1];
+  return ice_simulation_use(sim, sim->solver, err);
 }
 
 /* The longest step that is stable, and that follows the forcing [s]. */
@@ -331,12 +346,12 @@ ice_status ice_evolution_advance(ice_evolution *evolution, double until, ice_err
   ice_simulation *sim = evolution->sim;
   const double clock_at_zero = ice_clock() - sim->solve_seconds;
   sim->in_time = true;
-  const bool may_go_back = evolution->has_gained;
   const stretch_start start = note_start(evolution);
-  if (!take_stretch(evolution, until, clock_at_zero, err) && may_go_back)
+  if (!take_stretch(evolution, until, clock_at_zero, err) && evolution->has_gained)
     go_back(evolution, &start, err);
   else
     close_books(evolution, err);
+  evolution->has_gained = true;
   ice_system_release(&sim->system, start.thickness);
   ice_system_release(&sim->system, start.velocity);
   ice_system_release(&sim->system, start.before);

@@ -27,7 +27,7 @@ typedef struct {
 
   bool is_solving;           /* for the velocity of the present thickness */
   double earlier_iterations; /* those of the run before that solve */
-  bool has_gained;           /* whether this process has finished a solve */
+  bool has_gained;           /* whether this process has the first solve or a stretch behind it */
 } ice_evolution;
 
 /* In place of ice_simulation_plan(). Free both even if this fails, the evolution first. */
@@ -43,6 +43,10 @@ ice_status ice_evolution_begin(ice_evolution *evolution, ice_error *err);
 
 /* or this brings the equations into line with a state that has been restored. */
 ice_status ice_evolution_resume(ice_evolution *evolution, ice_error *err);
+
+/* After that. A series may have gained a record that begins just now, and so have changed the
+ * equations. Then the solve of the present is under way again. */
+ice_status ice_evolution_check_velocity(ice_evolution *evolution, ice_error *err);
 
 /* Finishes the solve that is under way; or else takes a stretch of steps, and none beyond `until`,
  * which is counted from the start [s]. Nothing that the solver has learnt outlives a stretch, so a

@@ -59,7 +59,8 @@ static ice_status act_on_file(ice_record *record, const ice_output *output, acti
                      .diagnostics = diagnostics,
                      .n_diagnostics = ICE_DIAGNOSTICS,
                      .fingerprint = record->fingerprint,
-                     .starts_anew = record->starts_anew};
+                     .starts_anew = record->starts_anew,
+                     .ends_soundly = record->ends_soundly};
   memcpy(steps.varies, evolution->changes.varies, sizeof steps.varies);
   if (ice_diagnose(evolution, diagnostics, err) ||
       (!record->is_begun && ice_steps_begin(&steps, output, record->next, err)))
@@ -100,11 +101,12 @@ static void step_back(ice_record *record) {
     evolution->written[0] = evolution->written[1];
 }
 
-/* A run that fails just after an output replaces that step, so that times still ascend. */
+/* A run that fails just after an output writes that step again, so that times still ascend. */
 ice_status ice_record_failure(ice_record *record, ice_error *err) {
   const ice_evolution *evolution = record->evolution;
-  if (record->next > 0 && evolution->now.elapsed == evolution->written[0].elapsed)
-    step_back(record);
+  record->ends_soundly =
+      record->next > 0 && evolution->now.elapsed == evolution->written[0].elapsed;
+  if (record->ends_soundly) step_back(record);
   return write_state(record, ADD_LAST_STEP, err);
 }
 
@@ -126,12 +128,14 @@ ice_status ice_record_restore(ice_record *record, const char *checkpoint, ice_er
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this checkpoint is of year %.8g, which is after time.end; make that later",
                     checkpoint, ice_evolution_year(evolution));
+  if (ice_evolution_resume(evolution, err) || ice_evolution_check_velocity(evolution, err))
+    return err->status;
   /* The step of the present is still due if its velocity is not known yet. */
   while (record->next < record->count &&
          (evolution->is_solving ? record->times[record->next] < now - rounding
                                 : record->times[record->next] <= now + rounding))
     record->next++;
-  return ice_evolution_resume(evolution, err);
+  return ICE_OK;
 }
 
 ice_status ice_record_go_on(ice_record *record, bool is_own, ice_error *err) {

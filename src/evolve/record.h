@@ -12,6 +12,7 @@ typedef struct {
   uint64_t fingerprint; /* of the problem and its forcing */
   bool is_begun;        /* whether the file is in place */
   bool starts_anew;     /* whether a restart leaves out the steps that the file has */
+  bool ends_soundly;    /* see ice_steps */
 } ice_record;
 
 /* Of an evolution that has been started. Free it even if it is never written. */

@@ -8,10 +8,11 @@
 /* Signatures that are closer than this are of the same data. */
 #define ICE_SIGNATURE_PRECISION 1e-12
 
-/* Sums of values with random weights, and of their sizes. So that of a blend is the blend of two.
+/* Sums with random weights: of values, of their sizes, and of gaps. So that of a blend is the blend
+ * of two.
  */
 typedef struct {
-  double sum, size;
+  double sum, size, gaps;
 } ice_checksum;
 
 /* Collective. Of a field of the mesh, or of its square roots. */
@@ -20,6 +21,7 @@ ice_checksum ice_checksum_of(const ice_mesh *mesh, ice_field field, bool by_root
 static inline void ice_checksum_add(ice_checksum *total, double weight, ice_checksum term) {
   total->sum += weight * term.sum;
   total->size += weight * term.size;
+  total->gaps += weight * term.gaps;
 }
 
 /* It changes by about the relative change of the data, whatever their unit. So the signatures of

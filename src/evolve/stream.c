@@ -101,7 +101,7 @@ static void add_entry(ice_checksum *total, double weight, ice_stream *stream,
 ice_checksum ice_stream_checksum(ice_stream *stream, const ice_problem *problem, double elapsed,
                                  ice_error *err) {
   const ice_series *series = &stream->series;
-  ice_checksum total = {0, 0};
+  ice_checksum total = {0};
   for (double from = 0; from < elapsed;) {
     const double to = ice_stream_next_time(stream, problem, from, elapsed);
     const int64_t later = first_later(stream, problem, from), earlier = ice_max(later - 1, 0);

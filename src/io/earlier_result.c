@@ -37,7 +37,7 @@ ice_status ice_result_find_step(const ice_comm *comm, const char *path, double *
                                                 : "none; name one");
   if (!err->status && !ice_hdf5_open(&file, path, 1, err) &&
       !find_step(&result, file.year, path, year, step, err)) {
-    if (isnan(*year) && result.count < file.n_steps)
+    if (isnan(*year) && ice_hdf5_is_unfinished(&file))
       ice_fail(err, ICE_BAD_INPUT,
                "%s: its run has not reached its end; finish it with --restart, or set "
                "start_from.year to a step that it has, such as %.10g",

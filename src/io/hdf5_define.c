@@ -175,6 +175,7 @@ static void define_steps(const skeleton *to, const ice_steps *steps) {
   const hid_t done = create_over_time(to, ICE_STEP_DONE, H5T_NATIVE_INT8, 0);
   put_text(to, done, "long_name", "1 if the step has been written, else 0");
   put(to, done, "fingerprint", H5T_NATIVE_UINT64, &steps->fingerprint);
+  if (steps->ends_soundly) put_int(to, to->file, "last_step_converged", 1);
   H5Dclose(done);
   for (int i = 0; i < steps->n_diagnostics; i++) {
     const ice_diagnostic *diagnostic = &steps->diagnostics[i];

@@ -93,6 +93,11 @@ void ice_hdf5_close(ice_hdf5_file *file) {
   file->id = H5I_INVALID_HID;
 }
 
+bool ice_hdf5_is_unfinished(const ice_hdf5_file *file) {
+  return file->n_done < file->n_steps ||
+         (file->n_steps && ice_hdf5_get_number(file->id, "converged", 1) == 0);
+}
+
 /* Where in the file a name leads. The caller frees it. */
 static char *path_to(const ice_hdf5_file *file, const char *name) {
   if (!file->n_done || H5Lexists(file->id, name, H5P_DEFAULT) > 0) return ice_text_copy(name);

@@ -40,6 +40,9 @@ typedef struct {
 ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice_error *err);
 void ice_hdf5_close(ice_hdf5_file *file);
 
+/* Whether it is the result of a run in time that has stopped, has failed or still goes on. */
+bool ice_hdf5_is_unfinished(const ice_hdf5_file *file);
+
 /* This and ice_hdf5_open_dataset also look among the latest fields of a run in time. */
 bool ice_hdf5_has(const ice_hdf5_file *file, const char *name);
 

@@ -83,8 +83,7 @@ static void check_whole(const ice_hdf5_file *file, const char *deck, ice_error *
 
 static void read_own_run(const ice_hdf5_file *file, ice_mesh_header *header, ice_error *err) {
   if (H5Aexists(file->id, "format_version") <= 0 || !ice_hdf5_has(file, "year")) return;
-  header->is_unfinished = file->n_done < file->n_steps ||
-                          (file->n_steps && ice_hdf5_get_number(file->id, "converged", 1) == 0);
+  header->is_unfinished = ice_hdf5_is_unfinished(file);
   ice_variable years;
   if (!ice_variable_open(&years, file, "year", err) && years.length > 0) {
     ice_variable_read_raw(&years, 0, 1, &header->first_year, err);

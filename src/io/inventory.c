@@ -46,7 +46,8 @@ static void take_hdf5(ice_inventory *inventory, const ice_hdf5_file *file) {
 
   /* The totals are written before the step's mark, so a failed step counts only once it is cut. */
   const int64_t written = inventory->is_in_time ? file->n_done : 1;
-  const bool has_failed = !is_checkpoint && converged == 0 && file->n_done == file->n_steps;
+  const bool has_failed = !is_checkpoint && converged == 0 && file->n_done == file->n_steps &&
+                          H5Aexists(file->id, "last_step_converged") <= 0;
   make_room(inventory, written);
   read_list(file, "year", inventory->count, inventory->times);
   read_list(file, "ice_volume", inventory->count, inventory->volumes);
@@ -96,6 +97,8 @@ ice_status ice_inventory_take(ice_inventory *inventory, const char *path, ice_er
     inventory->kind = ICE_SUMMARY_FILE;
   }
   ice_mapping_close(&file);
+  for (int64_t i = 0; i < inventory->n_written; i++)
+    inventory->most_volume = fmax(inventory->most_volume, inventory->volumes[i]);
   return err->status;
 }
 
@@ -122,5 +125,5 @@ bool ice_inventory_has_step(const ice_inventory *inventory, double time, double 
       high = middle;
   }
   return low < inventory->n_written && inventory->times[low] <= time + rounding &&
-         fabs(inventory->volumes[low] - volume) <= tolerance * fmax(volume, inventory->volumes[0]);
+         fabs(inventory->volumes[low] - volume) <= tolerance * fmax(volume, inventory->most_volume);
 }

@@ -23,6 +23,7 @@ typedef struct {
   int64_t count;        /* of those, all but the last one of a run that failed */
   double *times;        /* [s] */
   double *volumes;      /* of the ice [m^3]; NaN unless it is in time */
+  double most_volume;
 } ice_inventory;
 
 /* Fails for an HDF5 file that cannot be read, which then counts as foreign. Free it even so. */
@@ -32,7 +33,7 @@ void ice_inventory_free(ice_inventory *inventory);
 /* The time of its last finished state [s], or minus infinity. */
 double ice_inventory_last_time(const ice_inventory *inventory);
 
-/* Whether it has a step at this time, with this volume to within a relative tolerance. */
+/* Whether it has a step at this time, with this volume to within a share of its greatest. */
 bool ice_inventory_has_step(const ice_inventory *inventory, double time, double volume,
                             double tolerance);
 

@@ -131,8 +131,16 @@ static bool has_gaps(const ice_issm_field *field) {
   return n_nan > 0 && n_nan < rows;
 }
 
+static bool has_effect(ice_field_id id, const ice_issm_field *field) {
+  for (int64_t row = 0; row < field->matrix.rows - field->is_series; row++) {
+    const double value = ice_issm_value(field, row);
+    if (!isnan(value) && (value != 0 || !ice_field_is_source(id))) return true;
+  }
+  return false;
+}
+
 /* Tells the files that are made from the model what a run in time would miss in them. */
-static void append_needs(char **deck, issm_model *model) {
+static void append_needs(ice_mesh_header *header, issm_model *model) {
   char *needs = NULL;
   ice_issm_list_unsupported(&needs, &model->file);
   for (int i = 0; i < ICE_COUNT(forcing); i++) {
@@ -142,11 +150,13 @@ static void append_needs(char **deck, issm_model *model) {
     add_source(model, forcing[i], true, &fault);
     if (fault.status || (ice_field_is_source(id) && has_gaps(&model->sources[id].stored)))
       ice_text_list(&needs, ice_field_table[id].key);
+    else if (model->sources[id].location != ICE_ABSENT)
+      header->has_forcing[id] = has_effect(id, &model->sources[id].stored);
   }
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if ((!ice_field_is_state(id) || is_mask(id)) && ice_issm_varies(&model->sources[id].stored))
       ice_text_list(&needs, ice_field_table[id].key);
-  if (needs) ice_text_append(deck, "time.needs: %s\n", needs);
+  if (needs) ice_text_append(&header->deck, "time.needs: %s\n", needs);
   free(needs);
 }
 
@@ -162,7 +172,7 @@ ice_status ice_issm_read_header(const ice_comm *comm, const char *path, ice_mesh
     }
     header->start = ice_issm_start(&model.file);
     header->deck = ice_issm_deck(&model.file, err);
-    if (header->deck) append_needs(&header->deck, &model);
+    if (header->deck) append_needs(header, &model);
   }
   if (!ice_agree(comm, err)) ice_issm_warn(&model.file, comm);
   ice_issm_close(&model.file);

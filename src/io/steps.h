@@ -24,6 +24,7 @@ typedef struct {
   int n_diagnostics;
   uint64_t fingerprint; /* of the problem: a restart takes over no steps of another */
   bool starts_anew;     /* nor any at all, with this */
+  bool ends_soundly;    /* whether a run that is cut has failed only after its last step */
 } ice_steps;
 
 /* Puts the file in place, with room for the steps from `first` on. Unless `first` is 0, they follow

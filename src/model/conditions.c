@@ -100,13 +100,19 @@ static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *r
   free(freed.at);
 }
 
-static void restore(ice_mesh *mesh, const ice_condition *c, int component) {
+/* Collective. Fills what the deck's field leaves free there. Returns whether there was any. */
+static bool restore(ice_mesh *mesh, const ice_condition *c, int component) {
   const ice_field *stored = &mesh->originals[ICE_FIXED_VX + component];
   const ice_node_list list = ice_boundary_nodes(ice_mesh_boundary(mesh, c->name), mesh->nodes);
   double *fixed = fixed_values(mesh, component);
-  for (const ice_global *v = list.at; v < list.at + list.count; v++)
-    if (!isnan(ice_field_at(stored, *v))) fixed[*v] = ice_field_at(stored, *v);
+  bool any = false;
+  for (const ice_global *v = list.at; v < list.at + list.count; v++) {
+    if (!isnan(fixed[*v]) || isnan(ice_field_at(stored, *v))) continue;
+    fixed[*v] = ice_field_at(stored, *v);
+    any = true;
+  }
   free(list.at);
+  return ice_comm_any(mesh->comm, any);
 }
 
 ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
@@ -117,13 +123,13 @@ ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_erro
     const bool may_vary = source->kind == ICE_SOURCE_FILE || source->program.variables & ~place;
     for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions;
          c++) {
-      if (!c->inherited || c->type != ICE_VELOCITY) continue;
-      if (deck->time.evolves && may_vary)
+      const int component = (int)id - ICE_FIXED_VX;
+      if (!c->inherited || c->type != ICE_VELOCITY || c->fixed[component].kind) continue;
+      if (restore(mesh, c, component) && deck->time.evolves && may_vary)
         return ice_fail(err, ICE_BAD_INPUT,
                         "%s: %s would replace what the mesh file prescribes on the boundary %s; "
                         "give that boundary again, or read %s in the expression",
                         source->origin, ice_field_table[id].key, c->name, ice_field_table[id].name);
-      restore(mesh, c, (int)id - ICE_FIXED_VX);
     }
   }
   return ICE_OK;

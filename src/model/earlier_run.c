@@ -8,11 +8,25 @@
 
 #include <stdlib.h>
 
-ice_status ice_earlier_run_open(ice_problem *problem, const ice_mesh_header *header,
-                                ice_error *err) {
+/* A restart is the experiment of its checkpoint. If version 0.1.0 began that, it inherited no
+ * forcing. A checkpoint that cannot be read is refused later. */
+static void keep_to_checkpoint(const ice_problem *problem, ice_mesh_header *header) {
+  bool any = false;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) any |= header->forced_by[id] != ICE_NOT_FORCED;
+  header->is_unfinished = false;
+  ice_mesh_header saved;
+  if (!any || ice_mesh_read_header(problem->comm, problem->restart, &saved, &(ice_error){0}))
+    return;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (!saved.forced_by[id]) header->forced_by[id] = ICE_NOT_FORCED;
+  free(saved.deck);
+}
+
+ice_status ice_earlier_run_open(ice_problem *problem, ice_mesh_header *header, ice_error *err) {
   ice_deck *deck = &problem->deck;
   problem->first_stored_year = header->first_year;
   problem->stored_year = header->last_year;
+  if (problem->restart) keep_to_checkpoint(problem, header);
   char *path = ice_deck_mesh_file(deck);
   if (header->is_unfinished && problem->keeps_forcing) /* a conversion computes nothing from it */
     ice_warn("%s: its run has not reached its end; this is its last step, of year %.10g", path,
@@ -31,45 +45,45 @@ ice_status ice_earlier_run_open(ice_problem *problem, const ice_mesh_header *hea
 }
 
 /* The bed and the like see the first values of the other fields, which a result does not keep. */
-static bool reads_first_state(const ice_deck *deck, ice_field_id id) {
-  for (ice_field_id input = 0; input < ICE_FIELDS && ice_field_shapes_state(id); input++)
-    if (ice_source_reads(&deck->fields[id], input) && !ice_field_shapes_state(input) &&
+static bool reads_first_state(const ice_deck *deck, const ice_source *source) {
+  for (ice_field_id input = 0; input < ICE_FIELDS; input++)
+    if (ice_source_reads(source, input) && !ice_field_shapes_state(input) &&
         (ice_field_is_state(input) || deck->forced_by[input]))
-      return true;
+      return source->program.length > 1; /* a boundary's thickness may just stay as it is */
   return false;
+}
+
+/* Returns false if the result lacks what the field's inherited expression has to read. */
+static bool restore_original(ice_problem *problem, ice_field_id id) {
+  const ice_deck *deck = &problem->deck;
+  const ice_source *source = &deck->fields[id];
+  const ice_variable_name name = ice_original_name(id);
+  const ice_variable_source original = {deck->mesh.file, .variable = name.text};
+  if (ice_field_shapes_state(id) && reads_first_state(deck, source)) return false;
+  return !ice_source_reads(source, id) ||
+         !ice_mesh_read_field(original, ice_deck_basis(deck), &problem->mesh, id, &(ice_error){0});
 }
 
 ice_status ice_earlier_run_restore_originals(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
-  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
-    if (!deck->forced_by[id] || !ice_deck_inherits(deck, ice_field_table[id].key, NULL)) continue;
-    const ice_variable_name name = ice_original_name(id);
-    const ice_variable_source original = {deck->mesh.file, .variable = name.text};
-    if (reads_first_state(deck, id) ||
-        (ice_source_reads(&deck->fields[id], id) &&
-         ice_mesh_read_field(original, ice_deck_basis(deck), &problem->mesh, id, &(ice_error){0})))
+  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++)
+    if (deck->forced_by[id] && ice_deck_inherits(deck, ice_field_table[id].key, NULL) &&
+        !restore_original(problem, id))
       ice_deck_refuse_lost_forcing(deck->mesh.file, id, err);
-  }
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+    if (c->inherited && reads_first_state(deck, &c->fixed[ICE_FIXED_THICKNESS - ICE_FIXED_VX]))
+      ice_deck_refuse_lost_forcing(deck->mesh.file, ICE_FIXED_THICKNESS, err);
   return err->status;
-}
-
-static bool follows_time(const ice_problem *problem, const ice_source *source) {
-  bool follows = source->program.variables >> ICE_VARIABLE_T & 1 ||
-                 ice_series_of_source(problem, source).count > 1;
-  for (int i = 0; i < problem->deck.n_rasters; i++)
-    follows |= ice_source_reads_raster(source, i) &&
-               ice_series_of_variable(problem, ICE_VARIABLE_RASTER + i).count > 1;
-  return follows;
 }
 
 static bool inherits_time(const ice_problem *problem) {
   const ice_deck *deck = &problem->deck;
   bool inherits = false;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    inherits |= deck->forced_by[id] && follows_time(problem, &deck->fields[id]);
+    inherits |= deck->forced_by[id] && ice_source_follows_time(problem, &deck->fields[id]);
   for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
     for (int i = 0; i < ICE_COUNT(c->fixed) && c->inherited; i++)
-      inherits |= follows_time(problem, &c->fixed[i]);
+      inherits |= ice_source_follows_time(problem, &c->fixed[i]);
   return inherits;
 }
 
@@ -78,7 +92,8 @@ static bool inherits_time(const ice_problem *problem) {
 ice_status ice_earlier_run_check_start(const ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   const double first = problem->first_stored_year, last = problem->stored_year;
-  if (!deck->time.evolves || ice_deck_sets(deck, "time.start") || last == 0) return ICE_OK;
+  if (!deck->time.evolves || ice_deck_sets(deck, "time.start") || last == 0 || problem->restart)
+    return ICE_OK;
   const bool could_go_on = last * deck->year < deck->time.end;
   if (inherits_time(problem) || (could_go_on && first != 0))
     return ice_fail(

@@ -7,8 +7,7 @@
 
 /* Before the deck is resolved. Refuses a mesh whose run is unfinished, takes over its forcing, and
  * finds the step of start_from, whose year is the default of time.start. */
-ice_status ice_earlier_run_open(ice_problem *problem, const ice_mesh_header *header,
-                                ice_error *err);
+ice_status ice_earlier_run_open(ice_problem *problem, ice_mesh_header *header, ice_error *err);
 
 /* Once the mesh has been read. Gives the inherited expressions that read their own fields the
  * values which they read in their first run. */

@@ -89,6 +89,16 @@ static ice_status check_slips(const ice_deck *deck, const ice_mesh_header *heade
   return err->status;
 }
 
+/* Its result is then refused as the mesh of a run in time, which would go without them. */
+static void note_unread_forcing(ice_deck *deck, const ice_mesh_header *header) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const char *key = ice_field_table[id].key;
+    if (header->has_forcing[id] && !ice_deck_sets(deck, key) &&
+        !(deck->time.needs && strstr(deck->time.needs, key)))
+      ice_text_list(&deck->time.needs, key);
+  }
+}
+
 static ice_status adopt_start(ice_deck *deck, double start, ice_error *err) {
   if (start == 0 || !ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "time.start"))
     return err->status;
@@ -100,7 +110,8 @@ static ice_status adopt_start(ice_deck *deck, double start, ice_error *err) {
 
 ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_request request,
                             ice_error *err) {
-  *problem = (ice_problem){.comm = comm, .keeps_forcing = request.keeps_forcing};
+  *problem = (ice_problem){
+      .comm = comm, .keeps_forcing = request.keeps_forcing, .restart = request.restart};
   if (start_deck(problem, request, err)) return err->status;
 
   ice_mesh_header header = {0};
@@ -114,6 +125,8 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
     check_densities(&problem->deck, err);
   if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
     ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
+  if (!err->status && !problem->deck.time.evolves && !problem->keeps_forcing)
+    note_unread_forcing(&problem->deck, &header);
   if (!err->status) problem->size = estimate_size(&problem->deck, &header);
   free(header.deck);
   return ice_agree(comm, err);

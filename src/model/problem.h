@@ -20,6 +20,7 @@ typedef struct {
   ice_mesh mesh;
   ice_series_table *series; /* see series.h */
   bool keeps_forcing;
+  const char *restart;
   const char *outdated; /* a derived field that an edit of the mesh file left behind, or NULL */
   double stored_year, first_stored_year; /* of the last and first states in the mesh file, or 0 */
   int64_t start_step;                    /* of start_from */
@@ -31,7 +32,8 @@ typedef struct {
   const char *text;        /* if not NULL, the deck itself, and `input` is only its name */
   const char *const *sets; /* "KEY=VALUE" */
   int n_sets;
-  bool keeps_forcing; /* of an ISSM model, even without a time.end */
+  bool keeps_forcing;  /* of an ISSM model, even without a time.end */
+  const char *restart; /* the checkpoint that a run goes on from, or NULL */
 } ice_request;
 
 /* Settles the deck and the size, and loads nothing large. Free the problem even if this fails. */

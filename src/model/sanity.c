@@ -75,9 +75,7 @@ static void warn_of_empty_boundaries(const ice_deck *deck, const ice_mesh *mesh)
 static bool depends_on_time(const ice_problem *problem) {
   const ice_source *source = NULL;
   for (int i = 0; (source = ice_deck_source(&problem->deck, i)); i++)
-    if (source->program.variables >> ICE_VARIABLE_T & 1 ||
-        ice_series_of_source(problem, source).count > 1)
-      return true;
+    if (ice_source_follows_time(problem, source)) return true;
   return false;
 }
 

@@ -48,6 +48,15 @@ ice_series ice_series_of_variable(const ice_problem *problem, int variable) {
   return ice_series_of_source(problem, ice_deck_source(&problem->deck, index));
 }
 
+bool ice_source_follows_time(const ice_problem *problem, const ice_source *source) {
+  bool follows = source->program.variables >> ICE_VARIABLE_T & 1 ||
+                 ice_series_of_source(problem, source).count > 1;
+  for (int i = 0; i < problem->deck.n_rasters; i++)
+    follows |= ice_source_reads_raster(source, i) &&
+               ice_series_of_variable(problem, ICE_VARIABLE_RASTER + i).count > 1;
+  return follows;
+}
+
 /* Series that are stored on the mesh. */
 
 bool ice_series_is_at_faces(const ice_problem *problem, ice_field_id id) {

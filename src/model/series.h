@@ -22,6 +22,9 @@ ice_series ice_series_of_source(const ice_problem *problem, const ice_source *so
  * is read once, at time.start. */
 bool ice_series_is_dated(const ice_problem *problem, ice_field_id id);
 
+/* Whether a source is a series, or reads t or one. */
+bool ice_source_follows_time(const ice_problem *problem, const ice_source *source);
+
 /* Whether a field's records are for the faces. The mesh cannot tell if its first one is uniform. */
 bool ice_series_is_at_faces(const ice_problem *problem, ice_field_id id);
 

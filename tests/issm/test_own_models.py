@@ -136,3 +136,14 @@ def test_series_stays_alive_in_what_is_made_of_the_model(refusal):
 def test_model_of_another_mesh_gives_no_field(shelf, refusal):
     sets = {"rheology.hardness": f"{{file: {model()}}}"}
     assert "is for another mesh" in refusal("check", shelf, sets=sets)
+
+
+def test_result_of_one_solve_is_refused_in_time_for_the_forcing_that_it_left(refusal):
+    path = model({"smb.mass_balance": np.full(len(X), 1e-7)})
+    icestream("run", path, "-o", "a.nc")
+    key = "forcing.surface_mass_balance"
+    assert f"could not keep {key} " in refusal("check", "a.nc", sets={"time.end": 1})
+    sets = {"time.end": 1, key: f"{{file: {path}}}"}
+    icestream("run", "a.nc", "-o", "b.nc", sets=sets)
+    icestream("run", path, "-o", "direct.nc", sets={"time.end": 1})
+    assert read("b.nc", "thickness") == pytest.approx(read("direct.nc", "thickness"), rel=1e-7)

@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 import h5py
+import netCDF4
 import numpy as np
 import pytest
 from evolving import STILL, STREAM, Run, evolve, uniform_series
@@ -128,6 +129,30 @@ def test_a_restart_takes_over_the_step_at_which_its_run_failed():
     assert Run("out.nc").year.tolist() == list(range(0, 101, 10))
 
 
+def test_a_step_stays_finished_when_the_run_fails_just_after_it():
+    sets = {SNOW: uniform_series("s.h5", [0, 40, 100], [1, 1, np.nan])}
+    run(sets=sets, name="first.nc", status=3)
+    assert evolve(STILL, {"start_from": "{file: first.nc, year: 40}"}).thickness[
+        -1
+    ] == pytest.approx(1100)
+
+
+def test_the_checkpoint_of_another_scenario_is_kept():
+    for name, last in [("low", 0), ("high", 4)]:
+        run(
+            name=f"{name}.nc",
+            sets=SAVED | {SNOW: uniform_series(f"{name}.h5", [0, 100], [0, last])},
+        )
+    assert read("end.kept-1.nc", "thickness") == pytest.approx(1000)
+
+
+def test_a_restart_knows_its_result_when_all_ice_is_gone():
+    sets = {"geometry.thickness": 0, SNOW: "t < 20 ? 0.37 : -1", "time.max_step": 1}
+    run(sets=sets | SAVED | {"time.end": 50})
+    run("--restart", "end.nc", sets=sets)
+    assert len(Run("out.nc").year) == 11
+
+
 def foreign_files():
     Path("notes.txt").write_text("field notes\n")
     write_mesh("bare.h5", grid())
@@ -201,6 +226,35 @@ def test_only_the_future_of_a_series_may_change(refusal, years, values, gain):
         assert (
             f"the data behind {SNOW} are not those that this run has used up to year 100" in message
         )
+
+
+def test_a_gap_that_becomes_a_zero_is_noticed(refusal):
+    uniform_series("s.h5", [0, 50, 100], [np.nan] * 3)
+    sets = {"fixed.thickness": "{file: s.h5, variable: v, fill: nan}"}
+    run(sets=sets | SAVED)
+    uniform_series("s.h5", [0, 50, 100], [np.nan, 0, 0])
+    assert "the data behind" in refusal("run", "deck.yaml", "--restart", "end.nc", sets=sets)
+
+
+def test_a_record_that_begins_at_the_checkpoint_takes_effect_there():
+    def write_means(values):
+        with netCDF4.Dataset("b.nc", "w") as file:
+            file.createDimension("time", len(values))
+            file.createDimension("nv", 2)
+            years = np.arange(len(values))
+            file.createVariable("time", "f8", "time")[:] = years + 0.5
+            file["time"].bounds = "bounds"
+            file.createVariable("bounds", "f8", ("time", "nv"))[:] = np.c_[years, years + 1]
+            file.createVariable("hardness", "f8", "time")[:] = values
+
+    sets = {"rheology.hardness": "{file: b.nc}", "output.every": 1, "time.end": 2}
+    write_means([1.9e8, 1.9e8])
+    evolve(STREAM, sets | SAVED)
+    write_means([1.9e8, 1.9e8, 1.2e8])
+    went_on = evolve(STREAM, sets | {"time.end": 3}, "--restart", "end.nc")
+    whole = evolve(STREAM, sets | {"time.end": 3}, output="whole.nc")
+    assert went_on.vx == pytest.approx(whole.vx, rel=1e-6, abs=1e-3)
+    assert went_on.front_flux[1:] == pytest.approx(whole.front_flux[1:], rel=1e-6)
 
 
 def change(path, name, index):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from evolving import STILL, STREAM, Run, evolve, evolve_file, uniform_series
 from parallel.jobs import AT_ONCE
-from support import attribute, grid, icestream, read, write_mesh
+from support import SHELF, attribute, grid, icestream, read, write_mesh
 
 SNOW = "forcing.surface_mass_balance"
 ONWARDS = {"time.start": 10, "time.end": 20}
@@ -225,3 +225,79 @@ def test_a_misspelt_field_of_a_mesh_is_refused_unless_the_deck_settles_it(refusa
     sets = {"mesh.file": write_mesh("m.h5", grid() | {"sealevel": 30.0, "vz": 0.0})}
     assert "'sealevel' is no field; did you mean 'sea_level'?" in refusal("run", shelf, sets=sets)
     assert icestream("run", shelf, sets=sets | {"geometry.sea_level": 0}).stderr == ""
+
+
+# Boundaries whose values follow time.
+
+SHORT = {"mesh.rectangle.x": "[0, 20 km]", "mesh.rectangle.y": "[0, 4 km]", "time.end": 4,
+         "boundaries.west": "{vx: 100 + 10 * t, vy: 0, thickness: 400}"}  # fmt: skip
+LATER = {"time.start": 4, "time.end": 6}
+
+
+def inflow(run):
+    return run.vx[-1][(run.x == 0) & (run.y == 2000)]
+
+
+@pytest.mark.parametrize(
+    ("sets", "speed"),
+    [
+        ({"boundaries.west": "{type: free_slip}"}, 0),
+        ({"fixed.vx": "x < 1 ? 500 : nan"}, 500),
+        ({"fixed.vx": "fixed_vx"}, 140),
+    ],
+)
+def test_what_replaces_an_inherited_boundary_stays_in_its_place(sets, speed):
+    evolve(SHELF, SHORT, output="first.nc")
+    assert inflow(evolve_file("first.nc", LATER | sets, output="second.nc")) == pytest.approx(speed)
+    assert inflow(evolve_file("second.nc", {"time.start": 6, "time.end": 8})) == pytest.approx(
+        speed
+    )
+
+
+def test_inherited_boundaries_keep_their_order_at_a_corner():
+    south = {"boundaries.south": "{type: velocity, vy: 30}", "fixed.vy": "x > 19e3 ? t : nan"}
+    evolve(SHELF, SHORT | south, output="first.nc")
+    run = evolve_file("first.nc", LATER)
+    assert run.vy[-1][0] == pytest.approx(30) and inflow(run) == pytest.approx(160)
+    assert run.vy[-1][-1] == pytest.approx(6)
+
+
+def test_a_boundary_that_reads_the_first_thickness_is_not_applied_twice(refusal):
+    evolve(
+        SHELF, SHORT | {"boundaries.west.thickness": "thickness * (1 + t / 10)"}, output="first.nc"
+    )
+    assert "its fixed_thickness changed in time" in refusal("run", "first.nc", sets=LATER)
+
+
+def test_a_law_that_one_solve_calibrates_stays_as_it_is():
+    Path("once.yaml").write_text(STILL.replace("time: {end: 100}", ""))
+    icestream(
+        "run", "once.yaml", "-o", "first.nc", sets={"friction.coefficient": "1e4 * thickness"}
+    )
+    assert evolve_file("first.nc", {"time.end": 50}).friction_coefficient == pytest.approx(1e7)
+
+
+def test_a_restart_inherits_no_more_than_its_checkpoint_did():
+    """Version 0.1.0 held a result's fields at their last values, as this first leg does."""
+    evolve(STILL, {SNOW: "t"} | FIRST, output="first.nc")
+    held = {SNOW: "surface_mass_balance", "time.end": 5, "checkpoint.file": "end.nc"}
+    evolve_file("first.nc", held)
+    assert evolve_file("first.nc", {"time.end": 8}, "--restart", "end.nc").thickness[
+        -1
+    ] == pytest.approx(1130)
+
+
+def test_a_result_with_thousands_of_boundaries_opens():
+    mesh = grid(4001, 2, 4e6, 1e3)
+    names = [f"b{i}" for i in range(4000)]
+    edges = mesh.pop("boundaries/south")
+    write_mesh(
+        "m.h5", mesh | {f"boundaries/{n}": e[None] for n, e in zip(names, edges, strict=True)}
+    )
+    walls = "".join(f"boundaries.{name}.type: free_slip\n" for name in names)
+    Path("deck.yaml").write_text(SHELF.split("boundaries")[0] + walls)
+    icestream("convert", "deck.yaml", "mesh.nc", sets={"mesh.file": "m.h5"})
+    assert (
+        "Boundary b3999: 1 edges"
+        in icestream("check", "mesh.nc", sets={"loose_ice": "keep"}).stdout
+    )
