@@ -53,8 +53,8 @@ static bool has_same_deck(const ice_inventory *a, const ice_inventory *b) {
 }
 
 static bool holds_all_of(const ice_inventory *result, const ice_inventory *kept) {
-  bool holds = result->is_in_time && kept->is_in_time && result->fingerprint == kept->fingerprint &&
-               has_same_deck(result, kept);
+  bool holds = result->is_in_time && kept->is_in_time && !kept->is_resaved &&
+               result->fingerprint == kept->fingerprint && has_same_deck(result, kept);
   for (int64_t i = 0; i < kept->count && holds; i++)
     holds = ice_inventory_has_step(result, kept->times[i], kept->volumes[i], 1e-14);
   return holds;
@@ -109,7 +109,8 @@ ice_status ice_backups_before_restart(ice_backups *backups, ice_lineage lineage,
     remove_repeats(result->path, &result->held);
     *is_own = result->held.fingerprint == lineage.fingerprint &&
               ice_inventory_has_step(&result->held, lineage.time, lineage.volume, 1e-9);
-    if (!*is_own || ice_inventory_last_time(&result->held) > lineage.latest)
+    if (!*is_own || result->held.is_resaved ||
+        ice_inventory_last_time(&result->held) > lineage.latest)
       make(result, *is_own, err);
   }
   ice_comm_broadcast(backups->comm, is_own, sizeof *is_own, 0);

@@ -94,7 +94,7 @@ static ice_status check_outputs(const ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   if (!deck->output.file && !deck->output.summary && !deck->checkpoint.file) return ICE_OK;
   if (!ice_run_paths_create(&paths, problem, deck->output.file ? NULL : "/dev/null", NULL, err))
-    ice_run_paths_check_kinds(&paths, problem->comm, err);
+    ice_run_paths_check_kinds(&paths, problem->comm, false, err);
   ice_run_paths_free(&paths);
   return err->status;
 }

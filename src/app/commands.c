@@ -35,7 +35,7 @@ static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, 
       !ice_mesh_path_check(&problem, path, err) &&
       !ice_budget_check_host(&problem, ice_budget_of(&problem).to_load, err) &&
       !ice_load_and_announce(&problem, err) &&
-      !ice_path_check_kind(comm, path, ICE_MESH_FILE, err) &&
+      !ice_path_check_kind(comm, path, ICE_MESH_FILE, false, err) &&
       !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err))
     ice_say("Wrote %s", path);
   ice_problem_free(&problem);

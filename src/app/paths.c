@@ -102,7 +102,7 @@ void ice_run_paths_free(ice_run_paths *paths) {
 }
 
 ice_status ice_path_check_kind(const ice_comm *comm, const char *path, ice_file_kind wanted,
-                               ice_error *err) {
+                               bool goes_on, ice_error *err) {
   static const char *const names[] = {[ICE_FOREIGN_FILE] = "a file of another kind",
                                       [ICE_MESH_FILE] = "a mesh",
                                       [ICE_RESULT_FILE] = "a result",
@@ -113,6 +113,11 @@ ice_status ice_path_check_kind(const ice_comm *comm, const char *path, ice_file_
   if (comm->rank == 0 && ice_inventory_take(&found, path, err))
     ice_error_prefix(
         err, "a file that cannot be read is not replaced; move it away, or choose another name: ");
+  if (found.kind == wanted && found.is_resaved && !goes_on)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: this is %s that another program has saved, and may have added to; choose another "
+             "name, or remove it",
+             path, names[wanted]);
   if (found.kind != ICE_NO_FILE && found.kind != wanted)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: this is %s, which writing %s would destroy; choose another name, or remove it",
@@ -121,12 +126,13 @@ ice_status ice_path_check_kind(const ice_comm *comm, const char *path, ice_file_
   return ice_agree(comm, err);
 }
 
-ice_status ice_run_paths_check_kinds(const ice_run_paths *paths, const ice_comm *comm,
+ice_status ice_run_paths_check_kinds(const ice_run_paths *paths, const ice_comm *comm, bool goes_on,
                                      ice_error *err) {
   const bool is_outbin = ice_text_ends_with(paths->result, ".outbin");
   if (!ice_path_check_kind(comm, paths->result, is_outbin ? ICE_OUTBIN_FILE : ICE_RESULT_FILE,
-                           err) &&
-      !ice_path_check_kind(comm, paths->checkpoint, ICE_CHECKPOINT_FILE, err) && paths->summary)
-    ice_path_check_kind(comm, paths->summary, ICE_SUMMARY_FILE, err);
+                           goes_on, err) &&
+      !ice_path_check_kind(comm, paths->checkpoint, ICE_CHECKPOINT_FILE, goes_on, err) &&
+      paths->summary)
+    ice_path_check_kind(comm, paths->summary, ICE_SUMMARY_FILE, goes_on, err);
   return err->status;
 }

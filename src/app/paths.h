@@ -20,10 +20,11 @@ void ice_run_paths_free(ice_run_paths *paths);
 /* The same check, of a mesh to be written. */
 ice_status ice_mesh_path_check(const ice_problem *problem, const char *path, ice_error *err);
 
-/* Refuses a path at which there is a file of another kind than the one to be written. */
+/* Refuses a path at which there is a file of another kind than the one to be written. Only
+ * a restart, which `goes_on`, takes one of that kind that another program has saved. */
 ice_status ice_path_check_kind(const ice_comm *comm, const char *path, ice_file_kind wanted,
-                               ice_error *err);
-ice_status ice_run_paths_check_kinds(const ice_run_paths *paths, const ice_comm *comm,
+                               bool goes_on, ice_error *err);
+ice_status ice_run_paths_check_kinds(const ice_run_paths *paths, const ice_comm *comm, bool goes_on,
                                      ice_error *err);
 
 /* Whether two paths, either of which may be NULL, lead to one file. Not collective. */

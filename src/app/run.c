@@ -95,7 +95,9 @@ static ice_status set_up(job *j, ice_error *err) {
     return err->status;
   end_phase(j, ICE_PHASE_PARTITION);
 
-  if (ice_run_paths_check_kinds(&j->paths, problem->comm, err) || start(j, err)) return err->status;
+  if (ice_run_paths_check_kinds(&j->paths, problem->comm, problem->restart != NULL, err) ||
+      start(j, err))
+    return err->status;
   end_phase(j, ICE_PHASE_UPLOAD);
   const double seconds = j->phase_began - j->arguments->began;
   j->sim.setup_seconds += seconds;

@@ -108,7 +108,7 @@ void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
                        const double seconds[ICE_PHASES], ice_error *err) {
   char *json = compose(paths, problem, sim, evolution, seconds, err);
   ice_error unwritten = {0};
-  if (ice_path_check_kind(problem->comm, paths->summary, ICE_SUMMARY_FILE, &unwritten) ||
+  if (ice_path_check_kind(problem->comm, paths->summary, ICE_SUMMARY_FILE, false, &unwritten) ||
       write_text(problem->comm, paths->summary, json, &unwritten)) {
     if (err->status) ice_warn("%s", unwritten.message);
     ice_fail(err, unwritten.status, "%s", unwritten.message);

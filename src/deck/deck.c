@@ -54,6 +54,13 @@ ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err) 
   return ice_entries_read_assignment(deck->entries, assignment, err);
 }
 
+void ice_deck_set_default(ice_deck *deck, const char *key, const char *value, ice_error *err) {
+  if (err->status || ice_deck_sets(deck, key)) return;
+  char *assignment = ice_text_format("%s=%s", key, value);
+  ice_deck_set(deck, assignment, err);
+  free(assignment);
+}
+
 char *ice_deck_mesh_file(const ice_deck *deck) {
   const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
   return file ? ice_text_copy(file->text) : NULL;

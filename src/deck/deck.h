@@ -162,6 +162,9 @@ void ice_deck_from_mesh(ice_deck *deck, const char *path); /* sets mesh.file and
 /* Then any number of "KEY=VALUE". Paths in these are relative to the working directory. */
 ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err);
 
+/* Sets a key unless it is set, or there has been a failure. */
+void ice_deck_set_default(ice_deck *deck, const char *key, const char *value, ice_error *err);
+
 /* The mesh file that the deck names so far, ready to open, or NULL. The caller frees it. */
 char *ice_deck_mesh_file(const ice_deck *deck);
 

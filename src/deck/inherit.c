@@ -137,9 +137,12 @@ ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, 
       mesh_path, ice_field_table[id].name, ice_field_table[id].key, ice_field_table[id].name);
 }
 
+/* A single solve takes the stored values, unless it is of another time or geometry. */
 static bool is_wanted(const ice_deck *deck, ice_field_id id) {
-  return ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "start_from") ||
-         (ice_deck_sets(deck, "time.start") && !ice_field_is_source(id));
+  if (ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "start_from")) return true;
+  const bool is_law = id >= ICE_GLEN_HARDNESS && id <= ICE_EFFECTIVE_PRESSURE;
+  return (ice_deck_sets(deck, "time.start") && !ice_field_is_source(id)) ||
+         (is_law && (ice_deck_sets(deck, "geometry") || ice_deck_sets(deck, "constants")));
 }
 
 ice_status ice_deck_inherit_forcing(ice_deck *deck, const char *stored, const char *run_folder,

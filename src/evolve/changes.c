@@ -92,7 +92,7 @@ void ice_changes_mark_forced(ice_problem *problem) {
   for (int k = 0; k < changes.n_forced; k++) {
     const ice_field_id id = changes.forced[k];
     /* A law that a single solve works out from the ice is a calibration, and stays as it is. */
-    if (!deck->time.evolves && !ice_field_is_source(id)) continue;
+    if (!deck->time.evolves && !ice_field_is_source(id) && id != ICE_EFFECTIVE_PRESSURE) continue;
     const bool is_in_mesh = deck->fields[id].kind != ICE_SOURCE_FILE &&
                             ice_series_of_variable(problem, ICE_VARIABLE_FIELD + (int)id).count > 1;
     deck->forced_by[id] = is_in_mesh ? ICE_FORCED_BY_MESH : ICE_FORCED_BY_DECK;

@@ -27,6 +27,7 @@ typedef struct {
 
   bool is_solving;           /* for the velocity of the present thickness */
   double earlier_iterations; /* those of the run before that solve */
+  bool is_unsigned;          /* whether its checkpoint had no signatures of its data */
   bool has_gained;           /* whether this process has the first solve or a stretch behind it */
 } ice_evolution;
 

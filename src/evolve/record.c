@@ -128,8 +128,12 @@ ice_status ice_record_restore(ice_record *record, const char *checkpoint, ice_er
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this checkpoint is of year %.8g, which is after time.end; make that later",
                     checkpoint, ice_evolution_year(evolution));
-  if (ice_evolution_resume(evolution, err) || ice_evolution_check_velocity(evolution, err))
-    return err->status;
+  if (!ice_evolution_resume(evolution, err) && evolution->is_unsigned) {
+    ice_mesh mesh = take_snapshot(evolution);
+    ice_run_state_check_fields(evolution, &mesh, checkpoint, err);
+    free_snapshot(evolution, &mesh);
+  }
+  if (err->status || ice_evolution_check_velocity(evolution, err)) return err->status;
   /* The step of the present is still due if its velocity is not known yet. */
   while (record->next < record->count &&
          (evolution->is_solving ? record->times[record->next] < now - rounding

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "evolve/diagnostics.h"
+#include "io/input.h"
 #include "io/output.h"
 #include "model/checkpoint.h"
 
@@ -58,10 +59,8 @@ static void list_state(named_state *state, ice_evolution *evolution) {
   add_item(state, "", "pt_stands_in")->number = &state->pt_stands_in;
 }
 
-static const char *list_signature(named_state *state, ice_field_id id) {
-  ice_state_item *item = add_item(state, "data_of_", ice_field_table[id].name);
-  item->number = &state->signatures[id];
-  return item->name;
+static void list_signature(named_state *state, ice_field_id id) {
+  add_item(state, "data_of_", ice_field_table[id].name)->number = &state->signatures[id];
 }
 
 ice_status ice_run_state_write(ice_evolution *evolution, const ice_mesh *mesh, const char *path,
@@ -78,15 +77,12 @@ ice_status ice_run_state_write(ice_evolution *evolution, const ice_mesh *mesh, c
   return err->status ? err->status : ice_checkpoint_write(evolution->sim, &state.run, path, err);
 }
 
-static void check_data(ice_evolution *evolution, ice_field_id id, double stored, const char *path,
-                       ice_error *err) {
-  const double found = ice_forcing_signature(&evolution->forcing, id, evolution->now.elapsed, err);
-  if (fabs(found - stored) > ICE_SIGNATURE_PRECISION)
-    ice_fail(
-        err, ICE_BAD_INPUT,
-        "%s: the data behind %s are not those that this run has used up to year %.8g; put the "
-        "earlier values back, run afresh without this checkpoint, or branch off with start_from",
-        path, ice_field_table[id].key, ice_evolution_year(evolution));
+static void refuse_data(const ice_evolution *evolution, ice_field_id id, const char *path,
+                        ice_error *err) {
+  ice_fail(err, ICE_BAD_INPUT,
+           "%s: the data behind %s are not those that this run has used up to year %.8g; put the "
+           "earlier values back, run afresh without this checkpoint, or branch off with start_from",
+           path, ice_field_table[id].key, ice_evolution_year(evolution));
 }
 
 ice_status ice_run_state_read(ice_evolution *evolution, const char *path, ice_error *err) {
@@ -95,17 +91,39 @@ ice_status ice_run_state_read(ice_evolution *evolution, const char *path, ice_er
   evolution->is_solving = ice_restart_has(sim->problem->comm, path, "run_steps");
   named_state state;
   list_state(&state, evolution);
-  bool is_signed[ICE_FIELDS] = {0}; /* the checkpoints of version 0.1.0 are not */
-  for (int k = 0; k < changes->n_forced; k++) {
-    const ice_field_id id = changes->forced[k];
-    is_signed[id] = ice_restart_has(sim->problem->comm, path, list_signature(&state, id));
-    state.run.n_items -= !is_signed[id];
-  }
+  const int n_unsigned = state.run.n_items;
+  for (int k = 0; k < changes->n_forced; k++) list_signature(&state, changes->forced[k]);
+  evolution->is_unsigned = changes->n_forced && !ice_restart_has(sim->problem->comm, path,
+                                                                 state.run.items[n_unsigned].name);
+  if (evolution->is_unsigned) state.run.n_items = n_unsigned;
   if (ice_checkpoint_read(sim, &state.run, path, err)) return err->status;
   sim->pt_stands_in =
       state.pt_stands_in != 0 && sim->problem->deck.solver.method == ICE_METHOD_AUTO;
   sim->in_time = evolution->steps > 0;
-  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++)
-    if (is_signed[id]) check_data(evolution, id, state.signatures[id], path, err);
+  for (int k = 0; k < changes->n_forced && !evolution->is_unsigned && !err->status; k++) {
+    const ice_field_id id = changes->forced[k];
+    const double found =
+        ice_forcing_signature(&evolution->forcing, id, evolution->now.elapsed, err);
+    if (fabs(found - state.signatures[id]) > ICE_SIGNATURE_PRECISION)
+      refuse_data(evolution, id, path, err);
+  }
+  return err->status;
+}
+
+ice_status ice_run_state_check_fields(const ice_evolution *evolution, const ice_mesh *mesh,
+                                      const char *path, ice_error *err) {
+  const double rounding = 1e-9; /* expressions magnify that of the last bits */
+  const ice_deck *deck = &evolution->sim->problem->deck;
+  for (int k = 0; k < evolution->changes.n_forced && !err->status; k++) {
+    const ice_field_id id = evolution->changes.forced[k];
+    ice_mesh saved = *mesh;
+    saved.fields[id] = (ice_field){0};
+    ice_mesh_read_field((ice_variable_source){.path = path}, ice_deck_basis(deck), &saved, id, err);
+    if (!saved.fields[id].values) saved.fields[id].location = mesh->fields[id].location;
+    if (fabs(ice_signature(ice_checksum_of(mesh, saved.fields[id], false)) -
+             ice_signature(ice_checksum_of(mesh, mesh->fields[id], false))) > rounding)
+      refuse_data(evolution, id, path, err);
+    ice_field_free(&saved.fields[id]);
+  }
   return err->status;
 }

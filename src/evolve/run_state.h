@@ -14,4 +14,9 @@ ice_status ice_run_state_write(ice_evolution *evolution, const ice_mesh *mesh, c
 /* Refuses the checkpoint of another problem, or of a run that has used other data. */
 ice_status ice_run_state_read(ice_evolution *evolution, const char *path, ice_error *err);
 
+/* For a checkpoint of version 0.1.0, which has no signatures. Refuses it unless its fields are
+ * those of `mesh`, which has them as they are after the restart. */
+ice_status ice_run_state_check_fields(const ice_evolution *evolution, const ice_mesh *mesh,
+                                      const char *path, ice_error *err);
+
 #endif

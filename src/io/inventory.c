@@ -42,6 +42,7 @@ static void take_hdf5(ice_inventory *inventory, const ice_hdf5_file *file) {
                                        : ICE_RESULT_FILE;
   inventory->is_in_time = file->n_steps > 0;
   inventory->fingerprint = fingerprint_on(file, is_checkpoint ? "restart" : ICE_STEP_DONE);
+  inventory->is_resaved = H5Aexists(file->id, "_NCProperties") > 0;
   inventory->deck = ice_hdf5_get_text(file->id, "deck");
 
   /* The totals are written before the step's mark, so a failed step counts only once it is cut. */

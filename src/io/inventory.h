@@ -18,6 +18,7 @@ typedef struct {
   ice_file_kind kind;
   bool is_in_time;      /* whether it is the result of a run in time */
   uint64_t fingerprint; /* of the problem behind that, or behind a checkpoint; else 0 */
+  bool is_resaved;      /* by a netCDF tool, and so it may hold a user's own work */
   char *deck;           /* or NULL */
   int64_t n_written;    /* of its states */
   int64_t count;        /* of those, all but the last one of a run that failed */

@@ -27,6 +27,7 @@ ice_status ice_earlier_run_open(ice_problem *problem, ice_mesh_header *header, i
   problem->first_stored_year = header->first_year;
   problem->stored_year = header->last_year;
   if (problem->restart) keep_to_checkpoint(problem, header);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) problem->was_forced[id] = header->forced_by[id];
   char *path = ice_deck_mesh_file(deck);
   if (header->is_unfinished && problem->keeps_forcing) /* a conversion computes nothing from it */
     ice_warn("%s: its run has not reached its end; this is its last step, of year %.10g", path,
@@ -40,6 +41,10 @@ ice_status ice_earlier_run_open(ice_problem *problem, ice_mesh_header *header, i
   free(path);
   if (!err->status)
     ice_deck_inherit_forcing(deck, header->deck, header->run_folder, header->forced_by, err);
+  /* What the mesh file holds is of its last year, and so is what is solved or converted from it. */
+  if (!err->status && deck->inherited_layer && !ice_deck_sets(deck, "time.end") &&
+      !ice_deck_sets(deck, "start_from"))
+    ice_deck_set_default(deck, "time.start", ice_exact(header->last_year).text, err);
   if (ice_agree(problem->comm, err) || !ice_deck_sets(deck, "start_from")) return err->status;
   return ice_start_from_open(problem, header->deck, err);
 }
@@ -64,12 +69,27 @@ static bool restore_original(ice_problem *problem, ice_field_id id) {
          !ice_mesh_read_field(original, ice_deck_basis(deck), &problem->mesh, id, &(ice_error){0});
 }
 
+/* It could mean the last values or the forcing that goes on. The name alone means the first. */
+static void check_own_reading(const ice_problem *problem, ice_field_id id, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const ice_source *source = &deck->fields[id];
+  const ice_field_info *info = &ice_field_table[id];
+  if (deck->time.evolves && problem->was_forced[id] && !deck->forced_by[id] &&
+      ice_source_reads(source, id) && source->program.length > 1)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s reads %s, which changed in time in the run of %s; write out what it is to "
+             "follow, or hold its last values first: icestream convert %s HELD.nc --set %s=%s",
+             source->origin, info->key, info->name, deck->mesh.file, deck->mesh.file, info->key,
+             info->name);
+}
+
 ice_status ice_earlier_run_restore_originals(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++)
     if (deck->forced_by[id] && ice_deck_inherits(deck, ice_field_table[id].key, NULL) &&
         !restore_original(problem, id))
       ice_deck_refuse_lost_forcing(deck->mesh.file, id, err);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) check_own_reading(problem, id, err);
   for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
     if (c->inherited && reads_first_state(deck, &c->fixed[ICE_FIXED_THICKNESS - ICE_FIXED_VX]))
       ice_deck_refuse_lost_forcing(deck->mesh.file, ICE_FIXED_THICKNESS, err);

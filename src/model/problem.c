@@ -100,11 +100,10 @@ static void note_unread_forcing(ice_deck *deck, const ice_mesh_header *header) {
 }
 
 static ice_status adopt_start(ice_deck *deck, double start, ice_error *err) {
-  if (start == 0 || !ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "time.start"))
-    return err->status;
-  char *assignment = ice_text_format("time.start=%s s", ice_exact(start).text);
-  ice_deck_set(deck, assignment, err);
-  free(assignment);
+  char *seconds = ice_text_format("%s s", ice_exact(start).text);
+  if (start != 0 && ice_deck_sets(deck, "time.end"))
+    ice_deck_set_default(deck, "time.start", seconds, err);
+  free(seconds);
   return err->status;
 }
 

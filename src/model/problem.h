@@ -23,7 +23,8 @@ typedef struct {
   const char *restart;
   const char *outdated; /* a derived field that an edit of the mesh file left behind, or NULL */
   double stored_year, first_stored_year; /* of the last and first states in the mesh file, or 0 */
-  int64_t start_step;                    /* of start_from */
+  bool was_forced[ICE_FIELDS]; /* whether each changed in the run that wrote the mesh file */
+  int64_t start_step;          /* of start_from */
 } ice_problem;
 
 /* What a command line says of a problem. */

@@ -92,7 +92,7 @@ static void warn_of_missing_end(const ice_problem *problem) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_field_is_source(id) && !some_expression_reads(deck, id))
       list_if_set(&idle, deck, ice_field_table[id].key);
-  if (!depends_on_time(problem)) list_if_set(&idle, deck, "time.start");
+  if (!depends_on_time(problem) && !deck->inherited_layer) list_if_set(&idle, deck, "time.start");
   for (int i = 0; i < ICE_COUNT(keys); i++) list_if_set(&idle, deck, keys[i]);
   if (idle)
     ice_warn("%s: without time.end there is only one velocity solve, which makes no use of %s; add "

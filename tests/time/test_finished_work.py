@@ -177,6 +177,13 @@ def test_a_file_of_another_kind_is_never_overwritten(refusal, key, own):
     icestream("run", "deck.yaml", sets={key: own})
 
 
+def test_a_result_that_a_netcdf_tool_has_saved_is_not_overwritten(refusal):
+    xarray = pytest.importorskip("xarray")
+    run()
+    xarray.load_dataset("out.nc").assign(mine=1).to_netcdf("mine.nc")
+    assert "another program has saved" in refusal("run", "deck.yaml", "-o", "mine.nc")
+
+
 def test_convert_replaces_only_a_mesh_of_its_own(refusal):
     for name in set(foreign_files()) - {"mesh.nc"}:
         assert f"{name}: this " in refusal("convert", "deck.yaml", name)
@@ -226,6 +233,16 @@ def test_only_the_future_of_a_series_may_change(refusal, years, values, gain):
         assert (
             f"the data behind {SNOW} are not those that this run has used up to year 100" in message
         )
+
+
+def test_a_checkpoint_without_signatures_is_checked_in_its_own_year(refusal):
+    sets = {SNOW: uniform_series("s.h5", [0, 200], [1, 3])}
+    run(sets=sets | SAVED)
+    with h5py.File("end.nc", "r+") as file:  # as version 0.1.0 wrote it
+        del file["restart/data_of_surface_mass_balance"]
+    run("--restart", "end.nc", sets=sets)
+    uniform_series("s.h5", [0, 200], [1, 4])
+    assert "the data behind" in refusal("run", "deck.yaml", "--restart", "end.nc", sets=sets)
 
 
 def test_a_gap_that_becomes_a_zero_is_noticed(refusal):

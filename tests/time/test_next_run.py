@@ -91,6 +91,7 @@ def test_forcing_is_carried_through_a_conversion_and_a_solve(through):
     evolve(STILL, {"define.rate": 1, SNOW: "rate * t"} | FIRST, output="first.nc")
     assert icestream(*through).stderr == ""
     assert read("b.nc", "surface_mass_balance") == pytest.approx(10)
+    assert read("b.nc", "year") == 10
     run = evolve_file("b.nc", ONWARDS | {"define.rate": 2})
     assert run.thickness[-1] == pytest.approx(1350)
     assert f"Forcing from b.nc: {SNOW} = rate * t" in run.log
@@ -301,3 +302,33 @@ def test_a_result_with_thousands_of_boundaries_opens():
         "Boundary b3999: 1 edges"
         in icestream("check", "mesh.nc", sets={"loose_ice": "keep"}).stdout
     )
+
+
+def test_an_anomaly_on_forcing_that_is_alive_is_refused(refusal):
+    evolve(STILL, {SNOW: "t"} | FIRST, output="first.nc")
+    anomaly = ONWARDS | {SNOW: "surface_mass_balance + 1"}
+    assert "write out what it is to follow" in refusal("run", "first.nc", sets=anomaly)
+    icestream("convert", "first.nc", "held.nc", sets={SNOW: "surface_mass_balance"})
+    assert evolve_file("held.nc", anomaly).thickness[-1] == pytest.approx(1160)
+
+
+@pytest.mark.parametrize(
+    ("friction", "end"),
+    [
+        ("{law: budd, coefficient: 1, effective_pressure: 900 * thickness}", ""),
+        ("{coefficient: 3e3 * thickness * (1 + t / 1e9)}", "time: {start: 1e8, end: 1e8}"),
+    ],
+)
+def test_a_law_follows_the_changed_geometry_of_a_single_solve(friction, end):
+    Path("deck.yaml").write_text(STREAM.replace("time: {end: 20}", end))
+    sets = {"friction": friction}
+    icestream("run", "deck.yaml", "-o", "first.nc", sets=sets)
+    icestream("run", "first.nc", "-o", "a.nc", sets={"geometry.thickness": "1.3 * thickness"})
+    icestream(
+        "run",
+        "deck.yaml",
+        "-o",
+        "b.nc",
+        sets=sets | {"geometry.thickness": "1.3 * (700 - 0.004 * x)"},
+    )
+    assert read("a.nc", "vx") == pytest.approx(read("b.nc", "vx"), rel=1e-6, abs=1e-3)
