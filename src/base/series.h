@@ -13,7 +13,11 @@ typedef struct {
   bool holds;       /* values stay as they are until the next time, and jump there */
   bool by_root;     /* it is their square roots that change linearly */
   bool is_yearly;   /* a climatology */
-  double *lengths;  /* of the period that each record stands for [s], or NULL; 0 for an instant */
+  /* What matters only to a run that reaches beyond it. */
+  bool is_model_year;                  /* twelve months of the year 0 or 1 */
+  bool may_be_months;                  /* its times are 1 to 12, or 0 to 11, of no unit */
+  bool begins_seasonal, ends_seasonal; /* with twelve or more records in a year */
+  double *lengths; /* of the period that each record stands for [s], or NULL; 0 for an instant */
 } ice_series;
 
 void ice_series_free(ice_series *series);

@@ -5,7 +5,7 @@ add_library(ice_io STATIC
             inventory.c issm_file.c issm_read.c issm_settings.c issm_transient.c layout.c mapping.c
             outbin_read.c outbin_steps.c outbin_write.c output.c packing.c periods.c projection.c
             raster.c raster_axes.c raster_gaps.c raster_sample.c restart.c result_file.c
-            stated_unit.c steps.c time_axis.c)
+            stated_sign.c stated_unit.c steps.c time_axis.c time_marks.c)
 target_link_libraries(ice_io PUBLIC ice_mesh hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C
                              PRIVATE OpenMP::OpenMP_C)
 

@@ -111,9 +111,36 @@ static ice_status measure(const char *unit, double year, double *seconds, bool *
   return err->status;
 }
 
+/* NaN if the digits are no date. */
+static double year_in_digits(const char *units, calendar_kind kind, double number) {
+  const bool has_day = strstr(units, "%d");
+  if (!strstr(units, "%m")) return number;
+  const double months = has_day ? floor(number / 100) : number;
+  const double year = floor(months / 100), month = months - 100 * year;
+  if (!has_day) return month >= 1 && month < 13 ? year + (month - 1) / 12 : NAN;
+  char *date = ice_text_format(" %.0f-%.0f-%.0f", year, month, floor(number - 100 * months));
+  const double day = day_of(kind, date) + (number - floor(number));
+  free(date);
+  return year_of(kind, day);
+}
+
+static ice_status convert_digits(const char *units, const char *calendar, double *values,
+                                 int64_t count, ice_error *err) {
+  calendar_kind kind = STANDARD;
+  find_calendar(calendar, &kind, err);
+  for (int64_t i = 0; i < count && !err->status; i++) {
+    const double number = values[i];
+    values[i] = year_in_digits(units, kind, number);
+    if (isnan(values[i]) && !isnan(number))
+      ice_fail(err, ICE_BAD_INPUT, "%.15g is no '%.80s'; correct it", number, units);
+  }
+  return err->status;
+}
+
 ice_status ice_calendar_to_years(const char *units, const char *calendar, double year,
                                  double *values, int64_t count, ice_error *err) {
   static const char SINCE[] = " since";
+  if (strstr(units, " as %Y")) return convert_digits(units, calendar, values, count, err);
   if (strcmp(units, "1") == 0) units = "";
   const char *since = strcasestr(units, SINCE);
   const size_t length = since ? (size_t)(since - units) : strlen(units);

@@ -29,6 +29,7 @@ struct ice_dataset {
   /* Reads a box of the numbers as they are stored, with the last axis running fastest. */
   ice_status (*read)(const ice_dataset *dataset, const int64_t *start, const int64_t *count,
                      double *values, ice_error *err);
+  ice_attributes (*read_global_attributes)(const ice_dataset *dataset); /* the caller frees them */
   void (*close)(ice_dataset *dataset);
   int64_t file, variable; /* the library's handles */
 };

@@ -43,6 +43,10 @@ static ice_attributes read_attributes(int file, int variable) {
   return list;
 }
 
+static ice_attributes read_global_attributes(const ice_dataset *dataset) {
+  return read_attributes((int)dataset->file, NC_GLOBAL);
+}
+
 static bool is_float(nc_type type) { return type == NC_FLOAT || type == NC_DOUBLE; }
 
 static void describe(ice_dataset *dataset, int file, int variable) {
@@ -87,6 +91,7 @@ ice_status ice_dataset_open_classic(ice_dataset *dataset, ice_error *err) {
   if (fault) return refuse_damaged(dataset, nc_strerror(fault), err);
   dataset->file = file;
   dataset->read = read_box;
+  dataset->read_global_attributes = read_global_attributes;
   dataset->close = close_file;
   if (ice_classic_is_cut_short(dataset->path))
     return refuse_damaged(dataset, "it is smaller than its variables", err);

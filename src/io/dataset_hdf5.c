@@ -20,6 +20,10 @@ static ice_status read_box(const ice_dataset *dataset, const int64_t *start, con
   return ice_error_prefix(err, "%s: %s ", dataset->path, dataset->name);
 }
 
+static ice_attributes read_global_attributes(const ice_dataset *dataset) {
+  return ice_hdf5_get_all(dataset->file);
+}
+
 static void close_handles(ice_dataset *dataset) {
   if (dataset->variable > 0) H5Dclose(dataset->variable);
   if (dataset->file > 0) H5Fclose(dataset->file);
@@ -101,6 +105,7 @@ ice_status ice_dataset_open_hdf5(ice_dataset *dataset, ice_error *err) {
     dataset->variable = ice_hdf5_open_dataset(&file, dataset->name, err);
   dataset->file = file.id;
   dataset->read = read_box;
+  dataset->read_global_attributes = read_global_attributes;
   dataset->close = close_handles;
   if (err->status) return err->status;
   describe(dataset);

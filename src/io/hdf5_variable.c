@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/packing.h"
+#include "io/stated_sign.h"
 #include "io/stated_unit.h"
 
 #include <math.h>
@@ -74,6 +75,13 @@ ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, 
   free(unit);
   ice_dataset_close(&dataset);
   return err->status;
+}
+
+void ice_variable_set_sign(ice_variable *variable, ice_field_id id) {
+  if (!variable->is_field) return;
+  ice_dataset dataset = describe(variable);
+  variable->to_si *= ice_stated_sign(&dataset, id);
+  ice_dataset_close(&dataset);
 }
 
 int ice_variable_time_axis(const ice_variable *variable) {
@@ -159,6 +167,11 @@ static void add_undeclared_gaps(ice_packing *packing, const ice_dataset *dataset
   if (!dataset->is_ours || quantity == ICE_LENGTH || quantity == ICE_MASS_BALANCE)
     packing->absurd = ICE_ABSURD;
   if (dataset->is_ours && (quantity == ICE_LEVELSET || is_unwritten(field->id))) return;
+  if (!dataset->is_ours) {
+    const double most = ice_greatest_possible(quantity) *
+                        ice_unit_bare_factor(quantity, field->file->year) / fabs(field->to_si);
+    ice_packing_add_impossible_gaps(packing, dataset, -most, most);
+  }
   const int n_certain = packing->n_gaps;
   ice_packing_add_usual_gaps(packing, dataset);
   char *deck = dataset->is_ours ? ice_hdf5_get_text(field->file->id, "deck") : NULL;

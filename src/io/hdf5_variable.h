@@ -28,6 +28,9 @@ void ice_variable_close(ice_variable *variable); /* accepts a zeroed one */
 ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
                                  double ice_density, ice_error *err);
 
+/* After that, makes it count the way that a field does, as a depth must for the bed. */
+void ice_variable_set_sign(ice_variable *variable, ice_field_id id);
+
 /* The first axis before its own that has several entries, or -1. */
 int ice_variable_time_axis(const ice_variable *variable);
 

@@ -95,3 +95,14 @@ void ice_packing_add_usual_gaps(ice_packing *packing, const ice_dataset *dataset
     ice_packing_add_gap(packing, dataset, ice_usual_gaps[i]);
   if (has_integers && dataset->bytes == 2) ice_packing_add_gap(packing, dataset, INT16_MAX);
 }
+
+void ice_packing_add_impossible_gaps(ice_packing *packing, const ice_dataset *dataset, double least,
+                                     double most) {
+  static const double marks[] = {-999, -999.9, -999.99, 9999, 9999.9, 99999};
+  for (int i = 0; i < ICE_COUNT(marks) && !ice_is_packed(packing); i++)
+    if (marks[i] < least || marks[i] > most) ice_packing_add_gap(packing, dataset, marks[i]);
+}
+
+double ice_greatest_possible(ice_quantity quantity) {
+  return quantity == ICE_MASS_BALANCE ? 300 : quantity == ICE_SPEED ? 1e5 : INFINITY;
+}

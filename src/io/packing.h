@@ -2,6 +2,7 @@
 #ifndef ICE_IO_PACKING_H
 #define ICE_IO_PACKING_H
 
+#include "base/units.h"
 #include "io/dataset.h"
 
 #include <math.h>
@@ -34,6 +35,15 @@ static inline bool ice_is_packed(const ice_packing *packing) {
 void ice_packing_add_gap(ice_packing *packing, const ice_dataset *dataset, double number);
 void ice_packing_add_default_fill(ice_packing *packing, const ice_dataset *dataset);
 void ice_packing_add_usual_gaps(ice_packing *packing, const ice_dataset *dataset);
+
+/* Numbers such as -999 mark gaps too, but may be data. Adds those beyond what is possible, which is
+ * given in the variable's own unit. */
+void ice_packing_add_impossible_gaps(ice_packing *packing, const ice_dataset *dataset, double least,
+                                     double most);
+
+/* A size that no measurement on a glacier reaches, in the bare unit; infinite for most quantities.
+ */
+double ice_greatest_possible(ice_quantity quantity);
 
 /* NaN in a gap. What is not packed keeps its bits. */
 static inline double ice_unpack(const ice_packing *packing, double stored) {

@@ -2,9 +2,11 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { FAMILY, POLE, MERIDIAN, PARALLEL, EASTING, NORTHING };
 
@@ -38,6 +40,33 @@ ice_attributes ice_grid_mapping_of(const ice_dataset *dataset) {
   char *name = ice_text_format("%.*s", (int)strcspn(stated, ": "), stated); /* "crs: x y" too */
   const ice_attributes mapping = attributes_beside(dataset, name);
   free(name);
+  return mapping;
+}
+
+static ice_attributes about_projection(const ice_attributes *all) {
+  static const char *const names[] = {"proj", "projection", "crs", "crs_wkt", "spatial_ref"};
+  ice_attributes found = {0};
+  for (const ice_attribute *a = all->items; a < all->items + all->count; a++) {
+    bool is_wanted = strcasestr(a->name, "proj4") || strcasestr(a->name, "epsg");
+    for (int i = 0; i < ICE_COUNT(names); i++) is_wanted |= strcasecmp(a->name, names[i]) == 0;
+    if (is_wanted && a->text) ice_attributes_add_text(&found, a->name, a->text);
+    if (is_wanted && !a->text)
+      ice_attributes_add_numbers(&found, a->name, a->numbers, a->n_numbers);
+  }
+  return found;
+}
+
+/* Global attributes come last, as they outlive a reprojection. */
+ice_attributes ice_projection_of(const ice_dataset *dataset) {
+  static const char *const usual[] = {"crs", "mapping", "spatial_ref", "polar_stereographic"};
+  ice_attributes mapping = ice_grid_mapping_of(dataset);
+  for (int i = 0; i < ICE_COUNT(usual) && mapping.count == 0; i++)
+    mapping = attributes_beside(dataset, usual[i]);
+  if (mapping.count == 0) mapping = about_projection(&dataset->attributes);
+  if (mapping.count > 0) return mapping;
+  ice_attributes global = dataset->read_global_attributes(dataset);
+  mapping = about_projection(&global);
+  ice_attributes_free(&global);
   return mapping;
 }
 
@@ -90,6 +119,39 @@ static parameters from_proj(const char *text) {
   return found;
 }
 
+static double wkt_parameter(const char *text, const char *const *names) {
+  double number = NAN;
+  for (; *names && isnan(number); names++) {
+    char *label = ice_text_format("[\"%s\",", *names);
+    number = number_after(text, label);
+    free(label);
+  }
+  return number;
+}
+
+/* Well-known text in the dialects of GDAL, Esri and ISO, which differ in case and in spaces. */
+static parameters from_wkt(const char *stated) {
+  static const char *const meridians[] = {"centralmeridian", "longitudeoforigin",
+                                          "longitudeofnaturalorigin", "longitudeofcenter", NULL};
+  static const char *const origins[] = {"latitudeoforigin", "latitudeofnaturalorigin",
+                                        "latitudeofcenter", NULL};
+  static const char *const parallels[] = {"standardparallel1", "latitudeofstandardparallel", NULL};
+  char *text = ice_text_copy(stated), *end = text;
+  for (; *stated; stated++)
+    if (!isspace((unsigned char)*stated) && *stated != '_')
+      *end++ = (char)tolower((unsigned char)*stated);
+  *end = 0;
+  parameters found = UNKNOWN;
+  const bool is_polar = strstr(text, "[\"polarstereographic");
+  if (is_polar || strstr(text, "projection[\"stereographic")) found.at[FAMILY] = STEREOGRAPHIC;
+  if (strstr(text, "[\"transversemercator\"")) found.at[FAMILY] = MERCATOR;
+  found.at[MERIDIAN] = wkt_parameter(text, meridians);
+  const double origin = wkt_parameter(text, origins), parallel = wkt_parameter(text, parallels);
+  set_latitudes(&found, origin, is_polar && isnan(parallel) ? origin : parallel);
+  free(text);
+  return found;
+}
+
 /* The grids that ice is usually mapped on. */
 static parameters from_epsg(double code) {
   static const struct {
@@ -124,6 +186,7 @@ static parameters parameters_of(const ice_attributes *mapping) {
   for (const ice_attribute *a = mapping->items; a < mapping->items + mapping->count; a++) {
     if (a->text) complete(&found, from_proj(a->text));
     complete(&found, from_epsg(epsg_code(a)));
+    if (a->text) complete(&found, from_wkt(a->text));
   }
   return found;
 }
@@ -163,13 +226,10 @@ ice_status ice_projection_add(ice_projection *known, const ice_attributes *mappi
   return err->status;
 }
 
-ice_status ice_projection_add_raster(ice_projection *known, const ice_dataset *dataset,
-                                     ice_error *err) {
-  static const char *const usual[] = {"crs", "mapping", "spatial_ref", "polar_stereographic"};
-  ice_attributes mapping = ice_grid_mapping_of(dataset);
-  for (int i = 0; i < ICE_COUNT(usual) && mapping.count == 0; i++)
-    mapping = attributes_beside(dataset, usual[i]);
-  ice_projection_add(known, &mapping, dataset->path, err);
-  ice_attributes_free(&mapping);
-  return err->status;
+ice_status ice_projection_compare(const ice_attributes *mapping, const char *path,
+                                  const ice_attributes *other, const char *other_path,
+                                  ice_error *err) {
+  ice_projection known = {0};
+  ice_projection_add(&known, other, other_path, err);
+  return ice_projection_add(&known, mapping, path, err);
 }

@@ -7,6 +7,10 @@
 /* The attributes of a variable's CF grid mapping, if it names one. The caller frees them. */
 ice_attributes ice_grid_mapping_of(const ice_dataset *dataset);
 
+/* The same, or else those of a mapping beside it that it omits to name, or else attributes such as
+ * proj4 that it or its file has. */
+ice_attributes ice_projection_of(const ice_dataset *dataset);
+
 enum { ICE_PROJECTION_PARAMETERS = 6 };
 
 /* What the files seen so far have said. Start it as {0}. It borrows their paths. */
@@ -19,8 +23,9 @@ typedef struct {
 ice_status ice_projection_add(ice_projection *known, const ice_attributes *mapping,
                               const char *path, ice_error *err);
 
-/* The same for that of a raster, which may also be one beside it that it omits to name. */
-ice_status ice_projection_add_raster(ice_projection *known, const ice_dataset *dataset,
-                                     ice_error *err);
+/* Refuses two that contradict each other. */
+ice_status ice_projection_compare(const ice_attributes *mapping, const char *path,
+                                  const ice_attributes *other, const char *other_path,
+                                  ice_error *err);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "io/calendar.h"
 #include "io/packing.h"
-#include "io/periods.h"
+#include "io/time_marks.h"
 
 #include <string.h>
 #include <strings.h>
@@ -28,13 +28,9 @@ static const char *text_of(const ice_dataset *dataset, const char *attribute) {
   return ice_attributes_text(&dataset->attributes, attribute);
 }
 
-static bool has_dates(const ice_dataset *coordinate) {
-  return strcasestr(text_of(coordinate, "units"), " since") != NULL;
-}
-
 static bool is_time(const ice_dataset *coordinate) {
   ice_quantity measured = ICE_PURE_NUMBER;
-  return has_dates(coordinate) || ice_is_name_of_time(ice_file_name(coordinate->name)) ||
+  return ice_has_dates(coordinate) || ice_is_name_of_time(ice_file_name(coordinate->name)) ||
          strcasecmp(text_of(coordinate, "axis"), "T") == 0 ||
          ice_is_name_of_time(text_of(coordinate, "standard_name")) ||
          ice_is_name_of_time(text_of(coordinate, "long_name")) ||
@@ -63,7 +59,7 @@ static coordinates *open_coordinates(const ice_dataset *dataset, int axis) {
       ice_dataset_close(&coordinate);
       continue;
     }
-    const int place = has_dates(&coordinate) && !dataset->is_ours ? n_first++ : found->count;
+    const int place = ice_has_dates(&coordinate) && !dataset->is_ours ? n_first++ : found->count;
     for (int k = found->count++; k > place; k--) found->at[k] = found->at[k - 1];
     found->at[place] = coordinate;
   }
@@ -127,9 +123,9 @@ static bool list_parts(const double *numbers, int64_t count, ice_period *parts) 
 static bool try_parts(const ice_dataset *coordinate, int64_t count, double year,
                       ice_series *series) {
   if (coordinate &&
-      (has_dates(coordinate) || !(divides_year(coordinate->name, count) ||
-                                  divides_year(text_of(coordinate, "units"), count) ||
-                                  divides_year(text_of(coordinate, "long_name"), count))))
+      (ice_has_dates(coordinate) || !(divides_year(coordinate->name, count) ||
+                                      divides_year(text_of(coordinate, "units"), count) ||
+                                      divides_year(text_of(coordinate, "long_name"), count))))
     return false;
   ice_error fault = {0};
   double *numbers = coordinate ? read_all(coordinate, &fault) : NULL;
@@ -143,12 +139,14 @@ static bool try_parts(const ice_dataset *coordinate, int64_t count, double year,
 
 /* Times, and their bounds. */
 
-/* `variable` is the coordinate or its bounds, which have its units unless they state others. */
+/* `variable` is the coordinate or its bounds, which have its units unless they state others.
+ * `are_months` tells whether its numbers name whole months, as 201507 does. */
 static double *read_years(const ice_dataset *variable, const ice_dataset *coordinate, double year,
-                          int64_t count, ice_error *err) {
-  const char *units = text_of(has_dates(variable) ? variable : coordinate, "units");
+                          int64_t count, bool *are_months, ice_error *err) {
   double *years = read_all(variable, err);
-  if (!years) return NULL;
+  if (!years || ice_refuse_ages(coordinate, years, count, err)) return years;
+  const char *units = ice_time_units(ice_has_dates(variable) ? variable : coordinate, years, count);
+  *are_months = strcmp(units, ICE_MONTH_IN_DIGITS) == 0 && years[0] == floor(years[0]);
   ice_calendar_to_years(units, text_of(coordinate, "calendar"), year, years, count, err);
   ice_error_prefix(err, "%s: the times in %s: ", variable->path, variable->name);
   for (int64_t i = 0; i < count && !err->status; i++)
@@ -170,7 +168,8 @@ static void read_bounds(const ice_dataset *coordinate, int64_t n_records, double
       bounds.shape[1] != 2)
     ice_dataset_refuse_shape(&bounds,
                              "but bounds are a pair of times for each record; write them so", err);
-  double *ends = err->status ? NULL : read_years(&bounds, coordinate, year, 2 * count, err);
+  double *ends =
+      err->status ? NULL : read_years(&bounds, coordinate, year, 2 * count, &(bool){0}, err);
   for (int64_t k = 0; ends && k < count; k++) {
     periods[k].from = fmin(ends[2 * k], ends[2 * k + 1]);
     periods[k].to = fmax(ends[2 * k], ends[2 * k + 1]);
@@ -214,15 +213,19 @@ static ice_status read_series(const ice_dataset *dataset, int axis, const ice_da
                     "%s: %s does not go once through a whole year; give it units such as 'months "
                     "since 2015-01-01', or choose one step with {file: ..., step: N}",
                     coordinate->path, coordinate->name);
-  double *dates = read_years(coordinate, coordinate, year, count, err);
+  bool are_months = false;
+  double *dates = read_years(coordinate, coordinate, year, count, &are_months, err);
   if (!dates) return err->status;
   ice_period *periods = ice_alloc(count, sizeof *periods);
-  for (int64_t k = 0; k < count; k++) periods[k] = (ice_period){dates[k], dates[k], dates[k], k};
+  for (int64_t k = 0; k < count; k++)
+    periods[k] = (ice_period){dates[k], dates[k], dates[k] + (are_months ? 1.0 / 12 : 0), k};
   if (!err->status && !ice_is_point_in_time(dataset))
     read_bounds(coordinate, dataset->shape[axis], year, periods, count, err);
   if (!is_climatology(dataset, coordinate, periods, count)) {
-    if (!check_rise(coordinate, periods, count, err))
+    if (!check_rise(coordinate, periods, count, err)) {
       *series = ice_series_of_periods(periods, count, year);
+      ice_series_mark_seasons(series, coordinate, periods, count);
+    }
   } else if (!err->status && !ice_series_of_seasons(periods, count, year, series)) {
     ice_dataset_refuse_shape(dataset,
                              "and is a climatology with several records for one part of the year; "

@@ -40,6 +40,21 @@ static bool misses_default_start(const ice_deck *deck, span years, bool is_follo
          (years.earliest > deck->time.start && years.first >= FIRST_CALENDAR_YEAR * deck->year);
 }
 
+/* One month's values must not stand for whole years. */
+static void refuse_held_season(const ice_deck *deck, const char *key, const ice_series *series,
+                               span years, ice_error *err) {
+  const double season = deck->year / 4;
+  const bool is_late = series->ends_seasonal && deck->time.end > years.last + season;
+  if (is_late || (series->begins_seasonal && deck->time.start < years.first - season))
+    ice_fail(
+        err, ICE_BAD_INPUT,
+        "%s: %s has twelve or more records a year, from %.6g to %.6g, and the run would hold "
+        "the %s of them through all seasons; keep time.start and time.end within those years, "
+        "extend the series, or give a climatology (cdo ymonmean) or yearly means (cdo yearmean)",
+        deck->path, key, years.first / deck->year, years.last / deck->year,
+        is_late ? "last" : "first");
+}
+
 ice_status ice_coverage_check(const ice_deck *deck, const ice_series *series, bool mesh_is_issm,
                               ice_error *err) {
   const bool has_start = ice_deck_sets(deck, "time.start");
@@ -58,8 +73,14 @@ ice_status ice_coverage_check(const ice_deck *deck, const ice_series *series, bo
           "%s: %s has the years %.6g to %.6g, but without time.start the run is from 0 to "
           "%.6g; set time.start, if need be to 0, or choose one step with {file: ..., step: N}",
           deck->path, key, first, last, deck->time.end / deck->year);
-    if (deck->time.start < years.earliest ||
-        (is_followed ? deck->time.end : deck->time.start) > years.latest)
+    const bool is_outlasted = (is_followed ? deck->time.end : deck->time.start) > years.latest;
+    if (is_outlasted && series[i].may_be_months)
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: the times of %s are %g to %g without a unit, so they could be months or years; "
+               "name that axis 'month' for a climatology, or give it the units 'years'",
+               deck->path, key, first, last);
+    if (is_followed) refuse_held_season(deck, key, &series[i], years, err);
+    if (deck->time.start < years.earliest || is_outlasted)
       ice_text_append(&overrun, "%s%s (%.6g to %.6g)", overrun ? ", " : "", key, first, last);
   }
   if (overrun && !err->status)

@@ -16,4 +16,11 @@ bool ice_is_read_by_date(const ice_deck *deck, const ice_source *source, ice_axi
 bool ice_variable_is_read_by_date(const ice_deck *deck, ice_field_id id,
                                   ice_variable_source variable, bool *has_labels, ice_error *err);
 
+/* Makes a climatology of twelve months in the year 0 or 1, if the run reaches beyond that year. */
+void ice_repeat_if_outlasted(const ice_deck *deck, ice_series *series);
+
+/* Refuses a bed that would follow a series of the ice's own geometry, which is read only once.
+ * `series` has one for each ice_deck_source(). */
+ice_status ice_check_bed_series(const ice_deck *deck, const ice_series *series, ice_error *err);
+
 #endif

@@ -4,14 +4,19 @@
 #define ICE_MODEL_LABELS_H
 
 #include "deck/deck.h"
-#include "io/dataset.h"
+#include "io/raster.h"
 
 /* Whether its attributes or its name say so. */
 bool ice_is_marked_as_labels(const ice_dataset *dataset);
 
 /* Whether a source's variable holds labels, be it marked or not. `quantity` is what the deck wants
- * of it; NULL for a definition. */
-bool ice_holds_labels(const ice_deck *deck, const ice_source *source, const ice_dataset *dataset,
-                      const ice_quantity *quantity);
+ * of it. */
+bool ice_holds_labels(const ice_source *source, const ice_dataset *dataset, ice_quantity quantity);
+
+/* The same for a raster. That of a definition has no `quantity`, but its use tells, or else it is
+ * refused. Not collective. */
+bool ice_raster_holds_labels(const ice_deck *deck, const ice_source *source,
+                             const ice_raster *raster, const ice_quantity *quantity,
+                             ice_error *err);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "io/periods.h"
+#include "io/stated_sign.h"
 #include "io/stated_unit.h"
+#include "model/raster_use.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,5 +93,34 @@ double ice_raster_factor(const ice_source *source, const ice_raster *raster,
   const double factor = is_sum ? convert_sum(source, raster, units, quantity, basis, err)
                                : convert(source, units, quantity, basis, err);
   free(units);
-  return factor;
+  return factor * ice_stated_sign(dataset, ice_source_field(source));
+}
+
+/* A rate in m/yr is a mass balance if it enters one, and so are bare numbers that are a term of
+ * one. */
+static ice_quantity quantity_defined(const ice_deck *deck, const ice_source *source,
+                                     const char *units) {
+  ice_quantity measured = ICE_PURE_NUMBER;
+  ice_unit_identify(units, &measured);
+  const ice_raster_use use = ice_raster_use_for(deck, source, ICE_MASS_BALANCE);
+  const bool is_balance =
+      *units ? measured == ICE_SPEED && use.enters : use.is_added || use.is_subtracted;
+  return is_balance ? ICE_MASS_BALANCE : measured;
+}
+
+void ice_raster_add_impossible_gaps(ice_raster *raster, const ice_deck *deck,
+                                    const ice_source *source, const ice_quantity *quantity,
+                                    double factor) {
+  if (source->raster.has_missing) return;
+  const ice_dataset *dataset = &raster->dataset;
+  const char *units =
+      source->units ? source->units : ice_attributes_text(&dataset->attributes, "units");
+  const double most =
+      (quantity ? ice_greatest_possible(*quantity) * ice_unit_bare_factor(*quantity, deck->year)
+                : ice_greatest_possible(quantity_defined(deck, source, units))) /
+      fabs(factor);
+  const ice_field_id id = ice_source_field(source);
+  const bool is_signed = id == ICE_FIELDS || ice_field_table[id].rule == ICE_FINITE ||
+                         ice_field_table[id].rule == ICE_FINITE_OR_NAN;
+  ice_packing_add_impossible_gaps(&raster->packing, dataset, is_signed ? -most : 0, most);
 }

@@ -20,6 +20,7 @@ static bool is_read_already(const ice_deck *deck, const ice_mesh *mesh, const ic
 
 ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   ice_projection projection = {0};
+  ice_attributes first_stated = {0};
   ice_projection_add(&projection, &mesh->projection, deck->mesh.file, err);
   const ice_source *source = NULL;
   for (int i = 0; !err->status && (source = ice_deck_source(deck, i)); i++) {
@@ -28,12 +29,21 @@ ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *er
     if (!ice_raster_open(&raster, mesh->comm, source->file, source->variable, &source->raster,
                          err) &&
         !raster.is_uniform) {
-      ice_projection_add_raster(&projection, &raster.dataset, err);
+      ice_attributes stated = ice_projection_of(&raster.dataset);
+      ice_projection_add(&projection, &stated, source->file, err);
+      if (first_stated.count == 0)
+        first_stated = stated;
+      else
+        ice_attributes_free(&stated);
       if (mesh->projection.count == 0) mesh->projection = ice_grid_mapping_of(&raster.dataset);
     }
     ice_raster_close(&raster);
     ice_agree(mesh->comm, err);
   }
+  if (mesh->projection.count == 0)
+    mesh->projection = first_stated;
+  else
+    ice_attributes_free(&first_stated);
   return err->status;
 }
 
@@ -116,14 +126,15 @@ static ice_status open_with_series(ice_raster *raster, ice_series *series, const
   if (ice_raster_open(raster, comm, source->file, source->variable, &source->raster, err))
     return err->status;
   const ice_dataset *dataset = &raster->dataset;
-  const bool has_labels = raster->is_uniform ? ice_is_marked_as_labels(dataset)
-                                             : ice_holds_labels(deck, source, dataset, quantity);
+  const bool has_labels = ice_raster_holds_labels(deck, source, raster, quantity, err);
+  if (ice_agree(comm, err)) return err->status;
   raster->by_nearest |= has_labels;
   if (raster->step_axis < 0 || !ice_is_read_by_date(deck, source, raster->steps, dataset->is_ours))
     return ICE_OK;
   ice_series_along(dataset, raster->step_axis, dataset->shape[raster->step_axis], deck->year,
                    series, err);
   series->holds |= has_labels;
+  ice_repeat_if_outlasted(deck, series);
   return ice_agree(comm, err);
 }
 
@@ -151,19 +162,21 @@ static double *repeat_uniform(const ice_source *source, const ice_raster *raster
 }
 
 /* One value for each of the places, at the raster's present step. */
-static double *sample_step(const ice_source *source, const ice_raster *raster,
+static double *sample_step(const ice_source *source, const ice_raster *opened,
                            const ice_quantity *quantity, const ice_places *places, int64_t count,
                            const ice_deck *deck, ice_error *err) {
-  const double factor = ice_raster_factor(source, raster, quantity, ice_deck_basis(deck), err);
+  const double factor = ice_raster_factor(source, opened, quantity, ice_deck_basis(deck), err);
   if (ice_agree(places->mesh->comm, err)) return ice_alloc(count, sizeof(double));
-  if (raster->is_uniform)
-    return repeat_uniform(source, raster, factor, places->mesh->comm, count, err);
+  ice_raster raster = *opened;
+  ice_raster_add_impossible_gaps(&raster, deck, source, quantity, factor);
+  if (raster.is_uniform)
+    return repeat_uniform(source, &raster, factor, places->mesh->comm, count, err);
   ice_vec2 *points = list_points(places, count);
-  double *found = ice_raster_sample(raster, places->mesh->comm, points, count,
+  double *found = ice_raster_sample(&raster, places->mesh->comm, points, count,
                                     source->fill == ICE_FILL_NEAREST, err);
   const bool has_number = source->fill == ICE_FILL_NUMBER;
   if (!err->status && !has_number && !places->allows_gaps)
-    refuse_gaps(source, raster, places, points, count, found, err);
+    refuse_gaps(source, &raster, places, points, count, found, err);
 #pragma omp parallel for
   for (int64_t i = 0; i < count; i++)
     found[i] = has_number && isnan(found[i]) ? source->number : found[i] * factor;

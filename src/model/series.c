@@ -295,6 +295,7 @@ static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_
   if (ice_agree(problem->comm, err) || !is_by_date) return err->status;
   ice_mesh_read_series(problem->comm, variable, deck->year, id, series, err);
   series->holds |= has_labels;
+  ice_repeat_if_outlasted(deck, series);
   return err->status;
 }
 
@@ -338,6 +339,6 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
     if (deck->mesh.refine && deck->time.evolves && !table->unrefined.x)
       table->unrefined = copy_bare(mesh);
   }
-  if (err->status) return err->status;
+  if (err->status || ice_check_bed_series(deck, table->of_source, err)) return err->status;
   return ice_coverage_check(deck, table->of_source, mesh_format == ICE_FORMAT_ISSM, err);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/input.h"
+#include "io/projection.h"
 #include "mesh/refine.h"
 #include "physics/glacier.h"
 
@@ -41,11 +42,17 @@ ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
   const char *path = deck->start_from.file;
-  if (ice_result_read_state(problem->comm, path, problem->start_step, state, err))
+  if (ice_result_read_state(problem->comm, path, problem->start_step, state, err) ||
+      ice_projection_compare(&state->projection, path, &mesh->projection, deck->path, err))
     return err->status;
   const ice_global n_nodes = state->nodes.total;
   while (4 * state->faces.total <= mesh->faces.total) ice_mesh_refine(state, &deck->physics);
   if (is_same_mesh(state, mesh)) return ICE_OK;
+  if (state->nodes.total == mesh->nodes.total && state->faces.total == mesh->faces.total)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: its mesh has as many vertices as that of this run, %s, but their "
+                    "coordinates differ; use the mesh of the run that wrote it",
+                    path, ice_count(mesh->nodes.total).text);
   return ice_fail(err, ICE_BAD_INPUT,
                   "%s: its mesh, of %s vertices, is neither that of this run, of %s, nor one that "
                   "mesh.refine makes it from; use the mesh of the run that wrote it",

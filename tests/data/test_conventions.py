@@ -22,7 +22,7 @@ SMB, FIELD = "forcing.surface_mass_balance", "surface_mass_balance"
 )
 def test_labels_are_not_blended(stored, expression):
     write_raster(BASINS, **stored)
-    assert set(sampled(expression, **{"define.b": source()})[2].round(9)) == {3, 19}
+    assert set(sampled(expression, SMB, FIELD, **{"define.b": source()})[2].round(9)) == {3, 19}
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_labels_are_not_blended(stored, expression):
 )
 def test_whole_numbers_that_measure_something_are_blended(stored, options):
     write_raster(np.tile(np.arange(len(X)), (len(Y), 1)), **stored)
-    x, _, values = sampled("b", **{"define.b": source(**options)})
+    x, _, values = sampled("b", SMB, FIELD, **{"define.b": source(**options)})
     np.testing.assert_allclose(values, x / 3500 + 1 + stored.get("add_offset", 0))
 
 
