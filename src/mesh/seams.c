@@ -4,59 +4,26 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "mesh/edge_table.h"
-#include "mesh/outer.h"
+#include "mesh/overlaps.h"
 
 #include <math.h>
 
-/* As a share of an edge's size. It covers projected coordinates in single precision. */
-static const double WIDEST_GAP = 0.01;
-
-typedef struct {
-  ice_vec2 start, along;
-  double length;
-  double gap; /* the widest that makes it a seam [m] */
-} segment;
+/* As shares of an edge's size. */
+static const double SEAM_GAP = 0.01;    /* covers projected coordinates in single precision */
+static const double RIFT_GAP = 0.5;     /* a rift may open towards its mouth */
+static const double RIFT_OVERLAP = 0.1; /* the sides of a curved one may have other vertices */
 
 /* The middles of the edges, sorted by the cell of a grid that each lies in. */
 typedef struct {
-  const segment *segments;
+  const ice_segment *segments;
   int64_t count;
   double spacing; /* [m] */
   ice_keyed *middles;
   int64_t *cells; /* their keys alone */
 } grid;
 
-static int64_t drop_named(const ice_mesh *mesh, ice_outer_edge *edges, int64_t count) {
-  ice_edge_table named = ice_boundary_edges(mesh->boundaries, mesh->n_boundaries);
-  int64_t kept = 0;
-  for (int64_t i = 0; i < count; i++)
-    if (!ice_edge_table_find(&named, edges[i].low, edges[i].high)->marks) edges[kept++] = edges[i];
-  ice_edge_table_free(&named);
-  return kept;
-}
-
-/* The size is the height of the triangle if that is less, so that a thin strip is no seam. */
-static segment *measure(const ice_mesh *mesh, const ice_outer_edge *edges, int64_t count) {
-  ice_selection corners =
-      ice_selection_create(mesh->comm, mesh->nodes, (const ice_global *)edges, 3 * count);
-  double(*x)[3] = ice_selection_read(&corners, mesh->x, sizeof *mesh->x);
-  double(*y)[3] = ice_selection_read(&corners, mesh->y, sizeof *mesh->y);
-  ice_selection_free(&corners);
-  segment *segments = ice_alloc(count, sizeof *segments);
-  for (int64_t i = 0; i < count; i++) {
-    const ice_vec2 start = {x[i][0], y[i][0]}, along = {x[i][1] - start.x, y[i][1] - start.y};
-    const double length = hypot(along.x, along.y);
-    const double twice_area = fabs(along.x * (y[i][2] - start.y) - along.y * (x[i][2] - start.x));
-    segments[i] = (segment){start, along, length, WIDEST_GAP * fmin(length, twice_area / length)};
-  }
-  free(x);
-  free(y);
-  return segments;
-}
-
-static ice_vec2 point_on(const segment *s, double share) {
-  return (ice_vec2){s->start.x + share * s->along.x, s->start.y + share * s->along.y};
-}
+/* The height of its triangle if that is less than its length, so that a thin strip is no seam. */
+static double size_of(const ice_segment *s) { return fmin(s->length, fabs(s->height)); }
 
 /* The key of the cell that is so many columns and rows from that of a point. */
 static int64_t cell_near(const grid *g, ice_vec2 point, int columns, int rows) {
@@ -65,62 +32,135 @@ static int64_t cell_near(const grid *g, ice_vec2 point, int columns, int rows) {
                    32);
 }
 
-static grid sort_middles(const segment *segments, int64_t count) {
+static grid sort_middles(const ice_segment *segments, int64_t count) {
   grid g = {segments, count, 0, ice_alloc(count, sizeof *g.middles),
             ice_alloc(count, sizeof *g.cells)};
   for (int64_t i = 0; i < count; i++) g.spacing += segments[i].length / (double)count;
   for (int64_t i = 0; i < count; i++)
-    g.middles[i] = (ice_keyed){(uint64_t)cell_near(&g, point_on(&segments[i], 0.5), 0, 0), i};
+    g.middles[i] =
+        (ice_keyed){(uint64_t)cell_near(&g, ice_segment_point(&segments[i], 0.5), 0, 0), i};
   ice_sort_keyed(g.middles, count, 32);
   for (int64_t i = 0; i < count; i++) g.cells[i] = (int64_t)g.middles[i].key;
   return g;
 }
 
-/* Edges that cross are those of overlapping triangles, which have a check of their own. */
-static bool has_middle_on(const segment *a, const segment *b) {
+static bool has_middle_on(const ice_segment *a, const ice_segment *b, double gap) {
   const double widest_sine = 0.1;
   if (fabs(a->along.x * b->along.y - a->along.y * b->along.x) > widest_sine * a->length * b->length)
     return false;
-  const ice_vec2 middle = point_on(a, 0.5), to = {middle.x - b->start.x, middle.y - b->start.y};
+  const ice_vec2 middle = ice_segment_point(a, 0.5),
+                 to = {middle.x - b->start.x, middle.y - b->start.y};
   const double share = (to.x * b->along.x + to.y * b->along.y) / (b->length * b->length);
-  const ice_vec2 nearest = point_on(b, fmin(fmax(share, 0), 1));
-  return hypot(middle.x - nearest.x, middle.y - nearest.y) <= fmin(a->gap, b->gap);
+  if (share < -SEAM_GAP || share > 1 + SEAM_GAP) return false;
+  const ice_vec2 nearest = ice_segment_point(b, share);
+  return hypot(middle.x - nearest.x, middle.y - nearest.y) <= gap * fmin(size_of(a), size_of(b));
 }
 
-static void mark_neighbours(const grid *g, int64_t edge, bool *is_seam) {
-  const segment *own = &g->segments[edge];
+static void mark_neighbours(const grid *g, int64_t edge, double gap, const bool *is_left_out,
+                            bool *is_paired) {
+  const ice_segment *own = &g->segments[edge];
   const int64_t pieces = (int64_t)fmin(own->length / g->spacing, (double)g->count) + 1;
   for (int64_t piece = 0; piece < pieces; piece++) {
-    const ice_vec2 point = point_on(own, ((double)piece + 0.5) / (double)pieces);
+    const ice_vec2 point = ice_segment_point(own, ((double)piece + 0.5) / (double)pieces);
     for (int around = 0; around < 9; around++) {
       const int64_t cell = cell_near(g, point, around % 3 - 1, around / 3 - 1);
       for (int64_t k = ice_sorted_place(g->cells, g->count, cell);
            k < g->count && g->cells[k] == cell; k++) {
         const int64_t other = g->middles[k].value;
-        if (other != edge && has_middle_on(&g->segments[other], own))
-          is_seam[edge] = is_seam[other] = true;
+        if (other != edge && !is_left_out[other] && has_middle_on(&g->segments[other], own, gap))
+          is_paired[edge] = is_paired[other] = true;
       }
     }
   }
 }
 
-void ice_mesh_add_seams(ice_mesh *mesh, const char *name) {
+/* Which edges run along another, within a gap. The caller frees the flags. */
+static bool *find_pairs(const grid *g, double gap, const bool *is_left_out) {
+  bool *is_paired = ice_alloc(g->count, sizeof *is_paired);
+  for (int64_t i = 0; i < g->count; i++)
+    if (!is_left_out[i]) mark_neighbours(g, i, gap, is_left_out, is_paired);
+  return is_paired;
+}
+
+/* The outer edges, marked with 1 + their index. */
+static ice_edge_table index_edges(const ice_outer_edge *edges, int64_t count) {
+  ice_edge_table table = ice_edge_table_create(count);
+  for (int64_t i = 0; i < count; i++)
+    ice_edge_table_mark(&table, edges[i].low, edges[i].high, 1 + i);
+  return table;
+}
+
+/* -1 for an edge inside the mesh. */
+static int64_t index_of(const ice_edge_table *outer, const ice_global edge[2]) {
+  return ice_edge_table_find(outer, edge[0], edge[1])->marks - 1;
+}
+
+/* A boundary that names the rim of the mesh, or of a patch, has met the seam by chance. The rim is
+ * the edges that run along no other; `rim` is its length. */
+static bool follows_seam(const ice_boundary *boundary, const ice_edge_table *outer, const grid *g,
+                         const bool *is_paired, double rim) {
+  double length = 0, on_rim = 0;
+  for (int64_t k = 0; k < boundary->count; k++) {
+    const int64_t i = index_of(outer, boundary->edges[k]);
+    if (i < 0) continue;
+    length += g->segments[i].length;
+    if (!is_paired[i]) on_rim += g->segments[i].length;
+  }
+  return on_rim < length / 4 && on_rim < rim / 4;
+}
+
+/* The caller frees the flags. */
+static bool *find_rifts(const ice_mesh *mesh, const bool *has_condition,
+                        const ice_outer_edge *edges, const grid *g) {
+  bool *is_rift = ice_alloc(g->count, sizeof *is_rift);
+  if (mesh->n_boundaries == 0) return is_rift;
+  bool *is_paired = find_pairs(g, RIFT_GAP, is_rift);
+  double rim = 0;
+  for (int64_t i = 0; i < g->count; i++) rim += is_paired[i] ? 0 : g->segments[i].length;
+  ice_edge_table outer = index_edges(edges, g->count);
+  for (int b = 0; b < mesh->n_boundaries; b++) {
+    const ice_boundary *boundary = &mesh->boundaries[b];
+    if (!has_condition[b] && !follows_seam(boundary, &outer, g, is_paired, rim)) continue;
+    for (int64_t k = 0; k < boundary->count; k++) {
+      const int64_t i = index_of(&outer, boundary->edges[k]);
+      if (i >= 0) is_rift[i] = true;
+    }
+  }
+  ice_edge_table_free(&outer);
+  free(is_paired);
+  return is_rift;
+}
+
+static void append(ice_boundary *boundary, ice_outer_edge edge) {
+  boundary->edges[boundary->count][0] = edge.low;
+  boundary->edges[boundary->count++][1] = edge.high;
+}
+
+void ice_mesh_add_seams(ice_mesh *mesh, const bool *has_condition, const char *seams,
+                        const char *overlap) {
   int64_t count = 0;
   ice_outer_edge *edges = ice_mesh_outer_edges(mesh, &count);
-  count = drop_named(mesh, edges, count);
-  segment *segments = measure(mesh, edges, count);
+  ice_segment *segments = ice_mesh_segments(mesh, edges, count);
   const grid g = sort_middles(segments, count);
-  bool *is_seam = ice_alloc(count, sizeof *is_seam);
-  for (int64_t i = 0; i < count; i++) mark_neighbours(&g, i, is_seam);
+  bool *is_rift = find_rifts(mesh, has_condition, edges, &g);
+  bool *is_seam = find_pairs(&g, SEAM_GAP, is_rift);
+  double *depths = ice_alloc(count, sizeof *depths);
 
-  ice_boundary *seams = ice_mesh_add_boundary(mesh, name, count);
-  seams->count = 0;
+  ice_boundary *found = ice_mesh_add_boundary(mesh, seams, count);
+  found->count = 0;
   for (int64_t i = 0; i < count; i++) {
-    if (!is_seam[i]) continue;
-    seams->edges[seams->count][0] = edges[i].low;
-    seams->edges[seams->count++][1] = edges[i].high;
+    if (is_seam[i])
+      append(found, edges[i]);
+    else
+      depths[i] = (is_rift[i] ? RIFT_OVERLAP : SEAM_GAP) * size_of(&segments[i]);
   }
+  const int64_t covered = ice_find_overlap(edges, segments, depths, count);
+  found = ice_mesh_add_boundary(mesh, overlap, 1);
+  found->count = 0;
+  if (covered >= 0) append(found, edges[covered]);
+  free(depths);
   free(is_seam);
+  free(is_rift);
   free(g.middles);
   free(g.cells);
   free(segments);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Seams and outer edges are refined as the last boundaries, under names that no file can hold. */
-static const char SEAMS[] = "/seams", OUTER[] = "/outer";
+static const char SEAMS[] = "/seams", OVERLAP[] = "/overlap", OUTER[] = "/outer";
 
 static bool has_where(const ice_condition *c) { return c->where.kind != ICE_SOURCE_NONE; }
 
@@ -25,8 +25,16 @@ static bool may_have_seams(const ice_deck *deck) {
   return deck->mesh.file && !deck->stored.is_model;
 }
 
+static void add_seams(const ice_deck *deck, ice_mesh *mesh) {
+  bool *has_condition = ice_alloc(mesh->n_boundaries, sizeof *has_condition);
+  for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
+    if (!has_where(c)) has_condition[ice_mesh_boundary(mesh, c->name) - mesh->boundaries] = true;
+  ice_mesh_add_seams(mesh, has_condition, SEAMS, OVERLAP);
+  free(has_condition);
+}
+
 void ice_where_prepare(const ice_deck *deck, ice_mesh *mesh) {
-  if (may_have_seams(deck)) ice_mesh_add_seams(mesh, SEAMS);
+  if (may_have_seams(deck)) add_seams(deck, mesh);
   if (any_has_where(deck)) ice_mesh_add_outer_boundary(mesh, OUTER);
 }
 
@@ -182,24 +190,39 @@ static ice_status check_seams(const ice_deck *deck, ice_mesh *mesh, const ice_bo
   for (int64_t i = 0; i < seams->count && !err->status; i++) {
     if (ice_edge_table_find(&rifts, seams->edges[i][0], seams->edges[i][1])->marks) continue;
     const ice_vec2 middle = middle_of(mesh, seams->edges[i]);
-    ice_fail(err, ICE_BAD_INPUT,
-             "%s: at x = %.10g, y = %.10g triangles lie side by side without sharing vertices, "
-             "which would cut the ice there; merge the vertices that coincide, or if it is a "
-             "rift, make its edges a named boundary of their own",
-             deck->mesh.file, middle.x, middle.y);
+    ice_fail(
+        err, ICE_BAD_INPUT,
+        "%s: at x = %.10g, y = %.10g triangles lie side by side without sharing vertices, "
+        "which would cut the ice there; merge the vertices that coincide, or if it is a "
+        "rift, make its edges a named boundary of their own, or give their boundary a condition",
+        deck->mesh.file, middle.x, middle.y);
   }
   ice_edge_table_free(&all);
   ice_edge_table_free(&rifts);
   return err->status;
 }
 
+static void refuse_overlap(const ice_deck *deck, const ice_mesh *mesh, const ice_global edge[2],
+                           ice_error *err) {
+  const ice_vec2 middle = middle_of(mesh, edge);
+  ice_fail(err, ICE_BAD_INPUT,
+           "%s: near x = %.10g, y = %.10g two parts of the mesh overlap, and their ice would not "
+           "be joined; mesh them as one, so that they share their vertices",
+           deck->mesh.file, middle.x, middle.y);
+}
+
 ice_status ice_where_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
-  ice_boundary outer = {0}, seams = {0};
+  ice_boundary outer = {0}, seams = {0}, overlap = {0};
   if (any_has_where(deck)) outer = ice_mesh_take_last_boundary(mesh);
-  if (may_have_seams(deck)) seams = ice_mesh_take_last_boundary(mesh);
+  if (may_have_seams(deck)) {
+    overlap = ice_mesh_take_last_boundary(mesh);
+    seams = ice_mesh_take_last_boundary(mesh);
+  }
   if (outer.name) choose_all(deck, mesh, &outer, err);
   if (seams.count && !err->status) check_seams(deck, mesh, &seams, err);
+  if (overlap.count && !err->status) refuse_overlap(deck, mesh, overlap.edges[0], err);
   ice_boundary_free(&outer);
   ice_boundary_free(&seams);
+  ice_boundary_free(&overlap);
   return err->status;
 }
