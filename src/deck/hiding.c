@@ -56,6 +56,20 @@ static bool is_same_number(ice_scope *scope, const ice_entry *a, const ice_entry
   return are_numbers && first.bare == second.bare;
 }
 
+static const char *variable_of(const ice_deck_entries *entries, const ice_entry *file,
+                               const char *preset) {
+  const ice_entry *variable = ice_entries_find(entries, file->key, file->name, ICE_PART_VARIABLE);
+  return variable ? variable->text : preset;
+}
+
+/* As when the thickness that a field reads also chooses the mesh. */
+static bool is_same_data(const ice_deck_entries *entries, const ice_entry *definition, int index) {
+  const char *name = definition->name;
+  const ice_entry *field = ice_entries_find(entries, index, NULL, ICE_PART_FILE);
+  return field && definition->part == ICE_PART_FILE && strcmp(field->text, definition->text) == 0 &&
+         strcmp(variable_of(entries, field, name), variable_of(entries, definition, name)) == 0;
+}
+
 /* The forcing and the laws are worked out again from the ice as it evolves. */
 static bool hides_evolving_field(const ice_deck_entries *entries, const char *name) {
   static const char *const sections[] = {"forcing", "friction", "rheology"};
@@ -76,7 +90,7 @@ static void check_key(ice_scope *scope, const ice_deck_entries *entries,
              "evolve; rename the definition, and use the new name where its values are meant");
     return;
   }
-  if (is_reached_from(entries, key.name, name) ||
+  if (is_reached_from(entries, key.name, name) || is_same_data(entries, definition, index) ||
       is_same_number(scope, definition, ice_scope_find(scope, index, NULL, ICE_PART_VALUE)))
     return;
   /* Data that are named after what they hold, such as a surface that only the bed is made of. */

@@ -125,6 +125,17 @@ def test_unit_in_a_file_must_fit_the_law(shelf, refusal):
         assert "rheology.hardness is in Pa s^(1/4)" in message
 
 
+def test_definition_may_read_the_data_of_the_field_of_its_name(shelf, refusal):
+    values = {"thickness": np.full((2, 2), 400.0), "other": np.full((2, 2), 300.0)}
+    write_mesh("data.h5", {"x": [0, 1e5], "y": [0, 2e4]} | values)
+    sets = {"geometry.thickness": "{file: data.h5}", "geometry.bed": "-5 * thickness"}
+    icestream("convert", shelf, "out.nc", sets=sets | {"define.thickness": "{file: data.h5}"})
+    with h5py.File("out.nc") as file:
+        assert file["bed"][()] == pytest.approx(-2000)
+    sets["define.thickness"] = "{file: data.h5, variable: other}"
+    assert "does not set geometry.thickness" in refusal("check", shelf, sets=sets)
+
+
 @pytest.mark.parametrize(
     ("sets", "message"),
     [
