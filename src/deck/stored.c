@@ -34,6 +34,14 @@ static void meet_needs(ice_deck *deck) {
   deck->time.needs = unmet;
 }
 
+ice_friction_law ice_stored_friction_law(const ice_deck *deck) {
+  const ice_key key = ice_key_at(ice_key_named("friction.law"));
+  const ice_entry *law = ice_entries_under(deck->stored_entries, key.name);
+  for (int index = 0; law && ice_key_choice(&key, index).text[0]; index++)
+    if (strcmp(ice_key_choice(&key, index).text, law->text) == 0) return index;
+  return deck->physics.friction_law;
+}
+
 ice_status ice_stored_read(ice_deck *deck, ice_scope *scope, const ice_deck_entries *stored,
                            ice_error *err) {
   const ice_entry *ice = ice_entries_under(stored, "constants.ice_density");

@@ -9,4 +9,7 @@
 ice_status ice_stored_read(ice_deck *deck, ice_scope *scope, const ice_deck_entries *stored,
                            ice_error *err);
 
+/* That of the mesh file, or the deck's if the file states none. */
+ice_friction_law ice_stored_friction_law(const ice_deck *deck);
+
 #endif

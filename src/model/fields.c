@@ -9,6 +9,7 @@
 #include "model/follow.h"
 #include "model/formula.h"
 #include "model/geometry.h"
+#include "model/stored_laws.h"
 #include "physics/friction.h"
 
 #include <string.h>
@@ -22,7 +23,8 @@ static bool keeps_stored(const ice_source *source, ice_field_id id) {
 /* Makes way for the deck's own field. The stored one is kept where it will be wanted: to tell
  * what the deck changes, or for an expression that reads it at every step. */
 static void set_aside(const ice_deck *deck, ice_mesh *mesh, ice_field_id id) {
-  const bool is_wanted = ice_field_is_geometry(id) || id == ICE_FIXED_VX || id == ICE_FIXED_VY ||
+  const bool is_wanted = ice_field_is_geometry(id) || ice_field_is_exponent(id) ||
+                         id == ICE_FIXED_VX || id == ICE_FIXED_VY ||
                          (deck->time.evolves && ice_source_reads(&deck->fields[id], id));
   if (!is_wanted) ice_field_free(&mesh->fields[id]);
   if (mesh->fields[id].location == ICE_ABSENT) return;
@@ -189,6 +191,7 @@ static ice_status define_geometry(definitions *d, ice_error *err) {
   if (!may_disagree || ice_geometry_is_replaced(d->deck, mesh) ||
       (is_settled && !ice_geometry_moves_grounding_line(d->deck, mesh)))
     return ICE_OK;
+  if (is_settled) ice_geometry_report_misfit(d->deck, mesh);
   if (!d->given[ICE_OCEAN_LEVELSET]) {
     ice_field_free(&mesh->fields[ICE_OCEAN_LEVELSET]);
     d->state[ICE_OCEAN_LEVELSET] = WAITING;
@@ -205,7 +208,8 @@ static bool some_ice_is_grounded(const ice_mesh *mesh) {
   return ice_comm_any(mesh->comm, grounded);
 }
 
-static ice_status check_laws(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
+static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  const bool is_grounded = some_ice_is_grounded(mesh);
   if (mesh->fields[ICE_GLEN_HARDNESS].location == ICE_ABSENT)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: rheology.hardness is missing; give it in Pa s^(1/n), such as 1.9e8 for "
@@ -213,11 +217,14 @@ static ice_status check_laws(const ice_deck *deck, const ice_mesh *mesh, ice_err
                     deck->path);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_friction_needs(deck->physics.friction_law, id) &&
-        mesh->fields[id].location == ICE_ABSENT && some_ice_is_grounded(mesh))
+        mesh->fields[id].location == ICE_ABSENT && is_grounded)
       return ice_fail(err, ICE_BAD_INPUT,
                       "%s: some ice is grounded, so its friction.law needs %s; add that",
                       deck->path, ice_field_table[id].key);
-  return ICE_OK;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_field_is_exponent(id)) put_in_place(mesh, id, &mesh->originals[id]);
+  return ice_stored_laws_check(deck, mesh, is_grounded || ice_geometry_is_replaced(deck, mesh),
+                               err);
 }
 
 ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
@@ -227,11 +234,11 @@ ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rast
   if (define_geometry(&d, err)) return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (define(&d, id, err)) return err->status;
-  if (ice_conditions_restore(deck, mesh, err)) return err->status;
+  if (ice_conditions_restore(deck, mesh, err) || check_laws(deck, mesh, err)) return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (!deck->time.evolves || !ice_source_reads(&deck->fields[id], id))
       ice_field_free(&mesh->originals[id]);
-  return check_laws(deck, mesh, err);
+  return ICE_OK;
 }
 
 bool ice_field_is_idle(const ice_physics *physics, ice_field_id id) {

@@ -1,6 +1,8 @@
 #include "model/flotation.h"
 
+#include "base/memory.h"
 #include "base/text.h"
+#include "model/firn.h"
 #include "model/geometry.h"
 #include "physics/glacier.h"
 
@@ -80,12 +82,16 @@ static double distance(const ice_field *fields, double base, ice_global v) {
   return fmax(fabs(ice_surveyed_base(fields, v) - base), fabs(at(fields, ICE_BASE, v) - base));
 }
 
+static bool has_ice(const ice_field *fields, ice_global v) {
+  return at(fields, ICE_THICKNESS, v) > 0 && ice_node_has_ice(fields, v);
+}
+
 static census take_census(const ice_mesh *mesh, const ice_physics *physics) {
   const ice_field *fields = mesh->fields;
   int64_t all = 0, afloat = 0, near = 0, far_off = 0;
 #pragma omp parallel for reduction(+ : all, afloat, near, far_off)
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
-    if (at(fields, ICE_THICKNESS, v) <= 0 || !ice_node_has_ice(fields, v)) continue;
+    if (!has_ice(fields, v)) continue;
     const bool floats = ice_flotation_at(fields, physics, v);
     all++;
     afloat += floats;
@@ -95,6 +101,24 @@ static census take_census(const ice_mesh *mesh, const ice_physics *physics) {
   int64_t sums[] = {all, afloat, near, far_off};
   ice_comm_sum(mesh->comm, sums, ICE_COUNT(sums));
   return (census){sums[0], sums[1], sums[2], sums[3]};
+}
+
+/* The vertices whose height may be firn as well as a bed. A survey without firn has its shelves at
+ * flotation, and only a fringe of the grounded ice just above it. */
+static int64_t count_ambiguous(const ice_mesh *mesh, const ice_physics *physics, census ice) {
+  const ice_field *fields = mesh->fields;
+  if (has(fields, ICE_BED) || has(fields, ICE_OCEAN_LEVELSET)) return 0;
+  if (ice.near == 0 || ice.near > ice.afloat || ice.afloat + ice.near == ice.all) return ice.near;
+  double *heights = ice_alloc(mesh->nodes.count, sizeof *heights);
+#pragma omp parallel for
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    if (has_ice(fields, v) && !ice_flotation_at(fields, physics, v))
+      heights[v] = is_near_flotation(fields, physics, v)
+                       ? ice_surveyed_base(fields, v) - floating_base(fields, physics, v)
+                       : INFINITY;
+  const int64_t count = ice_firn_count(mesh, heights);
+  free(heights);
+  return count;
 }
 
 static bool gives_friction(const ice_deck *deck, const ice_mesh *mesh) {
@@ -135,16 +159,15 @@ ice_status ice_flotation_settle(const ice_deck *deck, ice_mesh *mesh, ice_error 
                     "geometry.thickness, to auto",
                     deck->path, ice_count(ice.far_off).text, ice_count(ice.all).text, MOST_FIRN);
 
-  /* A survey without firn has its shelves at flotation, and only a fringe of ice just above it. */
-  const bool may_be_firn = !has(mesh->fields, ICE_BED) && !has(mesh->fields, ICE_OCEAN_LEVELSET) &&
-                           ice.near > ice.afloat;
+  const int64_t ambiguous = count_ambiguous(mesh, &deck->physics, ice);
+  const bool may_be_firn = ambiguous > 0;
   if (may_be_firn && (ice.afloat + ice.near < ice.all || gives_friction(deck, mesh)))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: at %s vertices the ice stands up to %g m higher than it would float, "
                     "which may be firn on a shelf or a bed under it; give geometry.bed (as "
                     "surface - thickness, if all is grounded) or geometry.ocean_levelset (as -1, "
                     "if all floats)",
-                    deck->path, ice_count(ice.near).text, MOST_FIRN);
+                    deck->path, ice_count(ambiguous).text, MOST_FIRN);
   move_ice(mesh, &deck->physics, may_be_firn, may_be_firn || ice.afloat > 0);
   return ICE_OK;
 }

@@ -1,5 +1,6 @@
 #include "model/follow.h"
 
+#include "base/log.h"
 #include "io/input.h"
 #include "model/flotation.h"
 #include "model/formula.h"
@@ -9,6 +10,7 @@
 
 static const double SAME = 1e-6;    /* covers a trip through other units [m] */
 static const double NO_BED = -1e30; /* which no ice reaches [m] */
+static const double MISFIT = 1;     /* beyond the rounding of a survey [m] */
 
 typedef struct {
   const ice_deck *deck;
@@ -20,6 +22,10 @@ typedef struct {
 
 static bool gives(const comparison *c, ice_field_id id) {
   return ice_geometry_is_given(c->deck, id);
+}
+
+static bool is_auto(const comparison *c, ice_field_id id) {
+  return c->deck->fields[id].kind == ICE_SOURCE_DERIVED;
 }
 
 static comparison compare(const ice_deck *deck, ice_mesh *mesh) {
@@ -67,18 +73,71 @@ static void drop(const comparison *c, ice_field_id id) {
   c->mesh->derived[id] = false;
 }
 
+static double stored_base(const comparison *c, ice_global v) {
+  return c->stored[ICE_BASE].location ? ice_field_at(&c->stored[ICE_BASE], v)
+                                      : ice_surveyed_base(c->stored, v);
+}
+
 /* Without a bed, the base of what was grounded stands for it, and what floated goes on floating. */
+static double stored_bed(const comparison *c, ice_global v) {
+  if (c->stored[ICE_BED].location) return ice_field_at(&c->stored[ICE_BED], v);
+  return ice_flotation_at(c->stored, &c->physics, v) ? NO_BED : stored_base(c, v);
+}
+
+/* Where the file has a gap, the deck has mended it. */
 static void imply_bed(const comparison *c) {
   double *bed = ice_mesh_new_field(c->mesh, ICE_BED, ICE_AT_NODES);
 #pragma omp parallel for
+  for (ice_global v = 0; v < c->mesh->nodes.count; v++)
+    bed[v] = isnan(stored_base(c, v)) ? ice_surveyed_base(c->mesh->fields, v) : stored_bed(c, v);
+}
+
+/* How far the stored base or thickness would move if it were derived again from the stored bed,
+ * with nothing changed [m]. A bare mesh has no geometry of its own to keep, as its base is settled
+ * in any case; and what was derived is derived again on any refined mesh. */
+static double misfit(const comparison *c, ice_field_id id) {
+  const bool given[ICE_FIELDS] = {[ICE_BED] = true};
+  const ice_derivation *way = ice_geometry_derivation(given, id);
+  const ice_field *stored = c->stored, *kept = &stored[way->inputs[0]];
+  if (!stored[id].location || !kept->location || (id == ICE_BASE && !c->is_model) ||
+      (c->deck->mesh.refine && c->mesh->derived[ICE_BASE]))
+    return 0;
+  double most = 0;
+#pragma omp parallel for reduction(max : most)
   for (ice_global v = 0; v < c->mesh->nodes.count; v++) {
-    const double base = c->stored[ICE_BASE].location ? ice_field_at(&c->stored[ICE_BASE], v)
-                                                     : ice_surveyed_base(c->stored, v);
-    /* Where the file has a gap, the deck has mended it. */
-    bed[v] = isnan(base)                                   ? ice_surveyed_base(c->mesh->fields, v)
-             : ice_flotation_at(c->stored, &c->physics, v) ? NO_BED
-                                                           : base;
+    const double was = ice_field_at(&stored[id], v), from = ice_field_at(kept, v);
+    const double derived =
+        way->rule(&c->physics, from, stored_bed(c, v), ice_field_at(&stored[ICE_SEA_LEVEL], v));
+    if (!isnan(from)) most = fmax(most, fabs(derived - was));
   }
+  ice_comm_max_real(c->mesh->comm, &most, 1);
+  return most;
+}
+
+static void report_misfit(const comparison *c) {
+  if (c->deck->fields[ICE_BASE].kind || ice_geometry_is_replaced(c->deck, c->mesh)) return;
+  const double most = misfit(c, ICE_BASE);
+  if (most <= MISFIT) return;
+  ice_warn("%s: its ice is up to %.4g m from where it would float or lie on the bed, and any "
+           "change of the geometry rebuilds all of it; for a matching control, set %s to auto in "
+           "both runs",
+           c->deck->mesh.file, most,
+           gives(c, ICE_OCEAN_LEVELSET)
+               ? "geometry.base and geometry.surface"
+               : "geometry.base, geometry.surface and geometry.ocean_levelset");
+}
+
+/* Under a shelf, each metre that a surface is off becomes nine of thickness. */
+static ice_status check_surface(const comparison *c, ice_error *err) {
+  if (c->deck->fields[ICE_THICKNESS].kind || c->mesh->derived[ICE_THICKNESS] || gives(c, ICE_BASE))
+    return ICE_OK;
+  const double most = misfit(c, ICE_THICKNESS);
+  if (most <= MISFIT) return ICE_OK;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: its thickness is up to %.4g m from what its own surface, bed and flotation "
+                  "give, so it cannot follow geometry.surface; change geometry.thickness instead, "
+                  "or set it to auto to take all of it from the surface",
+                  c->deck->mesh.file, most);
 }
 
 /* What follows from that bed counts as given, since the bed itself is not kept. */
@@ -105,7 +164,9 @@ static ice_status drop_dependents(const comparison *c, bool *is_settled, ice_err
                     "alone; change geometry.thickness or geometry.bed, and the base follows",
                     c->deck->fields[ICE_BASE].origin);
   const bool keeps_surface = gives(c, ICE_SURFACE) || !mesh->fields[ICE_THICKNESS].location ||
-                             (mesh->derived[ICE_THICKNESS] && has_bed);
+                             (mesh->derived[ICE_THICKNESS] && has_bed && !is_auto(c, ICE_SURFACE));
+  if (keeps_surface && check_surface(c, err)) return err->status;
+  if (!keeps_surface || gives(c, ICE_THICKNESS)) report_misfit(c);
   const bool has_underside = has_bed || gives(c, ICE_BASE);
   const bool implies_bed =
       !has_underside && (keeps_surface ? had_base && !gives(c, ICE_THICKNESS)
@@ -152,10 +213,19 @@ bool ice_geometry_moves_grounding_line(const ice_deck *deck, const ice_mesh *mes
   return ice_comm_any(mesh->comm, moves);
 }
 
+void ice_geometry_report_misfit(const ice_deck *deck, ice_mesh *mesh) {
+  const comparison c = compare(deck, mesh);
+  report_misfit(&c);
+}
+
 ice_status ice_geometry_follow(const ice_deck *deck, ice_mesh *mesh, bool *is_settled,
                                ice_error *err) {
   const comparison c = compare(deck, mesh);
-  bool is_changed = changes_flotation(&c);
+  /* Without a bed, only the one that the stored ice implies can give both. */
+  const bool needs_implied_bed = !mesh->fields[ICE_BED].location &&
+                                 mesh->fields[ICE_THICKNESS].location && is_auto(&c, ICE_BASE) &&
+                                 is_auto(&c, ICE_SURFACE);
+  bool is_changed = needs_implied_bed || changes_flotation(&c);
   for (ice_field_id id = ICE_BED; id <= ICE_SEA_LEVEL; id++)
     is_changed = is_changed || changes(&c, id);
   if (is_changed) return drop_dependents(&c, is_settled, err);

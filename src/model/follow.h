@@ -14,6 +14,9 @@
 ice_status ice_geometry_follow(const ice_deck *deck, ice_mesh *mesh, bool *is_settled,
                                ice_error *err);
 
+/* Collective. Warns if a stored geometry that is about to be rebuilt would move by that alone. */
+void ice_geometry_report_misfit(const ice_deck *deck, ice_mesh *mesh);
+
 /* Collective. Whether the deck's ocean level set grounds other vertices than the original. */
 bool ice_geometry_moves_grounding_line(const ice_deck *deck, const ice_mesh *mesh);
 

@@ -47,8 +47,9 @@ def masked():
     return fields | {"bed": BED, "ocean_levelset": np.sign(fields["ocean_levelset"])}
 
 
-def geometry(source, sets=None, ranks=1):
-    assert icestream("convert", source, "out.nc", sets=sets, ranks=ranks).stderr == ""
+def geometry(source, sets=None, ranks=1, warning=None):
+    said = icestream("convert", source, "out.nc", sets=sets, ranks=ranks).stderr
+    assert (warning in said and said.count("\n") == 1) if warning else said == ""
     return {name: read("out.nc", name) for name in GEOMETRY}
 
 
@@ -89,9 +90,10 @@ def test_what_depends_on_a_change_follows(settings, sets, change):
 
 def test_change_in_one_ranks_share_is_followed_on_all():
     sets = given(thickness="x == 0 && y == 0 ? 800 : thickness") | {"mesh.refine": 1}
-    alone = geometry(stored(masked(), MODEL), sets)
+    warning = "rebuilds all of it"  # new vertices beside the grounding line are off flotation
+    alone = geometry(stored(masked(), MODEL), sets, warning=warning)
     assert alone["surface"][0] == 600
-    assert_same(geometry("mesh.h5", sets, ranks=3), alone, within=0)
+    assert_same(geometry("mesh.h5", sets, ranks=3, warning=warning), alone, within=0)
 
 
 @pytest.mark.parametrize("refine", [0, 1])
@@ -127,6 +129,54 @@ def test_without_a_bed_grounded_ice_keeps_its_base_and_shelves_float(factor):
     expected = in_balance(factor * THICKNESS, np.where(fields["ocean_levelset"] > 0, BED, -1e4))
     assert_same(found, expected, ["base", "surface"])
     assert np.array_equal(found["ocean_levelset"] > 0, expected["ocean_levelset"] > 0)
+
+
+def off_flotation(has_bed):
+    """A model whose shelf stands 7 m too high."""
+    fields = masked()
+    for name in ["base", "surface"]:
+        fields[name] = fields[name] + 7 * (fields["ocean_levelset"] < 0)
+    if not has_bed:
+        del fields["bed"]
+    return stored(fields, MODEL)
+
+
+@pytest.mark.parametrize("has_bed", [True, False])
+@pytest.mark.parametrize(
+    "change",
+    [
+        given(sea_level=1e-3),
+        given(thickness="thickness + 1e-3"),
+        {"constants.ice_density": 917.001},
+    ],
+)
+def test_rebuilding_that_moves_a_model_is_reported_with_its_control(has_bed, change):
+    rebuilt = given(base="auto", surface="auto", ocean_levelset="auto")
+    found = geometry(off_flotation(has_bed), change, warning="up to 7 m from where it would float")
+    assert_same(found, geometry("mesh.h5", change | rebuilt), within=0)
+    assert_same(found, geometry("mesh.h5", rebuilt), within=0.01)
+    assert_same(found, in_balance(), ["base", "surface"], within=0.01)
+
+
+def test_new_grounding_line_reports_the_misfit_too():
+    sets = given(ocean_levelset="x < 42e3 ? 1 : -1")
+    geometry(off_flotation(True), sets, warning="set geometry.base and geometry.surface to auto")
+
+
+@pytest.mark.parametrize("has_bed", [True, False])
+def test_surface_cannot_change_over_a_thickness_that_it_does_not_give(has_bed, refusal):
+    sets = given(surface="surface + 1e-3")
+    assert "thickness is up to 64.83 m" in refusal("check", off_flotation(has_bed), sets=sets)
+    found = geometry("mesh.h5", sets | given(thickness="auto"))
+    assert found["thickness"][-1] == pytest.approx(300 + 7.001 / (1 - 917 / 1028))
+    assert_same(geometry(stored(masked(), MODEL), sets), in_balance(), ["thickness"], within=0.01)
+
+
+def test_derived_thickness_is_kept_where_the_surface_is_to_be_derived(deck):
+    icestream("convert", deck, "first.nc", sets=given(bed="B", surface="S"))
+    found = geometry("first.nc", given(sea_level=10, surface="auto"))
+    x = read("out.nc", "x")
+    assert_same(found, in_balance(700 - 0.004 * x, -200 - 0.005 * x, sea=10))
 
 
 def test_base_cannot_change_alone(refusal):
@@ -172,6 +222,36 @@ def test_shelf_without_bed_or_friction_floats_despite_its_firn(shelf):
 
 def test_firn_that_could_be_a_bed_is_refused(deck, refusal):
     assert "may be firn" in refusal("check", deck, sets=given(thickness="H", surface="S + 15"))
+
+
+@pytest.mark.parametrize(
+    ("thickness", "surface"),
+    [
+        (400, "43.2 + (x > 70e3 ? 10 : 0)"),
+        (400, "43.2 + 1.2 * sin(x / 7e3)"),
+        ("H", "S + max(x - 80e3, 0) / 2e3"),
+        ("H", "S + (x < 67e3 ? 10 : 0)"),
+    ],
+)
+def test_firn_on_part_of_a_shelf_is_refused(deck, refusal, thickness, surface):
+    sets = given(thickness=thickness, surface=surface)
+    assert "may be firn" in refusal("check", deck, sets=sets)
+
+
+def test_firn_on_part_of_a_shelf_without_friction_is_taken_off(shelf):
+    shelf.write_text(shelf.read_text().replace("bed: -2000", 'surface: "43.2 + 10 * (x > 70e3)"'))
+    assert geometry(shelf)["base"] == pytest.approx(-400 * 917 / 1028)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_ice_rise_without_a_bed_is_grounded_with_its_fringe(deck, ranks):
+    rise = "43.19 + 90 * exp(-((x - 50e3)^2 + (y - 10e3)^2) / 6e3^2)"
+    sets = given(thickness=400, surface=rise) | {"mesh.refine": 2}
+    grounded = geometry(deck, sets, ranks)["ocean_levelset"] > 0
+    radius = np.hypot(read("out.nc", "x") - 50e3, read("out.nc", "y") - 10e3)
+    assert np.array_equal(grounded, 90 * np.exp(-((radius / 6e3) ** 2)) > 1)
+    sets["geometry.surface"] += " + max(x - 90e3, 0) / 1e3"
+    assert "at 136 vertices" in icestream("check", deck, sets=sets, ranks=ranks, status=2).stderr
 
 
 def test_surface_of_ice_on_land_is_used_as_it_is(deck):
