@@ -198,7 +198,7 @@ def test_single_precision_bears_a_tank_of_syrup_and_a_planet(shelf, length, hard
             "spacing": 2e3 * length,
         },
         "geometry": {"bed": -5 * thickness, "thickness": thickness},
-        "rheology": {"glen_exponent": 1, "hardness": hardness},
+        "rheology": {"glen_exponent": 1, "hardness": f"{hardness} Pa s"},
         "solver.method": "multilevel",
     }
     icestream("run", shelf, "-o", "out.nc", sets=sets)
