@@ -182,6 +182,7 @@ static ice_status read_field(const ice_hdf5_file *file, ice_variable_source sour
   ice_variable variable;
   ice_variable_open(&variable, file, source.variable ? source.variable : info->name, err);
   ice_variable_set_unit(&variable, info->quantity, source.units, ice_density, err);
+  ice_variable_set_sign(&variable, id);
   if (source.has_step) ice_variable_set_step(&variable, source.step, err);
   const ice_location location =
       ice_variable_locate(&variable, mesh->nodes.total, mesh->faces.total, info->needed_at, err);

@@ -7,13 +7,6 @@
 #include "mesh/refine.h"
 #include "physics/glacier.h"
 
-static void set_default(ice_deck *deck, const char *key, const char *value, ice_error *err) {
-  if (err->status || ice_deck_sets(deck, key)) return;
-  char *assignment = ice_text_format("%s=%s", key, value);
-  ice_deck_set(deck, assignment, err);
-  free(assignment);
-}
-
 ice_status ice_start_from_open(ice_problem *problem, const char *stored, ice_error *err) {
   ice_deck *deck = &problem->deck;
   char *path = NULL;
@@ -22,10 +15,10 @@ ice_status ice_start_from_open(ice_problem *problem, const char *stored, ice_err
   if (!ice_agree(problem->comm, err))
     ice_result_find_step(problem->comm, path, &year, &problem->start_step, err);
   free(path);
-  set_default(deck, "time.start", ice_exact(year).text, err);
+  ice_deck_set_default(deck, "time.start", ice_exact(year).text, err);
   /* Without an end it is a run of no length, in which every field follows the state all the same.
    */
-  set_default(deck, "time.end", ice_exact(isnan(start) ? year : start).text, err);
+  ice_deck_set_default(deck, "time.end", ice_exact(isnan(start) ? year : start).text, err);
   return ice_agree(problem->comm, err);
 }
 

@@ -74,7 +74,7 @@ def test_an_iceberg_split_across_ranks(shelf):
     sets |= {"output.decomposition": "on"}
     many = icestream("run", shelf, "-o", "many.nc", ranks=3, sets=sets)
     assert len(set(read("many.nc", "rank")[read("many.nc", "x") > 105e3])) > 1
-    assert loose_area(many) == 25 and many.stderr == one.stderr
+    assert loose_area(many) == 25 and many.stderr.endswith(one.stderr)
     assert np.array_equal(velocity("many.nc"), velocity("one.nc"))
 
 
@@ -104,7 +104,7 @@ def test_walls_alone_do_not_hold_what_a_band_cuts_off(shelf, band):
     for ranks, threads in [(1, 2), (3, 1), (7, 1)]:
         sets = band | {"solver.tile_size": 16}
         done = icestream("run", shelf, "-o", "many.nc", ranks=ranks, threads=threads, sets=sets)
-        assert done.stderr == first.stderr
+        assert done.stderr.endswith(first.stderr)  # ranks may be warned that they share a GPU
         assert np.array_equal(velocity("many.nc"), velocity("one.nc"))
 
 

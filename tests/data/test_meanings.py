@@ -138,3 +138,8 @@ def test_a_start_is_in_the_projection_and_the_place_of_the_deck(shelf, refusal):
     assert "first.nc: the pole" in refusal("check", shelf, sets=start | north)
     shifted = {"mesh.rectangle.x": f"[1, {read('first.nc', 'x').max() + 1}]"}
     assert "coordinates differ" in refusal("check", shelf, sets=start | shifted)
+
+
+def test_a_variable_over_the_mesh_gets_the_sign_of_its_field():
+    write_raster(917, {"node": 51 * 11}, **GAIN)
+    np.testing.assert_allclose(sampled(source(), "forcing.basal_melt", "basal_melt")[2], -1)

@@ -10,7 +10,7 @@ from support import PROGRAM, QUICKSTART, attribute, environment, icestream, limi
 # for the single precision of Newton's matrix.
 STALLING = {
     "boundaries.east": "{type: velocity, vx: 800}",
-    "rheology.hardness": 1e-27,
+    "rheology.hardness": "1e-27 Pa s^(1/3)",
     "solver.tile_size": 64,
 }
 

@@ -300,23 +300,31 @@ def test_one_changed_value_of_a_raster_is_noticed(refusal, backend, sets, index)
 
 # A run stops when told.
 
-# Each solve by pt takes minutes.
-SLOW = {"mesh.rectangle.x": "[0, 20000 km]", "mesh.rectangle.y": "[0, 4 km]", "solver.method": "pt",
-        "geometry": "{bed: -2000, thickness: 400}", "boundaries.west.vx": 300}  # fmt: skip
+
+@pytest.fixture(params=["cpu", "cuda"])
+def slow(request):
+    """A shelf so long that pt takes far longer over it than any stop waits."""
+    if request.param == "cuda":
+        request.getfixturevalue("gpu")
+    return {
+        "run.backend": request.param,
+        "mesh.rectangle.x": "[0, 200000 km]" if request.param == "cuda" else "[0, 40000 km]",
+        "mesh.rectangle.y": "[0, 4 km]",
+        "geometry": "{bed: -2000, thickness: 400}",
+        "solver": "{method: pt, tolerance: 1e-13, max_iterations: 1e9}",
+    }
 
 
-def test_the_first_solve_of_a_run_stops_and_goes_on(backend):
-    sets = SLOW | {"run.backend": backend, "output.summary": "s.json", "solver.tolerance": 1e-13}
+def test_the_first_solve_of_a_run_stops_and_goes_on(slow):
+    sets = slow | {"output.summary": "s.json"}
     Path("deck.yaml").write_text(STREAM)
     with running("run", "deck.yaml", "-o", "out.nc", sets=sets) as job:
         job.wait_for_set_up()
         job.signal(signal.SIGTERM)
         assert job.status() == 75, job.output
     sweeps = attribute("out.checkpoint.nc", "iterations")
-    assert (
-        attribute("out.checkpoint.nc", "converged") == 0
-        and '"result": null' in Path("s.json").read_text()
-    )
+    assert attribute("out.checkpoint.nc", "converged") == 0
+    assert '"result": null' in Path("s.json").read_text()
 
     run("--restart", "out.checkpoint.nc", sets=sets | AT_ONCE, status=75)
     assert attribute("out.checkpoint.nc", "iterations") > sweeps > 0
@@ -333,12 +341,14 @@ def test_the_first_solve_of_a_run_stops_and_goes_on(backend):
     assert went_on.vx == pytest.approx(whole.vx, rel=1e-6)
 
 
-def test_a_later_solve_stops_with_no_change_to_any_bit(backend):
-    """The ice rests until its inflow starts, and the solve for that is never to end."""
-    still = {"fixed.vx": "t < 0.25 ? 0 : nan", "fixed.vy": 0, "time.max_step": 0.1, "time.end": 1}
-    sets = (
-        SLOW | still | {"run.backend": backend, "solver.tolerance": 1e-13, "boundaries.west.vx": 0}
-    )
+def test_a_later_solve_stops_with_no_change_to_any_bit(slow):
+    """The ice is held at rest at first, and the solve for its release is never to end."""
+    sets = slow | {
+        "fixed.vx": "t < 0.25 ? 0 : nan",
+        "fixed.vy": 0,
+        "time.max_step": 0.1,
+        "time.end": 1,
+    }
     Path("deck.yaml").write_text(STREAM)
     run(sets=sets | {"checkpoint.wall_limit": "3 s"}, status=75)
     assert read("out.checkpoint.nc", "year") == 0  # the stretch was taken back
