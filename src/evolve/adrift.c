@@ -24,7 +24,8 @@ static double remove_faces(ice_evolution *evolution, const bool *faces, ice_erro
 
 bool ice_remove_adrift(ice_evolution *evolution, double *last_volume, ice_error *err) {
   const ice_deck *deck = &evolution->sim->problem->deck;
-  if (deck->loose_ice == ICE_LOOSE_KEEP || ice_simulation_fetch_equations(evolution->sim, err))
+  if (deck->loose_ice == ICE_LOOSE_KEEP ||
+      ice_simulation_fetch_equations(evolution->sim, evolution->changes.varies, err))
     return false;
   ice_loose_ice loose = ice_loose_ice_find(&evolution->sim->equations);
   char *where = ice_text_format("%s, year %.8g", deck->path, ice_evolution_year(evolution));

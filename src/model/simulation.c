@@ -142,17 +142,17 @@ static void fetch(const ice_system *system, void *to, const void *from, size_t b
   if (to != from) system->backend->copy(system->op, to, from, bytes);
 }
 
-ice_status ice_simulation_fetch_equations(ice_simulation *sim, ice_error *err) {
+ice_status ice_simulation_fetch_equations(ice_simulation *sim, const bool *wanted, ice_error *err) {
   const ice_system *system = &sim->system;
   const ice_view view = system->backend->algebra->view(system->op);
   ice_equations *equations = &sim->equations;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     const ice_field *field = &equations->glacier.fields[id];
-    if (field->values)
+    if (field->values && (!wanted || wanted[id] || id == ICE_ICE_LEVELSET))
       fetch(system, field->values, view.glacier->fields[id].values,
             ice_domain_count(&sim->domain, field->location) * sizeof(double));
   }
-  fetch(system, equations->load, view.load, sim->domain.n_owned * sizeof *view.load);
+  if (!wanted) fetch(system, equations->load, view.load, sim->domain.n_owned * sizeof *view.load);
   fetch(system, equations->freedom, view.freedom, sim->domain.n_nodes * sizeof *view.freedom);
   return ice_system_finish(system, NULL, err);
 }

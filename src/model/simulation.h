@@ -52,8 +52,9 @@ ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err);
 /* All the rest of it, which fails unless it converges; or as much as an interrupt allows. */
 ice_status ice_simulation_solve(ice_simulation *sim, ice_error *err);
 
-/* Brings the host's equations up to date with the processor's, which a run in time changes. */
-ice_status ice_simulation_fetch_equations(ice_simulation *sim, ice_error *err);
+/* Brings the host's equations up to date with the processor's, which a run in time changes: the
+ * constraints, the ice's extent and the fields that are `wanted`; or with NULL, all of them. */
+ice_status ice_simulation_fetch_equations(ice_simulation *sim, const bool *wanted, ice_error *err);
 
 static inline bool ice_simulation_has_converged(const ice_simulation *sim) {
   return sim->solve.outcome == ICE_CONVERGED || sim->solve.outcome == ICE_AT_ROUNDING_FLOOR;

@@ -60,7 +60,7 @@ ice_status ice_verdict_check_bed(ice_simulation *sim, ice_error *err) {
       !struggles(sim))
     return ICE_OK;
   if (!sim->is_bed_checked) {
-    if (ice_simulation_fetch_equations(sim, err)) return err->status;
+    if (ice_simulation_fetch_equations(sim, NULL, err)) return err->status;
     sim->weakest = ice_coulomb_limit_find(&sim->equations);
     sim->is_bed_checked = true;
   }
