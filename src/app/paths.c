@@ -109,7 +109,7 @@ ice_status ice_path_check_kind(const ice_comm *comm, const char *path, ice_file_
                                       [ICE_OUTBIN_FILE] = "a result in ISSM's format",
                                       [ICE_CHECKPOINT_FILE] = "a checkpoint",
                                       [ICE_SUMMARY_FILE] = "a summary"};
-  ice_inventory found = {ICE_NO_FILE};
+  ice_inventory found = {.kind = ICE_NO_FILE};
   if (comm->rank == 0 && ice_inventory_take(&found, path, err))
     ice_error_prefix(
         err, "a file that cannot be read is not replaced; move it away, or choose another name: ");

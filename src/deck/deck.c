@@ -207,6 +207,11 @@ const ice_source *ice_deck_source(const ice_deck *deck, int index) {
   return index == 3 * deck->n_conditions ? &deck->mesh.raster.mask : NULL;
 }
 
+static void free_entries(ice_deck_entries *entries) {
+  if (entries) ice_entries_free(entries);
+  free(entries);
+}
+
 void ice_deck_free(ice_deck *deck) {
   for (int index = 0; index < ice_key_count(); index++) {
     const ice_key key = ice_key_at(index);
@@ -215,11 +220,9 @@ void ice_deck_free(ice_deck *deck) {
   for (int i = 0; i < deck->n_rasters; i++) ice_source_free(&deck->rasters[i]);
   free(deck->rasters);
   ice_conditions_free(deck);
-  ice_deck_entries *lists[] = {deck->entries, deck->stored_entries, deck->carried};
-  for (int i = 0; i < ICE_COUNT(lists); i++) {
-    if (lists[i]) ice_entries_free(lists[i]);
-    free(lists[i]);
-  }
+  free_entries(deck->entries);
+  free_entries(deck->stored_entries);
+  free_entries(deck->carried);
   free(deck->path);
   *deck = (ice_deck){0};
 }

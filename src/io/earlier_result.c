@@ -6,21 +6,21 @@
 #include <math.h>
 
 static ice_status find_step(const ice_inventory *result, double year_length, const char *path,
-                            double *year, int64_t *step, ice_error *err) {
+                            double year, int64_t *step, ice_error *err) {
   if (result->count == 0)
     return ice_fail(err, ICE_BAD_INPUT, "%s: it holds no finished step; run it to the end", path);
   *step = result->count - 1;
-  for (int64_t i = *step; i >= 0 && !isnan(*year); i--)
-    if (fabs(result->times[i] / year_length - *year) <
-        fabs(result->times[*step] / year_length - *year))
+  for (int64_t i = *step; i >= 0 && !isnan(year); i--)
+    if (fabs(result->times[i] / year_length - year) <
+        fabs(result->times[*step] / year_length - year))
       *step = i;
   const double found = result->times[*step] / year_length;
   /* Messages give years to eight digits, and a user may give them back so. */
-  if (fabs(found - *year) > 1e-7 * fmax(fabs(found), 1))
+  if (fabs(found - year) > 1e-7 * fmax(fabs(found), 1))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: it has no finished step in year %.10g; the nearest is %.10g, so set "
                     "start_from.year to that, or write the year with output.times",
-                    path, *year, found);
+                    path, year, found);
   return ICE_OK;
 }
 
@@ -36,7 +36,7 @@ ice_status ice_result_find_step(const ice_comm *comm, const char *path, double *
              result.kind == ICE_CHECKPOINT_FILE ? "a checkpoint; go on from it with --restart"
                                                 : "none; name one");
   if (!err->status && !ice_hdf5_open(&file, path, 1, err) &&
-      !find_step(&result, file.year, path, year, step, err)) {
+      !find_step(&result, file.year, path, *year, step, err)) {
     if (isnan(*year) && ice_hdf5_is_unfinished(&file))
       ice_fail(err, ICE_BAD_INPUT,
                "%s: its run has not reached its end; finish it with --restart, or set "

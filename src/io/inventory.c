@@ -79,7 +79,7 @@ static bool mentions(ice_mapping file, const char *text) {
 }
 
 ice_status ice_inventory_take(ice_inventory *inventory, const char *path, ice_error *err) {
-  *inventory = (ice_inventory){ICE_NO_FILE};
+  *inventory = (ice_inventory){.kind = ICE_NO_FILE};
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return ICE_OK;
   inventory->kind = ICE_FOREIGN_FILE;
@@ -107,7 +107,7 @@ void ice_inventory_free(ice_inventory *inventory) {
   free(inventory->deck);
   free(inventory->times);
   free(inventory->volumes);
-  *inventory = (ice_inventory){ICE_NO_FILE};
+  *inventory = (ice_inventory){.kind = ICE_NO_FILE};
 }
 
 double ice_inventory_last_time(const ice_inventory *inventory) {

@@ -183,7 +183,8 @@ ice_status ice_checkpoint_read(ice_simulation *sim, const ice_run_state *run, co
   const bool follows =
       writer == &ice_solver_pt && sim->problem->deck.solver.method == ICE_METHOD_AUTO;
   if (ice_simulation_use(sim, follows ? writer : sim->solver, err)) return err->status;
-  list_state(&list, sim, run, fingerprint, sim->solver == writer ? OF_THE_SOLVER : OF_THE_RUN);
+  const bool is_same_method = writer && sim->solver == writer;
+  list_state(&list, sim, run, fingerprint, is_same_method ? OF_THE_SOLVER : OF_THE_RUN);
   restore(sim, &list, path, &record, err);
   sim->solve.residual = record.relative_residual;
   sim->solve.iterations = record.iterations;

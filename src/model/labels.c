@@ -41,9 +41,11 @@ bool ice_holds_labels(const ice_source *source, const ice_dataset *dataset, ice_
   return dataset->type == ICE_INTEGERS;
 }
 
-/* Of neighbouring grid points with data, along x and along y. */
+/* Of neighbouring grid points with data, along x and along y. Pairs with a 0 are not counted, since
+ * a thickness too is 0 over most of a map. */
 typedef struct {
   int64_t pairs[2], unequal[2];
+  bool varies;
 } neighbours;
 
 /* False as soon as a value is not whole. */
@@ -55,8 +57,11 @@ static bool count_neighbours(const ice_window *window, neighbours *found) {
     if (*value != floor(*value)) return false;
     const double before[2] = {i % width ? value[-1] : NAN, i >= width ? value[-width] : NAN};
     for (int axis = 0; axis < 2; axis++) {
-      found->pairs[axis] += !isnan(before[axis]);
-      found->unequal[axis] += !isnan(before[axis]) && before[axis] != *value;
+      if (isnan(before[axis])) continue;
+      found->varies |= before[axis] != *value;
+      if (before[axis] == 0 || *value == 0) continue;
+      found->pairs[axis]++;
+      found->unequal[axis] += before[axis] != *value;
     }
   }
   return true;
@@ -84,7 +89,7 @@ static bool maps_whole_numbers(ice_raster raster) {
   neighbours found = {0};
   for (raster.step = 0; raster.step <= last; raster.step += ice_max(last, 1))
     if (!count_in_step(&raster, &found)) return false;
-  return found.unequal[0] + found.unequal[1] > 0 && 2 * found.unequal[0] <= found.pairs[0] &&
+  return found.varies && 2 * found.unequal[0] <= found.pairs[0] &&
          2 * found.unequal[1] <= found.pairs[1];
 }
 
@@ -116,7 +121,7 @@ static bool defines_labels(const ice_deck *deck, const ice_source *source, const
              "also uses as a length or a speed; set %s.units, such as m, or for labels set "
              "%s.interpolate to nearest",
              source->file, source->variable, source->key, source->key);
-  return use.is_compared || !use.enters;
+  return use.is_compared || !use.enters || maps_whole_numbers(*raster);
 }
 
 bool ice_raster_holds_labels(const ice_deck *deck, const ice_source *source,

@@ -25,6 +25,18 @@ def test_whole_numbers_in_a_length_or_a_speed_are_blended(key, expression, scale
     np.testing.assert_allclose(values, scale * (x / 3500 + 1) + offset)
 
 
+@pytest.mark.parametrize(("expression", "expected"), [("a", {3, 19}), ("2 * a + 1", {7, 39})])
+def test_patches_of_whole_numbers_are_labels_even_in_a_speed(expression, expected):
+    write_raster(BASINS, kind="i2")
+    assert set(sampled(expression, SMB, FIELD, **NAMED)[2]) == expected
+
+
+def test_a_rounded_measurement_that_is_mostly_zero_is_blended():
+    write_raster(np.maximum(RAMP - 10, 0), kind="i2")
+    x, _, values = sampled("a", "initial.vx", "vx", **NAMED)
+    np.testing.assert_allclose(values, np.maximum(x / 3500 - 9, 0), atol=1e-12)
+
+
 def test_whole_numbers_on_a_boundary_are_blended():
     write_raster(plane(), kind="i4")
     x, y, vx = sampled("a", "boundaries.west.vx", "fixed_vx", **NAMED)

@@ -44,7 +44,7 @@ TEST(what_cannot_be_read_is_refused_by_name) {
   static const char *const cases[][3] = {
       {"fortnights since 2000-01-01", "", "'fortnights' is not a known unit"},
       {"m", "", "does not measure a time"},
-      {"day as %Y%m%d.%f", "", "not a known unit"},
+      {"day as %Y%m%d.%f", "", "0 is no 'day as %Y%m%d.%f'"},
       {"days since 2000-01-01", "mayan", "the calendar 'mayan'"},
       {"days since the start", "", "names no date"},
       {"days since 15-JAN-1901", "", "names no date"},
