@@ -308,8 +308,8 @@ def slow(request):
         request.getfixturevalue("gpu")
     return {
         "run.backend": request.param,
-        "mesh.rectangle.x": "[0, 200000 km]" if request.param == "cuda" else "[0, 40000 km]",
-        "mesh.rectangle.y": "[0, 4 km]",
+        "mesh.rectangle.x": "[0, 40000 km]",
+        "mesh.rectangle.y": "[0, 400 km]" if request.param == "cuda" else "[0, 4 km]",
         "geometry": "{bed: -2000, thickness: 400}",
         "solver": "{method: pt, tolerance: 1e-13, max_iterations: 1e9}",
     }
