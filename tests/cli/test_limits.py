@@ -5,7 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from support import SHELF, grid, icestream, write_mesh
+from support import SHELF, grid, icestream, read, write_mesh
 
 SLAB = {**grid(), "bed": -2000, "thickness": 400, "hardness": 1.9e8}
 LAYOUTS = {"plain": {}, "chunked": {"chunks": True}, "compressed": {"compression": "gzip"}}
@@ -73,3 +73,26 @@ def test_boundaries_are_counted(refusal):
     )
     for mesh in ("mesh.h5", "mesh.msh"):
         assert "names over 10,000 boundaries" in refusal("check", mesh)
+
+
+def test_a_thousand_boundaries_each_get_their_own_edge():
+    strip = grid(columns=1001, rows=2, length=1e6, width=1e3)
+    write_mesh("mesh.h5", {name: strip[name] for name in ["x", "y", "triangles"]})
+    walls = "".join(
+        f"  b{i}: {{where: y == 0 && x >= {i}e3 && x <= {i + 1}e3, type: free_slip}}\n"
+        for i in range(1000)
+    )
+    rest = "geometry: {bed: -2000, thickness: 400}\nrheology.hardness: 1.9e8\n"
+    Path("deck.yaml").write_text(f"mesh.file: mesh.h5\n{rest}boundaries:\n{walls}")
+    icestream("convert", "deck.yaml", "out.nc")
+    with h5py.File("out.nc") as file:
+        x = file["x"][...]
+        middles = [x[file[f"boundaries/b{i}"][...]].mean(axis=1).tolist() for i in range(1000)]
+    assert middles == [[1000 * i + 500] for i in range(1000)]
+
+
+def test_four_thousand_definitions_may_build_on_each_other():
+    chain = "".join(f"  a{i + 1}: a{i} + 1\n" for i in range(4000))
+    Path("deck.yaml").write_text(f"{SHELF}initial.vx: a4000\ndefine:\n  a0: x / 1000\n{chain}")
+    icestream("convert", "deck.yaml", "out.nc")
+    np.testing.assert_allclose(read("out.nc", "vx"), read("out.nc", "x") / 1000 + 4000)

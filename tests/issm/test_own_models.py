@@ -1,11 +1,12 @@
 """ISSM models that the tests write themselves."""
 
+import re
 import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import grid, icestream, read
+from support import ROOT, grid, icestream, outbin_records, read
 
 YEAR = 31536000
 MESH = grid(6, 3)
@@ -147,3 +148,15 @@ def test_result_of_one_solve_is_refused_in_time_for_the_forcing_that_it_left(ref
     icestream("run", "a.nc", "-o", "b.nc", sets=sets)
     icestream("run", path, "-o", "direct.nc", sets={"time.end": 1})
     assert read("b.nc", "thickness") == pytest.approx(read("direct.nc", "thickness"), rel=1e-7)
+
+
+def test_the_manuals_matlab_lines_pass_their_files_on():
+    """MATLAB itself is not run."""
+    page = (ROOT / "docs" / "migrating.md").read_text()
+    written, line, loaded = (
+        re.search(rf"^{call}'(.*?)'\);", page, re.MULTILINE)[1]
+        for call in [r"marshall\(md, ", r"system\(", r"md = loadresultsfromdisk\(md, "]
+    )
+    Path(model()).rename(written)
+    icestream(*line.split()[1:])
+    assert "Vel" in [name for name, *_ in outbin_records(loaded)]
