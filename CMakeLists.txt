@@ -57,7 +57,9 @@ endif()
 foreach(folder
         src/base src/comm src/mesh src/domain src/backend
         kernels/reference kernels/cpu kernels/cuda
-        src/solver src/io src/deck src/model src/evolve src/verify src/app)
+        src/linalg src/solver src/io src/deck src/setup
+        src/state src/icebergs src/stressbalance src/forcing src/masstransport
+        src/model src/output src/verify src/app)
   add_subdirectory(${folder})
 endforeach()
 

@@ -3,7 +3,7 @@
 #define ICE_ALGEBRA_JACOBIAN_H
 
 #include "algebra/sparse.h"
-#include "physics/freedom.h"
+#include "physics/constraint.h"
 #include "physics/tangent.h"
 
 enum { ICE_STRESS_DUALS = 3, ICE_DUALS = 9 };

@@ -4,7 +4,7 @@
 
 #include "algebra/block.h"
 #include "base/hash.h"
-#include "physics/freedom.h"
+#include "physics/constraint.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define ICE_TRANSPORT_FLUX_H
 
 #include "physics/tangent.h"
-#include "transport/sheet.h"
+#include "transport/cell.h"
 
 /* A straight piece of the edge of the cell around a triangle's first corner. */
 typedef struct {

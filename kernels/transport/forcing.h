@@ -3,7 +3,7 @@
 #define ICE_TRANSPORT_FORCING_H
 
 #include "base/program.h"
-#include "transport/sheet.h"
+#include "transport/cell.h"
 
 /* A series between two of its records. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "physics/load.h"
 #include "physics/tangent.h"
-#include "transport/hold.h"
+#include "transport/icebergs.h"
 
 /* For every vertex. */
 ICE_POINTWISE void ice_settle_vertex(const ice_sheet *sheet, ice_local v) {

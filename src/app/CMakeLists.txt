@@ -1,5 +1,4 @@
 add_executable(icestream
-               arguments.c backup.c bench.c check.c commands.c lock.c main.c paths.c run.c stop.c
-               summary.c)
-target_link_libraries(icestream PRIVATE ice_model ice_verify)
+               arguments.c bench.c check.c commands.c lock.c main.c run.c stop.c summary.c)
+target_link_libraries(icestream PRIVATE ice_output ice_verify)
 set_target_properties(icestream PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -2,7 +2,7 @@
 #ifndef ICE_APP_ARGUMENTS_H
 #define ICE_APP_ARGUMENTS_H
 
-#include "model/problem.h"
+#include "setup/problem.h"
 
 typedef enum {
   ICE_OPTION_OUTPUT = 1,

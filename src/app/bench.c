@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "model/budget.h"
+#include "setup/memory_estimate.h"
 
 enum { TRIALS = 5 };
 static const double SECONDS_PER_TRIAL = 0.1;

@@ -1,11 +1,11 @@
 #include "app/commands.h"
-#include "app/paths.h"
 #include "backend/tiled.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "evolve/changes.h"
-#include "model/budget.h"
-#include "model/fields.h"
+#include "forcing/dependencies.h"
+#include "output/paths.h"
+#include "setup/fields.h"
+#include "setup/memory_estimate.h"
 
 #include <stdio.h>
 

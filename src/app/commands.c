@@ -1,13 +1,13 @@
 /* The table of commands, and those too small for a file of their own. */
 #include "app/commands.h"
 
-#include "app/paths.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "evolve/changes.h"
-#include "io/compare.h"
-#include "model/budget.h"
-#include "model/result.h"
+#include "forcing/dependencies.h"
+#include "io/compare/compare.h"
+#include "output/paths.h"
+#include "output/result.h"
+#include "setup/memory_estimate.h"
 #include "verify/verify.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define ICE_APP_COMMANDS_H
 
 #include "app/arguments.h"
-#include "model/simulation.h"
+#include "stressbalance/stress_balance.h"
 
 /* Ends with an entry without a name. */
 extern const ice_command ice_commands[];

@@ -3,7 +3,7 @@
 #include "app/lock.h"
 
 #include "base/text.h"
-#include "io/draft.h"
+#include "io/common/atomic_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,3 @@
-#include "app/backup.h"
 #include "app/commands.h"
 #include "app/lock.h"
 #include "app/stop.h"
@@ -6,11 +5,12 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "evolve/record.h"
-#include "model/budget.h"
-#include "model/checkpoint.h"
-#include "model/result.h"
-#include "model/verdict.h"
+#include "output/backup.h"
+#include "output/checkpoint.h"
+#include "output/result.h"
+#include "output/time_output.h"
+#include "setup/memory_estimate.h"
+#include "stressbalance/convergence.h"
 
 #include <stdlib.h>
 

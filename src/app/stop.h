@@ -2,8 +2,8 @@
 #ifndef ICE_APP_STOP_H
 #define ICE_APP_STOP_H
 
+#include "base/interrupt.h"
 #include "comm/comm.h"
-#include "solver/interrupt.h"
 
 /* From now on SIGTERM, SIGINT and SIGUSR1 ask for a stop. A second SIGINT ends the program. */
 void ice_stop_catch_signals(void);

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/memory_limits.h"
 #include "base/text.h"
-#include "io/draft.h"
+#include "io/common/atomic_file.h"
 
 #include <errno.h>
 #include <stdio.h>

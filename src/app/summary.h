@@ -2,8 +2,8 @@
 #ifndef ICE_APP_SUMMARY_H
 #define ICE_APP_SUMMARY_H
 
-#include "app/paths.h"
-#include "evolve/evolution.h"
+#include "model/model.h"
+#include "output/paths.h"
 
 typedef enum {
   ICE_PHASE_READ,

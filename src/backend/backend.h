@@ -17,7 +17,7 @@ typedef struct {
   const ice_domain *domain;
   ice_glacier glacier;  /* fields over the domain's nodes and faces */
   ice_vec2 *load;       /* for each owned vertex [N] */
-  int32_t *freedom;     /* for each vertex; see physics/freedom.h */
+  int32_t *freedom;     /* for each vertex; see physics/constraint.h */
   int32_t *walls;       /* for each vertex, the freedom that walls alone leave it */
   ice_vec2 *prescribed; /* for each owned vertex, the part of its velocity that is not free */
   ice_vec2 *directions; /* unit vectors */

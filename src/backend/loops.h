@@ -7,11 +7,11 @@
 #include "algebra/jacobian.h"
 #include "algebra/transfer.h"
 #include "algebra/vectors.h"
-#include "transport/budget.h"
 #include "transport/forcing.h"
 #include "transport/geometry.h"
-#include "transport/pace.h"
 #include "transport/step.h"
+#include "transport/timestep.h"
+#include "transport/totals.h"
 
 #define ICE_LOOPS(X)                                                                               \
   X(pack_word, ice_packing)                                                                        \

@@ -2,7 +2,7 @@
 #ifndef ICE_BACKEND_SWEEP_H
 #define ICE_BACKEND_SWEEP_H
 
-#include "physics/freedom.h"
+#include "physics/constraint.h"
 #include "physics/membrane.h"
 
 /* Sums over the owned vertices. With r the residual, D the bounds, and d the step: */

@@ -6,8 +6,8 @@
 #define ICE_DECK_DECK_H
 
 #include "base/program.h"
-#include "io/forced.h"
-#include "io/raster_options.h"
+#include "io/common/forced.h"
+#include "io/raster/options.h"
 #include "mesh/field.h"
 #include "physics/settings.h"
 

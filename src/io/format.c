@@ -1,8 +1,8 @@
 /* Telling files apart by what they hold. The name only settles a doubt, or words a refusal. */
 #include "base/text.h"
-#include "io/hdf5_file.h"
+#include "io/hdf5/file.h"
 #include "io/input.h"
-#include "io/issm_file.h"
+#include "io/issm/file.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #define ICE_IO_INPUT_H
 
 #include "base/series.h"
-#include "io/forced.h"
+#include "io/common/forced.h"
 #include "mesh/mesh.h"
 
 #include <limits.h>

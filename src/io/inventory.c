@@ -1,9 +1,9 @@
 #include "io/inventory.h"
 
 #include "base/memory.h"
-#include "io/hdf5_file.h"
+#include "io/hdf5/file.h"
 #include "io/input.h"
-#include "io/outbin.h"
+#include "io/issm/outbin.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef ICE_IO_OUTPUT_H
 #define ICE_IO_OUTPUT_H
 
-#include "io/forced.h"
-#include "io/history.h"
+#include "io/common/forced.h"
+#include "io/common/history.h"
 #include "mesh/mesh.h"
 
 typedef struct {

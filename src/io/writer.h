@@ -2,8 +2,8 @@
 #ifndef ICE_IO_WRITER_H
 #define ICE_IO_WRITER_H
 
-#include "io/draft.h"
-#include "io/layout.h"
+#include "io/common/atomic_file.h"
+#include "io/hdf5/layout.h"
 
 /* Collective. They fill the draft, and leave it to the caller to finish it. */
 ice_status ice_hdf5_write(const ice_output *output, const ice_draft *draft, ice_error *err);

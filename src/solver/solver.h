@@ -2,8 +2,8 @@
 #ifndef ICE_SOLVER_SOLVER_H
 #define ICE_SOLVER_SOLVER_H
 
-#include "solver/interrupt.h"
-#include "solver/system.h"
+#include "base/interrupt.h"
+#include "linalg/system.h"
 
 typedef enum {
   ICE_ITERATING,

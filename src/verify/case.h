@@ -2,8 +2,8 @@
 #ifndef ICE_VERIFY_CASE_H
 #define ICE_VERIFY_CASE_H
 
-#include "model/problem.h"
-#include "model/processor.h"
+#include "setup/problem.h"
+#include "setup/processor.h"
 #include "verify/discrepancy.h"
 
 /* Collective. Solves a loaded problem, and compares the answer with the exact one. */

@@ -2,7 +2,7 @@
 #ifndef ICE_VERIFY_DISCREPANCY_H
 #define ICE_VERIFY_DISCREPANCY_H
 
-#include "model/problem.h"
+#include "setup/problem.h"
 
 typedef struct {
   double relative; /* in the L2 norm: integrated over the triangles */

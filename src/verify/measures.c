@@ -1,8 +1,8 @@
 #include "verify/measures.h"
 
 #include "base/log.h"
-#include "evolve/evolution.h"
-#include "model/result.h"
+#include "model/model.h"
+#include "output/result.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "model/budget.h"
+#include "setup/memory_estimate.h"
 #include "verify/measures.h"
 
 #include <stdlib.h>

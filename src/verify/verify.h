@@ -2,7 +2,7 @@
 #ifndef ICE_VERIFY_VERIFY_H
 #define ICE_VERIFY_VERIFY_H
 
-#include "model/problem.h"
+#include "setup/problem.h"
 
 /* Collective. Studies the case that the request names as its input, or all if that is NULL, and
  * prints what it finds. Fails with ICE_DIFFERENT if any misses. */

@@ -54,6 +54,6 @@ def test_includes_run_one_way():
     back_ends = {"reference", "cpu", "cuda"}
     for place, folder in enumerate(folders):
         allowed = {earlier.name for earlier in folders[:place]} - back_ends | {folder.name}
-        for source in folder.iterdir():
+        for source in folder.rglob("*.*"):
             included = set(re.findall(r'#include "(\w+)/', source.read_text()))
             assert included <= allowed, source

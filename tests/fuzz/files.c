@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "io/mapping.h"
-#include "model/problem.h"
+#include "io/common/mapping.h"
+#include "setup/problem.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* ISSM's results: every step of every field that `icestream compare` would look for. */
 #include "files.h"
 
-#include "io/result_file.h"
+#include "io/compare/result_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *path = as_file(data, size);

@@ -5,7 +5,7 @@
 
 #include "newton_matrix.h"
 
-#include "model/result.h"
+#include "output/result.h"
 
 static ice_backend_choice tested;
 

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "io/calendar.h"
+#include "io/cf/calendar.h"
 
 TEST(dates_become_years_and_shares_of_them) {
   static const struct {

@@ -1,4 +1,4 @@
-#include "io/history.h"
+#include "io/common/history.h"
 
 #include "support.h"
 

@@ -1,7 +1,7 @@
 /* Telling formats apart, and HDF5 meshes as other programs write them. */
 #include "io_support.h"
 
-#include "io/hdf5_file.h"
+#include "io/hdf5/file.h"
 #include "io/reader.h"
 
 #include <hdf5_hl.h>

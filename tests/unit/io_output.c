@@ -1,10 +1,10 @@
 /* Writing files, reading them back, and comparing them. */
 #include "io_strip.h"
 
-#include "io/compare.h"
-#include "io/draft.h"
-#include "io/hdf5_file.h"
-#include "io/outbin.h"
+#include "io/common/atomic_file.h"
+#include "io/compare/compare.h"
+#include "io/hdf5/file.h"
+#include "io/issm/outbin.h"
 
 #include <glob.h>
 #include <hdf5_hl.h>

@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "base/log.h"
-#include "model/simulation.h"
+#include "stressbalance/stress_balance.h"
 
 static int64_t n_steps, n_rebuilds;
 static bool has_rebuilt; /* in this step */

@@ -3,7 +3,7 @@
 #include "support.h"
 
 #include "base/log.h"
-#include "model/simulation.h"
+#include "stressbalance/stress_balance.h"
 
 /* The cpu back end, which after a fault does nothing, as backend.h asks. */
 static struct {

@@ -1,6 +1,6 @@
 #include "random_problem.h"
 
-#include "model/fingerprint.h"
+#include "setup/fingerprint.h"
 
 static void make_problem(ice_problem *problem, ice_friction_law law) {
   random_problem(problem, (random_recipe){1, 30, 20, .law = law});

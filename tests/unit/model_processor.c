@@ -1,7 +1,7 @@
 /* What a run says of where it computes. */
 #include "io_support.h"
 
-#include "model/processor.h"
+#include "setup/processor.h"
 
 /* The caller frees it. */
 static char *warning_for(int64_t most_sharers) {

@@ -4,7 +4,7 @@
 
 #include "random_problem.h"
 
-#include "solver/hierarchy.h"
+#include "linalg/hierarchy.h"
 
 typedef struct {
   ice_system *system;

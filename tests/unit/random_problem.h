@@ -7,9 +7,9 @@
 
 #include "base/log.h"
 #include "deck/keys.h"
-#include "model/geometry.h"
-#include "model/simulation.h"
 #include "physics/friction.h"
+#include "setup/geometry.h"
+#include "stressbalance/stress_balance.h"
 
 enum { PER_FACE = -1 };
 

@@ -1,0 +1,38 @@
+/* Which fields change in a run in time, and why.
+ *
+ * The state changes by itself. The bed, the sea level and a fixed thickness shape it, so they
+ * follow time alone: what else their expressions read keeps its first value. Any other field
+ * changes if it comes from a series, or reads time or something that changes. */
+#ifndef ICE_FORCING_DEPENDENCIES_H
+#define ICE_FORCING_DEPENDENCIES_H
+
+#include "setup/problem.h"
+
+typedef struct {
+  bool varies[ICE_FIELDS];
+  ice_location location[ICE_FIELDS]; /* of those that do */
+  /* Those that are not the state, each after what it reads. */
+  ice_field_id forced[ICE_FIELDS];
+  int n_forced;
+  bool follows_time[ICE_FIELDS]; /* or the velocity: it changes after the geometry has settled */
+  bool feeds_sources[ICE_FIELDS];
+  bool reads_t; /* whether any expression does */
+} ice_changes;
+
+/* Refuses a problem that cannot be run in time. Gives the same answer on every rank. */
+ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ice_error *err);
+
+/* Sets the deck's `forced_by`, for a problem of any kind. */
+void ice_changes_mark_forced(ice_problem *problem);
+
+/* Whether an expression for the field `reader` sees `input` change. */
+static inline bool ice_sees_change(const ice_changes *changes, ice_field_id reader,
+                                   ice_field_id input) {
+  return input != reader && changes->varies[input] &&
+         (!ice_field_shapes_state(reader) || ice_field_shapes_state(input));
+}
+
+/* Source `index` of those that set a field: its own, then each boundary's. NULL past the last. */
+const ice_source *ice_source_setting(const ice_deck *deck, ice_field_id id, int index);
+
+#endif

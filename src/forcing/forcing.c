@@ -1,0 +1,292 @@
+#include "forcing/forcing.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "deck/expression.h"
+#include "setup/formula.h"
+
+#include <float.h>
+
+_Static_assert((int)ICE_VARIABLES <= (int)ICE_MOST_INPUTS, "an expression may read every variable");
+
+/* A series if its stream has values, and otherwise an expression. */
+struct ice_forcing_task {
+  ice_field_id id; /* of the field that it serves */
+  ice_stream stream;
+  ice_evaluation evaluation;
+  const ice_condition *condition; /* that the evaluation is for, or NULL */
+};
+
+static void add_task(ice_forcing *forcing, const ice_forcing_task *task) {
+  forcing->tasks = ice_resize(forcing->tasks, forcing->n_tasks + 1, sizeof *task);
+  forcing->tasks[forcing->n_tasks++] = *task;
+}
+
+static void *kept(ice_forcing *forcing, void *array) {
+  forcing->arrays =
+      (void **)ice_resize((void *)forcing->arrays, forcing->n_arrays + 1, sizeof array);
+  return forcing->arrays[forcing->n_arrays++] = array;
+}
+
+static void *upload_slab(ice_forcing *forcing, ice_location location, const void *slab,
+                         size_t size) {
+  const ice_domain *domain = forcing->system->domain;
+  void *values = ice_domain_read(domain, location, slab, size);
+  void *copy = ice_system_upload(forcing->system, values, ice_domain_count(domain, location), size);
+  free(values);
+  return kept(forcing, copy);
+}
+
+static double *live_values(const ice_forcing *forcing, ice_field_id id) {
+  const ice_system *system = forcing->system;
+  return system->backend->algebra->view(system->op).glacier->fields[id].values;
+}
+
+/* Each datum of a field has a weight of its own, so that two cannot trade places unnoticed. */
+static double signature_of(const ice_forcing *forcing, int variable, const ice_condition *condition,
+                           ice_checksum checksum) {
+  const char *name = condition ? condition->name
+                     : variable >= ICE_VARIABLE_RASTER
+                         ? forcing->problem->deck.rasters[variable - ICE_VARIABLE_RASTER].key
+                         : "";
+  return (1 + ice_hash_fraction(ice_hash_text(name))) * ice_signature(checksum);
+}
+
+/* Without `values`, the stream gets its own. Returns where they are. */
+static double *add_stream(ice_forcing *forcing, ice_field_id id, ice_stream stream) {
+  stream.location = forcing->changes->location[id];
+  if (!stream.values)
+    stream.values =
+        kept(forcing, ice_system_array(forcing->system,
+                                       ice_domain_count(forcing->system->domain, stream.location),
+                                       sizeof(double)));
+  add_task(forcing, &(ice_forcing_task){id, .stream = stream});
+  return stream.values;
+}
+
+/* Where the processor finds what the host has bound for the start. Time and velocity are filled in
+ * at each use. */
+static ice_input input_for(ice_forcing *forcing, ice_field_id id, const ice_condition *condition,
+                           const ice_source *source, const ice_formula_input *bound) {
+  const ice_changes *changes = forcing->changes;
+  const int variable = bound->variable;
+  const ice_field_id field = variable - ICE_VARIABLE_FIELD;
+  const bool is_field = variable >= ICE_VARIABLE_FIELD && variable < ICE_VARIABLE_RASTER;
+  ice_input input = {NULL, bound->field.uniform, bound->unit, (int16_t)variable, .stride = 1};
+  if (is_field && ice_sees_change(changes, id, field)) {
+    input.values = live_values(forcing, field);
+    input.stride = field == ICE_VX || field == ICE_VY ? 2 : 1;
+    input.from_corners = changes->location[field] != changes->location[id];
+    return input;
+  }
+  ice_stream stream = {.variable = variable};
+  if (source->kind == ICE_SOURCE_FILE)
+    stream = (ice_stream){ice_series_of_source(forcing->problem, source), (int)id - ICE_FIXED_VX,
+                          .condition = condition};
+  else if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id && !condition))
+    stream.series = ice_series_of_variable(forcing->problem, variable);
+  if (stream.series.count > 1) {
+    input.values = add_stream(forcing, id, stream);
+    return input;
+  }
+  if (bound->field.values)
+    input.values = upload_slab(forcing, changes->location[id], bound->field.values, sizeof(double));
+  /* The problem's fingerprint has the other fields. An expression may hide these at the start. */
+  if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id)) {
+    const ice_field values = {changes->location[id], bound->field.uniform, bound->field.values};
+    forcing->steady_signatures[id] += signature_of(
+        forcing, variable, NULL, ice_checksum_of(&forcing->problem->mesh, values, false));
+  }
+  return input;
+}
+
+static ice_program upload_program(ice_forcing *forcing, const ice_source *source) {
+  const bool is_expression = source->kind == ICE_SOURCE_EXPRESSION;
+  ice_program program = is_expression                     ? source->program
+                        : source->kind == ICE_SOURCE_FILE ? ice_program_variable(0)
+                                                          : ice_program_number(source->number);
+  ice_instruction *code = program.code;
+  program.code =
+      kept(forcing, ice_system_upload(forcing->system, code, program.length, sizeof *code));
+  if (!is_expression) free(code);
+  return program;
+}
+
+static const bool *upload_marks(ice_forcing *forcing, ice_node_list list) {
+  bool *marks = ice_alloc(forcing->problem->mesh.nodes.count, sizeof *marks);
+  for (int64_t i = 0; i < list.count; i++) marks[list.at[i]] = true;
+  const bool *copy = upload_slab(forcing, ICE_AT_NODES, marks, sizeof *marks);
+  free(marks);
+  return copy;
+}
+
+/* Of the field's own expression, or with a condition, of the value on that boundary. */
+static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
+                                 const ice_condition *condition, const ice_source *source,
+                                 ice_error *err) {
+  const ice_field_info *info = &ice_field_table[id];
+  ice_mesh mesh = forcing->problem->mesh;
+  ice_node_list list = {0};
+  if (condition)
+    list = ice_boundary_nodes(ice_mesh_boundary(&mesh, condition->name), mesh.nodes);
+  else if (ice_source_reads(source, id))
+    mesh.fields[id] = mesh.originals[id];
+  const ice_places places = {&mesh, forcing->changes->location[id], .only = list.at,
+                             .count = list.count};
+
+  const double largest = ice_mesh_range(&mesh, &forcing->problem->mesh.fields[id]).most;
+  ice_formula formula;
+  if (!ice_formula_bind(&formula, source, info->quantity, &places, &forcing->problem->deck, err)) {
+    const bool is_signed = info->rule == ICE_FINITE || info->rule == ICE_FINITE_OR_NAN;
+    ice_forcing_task task = {
+        id, .condition = condition,
+        .evaluation = {.program = upload_program(forcing, source),
+                       .n_inputs = formula.n_inputs,
+                       .only = condition ? upload_marks(forcing, list) : NULL,
+                       .unit = source->kind == ICE_SOURCE_EXPRESSION ? formula.unit : 1,
+                       .out = live_values(forcing, id),
+                       .least = is_signed                    ? -INFINITY
+                                : info->rule == ICE_POSITIVE ? DBL_MIN
+                                                             : 0,
+                       .rounding = ice_field_rounding(info->quantity, largest),
+                       .allows_nan = ice_rule_allows_nan(info->rule) && !condition}};
+    for (int i = 0; i < formula.n_inputs; i++)
+      task.evaluation.inputs[i] = input_for(forcing, id, condition, source, &formula.inputs[i]);
+    task.evaluation.number = forcing->n_tasks;
+    add_task(forcing, &task);
+  }
+  ice_formula_free(&formula);
+  free(list.at);
+  return err->status;
+}
+
+static ice_status add_field(ice_forcing *forcing, ice_field_id id, ice_error *err) {
+  const ice_deck *deck = &forcing->problem->deck;
+  const int variable = ICE_VARIABLE_FIELD + (int)id;
+  const ice_series series = ice_series_of_variable(forcing->problem, variable);
+  if (deck->fields[id].kind == ICE_SOURCE_EXPRESSION)
+    add_evaluation(forcing, id, NULL, &deck->fields[id], err);
+  else if (series.count > 1)
+    add_stream(forcing, id, (ice_stream){series, variable, .values = live_values(forcing, id)});
+  const ice_source *source = NULL;
+  for (int i = 1; !err->status && (source = ice_source_setting(deck, id, i)); i++)
+    if (source->kind != ICE_SOURCE_NONE)
+      add_evaluation(forcing, id, &deck->conditions[i - 1], source, err);
+  return err->status;
+}
+
+ice_status ice_forcing_create(ice_forcing *forcing, const ice_problem *problem,
+                              const ice_changes *changes, const ice_system *system,
+                              ice_error *err) {
+  *forcing = (ice_forcing){problem, changes, .system = system};
+  for (int i = 0; i < changes->n_forced && !err->status; i++)
+    add_field(forcing, changes->forced[i], err);
+  return err->status;
+}
+
+void ice_forcing_free(ice_forcing *forcing) {
+  for (int i = 0; i < forcing->n_tasks; i++)
+    ice_stream_free(&forcing->tasks[i].stream, forcing->system);
+  for (int i = 0; i < forcing->n_arrays; i++)
+    ice_system_release(forcing->system, forcing->arrays[i]);
+  free(forcing->tasks);
+  free((void *)forcing->arrays);
+  *forcing = (ice_forcing){0};
+}
+
+static void evaluate(const ice_forcing *forcing, ice_forcing_task *task, double elapsed,
+                     const ice_sheet *sheet) {
+  ice_evaluation *job = &task->evaluation;
+  for (ice_input *input = job->inputs; input < job->inputs + job->n_inputs; input++) {
+    if (input->variable == ICE_VARIABLE_T)
+      input->uniform = forcing->problem->deck.time.start + elapsed;
+    if (input->stride == 2)
+      input->values =
+          (const double *)sheet->velocity + (input->variable == ICE_VARIABLE_FIELD + ICE_VY);
+  }
+  job->triangles = sheet->triangles;
+  job->signals = sheet->signals;
+  ICE_EACH(forcing->system, evaluate_at, job,
+           ice_domain_count(forcing->system->domain, forcing->changes->location[task->id]));
+}
+
+static bool is_due(const ice_changes *changes, ice_field_id id, ice_forcing_round round) {
+  if (round == ICE_IN_MID_STEP) return changes->follows_time[id] && changes->feeds_sources[id];
+  return ice_field_shapes_state(id) == (round == ICE_BEFORE_GEOMETRY);
+}
+
+ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
+                             const ice_sheet *sheet, ice_error *err) {
+  for (int i = 0; i < forcing->n_tasks && !err->status; i++) {
+    ice_forcing_task *task = &forcing->tasks[i];
+    if (!is_due(forcing->changes, task->id, round)) continue;
+    if (task->stream.series.count)
+      ice_stream_seek(&task->stream, forcing->problem, forcing->system, elapsed, err);
+    else
+      evaluate(forcing, task, elapsed, sheet);
+  }
+  return err->status;
+}
+
+ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double year, ice_error *err) {
+  const ice_forcing_task *task = &forcing->tasks[number];
+  const char *key = ice_field_table[task->id].key;
+  const double least = task->evaluation.least;
+  char *name = task->condition
+                   ? ice_text_format("boundaries.%s%s", task->condition->name, strchr(key, '.'))
+                   : ice_text_copy(key);
+  ice_fail(err, ICE_BAD_INPUT,
+           "%s, year %.8g: %s is no longer finite%s everywhere; bound its expression, with max() "
+           "for example",
+           forcing->problem->deck.path, year, name,
+           least > 0    ? " and positive"
+           : least == 0 ? " and at least 0"
+                        : "");
+  free(name);
+  return err->status;
+}
+
+double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until) {
+  double next = until;
+  for (int i = 0; i < forcing->n_tasks; i++)
+    next = ice_stream_next_time(&forcing->tasks[i].stream, forcing->problem, elapsed, next);
+  return next;
+}
+
+double ice_forcing_signature(ice_forcing *forcing, ice_field_id id, double elapsed,
+                             ice_error *err) {
+  double signature = forcing->steady_signatures[id];
+  for (ice_forcing_task *task = forcing->tasks; task < forcing->tasks + forcing->n_tasks; task++) {
+    ice_stream *stream = &task->stream;
+    if (task->id == id && stream->series.count)
+      signature += signature_of(forcing, stream->variable, stream->condition,
+                                ice_stream_checksum(stream, forcing->problem, elapsed, err));
+  }
+  return signature;
+}
+
+/* A raster counts by its name, since its number depends on the order of the definitions. */
+static uint64_t hash_instruction(uint64_t hash, const ice_source *source,
+                                 const ice_instruction *step) {
+  const bool is_raster = step->operation == ICE_OP_VARIABLE && step->operand >= ICE_VARIABLE_RASTER;
+  const uint64_t operand =
+      is_raster ? ice_hash_text(source->rasters[step->operand - ICE_VARIABLE_RASTER].key)
+                : (uint64_t)step->operand;
+  return ice_hash_real(ice_hash(ice_hash(hash, step->operation), operand), step->number);
+}
+
+uint64_t ice_forcing_fingerprint(const ice_forcing *forcing) {
+  uint64_t sum = 0;
+  for (int k = 0; k < forcing->changes->n_forced; k++) {
+    const ice_field_id id = forcing->changes->forced[k];
+    uint64_t hash = ice_hash_text(ice_field_table[id].name);
+    const ice_source *source = NULL;
+    for (int i = 0; (source = ice_source_setting(&forcing->problem->deck, id, i)); i++)
+      for (const ice_instruction *step = source->program.code;
+           step && step < source->program.code + source->program.length; step++)
+        hash = hash_instruction(hash, source, step);
+    sum += hash;
+  }
+  return sum;
+}

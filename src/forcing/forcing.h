@@ -1,0 +1,49 @@
+/* The fields that a run in time forces, and how the processor works each out. All collective. */
+#ifndef ICE_FORCING_FORCING_H
+#define ICE_FORCING_FORCING_H
+
+#include "forcing/dependencies.h"
+#include "forcing/series_buffer.h"
+
+typedef struct ice_forcing_task ice_forcing_task;
+
+typedef struct {
+  const ice_problem *problem;
+  const ice_changes *changes;
+  const ice_system *system;
+  ice_forcing_task *tasks; /* in the order that they run in */
+  int n_tasks;
+  void **arrays; /* all that the tasks hold of the back end's memory */
+  int n_arrays;
+  double steady_signatures[ICE_FIELDS]; /* of the data that each field reads, but for series */
+} ice_forcing;
+
+/* Free it even if this fails. */
+ice_status ice_forcing_create(ice_forcing *forcing, const ice_problem *problem,
+                              const ice_changes *changes, const ice_system *system, ice_error *err);
+void ice_forcing_free(ice_forcing *forcing); /* accepts a zeroed one */
+
+typedef enum {
+  ICE_BEFORE_GEOMETRY, /* the fields that shape the state */
+  ICE_AFTER_GEOMETRY,  /* the rest */
+  ICE_IN_MID_STEP      /* what time and the solve have since changed of the sources */
+} ice_forcing_round;
+
+/* Brings fields to a time, counted from the start [s], and to the sheet's state and velocity. A
+ * value that a field may not have is left out, and signalled. */
+ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
+                             const ice_sheet *sheet, ice_error *err);
+
+/* Fails, with a message for the evaluation that a signal names. Not collective. */
+ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double year, ice_error *err);
+
+/* The first time between these two at which a series has a record, or `until`. Not collective. */
+double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until);
+
+/* The signature of the data that a field has read from the start up to a time. */
+double ice_forcing_signature(ice_forcing *forcing, ice_field_id id, double elapsed, ice_error *err);
+
+/* Tells one forcing from another, but for their data. Not collective. */
+uint64_t ice_forcing_fingerprint(const ice_forcing *forcing);
+
+#endif

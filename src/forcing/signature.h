@@ -1,0 +1,31 @@
+/* A number that tells whether data are those that a run has used. Unlike a hash, it lets the last
+ * bits differ, as they do between machines, and does not depend on how a series is cut up. */
+#ifndef ICE_FORCING_SIGNATURE_H
+#define ICE_FORCING_SIGNATURE_H
+
+#include "mesh/mesh.h"
+
+/* Signatures that are closer than this are of the same data. */
+#define ICE_SIGNATURE_PRECISION 1e-12
+
+/* Sums with random weights: of values, of their sizes, and of gaps. So that of a blend is the blend
+ * of two.
+ */
+typedef struct {
+  double sum, size, gaps;
+} ice_checksum;
+
+/* Collective. Of a field of the mesh, or of its square roots. */
+ice_checksum ice_checksum_of(const ice_mesh *mesh, ice_field field, bool by_root);
+
+static inline void ice_checksum_add(ice_checksum *total, double weight, ice_checksum term) {
+  total->sum += weight * term.sum;
+  total->size += weight * term.size;
+  total->gaps += weight * term.gaps;
+}
+
+/* It changes by about the relative change of the data, whatever their unit. So the signatures of
+ * several data can be added. */
+double ice_signature(ice_checksum checksum);
+
+#endif

@@ -1,0 +1,19 @@
+/* Bodies of ice: triangles that are joined by their sides, and so can only move rigidly as one. */
+#ifndef ICE_ICEBERGS_BODIES_H
+#define ICE_ICEBERGS_BODIES_H
+
+#include "domain/domain.h"
+#include "physics/glacier.h"
+
+enum { ICE_NO_BODY = -1 };
+
+/* Bodies are numbered by their first triangle in the mesh, and so alike on any number of ranks. */
+typedef struct {
+  ice_local count;    /* in the whole mesh */
+  ice_local *of_face; /* for each face of the domain; the caller frees it */
+} ice_bodies;
+
+/* Collective. A triangle belongs to a body if it has ice, and some thickness to pass stress on. */
+ice_bodies ice_bodies_find(const ice_domain *domain, const ice_glacier *glacier);
+
+#endif

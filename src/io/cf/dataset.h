@@ -1,0 +1,61 @@
+/* A variable of any shape in an HDF5 file or a classic netCDF one, which rasters read alike.
+ * Nothing here is collective. */
+#ifndef ICE_IO_CF_DATASET_H
+#define ICE_IO_CF_DATASET_H
+
+#include "base/attributes.h"
+#include "io/input.h"
+
+enum { ICE_MOST_AXES = 32 };
+
+static const char *const ice_range_attributes[] = {"valid_range", "valid_min", "valid_max"};
+
+typedef struct ice_dataset ice_dataset;
+
+struct ice_dataset {
+  const char *path;
+  ice_format format;
+  char *name;
+  enum { ICE_NO_NUMBERS, ICE_INTEGERS, ICE_FLOATS } type;
+  int bytes; /* of one stored number */
+  bool is_unsigned;
+  bool has_range_in_floats; /* the type of its valid_range, valid_min or valid_max */
+  bool is_ours;             /* icestream wrote the file */
+  int rank;
+  int64_t shape[ICE_MOST_AXES];
+  char *dimensions[ICE_MOST_AXES]; /* the name of each axis, or NULL */
+  ice_attributes attributes;
+
+  /* Reads a box of the numbers as they are stored, with the last axis running fastest. */
+  ice_status (*read)(const ice_dataset *dataset, const int64_t *start, const int64_t *count,
+                     double *values, ice_error *err);
+  ice_attributes (*read_global_attributes)(const ice_dataset *dataset); /* the caller frees them */
+  void (*close)(ice_dataset *dataset);
+  int64_t file, variable; /* the library's handles */
+};
+
+/* Borrows `path`. Close the dataset even after a failure. */
+ice_status ice_dataset_open(ice_dataset *dataset, const char *path, ice_format format,
+                            const char *name, ice_error *err);
+void ice_dataset_close(ice_dataset *dataset); /* accepts a zeroed one */
+
+/* Opens another variable of the same file, from the same group or the nearest around it. If there
+ * is none, it returns false, and there is nothing to close. */
+bool ice_dataset_open_beside(ice_dataset *dataset, const ice_dataset *neighbour, const char *name);
+
+/* Refuses a variable whose shape calls for values that the file does not hold. */
+ice_status ice_dataset_check_held(const ice_dataset *dataset, ice_error *err);
+
+/* Fails with "FILE: NAME has shape (...), " and the complaint. */
+ice_status ice_dataset_refuse_shape(const ice_dataset *dataset, const char *complaint,
+                                    ice_error *err);
+
+/* The type, shape and attributes of a variable that is open in HDF5. It cannot be read through the
+ * dataset, which the caller closes. */
+ice_dataset ice_dataset_describe(int64_t variable, const char *path, const char *name);
+
+/* The two kinds of file, behind ice_dataset_open(). */
+ice_status ice_dataset_open_hdf5(ice_dataset *dataset, ice_error *err);
+ice_status ice_dataset_open_classic(ice_dataset *dataset, ice_error *err);
+
+#endif

@@ -1,0 +1,31 @@
+/* Map projections, as far as is needed to tell that two are not the same. Nothing is collective. */
+#ifndef ICE_IO_CF_PROJECTION_H
+#define ICE_IO_CF_PROJECTION_H
+
+#include "io/cf/dataset.h"
+
+/* The attributes of a variable's CF grid mapping, if it names one. The caller frees them. */
+ice_attributes ice_grid_mapping_of(const ice_dataset *dataset);
+
+/* The same, or else those of a mapping beside it that it omits to name, or else attributes such as
+ * proj4 that it or its file has. */
+ice_attributes ice_projection_of(const ice_dataset *dataset);
+
+enum { ICE_PROJECTION_PARAMETERS = 6 };
+
+/* What the files seen so far have said. Start it as {0}. It borrows their paths. */
+typedef struct {
+  double value[ICE_PROJECTION_PARAMETERS];
+  const char *path[ICE_PROJECTION_PARAMETERS]; /* of the first that gave each, or NULL */
+} ice_projection;
+
+/* Adds what a grid mapping says, and refuses it if it contradicts what is known. */
+ice_status ice_projection_add(ice_projection *known, const ice_attributes *mapping,
+                              const char *path, ice_error *err);
+
+/* Refuses two that contradict each other. */
+ice_status ice_projection_compare(const ice_attributes *mapping, const char *path,
+                                  const ice_attributes *other, const char *other_path,
+                                  ice_error *err);
+
+#endif

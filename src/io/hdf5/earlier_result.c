@@ -1,0 +1,54 @@
+/* Picking a step of one of our results by its year. */
+#include "io/hdf5/file.h"
+#include "io/input.h"
+#include "io/inventory.h"
+
+#include <math.h>
+
+static ice_status find_step(const ice_inventory *result, double year_length, const char *path,
+                            double year, int64_t *step, ice_error *err) {
+  if (result->count == 0)
+    return ice_fail(err, ICE_BAD_INPUT, "%s: it holds no finished step; run it to the end", path);
+  *step = result->count - 1;
+  for (int64_t i = *step; i >= 0 && !isnan(year); i--)
+    if (fabs(result->times[i] / year_length - year) <
+        fabs(result->times[*step] / year_length - year))
+      *step = i;
+  const double found = result->times[*step] / year_length;
+  /* Messages give years to eight digits, and a user may give them back so. */
+  if (fabs(found - year) > 1e-7 * fmax(fabs(found), 1))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: it has no finished step in year %.10g; the nearest is %.10g, so set "
+                    "start_from.year to that, or write the year with output.times",
+                    path, year, found);
+  return ICE_OK;
+}
+
+ice_status ice_result_find_step(const ice_comm *comm, const char *path, double *year, int64_t *step,
+                                ice_error *err) {
+  ice_format format;
+  if (ice_format_detect(comm, path, &format, err)) return err->status;
+  ice_inventory result;
+  ice_hdf5_file file = {0};
+  if (!ice_inventory_take(&result, path, err) && result.kind != ICE_RESULT_FILE)
+    ice_fail(err, ICE_BAD_INPUT, "%s: start_from needs an HDF5 result of icestream, and this is %s",
+             path,
+             result.kind == ICE_CHECKPOINT_FILE ? "a checkpoint; go on from it with --restart"
+                                                : "none; name one");
+  if (!err->status && !ice_hdf5_open(&file, path, 1, err) &&
+      !find_step(&result, file.year, path, *year, step, err)) {
+    if (isnan(*year) && ice_hdf5_is_unfinished(&file))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: its run has not reached its end; finish it with --restart, or set "
+               "start_from.year to a step that it has, such as %.10g",
+               path, result.times[*step] / file.year);
+    const hid_t years = H5Dopen2(file.id, "year", H5P_DEFAULT);
+    ice_hdf5_read_box(years, &(hsize_t){(hsize_t)*step}, &(hsize_t){1}, year, err);
+    H5Dclose(years);
+  }
+  ice_hdf5_close(&file);
+  ice_inventory_free(&result);
+  ice_comm_broadcast(comm, step, sizeof *step, 0); /* its run may be adding more */
+  ice_comm_broadcast(comm, year, sizeof *year, 0);
+  return ice_agree(comm, err);
+}

@@ -1,0 +1,355 @@
+/* The steps of a run in time, in HDF5. The library does not survive a kill while it changes a
+ * file's structure. So a step only overwrites values, and any other change makes a new file.
+ *
+ * The finished steps always come first, and the last steps of the file are the last of the plan. */
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/hdf5/variable.h"
+#include "io/writer.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* The file as it is, and what a new layout keeps of it. */
+typedef struct {
+  ice_hdf5_file file;
+  int64_t n_kept;
+  bool ends_at_present; /* whether the last of those is the state that the run goes on from */
+} earlier_result;
+
+static bool varies(const ice_array *array) { return array->has_time || array->keeps_latest; }
+
+static bool is_at_root(const ice_hdf5_file *file, const char *name) {
+  return H5Lexists(file->id, name, H5P_DEFAULT) > 0;
+}
+
+static bool is_chosen(const ice_steps *steps, const char *name) {
+  const ice_field_id id = ice_field_named(name);
+  if (!steps->chosen || id == ICE_THICKNESS || id == ICE_VX || id == ICE_VY) return true;
+  for (const char *at = steps->chosen; *at; at += strspn(at, ", ")) {
+    const size_t length = strcspn(at, ", ");
+    if (length == strlen(name) && strncmp(at, name, length) == 0) return true;
+    at += length;
+  }
+  return false;
+}
+
+/* A field that has a time axis in `file` keeps it, chosen or not. */
+static ice_layout lay_out(const ice_steps *steps, const ice_output *output,
+                          const ice_hdf5_file *file) {
+  ice_layout layout = ice_layout_create(output, steps);
+  for (ice_array *array = layout.arrays; array < layout.arrays + layout.n_arrays; array++) {
+    if (!array->has_time || is_chosen(steps, array->name)) continue;
+    array->has_time = file && is_at_root(file, array->name);
+    array->keeps_latest = !array->has_time;
+  }
+  return layout;
+}
+
+/* The first `count` entries of a variable over time; NaN if there is none. */
+static double *read_list(const ice_hdf5_file *file, const char *name, int64_t count,
+                         ice_error *err) {
+  double *values = ice_alloc(count, sizeof *values);
+  for (int64_t i = 0; i < count; i++) values[i] = NAN;
+  if (count == 0 || !is_at_root(file, name)) return values;
+  const hid_t dataset = ice_hdf5_open_dataset(file, name, err);
+  if (dataset < 0) return values;
+  if (ice_hdf5_read_box(dataset, &(hsize_t){0}, &(hsize_t){(hsize_t)count}, values, err))
+    ice_error_prefix(err, "%s: %s ", file->path, name);
+  H5Dclose(dataset);
+  return values;
+}
+
+/* For writing into the file as it is. */
+static void adopt_time_axis(ice_layout *layout, const ice_hdf5_file *file, ice_error *err) {
+  const int64_t count = err->status ? 0 : 1;
+  double *year = read_list(file, "year", count, err), *days = read_list(file, "time", count, err);
+  layout->n_steps = file->n_steps;
+  if (count) layout->epoch = round(*year - *days / ICE_DAYS_PER_YEAR);
+  free(year);
+  free(days);
+}
+
+static void mark(const ice_hdf5_target *to, int64_t first, int64_t count, bool done,
+                 ice_error *err) {
+  double *marks = ice_alloc(count, sizeof *marks);
+  for (int64_t i = 0; i < count; i++) marks[i] = done;
+  ice_hdf5_write_list(to, ICE_STEP_DONE, first, count, marks, err);
+  free(marks);
+}
+
+static void write_time(const ice_hdf5_target *to, int64_t step, double year, ice_error *err) {
+  ice_hdf5_write_list(to, "year", step, 1, &year, err);
+  ice_hdf5_write_list(to, "time", step, 1, &(double){ice_layout_days(to->layout, year)}, err);
+}
+
+/* ---- One step ---- */
+
+static void write_fields(const ice_hdf5_target *to, const void *step, ice_error *err) {
+  for (int i = 0; i < to->layout->n_arrays; i++)
+    if (varies(&to->layout->arrays[i]))
+      ice_hdf5_write_array(to, &to->layout->arrays[i], *(const int64_t *)step, err);
+}
+
+static void unmark_step(const ice_hdf5_target *to, const void *step, ice_error *err) {
+  mark(to, *(const int64_t *)step, 1, false, err);
+}
+
+static void finish_step(const ice_hdf5_target *to, const void *context, ice_error *err) {
+  const int64_t step = *(const int64_t *)context;
+  const ice_steps *steps = to->layout->steps;
+  const ice_output *output = to->layout->output;
+  write_time(to, step, output->mesh->time / output->year, err);
+  for (int i = 0; i < steps->n_diagnostics; i++)
+    ice_hdf5_write_list(to, steps->diagnostics[i].name, step, 1, &steps->diagnostics[i].value, err);
+  ice_hdf5_write_totals(to, err);
+  if (H5Fflush(to->file, H5F_SCOPE_LOCAL) < 0)
+    ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
+  mark(to, step, 1, true, err);
+}
+
+static bool is_of_problem(const ice_hdf5_file *file, const ice_steps *steps,
+                          const ice_output *output) {
+  if (!file->n_steps) return false;
+  uint64_t fingerprint = 0;
+  const hid_t marks = H5Dopen2(file->id, ICE_STEP_DONE, H5P_DEFAULT);
+  ice_hdf5_get(marks, "fingerprint", H5T_NATIVE_UINT64, &fingerprint, 1);
+  H5Dclose(marks);
+  return fingerprint == steps->fingerprint && file->year == output->year;
+}
+
+/* Collective. Opens the file that this run has begun. Close it even after a failure. */
+static ice_status open_own(ice_hdf5_file *file, const ice_steps *steps, const ice_output *output,
+                           ice_error *err) {
+  ice_error why = {0};
+  if (ice_hdf5_open(file, steps->path, output->year, &why) || !is_of_problem(file, steps, output))
+    ice_steps_fail_as_replaced(steps, err);
+  return ice_agree(output->mesh->comm, err);
+}
+
+static ice_status write_step(const ice_steps *steps, const ice_output *output, int64_t index,
+                             ice_error *err) {
+  const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
+  ice_hdf5_file file;
+  open_own(&file, steps, output, err);
+  ice_layout layout = lay_out(steps, output, &file);
+  adopt_time_axis(&layout, &file, err);
+  ice_hdf5_close(&file);
+  const int64_t step = layout.n_steps - (steps->count - index);
+  if (ice_comm_any(draft.comm, step < file.n_done))
+    ice_hdf5_fill_alone(&layout, &draft, unmark_step, &step, err);
+  ice_hdf5_fill(&layout, &draft, write_fields, &step, err);
+  ice_hdf5_fill_alone(&layout, &draft, finish_step, &step, err);
+  ice_layout_free(&layout);
+  return err->status;
+}
+
+/* ---- A new file, with the steps that are kept of an earlier one ---- */
+
+/* Copies this rank's slab of steps `first` to `end`, bit for bit. */
+static void copy_steps(const ice_hdf5_target *to, const ice_hdf5_file *from, ice_array array,
+                       int64_t first, int64_t end, ice_error *err) {
+  const ice_slab slab = ice_mesh_slab(to->layout->output->mesh, array.location);
+  double *values = ice_alloc(slab.count, sizeof *values);
+  int8_t *flags = ice_alloc(slab.count, sizeof *flags);
+  array.values = array.kind == ICE_FLAGS ? (const void *)flags : values;
+  array.unit = 1;
+  ice_variable variable;
+  ice_variable_open(&variable, from, array.name, err);
+  for (int64_t step = first; step < end && !err->status; step++) {
+    if (variable.rank == 2) variable.shape[0] = (hsize_t)step + 1; /* the last one is read */
+    ice_variable_read_raw(&variable, slab.first, slab.count, values, err);
+    for (int64_t i = 0; array.kind == ICE_FLAGS && i < slab.count; i++)
+      flags[i] = (int8_t)values[i];
+    ice_hdf5_write_array(to, &array, step, err);
+  }
+  ice_variable_close(&variable);
+  free(flags);
+  free(values);
+}
+
+static void copy_fields(const ice_hdf5_target *to, const void *context, ice_error *err) {
+  const earlier_result *earlier = context;
+  const ice_hdf5_file *from = &earlier->file;
+  const int64_t end = earlier->n_kept;
+  for (int i = 0; i < to->layout->n_arrays; i++) {
+    const ice_array *array = &to->layout->arrays[i];
+    if (!varies(array))
+      ice_hdf5_write_array(to, array, 0, err);
+    else if (end && is_at_root(from, array->name))
+      copy_steps(to, from, *array, 0, end, err);
+    else if (end && end == from->n_done && ice_hdf5_has(from, array->name))
+      copy_steps(to, from, *array, end - 1, end, err);
+    else if (end && earlier->ends_at_present) /* or else its values at that step are gone */
+      ice_hdf5_write_array(to, array, end - 1, err);
+  }
+}
+
+static void copy_lists(const ice_hdf5_target *to, const void *context, ice_error *err) {
+  const earlier_result *earlier = context;
+  const ice_steps *steps = to->layout->steps;
+  for (int i = 0; i < steps->n_diagnostics; i++) {
+    const char *name = steps->diagnostics[i].name;
+    double *values = read_list(&earlier->file, name, earlier->n_kept, err);
+    ice_hdf5_write_list(to, name, 0, earlier->n_kept, values, err);
+    free(values);
+  }
+  mark(to, 0, earlier->n_kept, true, err);
+}
+
+static ice_status replace(const ice_layout *layout, const earlier_result *earlier, ice_error *err) {
+  ice_draft draft;
+  if (ice_draft_begin(&draft, layout->output->mesh->comm, layout->steps->path, err))
+    return err->status;
+  if (draft.comm->rank == 0) ice_hdf5_define(layout, &draft, err);
+  ice_hdf5_fill(layout, &draft, copy_fields, earlier, err);
+  if (earlier->n_kept) ice_hdf5_fill_alone(layout, &draft, copy_lists, earlier, err);
+  return ice_draft_finish(&draft, earlier->n_kept > 0, err);
+}
+
+/* ---- Going on in the same file ---- */
+
+static bool has_text(const ice_hdf5_file *file, const char *name, const char *text) {
+  char *stored = ice_hdf5_get_text(file->id, name);
+  const bool is_same = strcmp(stored ? stored : "", text ? text : "") == 0;
+  free(stored);
+  return is_same;
+}
+
+/* A copy that another program has made may be compressed, and would then change its structure. */
+static bool has_room(const ice_hdf5_file *file, const char *name) {
+  const hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
+  if (dataset < 0) return false;
+  const bool is_in_one_piece = H5Dget_offset(dataset) != HADDR_UNDEF;
+  H5Dclose(dataset);
+  return is_in_one_piece;
+}
+
+static bool can_go_on(const ice_layout *layout, const earlier_result *earlier) {
+  const ice_hdf5_file *file = &earlier->file;
+  const ice_output *output = layout->output;
+  bool fits = earlier->n_kept && file->n_steps == layout->n_steps &&
+              has_text(file, "deck", output->deck) &&
+              has_text(file, "version", ICESTREAM_VERSION) &&
+              has_text(file, "backend", output->solution->record.backend);
+  for (int i = 0; fits && i < layout->n_arrays; i++) {
+    const ice_array *array = &layout->arrays[i];
+    char *path = ice_layout_path(array, 0);
+    fits = !varies(array) || has_room(file, path);
+    if (array->keeps_latest && earlier->n_kept < file->n_done) fits = false;
+    free(path);
+  }
+  for (int i = 0; fits && i < layout->steps->n_diagnostics; i++)
+    fits = has_room(file, layout->steps->diagnostics[i].name);
+  return fits;
+}
+
+typedef struct {
+  int64_t first, end;
+} step_range;
+
+static void withdraw_steps(const ice_hdf5_target *to, const void *context, ice_error *err) {
+  const step_range *range = context;
+  const ice_steps *steps = to->layout->steps;
+  for (int64_t step = range->end - 1; step >= range->first; step--) {
+    mark(to, step, 1, false, err);
+    write_time(to, step, to->layout->years[step], err);
+    for (int i = 0; i < steps->n_diagnostics; i++)
+      ice_hdf5_write_list(to, steps->diagnostics[i].name, step, 1, &(double){NAN}, err);
+  }
+  ice_hdf5_write_totals(to, err);
+}
+
+static void blank_fields(const ice_hdf5_target *to, const void *context, ice_error *err) {
+  const step_range *range = context;
+  for (int i = 0; i < to->layout->n_arrays; i++) {
+    ice_array blank = to->layout->arrays[i];
+    blank.values = NULL;
+    blank.uniform = ice_layout_blank(&blank);
+    for (int64_t step = range->first; blank.has_time && step < range->end; step++)
+      ice_hdf5_write_array(to, &blank, step, err);
+  }
+}
+
+/* What came after the checkpoint goes, with the step that may have been in progress. */
+static ice_status go_on(ice_layout *layout, earlier_result *earlier, ice_error *err) {
+  const ice_draft draft = ice_draft_in_place(layout->output->mesh->comm, layout->steps->path);
+  const step_range range = {earlier->n_kept, ice_min(earlier->file.n_done + 1, layout->n_steps)};
+  adopt_time_axis(layout, &earlier->file, err);
+  ice_hdf5_close(&earlier->file);
+  ice_hdf5_fill_alone(layout, &draft, withdraw_steps, &range, err);
+  return ice_hdf5_fill(layout, &draft, blank_fields, &range, err);
+}
+
+/* ---- Beginning and ending ---- */
+
+/* Collective. Keeps the steps that are not after the present, and come before the next one. */
+static earlier_result find_earlier(const ice_steps *steps, const ice_output *output, int64_t first,
+                                   ice_error *err) {
+  earlier_result earlier = {0};
+  const double now = output->mesh->time / output->year;
+  const double next =
+      first < steps->count ? (steps->start + steps->times[first]) / output->year : INFINITY;
+  struct stat status;
+  const bool exists = !steps->starts_anew && stat(steps->path, &status) == 0 && status.st_size > 0;
+  if (exists && ice_hdf5_open(&earlier.file, steps->path, output->year, err))
+    ice_error_prefix(err,
+                     "cannot take over the earlier steps; move the file away to do without them: ");
+  else if (is_of_problem(&earlier.file, steps, output)) {
+    double *years = read_list(&earlier.file, "year", earlier.file.n_done, err);
+    for (int64_t i = 0; i < earlier.file.n_done && years[i] <= now && years[i] < next; i++)
+      earlier.ends_at_present = years[earlier.n_kept++] == now;
+    free(years);
+  }
+  int64_t most = earlier.n_kept;
+  ice_comm_max(output->mesh->comm, &most, 1);
+  if (earlier.n_kept != most)
+    ice_fail(err, ICE_SYSTEM_FAULT, "%s: the ranks do not all see its steps; try again",
+             steps->path);
+  if (!ice_agree(output->mesh->comm, err) && !most) ice_steps_warn_of_none(steps, output);
+  return earlier;
+}
+
+static ice_status begin(const ice_steps *steps, const ice_output *output, int64_t first,
+                        ice_error *err) {
+  ice_hdf5_start();
+  earlier_result earlier = first ? find_earlier(steps, output, first, err) : (earlier_result){0};
+  ice_layout layout = lay_out(steps, output, earlier.n_kept ? &earlier.file : NULL);
+  const int64_t count = earlier.n_kept + steps->count - first;
+  double *years = read_list(&earlier.file, "year", earlier.n_kept, err);
+  years = ice_resize(years, count, sizeof *years);
+  for (int64_t i = first; i < steps->count; i++)
+    years[earlier.n_kept + i - first] = (steps->start + steps->times[i]) / output->year;
+  ice_layout_set_years(&layout, years, count);
+  if (!ice_comm_any(output->mesh->comm, !can_go_on(&layout, &earlier)))
+    go_on(&layout, &earlier, err);
+  else if (count) /* else the run is over, and has nothing to add */
+    replace(&layout, &earlier, err);
+  ice_hdf5_close(&earlier.file);
+  ice_layout_free(&layout);
+  free(years);
+  return err->status;
+}
+
+static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t count,
+                      ice_error *err) {
+  earlier_result earlier = {0};
+  if (!open_own(&earlier.file, steps, output, err)) {
+    ice_layout layout = lay_out(steps, output, &earlier.file);
+    const int64_t wanted = earlier.file.n_steps - (steps->count - count);
+    earlier.n_kept = ice_max(0, ice_min(wanted, earlier.file.n_done));
+    ice_error why = {0};
+    double *years = read_list(&earlier.file, "year", earlier.n_kept, &why);
+    ice_layout_set_years(&layout, years, earlier.n_kept);
+    if (earlier.n_kept && earlier.n_kept < earlier.file.n_steps && replace(&layout, &earlier, &why))
+      ice_warn("the unfinished steps stay in the result, marked as such: %s", why.message);
+    free(years);
+    ice_layout_free(&layout);
+  }
+  ice_hdf5_close(&earlier.file);
+  return err->status;
+}
+
+const ice_steps_format ice_hdf5_steps_format = {begin, write_step, cut};

@@ -1,0 +1,283 @@
+#include "io/hdf5/variable.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/cf/packing.h"
+#include "io/cf/stated_sign.h"
+#include "io/cf/stated_unit.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static ice_hdf5_words shape_of(const ice_variable *variable) {
+  char *text = ice_text_copy("");
+  for (int i = 0; i < variable->rank; i++)
+    ice_text_append(&text, "%s%" PRId64, i ? ", " : "", (int64_t)variable->shape[i]);
+  ice_hdf5_words shape;
+  snprintf(shape.text, sizeof shape.text, "(%s)", text);
+  free(text);
+  return shape;
+}
+
+static bool is_numeric(hid_t dataset) {
+  const hid_t type = H5Dget_type(dataset);
+  const H5T_class_t class = H5Tget_class(type);
+  H5Tclose(type);
+  return class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM; /* h5py's Booleans */
+}
+
+ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, const char *name,
+                             ice_error *err) {
+  *variable = (ice_variable){.file = file, .name = name, .step = -1, .to_si = 1};
+  if (err->status) return err->status;
+  variable->id = ice_hdf5_open_dataset(file, name, err);
+  if (err->status) return err->status;
+  const hid_t space = H5Dget_space(variable->id);
+  variable->rank = H5Sget_simple_extent_dims(space, variable->shape, NULL);
+  const bool is_null = H5Sget_simple_extent_type(space) == H5S_NULL;
+  H5Sclose(space);
+  if (variable->rank < 0 || is_null || !is_numeric(variable->id))
+    return ice_fail(err, ICE_BAD_INPUT, "%s: %s does not hold numbers; store integers or floats",
+                    file->path, name);
+  if (file->n_done < file->n_steps && ice_hdf5_is_over_steps(file, variable->id)) {
+    variable->shape[0] = (hsize_t)file->n_done; /* the unfinished steps are not there for us */
+    if (!file->n_done)
+      return ice_fail(err, ICE_BAD_INPUT,
+                      "%s: its run has not finished any step; wait for it, or run it again",
+                      file->path);
+  }
+  for (int i = 0; i < variable->rank; i++)
+    if (variable->shape[i] != 1) variable->axis = i;
+  variable->length = variable->rank ? (int64_t)variable->shape[variable->axis] : 1;
+  return ICE_OK;
+}
+
+void ice_variable_close(ice_variable *variable) {
+  if (variable->id > 0) H5Dclose(variable->id);
+  variable->id = H5I_INVALID_HID;
+}
+
+static ice_dataset describe(const ice_variable *variable) {
+  return ice_dataset_describe(variable->id, variable->file->path, variable->name);
+}
+
+ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
+                                 double ice_density, ice_error *err) {
+  if (err->status) return err->status;
+  variable->is_field = true;
+  variable->quantity = quantity;
+  ice_dataset dataset = describe(variable);
+  char *unit = units ? ice_text_copy(units) : ice_stated_unit(&dataset, &quantity, err);
+  const ice_unit_basis basis = {variable->file->year, ice_density};
+  if (!err->status && ice_unit_factor(quantity, unit, basis, &variable->to_si, err))
+    ice_error_prefix(err, "%s: the units of %s: ", variable->file->path, variable->name);
+  free(unit);
+  ice_dataset_close(&dataset);
+  return err->status;
+}
+
+void ice_variable_set_sign(ice_variable *variable, ice_field_id id) {
+  if (!variable->is_field) return;
+  ice_dataset dataset = describe(variable);
+  variable->to_si *= ice_stated_sign(&dataset, id);
+  ice_dataset_close(&dataset);
+}
+
+int ice_variable_time_axis(const ice_variable *variable) {
+  for (int i = 0; i < variable->axis; i++)
+    if (variable->shape[i] > 1) return i;
+  return -1;
+}
+
+ice_status ice_variable_set_step(ice_variable *variable, int64_t step, ice_error *err) {
+  const int axis = ice_variable_time_axis(variable);
+  variable->step = step;
+  if (step < (axis < 0 ? 1 : (int64_t)variable->shape[axis])) return err->status;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: %s has shape %s, which has no such step; steps count from 0",
+                  variable->file->path, variable->name, shape_of(variable).text);
+}
+
+/* How many of the axes before its own have other than one entry; -1 if one has none. */
+static int count_time_axes(const ice_variable *variable) {
+  int count = 0;
+  for (int i = 0; i < variable->axis; i++) {
+    if (variable->shape[i] == 0) return -1;
+    count += variable->shape[i] > 1;
+  }
+  return count;
+}
+
+/* A dataset that was never written to reads as its fill value throughout. */
+static bool is_unwritten(hid_t dataset) {
+  const hid_t creation = H5Dget_create_plist(dataset);
+  const bool is_plain =
+      H5Pget_layout(creation) == H5D_CONTIGUOUS && H5Pget_external_count(creation) == 0;
+  H5Pclose(creation);
+  return is_plain && H5Dget_storage_size(dataset) == 0;
+}
+
+static ice_location stated_location(const ice_variable *variable, ice_location likely) {
+  char *stated = ice_hdf5_get_text(variable->id, "location");
+  const bool at_faces = stated ? strcmp(stated, "face") == 0 : likely == ICE_AT_FACES;
+  free(stated);
+  return at_faces ? ICE_AT_FACES : ICE_AT_NODES;
+}
+
+ice_location ice_variable_locate(const ice_variable *variable, ice_global n_nodes,
+                                 ice_global n_faces, ice_location likely, ice_error *err) {
+  if (err->status) return ICE_ABSENT;
+  const int64_t length = variable->length;
+  const int n_time_axes = count_time_axes(variable);
+  if ((length != 1 && length != n_nodes && length != n_faces) || n_time_axes < 0 ||
+      n_time_axes > 1) {
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s has shape %s, but the mesh has %" PRId64 " nodes and %" PRId64
+             " faces; give one value for each node or each face, with time, if any, as first axis",
+             variable->file->path, variable->name, shape_of(variable).text, n_nodes, n_faces);
+    return ICE_ABSENT;
+  }
+  if (length == 1 || is_unwritten(variable->id)) return ICE_UNIFORM;
+  if (n_nodes == n_faces) return stated_location(variable, likely);
+  return length == n_nodes ? ICE_AT_NODES : ICE_AT_FACES;
+}
+
+ice_status ice_variable_read_raw(const ice_variable *variable, ice_global first, ice_global count,
+                                 double *values, ice_error *err) {
+  if (err->status || count == 0) return err->status;
+  hsize_t start[H5S_MAX_RANK] = {0}, extent[H5S_MAX_RANK] = {0};
+  for (int i = 0; i < variable->rank; i++) {
+    start[i] = i < variable->axis ? variable->shape[i] - 1 : 0;
+    extent[i] = i < variable->axis ? 1 : variable->shape[i];
+  }
+  const int time_axis = ice_variable_time_axis(variable);
+  if (time_axis >= 0 && variable->step >= 0) start[time_axis] = (hsize_t)variable->step;
+  start[variable->axis] = (hsize_t)first;
+  extent[variable->axis] = (hsize_t)count;
+  ice_hdf5_read_box(variable->id, start, extent, values, err);
+  return ice_error_prefix(err, "%s: %s ", variable->file->path, variable->name);
+}
+
+/* We write no gaps, but a user may have edited some in. So in our own files, a number is taken for
+ * one only where a run could not well have written it. */
+static void add_undeclared_gaps(ice_packing *packing, const ice_dataset *dataset,
+                                const ice_variable *field) {
+  const ice_quantity quantity = field->quantity;
+  if (!dataset->is_ours || quantity == ICE_LENGTH || quantity == ICE_MASS_BALANCE)
+    packing->absurd = ICE_ABSURD;
+  if (dataset->is_ours && (quantity == ICE_LEVELSET || is_unwritten(field->id))) return;
+  if (!dataset->is_ours) {
+    const double most = ice_greatest_possible(quantity) *
+                        ice_unit_bare_factor(quantity, field->file->year) / fabs(field->to_si);
+    ice_packing_add_impossible_gaps(packing, dataset, -most, most);
+  }
+  const int n_certain = packing->n_gaps;
+  ice_packing_add_usual_gaps(packing, dataset);
+  char *deck = dataset->is_ours ? ice_hdf5_get_text(field->file->id, "deck") : NULL;
+  for (int i = n_certain; deck && i < packing->n_gaps; i++)
+    if (strstr(deck, ice_exact(packing->gaps[i]).text)) packing->gaps[i] = NAN;
+  free(deck);
+}
+
+ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,
+                             double *values, ice_error *err) {
+  if (ice_variable_read_raw(variable, first, count, values, err)) return err->status;
+  ice_dataset dataset = describe(variable);
+  ice_packing packing = ice_packing_of(&dataset);
+  ice_packing_add_default_fill(&packing, &dataset);
+  if (variable->is_field) add_undeclared_gaps(&packing, &dataset, variable);
+  ice_dataset_close(&dataset);
+#pragma omp parallel for
+  for (ice_global i = 0; i < count; i++)
+    if (!isinf(values[i])) values[i] = ice_unpack(&packing, values[i]) * variable->to_si;
+  return ICE_OK;
+}
+
+ice_status ice_table_open(ice_variable *table, const ice_hdf5_file *file, const char *name,
+                          int width, ice_error *err) {
+  if (ice_variable_open(table, file, name, err)) return err->status;
+  table->axis = 0;
+  table->length = (int64_t)table->shape[0];
+  if (table->rank == 2 && table->shape[1] == (hsize_t)width)
+    return ice_hdf5_check_held(table->id, file->path, name, err);
+  if (table->rank == 1 && table->length == 0) return ICE_OK; /* from an empty Python list */
+  const bool is_transposed = table->rank == 2 && table->length == width;
+  return ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s, but it must be (n, %d); %s", file->path,
+                  name, shape_of(table).text, width,
+                  is_transposed ? "transpose it" : "store one row of vertex numbers for each");
+}
+
+static ice_status refuse_vertex(const ice_variable *table, ice_global row, double vertex,
+                                double start_index, ice_global n_nodes, ice_error *err) {
+  const char *path = table->file->path;
+  if (vertex != floor(vertex))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: %s[%" PRId64 "]: vertex %.15g is not a whole number; store integers", path,
+                    table->name, row, vertex);
+  const char *fix = "correct that row";
+  if (start_index == 0 && vertex == (double)n_nodes)
+    fix = "if the file counts from 1, give it the attribute start_index = 1, or subtract 1";
+  if (start_index == 1 && vertex == 0) fix = "if the file counts from 0, set start_index = 0";
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: %s[%" PRId64 "]: vertex %.15g is out of range, which is %.0f to %.0f; %s",
+                  path, table->name, row, vertex, start_index, (double)n_nodes - 1 + start_index,
+                  fix);
+}
+
+ice_status ice_table_read(const ice_variable *table, double start_index, ice_global n_nodes,
+                          ice_global first, ice_global count, ice_global *vertices,
+                          ice_error *err) {
+  if (err->status) return err->status;
+  start_index = ice_hdf5_get_number(table->id, "start_index", start_index);
+  if (start_index != 0 && start_index != 1)
+    return ice_fail(err, ICE_BAD_INPUT, "%s: start_index of %s is %g; set it to 0 or 1",
+                    table->file->path, table->name, start_index);
+  /* Doubles hold any stored type without hiding a fraction, and are converted where they lie. */
+  if (ice_variable_read_raw(table, first, count, (double *)vertices, err)) return err->status;
+  const int64_t width = (int64_t)table->shape[1];
+  for (int64_t i = 0; i < count * width; i++) {
+    double stored;
+    memcpy(&stored, &vertices[i], sizeof stored);
+    const double vertex = stored - start_index;
+    if (!(vertex >= 0 && vertex < (double)n_nodes) || vertex != (double)(ice_global)vertex)
+      return refuse_vertex(table, first + i / width, stored, start_index, n_nodes, err);
+    vertices[i] = (ice_global)vertex;
+  }
+  return ICE_OK;
+}
+
+ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *file,
+                               const char *name, ice_error *err) {
+  if (!ice_variable_open(coordinate, file, name, err) && count_time_axes(coordinate) != 0)
+    ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
+             file->path, name, shape_of(coordinate).text);
+  ice_hdf5_check_held(coordinate->id, file->path, name, err);
+  ice_variable_set_unit(coordinate, ICE_LENGTH, NULL, NAN, err);
+  coordinate->is_field = false; /* -9999 is a place like any other */
+  return err->status;
+}
+
+ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_global *n_faces,
+                          ice_error *err) {
+  static const char *const required[] = {"x", "y", "triangles"};
+  for (int i = 0; i < ICE_COUNT(required) && !err->status; i++)
+    if (!ice_hdf5_has(file, required[i]))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: there is no variable '%s'; a mesh needs x, y and triangles at the file's root",
+               file->path, required[i]);
+  ice_variable x, y, triangles;
+  ice_coordinate_open(&x, file, "x", err);
+  ice_coordinate_open(&y, file, "y", err);
+  ice_table_open(&triangles, file, "triangles", 3, err);
+  if (x.length != y.length)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: x has %" PRId64 " values but y has %" PRId64 "; give one of each for every node",
+             file->path, x.length, y.length);
+  *n_nodes = x.length;
+  *n_faces = triangles.length;
+  ice_variable_close(&x);
+  ice_variable_close(&y);
+  ice_variable_close(&triangles);
+  return err->status;
+}

@@ -1,0 +1,70 @@
+/* Reading numeric datasets, whatever their type, storage and packing. Nothing is collective. */
+#ifndef ICE_IO_HDF5_VARIABLE_H
+#define ICE_IO_HDF5_VARIABLE_H
+
+#include "io/hdf5/file.h"
+#include "mesh/field.h"
+
+typedef struct {
+  const ice_hdf5_file *file;
+  const char *name;
+  hid_t id;
+  int rank;
+  hsize_t shape[H5S_MAX_RANK];
+  int axis;       /* along which its nodes or faces run; earlier axes are read at their last step */
+  int64_t length; /* of that axis; 1 for a scalar */
+  int64_t step;   /* along the time axis, in place of the last; -1 until ice_variable_set_step */
+  double to_si;   /* the SI value of its unit; 1 until ice_variable_set_unit */
+  bool is_field;  /* of this quantity, as ice_variable_set_unit says; it may have undeclared gaps */
+  ice_quantity quantity;
+} ice_variable;
+
+/* Close the variable even after a failure. It borrows `name`. */
+ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, const char *name,
+                             ice_error *err);
+void ice_variable_close(ice_variable *variable); /* accepts a zeroed one */
+
+/* Takes the unit from `units`, or else from the attribute, or else it is the bare one. */
+ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
+                                 double ice_density, ice_error *err);
+
+/* After that, makes it count the way that a field does, as a depth must for the bed. */
+void ice_variable_set_sign(ice_variable *variable, ice_field_id id);
+
+/* The first axis before its own that has several entries, or -1. */
+int ice_variable_time_axis(const ice_variable *variable);
+
+/* Refuses a step that it lacks. */
+ice_status ice_variable_set_step(ice_variable *variable, int64_t step, ice_error *err);
+
+/* Where its values lie on a mesh of this size. If the counts are equal and the variable does not
+ * say, it is at `likely`. One that fits neither is refused, and ICE_ABSENT returned. */
+ice_location ice_variable_locate(const ice_variable *variable, ice_global n_nodes,
+                                 ice_global n_faces, ice_location likely, ice_error *err);
+
+/* A run of values in SI units, with NaN in gaps. */
+ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,
+                             double *values, ice_error *err);
+
+/* The same run as it is stored, bit for bit. */
+ice_status ice_variable_read_raw(const ice_variable *variable, ice_global first, ice_global count,
+                                 double *values, ice_error *err);
+
+/* Opens a table with `width` vertex numbers in each row, as for triangles and edges. Its `length`
+ * is the number of rows. */
+ice_status ice_table_open(ice_variable *table, const ice_hdf5_file *file, const char *name,
+                          int width, ice_error *err);
+
+/* Reads rows, checked and numbered from 0. `start_index` serves a table that states none. */
+ice_status ice_table_read(const ice_variable *table, double start_index, ice_global n_nodes,
+                          ice_global first, ice_global count, ice_global *vertices, ice_error *err);
+
+/* Opens x or y, in metres. */
+ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *file,
+                               const char *name, ice_error *err);
+
+/* The numbers of nodes and faces of the file's mesh. */
+ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_global *n_faces,
+                          ice_error *err);
+
+#endif

@@ -1,0 +1,156 @@
+/* Filling the arrays of an HDF5 file. The first rank has laid it out alone, so that nothing here
+ * changes its structure, and every rank only writes values to places that exist. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/hdf5/file.h"
+#include "io/writer.h"
+
+#include <string.h>
+
+enum { BLOCK = 1 << 19 }; /* nodes or faces that are converted and written at a time */
+
+typedef struct {
+  const ice_layout *layout;
+  const ice_draft *draft;
+  ice_hdf5_task *task;
+  const void *context;
+} errand;
+
+static const void *stage_uniform(const ice_array *array, int64_t count, void *buffer) {
+  if (array->kind == ICE_FLAGS) return memset(buffer, (int)array->uniform, (size_t)count);
+  double *bare = buffer;
+  for (int64_t i = 0; i < count; i++) bare[i] = array->uniform / array->unit;
+  return bare;
+}
+
+/* A run of this rank's slab as the file wants it: in `buffer`, if it has to be converted. */
+static const void *stage(const ice_array *array, hid_t type, int64_t first, int64_t count,
+                         void *buffer) {
+  if (!array->values) return stage_uniform(array, count, buffer);
+  if (array->kind == ICE_FLAGS) return (const uint8_t *)array->values + first;
+  if (array->kind == ICE_LABELS) return (const int32_t *)array->values + first;
+  if (array->kind == ICE_CORNERS) {
+    const ice_global *wide = (const ice_global *)array->values + 3 * first;
+    if (H5Tget_size(type) == sizeof *wide) return wide;
+    int32_t *narrow = buffer;
+    for (int64_t i = 0; i < 3 * count; i++) narrow[i] = (int32_t)wide[i];
+    return narrow;
+  }
+  const double *in_si = (const double *)array->values + first, unit = array->unit;
+  if (unit == 1) return in_si;
+  double *bare = buffer;
+  for (int64_t i = 0; i < count; i++) bare[i] = in_si[i] / unit;
+  return bare;
+}
+
+static hid_t checked(const ice_draft *draft, hid_t result, ice_error *err) {
+  if (result < 0) ice_draft_fail(draft, ice_hdf5_cause().text, err);
+  return result;
+}
+
+static void write_box(const ice_hdf5_target *to, hid_t dataset, hid_t type, const hsize_t *start,
+                      const hsize_t *extent, const void *values, ice_error *err) {
+  const hid_t in_file = H5Dget_space(dataset);
+  const hid_t in_memory = H5Screate_simple(H5Sget_simple_extent_ndims(in_file), extent, NULL);
+  H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL);
+  checked(to->draft, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values), err);
+  H5Sclose(in_memory);
+  H5Sclose(in_file);
+}
+
+void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int64_t step,
+                          ice_error *err) {
+  if (array->is_uniform) return;
+  const ice_slab slab = ice_mesh_slab(to->layout->output->mesh, array->location);
+  const hid_t type = ice_layout_type(to->layout, array);
+  char *name = ice_layout_path(array, step);
+  const hid_t dataset = checked(to->draft, H5Dopen2(to->file, name, H5P_DEFAULT), err);
+  free(name);
+  void *buffer = ice_resize(NULL, ice_min(BLOCK, slab.count), sizeof(int32_t[3]));
+  for (int64_t done = 0; done < slab.count && !err->status; done += BLOCK) {
+    const int64_t count = ice_min(BLOCK, slab.count - done);
+    hsize_t start[2] = {(hsize_t)step, 0}, extent[2] = {1, 3};
+    start[array->has_time] = (hsize_t)slab.first + (hsize_t)done;
+    extent[array->has_time] = (hsize_t)count;
+    write_box(to, dataset, type, start, extent, stage(array, type, done, count, buffer), err);
+  }
+  free(buffer);
+  if (dataset >= 0) checked(to->draft, H5Dclose(dataset), err);
+}
+
+void ice_hdf5_write_list(const ice_hdf5_target *to, const char *name, int64_t first, int64_t count,
+                         const double *values, ice_error *err) {
+  if (err->status || count == 0) return;
+  const hid_t dataset = checked(to->draft, H5Dopen2(to->file, name, H5P_DEFAULT), err);
+  if (dataset < 0) return;
+  write_box(to, dataset, H5T_NATIVE_DOUBLE, &(hsize_t){(hsize_t)first}, &(hsize_t){(hsize_t)count},
+            values, err);
+  checked(to->draft, H5Dclose(dataset), err);
+}
+
+/* Collective over the ranks that have the file open. Closes it. */
+static void carry_out(const errand *job, hid_t file, ice_error *err) {
+  job->task(&(ice_hdf5_target){job->layout, job->draft, file}, job->context, err);
+  checked(job->draft, H5Fclose(file), err);
+}
+
+/* The first `n_ranks` ranks, one after the other. */
+static ice_status write_in_turn(const errand *job, int n_ranks, ice_error *err) {
+  const ice_draft *draft = job->draft;
+  for (int turn = 0; turn < n_ranks && !ice_agree(draft->comm, err); turn++) {
+    if (turn != draft->comm->rank) continue;
+    const hid_t file = checked(draft, H5Fopen(draft->temporary, H5F_ACC_RDWR, H5P_DEFAULT), err);
+    if (file >= 0) carry_out(job, file, err);
+  }
+  return ice_agree(draft->comm, err);
+}
+
+#ifdef H5_HAVE_PARALLEL
+/* Returns false, having written nothing, where MPI-IO cannot open the file.
+ *
+ * The ranks open and close it collectively, but each transfers its own slabs, which are long and
+ * contiguous as they are. If a collective transfer fails on one rank, Open MPI reports success and
+ * ROMIO hangs. */
+static bool write_together(const errand *job, ice_error *err) {
+  const ice_draft *draft = job->draft;
+  /* Open MPI 4 overruns a buffer of 256 bytes with names that it makes from the path. */
+  if (draft->comm->size == 1 || strlen(draft->temporary) > 200) return false;
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
+  const hid_t file = H5Fopen(draft->temporary, H5F_ACC_RDWR, access);
+  const bool is_open = !ice_comm_any(draft->comm, file < 0);
+  if (is_open) carry_out(job, file, err);
+  H5Pclose(access);
+  return is_open;
+}
+#endif
+
+ice_status ice_hdf5_fill(const ice_layout *layout, const ice_draft *draft, ice_hdf5_task *task,
+                         const void *context, ice_error *err) {
+  const errand job = {layout, draft, task, context};
+  if (ice_agree(draft->comm, err)) return err->status;
+#ifdef H5_HAVE_PARALLEL
+  if (write_together(&job, err)) return ice_agree(draft->comm, err);
+#endif
+  return write_in_turn(&job, draft->comm->size, err);
+}
+
+ice_status ice_hdf5_fill_alone(const ice_layout *layout, const ice_draft *draft,
+                               ice_hdf5_task *task, const void *context, ice_error *err) {
+  return write_in_turn(&(errand){layout, draft, task, context}, 1, err);
+}
+
+static void write_all(const ice_hdf5_target *to, const void *context, ice_error *err) {
+  (void)context;
+  for (int i = 0; i < to->layout->n_arrays; i++)
+    ice_hdf5_write_array(to, &to->layout->arrays[i], 0, err);
+}
+
+ice_status ice_hdf5_write(const ice_output *output, const ice_draft *draft, ice_error *err) {
+  ice_hdf5_start();
+  ice_layout layout = ice_layout_create(output, NULL);
+  if (draft->comm->rank == 0) ice_hdf5_define(&layout, draft, err);
+  ice_hdf5_fill(&layout, draft, write_all, NULL, err);
+  ice_layout_free(&layout);
+  return err->status;
+}

@@ -1,0 +1,257 @@
+#include "io/raster/axes.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/cf/time_axis.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+typedef enum { ALONG_X, ALONG_Y, VERTICAL, UNKNOWN } role;
+
+static const char *last_part(const char *name) {
+  const char *slash = strrchr(name, '/');
+  return slash ? slash + 1 : name;
+}
+
+static role role_of(const ice_dataset *coordinate) {
+  static const struct {
+    const char *attribute, *start; /* without an attribute, it is the name that starts so */
+    role role;
+  } signs[] = {{"axis", "x", ALONG_X},
+               {"axis", "y", ALONG_Y},
+               {"axis", "z", VERTICAL},
+               {"axis", "t", UNKNOWN},
+               {"positive", "up", VERTICAL},
+               {"positive", "down", VERTICAL},
+               {"standard_name", "projection_x", ALONG_X},
+               {"standard_name", "projection_y", ALONG_Y},
+               {NULL, "year", UNKNOWN},
+               {NULL, "yr", UNKNOWN},
+               {NULL, "x", ALONG_X},
+               {NULL, "y", ALONG_Y},
+               {NULL, "east", ALONG_X},
+               {NULL, "north", ALONG_Y},
+               {NULL, "lon", ALONG_X},
+               {NULL, "lat", ALONG_Y},
+               {NULL, "rlon", ALONG_X},
+               {NULL, "rlat", ALONG_Y},
+               {NULL, "z", VERTICAL},
+               {NULL, "depth", VERTICAL}};
+  for (int i = 0; i < ICE_COUNT(signs); i++) {
+    const char *text = signs[i].attribute
+                           ? ice_attributes_text(&coordinate->attributes, signs[i].attribute)
+                           : last_part(coordinate->name);
+    if (strncasecmp(text, signs[i].start, strlen(signs[i].start)) == 0) return signs[i].role;
+  }
+  return UNKNOWN;
+}
+
+static bool is_in_degrees(const ice_dataset *coordinate) {
+  const char *unit = ice_attributes_text(&coordinate->attributes, "units");
+  const char *name = last_part(coordinate->name);
+  return strncasecmp(unit, "deg", 3) == 0 ||
+         (!*unit && (strncasecmp(name, "lon", 3) == 0 || strncasecmp(name, "lat", 3) == 0));
+}
+
+/* The axis along which a vector runs, or else -1. MATLAB stores one as 1 by n, or n by 1. */
+static int long_axis(const ice_dataset *vector) {
+  if (vector->rank == 1 || (vector->rank == 2 && vector->shape[1] == 1)) return 0;
+  return vector->rank == 2 && vector->shape[0] == 1 ? 1 : -1;
+}
+
+static bool open_coordinate(ice_dataset *coordinate, const ice_dataset *dataset, const char *name) {
+  if (!name || !ice_dataset_open_beside(coordinate, dataset, name)) return false;
+  if (long_axis(coordinate) >= 0 && coordinate->type != ICE_NO_NUMBERS) return true;
+  ice_dataset_close(coordinate);
+  return false;
+}
+
+static role role_of_axis(const ice_dataset *dataset, int axis) {
+  ice_dataset coordinate;
+  if (!open_coordinate(&coordinate, dataset, dataset->dimensions[axis])) return UNKNOWN;
+  const role found = role_of(&coordinate);
+  ice_dataset_close(&coordinate);
+  return found;
+}
+
+/* The axis that a coordinate belongs to, or -1. Where only lengths can tell, the last that fits is
+ * taken, so that a square without names is read as (y, x). */
+static int axis_of(const ice_dataset *coordinate, const ice_dataset *dataset, int taken) {
+  const int along = long_axis(coordinate);
+  const char *own = coordinate->dimensions[along];
+  if (!own) own = last_part(coordinate->name);
+  int by_length = -1;
+  for (int axis = 0; axis < dataset->rank; axis++) {
+    if (dataset->shape[axis] != coordinate->shape[along]) continue;
+    if (dataset->dimensions[axis] && strcmp(own, dataset->dimensions[axis]) == 0)
+      return axis == taken ? -1 : axis;
+    if (axis != taken) by_length = axis;
+  }
+  return by_length;
+}
+
+static int try_coordinate(ice_dataset *coordinate, const ice_dataset *dataset, const char *name,
+                          int taken) {
+  if (!open_coordinate(coordinate, dataset, name)) return -1;
+  const int axis = axis_of(coordinate, dataset, taken);
+  if (axis < 0) ice_dataset_close(coordinate);
+  return axis;
+}
+
+/* Opens the coordinate of x or y and returns its axis, or else returns -1. One in degrees is the
+ * last resort, since a file may have metres beside it. */
+static int find_coordinate(ice_dataset *coordinate, const ice_dataset *dataset, role wanted,
+                           const char *given, int taken) {
+  static const char *const usual[][2] = {{"x", "y"},
+                                         {"X", "Y"},
+                                         {"x1", "y1"},
+                                         {"xc", "yc"},
+                                         {"xaxis", "yaxis"},
+                                         {"easting", "northing"},
+                                         {"Easting", "Northing"}};
+  if (given) return try_coordinate(coordinate, dataset, given, taken);
+  int found = -1;
+  for (int axis = dataset->rank - 1; axis >= 0 && found < 0; axis--)
+    if (role_of_axis(dataset, axis) == wanted)
+      found = try_coordinate(coordinate, dataset, dataset->dimensions[axis], taken);
+  for (int i = 0; i < ICE_COUNT(usual) && (found < 0 || is_in_degrees(coordinate)); i++) {
+    ice_dataset other;
+    const int axis = try_coordinate(&other, dataset, usual[i][wanted], taken);
+    if (axis < 0) continue;
+    ice_dataset_close(coordinate);
+    *coordinate = other;
+    found = axis;
+  }
+  return found;
+}
+
+/* Returns how many it finds, of x and then y. Close both coordinates in any case. */
+static int find_coordinates(ice_dataset coordinates[2], int axes[2], const ice_dataset *dataset,
+                            const ice_raster_options *options) {
+  coordinates[0] = coordinates[1] = (ice_dataset){0};
+  axes[0] = find_coordinate(&coordinates[0], dataset, ALONG_X, options->coordinates[0], -1);
+  if (axes[0] < 0) return 0;
+  axes[1] = find_coordinate(&coordinates[1], dataset, ALONG_Y, options->coordinates[1], axes[0]);
+  return axes[1] < 0 ? 1 : 2;
+}
+
+bool ice_raster_has_axes(const ice_dataset *dataset, const ice_raster_options *options) {
+  ice_dataset coordinates[2];
+  int axes[2];
+  const int found = find_coordinates(coordinates, axes, dataset, options);
+  for (int i = 0; i < 2; i++) ice_dataset_close(&coordinates[i]);
+  return found == 2;
+}
+
+static ice_status find_unit(const ice_dataset *coordinate, double *metres, ice_error *err) {
+  const char *unit = ice_attributes_text(&coordinate->attributes, "units");
+  if (is_in_degrees(coordinate))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: %s is in degrees, but a raster must be in the mesh's map projection; "
+                    "regrid it, as with gdalwarp -t_srs EPSG:3031 -of netCDF",
+                    coordinate->path, coordinate->name);
+  ice_unit_factor(ICE_LENGTH, unit, ICE_ANY_BASIS, metres, err);
+  return ice_error_prefix(err, "%s: the units of %s: ", coordinate->path, coordinate->name);
+}
+
+static ice_status read_lines(ice_grid_axis *axis, const ice_dataset *coordinate, ice_error *err) {
+  const int64_t count = axis->count = coordinate->shape[long_axis(coordinate)];
+  if (count < 2)
+    return ice_dataset_refuse_shape(coordinate, "but a raster needs two points each way", err);
+  if (ice_dataset_check_held(coordinate, err)) return err->status;
+  double *at = axis->at = ice_alloc(count, sizeof *at), metres = 1;
+  if (find_unit(coordinate, &metres, err) ||
+      coordinate->read(coordinate, (int64_t[2]){0}, coordinate->shape, at, err))
+    return err->status;
+  const double scale = ice_attributes_number(&coordinate->attributes, "scale_factor", 0, 1);
+  const double offset = ice_attributes_number(&coordinate->attributes, "add_offset", 0, 0);
+  for (int64_t i = 0; i < count; i++) at[i] = (at[i] * scale + offset) * metres;
+
+  axis->reversed = at[0] > at[count - 1];
+  for (int64_t i = 1; i < count; i++) {
+    const double gain = axis->reversed ? at[i - 1] - at[i] : at[i] - at[i - 1];
+    if (!(gain > 0 && isfinite(gain)))
+      return ice_fail(err, ICE_BAD_INPUT,
+                      "%s: %s[%" PRId64 "] is %g m, after %g m; the coordinates of a raster must "
+                      "rise or fall throughout, so sort them",
+                      coordinate->path, coordinate->name, i, at[i], at[i - 1]);
+  }
+  for (int64_t i = 0; axis->reversed && i < count / 2; i++) {
+    const double first = at[i];
+    at[i] = at[count - 1 - i];
+    at[count - 1 - i] = first;
+  }
+  const bool is_single = coordinate->type == ICE_FLOATS && coordinate->bytes < 8;
+  axis->tolerance = fmax(fabs(at[0]), fabs(at[count - 1])) * (is_single ? FLT_EPSILON : 1e-12);
+  return ICE_OK;
+}
+
+/* As with a field on the mesh, a series is read at its last step, unless another is asked for. */
+static ice_status choose_step(ice_raster *raster, const ice_raster_options *options,
+                              ice_error *err) {
+  const ice_dataset *dataset = &raster->dataset;
+  int64_t n_steps = 1;
+  for (int axis = 0; axis < dataset->rank; axis++) {
+    if (axis == raster->axis[0].stored_axis || axis == raster->axis[1].stored_axis ||
+        dataset->shape[axis] == 1)
+      continue;
+    if (dataset->shape[axis] == 0) return ice_dataset_refuse_shape(dataset, "so it is empty", err);
+    if (raster->step_axis >= 0)
+      return ice_dataset_refuse_shape(
+          dataset,
+          "but a raster can have one axis beside x and y; cut out a slice, as "
+          "with ncks -d NAME,0",
+          err);
+    if (!options->has_step && role_of_axis(dataset, axis) == VERTICAL)
+      return ice_dataset_refuse_shape(
+          dataset, "with several levels; choose one with 'step' beside 'file'", err);
+    raster->step_axis = axis;
+    n_steps = dataset->shape[axis];
+  }
+  if (raster->step_axis >= 0 && !options->has_step) {
+    raster->steps = ice_axis_kind_of(dataset, raster->step_axis);
+    if (raster->steps == ICE_AXIS_UNNAMED || raster->steps == ICE_AXIS_OTHER)
+      return ice_axis_refuse_not_time(dataset, raster->step_axis, err);
+  }
+  raster->step = options->has_step ? options->step : n_steps - 1;
+  if (raster->step >= n_steps)
+    ice_dataset_refuse_shape(dataset, "which has no such step; steps count from 0", err);
+  return err->status;
+}
+
+ice_status ice_raster_read_axes(ice_raster *raster, const ice_raster_options *options,
+                                ice_error *err) {
+  raster->is_uniform = ice_lone_time_axis(&raster->dataset) >= 0;
+  raster->axis[0].stored_axis = raster->axis[1].stored_axis = -1;
+  if (raster->is_uniform) return choose_step(raster, options, err);
+  ice_dataset coordinates[2];
+  int axes[2] = {-1, -1};
+  const ice_dataset *dataset = &raster->dataset;
+  if (find_coordinates(coordinates, axes, dataset, options) < 2)
+    ice_dataset_refuse_shape(dataset, "but " ICE_NO_AXES_FOUND, err);
+  else if (dataset->shape[axes[0]] == dataset->shape[axes[1]] &&
+           ice_attributes_find(&dataset->attributes, "MATLAB_class"))
+    ice_dataset_refuse_shape(dataset,
+                             "and a .mat file does not say which way x runs in a square; write it "
+                             "with nccreate and ncwrite, naming its dimensions",
+                             err);
+  for (int i = 0; i < 2; i++) {
+    raster->axis[i].stored_axis = axes[i];
+    if (!err->status) read_lines(&raster->axis[i], &coordinates[i], err);
+    ice_dataset_close(&coordinates[i]);
+  }
+  return err->status ? err->status : choose_step(raster, options, err);
+}
+
+int64_t ice_grid_cell(const ice_grid_axis *axis, double coordinate) {
+  const double *at = axis->at;
+  const int64_t last = axis->count - 2;
+  const double guess = (coordinate - at[0]) / (at[last + 1] - at[0]) * (double)(last + 1);
+  int64_t cell = (int64_t)fmax(0, fmin(guess, (double)last)); /* right, if the grid is even */
+  while (cell > 0 && coordinate < at[cell]) cell--;
+  while (cell < last && coordinate >= at[cell + 1]) cell++;
+  return cell;
+}

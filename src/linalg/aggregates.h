@@ -1,0 +1,18 @@
+#ifndef ICE_LINALG_AGGREGATES_H
+#define ICE_LINALG_AGGREGATES_H
+
+#include "linalg/matrix.h"
+
+typedef struct {
+  ice_local *joined; /* each node's aggregate, by name, the matrix's ghosts included */
+  uint8_t *strong;   /* for each entry of the matrix */
+  ice_global *first; /* on the host: the first name of each rank's roots, and then the total */
+} ice_aggregates;
+
+/* Collective. Groups the rows of a matrix, of which this rank's first has the number `first`.
+ * Free the aggregates even if this fails. */
+ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
+                                 const ice_matrix *a, ice_global first, ice_error *err);
+void ice_aggregates_free(ice_aggregates *aggregates, const ice_system *system);
+
+#endif

@@ -1,0 +1,215 @@
+#include "linalg/hierarchy.h"
+
+#include "base/memory.h"
+#include "linalg/aggregates.h"
+#include "linalg/dense.h"
+
+enum {
+  MOST_DENSE_NODES = 32,
+  MOST_GATHERED_NODES = 4096 /* a level so small costs less on one rank than its messages do */
+};
+
+static ice_global total_nodes(const ice_system *system, const ice_level *level) {
+  return level->first[system->comm->size];
+}
+
+ice_status ice_hierarchy_create(ice_hierarchy *hierarchy, ice_system *system, ice_error *err) {
+  const ice_local n_rows = system->domain->n_owned;
+  *hierarchy = (ice_hierarchy){
+      .system = system,
+      .finest = {.first = ice_comm_starts(system->comm, n_rows),
+                 .inverse = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE)),
+                 /* A triangle has three corners, so its matrix is at most thrice its diagonal. */
+                 .top = 3},
+      .row_sums = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE))};
+  return ice_matrix_of_mesh(&hierarchy->finest.a, system, err);
+}
+
+static void free_level(const ice_system *system, ice_level *level);
+
+static void drop_coarser(const ice_system *system, ice_level *level) {
+  if (!level->coarser) return;
+  free_level(system, level->coarser);
+  free(level->coarser);
+  ice_matrix_free(&level->p, system);
+  ice_matrix_free(&level->r, system);
+  ice_matrix_free(&level->ap, system);
+  ice_system_release(system, level->target);
+  ice_system_release(system, level->centre);
+  level->coarser = NULL;
+  level->target = NULL;
+  level->centre = NULL;
+}
+
+static void free_level(const ice_system *system, ice_level *level) {
+  drop_coarser(system, level);
+  free(level->first);
+  ice_matrix_free(&level->a, system);
+  ice_system_release(system, level->inverse);
+  ice_system_release(system, level->position);
+  ice_system_release(system, level->dense);
+}
+
+void ice_hierarchy_free(ice_hierarchy *hierarchy) {
+  if (!hierarchy->system) return;
+  ice_cycle_close(hierarchy);
+  free_level(hierarchy->system, &hierarchy->finest);
+  ice_system_release(hierarchy->system, hierarchy->row_sums);
+  *hierarchy = (ice_hierarchy){0};
+}
+
+void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job) {
+  const ice_system *system = hierarchy->system;
+  const ice_view view = system->backend->algebra->view(system->op);
+  job.matrix = hierarchy->finest.a.rows;
+  job.row_sums = hierarchy->row_sums;
+  job.inverse = hierarchy->finest.inverse;
+  job.freedom = view.freedom;
+  job.directions = view.directions;
+  system->backend->algebra->assemble(system->op, &job);
+  ICE_EACH(system, complete_row, &job, job.matrix.n_rows);
+}
+
+/* The finest level gets more weight, as its top is a bound that few meshes reach. */
+static ice_transfer transfer_of(const ice_system *system, const ice_level *level) {
+  return (ice_transfer){.a = level->a.rows,
+                        .p = level->p.rows,
+                        .r = level->r.rows,
+                        .target = level->target,
+                        .position = level->position
+                                        ? level->position
+                                        : system->backend->algebra->view(system->op).position,
+                        .centre = level->centre,
+                        .inverse = level->inverse,
+                        .weight = (float)((level->position ? 1.5 : 1.8) / level->top)};
+}
+
+/* A new array of the owned points, with the ghosts of a halo. */
+static ice_vec2 *with_ghosts(ice_system *system, const ice_vec2 *points, const ice_halo *halo) {
+  ice_vec2 *copy = ice_system_array(system, ice_halo_room(halo), sizeof *copy);
+  system->backend->copy(system->op, copy, points, halo->first_ghost * sizeof *copy);
+  ice_halo_update(system, halo, copy, sizeof *copy);
+  return copy;
+}
+
+static void place_aggregates(ice_system *system, ice_level *level) {
+  level->centre = ice_system_array(system, ice_halo_room(&level->p.columns), sizeof(ice_vec2));
+  ice_transfer job = transfer_of(system, level);
+  ice_vec2 *reached = with_ghosts(system, job.position, &level->r.columns);
+  job.position = reached;
+  ICE_EACH(system, find_centre, &job, level->r.rows.n_rows);
+  ice_system_release(system, reached);
+  ice_halo_update(system, &level->p.columns, level->centre, sizeof *level->centre);
+  level->coarser->position = with_ghosts(system, level->centre, &level->coarser->a.columns);
+}
+
+/* The patterns of P, of its transpose R, of A P, and of the coarser matrix R A P. */
+static ice_status lay_out(ice_system *system, ice_level *level, const ice_aggregates *aggregates,
+                          ice_error *err) {
+  ice_level *coarser = level->coarser;
+  const ice_local n_rows = level->a.rows.n_rows;
+  const ice_block_kind kind = ice_kind_to(ice_height(level->a.rows.kind));
+  const ice_lists a = ice_matrix_columns(&level->a), joined = {NULL, 1, aggregates->joined};
+  if (ice_matrix_of_union(&level->p, system, kind, n_rows,
+                          (ice_union){a, joined, .mask = aggregates->strong}, &level->a.columns,
+                          err) ||
+      ice_matrix_connect(&level->p, system, coarser->first, &level->r, level->first, err) ||
+      ice_matrix_of_union(&level->ap, system, kind, n_rows,
+                          (ice_union){.left = a, .right = ice_matrix_names(&level->p)},
+                          &level->r.columns, err) ||
+      ice_matrix_of_union(
+          &coarser->a, system, ICE_COARSE, level->r.rows.n_rows,
+          (ice_union){.left = ice_matrix_columns(&level->r), .right = ice_matrix_names(&level->ap)},
+          NULL, err) ||
+      ice_matrix_connect(&coarser->a, system, coarser->first, NULL, NULL, err))
+    return err->status;
+
+  ice_matrix_allocate(&level->p, system);
+  level->r.rows.value = level->p.rows.value;
+  ice_matrix_allocate(&coarser->a, system);
+  coarser->inverse = ice_system_array(system, coarser->a.rows.n_rows, sizeof(ice_block));
+  place_aggregates(system, level);
+  level->target = ice_system_array(system, level->a.rows.n_entries, sizeof *level->target);
+  ice_transfer job = transfer_of(system, level);
+  job.joined = aggregates->joined;
+  ICE_EACH(system, choose_targets, &job, n_rows);
+  return ICE_OK;
+}
+
+/* Adds none if the smoother alone can settle every node. */
+static ice_status add_coarser(ice_system *system, ice_level *level, ice_error *err) {
+  const ice_comm *comm = system->comm;
+  ice_aggregates aggregates;
+  if (!ice_aggregates_create(&aggregates, system, &level->a, level->first[comm->rank], err) &&
+      aggregates.first[comm->size] > 0) {
+    const ice_global total = aggregates.first[comm->size];
+    level->coarser = ice_alloc(1, sizeof *level->coarser);
+    level->coarser->first = ice_duplicate(aggregates.first, comm->size + 1, sizeof(ice_global));
+    for (int r = 1; r < comm->size && total <= MOST_GATHERED_NODES; r++)
+      level->coarser->first[r] = total;
+    lay_out(system, level, &aggregates, err);
+  }
+  ice_aggregates_free(&aggregates, system);
+  return err->status;
+}
+
+static void multiply(ice_system *system, ice_level *level) {
+  const ice_algebra *algebra = system->backend->algebra;
+  const ice_transfer job = transfer_of(system, level);
+  ICE_EACH(system, smooth_prolongator, &job, job.a.n_rows);
+  ice_matrix_share(&level->p, system);
+
+  ice_matrix_allocate(&level->ap, system);
+  algebra->multiply(system->op, &(ice_product){level->a.rows, level->p.rows, level->ap.rows});
+  ice_matrix_share(&level->ap, system);
+  algebra->multiply(system->op,
+                    &(ice_product){level->r.rows, level->ap.rows, level->coarser->a.rows});
+  ice_system_release(system, level->ap.rows.value);
+  level->ap.rows.value = NULL;
+}
+
+/* The power method falls short of the eigenvalue, so a margin is added. */
+static void estimate_top(ice_system *system, ice_level *level, ice_error *err) {
+  enum { ROUNDS = 8 };
+  const double margin = 1.25, damping = 0.5;
+  const ice_local n_rows = level->a.rows.n_rows, room = ice_halo_room(&level->a.columns);
+  ice_probe probe = {ice_system_array(system, room, sizeof(ice_motion)),
+                     level->first[system->comm->rank]};
+  float *next = ice_system_array(system, room, sizeof(ice_motion));
+  ICE_EACH(system, begin_probe, &probe, n_rows);
+  double size = 0, size_before = 0;
+  for (int left = ROUNDS; left > 0; left--) {
+    ice_matrix_pass(&level->a, system, probe.x,
+                    (ice_pass){.inverse = level->inverse, .gain = (float)damping, .out = next});
+    float *used = probe.x;
+    probe.x = next;
+    next = used;
+    if (left > 2) continue;
+    ICE_EACH(system, probe_size, &probe, n_rows);
+    size_before = size;
+    size = ice_system_sum(system, err);
+  }
+  level->top = margin * (size_before > 0 ? fmax(sqrt(size / size_before) / damping, 1) : 1);
+  ice_system_release(system, probe.x);
+  ice_system_release(system, next);
+}
+
+ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool regroup, ice_error *err) {
+  ice_system *system = hierarchy->system;
+  ice_level *level = &hierarchy->finest;
+  ice_cycle_close(hierarchy);
+  if (regroup) drop_coarser(system, level);
+  while (!err->status && !(regroup && add_coarser(system, level, err)) && level->coarser) {
+    multiply(system, level);
+    level = level->coarser;
+    if (total_nodes(system, level) <= MOST_DENSE_NODES) {
+      ice_system_release(system, level->dense);
+      level->dense = ice_dense_inverse(system, &level->a.rows);
+      break;
+    }
+    const ice_transfer job = transfer_of(system, level);
+    ICE_EACH(system, invert_diagonal, &job, job.a.n_rows);
+    estimate_top(system, level, err);
+  }
+  return ice_system_finish(system, NULL, err);
+}

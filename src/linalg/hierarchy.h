@@ -1,0 +1,53 @@
+/* Newton's matrix with its coarse levels, and the multigrid cycle over them. All collective.
+ * docs/solvers.md explains the method. */
+#ifndef ICE_LINALG_HIERARCHY_H
+#define ICE_LINALG_HIERARCHY_H
+
+#include "linalg/matrix.h"
+
+typedef struct ice_level ice_level;
+
+/* Arrays are the back end's, but for `first`. */
+struct ice_level {
+  ice_global *first; /* the number of each rank's first node, and then the total */
+  ice_matrix a;
+  float *inverse;     /* of each diagonal block of A */
+  double top;         /* no eigenvalue of A, scaled by those inverses, is above this */
+  ice_vec2 *position; /* of the nodes, with the ghosts of A; NULL for the vertices */
+  double *dense;      /* the inverse of A, on a last level that is small enough */
+
+  ice_level *coarser; /* NULL on the last level, which has none of the following either */
+  ice_matrix p, r, ap;
+  uint8_t *target; /* see ice_transfer */
+  ice_vec2 *centre;
+
+  float *b, *x, *spare; /* for the cycle; NULL while it is closed */
+};
+
+typedef struct {
+  ice_system *system;
+  ice_level finest;
+  float *row_sums;  /* of the finest matrix */
+  bool is_recorded; /* whether the back end can replay the cycle */
+} ice_hierarchy;
+
+/* Free it even if this fails. */
+ice_status ice_hierarchy_create(ice_hierarchy *hierarchy, ice_system *system, ice_error *err);
+void ice_hierarchy_free(ice_hierarchy *hierarchy); /* accepts a zeroed hierarchy */
+
+/* Sets the finest matrix. `job` needs only its velocities and duals. */
+void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job);
+
+/* Sets the coarse matrices from the finest. Unless `regroup` is set, which the first call needs,
+ * it keeps the aggregates and patterns that it has. */
+ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool regroup, ice_error *err);
+
+/* The cycle's vectors are not held while coarsening. This takes them, if it hasn't yet, and returns
+ * the one for the right-hand side b. */
+ice_vec2f *ice_cycle_open(ice_hierarchy *hierarchy);
+void ice_cycle_close(ice_hierarchy *hierarchy);
+
+/* An estimate of A^-1 b, symmetric in b. It is overwritten by the next call. */
+ice_vec2f *ice_cycle(ice_hierarchy *hierarchy);
+
+#endif

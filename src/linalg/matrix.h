@@ -1,0 +1,49 @@
+/* Sparse matrices whose rows are shared out among the ranks, and how their patterns are made.
+ * All collective. After a failure a matrix is fit only to be freed. */
+#ifndef ICE_LINALG_MATRIX_H
+#define ICE_LINALG_MATRIX_H
+
+#include "linalg/halo.h"
+
+typedef struct {
+  ice_sparse rows;
+  ice_halo columns;       /* of the vectors that it multiplies */
+  ice_halo ghost_entries; /* fills the rows of ghosts, which the right factor of a product has */
+  ice_halo strays;        /* brings the blocks of other ranks that its transpose reads */
+} ice_matrix;
+
+/* The pattern of Newton's matrix, with room for its values. */
+ice_status ice_matrix_of_mesh(ice_matrix *matrix, ice_system *system, ice_error *err);
+
+/* The names of a product. If it is to be a right factor, `ghost_rows` says which rows of other
+ * ranks it needs, and those follow its own. */
+ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block_kind kind,
+                               ice_local n_rows, ice_union lists, const ice_halo *ghost_rows,
+                               ice_error *err);
+
+/* Gives a matrix with names its columns. Rank r owns the names from first[r] on. Unless it is NULL,
+ * `transpose` receives the pattern of the transpose; `first_row` then does the same for the rows.
+ */
+ice_status ice_matrix_connect(ice_matrix *matrix, ice_system *system, const ice_global *first,
+                              ice_matrix *transpose, const ice_global *first_row, ice_error *err);
+
+/* Makes room for the values, and for those that come from other ranks. */
+void ice_matrix_allocate(ice_matrix *matrix, const ice_system *system);
+
+/* Once its own values are set, this fetches those of other ranks. */
+void ice_matrix_share(ice_matrix *matrix, ice_system *system);
+
+void ice_matrix_free(ice_matrix *matrix, const ice_system *system); /* accepts a zeroed matrix */
+
+/* Runs a pass with this matrix. It brings the ghosts of `x` up to date, which needs their room. */
+void ice_matrix_pass(const ice_matrix *matrix, ice_system *system, float *x, ice_pass pass);
+
+static inline ice_lists ice_matrix_columns(const ice_matrix *matrix) {
+  return (ice_lists){.start = matrix->rows.start, .item = matrix->rows.column};
+}
+
+static inline ice_lists ice_matrix_names(const ice_matrix *matrix) {
+  return (ice_lists){.start = matrix->rows.start, .item = matrix->rows.name};
+}
+
+#endif

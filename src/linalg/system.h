@@ -1,0 +1,74 @@
+/* The equations on the processors of all ranks: a back end's operator, and the traffic between
+ * its copies. */
+#ifndef ICE_LINALG_SYSTEM_H
+#define ICE_LINALG_SYSTEM_H
+
+#include "backend/backend.h"
+
+/* Which items of an array go to other ranks, and where theirs arrive. Empty on one rank. */
+typedef struct {
+  int64_t *sent_before, *received_before; /* for each rank, the items to or from lower ones */
+  ice_local n_sent, n_ghosts;
+  ice_local *sent;       /* their places in the array */
+  ice_local *sent_there; /* the same list, in the back end's memory */
+  ice_local first_ghost;
+} ice_halo;
+
+typedef struct {
+  const ice_comm *comm;
+  const ice_backend *backend;
+  ice_operator *op;
+  const ice_domain *domain;
+  const ice_glacier *glacier;
+  ice_local n_elements; /* of the back end: those of its plan, or without one, the faces */
+  ice_halo halo;        /* of arrays over the domain's vertices */
+
+  bool direct; /* whether MPI may be handed the processor's own memory */
+  struct {
+    char *memory;
+    size_t bytes;
+    bool is_stand_in;
+  } messages;
+  ice_transit *transit;
+} ice_system;
+
+/* Collective. The equations and the plan must outlive the system. Free it even if this fails. */
+ice_status ice_system_create(ice_system *system, const ice_backend *backend,
+                             const ice_equations *equations, const ice_tile_plan *plan, bool direct,
+                             ice_error *err);
+void ice_system_free(ice_system *system); /* accepts a zeroed system */
+
+/* Zeroed working memory. After a fault it is NULL, which the back end then never touches. */
+void *ice_system_array(const ice_system *system, int64_t count, size_t size);
+/* The same, with an item for each vertex, the ghosts included. */
+void *ice_system_allocate(const ice_system *system, size_t size);
+void ice_system_release(const ice_system *system, void *memory);
+
+/* Gives an array back, and returns one of zeros in its place. */
+void *ice_system_cleared(const ice_system *system, void *array, int64_t count, size_t size);
+
+/* New copies, on the processor and on the host. */
+void *ice_system_upload(const ice_system *system, const void *items, int64_t count, size_t size);
+void *ice_system_download(const ice_system *system, const void *items, int64_t count, size_t size);
+
+/* Runs a loop of backend/loops.h. The call that is never made checks the job's type. */
+#define ICE_EACH(system, name, job, count)                                                         \
+  (0 ? (void)ice_##name(job, 0)                                                                    \
+     : (system)->backend->algebra->each((system)->op, ICE_LOOP_##name, job, count))
+
+/* Collective. Waits for all work, and agrees on any fault. Gives the sums over all ranks since the
+ * last call, unless `sums` is NULL. */
+ice_status ice_system_finish(const ice_system *system, double sums[ICE_SUMS], ice_error *err);
+
+/* Collective. The sum of a summed loop that has just been run, or NaN after a fault. */
+double ice_system_sum(const ice_system *system, ice_error *err);
+
+/* Collective. Sweeps all tiles, and brings the ghosts of `sweep->next` up to date. */
+void ice_system_sweep(ice_system *system, const ice_sweep *sweep);
+
+/* Collective. The norm of the residual of `velocity` [N]. Unless `residual` is NULL, it also gives
+ * the host that of each owned vertex. */
+ice_status ice_system_residual(ice_system *system, const ice_vec2 *velocity, double *norm,
+                               ice_vec2 *residual, ice_error *err);
+
+#endif

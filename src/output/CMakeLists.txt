@@ -1,0 +1,3 @@
+add_library(ice_output STATIC
+            backup.c checkpoint.c diagnostics.c paths.c result.c run_state.c time_output.c)
+target_link_libraries(ice_output PUBLIC ice_model PRIVATE OpenMP::OpenMP_C)

@@ -1,0 +1,25 @@
+/* A deck's conditions on the named boundaries of its mesh. */
+#ifndef ICE_SETUP_BOUNDARY_CONDITIONS_H
+#define ICE_SETUP_BOUNDARY_CONDITIONS_H
+
+#include "deck/deck.h"
+#include "mesh/edge_table.h"
+#include "mesh/mesh.h"
+#include "setup/rasters.h"
+
+/* Refuses a condition on a boundary that the mesh lacks, or that has no edges. */
+ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err);
+
+/* Where the deck's fixed.vx or fixed.vy has replaced the mesh file's, puts back the values of the
+ * boundaries that keep their stored condition. Those fields' `originals` hold them. */
+ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+
+/* Collective. Makes the boundaries that have a `where`, and writes the values of all into the
+ * fields fixed_vx, fixed_vy and fixed_thickness. Where two boundaries meet, the later one wins. */
+ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
+                                    ice_error *err);
+
+/* The edges that have a condition, marked with the bit 1 << type. */
+ice_edge_table ice_conditions_by_edge(const ice_deck *deck, const ice_mesh *mesh);
+
+#endif

@@ -1,0 +1,19 @@
+/* One run after another: a result as the mesh, and start_from. All collective. */
+#ifndef ICE_SETUP_EARLIER_RUN_H
+#define ICE_SETUP_EARLIER_RUN_H
+
+#include "io/input.h"
+#include "setup/problem.h"
+
+/* Before the deck is resolved. Refuses a mesh whose run is unfinished, takes over its forcing, and
+ * finds the step of start_from, whose year is the default of time.start. */
+ice_status ice_earlier_run_open(ice_problem *problem, ice_mesh_header *header, ice_error *err);
+
+/* Once the mesh has been read. Gives the inherited expressions that read their own fields the
+ * values which they read in their first run. */
+ice_status ice_earlier_run_restore_originals(ice_problem *problem, ice_error *err);
+
+/* Once the series are known. Refuses a run that may be meant to go on from its mesh's year. */
+ice_status ice_earlier_run_check_start(const ice_problem *problem, ice_error *err);
+
+#endif

@@ -1,0 +1,250 @@
+#include "setup/fields.h"
+
+#include "base/memory.h"
+#include "io/raster/raster.h"
+#include "mesh/check.h"
+#include "mesh/relocate.h"
+#include "physics/friction.h"
+#include "setup/boundary_conditions.h"
+#include "setup/flotation.h"
+#include "setup/formula.h"
+#include "setup/geometry.h"
+#include "setup/stored_geometry.h"
+#include "setup/stored_laws.h"
+
+#include <string.h>
+
+/* An expression that names its own field, such as 0.9 * hardness, means the stored one. */
+static bool keeps_stored(const ice_source *source, ice_field_id id) {
+  return source->kind == ICE_SOURCE_NONE || source->kind == ICE_SOURCE_DEFAULT ||
+         ice_source_reads(source, id);
+}
+
+/* Makes way for the deck's own field. The stored one is kept where it will be wanted: to tell
+ * what the deck changes, or for an expression that reads it at every step. */
+static void set_aside(const ice_deck *deck, ice_mesh *mesh, ice_field_id id) {
+  const bool is_wanted = ice_field_is_geometry(id) || ice_field_is_exponent(id) ||
+                         id == ICE_FIXED_VX || id == ICE_FIXED_VY ||
+                         (deck->time.evolves && ice_source_reads(&deck->fields[id], id));
+  if (!is_wanted) ice_field_free(&mesh->fields[id]);
+  if (mesh->fields[id].location == ICE_ABSENT) return;
+  mesh->originals[id] = mesh->fields[id];
+  mesh->fields[id] = (ice_field){0};
+}
+
+/* A raster has to wait for the refined mesh, and leaves its field absent until then. */
+static ice_status read_unless_raster(const ice_source *source, ice_unit_basis basis, ice_mesh *mesh,
+                                     ice_field_id id, ice_error *err) {
+  bool is_raster = source->must_be_raster;
+  ice_format format = ICE_FORMAT_HDF5;
+  if (!is_raster && !ice_format_detect(mesh->comm, source->file, &format, err) &&
+      format != ICE_FORMAT_ISSM)
+    ice_raster_detect(mesh, source->file, source->variable, &source->raster, &is_raster, err);
+  if (err->status || is_raster) return err->status;
+  const ice_variable_source variable = {source->file, source->variable, source->units,
+                                        source->raster.has_step, source->raster.step};
+  return ice_mesh_read_field(variable, basis, mesh, id, err);
+}
+
+ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
+    const ice_source *source = &deck->fields[id];
+    if (!keeps_stored(source, id)) set_aside(deck, mesh, id);
+    if (source->kind != ICE_SOURCE_NONE) mesh->derived[id] = false;
+    if (source->kind == ICE_SOURCE_FILE)
+      read_unless_raster(source, ice_deck_basis(deck), mesh, id, err);
+  }
+  return err->status;
+}
+
+ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
+    const ice_source *source = &deck->fields[id];
+    const char *file = source->kind == ICE_SOURCE_FILE ? source->file : deck->mesh.file;
+    if (!ice_source_reads(source, id)) ice_mesh_check_field(mesh, id, file, deck->year, err);
+    ice_mesh_compact_field(mesh, id);
+  }
+  return err->status;
+}
+
+/* Fields may read each other, so each is defined when it is first wanted. */
+typedef struct {
+  const ice_deck *deck;
+  ice_mesh *mesh;
+  ice_kept_rasters *kept;
+  bool given[ICE_FIELDS];
+  enum { WAITING, BEGUN, DEFINED } state[ICE_FIELDS];
+} definitions;
+
+static ice_status define(definitions *d, ice_field_id id, ice_error *err);
+
+static ice_status define_input(definitions *d, ice_field_id input, ice_field_id of,
+                               ice_error *err) {
+  if (d->state[input] != BEGUN) return define(d, input, err);
+  const char *origin = d->deck->fields[d->given[of] ? of : input].origin;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: %s and %s are each worked out from the other; give one of them outright",
+                  origin ? origin : d->deck->path, ice_field_table[of].key,
+                  ice_field_table[input].key);
+}
+
+static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
+  const ice_source *source = &d->deck->fields[id];
+  const ice_field_info *info = &ice_field_table[id];
+  ice_location location = ICE_AT_NODES;
+  for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
+    if (!ice_source_reads(source, input)) continue;
+    if (input != id && define_input(d, input, id, err)) return err->status;
+    if (d->mesh->fields[input].location == ICE_AT_FACES) location = ICE_AT_FACES;
+  }
+  if (info->needed_at) location = info->needed_at;
+
+  const ice_places everywhere = {d->mesh, location, .kept = d->kept};
+  ice_formula formula;
+  if (!ice_formula_bind(&formula, source, info->quantity, &everywhere, d->deck, err)) {
+    const ice_global count = ice_mesh_slab(d->mesh, location).count;
+    double *values = ice_alloc(count, sizeof *values);
+#pragma omp parallel for
+    for (ice_global i = 0; i < count; i++) values[i] = ice_formula_at(&formula, i);
+    set_aside(d->deck, d->mesh, id);
+    d->mesh->fields[id] = (ice_field){.location = location, .values = values};
+    ice_mesh_check_field(d->mesh, id, source->file ? source->file : source->origin, d->deck->year,
+                         err);
+  }
+  ice_formula_free(&formula);
+  return err->status;
+}
+
+static ice_status derive(definitions *d, ice_field_id id, ice_error *err) {
+  const ice_derivation *derivation = ice_geometry_derivation(d->given, id);
+  if (!derivation) return ICE_OK;
+  for (int i = 0; i < ICE_COUNT(derivation->inputs); i++)
+    if (define_input(d, derivation->inputs[i], id, err)) return err->status;
+  if (define_input(d, ICE_SEA_LEVEL, id, err)) return err->status;
+  ice_geometry_derive(d->mesh, &d->deck->physics, derivation);
+  return ice_mesh_check_field(d->mesh, id, d->deck->path, d->deck->year, err);
+}
+
+static void put_in_place(const ice_mesh *mesh, ice_field_id id, ice_field *field) {
+  const ice_location needed_at = ice_field_table[id].needed_at;
+  if (!field->values || !needed_at || field->location == needed_at) return;
+  double *moved = ice_mesh_relocated(mesh, field);
+  ice_field_free(field);
+  *field = (ice_field){.location = needed_at, .values = moved};
+}
+
+static ice_status define(definitions *d, ice_field_id id, ice_error *err) {
+  if (d->state[id] == DEFINED) return ICE_OK;
+  d->state[id] = BEGUN;
+  const ice_source *source = &d->deck->fields[id];
+  ice_field *field = &d->mesh->fields[id];
+  const bool is_raster = source->kind == ICE_SOURCE_FILE && field->location == ICE_ABSENT;
+  if (is_raster || source->kind == ICE_SOURCE_EXPRESSION)
+    evaluate(d, id, err);
+  else if (!d->given[id])
+    derive(d, id, err);
+  else if (field->location == ICE_ABSENT)
+    *field = ice_field_uniform(source->number);
+
+  put_in_place(d->mesh, id, field);
+  ice_mesh_compact_field(d->mesh, id);
+  d->state[id] = DEFINED;
+  return err->status;
+}
+
+/* A field that has been dropped waits to be derived. */
+static void find_given(definitions *d) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const bool is_there = d->mesh->fields[id].location != ICE_ABSENT;
+    d->given[id] = is_there || ice_geometry_is_given(d->deck, id);
+    if (!is_there) d->state[id] = WAITING;
+  }
+}
+
+/* The deck's expressions see the stored geometry, before any of it follows them. */
+static ice_status define_changes(definitions *d, bool *is_settled, ice_error *err) {
+  ice_mesh *mesh = d->mesh;
+  for (ice_field_id id = ICE_BED; id <= ICE_SEA_LEVEL; id++)
+    if (d->given[id] && define(d, id, err)) return err->status;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    if (!ice_field_is_geometry(id)) continue;
+    put_in_place(mesh, id, &mesh->fields[id]);
+    put_in_place(mesh, id, &mesh->originals[id]);
+    if (!d->given[id]) ice_field_free(&mesh->fields[id]); /* derived for one of them to read */
+  }
+  if (ice_geometry_follow(d->deck, mesh, is_settled, err)) return err->status;
+  find_given(d);
+  return ice_geometry_check_given(d->given, d->deck->path, err);
+}
+
+static ice_status define_geometry(definitions *d, ice_error *err) {
+  ice_mesh *mesh = d->mesh;
+  bool is_settled = false;
+  if (define_changes(d, &is_settled, err)) return err->status;
+  for (ice_field_id id = ICE_BED; id <= ICE_OCEAN_LEVELSET; id++)
+    if ((id <= ICE_SEA_LEVEL || d->given[id]) && define(d, id, err)) return err->status;
+  put_in_place(mesh, ICE_OCEAN_LEVELSET, &mesh->originals[ICE_OCEAN_LEVELSET]);
+
+  /* The bed with either the thickness or the surface leaves nothing to disagree. */
+  const bool may_disagree =
+      d->given[ICE_BASE] || (d->given[ICE_THICKNESS] && d->given[ICE_SURFACE]);
+  if (!may_disagree || ice_geometry_is_replaced(d->deck, mesh) ||
+      (is_settled && !ice_geometry_moves_grounding_line(d->deck, mesh)))
+    return ICE_OK;
+  if (is_settled) ice_geometry_report_misfit(d->deck, mesh);
+  if (!d->given[ICE_OCEAN_LEVELSET]) {
+    ice_field_free(&mesh->fields[ICE_OCEAN_LEVELSET]);
+    d->state[ICE_OCEAN_LEVELSET] = WAITING;
+  }
+  return ice_flotation_settle(d->deck, mesh, err);
+}
+
+static bool some_ice_is_grounded(const ice_mesh *mesh) {
+  bool grounded = false;
+#pragma omp parallel for reduction(|| : grounded)
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    grounded = grounded || (ice_node_has_ice(mesh->fields, v) &&
+                            ice_field_at(&mesh->fields[ICE_OCEAN_LEVELSET], v) > 0);
+  return ice_comm_any(mesh->comm, grounded);
+}
+
+static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+  const bool is_grounded = some_ice_is_grounded(mesh);
+  if (mesh->fields[ICE_GLEN_HARDNESS].location == ICE_ABSENT)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: rheology.hardness is missing; give it in Pa s^(1/n), such as 1.9e8 for "
+                    "ice at -17 C with n = 3",
+                    deck->path);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_friction_needs(deck->physics.friction_law, id) &&
+        mesh->fields[id].location == ICE_ABSENT && is_grounded)
+      return ice_fail(err, ICE_BAD_INPUT,
+                      "%s: some ice is grounded, so its friction.law needs %s; add that",
+                      deck->path, ice_field_table[id].key);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_field_is_exponent(id)) put_in_place(mesh, id, &mesh->originals[id]);
+  return ice_stored_laws_check(deck, mesh, is_grounded || ice_geometry_is_replaced(deck, mesh),
+                               err);
+}
+
+ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
+                             ice_error *err) {
+  definitions d = {.deck = deck, .mesh = mesh, .kept = kept};
+  find_given(&d);
+  if (define_geometry(&d, err)) return err->status;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (define(&d, id, err)) return err->status;
+  if (ice_conditions_restore(deck, mesh, err) || check_laws(deck, mesh, err)) return err->status;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (!deck->time.evolves || !ice_source_reads(&deck->fields[id], id))
+      ice_field_free(&mesh->originals[id]);
+  return ICE_OK;
+}
+
+bool ice_field_is_idle(const ice_physics *physics, ice_field_id id) {
+  const ice_friction_law law = physics->friction_law;
+  if (id == ICE_EFFECTIVE_PRESSURE) return law == ICE_WEERTMAN || law == ICE_REGULARIZED_COULOMB;
+  const char section[] = "friction.";
+  return strncmp(ice_field_table[id].key, section, strlen(section)) == 0 &&
+         !ice_friction_needs(law, id);
+}

@@ -1,0 +1,22 @@
+/* Giving a mesh the fields that its deck describes. All collective. */
+#ifndef ICE_SETUP_FIELDS_H
+#define ICE_SETUP_FIELDS_H
+
+#include "deck/deck.h"
+#include "mesh/mesh.h"
+#include "setup/rasters.h"
+
+/* Before refinement: keeps the stored fields that the deck leaves alone, and reads those that it
+ * takes from other files. They are checked once series have their first values. */
+ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+
+/* After it: evaluates numbers, expressions and rasters, derives the geometry, puts each field where
+ * the equations read it, and refuses a problem that lacks one. */
+ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
+                             ice_error *err);
+
+/* Whether a field belongs to some friction law, but not to this one. Not collective. */
+bool ice_field_is_idle(const ice_physics *physics, ice_field_id id);
+
+#endif

@@ -1,0 +1,67 @@
+#include "setup/firn.h"
+
+#include "base/forest.h"
+#include "base/memory.h"
+#include "base/sort.h"
+
+#include <math.h>
+
+static const double LEVEL = 1e-6; /* no bed follows the flotation of its ice so closely [m] */
+enum { GROUNDED = -1 };           /* stands for all vertices that certainly are */
+
+/* A triangle with a corner in doubt, which also stands in for those that float. */
+typedef struct {
+  ice_global corners[3];
+  bool is_level;
+} joint;
+
+static bool is_in_doubt(double height) { return height > 0 && isfinite(height); }
+
+/* Every rank gets them all, since a fringe is a small part of a mesh. */
+static joint *list_joints(const ice_mesh *mesh, const double *heights, int64_t *count) {
+  ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
+  double(*at)[3] = ice_selection_read(&corners, heights, sizeof *heights);
+  ice_selection_free(&corners);
+  joint *joints = ice_alloc(0, sizeof *joints);
+  *count = 0;
+  for (ice_global f = 0, room = 0; f < mesh->faces.count; f++) {
+    const double *h = at[f];
+    int first = 0;
+    while (first < 3 && !is_in_doubt(h[first])) first++;
+    if (first == 3) continue;
+    if (*count == room) joints = ice_resize(joints, room = 2 * room + 1, sizeof *joints);
+    joint *j = &joints[(*count)++];
+    j->is_level = fabs(h[1] - h[0]) < LEVEL && fabs(h[2] - h[0]) < LEVEL;
+    for (int i = 0; i < 3; i++)
+      j->corners[i] = isinf(h[i]) ? GROUNDED : mesh->triangles[f][h[i] > 0 ? i : first];
+  }
+  free(at);
+  return ice_comm_gather_lists(mesh->comm, joints, count, sizeof *joints);
+}
+
+int64_t ice_firn_count(const ice_mesh *mesh, const double *heights) {
+  int64_t n_joints = 0, count = 0;
+  joint *joints = list_joints(mesh, heights, &n_joints);
+  ice_global *vertices = ice_alloc(3 * n_joints + 1, sizeof *vertices);
+  for (int64_t i = 0; i < 3 * n_joints; i++) vertices[i] = joints[i / 3].corners[i % 3];
+  vertices[3 * n_joints] = GROUNDED; /* which sorts to place 0 */
+  const ice_local n_vertices = (ice_local)ice_sort_unique(vertices, 3 * n_joints + 1);
+
+  ice_local *parent = ice_forest_create(n_vertices);
+  bool *is_level = ice_alloc(n_vertices, sizeof *is_level);
+  for (const joint *j = joints; j < joints + n_joints; j++) {
+    ice_local place[3];
+    for (int i = 0; i < 3; i++) {
+      place[i] = (ice_local)ice_sorted_place(vertices, n_vertices, j->corners[i]);
+      ice_forest_join(parent, place[0], place[i]);
+      is_level[place[i]] |= j->is_level;
+    }
+  }
+  for (ice_local i = 1; i < n_vertices; i++)
+    count += is_level[i] || ice_forest_root(parent, i) != ice_forest_root(parent, 0);
+  free(is_level);
+  free(parent);
+  free(vertices);
+  free(joints);
+  return count;
+}

@@ -1,0 +1,139 @@
+#include "setup/geometry.h"
+
+#include "deck/keys.h"
+#include "physics/glacier.h"
+#include "setup/formula.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double difference(const ice_physics *physics, double upper, double lower, double sea_level) {
+  (void)physics, (void)sea_level;
+  return upper - lower;
+}
+
+static double sum(const ice_physics *physics, double base, double thickness, double sea_level) {
+  (void)physics, (void)sea_level;
+  return base + thickness;
+}
+
+static double thickness_under(const ice_physics *physics, double surface, double bed,
+                              double sea_level) {
+  const double afloat = (surface - sea_level) / (1 - physics->ice_density / physics->water_density);
+  return fmax(fmin(surface - bed, afloat), 0);
+}
+
+static double base_over(const ice_physics *physics, double thickness, double bed,
+                        double sea_level) {
+  return fmax(bed, ice_floating_base(physics, thickness, sea_level));
+}
+
+static double above_flotation(const ice_physics *physics, double thickness, double bed,
+                              double sea_level) {
+  return ice_height_above_flotation(physics, thickness, bed, sea_level);
+}
+
+/* Without a bed, ice is grounded where it stands clearly higher than it would float. */
+static double held_up(const ice_physics *physics, double thickness, double base, double sea_level) {
+  return ice_height_above_flotation(physics, thickness, base, sea_level) - ICE_SURVEY_PRECISION;
+}
+
+/* The first that applies is taken. */
+static const struct {
+  ice_derivation derivation;
+  ice_field_id if_given; /* or ICE_FIELDS */
+} ways[] = {
+    {{ICE_THICKNESS, {ICE_SURFACE, ICE_BASE}, difference}, ICE_BASE},
+    {{ICE_THICKNESS, {ICE_SURFACE, ICE_BED}, thickness_under}, ICE_FIELDS},
+    {{ICE_BASE, {ICE_SURFACE, ICE_THICKNESS}, difference}, ICE_SURFACE},
+    {{ICE_BASE, {ICE_THICKNESS, ICE_BED}, base_over}, ICE_FIELDS},
+    {{ICE_SURFACE, {ICE_BASE, ICE_THICKNESS}, sum}, ICE_FIELDS},
+    {{ICE_OCEAN_LEVELSET, {ICE_THICKNESS, ICE_BED}, above_flotation}, ICE_BED},
+    {{ICE_OCEAN_LEVELSET, {ICE_THICKNESS, ICE_BASE}, held_up}, ICE_FIELDS},
+};
+
+ice_status ice_geometry_check_given(const bool given[ICE_FIELDS], const char *source,
+                                    ice_error *err) {
+  const bool has_underside = given[ICE_BED] || given[ICE_BASE];
+  if (given[ICE_THICKNESS] ? has_underside || given[ICE_SURFACE]
+                           : has_underside && given[ICE_SURFACE])
+    return ICE_OK;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: geometry.%s is missing; give the thickness with the bed, the base or the "
+                  "surface, or else the surface with the bed or the base",
+                  source, given[ICE_THICKNESS] ? "bed" : "thickness");
+}
+
+const ice_derivation *ice_geometry_derivation(const bool given[ICE_FIELDS], ice_field_id id) {
+  for (int i = 0; i < ICE_COUNT(ways); i++)
+    if (ways[i].derivation.result == id &&
+        (ways[i].if_given == ICE_FIELDS || given[ways[i].if_given]))
+      return &ways[i].derivation;
+  return NULL;
+}
+
+static double derived_at(const ice_mesh *mesh, const ice_physics *physics,
+                         const ice_derivation *derivation, ice_global v) {
+  const ice_field *fields = mesh->fields;
+  return derivation->rule(physics, ice_field_at(&fields[derivation->inputs[0]], v),
+                          ice_field_at(&fields[derivation->inputs[1]], v),
+                          ice_field_at(&fields[ICE_SEA_LEVEL], v));
+}
+
+void ice_geometry_derive(ice_mesh *mesh, const ice_physics *physics,
+                         const ice_derivation *derivation) {
+  double *values = ice_mesh_new_field(mesh, derivation->result, ICE_AT_NODES);
+#pragma omp parallel for
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    values[v] = derived_at(mesh, physics, derivation, v);
+  mesh->derived[derivation->result] = true;
+}
+
+/* How far a stored field is from what the other stored ones give [m]; 0 if they cannot tell. */
+static double departure(const ice_mesh *mesh, const ice_physics *physics, ice_field_id id) {
+  const ice_field *fields = mesh->fields;
+  bool given[ICE_FIELDS];
+  for (ice_field_id i = 0; i < ICE_FIELDS; i++) given[i] = fields[i].location && !mesh->derived[i];
+  const ice_derivation *derivation = ice_geometry_derivation(given, id);
+  if (!derivation || fields[ICE_SEA_LEVEL].location == ICE_AT_FACES) return 0;
+  const ice_field_id read[] = {id, derivation->inputs[0], derivation->inputs[1]};
+  for (int i = 0; i < ICE_COUNT(read); i++)
+    if (fields[read[i]].location == ICE_ABSENT || fields[read[i]].location == ICE_AT_FACES)
+      return 0;
+  double most = 0;
+#pragma omp parallel for reduction(max : most)
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    most =
+        fmax(most, fabs(ice_field_at(&fields[id], v) - derived_at(mesh, physics, derivation, v)));
+  ice_comm_max_real(mesh->comm, &most, 1);
+  return most;
+}
+
+static double stored_or_default(double stored, const char *key) {
+  return stored > 0 ? stored : strtod(ice_key_at(ice_key_named(key)).preset, NULL);
+}
+
+ice_physics ice_geometry_stored_physics(const ice_deck *deck) {
+  ice_physics physics = deck->physics;
+  physics.ice_density = stored_or_default(deck->stored.ice_density, "constants.ice_density");
+  physics.water_density = stored_or_default(deck->stored.water_density, "constants.water_density");
+  return physics;
+}
+
+void ice_geometry_drop_derived(const ice_deck *deck, ice_mesh *mesh) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (mesh->derived[id] && !ice_source_reads(&deck->fields[id], id)) {
+      ice_field_free(&mesh->fields[id]);
+      mesh->derived[id] = false;
+    }
+}
+
+const char *ice_geometry_drop_outdated(const ice_deck *deck, ice_mesh *mesh) {
+  const ice_physics physics = ice_geometry_stored_physics(deck);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (mesh->derived[id] && departure(mesh, &physics, id) > ICE_SURVEY_PRECISION) {
+      ice_geometry_drop_derived(deck, mesh);
+      return ice_field_table[id].name;
+    }
+  return NULL;
+}

@@ -1,0 +1,133 @@
+#include "setup/labels.h"
+
+#include "base/memory.h"
+#include "setup/raster_use.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool ice_is_marked_as_labels(const ice_dataset *dataset) {
+  static const char *const endings[] = {"mask", "basins", "basinnumber"};
+  const size_t length = strlen(dataset->name);
+  for (int i = 0; i < ICE_COUNT(endings); i++)
+    if (length >= strlen(endings[i]) &&
+        strcasecmp(dataset->name + length - strlen(endings[i]), endings[i]) == 0)
+      return true;
+  return ice_attributes_find(&dataset->attributes, "flag_values") ||
+         ice_attributes_find(&dataset->attributes, "flag_meanings");
+}
+
+static bool is_physical(const char *unit) {
+  static const char *const blanks[] = {"", "-", "flag", "n/a", "id", "index", "class", "category"};
+  for (int i = 0; i < ICE_COUNT(blanks); i++)
+    if (!unit || strcasecmp(unit, blanks[i]) == 0) return false;
+  ice_quantity measured = ICE_PURE_NUMBER;
+  return !ice_unit_identify(unit, &measured) || measured != ICE_PURE_NUMBER ||
+         ice_unit_needs_no_conversion(unit);
+}
+
+static bool has_bare_numbers(const ice_source *source, const ice_dataset *dataset) {
+  const ice_packing packing = ice_packing_of(dataset);
+  return !ice_is_packed(&packing) && !is_physical(source->units) &&
+         !is_physical(ice_attributes_text(&dataset->attributes, "units"));
+}
+
+bool ice_holds_labels(const ice_source *source, const ice_dataset *dataset, ice_quantity quantity) {
+  if (source->raster.sampling == ICE_SAMPLE_BILINEAR) return false;
+  if (ice_is_marked_as_labels(dataset)) return true;
+  if (!has_bare_numbers(source, dataset)) return false;
+  /* A field such as the bed lends its own unit to numbers that have none, but bytes are too few. */
+  if (quantity != ICE_PURE_NUMBER && quantity != ICE_LEVELSET) return dataset->bytes == 1;
+  return dataset->type == ICE_INTEGERS;
+}
+
+/* Of neighbouring grid points with data, along x and along y. Pairs with a 0 are not counted, since
+ * a thickness too is 0 over most of a map. */
+typedef struct {
+  int64_t pairs[2], unequal[2];
+  bool varies;
+} neighbours;
+
+/* False as soon as a value is not whole. */
+static bool count_neighbours(const ice_window *window, neighbours *found) {
+  const int64_t width = window->count[0];
+  for (int64_t i = 0; i < width * window->count[1]; i++) {
+    const double *value = &window->values[i];
+    if (isnan(*value)) continue;
+    if (*value != floor(*value)) return false;
+    const double before[2] = {i % width ? value[-1] : NAN, i >= width ? value[-width] : NAN};
+    for (int axis = 0; axis < 2; axis++) {
+      if (isnan(before[axis])) continue;
+      found->varies |= before[axis] != *value;
+      if (before[axis] == 0 || *value == 0) continue;
+      found->pairs[axis]++;
+      found->unequal[axis] += before[axis] != *value;
+    }
+  }
+  return true;
+}
+
+static bool count_in_step(const ice_raster *raster, neighbours *found) {
+  const int64_t columns = ice_raster_blocks(raster, 0);
+  bool is_whole = true;
+  for (int64_t block = 0; is_whole && block < columns * ice_raster_blocks(raster, 1); block++) {
+    ice_window window = {
+        .first = {block % columns * ICE_RASTER_BLOCK, block / columns * ICE_RASTER_BLOCK}};
+    for (int i = 0; i < 2; i++)
+      window.count[i] = ice_min(ICE_RASTER_BLOCK, raster->axis[i].count - window.first[i]);
+    is_whole =
+        !ice_raster_read(raster, &window, &(ice_error){0}) && count_neighbours(&window, found);
+    free(window.values);
+  }
+  return is_whole;
+}
+
+/* Whether it has several whole numbers, in patches: a rounded measurement changes from most points
+ * to the next. The first and last steps speak for a series. */
+static bool maps_whole_numbers(ice_raster raster) {
+  const int64_t last = raster.step_axis < 0 ? 0 : raster.dataset.shape[raster.step_axis] - 1;
+  neighbours found = {0};
+  for (raster.step = 0; raster.step <= last; raster.step += ice_max(last, 1))
+    if (!count_in_step(&raster, &found)) return false;
+  return found.varies && 2 * found.unequal[0] <= found.pairs[0] &&
+         2 * found.unequal[1] <= found.pairs[1];
+}
+
+/* In lengths and in speeds. */
+static ice_raster_use use_as_measure(const ice_deck *deck, const ice_source *definition) {
+  ice_raster_use use = ice_raster_use_for(deck, definition, ICE_LENGTH);
+  const ice_raster_use in_speeds = ice_raster_use_for(deck, definition, ICE_SPEED);
+  use.enters |= in_speeds.enters;
+  use.is_added |= in_speeds.is_added;
+  use.is_subtracted |= in_speeds.is_subtracted;
+  return use;
+}
+
+static bool defines_labels(const ice_deck *deck, const ice_source *source, const ice_raster *raster,
+                           ice_error *err) {
+  const ice_dataset *dataset = &raster->dataset;
+  if (ice_holds_labels(source, dataset, ICE_LENGTH)) return true; /* even as a length */
+  if (source->raster.sampling == ICE_SAMPLE_BILINEAR || !has_bare_numbers(source, dataset))
+    return false;
+  const ice_raster_use use = use_as_measure(deck, source);
+  if (use.is_matched) return true;
+  /* Many tools store whole numbers as floats. */
+  if (dataset->type == ICE_FLOATS)
+    return use.is_compared && !use.enters && maps_whole_numbers(*raster);
+  if (use.is_compared && (use.is_added || use.is_subtracted) &&
+      source->raster.sampling == ICE_SAMPLE_AUTO)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: %s holds whole numbers without a unit, which the deck compares like labels but "
+             "also uses as a length or a speed; set %s.units, such as m, or for labels set "
+             "%s.interpolate to nearest",
+             source->file, source->variable, source->key, source->key);
+  return use.is_compared || !use.enters || maps_whole_numbers(*raster);
+}
+
+bool ice_raster_holds_labels(const ice_deck *deck, const ice_source *source,
+                             const ice_raster *raster, const ice_quantity *quantity,
+                             ice_error *err) {
+  if (raster->is_uniform) return ice_is_marked_as_labels(&raster->dataset);
+  return quantity ? ice_holds_labels(source, &raster->dataset, *quantity)
+                  : defines_labels(deck, source, raster, err);
+}

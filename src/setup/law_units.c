@@ -1,0 +1,156 @@
+#include "setup/law_units.h"
+
+#include "base/text.h"
+#include "deck/factors.h"
+#include "io/cf/dataset.h"
+#include "physics/friction.h"
+#include "setup/fields.h"
+#include "setup/formula.h"
+
+#include <stdlib.h>
+
+/* What one of those fields must be measured in. */
+typedef struct {
+  ice_field_id id, exponent;
+  ice_law_unit units[2]; /* for the least exponents on the mesh, and for the greatest */
+} requirement;
+
+static ice_law_unit unit_of(ice_field_id id, double exponent, double pressure_exponent) {
+  if (id == ICE_GLEN_HARDNESS) return (ice_law_unit){exponent, .pressure = 1, .time = 1 / exponent};
+  if (id == ICE_THRESHOLD_FACTOR) return (ice_law_unit){exponent, -1, .speed = 1 / exponent};
+  return (ice_law_unit){exponent, 1 - pressure_exponent, .speed = -1 / exponent};
+}
+
+static requirement requirement_of(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id) {
+  const ice_field_id exponent = id == ICE_GLEN_HARDNESS ? ICE_GLEN_EXPONENT : ICE_FRICTION_EXPONENT;
+  const ice_range m = ice_mesh_range(mesh, &mesh->fields[exponent]);
+  ice_range r = {0};
+  if (ice_friction_needs(deck->physics.friction_law, ICE_PRESSURE_EXPONENT))
+    r = ice_mesh_range(mesh, &mesh->fields[ICE_PRESSURE_EXPONENT]);
+  return (requirement){id, exponent, {unit_of(id, m.least, r.least), unit_of(id, m.most, r.most)}};
+}
+
+/* Leaves it to the caller to say where the unit stands. */
+static ice_status check_unit(const requirement *wanted, const char *unit, ice_error *err) {
+  for (const ice_law_unit *u = wanted->units; u < wanted->units + 2; u++) {
+    if (ice_unit_fits_law(unit, *u)) continue;
+    char *right = ice_law_unit_text(*u);
+    ice_fail(err, ICE_BAD_INPUT,
+             "the unit '%.80s' is that of another law: with %s = %g, %s is in %s; correct the "
+             "value, or the law and its exponents",
+             unit, ice_field_table[wanted->exponent].key, u->exponent,
+             ice_field_table[wanted->id].key, right);
+    free(right);
+  }
+  return err->status;
+}
+
+/* Collective. Empty if the file states none, or has no such variable. The caller frees it. */
+static char *unit_in_file(const ice_comm *comm, const char *path, const char *variable) {
+  ice_error ignored = {0};
+  ice_format format = ICE_FORMAT_TEXT;
+  ice_dataset dataset = {0};
+  const char *unit = NULL;
+  ice_format_detect(comm, path, &format, &ignored);
+  if ((format == ICE_FORMAT_HDF5 || format == ICE_FORMAT_CLASSIC_NETCDF) &&
+      !ice_dataset_open(&dataset, path, format, variable, &ignored))
+    unit = ice_attributes_text(&dataset.attributes, "units");
+  char *copy = ice_text_copy(unit ? unit : "");
+  ice_dataset_close(&dataset);
+  return copy;
+}
+
+static char *unit_of_factor(const ice_comm *comm, const ice_factor *factor) {
+  if (factor->unit) return ice_text_copy(factor->unit);
+  if (factor->source->units) return ice_text_copy(factor->source->units);
+  return unit_in_file(comm, factor->source->file, factor->source->variable);
+}
+
+/* What a unit says of a product that it is a part of. */
+typedef enum { NO_PART, SETS_UNIT, CHANGES_UNIT } role;
+
+static role role_of(const char *unit, ice_field_id id) {
+  ice_quantity quantity = ICE_PURE_NUMBER;
+  if (!ice_unit_identify(unit, &quantity) || quantity <= ICE_LENGTH) return NO_PART;
+  if (quantity == ICE_VISCOSITY) quantity = ICE_HARDNESS; /* which it is, for n = 1 */
+  return quantity == ice_field_table[id].quantity ? SETS_UNIT : CHANGES_UNIT;
+}
+
+/* An expression may convert from one law to another, so only a plain product is checked. Returns
+ * whether the field has a unit at all. */
+static bool check_factors(const ice_factors *factors, const ice_comm *comm,
+                          const requirement *wanted, ice_error *err) {
+  bool is_converted = factors->is_transformed, has_unit = false;
+  ice_error misfit = {0};
+  for (const ice_factor *f = factors->items; f < factors->items + factors->count; f++) {
+    char *unit = unit_of_factor(comm, f);
+    const role part = factors->is_scaled ? role_of(unit, wanted->id) : SETS_UNIT;
+    is_converted |= part == CHANGES_UNIT;
+    has_unit |= part == SETS_UNIT && *unit;
+    if (part == SETS_UNIT && !misfit.status && check_unit(wanted, unit, &misfit))
+      ice_entry_blame(f->entry, &misfit);
+    free(unit);
+  }
+  if (misfit.status && !is_converted) ice_fail(err, ICE_BAD_INPUT, "%s", misfit.message);
+  return has_unit && !is_converted;
+}
+
+/* Collective. Returns whether the field has a unit. */
+static bool check_units(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id,
+                        ice_error *err) {
+  if (!mesh->fields[id].location || ice_field_is_idle(&deck->physics, id)) return false;
+  const requirement wanted = requirement_of(deck, mesh, id);
+  const ice_source *source = &deck->fields[id];
+  if (source->kind != ICE_SOURCE_NONE) {
+    const ice_factors factors = ice_deck_factors(deck, id);
+    const bool has_unit = check_factors(&factors, mesh->comm, &wanted, err);
+    free(factors.items);
+    if (!ice_source_reads(source, id) || factors.is_transformed) return has_unit;
+  }
+  if (!deck->mesh.file) return false;
+  const char *name = ice_field_table[id].name;
+  char *unit = unit_in_file(mesh->comm, deck->mesh.file, name);
+  const bool has_unit = *unit;
+  if (!err->status && check_unit(&wanted, unit, err))
+    ice_error_prefix(err, "%s: %s: ", deck->mesh.file, name);
+  free(unit);
+  return has_unit;
+}
+
+/* Whatever n is, real ice bears tens of kPa at a usual strain rate. A softness A in place of B, or
+ * a B in MPa or years, misses that by orders of magnitude. */
+static void check_hardness(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
+  const double usual_strain_rate = 1e-10, least_stress = 1e3; /* [s^-1], [Pa] */
+  const double hardness = ice_mesh_range(mesh, &mesh->fields[ICE_GLEN_HARDNESS]).most;
+  const double n = ice_mesh_range(mesh, &mesh->fields[ICE_GLEN_EXPONENT]).most;
+  if (hardness * pow(usual_strain_rate, 1 / n) < least_stress)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: rheology.hardness is at most %g, which with n = %g is far softer than ice; give "
+             "B = A^(-1/n) in Pa s^(1/n), or write its unit if this is meant",
+             deck->path, hardness, n);
+}
+
+static void check_exponent(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
+  const double m = ice_mesh_range(mesh, &mesh->fields[ICE_FRICTION_EXPONENT]).most;
+  if (m < 1)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: friction.exponent is %g, but basal stress goes with the speed to the power of "
+             "its inverse; give %g, or write the coefficient's unit if this is meant",
+             deck->path, m, 1 / m);
+}
+
+/* A model's own values are in its own conventions. */
+static bool is_models(const ice_deck *deck, ice_field_id id) {
+  return deck->stored.is_model && !ice_deck_sets(deck, ice_field_table[id].key);
+}
+
+ice_status ice_laws_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
+  if (!ice_comm_any(mesh->comm, check_units(deck, mesh, ICE_GLEN_HARDNESS, err)) &&
+      !(is_models(deck, ICE_GLEN_HARDNESS) && is_models(deck, ICE_GLEN_EXPONENT)))
+    check_hardness(deck, mesh, err);
+  bool has_unit = check_units(deck, mesh, ICE_FRICTION_COEFFICIENT, err);
+  has_unit |= check_units(deck, mesh, ICE_THRESHOLD_FACTOR, err);
+  if (!ice_comm_any(mesh->comm, has_unit) && !is_models(deck, ICE_FRICTION_EXPONENT))
+    check_exponent(deck, mesh, err);
+  return ice_agree(mesh->comm, err);
+}

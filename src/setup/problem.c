@@ -1,0 +1,210 @@
+#include "setup/problem.h"
+
+#include "base/text.h"
+#include "io/input.h"
+#include "mesh/check.h"
+#include "mesh/rectangle.h"
+#include "mesh/refine.h"
+#include "setup/boundary_conditions.h"
+#include "setup/boundary_select.h"
+#include "setup/earlier_run.h"
+#include "setup/fields.h"
+#include "setup/formula.h"
+#include "setup/geometry.h"
+#include "setup/plausibility.h"
+#include "setup/raster_mesh.h"
+#include "setup/rasters.h"
+#include "setup/series.h"
+#include "setup/start_from.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static ice_status start_deck(ice_problem *problem, ice_request request, ice_error *err) {
+  ice_deck *deck = &problem->deck;
+  ice_format format = ICE_FORMAT_TEXT;
+  if (request.text)
+    ice_deck_from_text(deck, request.input, request.text, err);
+  else if (ice_format_detect(problem->comm, request.input, &format, err))
+    return err->status;
+  else if (format == ICE_FORMAT_TEXT)
+    ice_deck_from_file(deck, request.input, err);
+  else
+    ice_deck_from_mesh(deck, request.input);
+  for (int i = 0; i < request.n_sets && !err->status; i++) ice_deck_set(deck, request.sets[i], err);
+  return ice_agree(problem->comm, err);
+}
+
+static ice_problem_size estimate_size(const ice_deck *deck, const ice_mesh_header *header) {
+  ice_problem_size size = {(double)header->n_nodes, (double)header->n_faces, header->n_node_fields,
+                           header->n_face_fields};
+  if (ice_deck_sets(deck, "mesh.rectangle")) {
+    const double columns =
+        ice_rectangle_cells(deck->mesh.rectangle.x, deck->mesh.rectangle.spacing);
+    const double rows = ice_rectangle_cells(deck->mesh.rectangle.y, deck->mesh.rectangle.spacing);
+    size.nodes = (columns + 1) * (rows + 1);
+    size.faces = 2 * columns * rows;
+  }
+  for (int64_t level = 0; level < deck->mesh.refine; level++) {
+    size.nodes += size.nodes + size.faces - 1; /* Euler's count of the edges, if there is no hole */
+    size.faces *= 4;
+  }
+
+  enum { MADE_HERE = 5 }; /* base, surface, ocean level set and the fixed velocities */
+  int from_deck = 0;
+  for (int id = 0; id < ICE_FIELDS; id++)
+    from_deck +=
+        deck->fields[id].kind == ICE_SOURCE_EXPRESSION || deck->fields[id].kind == ICE_SOURCE_FILE;
+  size.node_fields = (int)ice_min(ice_max(size.node_fields, MADE_HERE) + from_deck, ICE_FIELDS);
+  return size;
+}
+
+static ice_status check_densities(const ice_deck *deck, ice_error *err) {
+  if (deck->physics.ice_density < deck->physics.water_density) return ICE_OK;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: constants.ice_density is %g and constants.water_density is %g, so no ice "
+                  "could float; make the water the denser",
+                  deck->path, deck->physics.ice_density, deck->physics.water_density);
+}
+
+static bool reads_variable(const ice_deck *deck, const char *name) {
+  const ice_source *source = NULL;
+  for (int i = 0; (source = ice_deck_source(deck, i)); i++)
+    if (source->variable && strcmp(source->variable, name) == 0) return true;
+  return false;
+}
+
+/* The run would go without the field, or derive it. */
+static ice_status check_slips(const ice_deck *deck, const ice_mesh_header *header, ice_error *err) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_field_info *info = &ice_field_table[id];
+    const char *slip = header->slips[id].text;
+    if (*slip && !ice_deck_sets(deck, info->key) && !reads_variable(deck, slip))
+      ice_fail(
+          err, ICE_BAD_INPUT,
+          "%s: the variable '%s' is no field; did you mean '%s'? Rename or remove it, or give %s "
+          "in the deck",
+          deck->mesh.file, slip, info->name, info->key);
+  }
+  return err->status;
+}
+
+/* Its result is then refused as the mesh of a run in time, which would go without them. */
+static void note_unread_forcing(ice_deck *deck, const ice_mesh_header *header) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const char *key = ice_field_table[id].key;
+    if (header->has_forcing[id] && !ice_deck_sets(deck, key) &&
+        !(deck->time.needs && strstr(deck->time.needs, key)))
+      ice_text_list(&deck->time.needs, key);
+  }
+}
+
+static ice_status adopt_start(ice_deck *deck, double start, ice_error *err) {
+  char *seconds = ice_text_format("%s s", ice_exact(start).text);
+  if (start != 0 && ice_deck_sets(deck, "time.end"))
+    ice_deck_set_default(deck, "time.start", seconds, err);
+  free(seconds);
+  return err->status;
+}
+
+ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_request request,
+                            ice_error *err) {
+  *problem = (ice_problem){
+      .comm = comm, .keeps_forcing = request.keeps_forcing, .restart = request.restart};
+  if (start_deck(problem, request, err)) return err->status;
+
+  ice_mesh_header header = {0};
+  char *mesh_file = ice_deck_mesh_file(&problem->deck);
+  if (mesh_file) ice_mesh_read_header(comm, mesh_file, &header, err);
+  free(mesh_file);
+  if (!err->status && !ice_earlier_run_open(problem, &header, err) &&
+      !adopt_start(&problem->deck, header.start, err) &&
+      !ice_deck_resolve(&problem->deck, header.deck, err) &&
+      !check_slips(&problem->deck, &header, err))
+    check_densities(&problem->deck, err);
+  if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
+    ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
+  if (!err->status && !problem->deck.time.evolves && !problem->keeps_forcing)
+    note_unread_forcing(&problem->deck, &header);
+  if (!err->status) problem->size = estimate_size(&problem->deck, &header);
+  free(header.deck);
+  return ice_agree(comm, err);
+}
+
+/* An expression that reads its own field still needs the stored one. */
+static bool overrides(const void *context, const char *key) {
+  const ice_deck *deck = context;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (strcmp(ice_field_table[id].key, key) == 0 && ice_source_reads(&deck->fields[id], id))
+      return false;
+  return ice_deck_sets(deck, key);
+}
+
+static ice_status read_mesh(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const char *path = deck->mesh.file;
+  ice_mesh *mesh = &problem->mesh;
+  if (ice_mesh_read(problem->comm, path, ice_deck_basis(deck), mesh, err) ||
+      ice_mesh_check(mesh, path, err) || ice_mesh_check_repeats(mesh, path, err) ||
+      ice_earlier_run_restore_originals(problem, err))
+    return err->status;
+  if (!deck->time.evolves && !problem->keeps_forcing) return ICE_OK;
+  return ice_mesh_read_forcing(path, &(ice_forcing_request){deck->time.evolves, overrides, deck},
+                               mesh, err);
+}
+
+static ice_status make_mesh(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  if (deck->mesh.file) return read_mesh(problem, err);
+  if (deck->mesh.raster.mask.kind) return ice_mask_mesh(deck, problem->comm, &problem->mesh, err);
+  ice_mesh_rectangle(&problem->mesh, problem->comm, deck->mesh.rectangle.x, deck->mesh.rectangle.y,
+                     deck->mesh.rectangle.spacing);
+  return ice_mesh_check(&problem->mesh, deck->path, err);
+}
+
+ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  ice_mesh *mesh = &problem->mesh;
+  if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
+  mesh->time = deck->time.start;
+  problem->outdated = ice_geometry_drop_outdated(deck, mesh);
+  if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err) ||
+      ice_series_find(problem, err) || ice_earlier_run_check_start(problem, err) ||
+      ice_fields_check_stored(deck, mesh, err))
+    return err->status;
+  ice_where_prepare(deck, mesh);
+  for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
+  return ICE_OK;
+}
+
+/* So that the deck which a result stores says what was used, and not a default that went unused. */
+static void note_stored_defaults(ice_deck *deck, const ice_mesh *mesh) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    if (deck->fields[id].kind != ICE_SOURCE_DEFAULT) continue;
+    deck->fields[id].number = mesh->fields[id].uniform;
+    if (mesh->fields[id].values) deck->fields[id].kind = ICE_SOURCE_NONE;
+  }
+}
+
+ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
+  const bool has_state = problem->deck.start_from.file != NULL;
+  ice_mesh state = {0};
+  if (has_state && !ice_start_from_read(problem, &state, err))
+    ice_start_from_lend_thickness(problem, &state);
+  ice_kept_rasters kept = {0};
+  if (!err->status && !ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
+      !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
+    ice_sanity_check(problem, err);
+  if (has_state && !err->status) ice_start_from_apply(problem, &state);
+  note_stored_defaults(&problem->deck, &problem->mesh);
+  ice_kept_rasters_free(&kept);
+  ice_mesh_free(&state);
+  return err->status;
+}
+
+void ice_problem_free(ice_problem *problem) {
+  ice_series_table_destroy(problem->series);
+  problem->series = NULL;
+  ice_mesh_free(&problem->mesh);
+  ice_deck_free(&problem->deck);
+}

@@ -1,0 +1,25 @@
+/* What a deck's expressions do with the rasters under `define`, which tells what numbers without a
+ * unit mean. Nothing here is collective. */
+#ifndef ICE_SETUP_RASTER_USE_H
+#define ICE_SETUP_RASTER_USE_H
+
+#include "deck/deck.h"
+
+typedef struct {
+  bool is_compared;             /* with anything, or taken as a condition */
+  bool is_matched;              /* with a positive whole number, as in basin == 11 */
+  bool enters;                  /* its value goes into the result, and not only into a choice */
+  bool is_added, is_subtracted; /* as it is, so that it has the result's unit */
+} ice_raster_use;
+
+/* In one source, of the raster with this index. */
+ice_raster_use ice_raster_use_in(const ice_source *reader, int raster);
+
+/* In the whole deck. Of the results, only those of this quantity count. */
+ice_raster_use ice_raster_use_for(const ice_deck *deck, const ice_source *definition,
+                                  ice_quantity quantity);
+
+/* The field that a source or a copy of it gives, or ICE_FIELDS. */
+ice_field_id ice_source_field(const ice_source *source);
+
+#endif

@@ -1,0 +1,43 @@
+/* The rasters that a deck names, and their values on its mesh. All collective. */
+#ifndef ICE_SETUP_RASTERS_H
+#define ICE_SETUP_RASTERS_H
+
+#include "base/series.h"
+#include "deck/deck.h"
+#include "mesh/mesh.h"
+
+/* Those rasters under `define` that have been sampled at every node. Several fields and boundaries
+ * may read one, and each would otherwise unpack the same chunks of its file. */
+typedef struct {
+  double *at_nodes[ICE_MOST_RASTERS];
+} ice_kept_rasters;
+
+void ice_kept_rasters_free(ice_kept_rasters *kept); /* not collective */
+
+/* Where values are wanted. A face is sampled at its centre. */
+typedef struct {
+  const ice_mesh *mesh;
+  ice_location location;
+  const ice_global *only; /* `count` entries of this rank's slab, or NULL for all */
+  int64_t count;
+  bool allows_gaps;       /* which are then NaN, unless the raster has a fill */
+  ice_kept_rasters *kept; /* for formulas to draw on and add to, or NULL */
+} ice_places;
+
+/* Refuses a raster that cannot be read, be it used or not, or is in another projection, before the
+ * mesh is refined. A mesh without a projection gets the first that a raster has. The other fields
+ * must have been read. */
+ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+
+/* The times of a raster; none unless it is read by date. Free them even after a failure. */
+ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *source,
+                                   const ice_quantity *quantity, const ice_comm *comm,
+                                   ice_series *series, ice_error *err);
+
+/* A raster's values over this rank's slab, at the mesh's time and in SI units. Without a
+ * `quantity`, they are in the bare unit of whatever the raster measures. The caller frees the
+ * values, even after a failure. */
+double *ice_rasters_sample(const ice_source *source, const ice_quantity *quantity,
+                           const ice_places *places, const ice_deck *deck, ice_error *err);
+
+#endif

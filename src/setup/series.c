@@ -1,0 +1,344 @@
+#include "setup/series.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+#include "deck/times.h"
+#include "io/input.h"
+#include "mesh/check.h"
+#include "mesh/refine.h"
+#include "mesh/relocate.h"
+#include "setup/dates.h"
+#include "setup/formula.h"
+#include "setup/series_coverage.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct ice_series_table {
+  ice_series *of_source; /* in the order of ice_deck_source() */
+  int count;
+  bool on_mesh[ICE_FIELDS]; /* stored for each node or face of the unrefined mesh, and no raster */
+  bool at_faces[ICE_FIELDS];
+  ice_mesh unrefined; /* only if such a series has to be refined */
+};
+
+void ice_series_table_destroy(ice_series_table *table) {
+  if (!table) return;
+  for (int i = 0; i < table->count; i++) ice_series_free(&table->of_source[i]);
+  free(table->of_source);
+  ice_mesh_free(&table->unrefined);
+  free(table);
+}
+
+ice_series ice_series_of_source(const ice_problem *problem, const ice_source *source) {
+  if (!problem->series || ice_deck_reads_once(&problem->deck, source)) return (ice_series){0};
+  const int count = source->kind == ICE_SOURCE_FILE ? problem->series->count : ICE_FIELDS;
+  for (int i = 0; i < count; i++)
+    if (ice_deck_source(&problem->deck, i) == source) return problem->series->of_source[i];
+  return (ice_series){0};
+}
+
+bool ice_series_is_dated(const ice_problem *problem, ice_field_id id) {
+  return problem->series && problem->series->of_source[id].count > 1;
+}
+
+ice_series ice_series_of_variable(const ice_problem *problem, int variable) {
+  const int index = variable - ICE_VARIABLE_FIELD;
+  if (index < 0 || index >= ICE_FIELDS + problem->deck.n_rasters) return (ice_series){0};
+  return ice_series_of_source(problem, ice_deck_source(&problem->deck, index));
+}
+
+bool ice_source_follows_time(const ice_problem *problem, const ice_source *source) {
+  bool follows = source->program.variables >> ICE_VARIABLE_T & 1 ||
+                 ice_series_of_source(problem, source).count > 1;
+  for (int i = 0; i < problem->deck.n_rasters; i++)
+    follows |= ice_source_reads_raster(source, i) &&
+               ice_series_of_variable(problem, ICE_VARIABLE_RASTER + i).count > 1;
+  return follows;
+}
+
+/* Series that are stored on the mesh. */
+
+bool ice_series_is_at_faces(const ice_problem *problem, ice_field_id id) {
+  return problem->series && problem->series->at_faces[id];
+}
+
+static ice_variable_source variable_of(const ice_deck *deck, ice_field_id id) {
+  const ice_source *source = &deck->fields[id];
+  if (source->kind != ICE_SOURCE_FILE) return (ice_variable_source){.path = deck->mesh.file};
+  return (ice_variable_source){source->file, source->variable, .units = source->units};
+}
+
+/* Without fields, but for the one that decides which midpoints of a refinement stay fixed. */
+static ice_mesh copy_bare(const ice_mesh *mesh) {
+  ice_mesh copy;
+  ice_mesh_create(&copy, mesh->comm, mesh->nodes.total, mesh->faces.total);
+  ice_copy_in_parallel(copy.x, mesh->x, (size_t)mesh->nodes.count * sizeof *copy.x);
+  ice_copy_in_parallel(copy.y, mesh->y, (size_t)mesh->nodes.count * sizeof *copy.y);
+  ice_copy_in_parallel(copy.triangles, mesh->triangles,
+                       (size_t)mesh->faces.count * sizeof *copy.triangles);
+  ice_field *levelset = &copy.fields[ICE_ICE_LEVELSET];
+  *levelset = mesh->fields[ICE_ICE_LEVELSET];
+  if (levelset->values)
+    levelset->values = ice_duplicate(levelset->values,
+                                     ice_mesh_slab(mesh, levelset->location).count, sizeof(double));
+  return copy;
+}
+
+static ice_status name_record(const ice_deck *deck, ice_series series, int64_t entry,
+                              ice_error *err) {
+  const size_t used = strlen(err->message);
+  if (err->status && series.times)
+    snprintf(err->message + used, sizeof err->message - used,
+             " (in step %" PRId64 " of the series, for the year %.10g)",
+             ice_series_record(&series, entry), series.times[entry] / deck->year);
+  return err->status;
+}
+
+/* An expression that reads its own field may be there to mend it, so that field is not checked. */
+static ice_status read_stored(const ice_deck *deck, ice_field_id id, int64_t record, ice_mesh *mesh,
+                              ice_error *err) {
+  ice_variable_source variable = variable_of(deck, id);
+  variable.has_step = true;
+  variable.step = record;
+  if (!ice_mesh_read_field(variable, ice_deck_basis(deck), mesh, id, err) &&
+      !ice_source_reads(&deck->fields[id], id))
+    ice_mesh_check_field(mesh, id, variable.path, deck->year, err);
+  return err->status;
+}
+
+static double blend(const ice_series *series, ice_bracket bracket, double earlier, double later) {
+  if (!series->by_root) return ice_between(bracket, earlier, later);
+  const double root = ice_between(bracket, sqrt(earlier), sqrt(later));
+  return root * root;
+}
+
+static ice_status read_at_start(const ice_deck *deck, ice_field_id id, ice_series series,
+                                ice_mesh *mesh, ice_error *err) {
+  const ice_bracket bracket = ice_series_at(&series, deck->time.start);
+  if (read_stored(deck, id, ice_series_record(&series, bracket.earlier), mesh, err) ||
+      bracket.weight == 0)
+    return name_record(deck, series, bracket.earlier, err);
+  ice_field earlier = mesh->fields[id];
+  mesh->fields[id] = (ice_field){0};
+  read_stored(deck, id, ice_series_record(&series, bracket.later), mesh, err);
+  ice_field later = mesh->fields[id];
+  mesh->fields[id] = ice_field_uniform(blend(&series, bracket, earlier.uniform, later.uniform));
+  const ice_location location = earlier.values ? earlier.location : later.location;
+  if (!err->status && location != ICE_UNIFORM) {
+    double *values = ice_mesh_new_field(mesh, id, location);
+    const ice_global count = ice_mesh_slab(mesh, location).count;
+#pragma omp parallel for
+    for (ice_global i = 0; i < count; i++)
+      values[i] = blend(&series, bracket, ice_field_at(&earlier, i), ice_field_at(&later, i));
+  }
+  ice_field_free(&earlier);
+  ice_field_free(&later);
+  return name_record(deck, series, bracket.later, err);
+}
+
+/* Takes over the field's values, and returns them as an array at `location`. */
+static double *spread(const ice_mesh *mesh, ice_field *field, ice_location location) {
+  double *values = field->values;
+  if (!values) {
+    const ice_global count = ice_mesh_slab(mesh, location).count;
+    values = ice_alloc(count, sizeof *values);
+    for (ice_global i = 0; i < count; i++) values[i] = field->uniform;
+  } else if (field->location != location) {
+    values = ice_mesh_relocated(mesh, field);
+    free(field->values);
+  }
+  *field = (ice_field){0};
+  return values;
+}
+
+static double *read_on_mesh(const ice_problem *problem, ice_field_id id, int64_t record,
+                            ice_location location, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  ice_mesh mesh = copy_bare(deck->mesh.refine ? &problem->series->unrefined : &problem->mesh);
+  ice_field *field = &mesh.fields[id];
+  if (read_stored(deck, id, record, &mesh, err)) ice_field_free(field);
+  for (int64_t level = 0; level < deck->mesh.refine && field->values; level++)
+    ice_mesh_refine(&mesh, &deck->physics);
+  double *values = spread(&problem->mesh, field, location);
+  ice_mesh_free(&mesh);
+  return values;
+}
+
+/* Series of rasters. */
+
+static double *sample(const ice_problem *problem, const ice_source *source, int64_t record,
+                      const ice_quantity *quantity, const ice_places *places, ice_error *err) {
+  ice_source at_record = *source;
+  at_record.raster.has_step = true;
+  at_record.raster.step = record;
+  return ice_rasters_sample(&at_record, quantity, places, &problem->deck, err);
+}
+
+static double *sample_field(const ice_problem *problem, ice_field_id id, int64_t record,
+                            ice_location location, ice_error *err) {
+  const ice_source *source = &problem->deck.fields[id];
+  ice_mesh view = problem->mesh;
+  double *values = sample(problem, source, record, &ice_field_table[id].quantity,
+                          &(ice_places){&view, .location = location}, err);
+  view.fields[id] = (ice_field){.location = location, .values = values};
+  if (!err->status) ice_mesh_check_field(&view, id, source->file, problem->deck.year, err);
+  return values;
+}
+
+static bool some_field_reads(const ice_deck *deck, int raster) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_source_reads_raster(&deck->fields[id], raster) && !ice_field_is_state(id)) return true;
+  return false;
+}
+
+static bool condition_reads(const ice_condition *condition, int raster) {
+  for (int i = 0; i < ICE_COUNT(condition->fixed); i++)
+    if (ice_source_reads_raster(&condition->fixed[i], raster)) return true;
+  return false;
+}
+
+/* A raster that only boundaries read has to cover no more than those. */
+static double *sample_named(const ice_problem *problem, int raster, int64_t record,
+                            ice_location location, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const ice_mesh *mesh = &problem->mesh;
+  ice_node_list nodes = {0};
+  if (location == ICE_AT_NODES && !some_field_reads(deck, raster))
+    for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions;
+         c++) {
+      if (!condition_reads(c, raster)) continue;
+      const ice_node_list own = ice_boundary_nodes(ice_mesh_boundary(mesh, c->name), mesh->nodes);
+      nodes.at = ice_resize(nodes.at, nodes.count + own.count, sizeof *nodes.at);
+      memcpy(nodes.at + nodes.count, own.at, (size_t)own.count * sizeof *own.at);
+      nodes.count = ice_sort_unique(nodes.at, nodes.count + own.count);
+      free(own.at);
+    }
+  const ice_places places = {mesh, location, .only = nodes.at, .count = nodes.count};
+  double *values = sample(problem, &deck->rasters[raster], record, NULL, &places, err);
+  free(nodes.at);
+  return values;
+}
+
+double *ice_series_read_variable(const ice_problem *problem, int variable, int64_t entry,
+                                 ice_location location, ice_error *err) {
+  const ice_series series = ice_series_of_variable(problem, variable);
+  const int64_t record = ice_series_record(&series, entry);
+  const ice_field_id id = (ice_field_id)(variable - ICE_VARIABLE_FIELD);
+  double *values =
+      variable >= ICE_VARIABLE_RASTER
+          ? sample_named(problem, variable - ICE_VARIABLE_RASTER, record, location, err)
+      : problem->series->on_mesh[id] ? read_on_mesh(problem, id, record, location, err)
+                                     : sample_field(problem, id, record, location, err);
+  name_record(&problem->deck, series, entry, err);
+  return values;
+}
+
+double *ice_series_read_source(const ice_problem *problem, const ice_condition *condition,
+                               int component, int64_t entry, ice_error *err) {
+  const ice_mesh *mesh = &problem->mesh;
+  const ice_source *source = &condition->fixed[component];
+  const ice_field_id id = ICE_FIXED_VX + component;
+  const ice_node_list nodes =
+      ice_boundary_nodes(ice_mesh_boundary(mesh, condition->name), mesh->nodes);
+  const ice_places places = {mesh, ICE_AT_NODES, .only = nodes.at, .count = nodes.count};
+  const ice_series series = ice_series_of_source(problem, source);
+  double *values = sample(problem, source, ice_series_record(&series, entry),
+                          &ice_field_table[id].quantity, &places, err);
+  for (const ice_global *v = nodes.at; v < nodes.at + nodes.count && !err->status; v++) {
+    if (id == ICE_FIXED_THICKNESS) values[*v] = ice_field_round_up(values[*v], ICE_LENGTH, 0);
+    if (!isfinite(values[*v]) || (id == ICE_FIXED_THICKNESS && values[*v] < 0))
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: %s is %s at x = %g, y = %g; it needs a value all along the boundary",
+               source->origin, source->key, isfinite(values[*v]) ? "negative" : "not finite",
+               mesh->x[*v], mesh->y[*v]);
+  }
+  free(nodes.at);
+  ice_agree(mesh->comm, err);
+  name_record(&problem->deck, series, entry, err);
+  return values;
+}
+
+/* Finding them. */
+
+static bool is_in_use(const ice_deck *deck, int index) {
+  const int raster = index - ICE_FIELDS;
+  if (raster < 0 || raster >= deck->n_rasters) return true;
+  for (int i = 0; ice_deck_source(deck, i); i++)
+    if (ice_source_reads_raster(ice_deck_source(deck, i), raster)) return true;
+  return false;
+}
+
+/* What the deck wants of a source, by its index; NULL for a definition. */
+static const ice_quantity *quantity_of(const ice_deck *deck, int index) {
+  static const ice_quantity of_mask = ICE_LEVELSET;
+  if (index < ICE_FIELDS) return &ice_field_table[index].quantity;
+  if (index < ICE_FIELDS + deck->n_rasters) return NULL;
+  /* A boundary's speed or thickness; all that matters is that it has a unit. */
+  return ice_deck_reads_once(deck, ice_deck_source(deck, index))
+             ? &of_mask
+             : &ice_field_table[ICE_FIXED_VX].quantity;
+}
+
+/* Without a time of the deck's, an ISSM model is read at its own start. */
+static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_series *series,
+                               ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const ice_variable_source variable = variable_of(deck, id);
+  ice_format format;
+  if (ice_format_detect(problem->comm, variable.path, &format, err)) return err->status;
+  bool has_labels = false;
+  const bool is_by_date =
+      format == ICE_FORMAT_HDF5
+          ? ice_variable_is_read_by_date(deck, id, variable, &has_labels, err)
+          : format == ICE_FORMAT_ISSM && (deck->time.evolves || ice_deck_sets(deck, "time.start"));
+  if (ice_agree(problem->comm, err) || !is_by_date) return err->status;
+  ice_mesh_read_series(problem->comm, variable, deck->year, id, series, err);
+  series->holds |= has_labels;
+  ice_repeat_if_outlasted(deck, series);
+  return err->status;
+}
+
+static ice_status repeat_over_run(const ice_deck *deck, const ice_source *source,
+                                  ice_series *series, ice_error *err) {
+  const double most_entries = 2e7; /* each takes 16 bytes on every rank, and a time step */
+  const bool is_followed = deck->time.evolves && !ice_deck_reads_once(deck, source);
+  const double start = deck->time.start, end = is_followed ? deck->time.end : start;
+  if ((end - start) / deck->year * (double)series->count > most_entries)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: its climatology would change over %g times in this run; give its mean",
+                    source->file ? source->file : deck->mesh.file, most_entries);
+  ice_series_repeat(series, start, end, deck->year);
+  return ICE_OK;
+}
+
+ice_status ice_series_find(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  ice_mesh *mesh = &problem->mesh;
+  ice_series_table *table = problem->series = ice_alloc(1, sizeof *table);
+  while (ice_deck_source(deck, table->count)) table->count++;
+  table->of_source = ice_alloc(table->count, sizeof *table->of_source);
+  ice_format mesh_format = ICE_FORMAT_TEXT;
+  if (deck->mesh.file) ice_format_detect(mesh->comm, deck->mesh.file, &mesh_format, err);
+
+  for (int i = 0; i < table->count && !err->status; i++) {
+    const ice_source *source = ice_deck_source(deck, i);
+    ice_series *series = &table->of_source[i];
+    if (source->raster.has_step || !is_in_use(deck, i)) continue;
+    const bool on_mesh = i < ICE_FIELDS && mesh->fields[i].location != ICE_ABSENT;
+    if (on_mesh)
+      find_on_mesh(problem, i, series, err);
+    else if (source->kind == ICE_SOURCE_FILE)
+      ice_rasters_read_series(deck, source, quantity_of(deck, i), mesh->comm, series, err);
+    if (!err->status && series->is_yearly) repeat_over_run(deck, source, series, err);
+    if (err->status || !on_mesh || series->count < 2) continue;
+    read_at_start(deck, i, *series, mesh, err);
+    if (ice_field_is_state(i)) continue;
+    table->on_mesh[i] = true;
+    table->at_faces[i] = series->width == mesh->faces.total && series->width != mesh->nodes.total;
+    if (deck->mesh.refine && deck->time.evolves && !table->unrefined.x)
+      table->unrefined = copy_bare(mesh);
+  }
+  if (err->status || ice_check_bed_series(deck, table->of_source, err)) return err->status;
+  return ice_coverage_check(deck, table->of_source, mesh_format == ICE_FORMAT_ISSM, err);
+}

@@ -1,0 +1,90 @@
+#include "setup/start_from.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "io/cf/projection.h"
+#include "io/input.h"
+#include "mesh/refine.h"
+#include "physics/glacier.h"
+
+ice_status ice_start_from_open(ice_problem *problem, const char *stored, ice_error *err) {
+  ice_deck *deck = &problem->deck;
+  char *path = NULL;
+  double year = NAN, start = NAN;
+  ice_deck_peek_start(deck, stored, &path, &year, &start, err);
+  if (!ice_agree(problem->comm, err))
+    ice_result_find_step(problem->comm, path, &year, &problem->start_step, err);
+  free(path);
+  ice_deck_set_default(deck, "time.start", ice_exact(year).text, err);
+  /* Without an end it is a run of no length, in which every field follows the state all the same.
+   */
+  ice_deck_set_default(deck, "time.end", ice_exact(isnan(start) ? year : start).text, err);
+  return ice_agree(problem->comm, err);
+}
+
+static bool is_same_mesh(const ice_mesh *a, const ice_mesh *b) {
+  if (a->nodes.total != b->nodes.total || a->faces.total != b->faces.total) return false;
+  const double rounding = 1e-3; /* [m] */
+  bool differs = false;
+  for (ice_global v = 0; v < a->nodes.count; v++)
+    differs |= !(fabs(a->x[v] - b->x[v]) + fabs(a->y[v] - b->y[v]) < rounding);
+  return !ice_comm_any(a->comm, differs);
+}
+
+ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const ice_mesh *mesh = &problem->mesh;
+  const char *path = deck->start_from.file;
+  if (ice_result_read_state(problem->comm, path, problem->start_step, state, err) ||
+      ice_projection_compare(&state->projection, path, &mesh->projection, deck->path, err))
+    return err->status;
+  const ice_global n_nodes = state->nodes.total;
+  while (4 * state->faces.total <= mesh->faces.total) ice_mesh_refine(state, &deck->physics);
+  if (is_same_mesh(state, mesh)) return ICE_OK;
+  if (state->nodes.total == mesh->nodes.total && state->faces.total == mesh->faces.total)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: its mesh has as many vertices as that of this run, %s, but their "
+                    "coordinates differ; use the mesh of the run that wrote it",
+                    path, ice_count(mesh->nodes.total).text);
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "%s: its mesh, of %s vertices, is neither that of this run, of %s, nor one that "
+                  "mesh.refine makes it from; use the mesh of the run that wrote it",
+                  path, ice_count(n_nodes).text, ice_count(mesh->nodes.total).text);
+}
+
+void ice_start_from_lend_thickness(ice_problem *problem, const ice_mesh *state) {
+  ice_mesh *mesh = &problem->mesh;
+  const ice_source *given = problem->deck.fields;
+  const bool has_surface = given[ICE_SURFACE].kind || mesh->fields[ICE_SURFACE].location;
+  if (given[ICE_THICKNESS].kind || mesh->fields[ICE_THICKNESS].location || has_surface) return;
+  double *thickness = ice_mesh_new_field(mesh, ICE_THICKNESS, ICE_AT_NODES);
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    thickness[v] = ice_field_at(&state->fields[ICE_THICKNESS], v);
+}
+
+/* A result whose output.fields left the level set out had a grounding line that moved. The run
+ * itself works out the base and the surface from these. */
+static void ground_by_flotation(ice_mesh *mesh, const ice_physics *physics) {
+  const ice_field *fields = mesh->fields;
+  double *level = ice_mesh_new_field(mesh, ICE_OCEAN_LEVELSET, ICE_AT_NODES);
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    level[v] = ice_height_above_flotation(physics, ice_field_at(&fields[ICE_THICKNESS], v),
+                                          ice_field_at(&fields[ICE_BED], v),
+                                          ice_field_at(&fields[ICE_SEA_LEVEL], v));
+  double *base = ice_mesh_new_field(mesh, ICE_BASE, ICE_AT_NODES);
+  for (ice_global v = 0; v < mesh->nodes.count; v++) base[v] = ice_field_at(&fields[ICE_BED], v);
+}
+
+void ice_start_from_apply(ice_problem *problem, ice_mesh *state) {
+  ice_mesh *mesh = &problem->mesh;
+  const bool has_levelset = state->fields[ICE_OCEAN_LEVELSET].location != ICE_ABSENT;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    if (state->fields[id].location == ICE_ABSENT) continue;
+    ice_field_free(&mesh->fields[id]);
+    mesh->fields[id] = state->fields[id];
+    mesh->derived[id] = false;
+    state->fields[id] = (ice_field){0};
+  }
+  if (!has_levelset && mesh->fields[ICE_BED].location)
+    ground_by_flotation(mesh, &problem->deck.physics);
+}

@@ -1,0 +1,20 @@
+/* The state of a step of an earlier result, in place of the deck's. All collective. */
+#ifndef ICE_SETUP_START_FROM_H
+#define ICE_SETUP_START_FROM_H
+
+#include "setup/problem.h"
+
+/* Before the deck is resolved. Finds the step, and gives time.start and time.end their defaults.
+ * `stored` is as for ice_deck_resolve(). */
+ice_status ice_start_from_open(ice_problem *problem, const char *stored, ice_error *err);
+
+/* Reads the step onto a mesh like the problem's refined one. Free it even if this fails. */
+ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_error *err);
+
+/* Before the fields are defined, for a deck that leaves the thickness to the state. */
+void ice_start_from_lend_thickness(ice_problem *problem, const ice_mesh *state);
+
+/* After it, so that a bed which the deck works out from its own ice is that of the first run. */
+void ice_start_from_apply(ice_problem *problem, ice_mesh *state);
+
+#endif

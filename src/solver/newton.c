@@ -1,0 +1,217 @@
+/* Newton's method with a line search, whose linear systems are solved loosely by conjugate
+ * gradients over a hierarchy of coarse levels. docs/solvers.md explains it. */
+#include "backend/tiled.h"
+#include "base/memory.h"
+#include "linalg/cg.h"
+#include "solver/solver.h"
+
+#include <float.h>
+
+/* Each stretch of steps begins by grouping the levels anew. So nothing of the hierarchy outlives a
+ * stretch, and a checkpoint between two needs none of it. */
+enum { STEPS_PER_GROUPING = 6 };
+
+enum { MOST_STEPS_WITHOUT_GAIN = 20, MOST_TRIALS = 12 };
+
+/* Beyond these, a fresh matrix does more good than more linear iterations. */
+enum { MOST_WITH_NEW_LEVELS = 60, MOST_WITH_OLD_LEVELS = 10 };
+static const double SLOWEST_WITH_OLD_LEVELS = 0.6; /* of the residual, left by each */
+
+/* What a linear solve may leave of the residual. */
+static const double LOOSE_REDUCTION = 0.1, TIGHT_REDUCTION = 0.01;
+
+struct ice_solver_state {
+  ice_hierarchy hierarchy;
+  ice_vec2 *before; /* the velocity before the last step */
+  ice_vec2 *force;  /* the residual of the solve's velocity [N] */
+  float *duals[ICE_DUALS];
+  double above_noise; /* see ICE_SUM_ABOVE_NOISE; relative to the scale */
+  double steps, best_residual, best_step;
+  bool grouped;   /* whether the hierarchy has aggregates that may be kept */
+  bool is_linear; /* whether the last step went as its matrix foretold */
+  bool settled;   /* whether the matrix now changes so little that its coarse levels still serve */
+};
+
+static ice_solver_state *create(ice_solve *solve) {
+  const ice_system *system = solve->system;
+  ice_solver_state *newton = ice_alloc(1, sizeof *newton);
+  newton->before =
+      ice_system_upload(system, solve->velocity, system->domain->n_nodes, sizeof(ice_vec2));
+  newton->force = ice_system_allocate(system, sizeof *newton->force);
+  const bool linear = ice_drag_is_linear(ice_laws_of(system->glacier).drag);
+  for (int i = 0; i < (linear ? ICE_STRESS_DUALS : ICE_DUALS); i++)
+    newton->duals[i] = ice_system_array(system, system->n_elements, sizeof(float));
+  newton->best_residual = DBL_MAX;
+  return newton;
+}
+
+static void destroy(ice_solver_state *newton, ice_solve *solve) {
+  ice_hierarchy_free(&newton->hierarchy);
+  ice_system_release(solve->system, newton->before);
+  ice_system_release(solve->system, newton->force);
+  for (int i = 0; i < ICE_DUALS; i++) ice_system_release(solve->system, newton->duals[i]);
+  free(newton);
+}
+
+/* A step of no length turns the duals into the directions of the guess, whatever they were, but for
+ * rounding. Sweeps leave the force alone in tiles that have lost their ice. */
+static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
+  const ice_system *system = solve->system;
+  const ice_local n_nodes = system->domain->n_nodes;
+  system->backend->copy(system->op, newton->before, solve->velocity, n_nodes * sizeof(ice_vec2));
+  newton->force = ice_system_cleared(system, newton->force, n_nodes, sizeof *newton->force);
+  for (int i = 0; i < ICE_DUALS && afresh && newton->duals[i]; i++)
+    newton->duals[i] =
+        ice_system_cleared(system, newton->duals[i], system->n_elements, sizeof(float));
+  newton->steps = newton->best_step = 1;
+  newton->best_residual = DBL_MAX;
+  newton->grouped &= !afresh;
+  newton->is_linear = false;
+}
+
+/* Sets the force and the residuals to those of a velocity. */
+static ice_status measure(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *velocity,
+                          ice_error *err) {
+  ice_system_sweep(solve->system, &(ice_sweep){.velocity = velocity,
+                                               .measure = true,
+                                               .noise = 4 * DBL_EPSILON,
+                                               .residual = newton->force});
+  double sums[ICE_SUMS];
+  if (ice_system_finish(solve->system, sums, err)) return err->status;
+  solve->residual = sqrt(sums[ICE_SUM_RESIDUAL]) / solve->scale;
+  newton->above_noise = sqrt(sums[ICE_SUM_ABOVE_NOISE]) / solve->scale;
+  return ICE_OK;
+}
+
+static double push_along(const ice_system *system, const ice_line *line, ice_error *err) {
+  ICE_EACH(system, force_along_line, line, system->domain->n_owned);
+  return ice_system_sum(system, err);
+}
+
+/* The velocity minimises a convex energy, so along a line the force's push only ever falls. This
+ * looks for a place where little of it is left, in either direction, and moves the solve there.
+ * `unit` is the length of Newton's own step. Returns false if the line leads nowhere. */
+static bool search_line(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *correction,
+                        double unit, ice_error *err) {
+  ice_system *system = solve->system;
+  const ice_view view = system->backend->algebra->view(system->op);
+  ice_line line = {solve->velocity, correction,     newton->force, newton->before, unit,
+                   view.freedom,    view.directions};
+  const double at_start = push_along(system, &line, err);
+  if (!(at_start > 0)) return false;
+
+  struct {
+    double length, push; /* the push is relative to that at the start */
+  } near = {0, 1}, far = {INFINITY, -INFINITY};
+  for (int trial = 1;; trial++) {
+    ICE_EACH(system, move_along_line, &line, system->domain->n_owned);
+    ice_halo_update(system, &system->halo, line.to, sizeof *line.to);
+    if (measure(newton, solve, line.to, err)) return false;
+    const double push = push_along(system, &line, err) / at_start;
+    if (err->status) return false;
+    if (fabs(push) < 0.5 || newton->above_noise <= solve->tolerance || trial == MOST_TRIALS) break;
+    if (push > 0)
+      near.length = line.length, near.push = push;
+    else
+      far.length = line.length, far.push = isnan(push) ? -INFINITY : push;
+    if (isinf(far.length))
+      line.length *= fmin(4, 1 / fmax(1 - push, 0.1));
+    else
+      line.length = near.length + (far.length - near.length) *
+                                      fmin(fmax(near.push / (near.push - far.push), 0.1), 0.9);
+  }
+  newton->before = solve->velocity;
+  solve->velocity = line.to;
+  return true;
+}
+
+/* A step that gained all that its linear solve promised could have gained more. Coarse levels serve
+ * again if the matrix has changed little, for as long as they converge briskly. */
+static void learn(ice_solver_state *newton, const ice_solve *solve, double residual_before,
+                  ice_descent descent) {
+  const double left = solve->residual / residual_before;
+  newton->is_linear = left < 1.3 * descent.left;
+  newton->settled = (left < 0.2 || newton->is_linear) && solve->residual < 0.01 &&
+                    descent.left < pow(SLOWEST_WITH_OLD_LEVELS, descent.iterations);
+}
+
+static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
+  ice_system *system = solve->system;
+  ice_jacobian job = {
+      .velocity = solve->velocity, .before = newton->before, .is_first = newton->steps == 0};
+  memcpy(job.duals, newton->duals, sizeof job.duals);
+  ice_hierarchy_assemble(&newton->hierarchy, job);
+  const double residual = solve->residual, norm = residual * solve->scale;
+  const bool regroup = !newton->grouped, renew = regroup || !newton->settled || residual > 0.1;
+  if (renew && ice_hierarchy_coarsen(&newton->hierarchy, regroup, err)) return false;
+
+  /* The last step need go no further than the tolerance. */
+  const double usual =
+      newton->is_linear && !regroup && residual < 0.01 ? TIGHT_REDUCTION : LOOSE_REDUCTION;
+  const double reduction = fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5);
+  ice_vec2 *correction = ice_system_allocate(system, sizeof *correction);
+  const ice_descent descent = ice_conjugate_gradients(
+      &newton->hierarchy, newton->force, norm, reduction,
+      renew ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, solve->interrupt, correction, err);
+  const bool moved =
+      !err->status && search_line(newton, solve, correction, norm / ICE_COUPLING_UNIT, err);
+  ice_system_release(system, correction);
+  learn(newton, solve, residual, descent);
+  solve->linear_iterations += descent.iterations;
+  solve->iterations++;
+  newton->steps++;
+  newton->grouped = moved; /* if the line led nowhere, old aggregates may be to blame */
+  return moved || !regroup;
+}
+
+static ice_outcome judge(ice_solver_state *newton, const ice_solve *solve, bool moved) {
+  if (!isfinite(solve->residual)) return ICE_DIVERGED;
+  if (solve->residual <= solve->tolerance) return ICE_CONVERGED;
+  if (solve->residual < 0.7 * newton->best_residual) {
+    newton->best_residual = solve->residual;
+    newton->best_step = newton->steps;
+  }
+  const double steps_without_gain = newton->steps - newton->best_step;
+  const bool is_noise = newton->above_noise <= solve->tolerance;
+  if (steps_without_gain > 0 && is_noise && solve->residual <= ICE_HIGHEST_FLOOR)
+    return ICE_AT_ROUNDING_FLOOR;
+  if (solve->iterations >= solve->max_iterations) return ICE_OUT_OF_ITERATIONS;
+  if (moved && steps_without_gain < MOST_STEPS_WITHOUT_GAIN) return ICE_ITERATING;
+  return is_noise ? ICE_LOST_IN_ROUNDING : ICE_STALLED;
+}
+
+static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
+  if (measure(newton, solve, solve->velocity, err)) return err->status;
+  solve->outcome = judge(newton, solve, true);
+  solve->watch(solve->watcher);
+  if (solve->outcome != ICE_ITERATING) return ICE_OK;
+  if (!newton->hierarchy.system && ice_hierarchy_create(&newton->hierarchy, solve->system, err))
+    return err->status;
+  for (int step = 0; step < STEPS_PER_GROUPING && solve->outcome == ICE_ITERATING; step++) {
+    const bool moved = take_step(newton, solve, err);
+    if (err->status) return err->status;
+    solve->outcome = judge(newton, solve, moved);
+    solve->watch(solve->watcher);
+    if (ice_interrupt_is_due(solve->interrupt)) break;
+  }
+  if (solve->outcome == ICE_ITERATING) newton->grouped = false;
+  return ICE_OK;
+}
+
+static int list_state(ice_solver_state *newton, ice_state_item items[ICE_MOST_STATE_ITEMS]) {
+  const ice_state_item state[] = {{"before", .vectors = newton->before},
+                                  {"steps", .number = &newton->steps},
+                                  {"best_residual", .number = &newton->best_residual},
+                                  {"best_step", .number = &newton->best_step}};
+  memcpy(items, state, sizeof state);
+  static const char *const names[ICE_DUALS] = {"stress_xx", "stress_yy", "stress_xy",
+                                               "drag_0_x",  "drag_0_y",  "drag_1_x",
+                                               "drag_1_y",  "drag_2_x",  "drag_2_y"};
+  int count = ICE_COUNT(state);
+  for (int i = 0; i < ICE_DUALS && newton->duals[i]; i++)
+    items[count++] = (ice_state_item){names[i], .of_elements = newton->duals[i]};
+  return count;
+}
+
+const ice_solver ice_solver_multilevel = {"multilevel", "Newton steps", create,    destroy,
+                                          resume,       advance,        list_state};

@@ -1,0 +1,35 @@
+/* What the edges that meet at a vertex do to it: fronts push it, and walls guide it. */
+#ifndef ICE_STATE_BOUNDARY_EDGES_H
+#define ICE_STATE_BOUNDARY_EDGES_H
+
+#include "deck/deck.h"
+#include "domain/domain.h"
+#include "mesh/edge_table.h"
+#include "physics/glacier.h"
+
+typedef struct {
+  const ice_domain *domain;
+  const ice_glacier *glacier; /* over the domain */
+  ice_edge_table conditions;  /* from ice_conditions_by_edge() */
+  bool has_conditions;
+  ice_front_rule front;
+} ice_rim;
+
+/* Free its `conditions` after use. */
+ice_rim ice_rim_create(const ice_deck *deck, const ice_domain *domain, const ice_glacier *glacier);
+
+/* Whether a side of a triangle with ice is a front. */
+bool ice_rim_is_front(const ice_rim *rim, ice_local owned, ice_local other);
+
+/* Whether ice can leave the triangles that are marked `has_room` across one of their sides. */
+bool ice_rim_is_open(const ice_rim *rim, const bool *has_room, ice_local owned, ice_local other);
+
+typedef struct {
+  enum { ICE_NO_WALL, ICE_ALONG_WALL, ICE_IN_CORNER } kind;
+  ice_vec2 along; /* a unit vector */
+} ice_wall;
+
+/* The free-slip wall at an owned vertex. */
+ice_wall ice_rim_wall(const ice_rim *rim, ice_local vertex);
+
+#endif
