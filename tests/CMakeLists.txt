@@ -6,13 +6,12 @@ if(NOT CMOCKA_FOUND)
   return()
 endif()
 
-# unit/FOLDER_NAME.c tests the library of FOLDER. A test that exits with 77 has skipped itself.
+# unit/FOLDER_NAME.c tests the code of src/FOLDER. A test that exits with 77 has skipped itself.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
-  string(REGEX MATCH "^[a-z]+" folder ${name})
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ice_${folder} PkgConfig::CMOCKA OpenMP::OpenMP_C)
+  target_link_libraries(${name} PRIVATE ice_verify PkgConfig::CMOCKA OpenMP::OpenMP_C)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

@@ -18,7 +18,7 @@ typedef struct {
   /* For each of the back end's elements: xx, yy and xy of its stress, and then, unless drag is
    * linear, x and y of the drag at each of its points. */
   float *duals[ICE_DUALS];
-  const int32_t *freedom; /* with ghosts */
+  const int32_t *constraint; /* with ghosts */
   const ice_vec2 *directions;
 } ice_jacobian;
 
@@ -98,8 +98,8 @@ ICE_POINTWISE void ice_clear_row(const ice_jacobian *job, ice_local row) {
 /* The block that keeps the free part of a vector. */
 ICE_POINTWISE ice_block ice_projection(const ice_jacobian *job, ice_local vertex) {
   const ice_vec2 east = {1, 0}, north = {0, 1};
-  const ice_vec2 x = ice_free_part(east, job->freedom[vertex], job->directions);
-  const ice_vec2 y = ice_free_part(north, job->freedom[vertex], job->directions);
+  const ice_vec2 x = ice_free_part(east, job->constraint[vertex], job->directions);
+  const ice_vec2 y = ice_free_part(north, job->constraint[vertex], job->directions);
   const ice_block block = {
       {{(float)x.x, (float)x.y, 0, 0}, {(float)y.x, (float)y.y, 0, 0}, ice_no_motion()}};
   return block;
@@ -129,7 +129,7 @@ ICE_POINTWISE void ice_complete_row(const ice_jacobian *job, ice_local row) {
   ice_local own = -1;
   bool constrained = false;
   for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
-    constrained |= job->freedom[m->column[e]] != ICE_FREE;
+    constrained |= job->constraint[m->column[e]] != ICE_FREE;
     if (m->column[e] == row)
       own = e;
     else
@@ -140,7 +140,7 @@ ICE_POINTWISE void ice_complete_row(const ice_jacobian *job, ice_local row) {
   ice_entry_store(m, own, ICE_FINE, diagonal);
   ice_block inverse = ice_block_invert(diagonal);
   if (constrained) ice_constrain_row(job, row);
-  if (job->freedom[row] != ICE_FREE) {
+  if (job->constraint[row] != ICE_FREE) {
     diagonal = ice_entry_load(m, own, ICE_FINE);
     const float stiffness = diagonal.column[0][ICE_X] + diagonal.column[1][ICE_Y];
     inverse =

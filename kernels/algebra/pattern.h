@@ -23,7 +23,7 @@ typedef struct {
   ice_lists left, right;
   const uint8_t *mask; /* if not NULL, the items of `left` that count */
   ice_local *start;    /* receives the counts while `name` is NULL */
-  ice_local *name;
+  ice_local *global_column;
 } ice_union;
 
 enum { ICE_NAMES_AT_ONCE = 48 };
@@ -60,11 +60,12 @@ ICE_POINTWISE void ice_unite_row(const ice_union *job, ice_local row) {
   for (bool more = true; more;) {
     more = false;
     const int count = ice_gather_names(job, row, done, kept, &more);
-    for (int i = 0; i < count && job->name; i++) job->name[job->start[row] + total + i] = kept[i];
+    for (int i = 0; i < count && job->global_column; i++)
+      job->global_column[job->start[row] + total + i] = kept[i];
     total += count;
     if (more) done = kept[count - 1];
   }
-  if (!job->name) job->start[row] = total;
+  if (!job->global_column) job->start[row] = total;
 }
 
 /* Vectors hold the ghosts of lower ranks after the owned entries, but the order over all ranks has
@@ -98,12 +99,12 @@ ICE_POINTWISE void ice_key_to_place(const ice_renumbering *job, ice_local i) {
 /* An entry on its way into, or out of, another rank's rows. */
 typedef struct {
   ice_local row, column, source;
-} ice_stray;
+} ice_off_process_entry;
 
 /* Lists, for each of the first `n_out` columns, the rows and entries that it has. */
 typedef struct {
   ice_lists lists;
-  const ice_stray *strays; /* more entries, which other ranks have sent */
+  const ice_off_process_entry *off_process; /* more entries, which other ranks have sent */
   ice_local n_out;
   ice_local *cursor;       /* receives the counts while `row` is NULL; then the next free places */
   ice_local *row, *source; /* `source` may stay NULL */
@@ -111,7 +112,7 @@ typedef struct {
   ice_ordering order;
 } ice_transposition;
 
-ICE_POINTWISE void ice_transpose_entry(const ice_transposition *job, ice_stray entry) {
+ICE_POINTWISE void ice_transpose_entry(const ice_transposition *job, ice_off_process_entry entry) {
   if (entry.column >= job->n_out) return;
   const ice_local place = ice_take_place(&job->cursor[entry.column]);
   if (job->row) job->row[place] = entry.row;
@@ -121,13 +122,13 @@ ICE_POINTWISE void ice_transpose_entry(const ice_transposition *job, ice_stray e
 ICE_POINTWISE void ice_transpose_row(const ice_transposition *job, ice_local row) {
   const ice_local end = ice_list_start(&job->lists, row + 1);
   for (ice_local e = ice_list_start(&job->lists, row); e < end; e++) {
-    const ice_stray entry = {row, job->lists.item[e], e};
+    const ice_off_process_entry entry = {row, job->lists.item[e], e};
     ice_transpose_entry(job, entry);
   }
 }
 
-ICE_POINTWISE void ice_transpose_stray(const ice_transposition *job, ice_local i) {
-  ice_transpose_entry(job, job->strays[i]);
+ICE_POINTWISE void ice_transpose_off_process(const ice_transposition *job, ice_local i) {
+  ice_transpose_entry(job, job->off_process[i]);
 }
 
 /* Places were taken in any order, though mostly in the right one. */
@@ -148,19 +149,21 @@ ICE_POINTWISE void ice_sort_transposed(const ice_transposition *job, ice_local c
 typedef struct {
   ice_lists names;
   ice_local first, n_owned; /* the names that this rank owns */
-  ice_local *n_strays;
-  ice_stray *strays;       /* the entries with other names, in any order; NULL while counting */
+  ice_local *n_off_process;
+  ice_off_process_entry
+      *off_process;        /* the entries with other names, in any order; NULL while counting */
   const ice_local *ghosts; /* those names, ascending */
   ice_local n_ghosts;
   ice_local *column;
 } ice_localisation;
 
-ICE_POINTWISE void ice_list_strays(const ice_localisation *job, ice_local row) {
+ICE_POINTWISE void ice_list_off_process(const ice_localisation *job, ice_local row) {
   for (ice_local e = job->names.start[row]; e < job->names.start[row + 1]; e++) {
-    const ice_stray stray = {row, job->names.item[e], e};
-    if (stray.column >= job->first && stray.column < job->first + job->n_owned) continue;
-    const ice_local place = ice_take_place(job->n_strays);
-    if (job->strays) job->strays[place] = stray;
+    const ice_off_process_entry off_process = {row, job->names.item[e], e};
+    if (off_process.column >= job->first && off_process.column < job->first + job->n_owned)
+      continue;
+    const ice_local place = ice_take_place(job->n_off_process);
+    if (job->off_process) job->off_process[place] = off_process;
   }
 }
 

@@ -19,7 +19,8 @@ typedef struct {
   ice_local n_rows, n_entries;
   ice_local *start;  /* of each row's entries, and then their end */
   ice_local *column; /* for each entry, its place in a vector: owned ones first, then ghosts */
-  ice_local *name;   /* for each entry, its aggregate's number over all ranks; ascending in a row */
+  ice_local *
+      global_column; /* for each entry, its aggregate's number over all ranks; ascending in a row */
   ice_local *source; /* for each entry of a transposed kind, the block of `value` that it is */
   float *value;
   uint16_t *within_tile; /* for each ICE_FINE entry, its column as the tile of its row knows it */

@@ -36,11 +36,11 @@ ICE_POINTWISE void ice_choose_targets(const ice_transfer *job, ice_local row) {
   const ice_local end = (ice_local)ice_min(job->p.start[row + 1], first + ICE_NO_TARGET);
   const ice_local own = job->joined[row] == ICE_NO_NAME
                             ? end
-                            : ice_find_name(job->p.name, first, end, job->joined[row]);
+                            : ice_find_name(job->p.global_column, first, end, job->joined[row]);
   for (ice_local e = job->a.start[row]; e < job->a.start[row + 1]; e++) {
     const ice_local name = job->joined[job->a.column[e]];
-    ice_local at = ice_find_name(job->p.name, first, end, name);
-    if (at == end || job->p.name[at] != name) at = name == ICE_NO_NAME ? end : own;
+    ice_local at = ice_find_name(job->p.global_column, first, end, name);
+    if (at == end || job->p.global_column[at] != name) at = name == ICE_NO_NAME ? end : own;
     job->target[e] = (uint8_t)(at == end ? ICE_NO_TARGET : at - first);
   }
 }

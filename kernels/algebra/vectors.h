@@ -15,13 +15,13 @@ typedef struct {
   ice_vec2f *residual, *preconditioned, *direction, *response; /* the last is A times direction */
   const ice_vec2 *force;                                       /* the right-hand side [N] */
   double factor;
-} ice_gradients;
+} ice_cg;
 
 ICE_POINTWISE double ice_short_dot(ice_vec2f a, ice_vec2f b) {
   return (double)a.x * b.x + (double)a.y * b.y;
 }
 
-ICE_POINTWISE void ice_begin_gradients(const ice_gradients *job, ice_local v) {
+ICE_POINTWISE void ice_begin_cg(const ice_cg *job, ice_local v) {
   const ice_vec2 none = {0, 0};
   const ice_vec2f residual = {(float)(job->factor * job->force[v].x),
                               (float)(job->factor * job->force[v].y)};
@@ -29,11 +29,11 @@ ICE_POINTWISE void ice_begin_gradients(const ice_gradients *job, ice_local v) {
   job->residual[v] = residual;
 }
 
-ICE_POINTWISE double ice_residual_energy(const ice_gradients *job, ice_local v) {
+ICE_POINTWISE double ice_residual_energy(const ice_cg *job, ice_local v) {
   return ice_short_dot(job->residual[v], job->preconditioned[v]);
 }
 
-ICE_POINTWISE void ice_turn_direction(const ice_gradients *job, ice_local v) {
+ICE_POINTWISE void ice_turn_direction(const ice_cg *job, ice_local v) {
   ice_vec2f direction = job->preconditioned[v];
   if (job->factor != 0) {
     direction.x += (float)job->factor * job->direction[v].x;
@@ -42,12 +42,12 @@ ICE_POINTWISE void ice_turn_direction(const ice_gradients *job, ice_local v) {
   job->direction[v] = direction;
 }
 
-ICE_POINTWISE double ice_direction_energy(const ice_gradients *job, ice_local v) {
+ICE_POINTWISE double ice_direction_energy(const ice_cg *job, ice_local v) {
   return ice_short_dot(job->direction[v], job->response[v]);
 }
 
 /* Returns the square of the new residual. */
-ICE_POINTWISE double ice_descend(const ice_gradients *job, ice_local v) {
+ICE_POINTWISE double ice_descend(const ice_cg *job, ice_local v) {
   const ice_vec2 correction = {job->correction[v].x + job->factor * job->direction[v].x,
                                job->correction[v].y + job->factor * job->direction[v].y};
   const ice_vec2f residual = {job->residual[v].x - (float)job->factor * job->response[v].x,
@@ -62,12 +62,12 @@ typedef struct {
   const ice_vec2 *from, *correction, *force;
   ice_vec2 *to;
   double length;
-  const int32_t *freedom;
+  const int32_t *constraint;
   const ice_vec2 *directions;
 } ice_line;
 
 ICE_POINTWISE void ice_move_along_line(const ice_line *job, ice_local v) {
-  const ice_vec2 step = ice_free_part(job->correction[v], job->freedom[v], job->directions);
+  const ice_vec2 step = ice_free_part(job->correction[v], job->constraint[v], job->directions);
   const ice_vec2 to = {job->from[v].x + job->length * step.x,
                        job->from[v].y + job->length * step.y};
   job->to[v] = to;

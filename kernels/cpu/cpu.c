@@ -35,7 +35,7 @@ static void prepare_tile(const ice_tiled *tiled, ice_tile *tile) {
   for (int e = 0; e < tile->n_elements; e++)
     tile->content |= ice_prepare_element(tiled, tile, tile->first_element + e);
   for (int v = 0; v < tile->n_owned; v++)
-    if (tiled->freedom[tile->first_node + v] != ICE_FREE) tile->content |= ICE_HAS_CONSTRAINTS;
+    if (tiled->constraint[tile->first_node + v] != ICE_FREE) tile->content |= ICE_HAS_CONSTRAINTS;
 }
 
 static void prepare(ice_operator *op) {
@@ -54,7 +54,7 @@ static ice_status create(const ice_equations *equations, const ice_tile_plan *pl
                           .position = equations->domain->position,
                           .load = equations->load,
                           .directions = equations->directions,
-                          .freedom = equations->freedom};
+                          .constraint = equations->constraint};
   op->tiled.plan.tiles = ice_duplicate(plan->tiles, plan->n_tiles, sizeof *plan->tiles);
   ice_tiled_allocate(&op->tiled, &ice_backend_cpu, op);
   prepare(op);

@@ -159,11 +159,11 @@ static void relax(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile 
   if (sums)
     for (int v = 0; v < count; v++)
       ice_relax_vertex(&own, first + v, staged.velocity[v], staged.balance[v],
-                       tiled->freedom[first + v], tiled->directions, sums);
+                       tiled->constraint[first + v], tiled->directions, sums);
   else
     for (int v = 0; v < count; v++)
       ice_relax_vertex(&own, first + v, staged.velocity[v], staged.balance[v],
-                       tiled->freedom[first + v], tiled->directions, NULL);
+                       tiled->constraint[first + v], tiled->directions, NULL);
 }
 
 ICE_POINTWISE void assemble_elements(const ice_tiled *tiled, const ice_tile *tile,

@@ -117,13 +117,13 @@ __global__ void multiply_rows(const __grid_constant__ ice_product job) {
   const ice_local first = job.left.start[row], end = job.left.start[row + 1];
   const ice_local last = job.out.start[row + 1];
   for (ice_local at = job.out.start[row] + thread_index() % LANES; at < last; at += LANES) {
-    const ice_local name = job.out.name[at];
+    const ice_local name = job.out.global_column[at];
     ice_block sum = ice_no_block();
     for (ice_local e = first; e < end; e++) {
       const ice_local *start = job.right.start + job.left.column[e];
       ice_local found = -1;
       for (ice_local k = start[0], stop = start[1]; k < stop; k++)
-        found = job.right.name[k] == name ? k : found;
+        found = job.right.global_column[k] == name ? k : found;
       if (found >= 0)
         sum = ice_block_multiply(sum, ice_entry_load(&job.left, e, KIND),
                                  ice_entry_load(&job.right, found, ice_kind_to(ice_width(KIND))),
@@ -150,7 +150,7 @@ void multiply(ice_operator *op, const ice_product *job) {
 
 ice_view view(const ice_operator *op) {
   return {&op->tiled.glacier, op->tiled.position, op->tiled.directions, op->tiled.load,
-          op->tiled.freedom};
+          op->tiled.constraint};
 }
 
 } // namespace

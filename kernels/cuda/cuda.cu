@@ -13,7 +13,7 @@ __global__ void prepare_tiles(const __grid_constant__ ice_tiled tiled) {
   for (int e = threadIdx.x; e < tile->n_elements; e += blockDim.x)
     content |= ice_prepare_element(&tiled, tile, tile->first_element + e);
   for (int v = threadIdx.x; v < tile->n_owned; v += blockDim.x)
-    if (tiled.freedom[tile->first_node + v] != ICE_FREE) content |= ICE_HAS_CONSTRAINTS;
+    if (tiled.constraint[tile->first_node + v] != ICE_FREE) content |= ICE_HAS_CONSTRAINTS;
   if (content) atomicOr(&tile->content, content);
 }
 
@@ -73,7 +73,7 @@ ice_status create(const ice_equations *equations, const ice_tile_plan *plan, ice
   tiled.glacier = upload_glacier(op, equations->glacier, domain);
   tiled.position = ice_cuda_upload(op, domain->position, domain->n_nodes);
   tiled.load = ice_cuda_upload(op, equations->load, domain->n_owned);
-  tiled.freedom = ice_cuda_upload(op, equations->freedom, domain->n_nodes);
+  tiled.constraint = ice_cuda_upload(op, equations->constraint, domain->n_nodes);
   tiled.directions = ice_cuda_upload(op, equations->directions, equations->n_directions);
   ice_tiled_allocate(&tiled, &ice_backend_cuda, op);
   op->laws = ice_laws_of(&equations->glacier);

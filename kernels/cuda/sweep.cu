@@ -103,7 +103,7 @@ __device__ void gather_and_relax(const ice_tiled &tiled, const ice_tile &tile,
   const ice_local node = tile.first_node + v;
   const ice_slot_run run = tiled.plan.slots[node];
   const ice_vec2 load = tiled.load[node];
-  const int32_t freedom = tile.content & ICE_HAS_CONSTRAINTS ? tiled.freedom[node] : ICE_FREE;
+  const int32_t constraint = tile.content & ICE_HAS_CONSTRAINTS ? tiled.constraint[node] : ICE_FREE;
   ice_balance balance = {};
 #pragma unroll 2
   for (int k = 0, slot = run.first; k < run.count; k++, slot += ICE_SLOT_STRIDE) {
@@ -113,7 +113,7 @@ __device__ void gather_and_relax(const ice_tiled &tiled, const ice_tile &tile,
     balance.bound = {balance.bound.x + bound.x, balance.bound.y + bound.y};
   }
   balance.residual = {balance.residual.x + load.x, balance.residual.y + load.y};
-  ice_relax_vertex(&sweep, node, s.velocity[v], balance, freedom, tiled.directions, sums);
+  ice_relax_vertex(&sweep, node, s.velocity[v], balance, constraint, tiled.directions, sums);
 }
 
 /* Sums a tile in a fixed order. Adding that to the exact totals needs none. */

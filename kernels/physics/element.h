@@ -14,12 +14,12 @@ ICE_POINTWISE ice_coefficients ice_element_coefficients(const ice_glacier *glaci
                                                         ice_element element, ice_shape shape) {
   ice_coefficients coefficients = {0, {{0, 0}, {0, 0}, {0, 0}}};
   if (!ice_element_has_ice(glacier, element)) return coefficients;
-  coefficients.stiffness =
-      ice_membrane_stiffness(shape, ice_glacier_corners(glacier, ICE_GLEN_HARDNESS, element),
-                             ice_glacier_corners(glacier, ICE_THICKNESS, element),
-                             ice_element_exponent(&glacier->fields[ICE_GLEN_EXPONENT], element));
+  coefficients.stiffness = ice_membrane_stiffness(
+      shape, ice_glacier_corners(glacier, ICE_FIELD_GLEN_HARDNESS, element),
+      ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element),
+      ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element));
   const double share = ice_grounded_share(
-      glacier->physics.grounding, ice_glacier_corners(glacier, ICE_OCEAN_LEVELSET, element));
+      glacier->physics.grounding, ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
   if (share == 0) return coefficients;
   ICE_UNROLL
   for (int q = 0; q < 3; q++)
@@ -32,10 +32,10 @@ ICE_POINTWISE ice_coefficients ice_element_coefficients(const ice_glacier *glaci
 ICE_POINTWISE double ice_element_viscosity(const ice_glacier *glacier, ice_element element,
                                            ice_shape shape, ice_corner_vectors velocity) {
   if (!ice_element_has_ice(glacier, element)) return 0;
-  return ice_glen_viscosity(ice_mean(ice_glacier_corners(glacier, ICE_GLEN_HARDNESS, element)),
-                            ice_element_exponent(&glacier->fields[ICE_GLEN_EXPONENT], element),
-                            shape, ice_scaled_strain_rate(shape, velocity),
-                            glacier->physics.strain_rate_floor);
+  return ice_glen_viscosity(
+      ice_mean(ice_glacier_corners(glacier, ICE_FIELD_GLEN_HARDNESS, element)),
+      ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element), shape,
+      ice_scaled_strain_rate(shape, velocity), glacier->physics.strain_rate_floor);
 }
 
 typedef enum { ICE_FACE_VISCOSITY, ICE_FACE_AREA, ICE_FACE_IS_ICE } ice_face_quantity;

@@ -5,45 +5,46 @@
 #include "base/types.h"
 
 typedef enum {
-  ICE_BED,
-  ICE_THICKNESS,
-  ICE_BASE,
-  ICE_SURFACE,
-  ICE_SEA_LEVEL,
-  ICE_ICE_LEVELSET,   /* ice where negative */
-  ICE_OCEAN_LEVELSET, /* grounded where positive */
-  ICE_GLEN_HARDNESS,
-  ICE_GLEN_EXPONENT,
-  ICE_FRICTION_COEFFICIENT,
-  ICE_FRICTION_EXPONENT,
-  ICE_PRESSURE_EXPONENT,
-  ICE_COULOMB,
-  ICE_THRESHOLD_SPEED,
-  ICE_THRESHOLD_FACTOR,
-  ICE_EFFECTIVE_PRESSURE,
-  ICE_SURFACE_MASS_BALANCE, /* of ice [m s^-1] */
-  ICE_BASAL_MELT,           /* under floating ice */
-  ICE_GROUNDED_MELT,
-  ICE_FIXED_VX, /* NaN where free */
-  ICE_FIXED_VY,
-  ICE_FIXED_THICKNESS,
-  ICE_VX, /* the first guess */
-  ICE_VY,
+  ICE_FIELD_BED,
+  ICE_FIELD_THICKNESS,
+  ICE_FIELD_BASE,
+  ICE_FIELD_SURFACE,
+  ICE_FIELD_SEA_LEVEL,
+  ICE_FIELD_ICE_LEVELSET,   /* ice where negative */
+  ICE_FIELD_OCEAN_LEVELSET, /* grounded where positive */
+  ICE_FIELD_GLEN_HARDNESS,
+  ICE_FIELD_GLEN_EXPONENT,
+  ICE_FIELD_FRICTION_COEFFICIENT,
+  ICE_FIELD_FRICTION_EXPONENT,
+  ICE_FIELD_PRESSURE_EXPONENT,
+  ICE_FIELD_COULOMB,
+  ICE_FIELD_THRESHOLD_SPEED,
+  ICE_FIELD_THRESHOLD_FACTOR,
+  ICE_FIELD_EFFECTIVE_PRESSURE,
+  ICE_FIELD_SURFACE_MASS_BALANCE, /* of ice [m s^-1] */
+  ICE_FIELD_BASAL_MELT,           /* under floating ice */
+  ICE_FIELD_GROUNDED_MELT,
+  ICE_FIELD_FIXED_VX, /* NaN where free */
+  ICE_FIELD_FIXED_VY,
+  ICE_FIELD_FIXED_THICKNESS,
+  ICE_FIELD_VX, /* the first guess */
+  ICE_FIELD_VY,
   ICE_FIELDS
 } ice_field_id;
 
 ICE_POINTWISE bool ice_field_is_source(ice_field_id id) {
-  return id >= ICE_SURFACE_MASS_BALANCE && id <= ICE_GROUNDED_MELT;
+  return id >= ICE_FIELD_SURFACE_MASS_BALANCE && id <= ICE_FIELD_GROUNDED_MELT;
 }
 
 /* What a run in time is given for its start alone. */
 ICE_POINTWISE bool ice_field_is_state(ice_field_id id) {
-  return id == ICE_THICKNESS || id == ICE_BASE || id == ICE_SURFACE || id == ICE_ICE_LEVELSET ||
-         id == ICE_OCEAN_LEVELSET || id == ICE_VX || id == ICE_VY;
+  return id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE ||
+         id == ICE_FIELD_ICE_LEVELSET || id == ICE_FIELD_OCEAN_LEVELSET || id == ICE_FIELD_VX ||
+         id == ICE_FIELD_VY;
 }
 
 ICE_POINTWISE bool ice_field_shapes_state(ice_field_id id) {
-  return id == ICE_BED || id == ICE_SEA_LEVEL || id == ICE_FIXED_THICKNESS;
+  return id == ICE_FIELD_BED || id == ICE_FIELD_SEA_LEVEL || id == ICE_FIELD_FIXED_THICKNESS;
 }
 
 typedef enum { ICE_ABSENT, ICE_UNIFORM, ICE_AT_NODES, ICE_AT_FACES } ice_location;

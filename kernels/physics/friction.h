@@ -31,13 +31,13 @@ ICE_POINTWISE ice_drag_form ice_friction_form(ice_friction_law law) {
 /* Whether a law reads a field of its own. */
 ICE_POINTWISE bool ice_friction_needs(ice_friction_law law, ice_field_id id) {
   switch (id) {
-  case ICE_FRICTION_EXPONENT: return true;
-  case ICE_FRICTION_COEFFICIENT: return law != ICE_REGULARIZED_COULOMB_PRESSURE;
-  case ICE_PRESSURE_EXPONENT: return law == ICE_BUDD || law == ICE_BUDD_COULOMB;
-  case ICE_COULOMB:
+  case ICE_FIELD_FRICTION_EXPONENT: return true;
+  case ICE_FIELD_FRICTION_COEFFICIENT: return law != ICE_REGULARIZED_COULOMB_PRESSURE;
+  case ICE_FIELD_PRESSURE_EXPONENT: return law == ICE_BUDD || law == ICE_BUDD_COULOMB;
+  case ICE_FIELD_COULOMB:
     return ice_friction_form(law) != ICE_DRAG_POWER && law != ICE_REGULARIZED_COULOMB;
-  case ICE_THRESHOLD_SPEED: return law == ICE_REGULARIZED_COULOMB;
-  case ICE_THRESHOLD_FACTOR: return law == ICE_REGULARIZED_COULOMB_PRESSURE;
+  case ICE_FIELD_THRESHOLD_SPEED: return law == ICE_REGULARIZED_COULOMB;
+  case ICE_FIELD_THRESHOLD_FACTOR: return law == ICE_REGULARIZED_COULOMB_PRESSURE;
   default: return false;
   }
 }
@@ -45,8 +45,8 @@ ICE_POINTWISE bool ice_friction_needs(ice_friction_law law, ice_field_id id) {
 /* Whether it is the square root of a field that varies linearly between vertices. */
 ICE_POINTWISE bool ice_interpolates_root(const ice_physics *physics, ice_field_id id) {
   return physics->interpolation == ICE_INTERPOLATE_SQRT &&
-         (id == ICE_FRICTION_COEFFICIENT ||
-          (id == ICE_COULOMB && physics->friction_law == ICE_BUDD_COULOMB));
+         (id == ICE_FIELD_FRICTION_COEFFICIENT ||
+          (id == ICE_FIELD_COULOMB && physics->friction_law == ICE_BUDD_COULOMB));
 }
 
 ICE_POINTWISE double ice_friction_field_at(const ice_glacier *glacier, ice_field_id id,
@@ -64,25 +64,27 @@ ICE_POINTWISE double ice_effective_pressure(const ice_glacier *glacier, ice_elem
                                             ice_corners point) {
   const ice_physics *physics = &glacier->physics;
   const double overburden = physics->ice_density * physics->gravity *
-                            ice_glacier_at(glacier, ICE_THICKNESS, element, point);
-  double depth = ice_glacier_at(glacier, ICE_SEA_LEVEL, element, point) -
-                 ice_glacier_at(glacier, ICE_BASE, element, point);
+                            ice_glacier_at(glacier, ICE_FIELD_THICKNESS, element, point);
+  double depth = ice_glacier_at(glacier, ICE_FIELD_SEA_LEVEL, element, point) -
+                 ice_glacier_at(glacier, ICE_FIELD_BASE, element, point);
   if (physics->water_pressure == ICE_WATER_OCEAN) depth = fmax(depth, 0.0);
   if (physics->water_pressure == ICE_WATER_NONE) depth = 0;
-  const double pressure = glacier->fields[ICE_EFFECTIVE_PRESSURE].location == ICE_ABSENT
-                              ? overburden - physics->water_density * physics->gravity * depth
-                              : ice_glacier_at(glacier, ICE_EFFECTIVE_PRESSURE, element, point);
+  const double pressure =
+      glacier->fields[ICE_FIELD_EFFECTIVE_PRESSURE].location == ICE_ABSENT
+          ? overburden - physics->water_density * physics->gravity * depth
+          : ice_glacier_at(glacier, ICE_FIELD_EFFECTIVE_PRESSURE, element, point);
   return fmax(pressure, physics->pressure_limit * overburden);
 }
 
 /* The laws. `area` is what the point stands for [m^2]. */
 ICE_POINTWISE ice_drag ice_friction_at(const ice_glacier *glacier, ice_element element,
                                        ice_corners point, double area) {
-  const double c = ice_friction_field_at(glacier, ICE_FRICTION_COEFFICIENT, element, point);
-  const double m = ice_field_at(&glacier->fields[ICE_FRICTION_EXPONENT], element.face);
-  const double r = ice_field_at(&glacier->fields[ICE_PRESSURE_EXPONENT], element.face);
+  const double c = ice_friction_field_at(glacier, ICE_FIELD_FRICTION_COEFFICIENT, element, point);
+  const double m = ice_field_at(&glacier->fields[ICE_FIELD_FRICTION_EXPONENT], element.face);
+  const double r = ice_field_at(&glacier->fields[ICE_FIELD_PRESSURE_EXPONENT], element.face);
   const double pressure = ice_effective_pressure(glacier, element, point);
-  const double coulomb = ice_friction_field_at(glacier, ICE_COULOMB, element, point) * pressure;
+  const double coulomb =
+      ice_friction_field_at(glacier, ICE_FIELD_COULOMB, element, point) * pressure;
   ice_drag drag = {0, 0};
   switch (glacier->physics.friction_law) {
   case ICE_WEERTMAN: drag.strength = area * c; break;
@@ -101,12 +103,13 @@ ICE_POINTWISE ice_drag ice_friction_at(const ice_glacier *glacier, ice_element e
     drag.limit = fmin(pow(coulomb / c, m), 1e200); /* an all but zero c must not overflow */
     break;
   case ICE_REGULARIZED_COULOMB:
-    drag.limit = ice_glacier_at(glacier, ICE_THRESHOLD_SPEED, element, point);
+    drag.limit = ice_glacier_at(glacier, ICE_FIELD_THRESHOLD_SPEED, element, point);
     drag.strength = area * c * pow(drag.limit, 1 / m);
     break;
   case ICE_REGULARIZED_COULOMB_PRESSURE:
     drag.strength = area * coulomb;
-    drag.limit = pow(ice_glacier_at(glacier, ICE_THRESHOLD_FACTOR, element, point) * pressure, m);
+    drag.limit =
+        pow(ice_glacier_at(glacier, ICE_FIELD_THRESHOLD_FACTOR, element, point) * pressure, m);
     break;
   }
   return drag;
@@ -120,9 +123,10 @@ typedef struct {
 } ice_drag_law;
 
 ICE_POINTWISE ice_drag_law ice_element_drag_law(const ice_glacier *glacier, ice_element element) {
-  const ice_drag_law law = {ice_friction_form(glacier->physics.friction_law),
-                            ice_element_exponent(&glacier->fields[ICE_FRICTION_EXPONENT], element),
-                            glacier->physics.speed_floor};
+  const ice_drag_law law = {
+      ice_friction_form(glacier->physics.friction_law),
+      ice_element_exponent(&glacier->fields[ICE_FIELD_FRICTION_EXPONENT], element),
+      glacier->physics.speed_floor};
   return law;
 }
 

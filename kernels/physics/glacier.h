@@ -22,15 +22,15 @@ ICE_POINTWISE double ice_glacier_at(const ice_glacier *glacier, ice_field_id id,
 
 /* The level set decides if there is one, and otherwise the thickness. */
 ICE_POINTWISE bool ice_node_has_ice(const ice_field *fields, int64_t node) {
-  if (fields[ICE_ICE_LEVELSET].location == ICE_ABSENT)
-    return ice_field_at(&fields[ICE_THICKNESS], node) > 0;
-  return ice_field_at(&fields[ICE_ICE_LEVELSET], node) < 0;
+  if (fields[ICE_FIELD_ICE_LEVELSET].location == ICE_ABSENT)
+    return ice_field_at(&fields[ICE_FIELD_THICKNESS], node) > 0;
+  return ice_field_at(&fields[ICE_FIELD_ICE_LEVELSET], node) < 0;
 }
 
 /* A triangle with ice at any corner takes part over its whole area. Once loose ice has been left
  * out, the level set of the equations is at the faces, and only triangles may be asked. */
 ICE_POINTWISE bool ice_element_has_ice(const ice_glacier *glacier, ice_element element) {
-  const ice_field *level = &glacier->fields[ICE_ICE_LEVELSET];
+  const ice_field *level = &glacier->fields[ICE_FIELD_ICE_LEVELSET];
   if (level->location == ICE_AT_FACES) return level->values[element.face] < 0;
   return ice_node_has_ice(glacier->fields, element.node[0]) ||
          ice_node_has_ice(glacier->fields, element.node[1]) ||

@@ -52,7 +52,8 @@ ICE_POINTWISE double ice_grounded_share(ice_grounding_scheme scheme, ice_corners
 /* Whether a triangle's drag acts on pieces of it instead. */
 ICE_POINTWISE bool ice_drag_is_piecewise(const ice_glacier *glacier, ice_element element) {
   return glacier->physics.grounding == ICE_SUBELEMENT_2 &&
-         ice_grounding_cut(ice_glacier_corners(glacier, ICE_OCEAN_LEVELSET, element)).is_cut &&
+         ice_grounding_cut(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element))
+             .is_cut &&
          ice_element_has_ice(glacier, element);
 }
 
@@ -92,7 +93,7 @@ ICE_POINTWISE bool ice_bed_resists(const ice_glacier *glacier, ice_element eleme
 }
 
 ICE_POINTWISE bool ice_element_has_drag(const ice_glacier *glacier, ice_element element) {
-  const ice_corners level = ice_glacier_corners(glacier, ICE_OCEAN_LEVELSET, element);
+  const ice_corners level = ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element);
   if (ice_drag_is_piecewise(glacier, element)) {
     const ice_cut cut = ice_grounding_cut(level);
     for (int k = 0; k < ice_cut_point_count(cut); k++)
@@ -123,7 +124,8 @@ ICE_POINTWISE double ice_melting_share(ice_melt_scheme scheme, ice_corners level
 ICE_POINTWISE void ice_add_piecewise_drag(ice_resistance *resistance, const ice_glacier *glacier,
                                           ice_element element, ice_shape shape,
                                           ice_corner_vectors velocity) {
-  const ice_cut cut = ice_grounding_cut(ice_glacier_corners(glacier, ICE_OCEAN_LEVELSET, element));
+  const ice_cut cut =
+      ice_grounding_cut(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
   for (int k = 0; k < ice_cut_point_count(cut); k++) {
     const ice_piece_point piece = ice_cut_point(cut, k);
     const ice_drag drag =

@@ -10,9 +10,9 @@
 /* The push of gravity down the surface slope, on the first corner of a triangle [N]. */
 ICE_POINTWISE ice_vec2 ice_driving_force(const ice_glacier *glacier, ice_element element,
                                          ice_shape shape) {
-  const ice_corners thickness = ice_glacier_corners(glacier, ICE_THICKNESS, element);
+  const ice_corners thickness = ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element);
   const ice_vec2 slope =
-      ice_scaled_gradient(shape, ice_glacier_corners(glacier, ICE_SURFACE, element));
+      ice_scaled_gradient(shape, ice_glacier_corners(glacier, ICE_FIELD_SURFACE, element));
   const double depth = 2 * thickness.at[0] + thickness.at[1] + thickness.at[2];
   const double weight = -glacier->physics.ice_density * glacier->physics.gravity / 24 * depth;
   const ice_vec2 force = {weight * slope.x, weight * slope.y};
@@ -37,10 +37,10 @@ ICE_POINTWISE ice_vec2 ice_front_force(const ice_glacier *glacier, ice_element e
     ice_corners point;
     for (int i = 0; i < 3; i++) point.at[i] = i == inner ? 0 : 0.5 + (i == 0 ? q : -q) * sqrt(0.15);
     pressure += (q ? 5.0 : 8.0) / 18 * point.at[0] *
-                ice_front_pressure(&glacier->physics,
-                                   ice_glacier_at(glacier, ICE_THICKNESS, element, point),
-                                   ice_glacier_at(glacier, ICE_BASE, element, point) -
-                                       ice_glacier_at(glacier, ICE_SEA_LEVEL, element, point));
+                ice_front_pressure(
+                    &glacier->physics, ice_glacier_at(glacier, ICE_FIELD_THICKNESS, element, point),
+                    ice_glacier_at(glacier, ICE_FIELD_BASE, element, point) -
+                        ice_glacier_at(glacier, ICE_FIELD_SEA_LEVEL, element, point));
   }
   /* The inner corner's scaled gradient is the side's inward normal, times its length. */
   const ice_vec2 force = {-pressure * shape.gradient.x.at[inner],

@@ -161,7 +161,8 @@ ICE_POINTWISE void ice_add_drag_tangent(ice_tangent *tangent, ice_drag_law law, 
 ICE_POINTWISE void ice_add_piecewise_tangent(ice_tangent *tangent, const ice_glacier *glacier,
                                              ice_element element, ice_shape shape,
                                              const ice_iterates *velocity) {
-  const ice_cut cut = ice_grounding_cut(ice_glacier_corners(glacier, ICE_OCEAN_LEVELSET, element));
+  const ice_cut cut =
+      ice_grounding_cut(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
   for (int k = 0; k < ice_cut_point_count(cut); k++) {
     const ice_piece_point piece = ice_cut_point(cut, k);
     const ice_drag drag =

@@ -48,7 +48,7 @@ static ice_resistance element_resistance(const ice_operator *op, ice_element ele
   const ice_coefficients *coefficients = &op->coefficients[element.face];
   const ice_shape shape = ice_domain_shape(op->host.equations->domain, element.face);
   const ice_corner_vectors u = ice_element_vectors(velocity, element);
-  ice_exponent n = ice_element_exponent(&glacier->fields[ICE_GLEN_EXPONENT], element);
+  ice_exponent n = ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element);
   ice_drag_law law = ice_element_drag_law(glacier, element);
   n.kind = law.m.kind = ICE_EXPONENT_ANY;
 
@@ -79,7 +79,7 @@ static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) 
 
   for (ice_local v = 0; v < domain->n_owned; v++) {
     double terms[ICE_SUMS] = {0};
-    ice_relax_vertex(sweep, v, sweep->velocity[v], op->balance[v], equations->freedom[v],
+    ice_relax_vertex(sweep, v, sweep->velocity[v], op->balance[v], equations->constraint[v],
                      equations->directions, sweep->measure ? terms : NULL);
     for (int s = 0; s < ICE_SUMS && sweep->measure; s++)
       ice_exact_sum_add(&op->host.sums[s], terms[s]);
@@ -92,7 +92,7 @@ static ice_tangent element_tangent(const ice_operator *op, ice_element element,
   const ice_coefficients *coefficients = &op->coefficients[element.face];
   const ice_shape shape = ice_domain_shape(op->host.equations->domain, element.face);
   const ice_iterates u = ice_iterates_of(job, element);
-  ice_exponent n = ice_element_exponent(&glacier->fields[ICE_GLEN_EXPONENT], element);
+  ice_exponent n = ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element);
   ice_drag_law law = ice_element_drag_law(glacier, element);
   n.kind = law.m.kind = ICE_EXPONENT_ANY;
 

@@ -20,16 +20,16 @@ enum {
 
 /* The volumes of ice that are booked. All but the last add up to the change in volume. */
 typedef enum {
-  ICE_BOOK_SURFACE,
-  ICE_BOOK_BASAL_MELT,
-  ICE_BOOK_GROUNDED_MELT,
-  ICE_BOOK_FRONT,
-  ICE_BOOK_BOUNDARY, /* through other open sides, and to keep a thickness fixed */
-  ICE_BOOK_MIN_THICKNESS,
-  ICE_BOOK_LOOSE,
-  ICE_BOOK_GROUNDING_LINE, /* what goes afloat across it */
-  ICE_BOOKS
-} ice_book;
+  ICE_BUDGET_SURFACE,
+  ICE_BUDGET_BASAL_MELT,
+  ICE_BUDGET_GROUNDED_MELT,
+  ICE_BUDGET_FRONT,
+  ICE_BUDGET_BOUNDARY, /* through other open sides, and to keep a thickness fixed */
+  ICE_BUDGET_MIN_THICKNESS,
+  ICE_BUDGET_ICEBERGS,
+  ICE_BUDGET_GROUNDING_LINE, /* what goes afloat across it */
+  ICE_BUDGET_TERMS
+} ice_budget_term;
 
 typedef struct {
   double area;       /* [m^2] */
@@ -54,7 +54,7 @@ typedef struct {
 
 /* What loops tell the host. Each only ever rises, so that ranks can take the highest. */
 typedef struct {
-  int64_t pace;         /* the bits of the inverse of the longest safe step [s^-1] */
+  int64_t inverse_step; /* the bits of the inverse of the longest safe step [s^-1] */
   int64_t may_be_loose; /* whether ice has changed in a way that could have set some adrift */
   int64_t invalid;      /* one more than the number of an evaluation that gave a forbidden value */
   int64_t needs_friction; /* whether a sheet that lacks it has grounded ice */
@@ -70,13 +70,13 @@ typedef struct {
   const ice_local *triangles;
   const ice_local *corner_start, *corner; /* those at each owned vertex, as 3 * face + corner */
   const uint8_t *sides;                   /* for each of those corners */
-  const bool *has_room;                   /* for each face, whether ice may be on it */
+  const bool *in_extent;                  /* for each face, whether ice may be on it */
   const bool *is_pinch; /* for each vertex, whether parts of that room only touch there */
   const int32_t *walls;
   ice_local n_owned;
 
   ice_vec2 *load;
-  int32_t *freedom;
+  int32_t *constraint;
   int32_t *cover;                    /* for each vertex: ICE_BARE, ICE_ICY or ICE_ANCHORED */
   const ice_vec2 *velocity, *before; /* of the last two solves */
   ice_vec2 *guess;                   /* for the next */
@@ -85,7 +85,7 @@ typedef struct {
   double *books;     /* for each book, an entry for each owned vertex [m^3] */
   ice_slope *slopes; /* for each vertex */
   double *predicted; /* the thickness at the end of the step, to first order */
-  float *face_pace;
+  float *relaxation_rate;
   const bool *is_loose; /* for each face */
   ice_signals *signals;
 
@@ -93,58 +93,60 @@ typedef struct {
   double step;           /* [s] */
   double trend;          /* the share of the last change in velocity that a guess adds */
   bool is_first, guesses_rest;
-} ice_sheet;
+} ice_transport;
 
-ICE_POINTWISE ice_element ice_sheet_element(const ice_sheet *sheet, ice_local face) {
-  const ice_local *node = sheet->triangles + 3 * (int64_t)face;
+ICE_POINTWISE ice_element ice_transport_element(const ice_transport *transport, ice_local face) {
+  const ice_local *node = transport->triangles + 3 * (int64_t)face;
   const ice_element element = {face, {node[0], node[1], node[2]}};
   return element;
 }
 
 /* The triangle of an entry of `corner`, turned so that this corner comes first. */
-ICE_POINTWISE ice_element ice_element_from(const ice_sheet *sheet, ice_local k) {
-  return ice_element_from_corner(sheet->triangles, sheet->corner[k]);
+ICE_POINTWISE ice_element ice_element_from(const ice_transport *transport, ice_local k) {
+  return ice_element_from_corner(transport->triangles, transport->corner[k]);
 }
 
-ICE_POINTWISE ice_shape ice_sheet_shape(const ice_sheet *sheet, ice_element element) {
-  return ice_triangle_shape(ice_element_vectors(sheet->position, element));
+ICE_POINTWISE ice_shape ice_transport_shape(const ice_transport *transport, ice_element element) {
+  return ice_triangle_shape(ice_element_vectors(transport->position, element));
 }
 
 /* What the side from the first corner of entry `k` to corner `other` is. */
-ICE_POINTWISE int ice_side_to(const ice_sheet *sheet, ice_local k, int other) {
-  return sheet->sides[k] >> (other - 1) * ICE_SIDE_BITS;
+ICE_POINTWISE int ice_side_to(const ice_transport *transport, ice_local k, int other) {
+  return transport->sides[k] >> (other - 1) * ICE_SIDE_BITS;
 }
 
-ICE_POINTWISE double ice_sheet_at(const ice_sheet *sheet, ice_field_id id, ice_local vertex) {
-  return ice_field_at(&sheet->glacier.fields[id], vertex);
+ICE_POINTWISE double ice_transport_at(const ice_transport *transport, ice_field_id id,
+                                      ice_local vertex) {
+  return ice_field_at(&transport->glacier.fields[id], vertex);
 }
 
-ICE_POINTWISE double *ice_sheet_values(const ice_sheet *sheet, ice_field_id id) {
-  return sheet->glacier.fields[id].values;
+ICE_POINTWISE double *ice_transport_values(const ice_transport *transport, ice_field_id id) {
+  return transport->glacier.fields[id].values;
 }
 
-ICE_POINTWISE void ice_enter(const ice_sheet *sheet, ice_book book, ice_local vertex,
+ICE_POINTWISE void ice_enter(const ice_transport *transport, ice_budget_term book, ice_local vertex,
                              double volume) {
-  if (volume != 0) sheet->books[(int64_t)book * sheet->n_owned + vertex] += volume;
+  if (volume != 0) transport->books[(int64_t)book * transport->n_owned + vertex] += volume;
 }
 
 /* The rates at which a cell gains ice, in the order of the books [m s^-1]. */
-enum { ICE_SOURCES = ICE_BOOK_GROUNDED_MELT + 1 };
+enum { ICE_SOURCES = ICE_BUDGET_GROUNDED_MELT + 1 };
 typedef struct {
   double rate[ICE_SOURCES], gain, loss;
 } ice_sources;
 
 /* Snow makes no ice on the open sea. Nor does it beside ice, which would then spread by a cell a
  * step without moving. */
-ICE_POINTWISE ice_sources ice_sources_at(const ice_sheet *sheet, ice_local v) {
-  const ice_cell *cell = &sheet->cells[v];
-  const bool is_sea = ice_sheet_at(sheet, ICE_THICKNESS, v) < ICE_THINNEST_FLOWING &&
-                      ice_sheet_at(sheet, ICE_OCEAN_LEVELSET, v) < 0;
-  ice_sources sources = {{ice_sheet_at(sheet, ICE_SURFACE_MASS_BALANCE, v),
-                          -cell->melting * ice_sheet_at(sheet, ICE_BASAL_MELT, v),
-                          (cell->melting - 1) * ice_sheet_at(sheet, ICE_GROUNDED_MELT, v)},
-                         0,
-                         0};
+ICE_POINTWISE ice_sources ice_sources_at(const ice_transport *transport, ice_local v) {
+  const ice_cell *cell = &transport->cells[v];
+  const bool is_sea = ice_transport_at(transport, ICE_FIELD_THICKNESS, v) < ICE_THINNEST_FLOWING &&
+                      ice_transport_at(transport, ICE_FIELD_OCEAN_LEVELSET, v) < 0;
+  ice_sources sources = {
+      {ice_transport_at(transport, ICE_FIELD_SURFACE_MASS_BALANCE, v),
+       -cell->melting * ice_transport_at(transport, ICE_FIELD_BASAL_MELT, v),
+       (cell->melting - 1) * ice_transport_at(transport, ICE_FIELD_GROUNDED_MELT, v)},
+      0,
+      0};
   ICE_UNROLL
   for (int i = 0; i < ICE_SOURCES; i++) {
     if (is_sea) sources.rate[i] = fmin(sources.rate[i], 0.0);

@@ -40,7 +40,7 @@ static double time_task(const task *t, ice_error *err) {
   return seconds[TRIALS / 2];
 }
 
-static double time_sweep(ice_simulation *sim, ice_error *err) {
+static double time_sweep(ice_stress_balance *sim, ice_error *err) {
   ice_system *system = &sim->system;
   const task t = {system, .sweep = {.velocity = sim->solve.velocity,
                                     .next = ice_system_allocate(system, sizeof(ice_vec2)),
@@ -65,16 +65,16 @@ static double copy_bandwidth(ice_system *system, ice_error *err) {
   return 2.0 * (double)bytes * system->domain->mesh->comm->size / seconds;
 }
 
-static double sum_over_ranks(const ice_simulation *sim, double bytes) {
+static double sum_over_ranks(const ice_stress_balance *sim, double bytes) {
   int64_t total = (int64_t)bytes;
   ice_comm_sum(sim->problem->comm, &total, 1);
   return (double)total;
 }
 
-static ice_status measure(ice_simulation *sim, bool sweeps_only, ice_error *err) {
+static ice_status measure(ice_stress_balance *sim, bool sweeps_only, ice_error *err) {
   const double nodes = (double)sim->problem->mesh.nodes.total;
   if (!sweeps_only) {
-    if (ice_simulation_solve(sim, err)) return err->status;
+    if (ice_stress_balance_solve(sim, err)) return err->status;
     ice_say("Solve:   %.4g s to %.2e by %s, in %s %s and %s linear iterations", sim->solve_seconds,
             sim->solve.residual, sim->solver->name, ice_count(sim->solve.iterations).text,
             sim->solver->iterations_are, ice_count(sim->solve.linear_iterations).text);
@@ -97,16 +97,17 @@ static ice_status measure(ice_simulation *sim, bool sweeps_only, ice_error *err)
 ice_status ice_command_bench(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   ice_problem problem;
   ice_processor processor;
-  ice_simulation sim = {0};
+  ice_stress_balance sim = {0};
   if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
       !ice_processor_open(&processor, comm, &problem.deck, err) &&
-      !ice_budget_check(&problem, &processor, err) && !ice_load_and_announce(&problem, err) &&
-      !ice_simulation_plan(&sim, &problem, &processor, err) && !ice_simulation_start(&sim, err)) {
+      !ice_memory_check(&problem, &processor, err) && !ice_load_and_announce(&problem, err) &&
+      !ice_stress_balance_plan(&sim, &problem, &processor, err) &&
+      !ice_stress_balance_start(&sim, err)) {
     ice_processor_announce(&processor, comm);
     ice_say("Set-up:  %.4g s", ice_clock() - arguments->began);
     measure(&sim, arguments->sweeps_only, err);
   }
-  ice_simulation_free(&sim);
+  ice_stress_balance_free(&sim);
   ice_problem_free(&problem);
   return err->status;
 }

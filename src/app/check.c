@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 static void show_memory(const ice_problem *problem) {
-  const ice_budget budget = ice_budget_of(problem);
+  const ice_memory_estimate budget = ice_memory_estimate_of(problem);
   ice_say("Memory needed, over all ranks: about %s on the cpu back end; on cuda, %s on GPUs and %s "
           "on their hosts. solver.method pt needs %s less.",
           ice_bytes(budget.to_set_up + budget.to_solve + budget.for_levels).text,
@@ -39,8 +39,8 @@ static void show_fields(const ice_problem *problem) {
     const ice_field_info *info = &ice_field_table[id];
     if (mesh->fields[id].location != ICE_ABSENT && !ice_field_is_idle(&problem->deck.physics, id))
       show_range(mesh, info->name, &mesh->fields[id],
-                 ice_unit_bare_factor(info->quantity, problem->deck.year),
-                 ice_unit_bare(info->quantity),
+                 ice_deck_unit_factor(info->quantity, problem->deck.year),
+                 ice_deck_unit(info->quantity),
                  mesh->derived[id]             ? ", derived"
                  : problem->deck.forced_by[id] ? " at the start, and then changing"
                                                : "");
@@ -51,7 +51,7 @@ static void show_fields(const ice_problem *problem) {
 }
 
 /* The triangles with ice that this rank's tiles list. A sweep's time goes with their number. */
-static int64_t count_work(const ice_simulation *sim) {
+static int64_t count_work(const ice_stress_balance *sim) {
   const ice_tile_plan *plan = &sim->plan;
   int64_t work = 0;
   for (const ice_tile *tile = plan->tiles; tile < plan->tiles + plan->n_tiles; tile++)
@@ -60,7 +60,7 @@ static int64_t count_work(const ice_simulation *sim) {
   return work;
 }
 
-static void show_tiles(const ice_simulation *sim) {
+static void show_tiles(const ice_stress_balance *sim) {
   const ice_comm *comm = sim->problem->comm;
   const ice_domain *domain = &sim->domain;
   const ice_tile_plan *plan = &sim->plan;
@@ -102,23 +102,23 @@ static ice_status check_outputs(const ice_problem *problem, ice_error *err) {
 ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   ice_problem problem;
   ice_processor processor;
-  ice_changes changes;
-  ice_simulation sim = {0};
+  ice_dependencies dependencies;
+  ice_stress_balance sim = {0};
   if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
       !check_outputs(&problem, err)) {
     show_memory(&problem); /* first, so that a login node can tell it of a mesh it cannot hold */
     if (!ice_processor_open(&processor, comm, &problem.deck, err) &&
-        !ice_budget_check_host(&problem, ice_budget_of(&problem).to_set_up, err) &&
+        !ice_memory_check_host(&problem, ice_memory_estimate_of(&problem).to_set_up, err) &&
         !ice_load_and_announce(&problem, err) &&
-        !(problem.deck.time.evolves && ice_changes_find(&changes, &problem, err)) &&
-        !ice_simulation_plan(&sim, &problem, &processor, err)) {
+        !(problem.deck.time.evolves && ice_dependencies_find(&dependencies, &problem, err)) &&
+        !ice_stress_balance_plan(&sim, &problem, &processor, err)) {
       show_fields(&problem);
       ice_processor_announce(&processor, comm);
       show_tiles(&sim);
       ice_say("The input is valid.");
     }
   }
-  ice_simulation_free(&sim);
+  ice_stress_balance_free(&sim);
   ice_problem_free(&problem);
   return err->status;
 }

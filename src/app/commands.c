@@ -16,7 +16,7 @@
 ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
   if (ice_problem_load_mesh(problem, err) || ice_problem_load_fields(problem, err))
     return err->status;
-  ice_changes_mark_forced(problem);
+  ice_dependencies_mark_forced(problem);
   char *laws = ice_deck_describe_laws(&problem->deck);
   ice_say("%s: %s vertices, %s triangles%s",
           problem->deck.title ? problem->deck.title : problem->deck.path,
@@ -33,7 +33,7 @@ static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, 
   ice_problem problem;
   if (!ice_problem_open(&problem, comm, request, err) &&
       !ice_mesh_path_check(&problem, path, err) &&
-      !ice_budget_check_host(&problem, ice_budget_of(&problem).to_load, err) &&
+      !ice_memory_check_host(&problem, ice_memory_estimate_of(&problem).to_load, err) &&
       !ice_load_and_announce(&problem, err) &&
       !ice_path_check_kind(comm, path, ICE_MESH_FILE, false, err) &&
       !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err))

@@ -29,7 +29,7 @@ static bool try_to_take(ice_lock *lock, const char *file) {
 }
 
 static void take(ice_lock *lock, const char *path, ice_error *err) {
-  char *target = ice_draft_target(path);
+  char *target = ice_atomic_file_target(path);
   if (!target) return;
   char *folder = ice_folder_of(target);
   char *file = ice_text_format("%s.%.200s.lock", folder, ice_file_name(target));

@@ -21,9 +21,9 @@ typedef struct {
   ice_lock locks[3];
   ice_backups backups;
   ice_processor processor;
-  ice_simulation sim;
-  ice_evolution evolution; /* these two only for a run in time */
-  ice_record record;
+  ice_stress_balance sim;
+  ice_model model; /* these two only for a run in time */
+  ice_time_output record;
   ice_schedule schedule;
   double seconds[ICE_PHASES], phase_began;
 } job;
@@ -36,42 +36,42 @@ static void end_phase(job *j, ice_phase phase) {
 
 /* How far the run has come. The caller frees it. */
 static char *describe_progress(const job *j) {
-  const ice_simulation *sim = &j->sim;
+  const ice_stress_balance *sim = &j->sim;
   if (j->problem.deck.time.evolves)
-    return ice_text_format("%s steps, in year %.8g", ice_count((int64_t)j->evolution.steps).text,
-                           ice_evolution_year(&j->evolution));
+    return ice_text_format("%s steps, in year %.8g", ice_count((int64_t)j->model.steps).text,
+                           ice_model_year(&j->model));
   return ice_text_format("%s %s, at a residual of %.2e", ice_count(sim->solve.iterations).text,
                          sim->solver->iterations_are, sim->solve.residual);
 }
 
 /* The books say what volume the checkpoint's last step had. */
-static ice_lineage lineage_of(const ice_record *record) {
-  const ice_evolution *evolution = record->evolution;
-  const ice_ledger *written = &evolution->written[0];
-  const double start = evolution->sim->problem->deck.time.start, now = evolution->now.elapsed;
+static ice_lineage lineage_of(const ice_time_output *record) {
+  const ice_model *model = record->model;
+  const ice_mass_budget *written = &model->written[0];
+  const double start = model->sim->problem->deck.time.start, now = model->now.elapsed;
   const double rounding = 1e-14 * fabs(start) + 1e-12 * now + 1e-3; /* [s] */
   return (ice_lineage){record->fingerprint, start + written->elapsed,
-                       ice_evolution_booked_volume(evolution, written),
-                       start + now + (evolution->is_solving ? -rounding : rounding)};
+                       ice_model_booked_volume(model, written),
+                       start + now + (model->is_solving ? -rounding : rounding)};
 }
 
 static ice_status start_record(job *j, ice_error *err) {
-  ice_record *record = &j->record;
-  *record = ice_record_create(&j->evolution, j->paths.result);
-  if (j->arguments->restart && ice_record_restore(record, j->arguments->restart, err))
+  ice_time_output *record = &j->record;
+  *record = ice_time_output_create(&j->model, j->paths.result);
+  if (j->arguments->restart && ice_time_output_restore(record, j->arguments->restart, err))
     return err->status;
   if (record->next == 0) return ice_backups_before_result(&j->backups, false, err);
   bool is_own = false;
   if (ice_backups_before_restart(&j->backups, lineage_of(record), &is_own, err)) return err->status;
-  return ice_record_go_on(record, is_own, err);
+  return ice_time_output_go_on(record, is_own, err);
 }
 
 static ice_status start(job *j, ice_error *err) {
   const char *restart = j->arguments->restart;
   if (!j->problem.deck.time.evolves) {
-    if (!ice_simulation_start(&j->sim, err) && restart)
+    if (!ice_stress_balance_start(&j->sim, err) && restart)
       ice_checkpoint_read(&j->sim, NULL, restart, err);
-  } else if (!ice_evolution_start(&j->evolution, err)) {
+  } else if (!ice_model_start(&j->model, err)) {
     start_record(j, err);
   }
   if (err->status || !restart) return err->status;
@@ -85,13 +85,13 @@ static ice_status set_up(job *j, ice_error *err) {
   ice_problem *problem = &j->problem;
   const ice_deck *deck = &problem->deck;
   if (ice_processor_open(&j->processor, problem->comm, deck, err) ||
-      ice_budget_check(problem, &j->processor, err) || ice_load_and_announce(problem, err))
+      ice_memory_check(problem, &j->processor, err) || ice_load_and_announce(problem, err))
     return err->status;
   ice_processor_announce(&j->processor, problem->comm);
   end_phase(j, ICE_PHASE_READ);
 
-  if (deck->time.evolves ? ice_evolution_plan(&j->evolution, &j->sim, problem, &j->processor, err)
-                         : ice_simulation_plan(&j->sim, problem, &j->processor, err))
+  if (deck->time.evolves ? ice_model_plan(&j->model, &j->sim, problem, &j->processor, err)
+                         : ice_stress_balance_plan(&j->sim, problem, &j->processor, err))
     return err->status;
   end_phase(j, ICE_PHASE_PARTITION);
 
@@ -111,7 +111,7 @@ static ice_status set_up(job *j, ice_error *err) {
 static ice_status save(job *j, ice_error *err) {
   if (ice_backups_before_checkpoint(&j->backups, err)) return err->status;
   if (j->problem.deck.time.evolves)
-    ice_record_save(&j->record, j->paths.checkpoint, err);
+    ice_time_output_save(&j->record, j->paths.checkpoint, err);
   else
     ice_checkpoint_write(&j->sim, NULL, j->paths.checkpoint, err);
   ice_schedule_saved(&j->schedule);
@@ -131,14 +131,14 @@ static ice_status save_or_stop_if_due(job *j, ice_error *err) {
 }
 
 static ice_status solve_once(job *j, ice_error *err) {
-  ice_simulation *sim = &j->sim;
+  ice_stress_balance *sim = &j->sim;
   do {
-    ice_simulation_advance(sim, err);
+    ice_stress_balance_advance(sim, err);
     end_phase(j, ICE_PHASE_SOLVE);
   } while (!err->status && sim->solve.outcome == ICE_ITERATING && !save_or_stop_if_due(j, err));
   if (err->status) return err->status;
 
-  const bool converged = ice_simulation_has_converged(sim);
+  const bool converged = ice_stress_balance_has_converged(sim);
   if (converged)
     ice_say("Converged to %.2e in %s %s: %.3g s, after %.3g s of set-up", sim->solve.residual,
             ice_count(sim->solve.iterations).text, sim->solver->iterations_are, sim->solve_seconds,
@@ -150,7 +150,7 @@ static ice_status solve_once(job *j, ice_error *err) {
     ice_say("Wrote %s%s", j->paths.result, converged ? "" : ", which holds an unconverged state");
   ice_result_free(&solution);
   end_phase(j, ICE_PHASE_WRITE);
-  return err->status ? err->status : ice_verdict_give(sim, err);
+  return err->status ? err->status : ice_convergence_report(sim, err);
 }
 
 /* Once the result has been begun, input that turns out bad can no longer leave nothing written. So
@@ -160,7 +160,7 @@ static void keep_last_state(job *j, ice_error *err) {
   if (err->status != ICE_NOT_CONVERGED) return;
   ice_error unwritten = {0};
   j->sim.solve.outcome = ICE_DIVERGED;
-  if (ice_record_failure(&j->record, &unwritten))
+  if (ice_time_output_failure(&j->record, &unwritten))
     *err = unwritten;
   else
     ice_say("Wrote %s, which ends with the state that was reached", j->paths.result);
@@ -168,20 +168,20 @@ static void keep_last_state(job *j, ice_error *err) {
 }
 
 static ice_status step_to_the_end(job *j, ice_error *err) {
-  ice_record *record = &j->record;
+  ice_time_output *record = &j->record;
   while (record->next < record->count) {
     const double until = record->times[record->next];
     if (record->next == 0 && !j->arguments->restart)
-      ice_evolution_begin(&j->evolution, err);
+      ice_model_begin(&j->model, err);
     else
-      ice_evolution_advance(&j->evolution, until, err);
+      ice_model_advance(&j->model, until, err);
     end_phase(j, ICE_PHASE_SOLVE);
     if (err->status) {
       keep_last_state(j, err);
       break;
     }
-    const bool is_due = j->evolution.now.elapsed >= until && !j->evolution.is_solving;
-    if (is_due && ice_record_step(record, err)) break;
+    const bool is_due = j->model.now.elapsed >= until && !j->model.is_solving;
+    if (is_due && ice_time_output_step(record, err)) break;
     end_phase(j, ICE_PHASE_WRITE);
     if (record->next < record->count && save_or_stop_if_due(j, err)) break;
   }
@@ -191,11 +191,11 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
 
 /* A deck that has checkpoints gets one at its end too, from which a longer run can go on. */
 static ice_status evolve(job *j, ice_error *err) {
-  const ice_simulation *sim = &j->sim;
+  const ice_stress_balance *sim = &j->sim;
   if (step_to_the_end(j, err) || (ice_deck_sets(&j->problem.deck, "checkpoint") && save(j, err)))
     return err->status;
   ice_say("Reached year %.8g in %s steps, with %s %s: %.3g s, after %.3g s of set-up",
-          ice_evolution_year(&j->evolution), ice_count((int64_t)j->evolution.steps).text,
+          ice_model_year(&j->model), ice_count((int64_t)j->model.steps).text,
           ice_count(sim->solve.iterations).text, sim->solver->iterations_are, sim->solve_seconds,
           sim->setup_seconds);
   ice_say("Wrote %s", j->paths.result);
@@ -227,12 +227,12 @@ ice_status ice_command_run(const ice_arguments *arguments, const ice_comm *comm,
     if (!set_up(&j, err)) (j.problem.deck.time.evolves ? evolve : solve_once)(&j, err);
     ice_backups_settle(&j.backups, !err->status);
     if (j.paths.summary && err->status != ICE_BAD_INPUT)
-      ice_summary_write(&j.paths, &j.problem, &j.sim, &j.evolution, j.seconds, err);
+      ice_summary_write(&j.paths, &j.problem, &j.sim, &j.model, j.seconds, err);
   }
   for (int i = 0; i < ICE_COUNT(j.locks); i++) ice_lock_release(&j.locks[i]);
-  ice_record_free(&j.record);
-  ice_evolution_free(&j.evolution);
-  ice_simulation_free(&j.sim);
+  ice_time_output_free(&j.record);
+  ice_model_free(&j.model);
+  ice_stress_balance_free(&j.sim);
   ice_run_paths_free(&j.paths);
   ice_problem_free(&j.problem);
   return err->status;

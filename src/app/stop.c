@@ -58,11 +58,11 @@ ice_interrupt ice_schedule_interrupt(ice_schedule *s) { return (ice_interrupt){i
 
 ice_due ice_schedule_ask(ice_schedule *s) {
   const double now = ice_clock();
-  s->longest_stretch = fmax(s->longest_stretch, now - s->last_asked);
+  s->longest_batch = fmax(s->longest_batch, now - s->last_asked);
   s->last_asked = now;
 
   int64_t reason = signalled;
-  if (!reason && now + 2 * s->longest_stretch >= last_moment(s)) reason = WALL_LIMIT;
+  if (!reason && now + 2 * s->longest_batch >= last_moment(s)) reason = WALL_LIMIT;
   if (!reason && s->wall_interval > 0 && now - s->last_saved >= s->wall_interval) reason = INTERVAL;
   ice_comm_max(s->comm, &reason, 1);
   static const char *const causes[] = {[WALL_LIMIT] = "checkpoint.wall_limit",

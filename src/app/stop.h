@@ -15,8 +15,8 @@ typedef struct {
   double work_began, last_asked, last_saved;
   double last_unsignalled; /* when a poll last found no signal */
   bool is_overdue;
-  double longest_stretch; /* between two questions [s] */
-  double save_seconds;    /* what a checkpoint took, or a guess before the first */
+  double longest_batch; /* between two questions [s] */
+  double save_seconds;  /* what a checkpoint took, or a guess before the first */
 } ice_schedule;
 
 typedef struct {

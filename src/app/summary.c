@@ -33,12 +33,12 @@ static void add_number(char **json, const char *name, double value) {
                     isfinite(value) ? ice_exact(value).text : "null");
 }
 
-static void add_solve(char **json, const ice_simulation *sim) {
+static void add_solve(char **json, const ice_stress_balance *sim) {
   add_text(json, "backend", sim->system.backend->name);
   add_text(json, "device", sim->processor->device.description);
   add_text(json, "method", sim->solver->name);
   ice_text_append(json, "  \"converged\": %s,\n",
-                  ice_simulation_has_converged(sim) ? "true" : "false");
+                  ice_stress_balance_has_converged(sim) ? "true" : "false");
   add_number(json, "relative_residual", sim->solve.residual);
   add_number(json, "iterations", (double)sim->solve.iterations);
   add_number(json, "linear_iterations", (double)sim->solve.linear_iterations);
@@ -48,14 +48,13 @@ static void add_solve(char **json, const ice_simulation *sim) {
 }
 
 static char *compose(const ice_run_paths *paths, const ice_problem *problem,
-                     const ice_simulation *sim, const ice_evolution *evolution,
+                     const ice_stress_balance *sim, const ice_model *model,
                      const double seconds[ICE_PHASES], const ice_error *ending) {
   double peaks[] = {ice_memory_peak(),
                     sim->system.op ? sim->system.backend->usage(sim->system.op).peak_bytes : 0};
   ice_comm_max_real(problem->comm, peaks, ICE_COUNT(peaks));
   const ice_status status = ending->status;
-  const bool has_steps =
-      problem->deck.time.evolves && (evolution->steps > 0 || !evolution->is_solving);
+  const bool has_steps = problem->deck.time.evolves && (model->steps > 0 || !model->is_solving);
   const bool has_result =
       !status || status == ICE_NOT_CONVERGED || (status == ICE_STOPPED && has_steps);
 
@@ -73,8 +72,8 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem,
   add_number(&json, "triangles", (double)problem->mesh.faces.total);
   if (sim->solver) add_solve(&json, sim);
   if (sim->solver && problem->deck.time.evolves) {
-    add_number(&json, "year", ice_evolution_year(evolution));
-    add_number(&json, "steps", evolution->steps);
+    add_number(&json, "year", ice_model_year(model));
+    add_number(&json, "steps", model->steps);
   }
   add_number(&json, "peak_host_bytes", peaks[0]);
   add_number(&json, "peak_gpu_bytes", peaks[1]);
@@ -93,20 +92,20 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem,
 
 static ice_status write_text(const ice_comm *comm, const char *path, const char *text,
                              ice_error *err) {
-  ice_draft draft;
-  if (ice_draft_begin(&draft, comm, path, err) || !*draft.temporary) return err->status;
+  ice_atomic_file atomic;
+  if (ice_atomic_file_begin(&atomic, comm, path, err) || !*atomic.temporary) return err->status;
   if (comm->rank == 0) {
-    FILE *file = fopen(draft.temporary, "w");
+    FILE *file = fopen(atomic.temporary, "w");
     const bool written = file && fputs(text, file) >= 0;
-    if (!file || fclose(file) != 0 || !written) ice_draft_fail(&draft, strerror(errno), err);
+    if (!file || fclose(file) != 0 || !written) ice_atomic_file_fail(&atomic, strerror(errno), err);
   }
-  return ice_draft_finish(&draft, false, err);
+  return ice_atomic_file_finish(&atomic, false, err);
 }
 
 void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
-                       const ice_simulation *sim, const ice_evolution *evolution,
+                       const ice_stress_balance *sim, const ice_model *model,
                        const double seconds[ICE_PHASES], ice_error *err) {
-  char *json = compose(paths, problem, sim, evolution, seconds, err);
+  char *json = compose(paths, problem, sim, model, seconds, err);
   ice_error unwritten = {0};
   if (ice_path_check_kind(problem->comm, paths->summary, ICE_SUMMARY_FILE, false, &unwritten) ||
       write_text(problem->comm, paths->summary, json, &unwritten)) {

@@ -17,7 +17,7 @@ typedef struct {
   const ice_domain *domain;
   ice_glacier glacier;  /* fields over the domain's nodes and faces */
   ice_vec2 *load;       /* for each owned vertex [N] */
-  int32_t *freedom;     /* for each vertex; see physics/constraint.h */
+  int32_t *constraint;  /* for each vertex; see physics/constraint.h */
   int32_t *walls;       /* for each vertex, the freedom that walls alone leave it */
   ice_vec2 *prescribed; /* for each owned vertex, the part of its velocity that is not free */
   ice_vec2 *directions; /* unit vectors */
@@ -53,7 +53,7 @@ typedef struct {
   const ice_glacier *glacier;
   const ice_vec2 *position, *directions;
   ice_vec2 *load;
-  int32_t *freedom;
+  int32_t *constraint;
 } ice_view;
 
 /* What Newton's method and its coarse levels need. All arrays are the back end's. */

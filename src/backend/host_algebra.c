@@ -11,7 +11,7 @@ static const ice_equations *equations_of(const ice_operator *op) {
 ice_view ice_host_view(const ice_operator *op) {
   const ice_equations *equations = equations_of(op);
   return (ice_view){&equations->glacier, equations->domain->position, equations->directions,
-                    equations->load, equations->freedom};
+                    equations->load, equations->constraint};
 }
 
 void ice_host_list_triangles(ice_operator *op, ice_local *triangles) {
@@ -102,16 +102,16 @@ ICE_POINTWISE void multiply_row(const ice_product *job, ice_local row, ice_local
   const ice_block_kind out_kind = ice_kind_to(ice_height(kind));
   const ice_local first = out->start[row], end = out->start[row + 1];
   for (ice_local at = first; at < end; at++) {
-    hint[out->name[at] & (HINTS - 1)] = at;
+    hint[out->global_column[at] & (HINTS - 1)] = at;
     ice_entry_store(out, at, out_kind, ice_no_block());
   }
   for (ice_local e = left->start[row]; e < left->start[row + 1]; e++) {
     const ice_block factor = ice_entry_load(left, e, kind);
     const ice_local last = right->start[left->column[e] + 1];
     for (ice_local k = right->start[left->column[e]]; k < last; k++) {
-      const ice_local name = right->name[k];
+      const ice_local name = right->global_column[k];
       ice_local at = hint[name & (HINTS - 1)];
-      if (out->name[at] != name) at = ice_find_name(out->name, first, end, name);
+      if (out->global_column[at] != name) at = ice_find_name(out->global_column, first, end, name);
       ice_entry_store(out, at, out_kind,
                       ice_block_multiply(ice_entry_load(out, at, out_kind), factor,
                                          ice_entry_load(right, k, right_kind), ice_width(kind)));

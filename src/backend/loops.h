@@ -19,9 +19,9 @@
   X(place_to_key, ice_renumbering)                                                                 \
   X(key_to_place, ice_renumbering)                                                                 \
   X(transpose_row, ice_transposition)                                                              \
-  X(transpose_stray, ice_transposition)                                                            \
+  X(transpose_off_process, ice_transposition)                                                      \
   X(sort_transposed, ice_transposition)                                                            \
-  X(list_strays, ice_localisation)                                                                 \
+  X(list_off_process, ice_localisation)                                                            \
   X(localise_entry, ice_localisation)                                                              \
   X(find_strongest, ice_aggregation)                                                               \
   X(mark_strong, ice_aggregation)                                                                  \
@@ -38,31 +38,31 @@
   X(pass_from_zero, ice_pass)                                                                      \
   X(begin_probe, ice_probe)                                                                        \
   X(apply_dense, ice_dense_solve)                                                                  \
-  X(begin_gradients, ice_gradients)                                                                \
-  X(turn_direction, ice_gradients)                                                                 \
+  X(begin_cg, ice_cg)                                                                              \
+  X(turn_direction, ice_cg)                                                                        \
   X(move_along_line, ice_line)                                                                     \
   X(blend_records, ice_blend)                                                                      \
   X(evaluate_at, ice_evaluation)                                                                   \
-  X(settle_vertex, ice_sheet)                                                                      \
-  X(cover_face, ice_sheet)                                                                         \
-  X(load_vertex, ice_sheet)                                                                        \
-  X(seek_anchor, ice_sheet)                                                                        \
-  X(guess_velocity, ice_sheet)                                                                     \
-  X(remove_loose, ice_sheet)                                                                       \
-  X(pace_face, ice_sheet)                                                                          \
-  X(pace_vertex, ice_sheet)                                                                        \
-  X(find_slope, ice_sheet)                                                                         \
-  X(predict_thickness, ice_sheet)                                                                  \
-  X(correct_thickness, ice_sheet)
+  X(settle_vertex, ice_transport)                                                                  \
+  X(cover_face, ice_transport)                                                                     \
+  X(load_vertex, ice_transport)                                                                    \
+  X(seek_anchor, ice_transport)                                                                    \
+  X(guess_velocity, ice_transport)                                                                 \
+  X(remove_loose, ice_transport)                                                                   \
+  X(limit_step_at_face, ice_transport)                                                             \
+  X(limit_step_at_vertex, ice_transport)                                                           \
+  X(find_slope, ice_transport)                                                                     \
+  X(predict_thickness, ice_transport)                                                              \
+  X(correct_thickness, ice_transport)
 
 /* These return a term. Each tile's worth is summed in a fixed order, and those sums exactly. */
 #define ICE_SUMMED_LOOPS(X)                                                                        \
   X(probe_size, ice_probe)                                                                         \
-  X(residual_energy, ice_gradients)                                                                \
-  X(direction_energy, ice_gradients)                                                               \
-  X(descend, ice_gradients)                                                                        \
+  X(residual_energy, ice_cg)                                                                       \
+  X(direction_energy, ice_cg)                                                                      \
+  X(descend, ice_cg)                                                                               \
   X(force_along_line, ice_line)                                                                    \
-  X(free_load_squared, ice_sheet)                                                                  \
+  X(free_load_squared, ice_transport)                                                              \
   X(measure_vertex, ice_measurement)
 
 #define ICE_LOOP_ID(name, job) ICE_LOOP_##name,

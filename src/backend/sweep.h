@@ -62,13 +62,13 @@ ICE_POINTWISE void ice_balance_add(ice_balance *balance, const ice_resistance *r
 
 /* Moves vertex `v`, whose velocity is `u`. Unless `sums` is NULL, it adds to them. */
 ICE_POINTWISE void ice_relax_vertex(const ice_sweep *sweep, ice_local v, ice_vec2 u,
-                                    ice_balance balance, int32_t freedom,
+                                    ice_balance balance, int32_t constraint,
                                     const ice_vec2 *directions, double *sums) {
   ice_vec2 r = balance.residual, along = {1, 0};
   ice_vec2f bound = balance.bound;
-  if (freedom != ICE_FREE) {
+  if (constraint != ICE_FREE) {
     along.x = 0;
-    if (freedom != ICE_HELD) along = directions[freedom];
+    if (constraint != ICE_DIRICHLET) along = directions[constraint];
     r.x = along.x * r.x + along.y * r.y;
     bound.x = (float)(along.x * along.x * bound.x + along.y * along.y * bound.y);
     r.y = bound.y = 0;

@@ -14,7 +14,7 @@ typedef struct {
   ice_glacier glacier;
   const ice_vec2 *position, *directions;
   ice_vec2 *load;
-  int32_t *freedom;
+  int32_t *constraint;
   /* For each element of the plan. Those that the laws don't need are NULL. */
   double *stiffness, *strength[3], *limit[3];
   double *inverse_n, *inverse_m; /* of exponents that vary */
@@ -27,8 +27,8 @@ typedef struct {
 } ice_laws;
 
 ICE_POINTWISE ice_laws ice_laws_of(const ice_glacier *glacier) {
-  const ice_field *n = &glacier->fields[ICE_GLEN_EXPONENT];
-  const ice_field *m = &glacier->fields[ICE_FRICTION_EXPONENT];
+  const ice_field *n = &glacier->fields[ICE_FIELD_GLEN_EXPONENT];
+  const ice_field *m = &glacier->fields[ICE_FIELD_FRICTION_EXPONENT];
   const ice_laws laws = {{ice_exponent_kind_of(n), n->values ? 0 : 1 / n->uniform},
                          {ice_friction_form(glacier->physics.friction_law),
                           {ice_exponent_kind_of(m), m->values ? 0 : 1 / m->uniform},
@@ -51,8 +51,8 @@ static inline void ice_tiled_allocate(ice_tiled *tiled, const ice_backend *backe
                 {&tiled->limit[0], limited},
                 {&tiled->limit[1], limited},
                 {&tiled->limit[2], limited},
-                {&tiled->inverse_n, fields[ICE_GLEN_EXPONENT].location == ICE_AT_FACES},
-                {&tiled->inverse_m, fields[ICE_FRICTION_EXPONENT].location == ICE_AT_FACES}};
+                {&tiled->inverse_n, fields[ICE_FIELD_GLEN_EXPONENT].location == ICE_AT_FACES},
+                {&tiled->inverse_m, fields[ICE_FIELD_FRICTION_EXPONENT].location == ICE_AT_FACES}};
   for (int i = 0; i < ICE_COUNT(arrays); i++)
     if (arrays[i].needed)
       *arrays[i].array = (double *)backend->allocate(op, ICE_WORKING_MEMORY, tiled->plan.n_elements,
@@ -87,9 +87,9 @@ ICE_POINTWISE uint32_t ice_prepare_element(const ice_tiled *tiled, const ice_til
     if (coefficients.drag[q].strength != 0) content |= ICE_HAS_DRAG;
   }
   if (tiled->inverse_n)
-    tiled->inverse_n[e] = 1 / glacier->fields[ICE_GLEN_EXPONENT].values[element.face];
+    tiled->inverse_n[e] = 1 / glacier->fields[ICE_FIELD_GLEN_EXPONENT].values[element.face];
   if (tiled->inverse_m)
-    tiled->inverse_m[e] = 1 / glacier->fields[ICE_FRICTION_EXPONENT].values[element.face];
+    tiled->inverse_m[e] = 1 / glacier->fields[ICE_FIELD_FRICTION_EXPONENT].values[element.face];
   return content;
 }
 

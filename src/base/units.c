@@ -22,22 +22,25 @@ static const struct {
   const char *noun, *bare, *examples;
   dimension powers;
 } quantities[] = {
-    [ICE_PURE_NUMBER] = {"a pure number", "1", "no unit", {0, 0, 0}},
-    [ICE_LENGTH] = {"a length", "m", "m or km", {1, 0, 0}},
-    [ICE_AREA] = {"an area", "m2", "m2 or km2", {2, 0, 0}},
-    [ICE_SPEED] = {"a speed", "m yr-1", "m/yr, km/yr, m/d or m/s", {1, 0, -1}},
-    [ICE_MASS_BALANCE] = {"a mass balance", "m yr-1", "m/yr, m w.e./yr or kg m-2 s-1", {-2, 1, -1}},
-    [ICE_STRAIN_RATE] = {"a strain rate", "yr-1", "1/yr or 1/s", {0, 0, -1}},
-    [ICE_MODEL_TIME] = {"a time", "yr", "d, yr or kyr", {0, 0, 1}},
-    [ICE_YEAR_LENGTH] = {"the length of a year", "s", "s or d", {0, 0, 1}},
-    [ICE_WALL_TIME] = {"a wall-clock time", "s", "s, min, h or d", {0, 0, 1}},
-    [ICE_DENSITY] = {"a density", "kg m-3", "kg/m3", {-3, 1, 0}},
-    [ICE_ACCELERATION] = {"an acceleration", "m s-2", "m/s2", {1, 0, -2}},
-    [ICE_PRESSURE] = {"a pressure", "Pa", "Pa, kPa or MPa", {-1, 1, -2}},
-    [ICE_VISCOSITY] = {"a viscosity", "Pa s", "Pa s or MPa yr", {-1, 1, -1}},
-    [ICE_HARDNESS] = {"a hardness", NULL, "Pa s^(1/n) or MPa yr^(1/3)", {-1, 1, -2}},
-    [ICE_LAW_CONSTANT] = {"a friction constant", NULL, "SI or Pa (m/yr)^(-1/3)", {0, 0, 0}},
-    [ICE_LEVELSET] = {"a level set", NULL, "no unit", {0, 0, 0}},
+    [ICE_UNIT_PURE_NUMBER] = {"a pure number", "1", "no unit", {0, 0, 0}},
+    [ICE_UNIT_LENGTH] = {"a length", "m", "m or km", {1, 0, 0}},
+    [ICE_UNIT_AREA] = {"an area", "m2", "m2 or km2", {2, 0, 0}},
+    [ICE_UNIT_SPEED] = {"a speed", "m yr-1", "m/yr, km/yr, m/d or m/s", {1, 0, -1}},
+    [ICE_UNIT_MASS_BALANCE] = {"a mass balance",
+                               "m yr-1",
+                               "m/yr, m w.e./yr or kg m-2 s-1",
+                               {-2, 1, -1}},
+    [ICE_UNIT_STRAIN_RATE] = {"a strain rate", "yr-1", "1/yr or 1/s", {0, 0, -1}},
+    [ICE_UNIT_MODEL_TIME] = {"a time", "yr", "d, yr or kyr", {0, 0, 1}},
+    [ICE_UNIT_YEAR_LENGTH] = {"the length of a year", "s", "s or d", {0, 0, 1}},
+    [ICE_UNIT_WALL_TIME] = {"a wall-clock time", "s", "s, min, h or d", {0, 0, 1}},
+    [ICE_UNIT_DENSITY] = {"a density", "kg m-3", "kg/m3", {-3, 1, 0}},
+    [ICE_UNIT_ACCELERATION] = {"an acceleration", "m s-2", "m/s2", {1, 0, -2}},
+    [ICE_UNIT_PRESSURE] = {"a pressure", "Pa", "Pa, kPa or MPa", {-1, 1, -2}},
+    [ICE_UNIT_VISCOSITY] = {"a viscosity", "Pa s", "Pa s or MPa yr", {-1, 1, -1}},
+    [ICE_UNIT_HARDNESS] = {"a hardness", NULL, "Pa s^(1/n) or MPa yr^(1/3)", {-1, 1, -2}},
+    [ICE_UNIT_LAW_CONSTANT] = {"a friction constant", NULL, "SI or Pa (m/yr)^(-1/3)", {0, 0, 0}},
+    [ICE_UNIT_LEVELSET] = {"a level set", NULL, "no unit", {0, 0, 0}},
 };
 
 /* Symbols are matched exactly; words in any case, and in the plural too. */
@@ -252,18 +255,18 @@ static bool same(double a, double b) { return fabs(a - b) < 1e-9; }
 
 static bool measures(dimension found, ice_quantity quantity) {
   const dimension wanted = quantities[quantity].powers;
-  if (quantity == ICE_LAW_CONSTANT) /* holds for any powers of a pressure and a speed */
+  if (quantity == ICE_UNIT_LAW_CONSTANT) /* holds for any powers of a pressure and a speed */
     return same(found.length + found.time + 3 * found.mass, 0);
   return same(found.length, wanted.length) && same(found.mass, wanted.mass) &&
-         (quantity == ICE_HARDNESS ? found.time > wanted.time : same(found.time, wanted.time));
+         (quantity == ICE_UNIT_HARDNESS ? found.time > wanted.time : same(found.time, wanted.time));
 }
 
 bool ice_unit_identify(const char *unit, ice_quantity *quantity) {
   reader in = {.at = unit, .year = 1};
   measure found;
   if (!take_unit(&in, &found)) return false;
-  for (*quantity = ICE_PURE_NUMBER; *quantity < ICE_LEVELSET; ++*quantity)
-    if (measures(found.powers, *quantity) && !(*quantity == ICE_MASS_BALANCE && in.has_force))
+  for (*quantity = ICE_UNIT_PURE_NUMBER; *quantity < ICE_UNIT_LEVELSET; ++*quantity)
+    if (measures(found.powers, *quantity) && !(*quantity == ICE_UNIT_MASS_BALANCE && in.has_force))
       return true;
   return false;
 }
@@ -272,7 +275,7 @@ bool ice_unit_fits_law(const char *unit, ice_law_unit law) {
   const double rounding = 5e-4; /* 0.333 is a third */
   reader in = {.at = unit, .year = 1, .exponent = law.exponent};
   measure found;
-  if (!take_unit(&in, &found) || measures(found.powers, ICE_PURE_NUMBER)) return true;
+  if (!take_unit(&in, &found) || measures(found.powers, ICE_UNIT_PURE_NUMBER)) return true;
   return fabs(found.powers.mass - law.pressure) < rounding &&
          fabs(found.powers.length - (law.speed - law.pressure)) < rounding &&
          fabs(found.powers.time - (law.time - law.speed - 2 * law.pressure)) < rounding;
@@ -298,12 +301,13 @@ bool ice_unit_needs_no_conversion(const char *unit) {
   return false;
 }
 
-const char *ice_unit_bare(ice_quantity quantity) { return quantities[quantity].bare; }
+const char *ice_deck_unit(ice_quantity quantity) { return quantities[quantity].bare; }
 
-double ice_unit_bare_factor(ice_quantity quantity, double year) {
-  if (quantity == ICE_SPEED || quantity == ICE_MASS_BALANCE || quantity == ICE_STRAIN_RATE)
+double ice_deck_unit_factor(ice_quantity quantity, double year) {
+  if (quantity == ICE_UNIT_SPEED || quantity == ICE_UNIT_MASS_BALANCE ||
+      quantity == ICE_UNIT_STRAIN_RATE)
     return 1 / year;
-  return quantity == ICE_MODEL_TIME ? year : 1;
+  return quantity == ICE_UNIT_MODEL_TIME ? year : 1;
 }
 
 static ice_status refuse(ice_quantity quantity, const char *unit, const char *cause,
@@ -314,20 +318,21 @@ static ice_status refuse(ice_quantity quantity, const char *unit, const char *ca
 
 ice_status ice_unit_factor(ice_quantity quantity, const char *unit, ice_unit_basis basis,
                            double *factor, ice_error *err) {
-  const bool no_years = quantity == ICE_YEAR_LENGTH || quantity == ICE_WALL_TIME;
+  const bool no_years = quantity == ICE_UNIT_YEAR_LENGTH || quantity == ICE_UNIT_WALL_TIME;
   reader in = {.at = unit ? unit : "", .year = no_years ? NAN : basis.year};
   skip_spaces(&in);
-  *factor = *in.at ? 1 : ice_unit_bare_factor(quantity, basis.year);
-  if (!*in.at && quantity == ICE_WALL_TIME)
+  *factor = *in.at ? 1 : ice_deck_unit_factor(quantity, basis.year);
+  if (!*in.at && quantity == ICE_UNIT_WALL_TIME)
     return ice_fail(err, ICE_BAD_INPUT, "a wall-clock time needs a unit; use %s",
                     quantities[quantity].examples);
-  if (!*in.at || quantity == ICE_LEVELSET || strcmp(in.at, "SI") == 0) return ICE_OK;
-  if (quantity == ICE_PURE_NUMBER && strcmp(in.at, "-") == 0) return ICE_OK;
+  if (!*in.at || quantity == ICE_UNIT_LEVELSET || strcmp(in.at, "SI") == 0) return ICE_OK;
+  if (quantity == ICE_UNIT_PURE_NUMBER && strcmp(in.at, "-") == 0) return ICE_OK;
 
   measure found;
   if (!take_unit(&in, &found)) return refuse(quantity, unit, "is not a known unit of", err);
-  const bool is_mass = quantity == ICE_MASS_BALANCE && found.powers.mass != 0 && !in.has_force;
-  const ice_quantity expected = quantity == ICE_MASS_BALANCE && !is_mass ? ICE_SPEED : quantity;
+  const bool is_mass = quantity == ICE_UNIT_MASS_BALANCE && found.powers.mass != 0 && !in.has_force;
+  const ice_quantity expected =
+      quantity == ICE_UNIT_MASS_BALANCE && !is_mass ? ICE_UNIT_SPEED : quantity;
   *factor = found.over / (is_mass ? found.under * basis.ice_density : found.under);
   if (!measures(found.powers, expected) || !isnormal(*factor))
     return refuse(quantity, unit, "does not measure", err);

@@ -6,22 +6,22 @@
 
 /* What a number measures, with the unit that it has when none is written: its bare unit. */
 typedef enum {
-  ICE_PURE_NUMBER,
-  ICE_LENGTH,       /* m */
-  ICE_AREA,         /* m2 */
-  ICE_SPEED,        /* m/yr */
-  ICE_MASS_BALANCE, /* m/yr of ice, which may be given as a mass or as water */
-  ICE_STRAIN_RATE,  /* 1/yr */
-  ICE_MODEL_TIME,   /* yr */
-  ICE_YEAR_LENGTH,  /* s */
-  ICE_WALL_TIME,    /* s, but it must be written */
-  ICE_DENSITY,      /* kg/m3 */
-  ICE_ACCELERATION, /* m/s2 */
-  ICE_PRESSURE,     /* Pa */
-  ICE_VISCOSITY,    /* Pa s */
-  ICE_HARDNESS,     /* Pa s^(1/n) */
-  ICE_LAW_CONSTANT, /* SI, in whatever combination a friction law needs */
-  ICE_LEVELSET,     /* any: only signs and ratios matter */
+  ICE_UNIT_PURE_NUMBER,
+  ICE_UNIT_LENGTH,       /* m */
+  ICE_UNIT_AREA,         /* m2 */
+  ICE_UNIT_SPEED,        /* m/yr */
+  ICE_UNIT_MASS_BALANCE, /* m/yr of ice, which may be given as a mass or as water */
+  ICE_UNIT_STRAIN_RATE,  /* 1/yr */
+  ICE_UNIT_MODEL_TIME,   /* yr */
+  ICE_UNIT_YEAR_LENGTH,  /* s */
+  ICE_UNIT_WALL_TIME,    /* s, but it must be written */
+  ICE_UNIT_DENSITY,      /* kg/m3 */
+  ICE_UNIT_ACCELERATION, /* m/s2 */
+  ICE_UNIT_PRESSURE,     /* Pa */
+  ICE_UNIT_VISCOSITY,    /* Pa s */
+  ICE_UNIT_HARDNESS,     /* Pa s^(1/n) */
+  ICE_UNIT_LAW_CONSTANT, /* SI, in whatever combination a friction law needs */
+  ICE_UNIT_LEVELSET,     /* any: only signs and ratios matter */
 } ice_quantity;
 
 /* The constants of a run that some units depend on. */
@@ -34,10 +34,10 @@ typedef struct {
 static const ice_unit_basis ICE_ANY_BASIS = {1, 1};
 
 /* The bare unit, as we write it into files; NULL where no one spelling is right. */
-const char *ice_unit_bare(ice_quantity quantity);
+const char *ice_deck_unit(ice_quantity quantity);
 
 /* The SI value of one bare unit. `year` is in seconds. */
-double ice_unit_bare_factor(ice_quantity quantity, double year);
+double ice_deck_unit_factor(ice_quantity quantity, double year);
 
 /* The SI value of one `unit`; NULL or "" means the bare unit. A unit that is unknown, or that
  * measures something else, is refused by name. The caller adds the place to the message. */

@@ -35,12 +35,12 @@ static ice_condition *add_condition(ice_deck *deck, ice_scope *scope, const ice_
 static ice_status check_velocity(const ice_condition *condition, ice_error *err) {
   const bool has_vx = condition->fixed[0].kind != ICE_SOURCE_NONE;
   const bool has_vy = condition->fixed[1].kind != ICE_SOURCE_NONE;
-  if (condition->type == ICE_VELOCITY && !has_vx && !has_vy)
+  if (condition->type == ICE_BC_VELOCITY && !has_vx && !has_vy)
     return ice_fail(
         err, ICE_BAD_INPUT,
         "%s: boundaries.%s: its type is velocity, but none is given; add vx, vy or both",
         condition->origin, condition->name);
-  if (condition->type != ICE_VELOCITY && (has_vx || has_vy))
+  if (condition->type != ICE_BC_VELOCITY && (has_vx || has_vy))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: boundaries.%s.%s: only the type velocity takes it; remove it, or change "
                     "the type",

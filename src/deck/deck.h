@@ -52,15 +52,20 @@ typedef struct ice_source {
   char *origin; /* "FILE:LINE" or "--set", for messages */
 } ice_source;
 
-typedef enum { ICE_VELOCITY, ICE_FREE_SLIP, ICE_FRONT, ICE_STRESS_FREE } ice_boundary_type;
+typedef enum {
+  ICE_BC_VELOCITY,
+  ICE_BC_FREE_SLIP,
+  ICE_BC_FRONT,
+  ICE_BC_STRESS_FREE
+} ice_boundary_type;
 
 typedef struct {
   char *name;
   ice_boundary_type type;
   ice_source where; /* chooses its edges; none if the mesh names them */
   ice_source
-      fixed[3];   /* vx, vy and thickness, as ICE_FIXED_VX on; none for what is left as it is */
-  bool inherited; /* from the mesh file, whose fixed_vx and fixed_vy hold its values */
+      fixed[3]; /* vx, vy and thickness, as ICE_FIELD_FIXED_VX on; none for what is left as it is */
+  bool inherited;         /* from the mesh file, whose fixed_vx and fixed_vy hold its values */
   bool replaces_velocity; /* the mesh file had a velocity condition here, which no longer holds */
   char *origin;
 } ice_condition;
@@ -72,7 +77,7 @@ typedef enum {
   ICE_BACKEND_REFERENCE
 } ice_backend_choice;
 typedef enum { ICE_METHOD_AUTO, ICE_METHOD_PT, ICE_METHOD_MULTILEVEL } ice_method;
-typedef enum { ICE_LOOSE_REMOVE, ICE_LOOSE_REFUSE, ICE_LOOSE_KEEP } ice_loose_policy;
+typedef enum { ICE_ICEBERGS_REMOVE, ICE_ICEBERGS_REFUSE, ICE_ICEBERGS_KEEP } ice_iceberg_policy;
 typedef enum { ICE_FRONT_AT_EDGE, ICE_FRONT_AT_LEVELSET } ice_front_rule;
 typedef enum { ICE_SWITCH_OFF, ICE_SWITCH_ON, ICE_SWITCH_AUTO } ice_switch;
 
@@ -115,7 +120,7 @@ typedef struct {
     bool has_friction_law;
     double ice_density, water_density; /* [kg m^-3]; 0 if it does not state them */
   } stored;                            /* of the mesh file, whatever the deck overrides */
-  ice_loose_policy loose_ice;
+  ice_iceberg_policy loose_ice;
   ice_switch grounding_line_moves;
   struct {
     bool evolves;                /* whether there is an end, and so more than one velocity solve */

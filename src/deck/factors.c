@@ -28,8 +28,8 @@ static bool has_other_unit(const search *s, ice_token name) {
   for (int index = 0; index < ice_key_count(); index++) {
     const ice_key key = ice_key_at(index);
     if (key.variable && ice_token_is(name, key.variable))
-      return key.quantity != ICE_LENGTH && key.quantity != ICE_PURE_NUMBER &&
-             key.quantity != ICE_LEVELSET && !ice_token_is(name, ice_field_table[s->id].name);
+      return key.quantity != ICE_UNIT_LENGTH && key.quantity != ICE_UNIT_PURE_NUMBER &&
+             key.quantity != ICE_UNIT_LEVELSET && !ice_token_is(name, ice_field_table[s->id].name);
   }
   return false;
 }
@@ -77,7 +77,7 @@ static void visit(search *s, const ice_entry *entry) {
     add(s, (ice_factor){entry, .source = entry->name ? raster_of(s->deck, entry)
                                                      : &s->deck->fields[s->id]});
     visit(s, ice_entries_find(s->deck->entries, entry->key, entry->name, ICE_PART_FILL));
-  } else if (ice_number_split(entry->text, ICE_PURE_NUMBER, &number) &&
+  } else if (ice_number_split(entry->text, ICE_UNIT_PURE_NUMBER, &number) &&
              (strcmp(number.unit, "SI") == 0 || ice_unit_identify(number.unit, &any))) {
     if (*number.unit) add(s, (ice_factor){entry, .unit = number.unit});
   } else {

@@ -71,9 +71,10 @@ static const char *const boundary_values[] = {"boundaries.NAME.vx", "boundaries.
                                               "boundaries.NAME.thickness"};
 
 static bool has_values_for(const heir *h, ice_field_id id, const ice_entry *type) {
-  return id >= ICE_FIXED_VX && id <= ICE_FIXED_THICKNESS &&
+  return id >= ICE_FIELD_FIXED_VX && id <= ICE_FIELD_FIXED_THICKNESS &&
          type->key == ice_key_named("boundaries.NAME.type") &&
-         has_source(&h->earlier, ice_key_named(boundary_values[id - ICE_FIXED_VX]), type->name);
+         has_source(&h->earlier, ice_key_named(boundary_values[id - ICE_FIELD_FIXED_VX]),
+                    type->name);
 }
 
 /* The deck's own boundaries replace those of the same name. Returns how many had the field. */
@@ -85,7 +86,7 @@ static int add_boundaries(const heir *h, ice_field_id id, int *n_added) {
     const ice_entry *named = ice_entries_first_named(h->deck->entries, "boundaries", e->name);
     if (named && named->layer != h->deck->inherited_layer) continue;
     if (!has_source(h->to, e->key, e->name)) add(h, *e, ice_field_table[id].name);
-    add_source(h, ice_key_named(boundary_values[id - ICE_FIXED_VX]), e->name,
+    add_source(h, ice_key_named(boundary_values[id - ICE_FIELD_FIXED_VX]), e->name,
                ice_field_table[id].name);
     ++*n_added;
   }
@@ -140,7 +141,7 @@ ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, 
 /* A single solve takes the stored values, unless it is of another time or geometry. */
 static bool is_wanted(const ice_deck *deck, ice_field_id id) {
   if (ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "start_from")) return true;
-  const bool is_law = id >= ICE_GLEN_HARDNESS && id <= ICE_EFFECTIVE_PRESSURE;
+  const bool is_law = id >= ICE_FIELD_GLEN_HARDNESS && id <= ICE_FIELD_EFFECTIVE_PRESSURE;
   return (ice_deck_sets(deck, "time.start") && !ice_field_is_source(id)) ||
          (is_law && (ice_deck_sets(deck, "geometry") || ice_deck_sets(deck, "constants")));
 }

@@ -27,14 +27,15 @@ static bool split_clock(const char *text, ice_number *number) {
 }
 
 bool ice_number_split(const char *text, ice_quantity quantity, ice_number *number) {
-  if (quantity == ICE_WALL_TIME && split_clock(text, number)) return true;
+  if (quantity == ICE_UNIT_WALL_TIME && split_clock(text, number)) return true;
   ice_token token = ice_token_at(text);
   const bool negative = ice_token_is(token, "-");
   if (negative || ice_token_is(token, "+")) token = ice_token_at(token.end);
   if (token.kind != ICE_TOKEN_NUMBER) return false;
   const char *unit = ice_token_at(token.end).start;
   *number = (ice_number){negative ? -token.number : token.number, unit};
-  if (quantity == ICE_WALL_TIME && *unit == ':') return true; /* to be told which forms there are */
+  if (quantity == ICE_UNIT_WALL_TIME && *unit == ':')
+    return true; /* to be told which forms there are */
   return !*unit || isalpha((unsigned char)*unit) || *unit == '/' || strncmp(unit, "1/", 2) == 0;
 }
 
@@ -43,7 +44,7 @@ static ice_status refuse_unit(const char *unit, ice_quantity quantity, ice_error
     return ice_fail(err, ICE_BAD_INPUT, "the time is ambiguous; write H:MM:SS, or give a unit");
   ice_error cause = {0};
   double factor = 0;
-  if (quantity == ICE_PURE_NUMBER ||
+  if (quantity == ICE_UNIT_PURE_NUMBER ||
       !ice_unit_factor(quantity, unit, ICE_ANY_BASIS, &factor, &cause))
     ice_fail(&cause, ICE_BAD_INPUT, "the unit '%.80s' is unknown; correct it or leave it out",
              unit);
@@ -54,14 +55,14 @@ static ice_status refuse_unit(const char *unit, ice_quantity quantity, ice_error
 
 ice_status ice_number_convert(ice_number number, const ice_quantity *quantity, ice_unit_basis basis,
                               double *bare, double *si, ice_error *err) {
-  ice_quantity measured = ICE_PURE_NUMBER;
+  ice_quantity measured = ICE_UNIT_PURE_NUMBER;
   if (!ice_unit_identify(number.unit, &measured) && strcmp(number.unit, "SI") != 0)
-    return refuse_unit(number.unit, quantity ? *quantity : ICE_PURE_NUMBER, err);
+    return refuse_unit(number.unit, quantity ? *quantity : ICE_UNIT_PURE_NUMBER, err);
   if (quantity) measured = *quantity;
   double factor = 1;
   if (ice_unit_factor(measured, number.unit, basis, &factor, err)) return err->status;
   *si = number.value * factor;
-  *bare = number.value * (factor / ice_unit_bare_factor(measured, basis.year));
+  *bare = number.value * (factor / ice_deck_unit_factor(measured, basis.year));
   return ICE_OK;
 }
 

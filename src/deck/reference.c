@@ -25,12 +25,12 @@ static void append_wrapped(char **page, const char *paragraph, const char *inden
 
 static const char *unit_of(const ice_key *key) {
   switch (key->quantity) {
-  case ICE_PURE_NUMBER:
-  case ICE_LEVELSET: return NULL;
-  case ICE_WALL_TIME: return "with a unit, or H:MM:SS";
-  case ICE_HARDNESS: return "Pa s^(1/n)";
-  case ICE_LAW_CONSTANT: return "SI units";
-  default: return ice_unit_bare(key->quantity);
+  case ICE_UNIT_PURE_NUMBER:
+  case ICE_UNIT_LEVELSET: return NULL;
+  case ICE_UNIT_WALL_TIME: return "with a unit, or H:MM:SS";
+  case ICE_UNIT_HARDNESS: return "Pa s^(1/n)";
+  case ICE_UNIT_LAW_CONSTANT: return "SI units";
+  default: return ice_deck_unit(key->quantity);
   }
 }
 
@@ -61,7 +61,7 @@ static void append_key(char **page, const ice_key *key) {
   append_form(&item, key);
   if (key->kind == ICE_KEY_FIELD)
     ice_text_append(&item, "). The %s%s; `%s` in expressions and files.",
-                    key->quantity == ICE_LEVELSET ? "level set that is " : "", key->doc,
+                    key->quantity == ICE_UNIT_LEVELSET ? "level set that is " : "", key->doc,
                     key->variable);
   else
     ice_text_append(&item, "). %s", key->doc);

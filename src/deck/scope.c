@@ -68,8 +68,8 @@ static ice_status settle(ice_scope *scope, int symbol, ice_error *err) {
 static ice_status find_year(ice_scope *scope, const ice_key *key, bool has_unit, double *year,
                             ice_error *err) {
   *year = NAN;
-  const bool needed = has_unit || isnan(ice_unit_bare_factor(key->quantity, NAN));
-  if (!needed || key->quantity == ICE_YEAR_LENGTH) return ICE_OK;
+  const bool needed = has_unit || isnan(ice_deck_unit_factor(key->quantity, NAN));
+  if (!needed || key->quantity == ICE_UNIT_YEAR_LENGTH) return ICE_OK;
   if (!settle(scope, scope->year, err))
     *year = scope->symbols.items[scope->year].program.code[0].number;
   return err->status;
@@ -80,7 +80,7 @@ static ice_status find_density(ice_scope *scope, const char *unit, double *densi
                                ice_error *err) {
   *density = NAN;
   ice_quantity found;
-  if (ice_unit_identify(unit, &found) && found == ICE_MASS_BALANCE &&
+  if (ice_unit_identify(unit, &found) && found == ICE_UNIT_MASS_BALANCE &&
       !settle(scope, scope->ice_density, err))
     *density = scope->symbols.items[scope->ice_density].program.code[0].number;
   return err->status;
@@ -93,15 +93,16 @@ static bool is_lone_number(const ice_scope *scope, const ice_key *key, const cha
   if (!ice_number_split(text, key->quantity, number)) return false;
   if (*number->unit != '/') return true;
   ice_quantity found;
-  if (!ice_unit_identify(number->unit, &found) || found != ICE_STRAIN_RATE) return false;
+  if (!ice_unit_identify(number->unit, &found) || found != ICE_UNIT_STRAIN_RATE) return false;
   return key->kind == ICE_KEY_DEFINITION ? find_symbol(scope, ice_token_at(number->unit + 1)) < 0
-                                         : key->quantity == ICE_STRAIN_RATE;
+                                         : key->quantity == ICE_UNIT_STRAIN_RATE;
 }
 
 /* A condition is 1 or 0, so a switch may stand for one. A lone letter is a name. */
 static bool is_switch(const ice_scope *scope, const ice_key *key, const char *text, bool *value) {
-  const bool takes_condition = key->kind == ICE_KEY_DEFINITION ||
-                               (key->kind == ICE_KEY_FORMULA && key->quantity == ICE_PURE_NUMBER);
+  const bool takes_condition =
+      key->kind == ICE_KEY_DEFINITION ||
+      (key->kind == ICE_KEY_FORMULA && key->quantity == ICE_UNIT_PURE_NUMBER);
   return takes_condition && ice_text_is_boolean(text, value) && text[1] &&
          find_symbol(scope, ice_token_at(text)) < 0;
 }
@@ -231,7 +232,7 @@ static ice_status add_symbols(ice_scope *scope, ice_error *err) {
   for (int index = 0; index < ice_key_count(); index++) {
     const ice_key key = ice_key_at(index);
     if (!key.variable || key.kind == ICE_KEY_FIELD) continue;
-    if (key.quantity == ICE_YEAR_LENGTH) scope->year = scope->symbols.count;
+    if (key.quantity == ICE_UNIT_YEAR_LENGTH) scope->year = scope->symbols.count;
     if (strcmp(key.variable, "ice_density") == 0) scope->ice_density = scope->symbols.count;
     add_symbol(scope, key.variable, (ice_program){0},
                ice_scope_find(scope, index, NULL, ICE_PART_VALUE));

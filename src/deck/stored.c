@@ -15,9 +15,9 @@ static void read_density(ice_scope *scope, const ice_entry *entry, double *densi
 /* The rule belongs to the level set, so a new one does not inherit it. A model that states no rule
  * has ISSM's. */
 static ice_front_rule front_rule(const ice_deck *deck, const ice_deck_entries *stored) {
-  const ice_source *levelset = &deck->fields[ICE_ICE_LEVELSET];
+  const ice_source *levelset = &deck->fields[ICE_FIELD_ICE_LEVELSET];
   const bool reads_stored =
-      levelset->program.variables >> (ICE_VARIABLE_FIELD + ICE_ICE_LEVELSET) & 1;
+      levelset->program.variables >> (ICE_VARIABLE_FIELD + ICE_FIELD_ICE_LEVELSET) & 1;
   if (ice_deck_sets(deck, "geometry.front")) return deck->front;
   if (levelset->kind != ICE_SOURCE_NONE && !reads_stored) return ICE_FRONT_AT_EDGE;
   if (ice_entries_under(stored, "geometry.front")) return deck->front;

@@ -37,20 +37,21 @@ static const ice_key settings[] = {
 
     {"mesh.file", ICE_KEY_PATH, AT(mesh.file),
      .doc = "An HDF5 or Gmsh mesh, an earlier result or an ISSM `.bin` file."},
-    {"mesh.rectangle.x", ICE_KEY_INTERVAL, AT(mesh.rectangle.x), .quantity = ICE_LENGTH,
+    {"mesh.rectangle.x", ICE_KEY_INTERVAL, AT(mesh.rectangle.x), .quantity = ICE_UNIT_LENGTH,
      .doc = "The west and east edges."},
-    {"mesh.rectangle.y", ICE_KEY_INTERVAL, AT(mesh.rectangle.y), .quantity = ICE_LENGTH,
+    {"mesh.rectangle.y", ICE_KEY_INTERVAL, AT(mesh.rectangle.y), .quantity = ICE_UNIT_LENGTH,
      .doc = "The south and north edges."},
-    {"mesh.rectangle.spacing", ICE_KEY_REAL, AT(mesh.rectangle.spacing), .quantity = ICE_LENGTH,
-     POSITIVE, .doc = "The distance between neighbouring vertices."},
-    {"mesh.raster.mask", ICE_KEY_FORMULA, AT(mesh.raster.mask), .quantity = ICE_LEVELSET,
+    {"mesh.rectangle.spacing", ICE_KEY_REAL, AT(mesh.rectangle.spacing),
+     .quantity = ICE_UNIT_LENGTH, POSITIVE, .doc = "The distance between neighbouring vertices."},
+    {"mesh.raster.mask", ICE_KEY_FORMULA, AT(mesh.raster.mask), .quantity = ICE_UNIT_LEVELSET,
      .doc = "Positive where there is ice. The mesh covers those cells of the first raster that the "
             "mask reads."},
-    {"mesh.raster.x", ICE_KEY_INTERVAL, AT(mesh.raster.x), .quantity = ICE_LENGTH,
+    {"mesh.raster.x", ICE_KEY_INTERVAL, AT(mesh.raster.x), .quantity = ICE_UNIT_LENGTH,
      .doc = "The west and east limits of the mesh; by default the raster's."},
-    {"mesh.raster.y", ICE_KEY_INTERVAL, AT(mesh.raster.y), .quantity = ICE_LENGTH,
+    {"mesh.raster.y", ICE_KEY_INTERVAL, AT(mesh.raster.y), .quantity = ICE_UNIT_LENGTH,
      .doc = "Its south and north limits."},
-    {"mesh.raster.spacing", ICE_KEY_REAL, AT(mesh.raster.spacing), .quantity = ICE_LENGTH, POSITIVE,
+    {"mesh.raster.spacing", ICE_KEY_REAL, AT(mesh.raster.spacing), .quantity = ICE_UNIT_LENGTH,
+     POSITIVE,
      .doc = "The distance between neighbouring vertices, rounded to whole cells of the raster; by "
             "default one."},
     {"mesh.refine", ICE_KEY_INTEGER, AT(mesh.refine), .preset = "0", .range = "[0, 15]",
@@ -58,21 +59,21 @@ static const ice_key settings[] = {
 
     {"start_from.file", ICE_KEY_PATH, AT(start_from.file),
      .doc = "A result on this run's mesh, or on one that `mesh.refine` makes it from."},
-    {"start_from.year", ICE_KEY_REAL, AT(start_from.time), .quantity = ICE_MODEL_TIME,
+    {"start_from.year", ICE_KEY_REAL, AT(start_from.time), .quantity = ICE_UNIT_MODEL_TIME,
      .range = "[-1e9, 1e9]",
      .doc = "The year of the step; by default the last. It is the default of `time.start`."},
 
-    {"constants.ice_density", ICE_KEY_REAL, AT(physics.ice_density), .quantity = ICE_DENSITY,
+    {"constants.ice_density", ICE_KEY_REAL, AT(physics.ice_density), .quantity = ICE_UNIT_DENSITY,
      .preset = "917", POSITIVE, .variable = "ice_density", .inherited = true,
      .doc = "The density of ice."},
-    {"constants.water_density", ICE_KEY_REAL, AT(physics.water_density), .quantity = ICE_DENSITY,
-     .preset = "1028", POSITIVE, .variable = "water_density", .inherited = true,
-     .doc = "The density of sea water."},
-    {"constants.gravity", ICE_KEY_REAL, AT(physics.gravity), .quantity = ICE_ACCELERATION,
+    {"constants.water_density", ICE_KEY_REAL, AT(physics.water_density),
+     .quantity = ICE_UNIT_DENSITY, .preset = "1028", POSITIVE, .variable = "water_density",
+     .inherited = true, .doc = "The density of sea water."},
+    {"constants.gravity", ICE_KEY_REAL, AT(physics.gravity), .quantity = ICE_UNIT_ACCELERATION,
      .preset = "9.81", POSITIVE, .variable = "gravity", .inherited = true,
      .doc = "The acceleration of gravity."},
-    {"constants.year", ICE_KEY_REAL, AT(year), .quantity = ICE_YEAR_LENGTH, .preset = "31556926",
-     POSITIVE, .variable = "year", .inherited = true,
+    {"constants.year", ICE_KEY_REAL, AT(year), .quantity = ICE_UNIT_YEAR_LENGTH,
+     .preset = "31556926", POSITIVE, .variable = "year", .inherited = true,
      .doc = "The length of the year in units such as m/yr."},
 
     {"define.NAME", ICE_KEY_DEFINITION,
@@ -86,7 +87,7 @@ static const ice_key settings[] = {
             "model has the second rule."},
 
     {"rheology.strain_rate_floor", ICE_KEY_REAL, AT(physics.strain_rate_floor),
-     .quantity = ICE_STRAIN_RATE, .preset = "1e-9", POSITIVE, .inherited = true,
+     .quantity = ICE_UNIT_STRAIN_RATE, .preset = "1e-9", POSITIVE, .inherited = true,
      .doc = "Keeps the viscosity finite where ice does not deform."},
 
     {"friction.law", ICE_KEY_CHOICE, AT(physics.friction_law), .preset = "weertman",
@@ -104,7 +105,7 @@ static const ice_key settings[] = {
     {"friction.pressure_limit", ICE_KEY_REAL, AT(physics.pressure_limit), .preset = "0",
      .range = "[0, 1]", .inherited = true,
      .doc = "The least effective pressure, as a share of the weight of the ice."},
-    {"friction.speed_floor", ICE_KEY_REAL, AT(physics.speed_floor), .quantity = ICE_SPEED,
+    {"friction.speed_floor", ICE_KEY_REAL, AT(physics.speed_floor), .quantity = ICE_UNIT_SPEED,
      .preset = "1e-5", POSITIVE, .inherited = true,
      .doc = "Keeps the drag coefficient finite where ice does not slide."},
 
@@ -130,12 +131,12 @@ static const ice_key settings[] = {
      .doc = "The condition on this boundary. `velocity` needs `vx`, `vy` or both."},
     {"boundaries.NAME.where", ICE_KEY_FORMULA, AT_BOUNDARY(where),
      .doc = "Makes this boundary of the outer edges at whose middle it is not 0."},
-    {"boundaries.NAME.vx", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[0]), .quantity = ICE_SPEED,
+    {"boundaries.NAME.vx", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[0]), .quantity = ICE_UNIT_SPEED,
      .doc = "The x velocity on a boundary of type `velocity`."},
-    {"boundaries.NAME.vy", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[1]), .quantity = ICE_SPEED,
+    {"boundaries.NAME.vy", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[1]), .quantity = ICE_UNIT_SPEED,
      .doc = "The y velocity on a boundary of type `velocity`."},
-    {"boundaries.NAME.thickness", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[2]), .quantity = ICE_LENGTH,
-     .range = "[0, inf)",
+    {"boundaries.NAME.thickness", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[2]),
+     .quantity = ICE_UNIT_LENGTH, .range = "[0, inf)",
      .doc = "The thickness that a run in time keeps here. Without it, an inflow keeps its first."},
 
     {"loose_ice", ICE_KEY_CHOICE, AT(loose_ice), .preset = "remove",
@@ -156,14 +157,14 @@ static const ice_key settings[] = {
     {"solver.tile_size", ICE_KEY_INTEGER, AT(solver.tile_size), .preset = "auto",
      .range = "[1, 65536]", .allows_auto = true, .doc = "How many vertices a tile owns."},
 
-    {"time.start", ICE_KEY_REAL, AT(time.start), .quantity = ICE_MODEL_TIME, .preset = "0",
+    {"time.start", ICE_KEY_REAL, AT(time.start), .quantity = ICE_UNIT_MODEL_TIME, .preset = "0",
      .range = "[-1e9, 1e9]", .doc = "The time of the given state, which is `t` in expressions."},
-    {"time.end", ICE_KEY_REAL, AT(time.end), .quantity = ICE_MODEL_TIME, .range = "[-1e9, 1e9]",
-     .doc = "The time to run to."},
-    {"time.max_step", ICE_KEY_REAL, AT(time.max_step), .quantity = ICE_MODEL_TIME, POSITIVE,
+    {"time.end", ICE_KEY_REAL, AT(time.end), .quantity = ICE_UNIT_MODEL_TIME,
+     .range = "[-1e9, 1e9]", .doc = "The time to run to."},
+    {"time.max_step", ICE_KEY_REAL, AT(time.max_step), .quantity = ICE_UNIT_MODEL_TIME, POSITIVE,
      .doc = "The longest step; by default 10 years, or 0.1 if an expression reads `t`. Steps are "
             "shorter where stability needs it."},
-    {"time.min_thickness", ICE_KEY_REAL, AT(physics.min_thickness), .quantity = ICE_LENGTH,
+    {"time.min_thickness", ICE_KEY_REAL, AT(physics.min_thickness), .quantity = ICE_UNIT_LENGTH,
      .preset = "0", .range = "[0, inf)", .inherited = true,
      .doc =
          "Ice is kept at least this thick, and what that adds is booked. At 0 it can thin away."},
@@ -184,9 +185,9 @@ static const ice_key settings[] = {
 
     {"output.file", ICE_KEY_PATH, AT(output.file),
      .doc = "The result: HDF5, or ISSM's format if the name ends in `.outbin`."},
-    {"output.every", ICE_KEY_REAL, AT(output.every), .quantity = ICE_MODEL_TIME, POSITIVE,
+    {"output.every", ICE_KEY_REAL, AT(output.every), .quantity = ICE_UNIT_MODEL_TIME, POSITIVE,
      .doc = "The time between the steps that are written. The start and the end always are."},
-    {"output.times", ICE_KEY_REALS, AT(output.times), .quantity = ICE_MODEL_TIME,
+    {"output.times", ICE_KEY_REALS, AT(output.times), .quantity = ICE_UNIT_MODEL_TIME,
      .range = "[-1e9, 1e9]",
      .doc = "Further times to write a step at. Those outside the run are passed over."},
     {"output.fields", ICE_KEY_VARIABLES, AT(output.fields),
@@ -200,9 +201,10 @@ static const ice_key settings[] = {
 
     {"checkpoint.file", ICE_KEY_PATH, AT(checkpoint.file), .doc = "Where checkpoints are written."},
     {"checkpoint.wall_interval", ICE_KEY_REAL, AT(checkpoint.wall_interval),
-     .quantity = ICE_WALL_TIME, POSITIVE, .doc = "The time between checkpoints."},
-    {"checkpoint.wall_limit", ICE_KEY_REAL, AT(checkpoint.wall_limit), .quantity = ICE_WALL_TIME,
-     POSITIVE, .doc = "The run writes a checkpoint and stops before this time is up."},
+     .quantity = ICE_UNIT_WALL_TIME, POSITIVE, .doc = "The time between checkpoints."},
+    {"checkpoint.wall_limit", ICE_KEY_REAL, AT(checkpoint.wall_limit),
+     .quantity = ICE_UNIT_WALL_TIME, POSITIVE,
+     .doc = "The run writes a checkpoint and stops before this time is up."},
 };
 
 /* What a deck adds to ice_field_table. */
@@ -210,10 +212,14 @@ static const struct {
   const char *preset;
   bool derivable;
 } field_options[ICE_FIELDS] = {
-    [ICE_THICKNESS] = {.derivable = true},      [ICE_BASE] = {.derivable = true},
-    [ICE_SURFACE] = {.derivable = true},        [ICE_ICE_LEVELSET] = {.derivable = true},
-    [ICE_OCEAN_LEVELSET] = {.derivable = true}, [ICE_GLEN_EXPONENT] = {.preset = "3"},
-    [ICE_FRICTION_EXPONENT] = {.preset = "3"},  [ICE_PRESSURE_EXPONENT] = {.preset = "1"},
+    [ICE_FIELD_THICKNESS] = {.derivable = true},
+    [ICE_FIELD_BASE] = {.derivable = true},
+    [ICE_FIELD_SURFACE] = {.derivable = true},
+    [ICE_FIELD_ICE_LEVELSET] = {.derivable = true},
+    [ICE_FIELD_OCEAN_LEVELSET] = {.derivable = true},
+    [ICE_FIELD_GLEN_EXPONENT] = {.preset = "3"},
+    [ICE_FIELD_FRICTION_EXPONENT] = {.preset = "3"},
+    [ICE_FIELD_PRESSURE_EXPONENT] = {.preset = "1"},
 };
 
 static ice_key field_key(ice_field_id id) {

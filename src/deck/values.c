@@ -128,7 +128,7 @@ static char *text_or_null(const ice_entry *entry) {
 static ice_status read_units(const ice_entry *entry, ice_error *err) {
   ice_key key = ice_key_at(entry->key);
   if (key.kind == ICE_KEY_DEFINITION && !ice_unit_identify(entry->text, &key.quantity))
-    key.quantity = ICE_PURE_NUMBER;
+    key.quantity = ICE_UNIT_PURE_NUMBER;
   double factor = 0;
   ice_unit_factor(key.quantity, entry->text, ICE_ANY_BASIS, &factor, err);
   return ice_entry_blame(entry, err);
@@ -153,7 +153,7 @@ static ice_status read_fill(ice_scope *scope, const ice_entry *entry, ice_source
 static ice_status read_plain_number(const ice_entry *entry, double *value, ice_error *err) {
   const ice_key count = {.kind = ICE_KEY_INTEGER, .range = "[0, 1e15]"};
   ice_number number;
-  if (!ice_number_split(entry->text, ICE_PURE_NUMBER, &number) || *number.unit)
+  if (!ice_number_split(entry->text, ICE_UNIT_PURE_NUMBER, &number) || *number.unit)
     ice_fail(err, ICE_BAD_INPUT, "'%.80s' is not a plain number; give one", entry->text);
   else if (entry->part != ICE_PART_STEP ||
            !ice_number_check(&count, number.value, number.value, err))

@@ -17,18 +17,19 @@ typedef struct {
   bool follows_time[ICE_FIELDS]; /* or the velocity: it changes after the geometry has settled */
   bool feeds_sources[ICE_FIELDS];
   bool reads_t; /* whether any expression does */
-} ice_changes;
+} ice_dependencies;
 
 /* Refuses a problem that cannot be run in time. Gives the same answer on every rank. */
-ice_status ice_changes_find(ice_changes *changes, const ice_problem *problem, ice_error *err);
+ice_status ice_dependencies_find(ice_dependencies *dependencies, const ice_problem *problem,
+                                 ice_error *err);
 
 /* Sets the deck's `forced_by`, for a problem of any kind. */
-void ice_changes_mark_forced(ice_problem *problem);
+void ice_dependencies_mark_forced(ice_problem *problem);
 
 /* Whether an expression for the field `reader` sees `input` change. */
-static inline bool ice_sees_change(const ice_changes *changes, ice_field_id reader,
+static inline bool ice_sees_change(const ice_dependencies *dependencies, ice_field_id reader,
                                    ice_field_id input) {
-  return input != reader && changes->varies[input] &&
+  return input != reader && dependencies->varies[input] &&
          (!ice_field_shapes_state(reader) || ice_field_shapes_state(input));
 }
 

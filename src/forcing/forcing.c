@@ -13,7 +13,7 @@ _Static_assert((int)ICE_VARIABLES <= (int)ICE_MOST_INPUTS, "an expression may re
 /* A series if its stream has values, and otherwise an expression. */
 struct ice_forcing_task {
   ice_field_id id; /* of the field that it serves */
-  ice_stream stream;
+  ice_series_buffer buffer;
   ice_evaluation evaluation;
   const ice_condition *condition; /* that the evaluation is for, or NULL */
 };
@@ -54,47 +54,49 @@ static double signature_of(const ice_forcing *forcing, int variable, const ice_c
 }
 
 /* Without `values`, the stream gets its own. Returns where they are. */
-static double *add_stream(ice_forcing *forcing, ice_field_id id, ice_stream stream) {
-  stream.location = forcing->changes->location[id];
-  if (!stream.values)
-    stream.values =
+static double *add_stream(ice_forcing *forcing, ice_field_id id, ice_series_buffer buffer) {
+  buffer.location = forcing->dependencies->location[id];
+  if (!buffer.values)
+    buffer.values =
         kept(forcing, ice_system_array(forcing->system,
-                                       ice_domain_count(forcing->system->domain, stream.location),
+                                       ice_domain_count(forcing->system->domain, buffer.location),
                                        sizeof(double)));
-  add_task(forcing, &(ice_forcing_task){id, .stream = stream});
-  return stream.values;
+  add_task(forcing, &(ice_forcing_task){id, .buffer = buffer});
+  return buffer.values;
 }
 
 /* Where the processor finds what the host has bound for the start. Time and velocity are filled in
  * at each use. */
 static ice_input input_for(ice_forcing *forcing, ice_field_id id, const ice_condition *condition,
                            const ice_source *source, const ice_formula_input *bound) {
-  const ice_changes *changes = forcing->changes;
+  const ice_dependencies *dependencies = forcing->dependencies;
   const int variable = bound->variable;
   const ice_field_id field = variable - ICE_VARIABLE_FIELD;
   const bool is_field = variable >= ICE_VARIABLE_FIELD && variable < ICE_VARIABLE_RASTER;
   ice_input input = {NULL, bound->field.uniform, bound->unit, (int16_t)variable, .stride = 1};
-  if (is_field && ice_sees_change(changes, id, field)) {
+  if (is_field && ice_sees_change(dependencies, id, field)) {
     input.values = live_values(forcing, field);
-    input.stride = field == ICE_VX || field == ICE_VY ? 2 : 1;
-    input.from_corners = changes->location[field] != changes->location[id];
+    input.stride = field == ICE_FIELD_VX || field == ICE_FIELD_VY ? 2 : 1;
+    input.from_corners = dependencies->location[field] != dependencies->location[id];
     return input;
   }
-  ice_stream stream = {.variable = variable};
+  ice_series_buffer buffer = {.variable = variable};
   if (source->kind == ICE_SOURCE_FILE)
-    stream = (ice_stream){ice_series_of_source(forcing->problem, source), (int)id - ICE_FIXED_VX,
-                          .condition = condition};
+    buffer = (ice_series_buffer){ice_series_of_source(forcing->problem, source),
+                                 (int)id - ICE_FIELD_FIXED_VX, .condition = condition};
   else if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id && !condition))
-    stream.series = ice_series_of_variable(forcing->problem, variable);
-  if (stream.series.count > 1) {
-    input.values = add_stream(forcing, id, stream);
+    buffer.series = ice_series_of_variable(forcing->problem, variable);
+  if (buffer.series.count > 1) {
+    input.values = add_stream(forcing, id, buffer);
     return input;
   }
   if (bound->field.values)
-    input.values = upload_slab(forcing, changes->location[id], bound->field.values, sizeof(double));
+    input.values =
+        upload_slab(forcing, dependencies->location[id], bound->field.values, sizeof(double));
   /* The problem's fingerprint has the other fields. An expression may hide these at the start. */
   if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id)) {
-    const ice_field values = {changes->location[id], bound->field.uniform, bound->field.values};
+    const ice_field values = {dependencies->location[id], bound->field.uniform,
+                              bound->field.values};
     forcing->steady_signatures[id] += signature_of(
         forcing, variable, NULL, ice_checksum_of(&forcing->problem->mesh, values, false));
   }
@@ -132,7 +134,7 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
     list = ice_boundary_nodes(ice_mesh_boundary(&mesh, condition->name), mesh.nodes);
   else if (ice_source_reads(source, id))
     mesh.fields[id] = mesh.originals[id];
-  const ice_places places = {&mesh, forcing->changes->location[id], .only = list.at,
+  const ice_places places = {&mesh, forcing->dependencies->location[id], .only = list.at,
                              .count = list.count};
 
   const double largest = ice_mesh_range(&mesh, &forcing->problem->mesh.fields[id]).most;
@@ -168,7 +170,8 @@ static ice_status add_field(ice_forcing *forcing, ice_field_id id, ice_error *er
   if (deck->fields[id].kind == ICE_SOURCE_EXPRESSION)
     add_evaluation(forcing, id, NULL, &deck->fields[id], err);
   else if (series.count > 1)
-    add_stream(forcing, id, (ice_stream){series, variable, .values = live_values(forcing, id)});
+    add_stream(forcing, id,
+               (ice_series_buffer){series, variable, .values = live_values(forcing, id)});
   const ice_source *source = NULL;
   for (int i = 1; !err->status && (source = ice_source_setting(deck, id, i)); i++)
     if (source->kind != ICE_SOURCE_NONE)
@@ -177,17 +180,17 @@ static ice_status add_field(ice_forcing *forcing, ice_field_id id, ice_error *er
 }
 
 ice_status ice_forcing_create(ice_forcing *forcing, const ice_problem *problem,
-                              const ice_changes *changes, const ice_system *system,
+                              const ice_dependencies *dependencies, const ice_system *system,
                               ice_error *err) {
-  *forcing = (ice_forcing){problem, changes, .system = system};
-  for (int i = 0; i < changes->n_forced && !err->status; i++)
-    add_field(forcing, changes->forced[i], err);
+  *forcing = (ice_forcing){problem, dependencies, .system = system};
+  for (int i = 0; i < dependencies->n_forced && !err->status; i++)
+    add_field(forcing, dependencies->forced[i], err);
   return err->status;
 }
 
 void ice_forcing_free(ice_forcing *forcing) {
   for (int i = 0; i < forcing->n_tasks; i++)
-    ice_stream_free(&forcing->tasks[i].stream, forcing->system);
+    ice_series_buffer_free(&forcing->tasks[i].buffer, forcing->system);
   for (int i = 0; i < forcing->n_arrays; i++)
     ice_system_release(forcing->system, forcing->arrays[i]);
   free(forcing->tasks);
@@ -196,35 +199,36 @@ void ice_forcing_free(ice_forcing *forcing) {
 }
 
 static void evaluate(const ice_forcing *forcing, ice_forcing_task *task, double elapsed,
-                     const ice_sheet *sheet) {
+                     const ice_transport *transport) {
   ice_evaluation *job = &task->evaluation;
   for (ice_input *input = job->inputs; input < job->inputs + job->n_inputs; input++) {
     if (input->variable == ICE_VARIABLE_T)
       input->uniform = forcing->problem->deck.time.start + elapsed;
     if (input->stride == 2)
-      input->values =
-          (const double *)sheet->velocity + (input->variable == ICE_VARIABLE_FIELD + ICE_VY);
+      input->values = (const double *)transport->velocity +
+                      (input->variable == ICE_VARIABLE_FIELD + ICE_FIELD_VY);
   }
-  job->triangles = sheet->triangles;
-  job->signals = sheet->signals;
+  job->triangles = transport->triangles;
+  job->signals = transport->signals;
   ICE_EACH(forcing->system, evaluate_at, job,
-           ice_domain_count(forcing->system->domain, forcing->changes->location[task->id]));
+           ice_domain_count(forcing->system->domain, forcing->dependencies->location[task->id]));
 }
 
-static bool is_due(const ice_changes *changes, ice_field_id id, ice_forcing_round round) {
-  if (round == ICE_IN_MID_STEP) return changes->follows_time[id] && changes->feeds_sources[id];
+static bool is_due(const ice_dependencies *dependencies, ice_field_id id, ice_forcing_round round) {
+  if (round == ICE_IN_MID_STEP)
+    return dependencies->follows_time[id] && dependencies->feeds_sources[id];
   return ice_field_shapes_state(id) == (round == ICE_BEFORE_GEOMETRY);
 }
 
 ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
-                             const ice_sheet *sheet, ice_error *err) {
+                             const ice_transport *transport, ice_error *err) {
   for (int i = 0; i < forcing->n_tasks && !err->status; i++) {
     ice_forcing_task *task = &forcing->tasks[i];
-    if (!is_due(forcing->changes, task->id, round)) continue;
-    if (task->stream.series.count)
-      ice_stream_seek(&task->stream, forcing->problem, forcing->system, elapsed, err);
+    if (!is_due(forcing->dependencies, task->id, round)) continue;
+    if (task->buffer.series.count)
+      ice_series_buffer_seek(&task->buffer, forcing->problem, forcing->system, elapsed, err);
     else
-      evaluate(forcing, task, elapsed, sheet);
+      evaluate(forcing, task, elapsed, transport);
   }
   return err->status;
 }
@@ -250,7 +254,7 @@ ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double yea
 double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until) {
   double next = until;
   for (int i = 0; i < forcing->n_tasks; i++)
-    next = ice_stream_next_time(&forcing->tasks[i].stream, forcing->problem, elapsed, next);
+    next = ice_series_buffer_next_time(&forcing->tasks[i].buffer, forcing->problem, elapsed, next);
   return next;
 }
 
@@ -258,10 +262,10 @@ double ice_forcing_signature(ice_forcing *forcing, ice_field_id id, double elaps
                              ice_error *err) {
   double signature = forcing->steady_signatures[id];
   for (ice_forcing_task *task = forcing->tasks; task < forcing->tasks + forcing->n_tasks; task++) {
-    ice_stream *stream = &task->stream;
-    if (task->id == id && stream->series.count)
-      signature += signature_of(forcing, stream->variable, stream->condition,
-                                ice_stream_checksum(stream, forcing->problem, elapsed, err));
+    ice_series_buffer *buffer = &task->buffer;
+    if (task->id == id && buffer->series.count)
+      signature += signature_of(forcing, buffer->variable, buffer->condition,
+                                ice_series_buffer_checksum(buffer, forcing->problem, elapsed, err));
   }
   return signature;
 }
@@ -278,8 +282,8 @@ static uint64_t hash_instruction(uint64_t hash, const ice_source *source,
 
 uint64_t ice_forcing_fingerprint(const ice_forcing *forcing) {
   uint64_t sum = 0;
-  for (int k = 0; k < forcing->changes->n_forced; k++) {
-    const ice_field_id id = forcing->changes->forced[k];
+  for (int k = 0; k < forcing->dependencies->n_forced; k++) {
+    const ice_field_id id = forcing->dependencies->forced[k];
     uint64_t hash = ice_hash_text(ice_field_table[id].name);
     const ice_source *source = NULL;
     for (int i = 0; (source = ice_source_setting(&forcing->problem->deck, id, i)); i++)

@@ -9,7 +9,7 @@ typedef struct ice_forcing_task ice_forcing_task;
 
 typedef struct {
   const ice_problem *problem;
-  const ice_changes *changes;
+  const ice_dependencies *dependencies;
   const ice_system *system;
   ice_forcing_task *tasks; /* in the order that they run in */
   int n_tasks;
@@ -20,7 +20,8 @@ typedef struct {
 
 /* Free it even if this fails. */
 ice_status ice_forcing_create(ice_forcing *forcing, const ice_problem *problem,
-                              const ice_changes *changes, const ice_system *system, ice_error *err);
+                              const ice_dependencies *dependencies, const ice_system *system,
+                              ice_error *err);
 void ice_forcing_free(ice_forcing *forcing); /* accepts a zeroed one */
 
 typedef enum {
@@ -32,7 +33,7 @@ typedef enum {
 /* Brings fields to a time, counted from the start [s], and to the sheet's state and velocity. A
  * value that a field may not have is left out, and signalled. */
 ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
-                             const ice_sheet *sheet, ice_error *err);
+                             const ice_transport *transport, ice_error *err);
 
 /* Fails, with a message for the evaluation that a signal names. Not collective. */
 ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double year, ice_error *err);

@@ -16,21 +16,21 @@ typedef struct {
   double *records[2];      /* for even numbers and for odd ones */
   int64_t held[2];         /* one more than the number of the entry in each */
   ice_checksum *checksums; /* for each record of the file; its size is NaN until that is read */
-} ice_stream;
+} ice_series_buffer;
 
 /* Collective. Sets the values to those of a time, counted from the start [s]. */
-ice_status ice_stream_seek(ice_stream *stream, const ice_problem *problem, const ice_system *system,
-                           double elapsed, ice_error *err);
+ice_status ice_series_buffer_seek(ice_series_buffer *buffer, const ice_problem *problem,
+                                  const ice_system *system, double elapsed, ice_error *err);
 
 /* The first of its times between these two, or else `until`. */
-double ice_stream_next_time(const ice_stream *stream, const ice_problem *problem, double elapsed,
-                            double until);
+double ice_series_buffer_next_time(const ice_series_buffer *buffer, const ice_problem *problem,
+                                   double elapsed, double until);
 
 /* Collective. The mean checksum of its values from the start up to a time. Later moments weigh
  * more, so that the order of the records counts. */
-ice_checksum ice_stream_checksum(ice_stream *stream, const ice_problem *problem, double elapsed,
-                                 ice_error *err);
+ice_checksum ice_series_buffer_checksum(ice_series_buffer *buffer, const ice_problem *problem,
+                                        double elapsed, ice_error *err);
 
-void ice_stream_free(ice_stream *stream, const ice_system *system);
+void ice_series_buffer_free(ice_series_buffer *buffer, const ice_system *system);
 
 #endif

@@ -30,7 +30,7 @@ static int64_t find_parts(const ice_domain *domain, const ice_glacier *glacier, 
   for (ice_local f = 0; f < domain->n_faces; f++) {
     const ice_element element = ice_domain_element(domain, f);
     const bool is_solid = ice_element_has_ice(glacier, element) &&
-                          ice_mean(ice_glacier_corners(glacier, ICE_THICKNESS, element)) > 0;
+                          ice_mean(ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element)) > 0;
     part[f] = is_solid ? f : ICE_NO_BODY;
   }
   ice_local *parent = ice_forest_create(domain->n_faces);

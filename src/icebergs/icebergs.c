@@ -12,7 +12,7 @@ static double area_step(const ice_rigid_body *body) { return 0x1p-60 * body->siz
 /* Marks the loose faces, and sums the loose and the held volume. Returns the area of each body, in
  * steps. */
 static int64_t *measure(const ice_equations *equations, const ice_bodies *bodies,
-                        const ice_rigid_body *rigid, ice_loose_ice *loose) {
+                        const ice_rigid_body *rigid, ice_icebergs *loose) {
   const ice_domain *domain = equations->domain;
   int64_t *areas = ice_alloc(bodies->count, sizeof *areas);
   ice_exact_sum volume[2] = {0}; /* held and loose */
@@ -30,7 +30,7 @@ static int64_t *measure(const ice_equations *equations, const ice_bodies *bodies
       if (element.node[0] >= domain->n_owned) continue; /* it counts on another rank */
       const double area = ice_domain_shape(domain, f).twice_area / 2;
       const ice_corners thickness =
-          ice_glacier_corners(&equations->glacier, ICE_THICKNESS, element);
+          ice_glacier_corners(&equations->glacier, ICE_FIELD_THICKNESS, element);
       if (loose->faces[f]) own_areas[body] += llround(area / area_step(&rigid[body]));
       ice_exact_sum_add(&own_volume[loose->faces[f]], area * ice_mean(thickness));
     }
@@ -49,25 +49,25 @@ static int64_t *measure(const ice_equations *equations, const ice_bodies *bodies
 }
 
 static int compare_pieces(const void *first, const void *second) {
-  const ice_loose_piece *a = first, *b = second;
+  const ice_iceberg *a = first, *b = second;
   if (a->area != b->area) return a->area > b->area ? -1 : 1;
   if (a->centre.y != b->centre.y) return a->centre.y < b->centre.y ? -1 : 1;
   return (a->centre.x > b->centre.x) - (a->centre.x < b->centre.x);
 }
 
-ice_loose_ice ice_loose_ice_find(const ice_equations *equations) {
+ice_icebergs ice_icebergs_find(const ice_equations *equations) {
   const ice_bodies bodies = ice_bodies_find(equations->domain, &equations->glacier);
-  ice_rigid_body *rigid = ice_holds_settle(equations, &bodies);
-  ice_loose_ice loose = {0};
+  ice_rigid_body *rigid = ice_rigid_constraints_settle(equations, &bodies);
+  ice_icebergs loose = {0};
   for (ice_local body = 0; body < bodies.count; body++)
     loose.n_pieces += rigid[body].state == ICE_BODY_LOOSE;
 
   if (loose.n_pieces) {
     int64_t *areas = measure(equations, &bodies, rigid, &loose);
-    ice_loose_piece *piece = loose.pieces = ice_alloc(loose.n_pieces, sizeof *loose.pieces);
+    ice_iceberg *piece = loose.pieces = ice_alloc(loose.n_pieces, sizeof *loose.pieces);
     for (ice_local body = 0; body < bodies.count; body++) {
       if (rigid[body].state != ICE_BODY_LOOSE) continue;
-      *piece = (ice_loose_piece){rigid[body].centre, (double)areas[body] * area_step(&rigid[body])};
+      *piece = (ice_iceberg){rigid[body].centre, (double)areas[body] * area_step(&rigid[body])};
       loose.area += piece++->area;
     }
     qsort(loose.pieces, loose.n_pieces, sizeof *loose.pieces, compare_pieces);
@@ -78,19 +78,19 @@ ice_loose_ice ice_loose_ice_find(const ice_equations *equations) {
   return loose;
 }
 
-void ice_loose_ice_free(ice_loose_ice *loose) {
+void ice_icebergs_free(ice_icebergs *loose) {
   free(loose->pieces);
   free(loose->faces);
-  *loose = (ice_loose_ice){0};
+  *loose = (ice_icebergs){0};
 }
 
-static char *describe(const ice_loose_ice *loose) {
+static char *describe(const ice_icebergs *loose) {
   const int n_named = (int)ice_min(loose->n_pieces, 10);
   char *text = NULL;
   if (loose->n_pieces > 1)
     ice_text_append(&text, "%s pieces, of %.6g km2 together: ", ice_count(loose->n_pieces).text,
                     loose->area / 1e6);
-  for (const ice_loose_piece *piece = loose->pieces; piece < loose->pieces + n_named; piece++)
+  for (const ice_iceberg *piece = loose->pieces; piece < loose->pieces + n_named; piece++)
     ice_text_append(&text, "%s%.6g km2 around x = %.0f, y = %.0f",
                     piece > loose->pieces ? "; " : "", piece->area / 1e6, piece->centre.x,
                     piece->centre.y);
@@ -98,8 +98,8 @@ static char *describe(const ice_loose_ice *loose) {
   return text;
 }
 
-ice_status ice_loose_ice_check(const ice_loose_ice *loose, ice_loose_policy policy, bool at_start,
-                               const char *where, ice_error *err) {
+ice_status ice_icebergs_check(const ice_icebergs *loose, ice_iceberg_policy policy, bool at_start,
+                              const char *where, ice_error *err) {
   char *pieces = describe(loose);
   if (at_start && loose->volume > 1.000001 * loose->held_volume) /* half is not most */
     ice_fail(err, ICE_BAD_INPUT,
@@ -108,7 +108,7 @@ ice_status ice_loose_ice_check(const ice_loose_ice *loose, ice_loose_policy poli
              "(%s); hold it with a boundary that fixes vx and vy, or with walls or friction, or "
              "leave it out of the geometry",
              where, 100 * loose->volume / (loose->volume + loose->held_volume), pieces);
-  else if (policy == ICE_LOOSE_REFUSE)
+  else if (policy == ICE_ICEBERGS_REFUSE)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: there is loose ice, which neither friction nor a boundary holds in place (%s); "
              "hold it, or set loose_ice to remove",
@@ -117,7 +117,7 @@ ice_status ice_loose_ice_check(const ice_loose_ice *loose, ice_loose_policy poli
   return err->status;
 }
 
-void ice_loose_ice_announce(const ice_loose_ice *loose, double volume, const char *where) {
+void ice_icebergs_announce(const ice_icebergs *loose, double volume, const char *where) {
   char *pieces = describe(loose);
   ice_warn("%s: removed %.6g km3 of loose ice, which neither friction nor a boundary holds in "
            "place (%s)",
@@ -125,17 +125,17 @@ void ice_loose_ice_announce(const ice_loose_ice *loose, double volume, const cha
   free(pieces);
 }
 
-ice_status ice_loose_ice_handle(ice_equations *equations, const ice_problem *problem,
-                                ice_domain *domain, double *removed_volume, ice_error *err) {
+ice_status ice_icebergs_handle(ice_equations *equations, const ice_problem *problem,
+                               ice_domain *domain, double *removed_volume, ice_error *err) {
   const ice_deck *deck = &problem->deck;
-  if (deck->loose_ice == ICE_LOOSE_KEEP) return ICE_OK;
-  ice_loose_ice loose = ice_loose_ice_find(equations);
-  if (loose.n_pieces && !ice_loose_ice_check(&loose, deck->loose_ice, true, deck->path, err)) {
-    ice_loose_ice_announce(&loose, loose.volume, deck->path);
+  if (deck->loose_ice == ICE_ICEBERGS_KEEP) return ICE_OK;
+  ice_icebergs loose = ice_icebergs_find(equations);
+  if (loose.n_pieces && !ice_icebergs_check(&loose, deck->loose_ice, true, deck->path, err)) {
+    ice_icebergs_announce(&loose, loose.volume, deck->path);
     *removed_volume += loose.volume;
     ice_equations_free(equations);
     ice_equations_create_without(equations, problem, domain, loose.faces);
   }
-  ice_loose_ice_free(&loose);
+  ice_icebergs_free(&loose);
   return err->status;
 }

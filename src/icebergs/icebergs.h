@@ -9,30 +9,30 @@
 typedef struct {
   ice_vec2 centre; /* of the rectangle around it [m] */
   double area;     /* [m^2] */
-} ice_loose_piece;
+} ice_iceberg;
 
 typedef struct {
-  ice_loose_piece *pieces; /* of the whole mesh, the largest first */
+  ice_iceberg *pieces; /* of the whole mesh, the largest first */
   int n_pieces;
   double area, volume; /* of them all [m^2, m^3] */
   double held_volume;  /* of the other ice, if there are pieces [m^3] */
   bool *faces;         /* whether each of the domain is loose; NULL if there are no pieces */
-} ice_loose_ice;
+} ice_icebergs;
 
 /* Reads the geometry and the constraints as they stand, so it may be asked again as they change. */
-ice_loose_ice ice_loose_ice_find(const ice_equations *equations);
-void ice_loose_ice_free(ice_loose_ice *loose);
+ice_icebergs ice_icebergs_find(const ice_equations *equations);
+void ice_icebergs_free(ice_icebergs *loose);
 
 /* Refuses the pieces if the deck says so, or if they are most of the ice that it starts with. */
-ice_status ice_loose_ice_check(const ice_loose_ice *loose, ice_loose_policy policy, bool at_start,
-                               const char *where, ice_error *err);
+ice_status ice_icebergs_check(const ice_icebergs *loose, ice_iceberg_policy policy, bool at_start,
+                              const char *where, ice_error *err);
 
 /* Warns that they have been removed, and with them this volume [m^3]. */
-void ice_loose_ice_announce(const ice_loose_ice *loose, double volume, const char *where);
+void ice_icebergs_announce(const ice_icebergs *loose, double volume, const char *where);
 
 /* Does with loose ice what the deck says: sets the equations up again without it, warns, and adds
  * it to `removed_volume` [m^3]; or refuses it; or leaves it be. */
-ice_status ice_loose_ice_handle(ice_equations *equations, const ice_problem *problem,
-                                ice_domain *domain, double *removed_volume, ice_error *err);
+ice_status ice_icebergs_handle(ice_equations *equations, const ice_problem *problem,
+                               ice_domain *domain, double *removed_volume, ice_error *err);
 
 #endif

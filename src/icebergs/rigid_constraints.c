@@ -80,7 +80,7 @@ static ice_local contacts_at(const ice_equations *equations, const ice_bodies *b
     count++;
     any_unsettled |= !rigid[body].state;
   }
-  return any_unsettled && (count > 1 || equations->freedom[vertex] != ICE_FREE) ? count : 0;
+  return any_unsettled && (count > 1 || equations->constraint[vertex] != ICE_FREE) ? count : 0;
 }
 
 static contact *list_contacts(const ice_equations *equations, const ice_bodies *bodies,
@@ -116,11 +116,12 @@ static void keep_better(offer *best, offer other) {
 static void make_offers(const ice_equations *equations, const ice_rigid_body *body, contact at,
                         offer *best) {
   const ice_domain *domain = equations->domain;
-  const int32_t freedom = equations->freedom[at.vertex];
-  if (body->state || freedom == ICE_FREE) return;
-  const ice_vec2 along = freedom == ICE_HELD ? (ice_vec2){1, 0} : equations->directions[freedom];
+  const int32_t constraint = equations->constraint[at.vertex];
+  if (body->state || constraint == ICE_FREE) return;
+  const ice_vec2 along =
+      constraint == ICE_DIRICHLET ? (ice_vec2){1, 0} : equations->directions[constraint];
   const ice_vec2 barred[2] = {{-along.y, along.x}, along};
-  for (int i = 0; i < (freedom == ICE_HELD ? 2 : 1); i++) {
+  for (int i = 0; i < (constraint == ICE_DIRICHLET ? 2 : 1); i++) {
     const ice_restraint restraint = ice_restraint_at(body, domain->position[at.vertex], barred[i]);
     keep_better(best, (offer){restraint, ice_restraint_novelty(body, restraint),
                               2 * domain->node_id[at.vertex] + i, at.body});
@@ -173,7 +174,8 @@ static ice_hinge *restrain(const ice_equations *equations, const ice_bodies *bod
   return hinges;
 }
 
-ice_rigid_body *ice_holds_settle(const ice_equations *equations, const ice_bodies *bodies) {
+ice_rigid_body *ice_rigid_constraints_settle(const ice_equations *equations,
+                                             const ice_bodies *bodies) {
   ice_rigid_body *rigid = ice_alloc(bodies->count, sizeof *rigid);
   if (!hold_by_drag(equations, bodies, rigid)) return rigid;
   int64_t n_hinges = 0;
@@ -183,7 +185,8 @@ ice_rigid_body *ice_holds_settle(const ice_equations *equations, const ice_bodie
   return rigid;
 }
 
-ice_rigid_body *ice_holds_without_drag(const ice_equations *equations, const ice_bodies *bodies) {
+ice_rigid_body *ice_rigid_constraints_without_drag(const ice_equations *equations,
+                                                   const ice_bodies *bodies) {
   ice_rigid_body *rigid = ice_alloc(bodies->count, sizeof *rigid);
   int64_t n_hinges = 0;
   ice_hinge *hinges = restrain(equations, bodies, rigid, &n_hinges);

@@ -5,7 +5,7 @@
 #include "io/writer.h"
 
 static bool is_discarded(const ice_steps *steps, const ice_comm *comm) {
-  return !*ice_draft_in_place(comm, steps->path).temporary;
+  return !*ice_atomic_file_in_place(comm, steps->path).temporary;
 }
 
 static const ice_steps_format *format_of(const ice_steps *steps) {
@@ -42,8 +42,8 @@ ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int
 }
 
 ice_status ice_steps_flush(const char *path, const ice_comm *comm, ice_error *err) {
-  const ice_draft file = ice_draft_in_place(comm, path);
-  return ice_draft_flush(&file, err);
+  const ice_atomic_file file = ice_atomic_file_in_place(comm, path);
+  return ice_atomic_file_flush(&file, err);
 }
 
 ice_status ice_steps_cut(const ice_steps *steps, const ice_output *output, int64_t count,

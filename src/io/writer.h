@@ -6,8 +6,9 @@
 #include "io/hdf5/layout.h"
 
 /* Collective. They fill the draft, and leave it to the caller to finish it. */
-ice_status ice_hdf5_write(const ice_output *output, const ice_draft *draft, ice_error *err);
-ice_status ice_outbin_write(const ice_output *output, const ice_draft *draft, ice_error *err);
+ice_status ice_hdf5_write(const ice_output *output, const ice_atomic_file *atomic, ice_error *err);
+ice_status ice_outbin_write(const ice_output *output, const ice_atomic_file *atomic,
+                            ice_error *err);
 
 /* Refuses what an .outbin cannot hold. */
 ice_status ice_outbin_check(const ice_output *output, const char *path, ice_error *err);
@@ -31,23 +32,23 @@ ice_status ice_steps_fail_as_replaced(const ice_steps *steps, ice_error *err);
 void ice_steps_warn_of_none(const ice_steps *steps, const ice_output *output);
 
 /* For one rank. Writes all of an HDF5 file but its arrays' values, and makes room for those. */
-ice_status ice_hdf5_define(const ice_layout *layout, const ice_draft *draft, ice_error *err);
+ice_status ice_hdf5_define(const ice_layout *layout, const ice_atomic_file *atomic, ice_error *err);
 
 /* A file that has been defined, and is open for its values. */
 typedef struct {
   const ice_layout *layout;
-  const ice_draft *draft;
+  const ice_atomic_file *atomic;
   hid_t file;
 } ice_hdf5_target;
 
 typedef void ice_hdf5_task(const ice_hdf5_target *to, const void *context, ice_error *err);
 
 /* Collective. Opens the file for every rank to do `task`, together or in turn, and closes it. */
-ice_status ice_hdf5_fill(const ice_layout *layout, const ice_draft *draft, ice_hdf5_task *task,
-                         const void *context, ice_error *err);
+ice_status ice_hdf5_fill(const ice_layout *layout, const ice_atomic_file *atomic,
+                         ice_hdf5_task *task, const void *context, ice_error *err);
 
 /* The same for a task of the first rank alone. */
-ice_status ice_hdf5_fill_alone(const ice_layout *layout, const ice_draft *draft,
+ice_status ice_hdf5_fill_alone(const ice_layout *layout, const ice_atomic_file *atomic,
                                ice_hdf5_task *task, const void *context, ice_error *err);
 
 /* Writes this rank's slab of an array. */

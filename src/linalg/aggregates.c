@@ -5,7 +5,7 @@
 /* The highest open claim wins in each round, so this ends. It takes about ten. */
 static void choose_roots(ice_aggregation *job, ice_system *system, const ice_halo *halo) {
   const ice_local n_rows = job->a.n_rows;
-  job->nearby = ice_system_array(system, ice_halo_room(halo), sizeof *job->nearby);
+  job->nearby = ice_system_array(system, ice_halo_length(halo), sizeof *job->nearby);
   for (bool undecided = true; undecided;) {
     job->undecided = ice_system_array(system, 1, sizeof *job->undecided);
     ice_halo_update(system, halo, job->claim, sizeof *job->claim);
@@ -26,7 +26,7 @@ static void choose_roots(ice_aggregation *job, ice_system *system, const ice_hal
 ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
                                  const ice_matrix *a, ice_global first, ice_error *err) {
   const ice_halo *halo = &a->columns;
-  const ice_local n_rows = a->rows.n_rows, room = ice_halo_room(halo);
+  const ice_local n_rows = a->rows.n_rows, room = ice_halo_length(halo);
   ice_aggregation job = {.a = a->rows,
                          .first = first,
 

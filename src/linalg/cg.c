@@ -1,18 +1,18 @@
 #include "linalg/cg.h"
 
-ice_descent ice_conjugate_gradients(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                                    double reduction, int most, ice_interrupt interrupt,
-                                    ice_vec2 *correction, ice_error *err) {
+ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
+                           double reduction, int most, ice_interrupt interrupt,
+                           ice_vec2 *correction, ice_error *err) {
   ice_system *system = hierarchy->system;
   const ice_local count = system->domain->n_owned;
-  ice_gradients job = {.correction = correction,
-                       .residual = ice_cycle_open(hierarchy),
-                       .direction = ice_system_allocate(system, sizeof(ice_vec2f)),
-                       .force = force,
-                       .factor = 1 / norm};
-  ICE_EACH(system, begin_gradients, &job, count);
+  ice_cg job = {.correction = correction,
+                .residual = ice_cycle_open(hierarchy),
+                .direction = ice_system_allocate(system, sizeof(ice_vec2f)),
+                .force = force,
+                .factor = 1 / norm};
+  ICE_EACH(system, begin_cg, &job, count);
 
-  ice_descent done = {0, 1};
+  ice_cg_result done = {0, 1};
   for (double energy_before = INFINITY; done.left > reduction && done.iterations < most;) {
     job.response = job.preconditioned = ice_cycle(hierarchy);
     done.iterations++;

@@ -6,8 +6,8 @@ enum { SMOOTHING_STEPS = 2 }; /* before the coarser level, and again after it */
 static void open_level(const ice_system *system, ice_level *level, const ice_level *finer) {
   const size_t size = ice_motion_bytes(ice_height(level->a.rows.kind));
   const int64_t room =
-      ice_max(ice_max(ice_halo_room(&level->a.columns), ice_halo_room(&level->r.columns)),
-              finer ? ice_halo_room(&finer->p.columns) : 0);
+      ice_max(ice_max(ice_halo_length(&level->a.columns), ice_halo_length(&level->r.columns)),
+              finer ? ice_halo_length(&finer->p.columns) : 0);
   level->b = ice_system_array(system, level->a.rows.n_rows, size);
   level->x = ice_system_array(system, room, size);
   level->spare = ice_system_array(system, room, size);
@@ -39,7 +39,7 @@ static void smooth(ice_system *system, ice_level *level, int step, bool from_zer
                    .b = level->b,
                    .base = from_zero ? NULL : level->x,
                    .inverse = level->inverse,
-                   .gain = (float)(1 / (root * level->top)),
+                   .gain = (float)(1 / (root * level->lambda_max)),
                    .out = level->spare};
   if (from_zero)
     ICE_EACH(system, pass_from_zero, &pass, pass.matrix.n_rows);

@@ -25,7 +25,7 @@ void ice_halo_end(ice_system *system, const ice_halo *halo, void *array, size_t 
 
 void ice_halo_update(ice_system *system, const ice_halo *halo, void *array, size_t size);
 
-static inline ice_local ice_halo_room(const ice_halo *halo) {
+static inline ice_local ice_halo_length(const ice_halo *halo) {
   return halo->first_ghost + halo->n_ghosts;
 }
 

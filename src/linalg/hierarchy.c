@@ -20,7 +20,7 @@ ice_status ice_hierarchy_create(ice_hierarchy *hierarchy, ice_system *system, ic
       .finest = {.first = ice_comm_starts(system->comm, n_rows),
                  .inverse = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE)),
                  /* A triangle has three corners, so its matrix is at most thrice its diagonal. */
-                 .top = 3},
+                 .lambda_max = 3},
       .row_sums = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE))};
   return ice_matrix_of_mesh(&hierarchy->finest.a, system, err);
 }
@@ -64,7 +64,7 @@ void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job) {
   job.matrix = hierarchy->finest.a.rows;
   job.row_sums = hierarchy->row_sums;
   job.inverse = hierarchy->finest.inverse;
-  job.freedom = view.freedom;
+  job.constraint = view.constraint;
   job.directions = view.directions;
   system->backend->algebra->assemble(system->op, &job);
   ICE_EACH(system, complete_row, &job, job.matrix.n_rows);
@@ -81,19 +81,19 @@ static ice_transfer transfer_of(const ice_system *system, const ice_level *level
                                         : system->backend->algebra->view(system->op).position,
                         .centre = level->centre,
                         .inverse = level->inverse,
-                        .weight = (float)((level->position ? 1.5 : 1.8) / level->top)};
+                        .weight = (float)((level->position ? 1.5 : 1.8) / level->lambda_max)};
 }
 
 /* A new array of the owned points, with the ghosts of a halo. */
 static ice_vec2 *with_ghosts(ice_system *system, const ice_vec2 *points, const ice_halo *halo) {
-  ice_vec2 *copy = ice_system_array(system, ice_halo_room(halo), sizeof *copy);
+  ice_vec2 *copy = ice_system_array(system, ice_halo_length(halo), sizeof *copy);
   system->backend->copy(system->op, copy, points, halo->first_ghost * sizeof *copy);
   ice_halo_update(system, halo, copy, sizeof *copy);
   return copy;
 }
 
 static void place_aggregates(ice_system *system, ice_level *level) {
-  level->centre = ice_system_array(system, ice_halo_room(&level->p.columns), sizeof(ice_vec2));
+  level->centre = ice_system_array(system, ice_halo_length(&level->p.columns), sizeof(ice_vec2));
   ice_transfer job = transfer_of(system, level);
   ice_vec2 *reached = with_ghosts(system, job.position, &level->r.columns);
   job.position = reached;
@@ -115,12 +115,12 @@ static ice_status lay_out(ice_system *system, ice_level *level, const ice_aggreg
                           err) ||
       ice_matrix_connect(&level->p, system, coarser->first, &level->r, level->first, err) ||
       ice_matrix_of_union(&level->ap, system, kind, n_rows,
-                          (ice_union){.left = a, .right = ice_matrix_names(&level->p)},
+                          (ice_union){.left = a, .right = ice_matrix_global_columns(&level->p)},
                           &level->r.columns, err) ||
-      ice_matrix_of_union(
-          &coarser->a, system, ICE_COARSE, level->r.rows.n_rows,
-          (ice_union){.left = ice_matrix_columns(&level->r), .right = ice_matrix_names(&level->ap)},
-          NULL, err) ||
+      ice_matrix_of_union(&coarser->a, system, ICE_COARSE, level->r.rows.n_rows,
+                          (ice_union){.left = ice_matrix_columns(&level->r),
+                                      .right = ice_matrix_global_columns(&level->ap)},
+                          NULL, err) ||
       ice_matrix_connect(&coarser->a, system, coarser->first, NULL, NULL, err))
     return err->status;
 
@@ -172,7 +172,7 @@ static void multiply(ice_system *system, ice_level *level) {
 static void estimate_top(ice_system *system, ice_level *level, ice_error *err) {
   enum { ROUNDS = 8 };
   const double margin = 1.25, damping = 0.5;
-  const ice_local n_rows = level->a.rows.n_rows, room = ice_halo_room(&level->a.columns);
+  const ice_local n_rows = level->a.rows.n_rows, room = ice_halo_length(&level->a.columns);
   ice_probe probe = {ice_system_array(system, room, sizeof(ice_motion)),
                      level->first[system->comm->rank]};
   float *next = ice_system_array(system, room, sizeof(ice_motion));
@@ -189,7 +189,7 @@ static void estimate_top(ice_system *system, ice_level *level, ice_error *err) {
     size_before = size;
     size = ice_system_sum(system, err);
   }
-  level->top = margin * (size_before > 0 ? fmax(sqrt(size / size_before) / damping, 1) : 1);
+  level->lambda_max = margin * (size_before > 0 ? fmax(sqrt(size / size_before) / damping, 1) : 1);
   ice_system_release(system, probe.x);
   ice_system_release(system, next);
 }

@@ -12,7 +12,7 @@ struct ice_level {
   ice_global *first; /* the number of each rank's first node, and then the total */
   ice_matrix a;
   float *inverse;     /* of each diagonal block of A */
-  double top;         /* no eigenvalue of A, scaled by those inverses, is above this */
+  double lambda_max;  /* no eigenvalue of A, scaled by those inverses, is above this */
   ice_vec2 *position; /* of the nodes, with the ghosts of A; NULL for the vertices */
   double *dense;      /* the inverse of A, on a last level that is small enough */
 

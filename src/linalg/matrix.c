@@ -12,7 +12,7 @@ static ice_status follow_rows(ice_matrix *matrix, ice_system *system, const ice_
                               ice_error *err) {
   const int ranks = system->comm->size;
   ice_local *start =
-      ice_system_download(system, matrix->rows.start, ice_halo_room(rows) + 1, sizeof *start);
+      ice_system_download(system, matrix->rows.start, ice_halo_length(rows) + 1, sizeof *start);
   if (!ice_system_finish(system, NULL, err)) {
     int64_t n_sent = 0;
     for (ice_local i = 0; i < rows->n_sent; i++)
@@ -44,7 +44,7 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
                                ice_error *err) {
   *matrix = (ice_matrix){.rows = {.kind = kind, .n_rows = n_rows}};
   ice_sparse *rows = &matrix->rows;
-  const ice_local all_rows = ghost_rows ? ice_halo_room(ghost_rows) : n_rows;
+  const ice_local all_rows = ghost_rows ? ice_halo_length(ghost_rows) : n_rows;
   lists.start = rows->start = ice_system_array(system, all_rows + 1, sizeof *rows->start);
   ICE_EACH(system, unite_row, &lists, n_rows);
   const bool has_ghosts = ghost_rows && system->comm->size > 1;
@@ -56,21 +56,23 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
   rows->n_entries = running_sum(system, rows->start, all_rows);
   matrix->ghost_entries.first_ghost = rows->n_entries;
 
-  lists.name = rows->name = ice_system_array(system, rows->n_entries, sizeof *rows->name);
+  lists.global_column = rows->global_column =
+      ice_system_array(system, rows->n_entries, sizeof *rows->global_column);
   ICE_EACH(system, unite_row, &lists, n_rows);
   if (has_ghosts && !follow_rows(matrix, system, ghost_rows, err))
-    ice_halo_update(system, &matrix->ghost_entries, rows->name, sizeof *rows->name);
+    ice_halo_update(system, &matrix->ghost_entries, rows->global_column,
+                    sizeof *rows->global_column);
   return err->status;
 }
 
 /* Fills in `out` from the lists of `n_rows` rows and the job's strays. */
 static void transpose_lists(ice_sparse *out, const ice_system *system, ice_transposition job,
-                            ice_local n_rows, ice_local n_strays, bool with_sources) {
+                            ice_local n_rows, ice_local n_off_process, bool with_sources) {
   job.n_out = out->n_rows;
   job.start = job.cursor = out->start =
       ice_system_array(system, out->n_rows + 1, sizeof *out->start);
   ICE_EACH(system, transpose_row, &job, n_rows);
-  ICE_EACH(system, transpose_stray, &job, n_strays);
+  ICE_EACH(system, transpose_off_process, &job, n_off_process);
   out->n_entries = running_sum(system, out->start, out->n_rows);
 
   job.cursor = ice_system_upload(system, out->start, out->n_rows, sizeof *job.cursor);
@@ -78,7 +80,7 @@ static void transpose_lists(ice_sparse *out, const ice_system *system, ice_trans
   if (with_sources)
     job.source = out->source = ice_system_array(system, out->n_entries, sizeof *out->source);
   ICE_EACH(system, transpose_row, &job, n_rows);
-  ICE_EACH(system, transpose_stray, &job, n_strays);
+  ICE_EACH(system, transpose_off_process, &job, n_off_process);
   if (with_sources) ICE_EACH(system, sort_transposed, &job, out->n_rows);
   ice_system_release(system, job.cursor);
 }
@@ -103,8 +105,8 @@ ice_status ice_matrix_of_mesh(ice_matrix *matrix, ice_system *system, ice_error 
   ice_matrix_free(&faces, system);
   ice_system_release(system, corners);
   ice_sparse *rows = &matrix->rows;
-  rows->column = rows->name;
-  rows->name = NULL;
+  rows->column = rows->global_column;
+  rows->global_column = NULL;
   if (order.n_before)
     ICE_EACH(system, key_to_place, (&(ice_renumbering){order, rows->column}), rows->n_entries);
 
@@ -124,56 +126,58 @@ ice_status ice_matrix_connect(ice_matrix *matrix, ice_system *system, const ice_
   const int rank = system->comm->rank;
   const ice_local n_columns = (ice_local)(first[rank + 1] - first[rank]);
   ice_sparse *rows = &matrix->rows;
-  ice_strays strays = {0}, arrived = {0};
+  ice_off_process off_process = {0}, arrived = {0};
   if (transpose)
     *transpose = (ice_matrix){
         .rows = {.kind = rows->kind == ICE_TO_FINE ? ICE_FINE_TRANSPOSED : ICE_COARSE_TRANSPOSED,
                  .n_rows = n_columns},
         .columns.first_ghost = rows->n_rows};
   if (system->comm->size == 1) {
-    rows->column = rows->name;
+    rows->column = rows->global_column;
     matrix->columns.first_ghost = n_columns;
-  } else if (!ice_strays_find(&strays, matrix, system, first, err)) {
-    ice_strays_localise(&strays, matrix, system, first);
-    if (transpose) arrived = ice_strays_send(&strays, matrix, transpose, system, first, first_row);
+  } else if (!ice_off_process_find(&off_process, matrix, system, first, err)) {
+    ice_off_process_localise(&off_process, matrix, system, first);
+    if (transpose)
+      arrived = ice_off_process_send(&off_process, matrix, transpose, system, first, first_row);
   }
 
   if (transpose && !err->status) {
-    ice_stray *extra = ice_system_upload(system, arrived.items, arrived.count, sizeof *extra);
+    ice_off_process_entry *extra =
+        ice_system_upload(system, arrived.items, arrived.count, sizeof *extra);
     const ice_transposition job = {.lists = ice_matrix_columns(matrix),
-                                   .strays = extra,
+                                   .off_process = extra,
                                    .order = ice_halo_ordering(system, &transpose->columns)};
     transpose_lists(&transpose->rows, system, job, rows->n_rows, arrived.count, true);
     ice_system_release(system, extra);
   }
   free(arrived.items);
-  free(strays.items);
+  free(off_process.items);
   return err->status;
 }
 
 void ice_matrix_allocate(ice_matrix *matrix, const ice_system *system) {
-  matrix->rows.value =
-      ice_system_array(system, ice_halo_room(&matrix->ghost_entries) + matrix->strays.n_ghosts,
-                       ice_block_bytes(matrix->rows.kind));
+  matrix->rows.value = ice_system_array(
+      system, ice_halo_length(&matrix->ghost_entries) + matrix->off_process.n_ghosts,
+      ice_block_bytes(matrix->rows.kind));
 }
 
 void ice_matrix_share(ice_matrix *matrix, ice_system *system) {
   const size_t size = ice_block_bytes(matrix->rows.kind);
   ice_halo_update(system, &matrix->ghost_entries, matrix->rows.value, size);
-  ice_halo_update(system, &matrix->strays, matrix->rows.value, size);
+  ice_halo_update(system, &matrix->off_process, matrix->rows.value, size);
 }
 
 void ice_matrix_free(ice_matrix *matrix, const ice_system *system) {
   ice_sparse *rows = &matrix->rows;
   ice_system_release(system, rows->start);
-  ice_system_release(system, rows->name);
-  if (rows->column != rows->name) ice_system_release(system, rows->column);
+  ice_system_release(system, rows->global_column);
+  if (rows->column != rows->global_column) ice_system_release(system, rows->column);
   ice_system_release(system, rows->source);
   if (rows->kind < ICE_FINE_TRANSPOSED) ice_system_release(system, rows->value);
   ice_system_release(system, rows->within_tile);
   ice_halo_free(system, &matrix->columns);
   ice_halo_free(system, &matrix->ghost_entries);
-  ice_halo_free(system, &matrix->strays);
+  ice_halo_free(system, &matrix->off_process);
   *matrix = (ice_matrix){0};
 }
 

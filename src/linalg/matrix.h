@@ -9,7 +9,7 @@ typedef struct {
   ice_sparse rows;
   ice_halo columns;       /* of the vectors that it multiplies */
   ice_halo ghost_entries; /* fills the rows of ghosts, which the right factor of a product has */
-  ice_halo strays;        /* brings the blocks of other ranks that its transpose reads */
+  ice_halo off_process;   /* brings the blocks of other ranks that its transpose reads */
 } ice_matrix;
 
 /* The pattern of Newton's matrix, with room for its values. */
@@ -42,8 +42,8 @@ static inline ice_lists ice_matrix_columns(const ice_matrix *matrix) {
   return (ice_lists){.start = matrix->rows.start, .item = matrix->rows.column};
 }
 
-static inline ice_lists ice_matrix_names(const ice_matrix *matrix) {
-  return (ice_lists){.start = matrix->rows.start, .item = matrix->rows.name};
+static inline ice_lists ice_matrix_global_columns(const ice_matrix *matrix) {
+  return (ice_lists){.start = matrix->rows.start, .item = matrix->rows.global_column};
 }
 
 #endif

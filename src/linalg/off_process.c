@@ -5,31 +5,32 @@
 static ice_localisation job_for(const ice_matrix *matrix, const ice_system *system,
                                 const ice_global *first) {
   const ice_global *own = first + system->comm->rank;
-  return (ice_localisation){.names = ice_matrix_names(matrix),
+  return (ice_localisation){.names = ice_matrix_global_columns(matrix),
                             .first = (ice_local)own[0],
                             .n_owned = (ice_local)(own[1] - own[0])};
 }
 
 static int by_name_and_row(const void *first, const void *second) {
-  const ice_stray *a = first, *b = second;
+  const ice_off_process_entry *a = first, *b = second;
   return a->column != b->column ? a->column - b->column : a->row - b->row;
 }
 
-ice_status ice_strays_find(ice_strays *strays, const ice_matrix *matrix, const ice_system *system,
-                           const ice_global *first, ice_error *err) {
+ice_status ice_off_process_find(ice_off_process *off_process, const ice_matrix *matrix,
+                                const ice_system *system, const ice_global *first, ice_error *err) {
   ice_localisation job = job_for(matrix, system, first);
   ice_local *counters = ice_system_array(system, 2, sizeof *counters);
-  job.n_strays = counters;
-  ICE_EACH(system, list_strays, &job, matrix->rows.n_rows);
-  strays->count = 0;
-  system->backend->copy(system->op, &strays->count, counters, sizeof *counters);
+  job.n_off_process = counters;
+  ICE_EACH(system, list_off_process, &job, matrix->rows.n_rows);
+  off_process->count = 0;
+  system->backend->copy(system->op, &off_process->count, counters, sizeof *counters);
 
-  job.n_strays = counters ? counters + 1 : NULL;
-  job.strays = ice_system_array(system, strays->count, sizeof *job.strays);
-  ICE_EACH(system, list_strays, &job, matrix->rows.n_rows);
-  strays->items = ice_system_download(system, job.strays, strays->count, sizeof *job.strays);
-  qsort(strays->items, strays->count, sizeof *strays->items, by_name_and_row);
-  ice_system_release(system, job.strays);
+  job.n_off_process = counters ? counters + 1 : NULL;
+  job.off_process = ice_system_array(system, off_process->count, sizeof *job.off_process);
+  ICE_EACH(system, list_off_process, &job, matrix->rows.n_rows);
+  off_process->items =
+      ice_system_download(system, job.off_process, off_process->count, sizeof *job.off_process);
+  qsort(off_process->items, off_process->count, sizeof *off_process->items, by_name_and_row);
+  ice_system_release(system, job.off_process);
   ice_system_release(system, counters);
   return ice_system_finish(system, NULL, err);
 }
@@ -50,11 +51,12 @@ static ice_halo ask_for(const ice_system *system, const ice_global *first, const
   return halo;
 }
 
-void ice_strays_localise(const ice_strays *strays, ice_matrix *matrix, const ice_system *system,
-                         const ice_global *first) {
-  int64_t *ghosts = ice_alloc(strays->count, sizeof *ghosts);
-  ice_local *names = ice_alloc(strays->count, sizeof *names), n_ghosts = 0;
-  for (const ice_stray *s = strays->items; s < strays->items + strays->count; s++)
+void ice_off_process_localise(const ice_off_process *off_process, ice_matrix *matrix,
+                              const ice_system *system, const ice_global *first) {
+  int64_t *ghosts = ice_alloc(off_process->count, sizeof *ghosts);
+  ice_local *names = ice_alloc(off_process->count, sizeof *names), n_ghosts = 0;
+  for (const ice_off_process_entry *s = off_process->items;
+       s < off_process->items + off_process->count; s++)
     if (n_ghosts == 0 || names[n_ghosts - 1] != s->column) {
       ghosts[n_ghosts] = names[n_ghosts] = s->column;
       n_ghosts++;
@@ -77,20 +79,22 @@ typedef struct {
   int64_t column, row; /* over all ranks */
 } traveller;
 
-ice_strays ice_strays_send(const ice_strays *strays, ice_matrix *matrix, ice_matrix *transpose,
-                           const ice_system *system, const ice_global *first,
-                           const ice_global *first_row) {
+ice_off_process ice_off_process_send(const ice_off_process *off_process, ice_matrix *matrix,
+                                     ice_matrix *transpose, const ice_system *system,
+                                     const ice_global *first, const ice_global *first_row) {
   const int rank = system->comm->rank;
-  traveller *travellers = ice_alloc(strays->count, sizeof *travellers);
-  ice_local *sources = ice_alloc(strays->count, sizeof *sources);
-  for (ice_local i = 0; i < strays->count; i++) {
-    travellers[i] = (traveller){strays->items[i].column, first_row[rank] + strays->items[i].row};
-    sources[i] = strays->items[i].source;
+  traveller *travellers = ice_alloc(off_process->count, sizeof *travellers);
+  ice_local *sources = ice_alloc(off_process->count, sizeof *sources);
+  for (ice_local i = 0; i < off_process->count; i++) {
+    travellers[i] =
+        (traveller){off_process->items[i].column, first_row[rank] + off_process->items[i].row};
+    sources[i] = off_process->items[i].source;
   }
-  ice_route route = ice_route_create(system->comm, first, &travellers->column, 2, strays->count);
+  ice_route route =
+      ice_route_create(system->comm, first, &travellers->column, 2, off_process->count);
   travellers = ice_route_send(&route, travellers, sizeof *travellers);
-  matrix->strays = ice_halo_create(system, route.sent_before, route.received_before, sources,
-                                   ice_halo_room(&matrix->ghost_entries));
+  matrix->off_process = ice_halo_create(system, route.sent_before, route.received_before, sources,
+                                        ice_halo_length(&matrix->ghost_entries));
   const ice_local count = (ice_local)route.n_received;
   ice_route_free(&route);
   free(sources);
@@ -100,11 +104,11 @@ ice_strays ice_strays_send(const ice_strays *strays, ice_matrix *matrix, ice_mat
   const int64_t n_ghosts = ice_sort_unique(ghosts, count);
   transpose->columns = ask_for(system, first_row, ghosts, n_ghosts);
 
-  const ice_strays arrived = {ice_alloc(count, sizeof *arrived.items), count};
+  const ice_off_process arrived = {ice_alloc(count, sizeof *arrived.items), count};
   for (ice_local i = 0; i < count; i++)
-    arrived.items[i] = (ice_stray){
+    arrived.items[i] = (ice_off_process_entry){
         matrix->rows.n_rows + (ice_local)ice_sorted_place(ghosts, n_ghosts, travellers[i].row),
-        (ice_local)(travellers[i].column - first[rank]), matrix->strays.first_ghost + i};
+        (ice_local)(travellers[i].column - first[rank]), matrix->off_process.first_ghost + i};
   free(ghosts);
   free(travellers);
   return arrived;

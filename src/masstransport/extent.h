@@ -6,15 +6,15 @@
 #include "forcing/dependencies.h"
 #include "stressbalance/stress_balance.h"
 
-/* See ice_sheet. */
+/* See ice_transport. */
 typedef struct {
-  bool *has_room, *is_pinch;
+  bool *in_extent, *is_pinch;
   uint8_t *sides;
-} ice_room;
+} ice_extent;
 
 /* Between planning a simulation and starting it. Also gives its equations every field that time
  * steps read or change. */
-ice_room ice_room_find(ice_simulation *sim, const ice_changes *changes);
-void ice_room_free(ice_room *room);
+ice_extent ice_extent_find(ice_stress_balance *sim, const ice_dependencies *dependencies);
+void ice_extent_free(ice_extent *room);
 
 #endif

@@ -5,7 +5,8 @@
 #include "masstransport/extent.h"
 
 /* Of a simulation that has been started. A failure surfaces at the next ice_system_finish(). */
-ice_sheet ice_sheet_create(const ice_simulation *sim, const ice_room *room);
-void ice_sheet_free(ice_sheet *sheet, const ice_system *system); /* accepts a zeroed sheet */
+ice_transport ice_transport_create(const ice_stress_balance *sim, const ice_extent *room);
+void ice_transport_free(ice_transport *transport,
+                        const ice_system *system); /* accepts a zeroed sheet */
 
 #endif

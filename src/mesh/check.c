@@ -194,7 +194,7 @@ ice_status ice_mesh_check_field(ice_mesh *mesh, ice_field_id id, const char *sou
   if (first_bad < slab.count) {
     const bool at_faces = field->location == ICE_AT_FACES;
     const double value =
-        ice_field_at(field, first_bad) / ice_unit_bare_factor(info->quantity, year);
+        ice_field_at(field, first_bad) / ice_deck_unit_factor(info->quantity, year);
     char shown[32] = "NaN", place[64] = "";
     if (!isnan(value)) snprintf(shown, sizeof shown, "%g", value);
     if (!at_faces)

@@ -37,7 +37,7 @@ static inline ice_field ice_field_uniform(double value) {
 /* How far below 0 single precision can put a value of a field that reaches `largest`. A thickness
  * is the difference of elevations, which may be far larger than itself. */
 static inline double ice_field_rounding(ice_quantity quantity, double largest) {
-  return quantity == ICE_LENGTH ? 1e-3 : 1e-7 * largest;
+  return quantity == ICE_UNIT_LENGTH ? 1e-3 : 1e-7 * largest;
 }
 
 static inline double ice_field_round_up(double value, ice_quantity quantity, double largest) {

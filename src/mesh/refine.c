@@ -30,14 +30,15 @@ static bool is_fixed(const ice_field *fixed, ice_global node) {
 }
 
 static uint8_t *mark_faces(const ice_mesh *mesh) {
-  const bool has_levelset = mesh->fields[ICE_ICE_LEVELSET].location != ICE_ABSENT;
+  const bool has_levelset = mesh->fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT;
   uint8_t *of_node = ice_alloc(mesh->nodes.count, 1);
 #pragma omp parallel for
   for (ice_global v = 0; v < mesh->nodes.count; v++)
-    of_node[v] = EXISTS | (!has_levelset || ice_node_has_ice(mesh->fields, v) ? HAS_ICE : 0) |
-                 (is_fixed(&mesh->fields[ICE_FIXED_VX], v) ? WHOLLY_FIXED_X : 0) |
-                 (is_fixed(&mesh->fields[ICE_FIXED_VY], v) ? WHOLLY_FIXED_Y : 0) |
-                 (is_fixed(&mesh->fields[ICE_FIXED_THICKNESS], v) ? WHOLLY_FIXED_THICKNESS : 0);
+    of_node[v] =
+        EXISTS | (!has_levelset || ice_node_has_ice(mesh->fields, v) ? HAS_ICE : 0) |
+        (is_fixed(&mesh->fields[ICE_FIELD_FIXED_VX], v) ? WHOLLY_FIXED_X : 0) |
+        (is_fixed(&mesh->fields[ICE_FIELD_FIXED_VY], v) ? WHOLLY_FIXED_Y : 0) |
+        (is_fixed(&mesh->fields[ICE_FIELD_FIXED_THICKNESS], v) ? WHOLLY_FIXED_THICKNESS : 0);
   ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
   uint8_t(*of_corner)[3] = ice_selection_read(&corners, of_node, 1);
   ice_selection_free(&corners);
@@ -145,10 +146,10 @@ static void refine_boundary(refinement *r, const ice_boundary *coarse) {
 
 static midpoint_rule rule_for(ice_field_id id, const ice_physics *physics) {
   switch (id) {
-  case ICE_ICE_LEVELSET: return LEVELSET;
-  case ICE_FIXED_VX: return FIXED_X;
-  case ICE_FIXED_VY: return FIXED_Y;
-  case ICE_FIXED_THICKNESS: return FIXED_THICKNESS;
+  case ICE_FIELD_ICE_LEVELSET: return LEVELSET;
+  case ICE_FIELD_FIXED_VX: return FIXED_X;
+  case ICE_FIELD_FIXED_VY: return FIXED_Y;
+  case ICE_FIELD_FIXED_THICKNESS: return FIXED_THICKNESS;
   default: return ice_interpolates_root(physics, id) ? BY_ROOT : LINEAR;
   }
 }

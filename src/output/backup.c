@@ -18,7 +18,7 @@ typedef struct {
 } naming;
 
 static naming naming_for(const char *path) {
-  char *target = ice_draft_target(path);
+  char *target = ice_atomic_file_target(path);
   if (!target) target = ice_text_copy(path);
   const char *dot = strrchr(ice_file_name(target), '.');
   const char *ending = dot ? dot : target + strlen(target);
@@ -38,7 +38,7 @@ static void make(ice_backup *backup, bool needs_copy, ice_error *err) {
     backup->name = ice_text_format("%s%d%s", names.stem, number, names.ending);
   }
   if ((needs_copy || link(names.target, backup->name) != 0) &&
-      ice_draft_copy(names.target, backup->name, err)) {
+      ice_atomic_file_copy(names.target, backup->name, err)) {
     ice_error_prefix(err, "the finished work in %s must be kept, but ", backup->path);
     free(backup->name);
     backup->name = NULL;

@@ -29,7 +29,7 @@ static int parts_of(const ice_state_item *item) {
 /* How much of the state is listed. Each takes in those before it. */
 typedef enum { OF_ALL_CHECKPOINTS, OF_THE_RUN, OF_THE_SOLVER } extent;
 
-static void list_state(state_list *list, const ice_simulation *sim, const ice_run_state *run,
+static void list_state(state_list *list, const ice_stress_balance *sim, const ice_run_state *run,
                        uint64_t fingerprint, extent wanted) {
   list->method = 0;
   while (solvers[(int)list->method] != sim->solver) list->method++;
@@ -59,7 +59,7 @@ static void free_slabs(state_list *list) {
 }
 
 /* Copies between the back end's elements, here on the host, and the domain's faces. */
-static void match_elements(const ice_simulation *sim, float *of_elements, double *of_faces,
+static void match_elements(const ice_stress_balance *sim, float *of_elements, double *of_faces,
                            bool to_faces) {
   const ice_tile_plan *plan = &sim->plan;
   const ice_tile whole_domain = {.n_elements = sim->domain.n_faces};
@@ -76,7 +76,7 @@ static void match_elements(const ice_simulation *sim, float *of_elements, double
   }
 }
 
-static double *fetch_elements(const ice_simulation *sim, const float *array) {
+static double *fetch_elements(const ice_stress_balance *sim, const float *array) {
   float *of_elements =
       ice_system_download(&sim->system, array, sim->system.n_elements, sizeof *array);
   double *of_faces = ice_alloc(sim->domain.n_faces, sizeof *of_faces);
@@ -85,7 +85,7 @@ static double *fetch_elements(const ice_simulation *sim, const float *array) {
   return ice_domain_write(&sim->domain, ICE_AT_FACES, of_faces, sizeof *of_faces);
 }
 
-ice_status ice_checkpoint_write(const ice_simulation *sim, const ice_run_state *run,
+ice_status ice_checkpoint_write(const ice_stress_balance *sim, const ice_run_state *run,
                                 const char *path, ice_error *err) {
   state_list list;
   list_state(&list, sim, run, ice_problem_fingerprint(sim->problem), OF_THE_SOLVER);
@@ -109,7 +109,7 @@ ice_status ice_checkpoint_write(const ice_simulation *sim, const ice_run_state *
   return err->status;
 }
 
-static void restore_elements(const ice_simulation *sim, float *array, const double *slab) {
+static void restore_elements(const ice_stress_balance *sim, float *array, const double *slab) {
   const ice_local count = sim->system.n_elements;
   double *of_faces = ice_domain_read(&sim->domain, ICE_AT_FACES, slab, sizeof *slab);
   float *of_elements = ice_alloc(count, sizeof *of_elements);
@@ -119,13 +119,13 @@ static void restore_elements(const ice_simulation *sim, float *array, const doub
   free(of_faces);
 }
 
-static void restore_scalars(const ice_simulation *sim, double *array, const double *slab) {
+static void restore_scalars(const ice_stress_balance *sim, double *array, const double *slab) {
   double *values = ice_domain_read(&sim->domain, ICE_AT_NODES, slab, sizeof *slab);
   sim->system.backend->copy(sim->system.op, array, values, sim->domain.n_nodes * sizeof *array);
   free(values);
 }
 
-static void restore_vectors(const ice_simulation *sim, const ice_state_item *item,
+static void restore_vectors(const ice_stress_balance *sim, const ice_state_item *item,
                             const ice_restart_item stored[2]) {
   const ice_local count = sim->domain.n_nodes;
   double *x = ice_domain_read(&sim->domain, ICE_AT_NODES, stored[0].values, sizeof *x);
@@ -146,7 +146,7 @@ static void restore_vectors(const ice_simulation *sim, const ice_state_item *ite
   free(y);
 }
 
-static ice_status restore(const ice_simulation *sim, state_list *list, const char *path,
+static ice_status restore(const ice_stress_balance *sim, state_list *list, const char *path,
                           ice_run_record *record, ice_error *err) {
   const ice_mesh *mesh = &sim->problem->mesh;
   for (ice_restart_item *s = list->stored; s < list->stored + list->restart.n_items; s++)
@@ -171,7 +171,7 @@ static ice_status restore(const ice_simulation *sim, state_list *list, const cha
 
 /* A method other than the checkpoint's starts afresh from its velocity. But `auto` keeps to `pt`,
  * as the run that wrote it may have had cause to fall back. */
-ice_status ice_checkpoint_read(ice_simulation *sim, const ice_run_state *run, const char *path,
+ice_status ice_checkpoint_read(ice_stress_balance *sim, const ice_run_state *run, const char *path,
                                ice_error *err) {
   const uint64_t fingerprint = ice_problem_fingerprint(sim->problem);
   ice_run_record record = {0};
@@ -182,7 +182,7 @@ ice_status ice_checkpoint_read(ice_simulation *sim, const ice_run_state *run, co
       list.method >= 0 && list.method < SOLVERS ? solvers[(int)list.method] : NULL;
   const bool follows =
       writer == &ice_solver_pt && sim->problem->deck.solver.method == ICE_METHOD_AUTO;
-  if (ice_simulation_use(sim, follows ? writer : sim->solver, err)) return err->status;
+  if (ice_stress_balance_use(sim, follows ? writer : sim->solver, err)) return err->status;
   const bool is_same_method = writer && sim->solver == writer;
   list_state(&list, sim, run, fingerprint, is_same_method ? OF_THE_SOLVER : OF_THE_RUN);
   restore(sim, &list, path, &record, err);

@@ -14,11 +14,11 @@ typedef struct {
 } ice_run_state;
 
 /* `run` is NULL for a single solve. */
-ice_status ice_checkpoint_write(const ice_simulation *sim, const ice_run_state *run,
+ice_status ice_checkpoint_write(const ice_stress_balance *sim, const ice_run_state *run,
                                 const char *path, ice_error *err);
 
 /* Takes a simulation that has just been started to where the checkpoint's was. */
-ice_status ice_checkpoint_read(ice_simulation *sim, const ice_run_state *run, const char *path,
+ice_status ice_checkpoint_read(ice_stress_balance *sim, const ice_run_state *run, const char *path,
                                ice_error *err);
 
 #endif

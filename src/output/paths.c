@@ -52,7 +52,7 @@ static ice_status check(const ice_problem *problem, const char *path, const char
                "NAME.nc",
                path, of_inputs[i]);
   if (ice_agree(problem->comm, err)) return err->status;
-  return ice_draft_check(problem->comm, path, err);
+  return ice_atomic_file_check(problem->comm, path, err);
 }
 
 ice_status ice_mesh_path_check(const ice_problem *problem, const char *path, ice_error *err) {

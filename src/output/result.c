@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-void ice_result_fetch(const ice_simulation *sim, const ice_vec2 *vectors,
+void ice_result_fetch(const ice_stress_balance *sim, const ice_vec2 *vectors,
                       const ice_vec2f *short_vectors, double **x, double **y) {
   const ice_local count = sim->domain.n_owned;
   const size_t size = short_vectors ? sizeof *short_vectors : sizeof *vectors;
@@ -21,14 +21,14 @@ void ice_result_fetch(const ice_simulation *sim, const ice_vec2 *vectors,
   *y = ice_domain_write(&sim->domain, ICE_AT_NODES, ys, sizeof *ys);
 }
 
-double *ice_result_fetch_scalars(const ice_simulation *sim, const double *array,
+double *ice_result_fetch_scalars(const ice_stress_balance *sim, const double *array,
                                  ice_location location) {
   double *values = ice_system_download(&sim->system, array,
                                        ice_domain_count(&sim->domain, location), sizeof *array);
   return ice_domain_write(&sim->domain, location, values, sizeof *values);
 }
 
-static double *report(const ice_simulation *sim, ice_face_quantity quantity) {
+static double *report(const ice_stress_balance *sim, ice_face_quantity quantity) {
   double *reported = ice_system_array(&sim->system, sim->domain.n_faces, sizeof *reported);
   sim->system.backend->report(sim->system.op, quantity, sim->solve.velocity, reported);
   double *values = ice_result_fetch_scalars(sim, reported, ICE_AT_FACES);
@@ -37,7 +37,7 @@ static double *report(const ice_simulation *sim, ice_face_quantity quantity) {
 }
 
 /* Tiles are numbered along the curve, and so alike on any number of ranks. */
-static void collect_owners(const ice_simulation *sim, ice_solution *solution) {
+static void collect_owners(const ice_stress_balance *sim, ice_solution *solution) {
   const ice_domain *domain = &sim->domain;
   int32_t *rank = ice_alloc(domain->n_owned, sizeof *rank);
   for (ice_local v = 0; v < domain->n_owned; v++) rank[v] = sim->problem->comm->rank;
@@ -50,11 +50,12 @@ static void collect_owners(const ice_simulation *sim, ice_solution *solution) {
   solution->tile = ice_domain_write(domain, ICE_AT_NODES, tile, sizeof *tile);
 }
 
-ice_status ice_result_collect(const ice_simulation *sim, ice_solution *solution, ice_error *err) {
+ice_status ice_result_collect(const ice_stress_balance *sim, ice_solution *solution,
+                              ice_error *err) {
   const ice_solve *solve = &sim->solve;
   *solution = (ice_solution){.record = {.backend = sim->system.backend->name,
                                         .method = sim->solver->name,
-                                        .converged = ice_simulation_has_converged(sim),
+                                        .converged = ice_stress_balance_has_converged(sim),
                                         .relative_residual = solve->residual,
                                         .iterations = solve->iterations,
                                         .linear_iterations = solve->linear_iterations,

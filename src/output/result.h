@@ -6,15 +6,16 @@
 #include "stressbalance/stress_balance.h"
 
 /* This rank's slabs of the two components of a back end's array, which has either type. */
-void ice_result_fetch(const ice_simulation *sim, const ice_vec2 *vectors,
+void ice_result_fetch(const ice_stress_balance *sim, const ice_vec2 *vectors,
                       const ice_vec2f *short_vectors, double **x, double **y);
 
 /* The same for an array of doubles. */
-double *ice_result_fetch_scalars(const ice_simulation *sim, const double *array,
+double *ice_result_fetch_scalars(const ice_stress_balance *sim, const double *array,
                                  ice_location location);
 
 /* Free the solution even if this fails. */
-ice_status ice_result_collect(const ice_simulation *sim, ice_solution *solution, ice_error *err);
+ice_status ice_result_collect(const ice_stress_balance *sim, ice_solution *solution,
+                              ice_error *err);
 void ice_result_free(ice_solution *solution);
 
 /* What the writers need. The caller frees its `deck`. Not collective. */

@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 typedef struct {
-  ice_evolution *evolution;
+  ice_model *model;
   const char *path;
   double *times; /* see ice_deck_output_times() */
   int64_t count, next;
@@ -13,24 +13,24 @@ typedef struct {
   bool is_begun;        /* whether the file is in place */
   bool starts_anew;     /* whether a restart leaves out the steps that the file has */
   bool ends_soundly;    /* see ice_steps */
-} ice_record;
+} ice_time_output;
 
 /* Of an evolution that has been started. Free it even if it is never written. */
-ice_record ice_record_create(ice_evolution *evolution, const char *path);
-void ice_record_free(ice_record *record);
+ice_time_output ice_time_output_create(ice_model *model, const char *path);
+void ice_time_output_free(ice_time_output *record);
 
 /* Writes the present state as the next step. */
-ice_status ice_record_step(ice_record *record, ice_error *err);
+ice_status ice_time_output_step(ice_time_output *record, ice_error *err);
 
 /* The same for the last state of a run that cannot go on, and leaves out the steps after it. */
-ice_status ice_record_failure(ice_record *record, ice_error *err);
+ice_status ice_time_output_failure(ice_time_output *record, ice_error *err);
 
-ice_status ice_record_save(ice_record *record, const char *checkpoint, ice_error *err);
+ice_status ice_time_output_save(ice_time_output *record, const char *checkpoint, ice_error *err);
 
-/* In place of ice_evolution_begin(): goes on from a checkpoint, */
-ice_status ice_record_restore(ice_record *record, const char *checkpoint, ice_error *err);
+/* In place of ice_model_begin(): goes on from a checkpoint, */
+ice_status ice_time_output_restore(ice_time_output *record, const char *checkpoint, ice_error *err);
 
 /* and then the result with it: after its earlier steps if they are the checkpoint's `own`. */
-ice_status ice_record_go_on(ice_record *record, bool is_own, ice_error *err);
+ice_status ice_time_output_go_on(ice_time_output *record, bool is_own, ice_error *err);
 
 #endif

@@ -55,7 +55,7 @@ static bool is_listed(ice_node_list list, ice_global vertex) {
 }
 
 static double *fixed_values(ice_mesh *mesh, int component) {
-  const ice_field_id id = ICE_FIXED_VX + component;
+  const ice_field_id id = ICE_FIELD_FIXED_VX + component;
   const ice_field was = mesh->fields[id];
   if (was.values) return was.values;
   double *values = ice_mesh_new_field(mesh, id, ICE_AT_NODES);
@@ -86,14 +86,14 @@ static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *r
   const ice_slab whole = {.count = mesh->nodes.total};
   const ice_node_list freed = ice_boundary_nodes(ice_mesh_boundary(mesh, replaced->name), whole);
   for (int component = 0; component < ICE_COUNT(replaced->fixed); component++) {
-    if (!mesh->fields[ICE_FIXED_VX + component].location) continue;
-    if (deck->fields[ICE_FIXED_VX + component].kind != ICE_SOURCE_NONE) continue;
+    if (!mesh->fields[ICE_FIELD_FIXED_VX + component].location) continue;
+    if (deck->fields[ICE_FIELD_FIXED_VX + component].kind != ICE_SOURCE_NONE) continue;
     double *fixed = fixed_values(mesh, component);
     double *stored = ice_duplicate(fixed, mesh->nodes.count, sizeof *fixed);
     for (int64_t i = 0; i < freed.count; i++)
       if (ice_slab_holds(mesh->nodes, freed.at[i])) fixed[freed.at[i] - mesh->nodes.first] = NAN;
     for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
-      if (c->inherited && c->type == ICE_VELOCITY)
+      if (c->inherited && c->type == ICE_BC_VELOCITY)
         keep_held(mesh, ice_mesh_boundary(mesh, c->name), freed, stored, fixed);
     free(stored);
   }
@@ -102,7 +102,7 @@ static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *r
 
 /* Collective. Fills what the deck's field leaves free there. Returns whether there was any. */
 static bool restore(ice_mesh *mesh, const ice_condition *c, int component) {
-  const ice_field *stored = &mesh->originals[ICE_FIXED_VX + component];
+  const ice_field *stored = &mesh->originals[ICE_FIELD_FIXED_VX + component];
   const ice_node_list list = ice_boundary_nodes(ice_mesh_boundary(mesh, c->name), mesh->nodes);
   double *fixed = fixed_values(mesh, component);
   bool any = false;
@@ -117,14 +117,14 @@ static bool restore(ice_mesh *mesh, const ice_condition *c, int component) {
 
 ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   const uint64_t place = 1 << ICE_VARIABLE_X | 1 << ICE_VARIABLE_Y;
-  for (ice_field_id id = ICE_FIXED_VX; id <= ICE_FIXED_VY; id++) {
+  for (ice_field_id id = ICE_FIELD_FIXED_VX; id <= ICE_FIELD_FIXED_VY; id++) {
     const ice_source *source = &deck->fields[id];
     if (!mesh->originals[id].location || ice_source_reads(source, id)) continue;
     const bool may_vary = source->kind == ICE_SOURCE_FILE || source->program.variables & ~place;
     for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions;
          c++) {
-      const int component = (int)id - ICE_FIXED_VX;
-      if (!c->inherited || c->type != ICE_VELOCITY || c->fixed[component].kind) continue;
+      const int component = (int)id - ICE_FIELD_FIXED_VX;
+      if (!c->inherited || c->type != ICE_BC_VELOCITY || c->fixed[component].kind) continue;
       if (restore(mesh, c, component) && deck->time.evolves && may_vary)
         return ice_fail(err, ICE_BAD_INPUT,
                         "%s: %s would replace what the mesh file prescribes on the boundary %s; "
@@ -146,12 +146,12 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   const ice_places places = {mesh, ICE_AT_NODES, .only = list.at, .count = list.count,
                              .kept = kept};
   ice_formula formula;
-  ice_formula_bind(&formula, source, ice_field_table[ICE_FIXED_VX + component].quantity, &places,
-                   deck, err);
+  ice_formula_bind(&formula, source, ice_field_table[ICE_FIELD_FIXED_VX + component].quantity,
+                   &places, deck, err);
   for (int64_t i = 0; i < list.count && !err->status; i++) {
     const ice_global v = list.at[i];
     fixed[v] = ice_formula_at(&formula, v);
-    if (component == 2) fixed[v] = ice_field_round_up(fixed[v], ICE_LENGTH, 0);
+    if (component == 2) fixed[v] = ice_field_round_up(fixed[v], ICE_UNIT_LENGTH, 0);
     if (!isfinite(fixed[v]) || (component == 2 && fixed[v] < 0))
       ice_fail(
           err, ICE_BAD_INPUT,
@@ -174,7 +174,7 @@ ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_ke
     is_lost[i] = c->replaces_velocity && !ice_mesh_boundary(mesh, c->name);
     if (c->replaces_velocity && !is_lost[i]) release(deck, mesh, c);
   }
-  ice_where_choose(deck, mesh, err);
+  ice_boundary_select_choose(deck, mesh, err);
   for (int i = 0; i < deck->n_conditions && !err->status; i++)
     if (is_lost[i]) release(deck, mesh, &deck->conditions[i]);
   free(is_lost);

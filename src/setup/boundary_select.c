@@ -33,7 +33,7 @@ static void add_seams(const ice_deck *deck, ice_mesh *mesh) {
   free(has_condition);
 }
 
-void ice_where_prepare(const ice_deck *deck, ice_mesh *mesh) {
+void ice_boundary_select_prepare(const ice_deck *deck, ice_mesh *mesh) {
   if (may_have_seams(deck)) add_seams(deck, mesh);
   if (any_has_where(deck)) ice_mesh_add_outer_boundary(mesh, OUTER);
 }
@@ -53,7 +53,7 @@ static ice_status bind_to_edges(ice_formula *formula, const ice_source *source,
                                 const ice_places *ends, const ice_boundary *outer,
                                 const ice_deck *deck, ice_error *err) {
   const ice_mesh *mesh = ends->mesh;
-  ice_formula_bind(formula, source, ICE_PURE_NUMBER, ends, deck, err);
+  ice_formula_bind(formula, source, ICE_UNIT_PURE_NUMBER, ends, deck, err);
   if (ice_agree(mesh->comm, err)) return err->status;
   for (ice_formula_input *in = formula->inputs; in < formula->inputs + formula->n_inputs; in++) {
     if (!in->field.values) continue;
@@ -124,7 +124,7 @@ static ice_status hand_over(const ice_deck *deck, const ice_condition *earlier, 
     const int64_t later = ice_edge_table_find(taken, loser->edges[i][0], loser->edges[i][1])->marks;
     if (!later) {
       memmove(loser->edges[kept++], loser->edges[i], sizeof *loser->edges);
-    } else if (earlier->inherited && earlier->type == ICE_VELOCITY) {
+    } else if (earlier->inherited && earlier->type == ICE_BC_VELOCITY) {
       char *cause = ice_text_format("the mesh file's boundary '%s' would still fix the velocity; "
                                     "give that one's condition again, before this one",
                                     earlier->name);
@@ -211,7 +211,7 @@ static void refuse_overlap(const ice_deck *deck, const ice_mesh *mesh, const ice
            deck->mesh.file, middle.x, middle.y);
 }
 
-ice_status ice_where_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
+ice_status ice_boundary_select_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   ice_boundary outer = {0}, seams = {0}, overlap = {0};
   if (any_has_where(deck)) outer = ice_mesh_take_last_boundary(mesh);
   if (may_have_seams(deck)) {

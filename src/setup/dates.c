@@ -56,7 +56,7 @@ void ice_repeat_if_outlasted(const ice_deck *deck, ice_series *series) {
 
 /* The data are the bed's own if it is just they, or if the thickness is counted from them up. */
 static bool is_data_of_ice(const ice_deck *deck, ice_field_id id, int raster) {
-  const ice_source *bed = &deck->fields[ICE_BED], *ice = &deck->fields[id];
+  const ice_source *bed = &deck->fields[ICE_FIELD_BED], *ice = &deck->fields[id];
   const ice_source *data = &deck->rasters[raster];
   if (bed->program.length == 1) return false;
   if (ice->kind == ICE_SOURCE_FILE)
@@ -64,15 +64,15 @@ static bool is_data_of_ice(const ice_deck *deck, ice_field_id id, int raster) {
   const ice_raster_use in_bed = ice_raster_use_in(bed, raster),
                        use = ice_raster_use_in(ice, raster);
   return in_bed.enters && use.enters &&
-         !(id == ICE_THICKNESS && use.is_subtracted && in_bed.is_added);
+         !(id == ICE_FIELD_THICKNESS && use.is_subtracted && in_bed.is_added);
 }
 
 ice_status ice_check_bed_series(const ice_deck *deck, const ice_series *series, ice_error *err) {
-  const ice_source *bed = &deck->fields[ICE_BED];
+  const ice_source *bed = &deck->fields[ICE_FIELD_BED];
   if (!deck->time.evolves || deck->time.end == deck->time.start) return err->status;
   for (int raster = 0; raster < deck->n_rasters; raster++) {
     if (series[ICE_FIELDS + raster].count < 2 || !ice_source_reads_raster(bed, raster)) continue;
-    for (ice_field_id id = ICE_THICKNESS; id <= ICE_SURFACE; id++)
+    for (ice_field_id id = ICE_FIELD_THICKNESS; id <= ICE_FIELD_SURFACE; id++)
       if (is_data_of_ice(deck, id, raster))
         return ice_fail(err, ICE_BAD_INPUT,
                         "%s: geometry.bed would follow the series %s, which %s reads only at the "

@@ -91,8 +91,9 @@ ice_status ice_earlier_run_restore_originals(ice_problem *problem, ice_error *er
       ice_deck_refuse_lost_forcing(deck->mesh.file, id, err);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) check_own_reading(problem, id, err);
   for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
-    if (c->inherited && reads_first_state(deck, &c->fixed[ICE_FIXED_THICKNESS - ICE_FIXED_VX]))
-      ice_deck_refuse_lost_forcing(deck->mesh.file, ICE_FIXED_THICKNESS, err);
+    if (c->inherited &&
+        reads_first_state(deck, &c->fixed[ICE_FIELD_FIXED_THICKNESS - ICE_FIELD_FIXED_VX]))
+      ice_deck_refuse_lost_forcing(deck->mesh.file, ICE_FIELD_FIXED_THICKNESS, err);
   return err->status;
 }
 

@@ -24,7 +24,7 @@ static bool keeps_stored(const ice_source *source, ice_field_id id) {
  * what the deck changes, or for an expression that reads it at every step. */
 static void set_aside(const ice_deck *deck, ice_mesh *mesh, ice_field_id id) {
   const bool is_wanted = ice_field_is_geometry(id) || ice_field_is_exponent(id) ||
-                         id == ICE_FIXED_VX || id == ICE_FIXED_VY ||
+                         id == ICE_FIELD_FIXED_VX || id == ICE_FIELD_FIXED_VY ||
                          (deck->time.evolves && ice_source_reads(&deck->fields[id], id));
   if (!is_wanted) ice_field_free(&mesh->fields[id]);
   if (mesh->fields[id].location == ICE_ABSENT) return;
@@ -120,7 +120,7 @@ static ice_status derive(definitions *d, ice_field_id id, ice_error *err) {
   if (!derivation) return ICE_OK;
   for (int i = 0; i < ICE_COUNT(derivation->inputs); i++)
     if (define_input(d, derivation->inputs[i], id, err)) return err->status;
-  if (define_input(d, ICE_SEA_LEVEL, id, err)) return err->status;
+  if (define_input(d, ICE_FIELD_SEA_LEVEL, id, err)) return err->status;
   ice_geometry_derive(d->mesh, &d->deck->physics, derivation);
   return ice_mesh_check_field(d->mesh, id, d->deck->path, d->deck->year, err);
 }
@@ -164,7 +164,7 @@ static void find_given(definitions *d) {
 /* The deck's expressions see the stored geometry, before any of it follows them. */
 static ice_status define_changes(definitions *d, bool *is_settled, ice_error *err) {
   ice_mesh *mesh = d->mesh;
-  for (ice_field_id id = ICE_BED; id <= ICE_SEA_LEVEL; id++)
+  for (ice_field_id id = ICE_FIELD_BED; id <= ICE_FIELD_SEA_LEVEL; id++)
     if (d->given[id] && define(d, id, err)) return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     if (!ice_field_is_geometry(id)) continue;
@@ -181,20 +181,20 @@ static ice_status define_geometry(definitions *d, ice_error *err) {
   ice_mesh *mesh = d->mesh;
   bool is_settled = false;
   if (define_changes(d, &is_settled, err)) return err->status;
-  for (ice_field_id id = ICE_BED; id <= ICE_OCEAN_LEVELSET; id++)
-    if ((id <= ICE_SEA_LEVEL || d->given[id]) && define(d, id, err)) return err->status;
-  put_in_place(mesh, ICE_OCEAN_LEVELSET, &mesh->originals[ICE_OCEAN_LEVELSET]);
+  for (ice_field_id id = ICE_FIELD_BED; id <= ICE_FIELD_OCEAN_LEVELSET; id++)
+    if ((id <= ICE_FIELD_SEA_LEVEL || d->given[id]) && define(d, id, err)) return err->status;
+  put_in_place(mesh, ICE_FIELD_OCEAN_LEVELSET, &mesh->originals[ICE_FIELD_OCEAN_LEVELSET]);
 
   /* The bed with either the thickness or the surface leaves nothing to disagree. */
   const bool may_disagree =
-      d->given[ICE_BASE] || (d->given[ICE_THICKNESS] && d->given[ICE_SURFACE]);
+      d->given[ICE_FIELD_BASE] || (d->given[ICE_FIELD_THICKNESS] && d->given[ICE_FIELD_SURFACE]);
   if (!may_disagree || ice_geometry_is_replaced(d->deck, mesh) ||
       (is_settled && !ice_geometry_moves_grounding_line(d->deck, mesh)))
     return ICE_OK;
   if (is_settled) ice_geometry_report_misfit(d->deck, mesh);
-  if (!d->given[ICE_OCEAN_LEVELSET]) {
-    ice_field_free(&mesh->fields[ICE_OCEAN_LEVELSET]);
-    d->state[ICE_OCEAN_LEVELSET] = WAITING;
+  if (!d->given[ICE_FIELD_OCEAN_LEVELSET]) {
+    ice_field_free(&mesh->fields[ICE_FIELD_OCEAN_LEVELSET]);
+    d->state[ICE_FIELD_OCEAN_LEVELSET] = WAITING;
   }
   return ice_flotation_settle(d->deck, mesh, err);
 }
@@ -204,13 +204,13 @@ static bool some_ice_is_grounded(const ice_mesh *mesh) {
 #pragma omp parallel for reduction(|| : grounded)
   for (ice_global v = 0; v < mesh->nodes.count; v++)
     grounded = grounded || (ice_node_has_ice(mesh->fields, v) &&
-                            ice_field_at(&mesh->fields[ICE_OCEAN_LEVELSET], v) > 0);
+                            ice_field_at(&mesh->fields[ICE_FIELD_OCEAN_LEVELSET], v) > 0);
   return ice_comm_any(mesh->comm, grounded);
 }
 
 static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   const bool is_grounded = some_ice_is_grounded(mesh);
-  if (mesh->fields[ICE_GLEN_HARDNESS].location == ICE_ABSENT)
+  if (mesh->fields[ICE_FIELD_GLEN_HARDNESS].location == ICE_ABSENT)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: rheology.hardness is missing; give it in Pa s^(1/n), such as 1.9e8 for "
                     "ice at -17 C with n = 3",
@@ -243,7 +243,8 @@ ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rast
 
 bool ice_field_is_idle(const ice_physics *physics, ice_field_id id) {
   const ice_friction_law law = physics->friction_law;
-  if (id == ICE_EFFECTIVE_PRESSURE) return law == ICE_WEERTMAN || law == ICE_REGULARIZED_COULOMB;
+  if (id == ICE_FIELD_EFFECTIVE_PRESSURE)
+    return law == ICE_WEERTMAN || law == ICE_REGULARIZED_COULOMB;
   const char section[] = "friction.";
   return strncmp(ice_field_table[id].key, section, strlen(section)) == 0 &&
          !ice_friction_needs(law, id);

@@ -52,13 +52,13 @@ static uint64_t hash_fields(const ice_deck *deck, const ice_mesh *mesh) {
   sum += hash_field(mesh, "y", &(ice_field){ICE_AT_NODES, 0, mesh->y}, 1);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     const ice_field_info *info = &ice_field_table[id];
-    const bool is_guess = id == ICE_VX || id == ICE_VY;
+    const bool is_guess = id == ICE_FIELD_VX || id == ICE_FIELD_VY;
     if (mesh->fields[id].location == ICE_ABSENT || is_guess ||
         ice_field_is_idle(&deck->physics, id))
       continue;
-    const bool has_any_size = info->quantity == ICE_LAW_CONSTANT;
+    const bool has_any_size = info->quantity == ICE_UNIT_LAW_CONSTANT;
     sum += hash_field(mesh, info->name, &mesh->fields[id],
-                      has_any_size ? 0 : ice_unit_bare_factor(info->quantity, deck->year));
+                      has_any_size ? 0 : ice_deck_unit_factor(info->quantity, deck->year));
   }
   return sum;
 }

@@ -19,24 +19,26 @@ static double at(const ice_field *fields, ice_field_id id, ice_global v) {
 }
 
 double ice_surveyed_base(const ice_field *fields, ice_global v) {
-  return has(fields, ICE_SURFACE) ? at(fields, ICE_SURFACE, v) - at(fields, ICE_THICKNESS, v)
-                                  : at(fields, ICE_BASE, v);
+  return has(fields, ICE_FIELD_SURFACE)
+             ? at(fields, ICE_FIELD_SURFACE, v) - at(fields, ICE_FIELD_THICKNESS, v)
+             : at(fields, ICE_FIELD_BASE, v);
 }
 
 static double floating_base(const ice_field *fields, const ice_physics *physics, ice_global v) {
-  return ice_floating_base(physics, at(fields, ICE_THICKNESS, v), at(fields, ICE_SEA_LEVEL, v));
+  return ice_floating_base(physics, at(fields, ICE_FIELD_THICKNESS, v),
+                           at(fields, ICE_FIELD_SEA_LEVEL, v));
 }
 
 static bool reaches_sea(const ice_field *fields, ice_global v) {
-  return ice_surveyed_base(fields, v) < at(fields, ICE_SEA_LEVEL, v);
+  return ice_surveyed_base(fields, v) < at(fields, ICE_FIELD_SEA_LEVEL, v);
 }
 
 bool ice_flotation_at(const ice_field *fields, const ice_physics *physics, ice_global v) {
-  if (has(fields, ICE_OCEAN_LEVELSET))
-    return at(fields, ICE_OCEAN_LEVELSET, v) <= 0 &&
-           (has(fields, ICE_BED) || reaches_sea(fields, v));
+  if (has(fields, ICE_FIELD_OCEAN_LEVELSET))
+    return at(fields, ICE_FIELD_OCEAN_LEVELSET, v) <= 0 &&
+           (has(fields, ICE_FIELD_BED) || reaches_sea(fields, v));
   const double afloat = floating_base(fields, physics, v);
-  if (has(fields, ICE_BED)) return afloat >= at(fields, ICE_BED, v);
+  if (has(fields, ICE_FIELD_BED)) return afloat >= at(fields, ICE_FIELD_BED, v);
   return reaches_sea(fields, v) && ice_surveyed_base(fields, v) <= afloat + ROUNDING;
 }
 
@@ -44,23 +46,23 @@ bool ice_flotation_at(const ice_field *fields, const ice_physics *physics, ice_g
 static double settled_base(const ice_field *fields, const ice_physics *physics, bool floats,
                            ice_global v) {
   const double afloat = floating_base(fields, physics, v), given = ice_surveyed_base(fields, v);
-  if (!has(fields, ICE_BED)) return floats ? afloat : given;
-  const double bed = at(fields, ICE_BED, v), highest = fmax(bed, afloat);
+  if (!has(fields, ICE_FIELD_BED)) return floats ? afloat : given;
+  const double bed = at(fields, ICE_FIELD_BED, v), highest = fmax(bed, afloat);
   return floats ? highest : fmin(fmax(given, bed), highest);
 }
 
 bool ice_flotation_holds(const ice_mesh *mesh, const ice_field *fields,
                          const ice_physics *physics) {
-  const bool has_height = has(fields, ICE_SURFACE) || has(fields, ICE_BASE);
-  bool fails = !has(fields, ICE_THICKNESS);
+  const bool has_height = has(fields, ICE_FIELD_SURFACE) || has(fields, ICE_FIELD_BASE);
+  bool fails = !has(fields, ICE_FIELD_THICKNESS);
 #pragma omp parallel for reduction(|| : fails)
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
-    if (!(at(fields, ICE_THICKNESS, v) > 0)) continue;
+    if (!(at(fields, ICE_FIELD_THICKNESS, v) > 0)) continue;
     const bool floats = ice_flotation_at(fields, physics, v);
     const double off = settled_base(fields, physics, floats, v) - ice_surveyed_base(fields, v);
-    const double gap = floating_base(fields, physics, v) - at(fields, ICE_BED, v);
+    const double gap = floating_base(fields, physics, v) - at(fields, ICE_FIELD_BED, v);
     fails = fails || (has_height && fabs(off) > ICE_SURVEY_PRECISION) ||
-            (has(fields, ICE_BED) && (floats ? -gap : gap) > ICE_SURVEY_PRECISION);
+            (has(fields, ICE_FIELD_BED) && (floats ? -gap : gap) > ICE_SURVEY_PRECISION);
   }
   return !ice_comm_any(mesh->comm, fails);
 }
@@ -79,11 +81,12 @@ static bool is_near_flotation(const ice_field *fields, const ice_physics *physic
 
 /* How far the given base or surface is from that of ice on `base` [m]. */
 static double distance(const ice_field *fields, double base, ice_global v) {
-  return fmax(fabs(ice_surveyed_base(fields, v) - base), fabs(at(fields, ICE_BASE, v) - base));
+  return fmax(fabs(ice_surveyed_base(fields, v) - base),
+              fabs(at(fields, ICE_FIELD_BASE, v) - base));
 }
 
 static bool has_ice(const ice_field *fields, ice_global v) {
-  return at(fields, ICE_THICKNESS, v) > 0 && ice_node_has_ice(fields, v);
+  return at(fields, ICE_FIELD_THICKNESS, v) > 0 && ice_node_has_ice(fields, v);
 }
 
 static census take_census(const ice_mesh *mesh, const ice_physics *physics) {
@@ -107,7 +110,7 @@ static census take_census(const ice_mesh *mesh, const ice_physics *physics) {
  * flotation, and only a fringe of the grounded ice just above it. */
 static int64_t count_ambiguous(const ice_mesh *mesh, const ice_physics *physics, census ice) {
   const ice_field *fields = mesh->fields;
-  if (has(fields, ICE_BED) || has(fields, ICE_OCEAN_LEVELSET)) return 0;
+  if (has(fields, ICE_FIELD_BED) || has(fields, ICE_FIELD_OCEAN_LEVELSET)) return 0;
   if (ice.near == 0 || ice.near > ice.afloat || ice.afloat + ice.near == ice.all) return ice.near;
   double *heights = ice_alloc(mesh->nodes.count, sizeof *heights);
 #pragma omp parallel for
@@ -122,8 +125,8 @@ static int64_t count_ambiguous(const ice_mesh *mesh, const ice_physics *physics,
 }
 
 static bool gives_friction(const ice_deck *deck, const ice_mesh *mesh) {
-  return ice_deck_sets(deck, "friction") || has(mesh->fields, ICE_FRICTION_COEFFICIENT) ||
-         has(mesh->fields, ICE_COULOMB);
+  return ice_deck_sets(deck, "friction") || has(mesh->fields, ICE_FIELD_FRICTION_COEFFICIENT) ||
+         has(mesh->fields, ICE_FIELD_COULOMB);
 }
 
 /* Values that are right to within rounding keep their bits. */
@@ -131,18 +134,19 @@ static void move_ice(ice_mesh *mesh, const ice_physics *physics, bool all_floats
                      bool some_floats) {
   const ice_field *fields = mesh->fields;
   ice_mesh moved = {.nodes = mesh->nodes};
-  double *base = ice_mesh_new_field(&moved, ICE_BASE, ICE_AT_NODES);
-  double *surface = ice_mesh_new_field(&moved, ICE_SURFACE, ICE_AT_NODES);
+  double *base = ice_mesh_new_field(&moved, ICE_FIELD_BASE, ICE_AT_NODES);
+  double *surface = ice_mesh_new_field(&moved, ICE_FIELD_SURFACE, ICE_AT_NODES);
 #pragma omp parallel for
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
     const bool floats = all_floats || ice_flotation_at(fields, physics, v);
     const double settled =
         some_floats ? settled_base(fields, physics, floats, v) : ice_surveyed_base(fields, v);
     const bool stays = distance(fields, settled, v) < ICE_SURVEY_PRECISION / 2;
-    base[v] = stays ? at(fields, ICE_BASE, v) : settled;
-    surface[v] = stays ? at(fields, ICE_SURFACE, v) : settled + at(fields, ICE_THICKNESS, v);
+    base[v] = stays ? at(fields, ICE_FIELD_BASE, v) : settled;
+    surface[v] =
+        stays ? at(fields, ICE_FIELD_SURFACE, v) : settled + at(fields, ICE_FIELD_THICKNESS, v);
   }
-  for (ice_field_id id = ICE_BASE; id <= ICE_SURFACE; id++) {
+  for (ice_field_id id = ICE_FIELD_BASE; id <= ICE_FIELD_SURFACE; id++) {
     ice_field_free(&mesh->fields[id]);
     mesh->fields[id] = moved.fields[id];
     ice_mesh_compact_field(mesh, id);

@@ -14,7 +14,8 @@ static void add_input(ice_formula *formula, int variable, ice_field field, doubl
 }
 
 static bool is_zero_by_default(ice_field_id id) {
-  return id == ICE_SEA_LEVEL || id == ICE_VX || id == ICE_VY || ice_field_is_source(id);
+  return id == ICE_FIELD_SEA_LEVEL || id == ICE_FIELD_VX || id == ICE_FIELD_VY ||
+         ice_field_is_source(id);
 }
 
 static void add_raster(ice_formula *formula, int variable, const ice_source *raster,
@@ -44,7 +45,7 @@ ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_
   const ice_mesh *mesh = places->mesh;
   const ice_location location = places->location;
   const double year = deck->year;
-  *formula = (ice_formula){.source = source, .unit = ice_unit_bare_factor(quantity, year)};
+  *formula = (ice_formula){.source = source, .unit = ice_deck_unit_factor(quantity, year)};
   if (source->kind == ICE_SOURCE_FILE) add_raster(formula, 0, source, &quantity, places, deck, err);
   if (source->kind != ICE_SOURCE_EXPRESSION) return err->status;
   add_input(formula, ICE_VARIABLE_X, (ice_field){ICE_AT_NODES, 0, mesh->x}, 1, mesh, location);
@@ -59,7 +60,7 @@ ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_
                       "reading this one back, or store it in the mesh file",
                       source->origin, info->name, info->key);
     add_input(formula, ICE_VARIABLE_FIELD + (int)id, mesh->fields[id],
-              ice_unit_bare_factor(info->quantity, year), mesh, location);
+              ice_deck_unit_factor(info->quantity, year), mesh, location);
   }
   for (int i = 0; i < ICE_MOST_RASTERS && !err->status; i++)
     if (ice_source_reads_raster(source, i)) add_named_raster(formula, i, places, deck, err);

@@ -43,25 +43,26 @@ static const struct {
   ice_derivation derivation;
   ice_field_id if_given; /* or ICE_FIELDS */
 } ways[] = {
-    {{ICE_THICKNESS, {ICE_SURFACE, ICE_BASE}, difference}, ICE_BASE},
-    {{ICE_THICKNESS, {ICE_SURFACE, ICE_BED}, thickness_under}, ICE_FIELDS},
-    {{ICE_BASE, {ICE_SURFACE, ICE_THICKNESS}, difference}, ICE_SURFACE},
-    {{ICE_BASE, {ICE_THICKNESS, ICE_BED}, base_over}, ICE_FIELDS},
-    {{ICE_SURFACE, {ICE_BASE, ICE_THICKNESS}, sum}, ICE_FIELDS},
-    {{ICE_OCEAN_LEVELSET, {ICE_THICKNESS, ICE_BED}, above_flotation}, ICE_BED},
-    {{ICE_OCEAN_LEVELSET, {ICE_THICKNESS, ICE_BASE}, held_up}, ICE_FIELDS},
+    {{ICE_FIELD_THICKNESS, {ICE_FIELD_SURFACE, ICE_FIELD_BASE}, difference}, ICE_FIELD_BASE},
+    {{ICE_FIELD_THICKNESS, {ICE_FIELD_SURFACE, ICE_FIELD_BED}, thickness_under}, ICE_FIELDS},
+    {{ICE_FIELD_BASE, {ICE_FIELD_SURFACE, ICE_FIELD_THICKNESS}, difference}, ICE_FIELD_SURFACE},
+    {{ICE_FIELD_BASE, {ICE_FIELD_THICKNESS, ICE_FIELD_BED}, base_over}, ICE_FIELDS},
+    {{ICE_FIELD_SURFACE, {ICE_FIELD_BASE, ICE_FIELD_THICKNESS}, sum}, ICE_FIELDS},
+    {{ICE_FIELD_OCEAN_LEVELSET, {ICE_FIELD_THICKNESS, ICE_FIELD_BED}, above_flotation},
+     ICE_FIELD_BED},
+    {{ICE_FIELD_OCEAN_LEVELSET, {ICE_FIELD_THICKNESS, ICE_FIELD_BASE}, held_up}, ICE_FIELDS},
 };
 
 ice_status ice_geometry_check_given(const bool given[ICE_FIELDS], const char *source,
                                     ice_error *err) {
-  const bool has_underside = given[ICE_BED] || given[ICE_BASE];
-  if (given[ICE_THICKNESS] ? has_underside || given[ICE_SURFACE]
-                           : has_underside && given[ICE_SURFACE])
+  const bool has_underside = given[ICE_FIELD_BED] || given[ICE_FIELD_BASE];
+  if (given[ICE_FIELD_THICKNESS] ? has_underside || given[ICE_FIELD_SURFACE]
+                                 : has_underside && given[ICE_FIELD_SURFACE])
     return ICE_OK;
   return ice_fail(err, ICE_BAD_INPUT,
                   "%s: geometry.%s is missing; give the thickness with the bed, the base or the "
                   "surface, or else the surface with the bed or the base",
-                  source, given[ICE_THICKNESS] ? "bed" : "thickness");
+                  source, given[ICE_FIELD_THICKNESS] ? "bed" : "thickness");
 }
 
 const ice_derivation *ice_geometry_derivation(const bool given[ICE_FIELDS], ice_field_id id) {
@@ -77,7 +78,7 @@ static double derived_at(const ice_mesh *mesh, const ice_physics *physics,
   const ice_field *fields = mesh->fields;
   return derivation->rule(physics, ice_field_at(&fields[derivation->inputs[0]], v),
                           ice_field_at(&fields[derivation->inputs[1]], v),
-                          ice_field_at(&fields[ICE_SEA_LEVEL], v));
+                          ice_field_at(&fields[ICE_FIELD_SEA_LEVEL], v));
 }
 
 void ice_geometry_derive(ice_mesh *mesh, const ice_physics *physics,
@@ -95,7 +96,7 @@ static double departure(const ice_mesh *mesh, const ice_physics *physics, ice_fi
   bool given[ICE_FIELDS];
   for (ice_field_id i = 0; i < ICE_FIELDS; i++) given[i] = fields[i].location && !mesh->derived[i];
   const ice_derivation *derivation = ice_geometry_derivation(given, id);
-  if (!derivation || fields[ICE_SEA_LEVEL].location == ICE_AT_FACES) return 0;
+  if (!derivation || fields[ICE_FIELD_SEA_LEVEL].location == ICE_AT_FACES) return 0;
   const ice_field_id read[] = {id, derivation->inputs[0], derivation->inputs[1]};
   for (int i = 0; i < ICE_COUNT(read); i++)
     if (fields[read[i]].location == ICE_ABSENT || fields[read[i]].location == ICE_AT_FACES)

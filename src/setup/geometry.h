@@ -16,7 +16,7 @@ typedef struct {
 
 /* Bed, thickness, base, surface, sea level and the ocean level set, which flotation ties. */
 static inline bool ice_field_is_geometry(ice_field_id id) {
-  return id <= ICE_SEA_LEVEL || id == ICE_OCEAN_LEVELSET;
+  return id <= ICE_FIELD_SEA_LEVEL || id == ICE_FIELD_OCEAN_LEVELSET;
 }
 
 /* Whether the deck itself has a value for the field, other than auto. */
@@ -27,7 +27,7 @@ static inline bool ice_geometry_is_given(const ice_deck *deck, ice_field_id id) 
 
 /* Whether the run itself puts the ice afloat or on the bed, before its first solve. */
 static inline bool ice_geometry_is_replaced(const ice_deck *deck, const ice_mesh *mesh) {
-  return deck->time.evolves && deck->grounding_line_moves && mesh->fields[ICE_BED].location;
+  return deck->time.evolves && deck->grounding_line_moves && mesh->fields[ICE_FIELD_BED].location;
 }
 
 /* The deck's physics, with the densities of the mesh file, or else the default ones. */

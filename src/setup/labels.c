@@ -21,8 +21,8 @@ static bool is_physical(const char *unit) {
   static const char *const blanks[] = {"", "-", "flag", "n/a", "id", "index", "class", "category"};
   for (int i = 0; i < ICE_COUNT(blanks); i++)
     if (!unit || strcasecmp(unit, blanks[i]) == 0) return false;
-  ice_quantity measured = ICE_PURE_NUMBER;
-  return !ice_unit_identify(unit, &measured) || measured != ICE_PURE_NUMBER ||
+  ice_quantity measured = ICE_UNIT_PURE_NUMBER;
+  return !ice_unit_identify(unit, &measured) || measured != ICE_UNIT_PURE_NUMBER ||
          ice_unit_needs_no_conversion(unit);
 }
 
@@ -37,7 +37,7 @@ bool ice_holds_labels(const ice_source *source, const ice_dataset *dataset, ice_
   if (ice_is_marked_as_labels(dataset)) return true;
   if (!has_bare_numbers(source, dataset)) return false;
   /* A field such as the bed lends its own unit to numbers that have none, but bytes are too few. */
-  if (quantity != ICE_PURE_NUMBER && quantity != ICE_LEVELSET) return dataset->bytes == 1;
+  if (quantity != ICE_UNIT_PURE_NUMBER && quantity != ICE_UNIT_LEVELSET) return dataset->bytes == 1;
   return dataset->type == ICE_INTEGERS;
 }
 
@@ -95,8 +95,8 @@ static bool maps_whole_numbers(ice_raster raster) {
 
 /* In lengths and in speeds. */
 static ice_raster_use use_as_measure(const ice_deck *deck, const ice_source *definition) {
-  ice_raster_use use = ice_raster_use_for(deck, definition, ICE_LENGTH);
-  const ice_raster_use in_speeds = ice_raster_use_for(deck, definition, ICE_SPEED);
+  ice_raster_use use = ice_raster_use_for(deck, definition, ICE_UNIT_LENGTH);
+  const ice_raster_use in_speeds = ice_raster_use_for(deck, definition, ICE_UNIT_SPEED);
   use.enters |= in_speeds.enters;
   use.is_added |= in_speeds.is_added;
   use.is_subtracted |= in_speeds.is_subtracted;
@@ -106,7 +106,7 @@ static ice_raster_use use_as_measure(const ice_deck *deck, const ice_source *def
 static bool defines_labels(const ice_deck *deck, const ice_source *source, const ice_raster *raster,
                            ice_error *err) {
   const ice_dataset *dataset = &raster->dataset;
-  if (ice_holds_labels(source, dataset, ICE_LENGTH)) return true; /* even as a length */
+  if (ice_holds_labels(source, dataset, ICE_UNIT_LENGTH)) return true; /* even as a length */
   if (source->raster.sampling == ICE_SAMPLE_BILINEAR || !has_bare_numbers(source, dataset))
     return false;
   const ice_raster_use use = use_as_measure(deck, source);

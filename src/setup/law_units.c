@@ -16,17 +16,19 @@ typedef struct {
 } requirement;
 
 static ice_law_unit unit_of(ice_field_id id, double exponent, double pressure_exponent) {
-  if (id == ICE_GLEN_HARDNESS) return (ice_law_unit){exponent, .pressure = 1, .time = 1 / exponent};
-  if (id == ICE_THRESHOLD_FACTOR) return (ice_law_unit){exponent, -1, .speed = 1 / exponent};
+  if (id == ICE_FIELD_GLEN_HARDNESS)
+    return (ice_law_unit){exponent, .pressure = 1, .time = 1 / exponent};
+  if (id == ICE_FIELD_THRESHOLD_FACTOR) return (ice_law_unit){exponent, -1, .speed = 1 / exponent};
   return (ice_law_unit){exponent, 1 - pressure_exponent, .speed = -1 / exponent};
 }
 
 static requirement requirement_of(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id) {
-  const ice_field_id exponent = id == ICE_GLEN_HARDNESS ? ICE_GLEN_EXPONENT : ICE_FRICTION_EXPONENT;
+  const ice_field_id exponent =
+      id == ICE_FIELD_GLEN_HARDNESS ? ICE_FIELD_GLEN_EXPONENT : ICE_FIELD_FRICTION_EXPONENT;
   const ice_range m = ice_mesh_range(mesh, &mesh->fields[exponent]);
   ice_range r = {0};
-  if (ice_friction_needs(deck->physics.friction_law, ICE_PRESSURE_EXPONENT))
-    r = ice_mesh_range(mesh, &mesh->fields[ICE_PRESSURE_EXPONENT]);
+  if (ice_friction_needs(deck->physics.friction_law, ICE_FIELD_PRESSURE_EXPONENT))
+    r = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_PRESSURE_EXPONENT]);
   return (requirement){id, exponent, {unit_of(id, m.least, r.least), unit_of(id, m.most, r.most)}};
 }
 
@@ -70,9 +72,9 @@ static char *unit_of_factor(const ice_comm *comm, const ice_factor *factor) {
 typedef enum { NO_PART, SETS_UNIT, CHANGES_UNIT } role;
 
 static role role_of(const char *unit, ice_field_id id) {
-  ice_quantity quantity = ICE_PURE_NUMBER;
-  if (!ice_unit_identify(unit, &quantity) || quantity <= ICE_LENGTH) return NO_PART;
-  if (quantity == ICE_VISCOSITY) quantity = ICE_HARDNESS; /* which it is, for n = 1 */
+  ice_quantity quantity = ICE_UNIT_PURE_NUMBER;
+  if (!ice_unit_identify(unit, &quantity) || quantity <= ICE_UNIT_LENGTH) return NO_PART;
+  if (quantity == ICE_UNIT_VISCOSITY) quantity = ICE_UNIT_HARDNESS; /* which it is, for n = 1 */
   return quantity == ice_field_table[id].quantity ? SETS_UNIT : CHANGES_UNIT;
 }
 
@@ -121,8 +123,8 @@ static bool check_units(const ice_deck *deck, const ice_mesh *mesh, ice_field_id
  * a B in MPa or years, misses that by orders of magnitude. */
 static void check_hardness(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
   const double usual_strain_rate = 1e-10, least_stress = 1e3; /* [s^-1], [Pa] */
-  const double hardness = ice_mesh_range(mesh, &mesh->fields[ICE_GLEN_HARDNESS]).most;
-  const double n = ice_mesh_range(mesh, &mesh->fields[ICE_GLEN_EXPONENT]).most;
+  const double hardness = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_GLEN_HARDNESS]).most;
+  const double n = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_GLEN_EXPONENT]).most;
   if (hardness * pow(usual_strain_rate, 1 / n) < least_stress)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: rheology.hardness is at most %g, which with n = %g is far softer than ice; give "
@@ -131,7 +133,7 @@ static void check_hardness(const ice_deck *deck, const ice_mesh *mesh, ice_error
 }
 
 static void check_exponent(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
-  const double m = ice_mesh_range(mesh, &mesh->fields[ICE_FRICTION_EXPONENT]).most;
+  const double m = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_FRICTION_EXPONENT]).most;
   if (m < 1)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: friction.exponent is %g, but basal stress goes with the speed to the power of "
@@ -144,13 +146,13 @@ static bool is_models(const ice_deck *deck, ice_field_id id) {
   return deck->stored.is_model && !ice_deck_sets(deck, ice_field_table[id].key);
 }
 
-ice_status ice_laws_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
-  if (!ice_comm_any(mesh->comm, check_units(deck, mesh, ICE_GLEN_HARDNESS, err)) &&
-      !(is_models(deck, ICE_GLEN_HARDNESS) && is_models(deck, ICE_GLEN_EXPONENT)))
+ice_status ice_law_units_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
+  if (!ice_comm_any(mesh->comm, check_units(deck, mesh, ICE_FIELD_GLEN_HARDNESS, err)) &&
+      !(is_models(deck, ICE_FIELD_GLEN_HARDNESS) && is_models(deck, ICE_FIELD_GLEN_EXPONENT)))
     check_hardness(deck, mesh, err);
-  bool has_unit = check_units(deck, mesh, ICE_FRICTION_COEFFICIENT, err);
-  has_unit |= check_units(deck, mesh, ICE_THRESHOLD_FACTOR, err);
-  if (!ice_comm_any(mesh->comm, has_unit) && !is_models(deck, ICE_FRICTION_EXPONENT))
+  bool has_unit = check_units(deck, mesh, ICE_FIELD_FRICTION_COEFFICIENT, err);
+  has_unit |= check_units(deck, mesh, ICE_FIELD_THRESHOLD_FACTOR, err);
+  if (!ice_comm_any(mesh->comm, has_unit) && !is_models(deck, ICE_FIELD_FRICTION_EXPONENT))
     check_exponent(deck, mesh, err);
   return ice_agree(mesh->comm, err);
 }

@@ -12,7 +12,7 @@ static const double BYTES_OF_LEVELS = 560;
 /* Keeps the entries of a rank's matrices countable by an ice_local. */
 static const double MOST_NODES_WITH_LEVELS = 1.5e8;
 
-ice_budget ice_budget_of(const ice_problem *problem) {
+ice_memory_estimate ice_memory_estimate_of(const ice_problem *problem) {
   const ice_problem_size size = problem->size;
   const double nodes = size.nodes, faces = size.faces, elements = ELEMENTS_PER_FACE * faces;
   const double fields = 8 * (nodes * size.node_fields + faces * size.face_fields);
@@ -23,12 +23,13 @@ ice_budget ice_budget_of(const ice_problem *problem) {
   const double equations = 36 * nodes + fmin(fields, 56 * nodes);
   const double result = 32 * nodes + 17 * faces;
   const double coefficients = (limited ? 56 : 32) * elements, vectors = 40 * nodes + 8 * faces;
-  const double sheet = 280 * nodes + 40 * faces;
-  return (ice_budget){.to_load = 1.5 * mesh,
-                      .to_set_up = mesh + domain + plan + equations + result,
-                      .to_solve = coefficients + vectors + (problem->deck.time.evolves ? sheet : 0),
-                      .for_levels = BYTES_OF_LEVELS * nodes + sizeof(float) * ICE_DUALS * elements,
-                      .gpu_copies = (42 + 8 * fmin(size.node_fields, 7)) * nodes + 16 * elements};
+  const double transport = 280 * nodes + 40 * faces;
+  return (ice_memory_estimate){
+      .to_load = 1.5 * mesh,
+      .to_set_up = mesh + domain + plan + equations + result,
+      .to_solve = coefficients + vectors + (problem->deck.time.evolves ? transport : 0),
+      .for_levels = BYTES_OF_LEVELS * nodes + sizeof(float) * ICE_DUALS * elements,
+      .gpu_copies = (42 + 8 * fmin(size.node_fields, 7)) * nodes + 16 * elements};
 }
 
 static ice_status refuse(const ice_problem *problem, double needed, const char *memory,
@@ -40,7 +41,7 @@ static ice_status refuse(const ice_problem *problem, double needed, const char *
                   ice_bytes(needed).text, memory, ice_bytes(available).text, fix);
 }
 
-ice_status ice_budget_check_host(const ice_problem *problem, double bytes, ice_error *err) {
+ice_status ice_memory_check_host(const ice_problem *problem, double bytes, ice_error *err) {
   const ice_comm *comm = problem->comm;
   const double on_rank = bytes / comm->size, on_node = on_rank * comm->node_size;
   const double available = ice_memory_available(), allowed = ice_memory_allowance();
@@ -60,12 +61,13 @@ ice_status ice_budget_check_host(const ice_problem *problem, double bytes, ice_e
 
 static double on_each_gpu(const ice_problem *problem, const ice_processor *processor,
                           double bytes) {
-  return (bytes + ice_budget_of(problem).gpu_copies) * processor->sharers / problem->comm->size;
+  return (bytes + ice_memory_estimate_of(problem).gpu_copies) * processor->sharers /
+         problem->comm->size;
 }
 
-ice_status ice_budget_check(const ice_problem *problem, const ice_processor *processor,
+ice_status ice_memory_check(const ice_problem *problem, const ice_processor *processor,
                             ice_error *err) {
-  const ice_budget budget = ice_budget_of(problem);
+  const ice_memory_estimate budget = ice_memory_estimate_of(problem);
   const bool levels = problem->deck.solver.method == ICE_METHOD_MULTILEVEL;
   const double to_solve = budget.to_solve + (levels ? budget.for_levels : 0);
   const double free_bytes = processor->device.free_bytes;
@@ -75,7 +77,7 @@ ice_status ice_budget_check(const ice_problem *problem, const ice_processor *pro
     refuse(problem, needed, "memory on a GPU", free_bytes,
            levels ? "more GPUs or solver.method pt" : "more GPUs", err);
   if (ice_agree(problem->comm, err) ||
-      ice_budget_check_host(problem, budget.to_set_up + (on_gpu ? 0 : to_solve), err))
+      ice_memory_check_host(problem, budget.to_set_up + (on_gpu ? 0 : to_solve), err))
     return err->status;
   if (levels && problem->size.nodes > MOST_NODES_WITH_LEVELS * problem->comm->size)
     ice_fail(err, ICE_BAD_INPUT,
@@ -84,12 +86,12 @@ ice_status ice_budget_check(const ice_problem *problem, const ice_processor *pro
   return err->status;
 }
 
-bool ice_budget_allows_levels(const ice_problem *problem, const ice_processor *processor) {
-  const ice_budget budget = ice_budget_of(problem);
+bool ice_memory_allows_levels(const ice_problem *problem, const ice_processor *processor) {
+  const ice_memory_estimate budget = ice_memory_estimate_of(problem);
   if (problem->size.nodes > MOST_NODES_WITH_LEVELS * problem->comm->size) return false;
   ice_error refusal = {0};
   if (isinf(processor->device.free_bytes))
-    return !ice_budget_check_host(problem, budget.for_levels, &refusal);
+    return !ice_memory_check_host(problem, budget.for_levels, &refusal);
   return !ice_comm_any(problem->comm,
                        on_each_gpu(problem, processor, budget.to_solve + budget.for_levels) >
                            processor->device.free_bytes);

@@ -12,18 +12,18 @@ typedef struct {
   double to_solve;   /* of the processor's memory, on top of that, for `pt` */
   double for_levels; /* what `multilevel` adds to that */
   double gpu_copies; /* what a GPU adds: its own copies of the positions, plan and equations */
-} ice_budget;
+} ice_memory_estimate;
 
-ice_budget ice_budget_of(const ice_problem *problem);
+ice_memory_estimate ice_memory_estimate_of(const ice_problem *problem);
 
 /* Collective. Refuses a problem of which a node could not hold its share of `bytes`. */
-ice_status ice_budget_check_host(const ice_problem *problem, double bytes, ice_error *err);
+ice_status ice_memory_check_host(const ice_problem *problem, double bytes, ice_error *err);
 
 /* Collective. Refuses a problem that could not be solved in the memory at hand. */
-ice_status ice_budget_check(const ice_problem *problem, const ice_processor *processor,
+ice_status ice_memory_check(const ice_problem *problem, const ice_processor *processor,
                             ice_error *err);
 
 /* Collective. Whether `multilevel` would fit too. Ask once the equations are on the processor. */
-bool ice_budget_allows_levels(const ice_problem *problem, const ice_processor *processor);
+bool ice_memory_allows_levels(const ice_problem *problem, const ice_processor *processor);
 
 #endif

@@ -17,13 +17,13 @@ static void check_ice(const ice_deck *deck, const ice_mesh *mesh, ice_error *err
 #pragma omp parallel for reduction(max : thickest)
   for (ice_global v = 0; v < mesh->nodes.count; v++)
     if (ice_node_has_ice(fields, v))
-      thickest = fmax(thickest, ice_field_at(&fields[ICE_THICKNESS], v));
+      thickest = fmax(thickest, ice_field_at(&fields[ICE_FIELD_THICKNESS], v));
   ice_comm_max_real(mesh->comm, &thickest, 1);
   const ice_range x = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->x});
   const ice_range y = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->y});
   const double span = fmax(x.most - x.least, y.most - y.least);
 
-  if (thickest < 0 && fields[ICE_ICE_LEVELSET].location != ICE_ABSENT)
+  if (thickest < 0 && fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: there is no ice, since geometry.ice_levelset is nowhere negative; make it "
              "negative where the ice is",
@@ -59,7 +59,7 @@ static void check_friction_keys(const ice_deck *deck, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_field_is_idle(&deck->physics, id) && !some_expression_reads(deck, id))
       check_idle_key(deck, ice_field_table[id].key, err);
-  if (!ice_field_is_idle(&deck->physics, ICE_EFFECTIVE_PRESSURE)) return;
+  if (!ice_field_is_idle(&deck->physics, ICE_FIELD_EFFECTIVE_PRESSURE)) return;
   check_idle_key(deck, "friction.water_pressure", err);
   check_idle_key(deck, "friction.pressure_limit", err);
 }
@@ -116,7 +116,7 @@ static ice_status check_needs(const ice_problem *problem, ice_error *err) {
                   deck->mesh.file, deck->time.needs);
 }
 
-ice_status ice_sanity_check(const ice_problem *problem, ice_error *err) {
+ice_status ice_plausibility_check(const ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
   const char *idle = ice_deck_idle_definition(deck);
@@ -125,7 +125,7 @@ ice_status ice_sanity_check(const ice_problem *problem, ice_error *err) {
                     "%s: no expression uses define.%s, so setting it has no effect; check its "
                     "spelling",
                     deck->path, idle);
-  if (check_needs(problem, err) || ice_laws_check(deck, mesh, err)) return err->status;
+  if (check_needs(problem, err) || ice_law_units_check(deck, mesh, err)) return err->status;
   check_ice(deck, mesh, err);
   check_friction_keys(deck, err);
   if (err->status) return err->status;

@@ -6,6 +6,6 @@
 
 /* Collective. Refuses those that would change the answer, and warns of settings that merely have
  * no effect. The mesh must have all its fields. */
-ice_status ice_sanity_check(const ice_problem *problem, ice_error *err);
+ice_status ice_plausibility_check(const ice_problem *problem, ice_error *err);
 
 #endif

@@ -123,7 +123,7 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
       !check_slips(&problem->deck, &header, err))
     check_densities(&problem->deck, err);
   if (!ice_agree(comm, err) && problem->deck.mesh.raster.mask.kind)
-    ice_mask_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
+    ice_raster_mesh_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
   if (!err->status && !problem->deck.time.evolves && !problem->keeps_forcing)
     note_unread_forcing(&problem->deck, &header);
   if (!err->status) problem->size = estimate_size(&problem->deck, &header);
@@ -156,7 +156,8 @@ static ice_status read_mesh(ice_problem *problem, ice_error *err) {
 static ice_status make_mesh(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   if (deck->mesh.file) return read_mesh(problem, err);
-  if (deck->mesh.raster.mask.kind) return ice_mask_mesh(deck, problem->comm, &problem->mesh, err);
+  if (deck->mesh.raster.mask.kind)
+    return ice_raster_mesh_create(deck, problem->comm, &problem->mesh, err);
   ice_mesh_rectangle(&problem->mesh, problem->comm, deck->mesh.rectangle.x, deck->mesh.rectangle.y,
                      deck->mesh.rectangle.spacing);
   return ice_mesh_check(&problem->mesh, deck->path, err);
@@ -172,7 +173,7 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
       ice_series_find(problem, err) || ice_earlier_run_check_start(problem, err) ||
       ice_fields_check_stored(deck, mesh, err))
     return err->status;
-  ice_where_prepare(deck, mesh);
+  ice_boundary_select_prepare(deck, mesh);
   for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
   return ICE_OK;
 }
@@ -194,7 +195,7 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
   ice_kept_rasters kept = {0};
   if (!err->status && !ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
       !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
-    ice_sanity_check(problem, err);
+    ice_plausibility_check(problem, err);
   if (has_state && !err->status) ice_start_from_apply(problem, &state);
   note_stored_defaults(&problem->deck, &problem->mesh);
   ice_kept_rasters_free(&kept);

@@ -89,7 +89,7 @@ static void mark_points(const ice_deck *deck, const ice_comm *comm, ice_masked_g
   }
   const ice_places places = {&points, ICE_AT_NODES, .allows_gaps = true};
   ice_formula mask;
-  if (!ice_formula_bind(&mask, &deck->mesh.raster.mask, ICE_LEVELSET, &places, deck, err)) {
+  if (!ice_formula_bind(&mask, &deck->mesh.raster.mask, ICE_UNIT_LEVELSET, &places, deck, err)) {
 #pragma omp parallel for
     for (int64_t p = 0; p < count; p++) grid->has_ice[first + p] = ice_formula_at(&mask, p) > 0;
   }
@@ -139,8 +139,8 @@ static bool is_too_large(const ice_deck *deck, const ice_comm *comm, double n_fa
 
 /* A fine sample reads all of the raster. A coarse one of a huge raster reads a few points of some
  * blocks, and settles the matter if the mesh is too large by three times its sampling error. */
-ice_status ice_mask_estimate(const ice_deck *deck, const ice_comm *comm, ice_global *n_nodes,
-                             ice_global *n_faces, ice_error *err) {
+ice_status ice_raster_mesh_estimate(const ice_deck *deck, const ice_comm *comm, ice_global *n_nodes,
+                                    ice_global *n_faces, ice_error *err) {
   enum { COARSEST = 4, COARSE = 32, FINE = 512 };
   ice_masked_grid grid;
   choose_grid(deck, comm, &grid, err);
@@ -157,8 +157,8 @@ ice_status ice_mask_estimate(const ice_deck *deck, const ice_comm *comm, ice_glo
   return err->status;
 }
 
-ice_status ice_mask_mesh(const ice_deck *deck, const ice_comm *comm, ice_mesh *mesh,
-                         ice_error *err) {
+ice_status ice_raster_mesh_create(const ice_deck *deck, const ice_comm *comm, ice_mesh *mesh,
+                                  ice_error *err) {
   const ice_source *mask = &deck->mesh.raster.mask;
   ice_masked_grid grid;
   if (!choose_grid(deck, comm, &grid, err) && !mesh_grid(deck, comm, &grid, mesh, err) &&

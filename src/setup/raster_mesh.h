@@ -6,10 +6,10 @@
 #include "mesh/mesh.h"
 
 /* About how large the mesh will be, judged by a sample of the mask. */
-ice_status ice_mask_estimate(const ice_deck *deck, const ice_comm *comm, ice_global *n_nodes,
-                             ice_global *n_faces, ice_error *err);
+ice_status ice_raster_mesh_estimate(const ice_deck *deck, const ice_comm *comm, ice_global *n_nodes,
+                                    ice_global *n_faces, ice_error *err);
 
-ice_status ice_mask_mesh(const ice_deck *deck, const ice_comm *comm, ice_mesh *mesh,
-                         ice_error *err);
+ice_status ice_raster_mesh_create(const ice_deck *deck, const ice_comm *comm, ice_mesh *mesh,
+                                  ice_error *err);
 
 #endif

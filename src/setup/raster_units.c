@@ -12,7 +12,7 @@
 static double convert(const ice_source *source, const char *units, const ice_quantity *quantity,
                       ice_unit_basis basis, ice_error *err) {
   if (!quantity && ice_unit_needs_no_conversion(units)) units = "1";
-  ice_quantity measured = quantity ? *quantity : ICE_PURE_NUMBER;
+  ice_quantity measured = quantity ? *quantity : ICE_UNIT_PURE_NUMBER;
   if (!quantity && !ice_unit_identify(units, &measured))
     ice_fail(err, ICE_BAD_INPUT,
              "%s: %s is in '%.80s', which icestream cannot convert; state a unit such as m/yr as "
@@ -23,11 +23,12 @@ static double convert(const ice_source *source, const char *units, const ice_qua
   if (ice_unit_factor(measured, units, basis, &factor, &cause))
     ice_fail(err, ICE_BAD_INPUT, "%s: the units of %s: %s, as %s.units", source->file,
              source->variable, cause.message, source->key);
-  return quantity ? factor : factor / ice_unit_bare_factor(measured, basis.year);
+  return quantity ? factor : factor / ice_deck_unit_factor(measured, basis.year);
 }
 
 static bool is_mass_balance(const char *units) {
-  return !ice_unit_factor(ICE_MASS_BALANCE, units, ICE_ANY_BASIS, &(double){0}, &(ice_error){0});
+  return !ice_unit_factor(ICE_UNIT_MASS_BALANCE, units, ICE_ANY_BASIS, &(double){0},
+                          &(ice_error){0});
 }
 
 /* What the present step is a sum over [s]; 0 if the file does not say. */
@@ -49,7 +50,7 @@ static double period_in_unit(const char *units, double year) {
   if (strcasestr(units, "mon")) return year / 12;
   double factors[2] = {0};
   for (int i = 0; i < 2; i++)
-    ice_unit_factor(ICE_MASS_BALANCE, units, (ice_unit_basis){i + 1, 1}, &factors[i],
+    ice_unit_factor(ICE_UNIT_MASS_BALANCE, units, (ice_unit_basis){i + 1, 1}, &factors[i],
                     &(ice_error){0});
   return factors[0] != factors[1] ? year : strchr(units, 'd') && !strstr(units, "sec") ? 86400 : 0;
 }
@@ -60,8 +61,9 @@ static double period_in_unit(const char *units, double year) {
 static double convert_sum(const ice_source *source, const ice_raster *raster, const char *units,
                           const ice_quantity *quantity, ice_unit_basis basis, ice_error *err) {
   char *per_second = ice_text_format("(%s) s-1", units);
-  ice_quantity measured = ICE_PURE_NUMBER;
-  const bool is_depth = !quantity && ice_unit_identify(units, &measured) && measured == ICE_LENGTH;
+  ice_quantity measured = ICE_UNIT_PURE_NUMBER;
+  const bool is_depth =
+      !quantity && ice_unit_identify(units, &measured) && measured == ICE_UNIT_LENGTH;
   const bool is_amount = is_mass_balance(per_second) && !is_depth;
   const bool is_rate = (*units || quantity) && is_mass_balance(units);
   const double period = find_period(raster, basis.year);
@@ -89,7 +91,8 @@ double ice_raster_factor(const ice_source *source, const ice_raster *raster,
   const ice_dataset *dataset = &raster->dataset;
   char *units =
       source->units ? ice_text_copy(source->units) : ice_stated_unit(dataset, quantity, err);
-  const bool is_sum = ice_is_sum_over_time(dataset) && (!quantity || *quantity == ICE_MASS_BALANCE);
+  const bool is_sum =
+      ice_is_sum_over_time(dataset) && (!quantity || *quantity == ICE_UNIT_MASS_BALANCE);
   const double factor = is_sum ? convert_sum(source, raster, units, quantity, basis, err)
                                : convert(source, units, quantity, basis, err);
   free(units);
@@ -100,12 +103,12 @@ double ice_raster_factor(const ice_source *source, const ice_raster *raster,
  * one. */
 static ice_quantity quantity_defined(const ice_deck *deck, const ice_source *source,
                                      const char *units) {
-  ice_quantity measured = ICE_PURE_NUMBER;
+  ice_quantity measured = ICE_UNIT_PURE_NUMBER;
   ice_unit_identify(units, &measured);
-  const ice_raster_use use = ice_raster_use_for(deck, source, ICE_MASS_BALANCE);
+  const ice_raster_use use = ice_raster_use_for(deck, source, ICE_UNIT_MASS_BALANCE);
   const bool is_balance =
-      *units ? measured == ICE_SPEED && use.enters : use.is_added || use.is_subtracted;
-  return is_balance ? ICE_MASS_BALANCE : measured;
+      *units ? measured == ICE_UNIT_SPEED && use.enters : use.is_added || use.is_subtracted;
+  return is_balance ? ICE_UNIT_MASS_BALANCE : measured;
 }
 
 void ice_raster_add_impossible_gaps(ice_raster *raster, const ice_deck *deck,
@@ -116,7 +119,7 @@ void ice_raster_add_impossible_gaps(ice_raster *raster, const ice_deck *deck,
   const char *units =
       source->units ? source->units : ice_attributes_text(&dataset->attributes, "units");
   const double most =
-      (quantity ? ice_greatest_possible(*quantity) * ice_unit_bare_factor(*quantity, deck->year)
+      (quantity ? ice_greatest_possible(*quantity) * ice_deck_unit_factor(*quantity, deck->year)
                 : ice_greatest_possible(quantity_defined(deck, source, units))) /
       fabs(factor);
   const ice_field_id id = ice_source_field(source);

@@ -102,7 +102,8 @@ ice_raster_use ice_raster_use_for(const ice_deck *deck, const ice_source *defini
          c++) {
       add_use(&all, &c->where, raster, false);
       for (int i = 0; i < ICE_COUNT(c->fixed); i++)
-        add_use(&all, &c->fixed[i], raster, ice_field_table[ICE_FIXED_VX + i].quantity == quantity);
+        add_use(&all, &c->fixed[i], raster,
+                ice_field_table[ICE_FIELD_FIXED_VX + i].quantity == quantity);
     }
     add_use(&all, &deck->mesh.raster.mask, raster, false);
   }

@@ -77,8 +77,8 @@ static ice_mesh copy_bare(const ice_mesh *mesh) {
   ice_copy_in_parallel(copy.y, mesh->y, (size_t)mesh->nodes.count * sizeof *copy.y);
   ice_copy_in_parallel(copy.triangles, mesh->triangles,
                        (size_t)mesh->faces.count * sizeof *copy.triangles);
-  ice_field *levelset = &copy.fields[ICE_ICE_LEVELSET];
-  *levelset = mesh->fields[ICE_ICE_LEVELSET];
+  ice_field *levelset = &copy.fields[ICE_FIELD_ICE_LEVELSET];
+  *levelset = mesh->fields[ICE_FIELD_ICE_LEVELSET];
   if (levelset->values)
     levelset->values = ice_duplicate(levelset->values,
                                      ice_mesh_slab(mesh, levelset->location).count, sizeof(double));
@@ -238,7 +238,7 @@ double *ice_series_read_source(const ice_problem *problem, const ice_condition *
                                int component, int64_t entry, ice_error *err) {
   const ice_mesh *mesh = &problem->mesh;
   const ice_source *source = &condition->fixed[component];
-  const ice_field_id id = ICE_FIXED_VX + component;
+  const ice_field_id id = ICE_FIELD_FIXED_VX + component;
   const ice_node_list nodes =
       ice_boundary_nodes(ice_mesh_boundary(mesh, condition->name), mesh->nodes);
   const ice_places places = {mesh, ICE_AT_NODES, .only = nodes.at, .count = nodes.count};
@@ -246,8 +246,9 @@ double *ice_series_read_source(const ice_problem *problem, const ice_condition *
   double *values = sample(problem, source, ice_series_record(&series, entry),
                           &ice_field_table[id].quantity, &places, err);
   for (const ice_global *v = nodes.at; v < nodes.at + nodes.count && !err->status; v++) {
-    if (id == ICE_FIXED_THICKNESS) values[*v] = ice_field_round_up(values[*v], ICE_LENGTH, 0);
-    if (!isfinite(values[*v]) || (id == ICE_FIXED_THICKNESS && values[*v] < 0))
+    if (id == ICE_FIELD_FIXED_THICKNESS)
+      values[*v] = ice_field_round_up(values[*v], ICE_UNIT_LENGTH, 0);
+    if (!isfinite(values[*v]) || (id == ICE_FIELD_FIXED_THICKNESS && values[*v] < 0))
       ice_fail(err, ICE_BAD_INPUT,
                "%s: %s is %s at x = %g, y = %g; it needs a value all along the boundary",
                source->origin, source->key, isfinite(values[*v]) ? "negative" : "not finite",
@@ -271,13 +272,13 @@ static bool is_in_use(const ice_deck *deck, int index) {
 
 /* What the deck wants of a source, by its index; NULL for a definition. */
 static const ice_quantity *quantity_of(const ice_deck *deck, int index) {
-  static const ice_quantity of_mask = ICE_LEVELSET;
+  static const ice_quantity of_mask = ICE_UNIT_LEVELSET;
   if (index < ICE_FIELDS) return &ice_field_table[index].quantity;
   if (index < ICE_FIELDS + deck->n_rasters) return NULL;
   /* A boundary's speed or thickness; all that matters is that it has a unit. */
   return ice_deck_reads_once(deck, ice_deck_source(deck, index))
              ? &of_mask
-             : &ice_field_table[ICE_FIXED_VX].quantity;
+             : &ice_field_table[ICE_FIELD_FIXED_VX].quantity;
 }
 
 /* Without a time of the deck's, an ISSM model is read at its own start. */
@@ -340,5 +341,5 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
       table->unrefined = copy_bare(mesh);
   }
   if (err->status || ice_check_bed_series(deck, table->of_source, err)) return err->status;
-  return ice_coverage_check(deck, table->of_source, mesh_format == ICE_FORMAT_ISSM, err);
+  return ice_series_coverage_check(deck, table->of_source, mesh_format == ICE_FORMAT_ISSM, err);
 }

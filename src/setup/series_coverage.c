@@ -55,8 +55,8 @@ static void refuse_held_season(const ice_deck *deck, const char *key, const ice_
         is_late ? "last" : "first");
 }
 
-ice_status ice_coverage_check(const ice_deck *deck, const ice_series *series, bool mesh_is_issm,
-                              ice_error *err) {
+ice_status ice_series_coverage_check(const ice_deck *deck, const ice_series *series,
+                                     bool mesh_is_issm, ice_error *err) {
   const bool has_start = ice_deck_sets(deck, "time.start");
   char *overrun = NULL;
   const ice_source *source = NULL;

@@ -55,29 +55,32 @@ ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_
 void ice_start_from_lend_thickness(ice_problem *problem, const ice_mesh *state) {
   ice_mesh *mesh = &problem->mesh;
   const ice_source *given = problem->deck.fields;
-  const bool has_surface = given[ICE_SURFACE].kind || mesh->fields[ICE_SURFACE].location;
-  if (given[ICE_THICKNESS].kind || mesh->fields[ICE_THICKNESS].location || has_surface) return;
-  double *thickness = ice_mesh_new_field(mesh, ICE_THICKNESS, ICE_AT_NODES);
+  const bool has_surface =
+      given[ICE_FIELD_SURFACE].kind || mesh->fields[ICE_FIELD_SURFACE].location;
+  if (given[ICE_FIELD_THICKNESS].kind || mesh->fields[ICE_FIELD_THICKNESS].location || has_surface)
+    return;
+  double *thickness = ice_mesh_new_field(mesh, ICE_FIELD_THICKNESS, ICE_AT_NODES);
   for (ice_global v = 0; v < mesh->nodes.count; v++)
-    thickness[v] = ice_field_at(&state->fields[ICE_THICKNESS], v);
+    thickness[v] = ice_field_at(&state->fields[ICE_FIELD_THICKNESS], v);
 }
 
 /* A result whose output.fields left the level set out had a grounding line that moved. The run
  * itself works out the base and the surface from these. */
 static void ground_by_flotation(ice_mesh *mesh, const ice_physics *physics) {
   const ice_field *fields = mesh->fields;
-  double *level = ice_mesh_new_field(mesh, ICE_OCEAN_LEVELSET, ICE_AT_NODES);
+  double *level = ice_mesh_new_field(mesh, ICE_FIELD_OCEAN_LEVELSET, ICE_AT_NODES);
   for (ice_global v = 0; v < mesh->nodes.count; v++)
-    level[v] = ice_height_above_flotation(physics, ice_field_at(&fields[ICE_THICKNESS], v),
-                                          ice_field_at(&fields[ICE_BED], v),
-                                          ice_field_at(&fields[ICE_SEA_LEVEL], v));
-  double *base = ice_mesh_new_field(mesh, ICE_BASE, ICE_AT_NODES);
-  for (ice_global v = 0; v < mesh->nodes.count; v++) base[v] = ice_field_at(&fields[ICE_BED], v);
+    level[v] = ice_height_above_flotation(physics, ice_field_at(&fields[ICE_FIELD_THICKNESS], v),
+                                          ice_field_at(&fields[ICE_FIELD_BED], v),
+                                          ice_field_at(&fields[ICE_FIELD_SEA_LEVEL], v));
+  double *base = ice_mesh_new_field(mesh, ICE_FIELD_BASE, ICE_AT_NODES);
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    base[v] = ice_field_at(&fields[ICE_FIELD_BED], v);
 }
 
 void ice_start_from_apply(ice_problem *problem, ice_mesh *state) {
   ice_mesh *mesh = &problem->mesh;
-  const bool has_levelset = state->fields[ICE_OCEAN_LEVELSET].location != ICE_ABSENT;
+  const bool has_levelset = state->fields[ICE_FIELD_OCEAN_LEVELSET].location != ICE_ABSENT;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     if (state->fields[id].location == ICE_ABSENT) continue;
     ice_field_free(&mesh->fields[id]);
@@ -85,6 +88,6 @@ void ice_start_from_apply(ice_problem *problem, ice_mesh *state) {
     mesh->derived[id] = false;
     state->fields[id] = (ice_field){0};
   }
-  if (!has_levelset && mesh->fields[ICE_BED].location)
+  if (!has_levelset && mesh->fields[ICE_FIELD_BED].location)
     ground_by_flotation(mesh, &problem->deck.physics);
 }

@@ -32,7 +32,7 @@ static bool changes(const ice_deck *deck, const ice_mesh *mesh, ice_field_id exp
 
 /* The key that changes the coefficient's power of pressure, or NULL. */
 static const char *pressure_change(const ice_deck *deck, const ice_mesh *mesh) {
-  const ice_field_id r = ICE_PRESSURE_EXPONENT;
+  const ice_field_id r = ICE_FIELD_PRESSURE_EXPONENT;
   const ice_field none = ice_field_uniform(0);
   const bool had = ice_friction_needs(ice_stored_friction_law(deck), r);
   const bool has = ice_friction_needs(deck->physics.friction_law, r);
@@ -43,9 +43,10 @@ static const char *pressure_change(const ice_deck *deck, const ice_mesh *mesh) {
 
 /* The key that changes the unit of a field, or NULL. */
 static const char *unit_change(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id) {
-  const ice_field_id exponent = id == ICE_GLEN_HARDNESS ? ICE_GLEN_EXPONENT : ICE_FRICTION_EXPONENT;
+  const ice_field_id exponent =
+      id == ICE_FIELD_GLEN_HARDNESS ? ICE_FIELD_GLEN_EXPONENT : ICE_FIELD_FRICTION_EXPONENT;
   if (changes(deck, mesh, exponent)) return ice_field_table[exponent].key;
-  return id == ICE_FRICTION_COEFFICIENT ? pressure_change(deck, mesh) : NULL;
+  return id == ICE_FIELD_FRICTION_COEFFICIENT ? pressure_change(deck, mesh) : NULL;
 }
 
 static void check_field(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id,
@@ -62,8 +63,9 @@ static void check_field(const ice_deck *deck, const ice_mesh *mesh, ice_field_id
 
 ice_status ice_stored_laws_check(const ice_deck *deck, const ice_mesh *mesh, bool may_slide,
                                  ice_error *err) {
-  static const ice_field_id of_friction[] = {ICE_FRICTION_COEFFICIENT, ICE_THRESHOLD_FACTOR};
-  check_field(deck, mesh, ICE_GLEN_HARDNESS, err);
+  static const ice_field_id of_friction[] = {ICE_FIELD_FRICTION_COEFFICIENT,
+                                             ICE_FIELD_THRESHOLD_FACTOR};
+  check_field(deck, mesh, ICE_FIELD_GLEN_HARDNESS, err);
   for (int i = 0; i < ICE_COUNT(of_friction) && may_slide; i++)
     if (ice_friction_needs(deck->physics.friction_law, of_friction[i]))
       check_field(deck, mesh, of_friction[i], err);

@@ -6,7 +6,8 @@
 #include "mesh/mesh.h"
 
 static inline bool ice_field_is_exponent(ice_field_id id) {
-  return id == ICE_GLEN_EXPONENT || id == ICE_FRICTION_EXPONENT || id == ICE_PRESSURE_EXPONENT;
+  return id == ICE_FIELD_GLEN_EXPONENT || id == ICE_FIELD_FRICTION_EXPONENT ||
+         id == ICE_FIELD_PRESSURE_EXPONENT;
 }
 
 /* Collective. Refuses a deck that changes such a unit and does not give the field again. The mesh

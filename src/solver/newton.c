@@ -96,7 +96,7 @@ static bool search_line(ice_solver_state *newton, ice_solve *solve, const ice_ve
   ice_system *system = solve->system;
   const ice_view view = system->backend->algebra->view(system->op);
   ice_line line = {solve->velocity, correction,     newton->force, newton->before, unit,
-                   view.freedom,    view.directions};
+                   view.constraint, view.directions};
   const double at_start = push_along(system, &line, err);
   if (!(at_start > 0)) return false;
 
@@ -128,7 +128,7 @@ static bool search_line(ice_solver_state *newton, ice_solve *solve, const ice_ve
 /* A step that gained all that its linear solve promised could have gained more. Coarse levels serve
  * again if the matrix has changed little, for as long as they converge briskly. */
 static void learn(ice_solver_state *newton, const ice_solve *solve, double residual_before,
-                  ice_descent descent) {
+                  ice_cg_result descent) {
   const double left = solve->residual / residual_before;
   newton->is_linear = left < 1.3 * descent.left;
   newton->settled = (left < 0.2 || newton->is_linear) && solve->residual < 0.01 &&
@@ -150,9 +150,9 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
       newton->is_linear && !regroup && residual < 0.01 ? TIGHT_REDUCTION : LOOSE_REDUCTION;
   const double reduction = fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5);
   ice_vec2 *correction = ice_system_allocate(system, sizeof *correction);
-  const ice_descent descent = ice_conjugate_gradients(
-      &newton->hierarchy, newton->force, norm, reduction,
-      renew ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, solve->interrupt, correction, err);
+  const ice_cg_result descent = ice_cg_solve(&newton->hierarchy, newton->force, norm, reduction,
+                                             renew ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS,
+                                             solve->interrupt, correction, err);
   const bool moved =
       !err->status && search_line(newton, solve, correction, norm / ICE_COUPLING_UNIT, err);
   ice_system_release(system, correction);

@@ -13,16 +13,18 @@ typedef struct {
   ice_edge_table conditions;  /* from ice_conditions_by_edge() */
   bool has_conditions;
   ice_front_rule front;
-} ice_rim;
+} ice_boundary_rules;
 
 /* Free its `conditions` after use. */
-ice_rim ice_rim_create(const ice_deck *deck, const ice_domain *domain, const ice_glacier *glacier);
+ice_boundary_rules ice_boundary_rules_create(const ice_deck *deck, const ice_domain *domain,
+                                             const ice_glacier *glacier);
 
 /* Whether a side of a triangle with ice is a front. */
-bool ice_rim_is_front(const ice_rim *rim, ice_local owned, ice_local other);
+bool ice_edge_is_front(const ice_boundary_rules *rules, ice_local owned, ice_local other);
 
-/* Whether ice can leave the triangles that are marked `has_room` across one of their sides. */
-bool ice_rim_is_open(const ice_rim *rim, const bool *has_room, ice_local owned, ice_local other);
+/* Whether ice can leave the triangles that are marked `in_extent` across one of their sides. */
+bool ice_edge_is_open(const ice_boundary_rules *rules, const bool *in_extent, ice_local owned,
+                      ice_local other);
 
 typedef struct {
   enum { ICE_NO_WALL, ICE_ALONG_WALL, ICE_IN_CORNER } kind;
@@ -30,6 +32,6 @@ typedef struct {
 } ice_wall;
 
 /* The free-slip wall at an owned vertex. */
-ice_wall ice_rim_wall(const ice_rim *rim, ice_local vertex);
+ice_wall ice_wall_at(const ice_boundary_rules *rules, ice_local vertex);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct {
 } place;
 
 /* Takes over a vector for each owned vertex, and finds the longest on any rank. */
-static place find_largest(const ice_simulation *sim, ice_vec2 *vectors) {
+static place find_largest(const ice_stress_balance *sim, ice_vec2 *vectors) {
   const ice_domain *domain = &sim->domain;
   const ice_comm *comm = sim->problem->comm;
   place largest = {.size = -1};
@@ -30,20 +30,20 @@ static place find_largest(const ice_simulation *sim, ice_vec2 *vectors) {
   return largest;
 }
 
-static place find_worst_residual(ice_simulation *sim, ice_error *err) {
+static place find_worst_residual(ice_stress_balance *sim, ice_error *err) {
   ice_vec2 *residual = ice_alloc(sim->domain.n_owned, sizeof *residual);
   double norm = 0;
   ice_system_residual(&sim->system, sim->solve.velocity, &norm, residual, err);
   return find_largest(sim, residual);
 }
 
-static place find_fastest(const ice_simulation *sim) {
+static place find_fastest(const ice_stress_balance *sim) {
   return find_largest(sim, ice_system_download(&sim->system, sim->solve.velocity,
                                                sim->domain.n_owned, sizeof(ice_vec2)));
 }
 
 /* The search for a weak bed is left to solves beside which it costs little, or that run away. */
-static bool struggles(const ice_simulation *sim) {
+static bool struggles(const ice_stress_balance *sim) {
   const ice_solve *solve = &sim->solve;
   const double fastest_ice = 0.1; /* a hundred times that of any glacier [m s^-1] */
   if (solve->outcome != ICE_ITERATING) return solve->outcome != ICE_CONVERGED;
@@ -54,13 +54,13 @@ static bool struggles(const ice_simulation *sim) {
 
 /* The search knows the motions of single bodies. Several that are hinged together can give way
  * jointly, which shows in the speed at which their solve ends. */
-ice_status ice_verdict_check_bed(ice_simulation *sim, ice_error *err) {
+ice_status ice_convergence_check_bed(ice_stress_balance *sim, ice_error *err) {
   const double runaway_speed = 1e3; /* [m s^-1] */
   if (ice_friction_form(sim->problem->deck.physics.friction_law) == ICE_DRAG_POWER ||
       !struggles(sim))
     return ICE_OK;
   if (!sim->is_bed_checked) {
-    if (ice_simulation_fetch_equations(sim, NULL, err)) return err->status;
+    if (ice_stress_balance_fetch_equations(sim, NULL, err)) return err->status;
     sim->weakest = ice_coulomb_limit_find(&sim->equations);
     sim->is_bed_checked = true;
   }
@@ -70,7 +70,7 @@ ice_status ice_verdict_check_bed(ice_simulation *sim, ice_error *err) {
   return ICE_OK;
 }
 
-static ice_status refuse_weak_bed(const ice_simulation *sim, ice_error *err) {
+static ice_status refuse_weak_bed(const ice_stress_balance *sim, ice_error *err) {
   const bool is_known = sim->weakest.share_borne < 1;
   const ice_vec2 at = is_known ? sim->weakest.centre : find_fastest(sim).position;
   char *share = is_known ? ice_text_format("at most %.3g%%", 100 * sim->weakest.share_borne)
@@ -95,13 +95,13 @@ static const char *advice_for(ice_outcome outcome) {
   }
 }
 
-ice_status ice_verdict_give(ice_simulation *sim, ice_error *err) {
+ice_status ice_convergence_report(ice_stress_balance *sim, ice_error *err) {
   const ice_solve *solve = &sim->solve;
   if (solve->outcome == ICE_AT_ROUNDING_FLOOR && sim->floors_met++ == 0)
     ice_warn("rounding keeps the residual at %.2e, above solver.tolerance (%g); the velocity is "
              "as good as double precision allows",
              solve->residual, solve->tolerance);
-  if (ice_simulation_has_converged(sim)) return ICE_OK;
+  if (ice_stress_balance_has_converged(sim)) return ICE_OK;
   if (solve->outcome == ICE_UNBALANCED) return refuse_weak_bed(sim, err);
 
   const place worst = find_worst_residual(sim, err);

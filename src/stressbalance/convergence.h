@@ -5,10 +5,10 @@
 #include "stressbalance/stress_balance.h"
 
 /* Between two stretches. Ends a solve that struggles as ICE_UNBALANCED, if its bed is too weak. */
-ice_status ice_verdict_check_bed(ice_simulation *sim, ice_error *err);
+ice_status ice_convergence_check_bed(ice_stress_balance *sim, ice_error *err);
 
 /* Of a solve that has ended: warns of a rounding floor, and fails with the cause and the place if
  * it has not converged. */
-ice_status ice_verdict_give(ice_simulation *sim, ice_error *err);
+ice_status ice_convergence_report(ice_stress_balance *sim, ice_error *err);
 
 #endif

@@ -9,7 +9,7 @@ enum { MOST_ROUNDS = 30 };
 
 /* The most drag that a triangle can put on its first corner [N]. */
 static double corner_capacity(const ice_glacier *glacier, ice_element element, double area) {
-  const ice_corners level = ice_glacier_corners(glacier, ICE_OCEAN_LEVELSET, element);
+  const ice_corners level = ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element);
   const ice_cut cut = ice_grounding_cut(level);
   const bool is_piecewise = ice_drag_is_piecewise(glacier, element);
   const bool is_capped = ice_friction_form(glacier->physics.friction_law) == ICE_DRAG_CAPPED;
@@ -109,7 +109,7 @@ static void improve(const ice_rigid_body *body, const body_sums *sums, double mo
 ice_weakest_body ice_coulomb_limit_find(const ice_equations *equations) {
   const ice_domain *domain = equations->domain;
   const ice_bodies bodies = ice_bodies_find(domain, &equations->glacier);
-  ice_rigid_body *rigid = ice_holds_without_drag(equations, &bodies);
+  ice_rigid_body *rigid = ice_rigid_constraints_without_drag(equations, &bodies);
   foothold *footholds = list_footholds(equations, &bodies, rigid);
   double(*motions)[3] = ice_alloc(bodies.count, sizeof *motions);
 

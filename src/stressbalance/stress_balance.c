@@ -12,9 +12,9 @@
 #include "state/equations.h"
 #include "stressbalance/convergence.h"
 
-ice_status ice_simulation_share_out(ice_simulation *sim, const ice_problem *problem,
-                                    const ice_processor *processor, ice_error *err) {
-  *sim = (ice_simulation){.problem = problem, .processor = processor};
+ice_status ice_stress_balance_share_out(ice_stress_balance *sim, const ice_problem *problem,
+                                        const ice_processor *processor, ice_error *err) {
+  *sim = (ice_stress_balance){.problem = problem, .processor = processor};
   const int64_t tile_size = problem->deck.solver.tile_size;
   ice_domain_create(&sim->domain, &problem->mesh,
                     ice_first_tile_size(processor->backend, tile_size));
@@ -27,13 +27,13 @@ ice_status ice_simulation_share_out(ice_simulation *sim, const ice_problem *prob
   return ICE_OK;
 }
 
-ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
-                               const ice_processor *processor, ice_error *err) {
-  if (ice_simulation_share_out(sim, problem, processor, err)) return err->status;
-  return ice_loose_ice_handle(&sim->equations, problem, &sim->domain, &sim->removed_volume, err);
+ice_status ice_stress_balance_plan(ice_stress_balance *sim, const ice_problem *problem,
+                                   const ice_processor *processor, ice_error *err) {
+  if (ice_stress_balance_share_out(sim, problem, processor, err)) return err->status;
+  return ice_icebergs_handle(&sim->equations, problem, &sim->domain, &sim->removed_volume, err);
 }
 
-static void set_velocity(ice_simulation *sim, bool at_rest) {
+static void set_velocity(ice_stress_balance *sim, bool at_rest) {
   ice_vec2 *start = ice_equations_start(&sim->equations, &sim->domain, at_rest);
   sim->system.backend->copy(sim->system.op, sim->solve.velocity, start,
                             sim->domain.n_nodes * sizeof *start);
@@ -42,7 +42,7 @@ static void set_velocity(ice_simulation *sim, bool at_rest) {
 
 /* Ice that only its boundaries move has no load, so their pull on ice at rest stands in for it.
  * If that is nothing too, rest is the answer. */
-static ice_status choose_scale_and_start(ice_simulation *sim, ice_error *err) {
+static ice_status choose_scale_and_start(ice_stress_balance *sim, ice_error *err) {
   ice_solve *solve = &sim->solve;
   solve->scale = ice_equations_load_norm(&sim->equations);
   if (solve->scale == 0) {
@@ -58,25 +58,25 @@ static ice_status choose_scale_and_start(ice_simulation *sim, ice_error *err) {
 }
 
 static void note_residual(void *simulation) {
-  ice_simulation *sim = simulation;
+  ice_stress_balance *sim = simulation;
   const ice_solve *solve = &sim->solve;
   ice_history_add(&sim->history, solve->iterations, solve->residual);
   if (sim->in_time) return;
   ice_progress("%s %s: residual %.2e, to reach %.2g, after %.1f s",
                ice_count(solve->iterations).text, sim->solver->iterations_are, solve->residual,
-               solve->tolerance, sim->solve_seconds + ice_clock() - sim->stretch_began);
+               solve->tolerance, sim->solve_seconds + ice_clock() - sim->batch_began);
 }
 
-static const ice_solver *choose_solver(const ice_simulation *sim) {
+static const ice_solver *choose_solver(const ice_stress_balance *sim) {
   const ice_method method = sim->problem->deck.solver.method;
   if (method == ICE_METHOD_PT) return &ice_solver_pt;
-  if (method == ICE_METHOD_MULTILEVEL || ice_budget_allows_levels(sim->problem, sim->processor))
+  if (method == ICE_METHOD_MULTILEVEL || ice_memory_allows_levels(sim->problem, sim->processor))
     return &ice_solver_multilevel;
   ice_warn("solving with pt, which is slower, since multilevel would not fit in memory");
   return &ice_solver_pt;
 }
 
-ice_status ice_simulation_start(ice_simulation *sim, ice_error *err) {
+ice_status ice_stress_balance_start(ice_stress_balance *sim, ice_error *err) {
   const ice_deck *deck = &sim->problem->deck;
   if (ice_system_create(&sim->system, sim->processor->backend, &sim->equations, &sim->plan,
                         sim->processor->direct_halos, err))
@@ -88,10 +88,11 @@ ice_status ice_simulation_start(ice_simulation *sim, ice_error *err) {
                            .max_iterations = deck->solver.max_iterations,
                            .velocity = ice_system_allocate(&sim->system, sizeof(ice_vec2))};
   if (choose_scale_and_start(sim, err)) return err->status;
-  return ice_simulation_use(sim, choose_solver(sim), err);
+  return ice_stress_balance_use(sim, choose_solver(sim), err);
 }
 
-ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice_error *err) {
+ice_status ice_stress_balance_use(ice_stress_balance *sim, const ice_solver *solver,
+                                  ice_error *err) {
   if (sim->state) sim->solver->destroy(sim->state, &sim->solve);
   sim->solver = solver;
   sim->state = solver->create(&sim->solve);
@@ -101,7 +102,7 @@ ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice
 
 /* `pt` needs little memory and never stalls, so it goes on from where `multilevel` got to. A fault
  * that was more than a want of memory meets it again. */
-static ice_status fall_back(ice_simulation *sim, ice_error *err) {
+static ice_status fall_back(ice_stress_balance *sim, ice_error *err) {
   enum { MOST_NOTICES = 5 };
   const ice_outcome outcome = sim->solve.outcome;
   const bool lost = outcome == ICE_STALLED || outcome == ICE_DIVERGED;
@@ -113,28 +114,28 @@ static ice_status fall_back(ice_simulation *sim, ice_error *err) {
   sim->system.backend->recover(sim->system.op);
   if (outcome == ICE_DIVERGED) set_velocity(sim, false);
   sim->pt_stands_in = lost;
-  if (!ice_simulation_use(sim, &ice_solver_pt, err) && sim->fallbacks++ < MOST_NOTICES)
+  if (!ice_stress_balance_use(sim, &ice_solver_pt, err) && sim->fallbacks++ < MOST_NOTICES)
     ice_warn("going on with pt, which is slower, since multilevel %s after %s steps", cause,
              ice_count(sim->solve.iterations).text);
   return err->status;
 }
 
-ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err) {
-  sim->stretch_began = ice_clock();
-  if (!sim->solver->advance(sim->state, &sim->solve, err)) ice_verdict_check_bed(sim, err);
+ice_status ice_stress_balance_advance(ice_stress_balance *sim, ice_error *err) {
+  sim->batch_began = ice_clock();
+  if (!sim->solver->advance(sim->state, &sim->solve, err)) ice_convergence_check_bed(sim, err);
   fall_back(sim, err);
-  sim->solve_seconds += ice_clock() - sim->stretch_began;
+  sim->solve_seconds += ice_clock() - sim->batch_began;
   if (err->status || (sim->solve.outcome != ICE_ITERATING && !sim->in_time)) ice_progress_end();
   return err->status;
 }
 
-ice_status ice_simulation_solve(ice_simulation *sim, ice_error *err) {
+ice_status ice_stress_balance_solve(ice_stress_balance *sim, ice_error *err) {
   while (sim->solve.outcome == ICE_ITERATING) {
-    if (ice_simulation_advance(sim, err)) return err->status;
+    if (ice_stress_balance_advance(sim, err)) return err->status;
     if (sim->solve.outcome == ICE_ITERATING && ice_interrupt_is_due(sim->solve.interrupt))
       return ICE_OK;
   }
-  return ice_verdict_give(sim, err);
+  return ice_convergence_report(sim, err);
 }
 
 /* A back end that works in host memory has the very same arrays. */
@@ -142,27 +143,29 @@ static void fetch(const ice_system *system, void *to, const void *from, size_t b
   if (to != from) system->backend->copy(system->op, to, from, bytes);
 }
 
-ice_status ice_simulation_fetch_equations(ice_simulation *sim, const bool *wanted, ice_error *err) {
+ice_status ice_stress_balance_fetch_equations(ice_stress_balance *sim, const bool *wanted,
+                                              ice_error *err) {
   const ice_system *system = &sim->system;
   const ice_view view = system->backend->algebra->view(system->op);
   ice_equations *equations = &sim->equations;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     const ice_field *field = &equations->glacier.fields[id];
-    if (field->values && (!wanted || wanted[id] || id == ICE_ICE_LEVELSET))
+    if (field->values && (!wanted || wanted[id] || id == ICE_FIELD_ICE_LEVELSET))
       fetch(system, field->values, view.glacier->fields[id].values,
             ice_domain_count(&sim->domain, field->location) * sizeof(double));
   }
   if (!wanted) fetch(system, equations->load, view.load, sim->domain.n_owned * sizeof *view.load);
-  fetch(system, equations->freedom, view.freedom, sim->domain.n_nodes * sizeof *view.freedom);
+  fetch(system, equations->constraint, view.constraint,
+        sim->domain.n_nodes * sizeof *view.constraint);
   return ice_system_finish(system, NULL, err);
 }
 
-void ice_simulation_free(ice_simulation *sim) {
+void ice_stress_balance_free(ice_stress_balance *sim) {
   if (sim->state) sim->solver->destroy(sim->state, &sim->solve);
   ice_system_release(&sim->system, sim->solve.velocity);
   ice_system_free(&sim->system);
   ice_equations_free(&sim->equations);
   ice_tiles_free(&sim->plan);
   ice_domain_free(&sim->domain);
-  *sim = (ice_simulation){0};
+  *sim = (ice_stress_balance){0};
 }

@@ -21,7 +21,7 @@ typedef struct {
   const ice_solver *solver;
   ice_solver_state *state;
   double setup_seconds, solve_seconds; /* totals, those before a restart included */
-  double stretch_began;                /* by ice_clock() */
+  double batch_began;                  /* by ice_clock() */
   ice_history history;
 
   bool in_time;      /* whether this solve is one of many, which show their progress together */
@@ -29,37 +29,39 @@ typedef struct {
   int64_t fallbacks, floors_met; /* so far; only the first of them draw warnings */
   bool is_bed_checked;           /* whether `weakest` is that of this solve */
   ice_weakest_body weakest;
-} ice_simulation;
+} ice_stress_balance;
 
 /* Shares the mesh out and plans its tiles, on the host alone. The problem and the processor must
  * outlive the simulation, which must not be moved. Free it even if this fails. */
-ice_status ice_simulation_plan(ice_simulation *sim, const ice_problem *problem,
-                               const ice_processor *processor, ice_error *err);
+ice_status ice_stress_balance_plan(ice_stress_balance *sim, const ice_problem *problem,
+                                   const ice_processor *processor, ice_error *err);
 
 /* The same, but it leaves loose ice to the caller. */
-ice_status ice_simulation_share_out(ice_simulation *sim, const ice_problem *problem,
-                                    const ice_processor *processor, ice_error *err);
+ice_status ice_stress_balance_share_out(ice_stress_balance *sim, const ice_problem *problem,
+                                        const ice_processor *processor, ice_error *err);
 
 /* After either, this puts the equations and the first guess on the processor. */
-ice_status ice_simulation_start(ice_simulation *sim, ice_error *err);
+ice_status ice_stress_balance_start(ice_stress_balance *sim, ice_error *err);
 
 /* Goes on from the velocity reached so far with another solver, or the same one afresh. */
-ice_status ice_simulation_use(ice_simulation *sim, const ice_solver *solver, ice_error *err);
+ice_status ice_stress_balance_use(ice_stress_balance *sim, const ice_solver *solver,
+                                  ice_error *err);
 
 /* A short stretch of the solve, while its outcome is ICE_ITERATING. Shows the progress. */
-ice_status ice_simulation_advance(ice_simulation *sim, ice_error *err);
+ice_status ice_stress_balance_advance(ice_stress_balance *sim, ice_error *err);
 
 /* All the rest of it, which fails unless it converges; or as much as an interrupt allows. */
-ice_status ice_simulation_solve(ice_simulation *sim, ice_error *err);
+ice_status ice_stress_balance_solve(ice_stress_balance *sim, ice_error *err);
 
 /* Brings the host's equations up to date with the processor's, which a run in time changes: the
  * constraints, the ice's extent and the fields that are `wanted`; or with NULL, all of them. */
-ice_status ice_simulation_fetch_equations(ice_simulation *sim, const bool *wanted, ice_error *err);
+ice_status ice_stress_balance_fetch_equations(ice_stress_balance *sim, const bool *wanted,
+                                              ice_error *err);
 
-static inline bool ice_simulation_has_converged(const ice_simulation *sim) {
+static inline bool ice_stress_balance_has_converged(const ice_stress_balance *sim) {
   return sim->solve.outcome == ICE_CONVERGED || sim->solve.outcome == ICE_AT_ROUNDING_FLOOR;
 }
 
-void ice_simulation_free(ice_simulation *sim); /* accepts a zeroed simulation */
+void ice_stress_balance_free(ice_stress_balance *sim); /* accepts a zeroed simulation */
 
 #endif

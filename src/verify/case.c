@@ -61,8 +61,8 @@ ice_status ice_case_load(const ice_case *c, ice_problem *problem, ice_error *err
   if (c->grading) grade(mesh, deck->mesh.rectangle.x, c->grading);
   ice_mesh_rotate(mesh, ANGLE);
   if (ice_problem_load_fields(problem, err) || !c->slab) return err->status;
-  ice_field_free(&mesh->fields[ICE_THICKNESS]);
-  double *thickness = ice_mesh_new_field(mesh, ICE_THICKNESS, ICE_AT_NODES);
+  ice_field_free(&mesh->fields[ICE_FIELD_THICKNESS]);
+  double *thickness = ice_mesh_new_field(mesh, ICE_FIELD_THICKNESS, ICE_AT_NODES);
   for (ice_global v = 0; v < mesh->nodes.count; v++) thickness[v] = c->slab;
   return ICE_OK;
 }

@@ -48,7 +48,7 @@ static ice_status solve_level(verification *run, const ice_case *c, int level,
   ice_discrepancy found = {0};
   if (!ice_case_open(c, level, run->comm, run->request, &problem, err) &&
       !open_processor(run, &problem.deck, err) &&
-      !ice_budget_check(&problem, &run->processor, err) && !ice_case_load(c, &problem, err)) {
+      !ice_memory_check(&problem, &run->processor, err) && !ice_case_load(c, &problem, err)) {
     if (level == 0) show_heading(&problem);
     c->measure(&problem, &run->processor, &found, err);
   }

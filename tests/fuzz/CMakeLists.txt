@@ -1,6 +1,6 @@
 # Every build compiles the targets, so that they keep up with the code. Only Clang can link them.
 add_library(fuzz_files OBJECT files.c)
-target_link_libraries(fuzz_files PUBLIC ice_model)
+target_link_libraries(fuzz_files PUBLIC ice_output)
 
 foreach(name deck expression bin outbin msh)
   if(ICESTREAM_FUZZ)
@@ -9,7 +9,7 @@ foreach(name deck expression bin outbin msh)
   else()
     add_library(fuzz_${name} OBJECT ${name}.c)
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE ice_model)
+  target_link_libraries(fuzz_${name} PRIVATE ice_output)
 endforeach()
 
 # Tracing the search for a misspelt word's nearest name would take most of a fuzzer's time.

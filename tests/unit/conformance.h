@@ -34,7 +34,7 @@ typedef struct {
 } findings;
 
 /* Two sweeps from the same velocity, so that the second has momentum. */
-static void relax(ice_simulation *sim, findings *found) {
+static void relax(ice_stress_balance *sim, findings *found) {
   ice_system *system = &sim->system;
   const ice_sweep sweep = {.velocity = sim->solve.velocity,
                            .next = ice_system_allocate(system, sizeof(ice_vec2)),
@@ -52,7 +52,7 @@ static void relax(ice_simulation *sim, findings *found) {
 }
 
 /* After two steps from random velocities, so that the second meets the duals of the first. */
-static void assemble_twice(newton_matrix *matrix, ice_simulation *sim) {
+static void assemble_twice(newton_matrix *matrix, ice_stress_balance *sim) {
   newton_matrix_create(matrix, sim);
   ice_vec2 *before = ice_alloc(sim->domain.n_nodes, sizeof *before);
   uint64_t seed = 0;
@@ -66,7 +66,7 @@ static void assemble_twice(newton_matrix *matrix, ice_simulation *sim) {
   free(before);
 }
 
-static void linearise(ice_simulation *sim, findings *found) {
+static void linearise(ice_stress_balance *sim, findings *found) {
   newton_matrix matrix;
   assemble_twice(&matrix, sim);
   found->matrix = newton_matrix_download(&matrix);
@@ -77,7 +77,7 @@ static void linearise(ice_simulation *sim, findings *found) {
   newton_matrix_free(&matrix);
 }
 
-static findings evaluate(ice_simulation *sim) {
+static findings evaluate(ice_stress_balance *sim) {
   findings found = {0};
   ice_error err = {0};
   ice_vec2 *residual = ice_alloc(sim->domain.n_owned, sizeof *residual);
@@ -100,7 +100,7 @@ static void findings_free(findings *found) {
 }
 
 /* For each vertex, the sum of the sizes of its load and of each triangle's membrane force [N]. */
-static double *term_sizes(ice_simulation *sim) {
+static double *term_sizes(ice_stress_balance *sim) {
   const ice_domain *domain = &sim->domain;
   const ice_glacier *glacier = &sim->equations.glacier;
   double *sizes = ice_alloc(domain->n_nodes, sizeof *sizes);
@@ -109,11 +109,11 @@ static double *term_sizes(ice_simulation *sim) {
   for (ice_local f = 0; f < domain->n_faces; f++) {
     const ice_element element = ice_domain_element(domain, f);
     const ice_shape shape = ice_domain_shape(domain, f);
-    const ice_resistance membrane =
-        ice_membrane_resistance(shape, ice_element_vectors(sim->solve.velocity, element),
-                                ice_element_coefficients(glacier, element, shape).stiffness,
-                                ice_element_exponent(&glacier->fields[ICE_GLEN_EXPONENT], element),
-                                glacier->physics.strain_rate_floor);
+    const ice_resistance membrane = ice_membrane_resistance(
+        shape, ice_element_vectors(sim->solve.velocity, element),
+        ice_element_coefficients(glacier, element, shape).stiffness,
+        ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element),
+        glacier->physics.strain_rate_floor);
     for (int i = 0; i < 3; i++)
       sizes[element.node[i]] += hypot(membrane.force.x.at[i], membrane.force.y.at[i]);
   }
@@ -139,7 +139,7 @@ static void yardstick_create(yardstick *y, random_recipe recipe) {
   y->name =
       ice_text_format("seed %" PRIu64 ", law %d, n %g, m %g, grounding %d, mask %d", recipe.seed,
                       recipe.law, recipe.n, recipe.m, recipe.grounding, recipe.mask);
-  ice_simulation_free(&reference.sim);
+  ice_stress_balance_free(&reference.sim);
 }
 
 static void yardstick_free(yardstick *y) {
@@ -201,7 +201,7 @@ static findings findings_of_tested(yardstick *y, int tile_size) {
   ice_error err = {0};
   if (trial_start(&t, &y->problem, tested, tile_size, &err)) fail_msg("%s", err.message);
   const findings found = evaluate(&t.sim);
-  ice_simulation_free(&t.sim);
+  ice_stress_balance_free(&t.sim);
   return found;
 }
 
@@ -276,7 +276,7 @@ TEST(tiles_of_1024_conform_or_are_refused) {
   } else {
     assert_conforms_at(&y, 1024);
   }
-  ice_simulation_free(&t.sim);
+  ice_stress_balance_free(&t.sim);
   yardstick_free(&y);
 }
 
@@ -331,11 +331,11 @@ static solved solve_on(ice_problem *problem, ice_backend_choice backend, int til
   free(motion);
   newton_matrix_free(&matrix);
 
-  if (ice_simulation_solve(&t.sim, &err)) fail_msg("%s", err.message);
+  if (ice_stress_balance_solve(&t.sim, &err)) fail_msg("%s", err.message);
   s.steps = t.sim.solve.iterations, s.linear_iterations = t.sim.solve.linear_iterations;
   s.velocity = ice_system_download(&t.sim.system, t.sim.solve.velocity, t.sim.domain.n_nodes,
                                    sizeof *s.velocity);
-  ice_simulation_free(&t.sim);
+  ice_stress_balance_free(&t.sim);
   return s;
 }
 

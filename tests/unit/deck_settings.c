@@ -57,8 +57,8 @@ static ice_deck load(const char *yaml, const char *const *assignments, const cha
 static double at_point(const ice_source *source) {
   const double variables[ICE_VARIABLES] = {[ICE_VARIABLE_X] = 5000,
                                            [ICE_VARIABLE_Y] = 2000,
-                                           [ICE_VARIABLE_FIELD + ICE_BED] = -50,
-                                           [ICE_VARIABLE_FIELD + ICE_THICKNESS] = 100};
+                                           [ICE_VARIABLE_FIELD + ICE_FIELD_BED] = -50,
+                                           [ICE_VARIABLE_FIELD + ICE_FIELD_THICKNESS] = 100};
   assert_int_equal(source->kind, ICE_SOURCE_EXPRESSION);
   return ice_program_run(&source->program, variables);
 }
@@ -76,9 +76,9 @@ static void defaults_fill_what_is_left_out(void **state) {
   assert_true(deck.physics.speed_floor == 1e-5 * (1 / year));
   assert_true(deck.solver.tolerance == 1e-8 && deck.solver.max_iterations == 1000000);
   assert_true(deck.solver.tile_size == 0 && deck.run.cuda_aware_mpi == ICE_SWITCH_OFF);
-  assert_int_equal(deck.fields[ICE_GLEN_EXPONENT].kind, ICE_SOURCE_DEFAULT);
-  assert_true(deck.fields[ICE_GLEN_EXPONENT].number == 3);
-  assert_int_equal(deck.fields[ICE_BED].kind, ICE_SOURCE_NONE);
+  assert_int_equal(deck.fields[ICE_FIELD_GLEN_EXPONENT].kind, ICE_SOURCE_DEFAULT);
+  assert_true(deck.fields[ICE_FIELD_GLEN_EXPONENT].number == 3);
+  assert_int_equal(deck.fields[ICE_FIELD_BED].kind, ICE_SOURCE_NONE);
   assert_true(!deck.title && !deck.output.file && deck.n_conditions == 0);
   ice_deck_free(&deck);
   ice_deck_free(&deck);
@@ -108,24 +108,25 @@ static void fields_and_boundaries_have_their_sources(void **state) {
   (void)state;
   ice_deck deck = load(shelf, NULL, NULL);
   const ice_source *fields = deck.fields;
-  assert_true(at_point(&fields[ICE_BED]) == -305);
-  assert_int_equal(fields[ICE_BED].program.variables, 1 << ICE_VARIABLE_X);
-  assert_string_equal(fields[ICE_BED].origin, "runs/a.yaml:8");
-  assert_true(fabs(at_point(&fields[ICE_SURFACE]) - 40) < 1e-12);
-  assert_int_equal(fields[ICE_THICKNESS].kind, ICE_SOURCE_FILE);
-  assert_string_equal(fields[ICE_THICKNESS].file, "runs/my survey.nc");
-  assert_string_equal(fields[ICE_THICKNESS].variable, "thk");
-  assert_string_equal(fields[ICE_THICKNESS].units, "km");
-  assert_int_equal(fields[ICE_BASE].kind, ICE_SOURCE_DERIVED);
-  assert_true(fields[ICE_GLEN_HARDNESS].number == 1.9e8);
-  assert_true(fields[ICE_THRESHOLD_SPEED].number == 300 * (1 / year));
-  assert_true(fields[ICE_FIXED_VX].kind == ICE_SOURCE_NUMBER && isnan(fields[ICE_FIXED_VX].number));
+  assert_true(at_point(&fields[ICE_FIELD_BED]) == -305);
+  assert_int_equal(fields[ICE_FIELD_BED].program.variables, 1 << ICE_VARIABLE_X);
+  assert_string_equal(fields[ICE_FIELD_BED].origin, "runs/a.yaml:8");
+  assert_true(fabs(at_point(&fields[ICE_FIELD_SURFACE]) - 40) < 1e-12);
+  assert_int_equal(fields[ICE_FIELD_THICKNESS].kind, ICE_SOURCE_FILE);
+  assert_string_equal(fields[ICE_FIELD_THICKNESS].file, "runs/my survey.nc");
+  assert_string_equal(fields[ICE_FIELD_THICKNESS].variable, "thk");
+  assert_string_equal(fields[ICE_FIELD_THICKNESS].units, "km");
+  assert_int_equal(fields[ICE_FIELD_BASE].kind, ICE_SOURCE_DERIVED);
+  assert_true(fields[ICE_FIELD_GLEN_HARDNESS].number == 1.9e8);
+  assert_true(fields[ICE_FIELD_THRESHOLD_SPEED].number == 300 * (1 / year));
+  assert_true(fields[ICE_FIELD_FIXED_VX].kind == ICE_SOURCE_NUMBER &&
+              isnan(fields[ICE_FIELD_FIXED_VX].number));
 
   assert_int_equal(deck.n_conditions, 3);
   assert_true(fabs(deck.conditions[0].fixed[0].number * year - 100) < 1e-12);
   assert_true(at_point(&deck.conditions[0].fixed[1]) == 2);
   assert_string_equal(deck.conditions[1].name, "Côte no. 2");
-  assert_int_equal(deck.conditions[2].type, ICE_FREE_SLIP);
+  assert_int_equal(deck.conditions[2].type, ICE_BC_FREE_SLIP);
   ice_deck_free(&deck);
 }
 
@@ -137,10 +138,11 @@ static void definitions_hide_fields_and_constants(void **state) {
                 "geometry: {thickness: thickness, bed: -gravity * rate, base: ratio}\n"
                 "initial.vx: 1 m/d\n",
            NULL, NULL);
-  assert_true(deck.fields[ICE_THICKNESS].number == 400 && deck.fields[ICE_BED].number == -20);
+  assert_true(deck.fields[ICE_FIELD_THICKNESS].number == 400 &&
+              deck.fields[ICE_FIELD_BED].number == -20);
   assert_true(deck.physics.gravity == 9 && deck.year == 360 * 86400);
-  assert_true(at_point(&deck.fields[ICE_BASE]) == 1 / 2000.0);
-  assert_true(deck.fields[ICE_VX].number == 1 / 86400.0);
+  assert_true(at_point(&deck.fields[ICE_FIELD_BASE]) == 1 / 2000.0);
+  assert_true(deck.fields[ICE_FIELD_VX].number == 1 / 86400.0);
   ice_deck_free(&deck);
 }
 
@@ -154,14 +156,14 @@ static void the_command_line_wins(void **state) {
                "mesh.refine=1", " mesh.refine = 3 ", "solver.tile_size=auto", "title='a: b'"),
            NULL);
   assert_true(deck.mesh.rectangle.x[1] == 1e5 && deck.mesh.rectangle.spacing == 2000);
-  assert_true(at_point(&deck.fields[ICE_BED]) == 2);
-  assert_string_equal(deck.fields[ICE_BED].origin, "--set");
-  assert_string_equal(deck.fields[ICE_THICKNESS].file, "runs/my survey.nc");
-  assert_string_equal(deck.fields[ICE_THICKNESS].variable, "h");
-  assert_string_equal(deck.fields[ICE_SURFACE].file, "s.nc");
-  assert_string_equal(deck.fields[ICE_SURFACE].variable, "surface");
-  assert_true(deck.conditions[0].type == ICE_FRONT && !deck.conditions[0].fixed[0].kind);
-  assert_true(deck.n_conditions == 3 && deck.conditions[1].type == ICE_VELOCITY);
+  assert_true(at_point(&deck.fields[ICE_FIELD_BED]) == 2);
+  assert_string_equal(deck.fields[ICE_FIELD_BED].origin, "--set");
+  assert_string_equal(deck.fields[ICE_FIELD_THICKNESS].file, "runs/my survey.nc");
+  assert_string_equal(deck.fields[ICE_FIELD_THICKNESS].variable, "h");
+  assert_string_equal(deck.fields[ICE_FIELD_SURFACE].file, "s.nc");
+  assert_string_equal(deck.fields[ICE_FIELD_SURFACE].variable, "surface");
+  assert_true(deck.conditions[0].type == ICE_BC_FRONT && !deck.conditions[0].fixed[0].kind);
+  assert_true(deck.n_conditions == 3 && deck.conditions[1].type == ICE_BC_VELOCITY);
   assert_true(deck.mesh.refine == 3 && deck.solver.tile_size == 0);
   assert_string_equal(deck.title, "a: b");
   ice_deck_free(&deck);
@@ -174,14 +176,14 @@ static void a_later_source_replaces_the_whole_of_an_earlier(void **state) {
   assert_string_equal(file, "b.nc");
   free(file);
   assert_false(ice_deck_sets(&deck, "mesh.rectangle"));
-  assert_null(deck.fields[ICE_THICKNESS].units);
+  assert_null(deck.fields[ICE_FIELD_THICKNESS].units);
   ice_deck_free(&deck);
 
   deck = load(MESH "geometry.bed: {file: a.nc}",
               SET("geometry.bed=2 km", "mesh.rectangle={x: [0, 1], y: [0, 1], spacing: 1}"), NULL);
   assert_null(ice_deck_mesh_file(&deck));
-  assert_true(deck.fields[ICE_BED].kind == ICE_SOURCE_NUMBER &&
-              deck.fields[ICE_BED].number == 2000);
+  assert_true(deck.fields[ICE_FIELD_BED].kind == ICE_SOURCE_NUMBER &&
+              deck.fields[ICE_FIELD_BED].number == 2000);
   ice_deck_free(&deck);
 }
 
@@ -197,13 +199,13 @@ static void only_laws_constants_and_types_are_inherited(void **state) {
   assert_true(deck.physics.ice_density == 910 && deck.physics.gravity == 9);
   assert_true(deck.physics.friction_law == ICE_BUDD &&
               deck.physics.interpolation == ICE_INTERPOLATE_SQRT);
-  assert_true(deck.solver.tolerance == 1e-8 && !deck.fields[ICE_FRICTION_COEFFICIENT].kind);
+  assert_true(deck.solver.tolerance == 1e-8 && !deck.fields[ICE_FIELD_FRICTION_COEFFICIENT].kind);
   assert_false(ice_deck_sets(&deck, "friction"));
   const ice_condition *b = &deck.conditions[0], *c = b + 1, *a = b + 2;
   assert_int_equal(deck.n_conditions, 3);
-  assert_true(b->inherited && b->type == ICE_VELOCITY && !b->fixed[0].kind);
-  assert_true(c->inherited && c->type == ICE_FRONT && !c->replaces_velocity);
-  assert_true(!a->inherited && a->type == ICE_FREE_SLIP && a->replaces_velocity);
+  assert_true(b->inherited && b->type == ICE_BC_VELOCITY && !b->fixed[0].kind);
+  assert_true(c->inherited && c->type == ICE_BC_FRONT && !c->replaces_velocity);
+  assert_true(!a->inherited && a->type == ICE_BC_FREE_SLIP && a->replaces_velocity);
   ice_deck_free(&deck);
 }
 
@@ -242,8 +244,8 @@ static void the_text_of_a_deck_is_that_deck(void **state) {
   char *again = ice_deck_text(&second);
   assert_string_equal(strstr(text, "boundaries:"), strstr(again, "boundaries:"));
   assert_memory_equal(&first.mesh, &second.mesh, sizeof first.mesh);
-  assert_true(at_point(&second.fields[ICE_BED]) == -305);
-  assert_string_equal(second.fields[ICE_THICKNESS].file, "runs/my survey.nc");
+  assert_true(at_point(&second.fields[ICE_FIELD_BED]) == -305);
+  assert_string_equal(second.fields[ICE_FIELD_THICKNESS].file, "runs/my survey.nc");
   ice_deck_free(&first);
   ice_deck_free(&second);
   free(text);

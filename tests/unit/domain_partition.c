@@ -22,7 +22,7 @@ TEST(ranks_own_consecutive_whole_tiles_of_one_curve) {
 /* A vertex with ice counts as four without. */
 TEST(work_is_even_to_within_a_tile) {
   FOR_EACH_RANDOM_DOMAIN(part) {
-    const double *thickness = part.whole.fields[ICE_THICKNESS].values;
+    const double *thickness = part.whole.fields[ICE_FIELD_THICKNESS].values;
     double all = 0, mine = 0;
     for (ice_global v = 0; v < part.whole.nodes.total; v++) all += thickness[v] > 0 ? 4 : 1;
     for (ice_local v = 0; v < part.domain.n_owned; v++)

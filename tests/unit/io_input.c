@@ -90,12 +90,13 @@ TEST(reads_fields_of_every_shape) {
   put(file, "sea_level", H5T_IEEE_F64LE, 0, NULL, VALUES(12));
   put(file, "glen_exponent", H5T_IEEE_F64LE, SHAPE(2), VALUES(4, 4));
   ice_mesh mesh = end_mesh(file);
-  assert_memory_equal(mesh.fields[ICE_THICKNESS].values, VALUES(5, 6, 7, 8), 4 * sizeof(double));
-  assert_int_equal(mesh.fields[ICE_GLEN_HARDNESS].location, ICE_AT_FACES);
-  assert_close(mesh.fields[ICE_GLEN_HARDNESS].values[1], 20);
-  assert_close(mesh.fields[ICE_BED].values[3], -4);
-  assert_close(mesh.fields[ICE_SEA_LEVEL].uniform, 12);
-  assert_close(mesh.fields[ICE_GLEN_EXPONENT].uniform, 4);
+  assert_memory_equal(mesh.fields[ICE_FIELD_THICKNESS].values, VALUES(5, 6, 7, 8),
+                      4 * sizeof(double));
+  assert_int_equal(mesh.fields[ICE_FIELD_GLEN_HARDNESS].location, ICE_AT_FACES);
+  assert_close(mesh.fields[ICE_FIELD_GLEN_HARDNESS].values[1], 20);
+  assert_close(mesh.fields[ICE_FIELD_BED].values[3], -4);
+  assert_close(mesh.fields[ICE_FIELD_SEA_LEVEL].uniform, 12);
+  assert_close(mesh.fields[ICE_FIELD_GLEN_EXPONENT].uniform, 4);
   ice_mesh_free(&mesh);
 }
 
@@ -106,8 +107,8 @@ TEST(location_decides_between_equal_counts) {
   put(file, "friction_coefficient", H5T_IEEE_F64LE, SHAPE(4), VALUES(1, 2, 3, 4));
   put_string(file, "hardness", "location", "face");
   ice_mesh mesh = end_mesh(file);
-  assert_int_equal(mesh.fields[ICE_GLEN_HARDNESS].location, ICE_AT_FACES);
-  assert_int_equal(mesh.fields[ICE_FRICTION_COEFFICIENT].location, ICE_AT_NODES);
+  assert_int_equal(mesh.fields[ICE_FIELD_GLEN_HARDNESS].location, ICE_AT_FACES);
+  assert_int_equal(mesh.fields[ICE_FIELD_FRICTION_COEFFICIENT].location, ICE_AT_NODES);
   ice_mesh_free(&mesh);
 }
 
@@ -123,7 +124,8 @@ TEST(applies_units_packing_and_gaps) {
   put_number(file, "fixed_vy", "missing_value", -999.9);
   H5LTset_attribute_string(file, "fixed_vy", "units", "m s-1");
   ice_mesh mesh = end_mesh(file);
-  const double *vx = mesh.fields[ICE_FIXED_VX].values, *vy = mesh.fields[ICE_FIXED_VY].values;
+  const double *vx = mesh.fields[ICE_FIELD_FIXED_VX].values,
+               *vy = mesh.fields[ICE_FIELD_FIXED_VY].values;
   assert_close(mesh.x[1], 2000);
   assert_close(vx[2], 100.0 / 50);
   assert_close(vy[1], 2);
@@ -138,14 +140,14 @@ TEST(reads_a_named_variable_into_a_field) {
   ice_mesh mesh = end_mesh(file);
   ice_error err = {0};
   ice_mesh_read_field((ice_variable_source){path, "speed", .units = "km/yr"},
-                      (ice_unit_basis){100, 917}, &mesh, ICE_VX, &err);
-  assert_close(mesh.fields[ICE_VX].values[3], 40);
+                      (ice_unit_basis){100, 917}, &mesh, ICE_FIELD_VX, &err);
+  assert_close(mesh.fields[ICE_FIELD_VX].values[3], 40);
   ice_mesh_read_field((ice_variable_source){path, .variable = "speed"}, (ice_unit_basis){100, 917},
-                      &mesh, ICE_VX, &err);
+                      &mesh, ICE_FIELD_VX, &err);
   assert_contains(err.message, "the units of speed: the unit 'furlong'");
   err = (ice_error){0};
-  ice_mesh_read_field((ice_variable_source){path, .variable = "sped"}, ICE_ANY_BASIS, &mesh, ICE_VX,
-                      &err);
+  ice_mesh_read_field((ice_variable_source){path, .variable = "sped"}, ICE_ANY_BASIS, &mesh,
+                      ICE_FIELD_VX, &err);
   assert_contains(err.message, "no variable 'sped'; the file holds speed, triangles, x, y");
   ice_mesh_free(&mesh);
 }
@@ -195,7 +197,7 @@ TEST(finds_a_misspelt_field) {
   ice_mesh_header header;
   assert_int_equal(ice_mesh_read_header(&ice_comm_alone, path, &header, &(ice_error){0}), ICE_OK);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    assert_string_equal(header.slips[id].text, id == ICE_THICKNESS ? "thicknes" : "");
+    assert_string_equal(header.slips[id].text, id == ICE_FIELD_THICKNESS ? "thicknes" : "");
 }
 
 TEST(tells_formats_by_content) {

@@ -115,11 +115,11 @@ TEST(reads_mesh_fields_and_constants) {
   ice_mesh mesh = read_mesh(path, 1);
   assert_memory_equal(mesh.x, VALUES(0, 5, 10, 10, 0), 5 * sizeof(double));
   assert_memory_equal(mesh.triangles[1], ((ice_global[]){1, 3, 4}), sizeof *mesh.triangles);
-  assert_close(mesh.fields[ICE_THICKNESS].values[4], 500);
-  assert_close(mesh.fields[ICE_OCEAN_LEVELSET].uniform, 7);
-  assert_int_equal(mesh.fields[ICE_GLEN_EXPONENT].location, ICE_UNIFORM);
-  assert_int_equal(mesh.fields[ICE_PRESSURE_EXPONENT].location, ICE_AT_FACES);
-  assert_int_equal(mesh.fields[ICE_EFFECTIVE_PRESSURE].location, ICE_ABSENT);
+  assert_close(mesh.fields[ICE_FIELD_THICKNESS].values[4], 500);
+  assert_close(mesh.fields[ICE_FIELD_OCEAN_LEVELSET].uniform, 7);
+  assert_int_equal(mesh.fields[ICE_FIELD_GLEN_EXPONENT].location, ICE_UNIFORM);
+  assert_int_equal(mesh.fields[ICE_FIELD_PRESSURE_EXPONENT].location, ICE_AT_FACES);
+  assert_int_equal(mesh.fields[ICE_FIELD_EFFECTIVE_PRESSURE].location, ICE_ABSENT);
   ice_mesh_free(&mesh);
   assert_deck_has("ice_density: 917\n  water_density: 1023.5\n  gravity: 9.81\n  year: 31536000\n");
 }
@@ -141,12 +141,12 @@ TEST(maps_each_friction_law) {
   for (int i = 0; i < ICE_COUNT(laws); i++) {
     write_model_with("friction.law", laws[i].law);
     assert_deck_has(laws[i].deck);
-    assert_close(value_at(ICE_FRICTION_COEFFICIENT, 2), laws[i].coefficient);
-    assert_close(value_at(ICE_FRICTION_EXPONENT, 2), laws[i].exponent);
-    assert_close(value_at(ICE_PRESSURE_EXPONENT, 2), laws[i].pressure_exponent);
-    assert_close(value_at(ICE_COULOMB, 2), laws[i].coulomb);
-    assert_close(value_at(ICE_THRESHOLD_SPEED, 2), laws[i].speed);
-    assert_close(value_at(ICE_THRESHOLD_FACTOR, 2), laws[i].factor);
+    assert_close(value_at(ICE_FIELD_FRICTION_COEFFICIENT, 2), laws[i].coefficient);
+    assert_close(value_at(ICE_FIELD_FRICTION_EXPONENT, 2), laws[i].exponent);
+    assert_close(value_at(ICE_FIELD_PRESSURE_EXPONENT, 2), laws[i].pressure_exponent);
+    assert_close(value_at(ICE_FIELD_COULOMB, 2), laws[i].coulomb);
+    assert_close(value_at(ICE_FIELD_THRESHOLD_SPEED, 2), laws[i].speed);
+    assert_close(value_at(ICE_FIELD_THRESHOLD_FACTOR, 2), laws[i].factor);
   }
 }
 
@@ -154,7 +154,7 @@ TEST(maps_pressure_and_grounding) {
   write_model_with("friction.coupling", 1);
   assert_deck_has("water_pressure: none");
   write_model_with("friction.coupling", 3);
-  assert_close(value_at(ICE_EFFECTIVE_PRESSURE, 0), 2e5);
+  assert_close(value_at(ICE_FIELD_EFFECTIVE_PRESSURE, 0), 2e5);
   static const char *const schemes[][2] = {{"SubelementMigration", "friction: subelement_2"},
                                            {"Contact", "friction: touching_corners"},
                                            {"SoftMigration", "friction: grounded_corners"}};
@@ -179,15 +179,15 @@ static void write_series(double now, bool interpolate) {
 
 TEST(evaluates_series_at_the_start_time) {
   write_series(15, true);
-  assert_close(value_at(ICE_FRICTION_COEFFICIENT, 4), 150 * 150);
-  assert_close(value_at(ICE_GLEN_HARDNESS, 0), 5);
+  assert_close(value_at(ICE_FIELD_FRICTION_COEFFICIENT, 4), 150 * 150);
+  assert_close(value_at(ICE_FIELD_GLEN_HARDNESS, 0), 5);
   write_series(15, false);
-  assert_close(value_at(ICE_FRICTION_COEFFICIENT, 4), 100 * 100);
-  assert_close(value_at(ICE_FIXED_VX, 4), 150);
+  assert_close(value_at(ICE_FIELD_FRICTION_COEFFICIENT, 4), 100 * 100);
+  assert_close(value_at(ICE_FIELD_FIXED_VX, 4), 150);
   write_series(0, true);
-  assert_close(value_at(ICE_FIXED_VX, 4), 100);
+  assert_close(value_at(ICE_FIELD_FIXED_VX, 4), 100);
   write_series(99, true);
-  assert_close(value_at(ICE_FIXED_VX, 4), 300);
+  assert_close(value_at(ICE_FIELD_FIXED_VX, 4), 300);
 }
 
 static bool is_named(const void *key, const char *asked) { return key && strcmp(key, asked) == 0; }
@@ -221,14 +221,14 @@ static void end_transient(FILE *file) {
 TEST(reads_forcing_and_its_settings) {
   end_transient(begin_model());
   assert_deck_has("  melt: subelement_2\n  moves: on\ntime:\n  min_thickness: 2.5\n");
-  assert_close(value_at(ICE_BASAL_MELT, 2), 0); /* a steady solve leaves it unread */
+  assert_close(value_at(ICE_FIELD_BASAL_MELT, 2), 0); /* a steady solve leaves it unread */
   ice_error err = {0};
   ice_mesh mesh = read_with_forcing(true, NULL, &err);
   assert_string_equal(err.message, "");
-  assert_close(mesh.fields[ICE_SURFACE_MASS_BALANCE].uniform, 3);
-  assert_close(mesh.fields[ICE_BASAL_MELT].values[2], 3);
-  assert_close(mesh.fields[ICE_GROUNDED_MELT].uniform, 6);
-  assert_close(mesh.fields[ICE_FIXED_THICKNESS].values[4], 500);
+  assert_close(mesh.fields[ICE_FIELD_SURFACE_MASS_BALANCE].uniform, 3);
+  assert_close(mesh.fields[ICE_FIELD_BASAL_MELT].values[2], 3);
+  assert_close(mesh.fields[ICE_FIELD_GROUNDED_MELT].uniform, 6);
+  assert_close(mesh.fields[ICE_FIELD_FIXED_THICKNESS].values[4], 500);
   ice_mesh_free(&mesh);
 
   FILE *file = begin_model();
@@ -243,7 +243,8 @@ TEST(reads_forcing_and_its_settings) {
 
 TEST(reads_a_series_record_by_record) {
   write_series(15, false);
-  const ice_field_id ids[] = {ICE_FRICTION_COEFFICIENT, ICE_FIXED_VX, ICE_GLEN_HARDNESS};
+  const ice_field_id ids[] = {ICE_FIELD_FRICTION_COEFFICIENT, ICE_FIELD_FIXED_VX,
+                              ICE_FIELD_GLEN_HARDNESS};
   const double last[] = {300 * 300, 300, 8};
   const ice_variable_source own = {path, .has_step = true, .step = 1};
   ice_mesh mesh = read_mesh(path, 1);
@@ -253,8 +254,8 @@ TEST(reads_a_series_record_by_record) {
     assert_int_equal(ice_mesh_read_series(&ice_comm_alone, own, 1, ids[i], &series, &err), ICE_OK);
     assert_int_equal(series.count, 2);
     assert_memory_equal(series.times, VALUES(10, 30), 2 * sizeof(double));
-    assert_int_equal(series.holds, ids[i] != ICE_FIXED_VX);
-    assert_int_equal(series.by_root, ids[i] == ICE_FRICTION_COEFFICIENT);
+    assert_int_equal(series.holds, ids[i] != ICE_FIELD_FIXED_VX);
+    assert_int_equal(series.by_root, ids[i] == ICE_FIELD_FRICTION_COEFFICIENT);
     ice_series_free(&series);
     assert_int_equal(ice_mesh_read_field(own, ICE_ANY_BASIS, &mesh, ids[i], &err), ICE_OK);
     assert_close(ice_field_at(&mesh.fields[ids[i]], 4), last[i]);
@@ -286,7 +287,7 @@ TEST(refuses_transient_settings_only_where_they_matter) {
       put_integer(file, settings[i].name, settings[i].number);
     end_transient(file);
     assert_deck_has("law: budd");
-    assert_close(value_at(ICE_THICKNESS, 0), 100);
+    assert_close(value_at(ICE_FIELD_THICKNESS, 0), 100);
     const ice_error refused = run_in_time(NULL);
     assert_contains(refused.message, settings[i].name);
     if (settings[i].key) assert_int_equal(run_in_time(settings[i].key).status, ICE_OK);
@@ -307,9 +308,9 @@ TEST(a_conversion_keeps_the_forcing_that_it_can) {
   assert_contains(said, "md.transient.ismovingfront");
   assert_contains(said, "floatingice_melting_rate is left out");
   assert_contains(said, "md.smb.mass_balance is a series");
-  assert_int_equal(mesh.fields[ICE_BASAL_MELT].location, ICE_ABSENT);
-  assert_close(mesh.fields[ICE_SURFACE_MASS_BALANCE].uniform, 3);
-  assert_close(mesh.fields[ICE_GROUNDED_MELT].uniform, 6);
+  assert_int_equal(mesh.fields[ICE_FIELD_BASAL_MELT].location, ICE_ABSENT);
+  assert_close(mesh.fields[ICE_FIELD_SURFACE_MASS_BALANCE].uniform, 3);
+  assert_close(mesh.fields[ICE_FIELD_GROUNDED_MELT].uniform, 6);
   free(said);
   ice_mesh_free(&mesh);
 }
@@ -321,9 +322,9 @@ TEST(leaves_unset_fields_absent) {
   put_matrix(file, "initialization.vx", PER_VERTEX, 5, 1, VALUES(1, NAN, 3, 4, 5));
   end_model(file);
   ice_mesh mesh = read_mesh(path, 1);
-  assert_int_equal(mesh.fields[ICE_BED].location, ICE_ABSENT);
-  assert_int_equal(mesh.fields[ICE_SEA_LEVEL].location, ICE_ABSENT);
-  assert_memory_equal(mesh.fields[ICE_VX].values, VALUES(1, 0, 3, 4, 5), 5 * sizeof(double));
+  assert_int_equal(mesh.fields[ICE_FIELD_BED].location, ICE_ABSENT);
+  assert_int_equal(mesh.fields[ICE_FIELD_SEA_LEVEL].location, ICE_ABSENT);
+  assert_memory_equal(mesh.fields[ICE_FIELD_VX].values, VALUES(1, 0, 3, 4, 5), 5 * sizeof(double));
   ice_mesh_free(&mesh);
 }
 

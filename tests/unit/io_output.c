@@ -29,7 +29,7 @@ TEST(a_result_reads_back_as_a_mesh) {
   enum { N = 600000, DECK = 100000 }; /* more than one block; more than 64 kB */
   strip made;
   make_strip(&made, N);
-  made.mesh.derived[ICE_THICKNESS] = true;
+  made.mesh.derived[ICE_FIELD_THICKNESS] = true;
   char *deck = memset(ice_alloc(DECK + 1, 1), '#', DECK);
   made.output.deck = deck;
   save(&made, "a.nc");
@@ -37,11 +37,11 @@ TEST(a_result_reads_back_as_a_mesh) {
   ice_mesh mesh = read_mesh("a.nc", 1);
   assert_memory_equal(mesh.x, made.mesh.x, N * sizeof *mesh.x);
   assert_memory_equal(mesh.triangles, made.mesh.triangles, (N - 2) * sizeof *mesh.triangles);
-  assert_close(mesh.fields[ICE_THICKNESS].values[N - 1], 99 + N);
-  assert_close(mesh.fields[ICE_VY].uniform, 4 / year);
-  assert_close(mesh.fields[ICE_THRESHOLD_SPEED].uniform, 2 / year);
-  assert_true(isnan(mesh.fields[ICE_FIXED_VX].values[1]));
-  assert_true(mesh.derived[ICE_THICKNESS] && !mesh.derived[ICE_VX]);
+  assert_close(mesh.fields[ICE_FIELD_THICKNESS].values[N - 1], 99 + N);
+  assert_close(mesh.fields[ICE_FIELD_VY].uniform, 4 / year);
+  assert_close(mesh.fields[ICE_FIELD_THRESHOLD_SPEED].uniform, 2 / year);
+  assert_true(isnan(mesh.fields[ICE_FIELD_FIXED_VX].values[1]));
+  assert_true(mesh.derived[ICE_FIELD_THICKNESS] && !mesh.derived[ICE_FIELD_VX]);
   assert_string_equal(mesh.boundaries[0].name, "west");
   assert_int_equal(mesh.boundaries[0].edges[0][1], 1);
   assert_int_equal(mesh.boundaries[1].count, 0);
@@ -160,13 +160,14 @@ TEST(follows_links_and_clears_leftovers) {
 }
 
 TEST(checks_the_place_and_leaves_nothing) {
-  assert_int_equal(ice_draft_check(&ice_comm_alone, "a.nc", &(ice_error){0}), ICE_OK);
-  assert_int_equal(ice_draft_check(&ice_comm_alone, "/dev/null", &(ice_error){0}), ICE_OK);
+  assert_int_equal(ice_atomic_file_check(&ice_comm_alone, "a.nc", &(ice_error){0}), ICE_OK);
+  assert_int_equal(ice_atomic_file_check(&ice_comm_alone, "/dev/null", &(ice_error){0}), ICE_OK);
   assert_int_equal(count_files(), 0);
   assert_int_equal(mkfifo("pipe", 0600), 0);
   static const char *const places[] = {"absent/a.nc", "absent/", ".", "", "pipe", "pipe/a.nc"};
   for (int i = 0; i < ICE_COUNT(places); i++)
-    assert_int_equal(ice_draft_check(&ice_comm_alone, places[i], &(ice_error){0}), ICE_BAD_INPUT);
+    assert_int_equal(ice_atomic_file_check(&ice_comm_alone, places[i], &(ice_error){0}),
+                     ICE_BAD_INPUT);
 }
 
 /* `words` must be in the table or the message. */
@@ -199,7 +200,7 @@ TEST(compare_measures_and_places_differences) {
   assert_compares("a.nc", "b.nc", 0.101, ICE_DIFFERENT, "in whether they converged");
 
   made.solution.is_ice[1] = 0;
-  made.mesh.fields[ICE_FIXED_VX].values[2] = 0;
+  made.mesh.fields[ICE_FIELD_FIXED_VX].values[2] = 0;
   save(&made, "a.nc");
   assert_compares("a.nc", "b.nc", 0.2, ICE_DIFFERENT, "at face 1 (x = 20 m, y = 20 m)");
   assert_compares("a.nc", "b.nc", 0.2, ICE_DIFFERENT, "converged, is_ice, fixed_vx");

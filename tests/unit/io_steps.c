@@ -26,8 +26,8 @@ static void set_year(run *r, double now) {
   ice_mesh *mesh = &r->made.mesh;
   mesh->time = now * year;
   for (ice_global i = 0; i < mesh->nodes.total; i++) {
-    mesh->fields[ICE_THICKNESS].values[i] = 100 + now + (double)i;
-    mesh->fields[ICE_BASE].values[i] = -now - (double)i;
+    mesh->fields[ICE_FIELD_THICKNESS].values[i] = 100 + now + (double)i;
+    mesh->fields[ICE_FIELD_BASE].values[i] = -now - (double)i;
   }
   r->volume.value = 1000 + now;
   r->made.solution.record.iterations = 10 * (int64_t)now;
@@ -41,11 +41,11 @@ static void plan(run *r, double every, int64_t count) {
 /* Years 0 to 4. */
 static void make_run(run *r, const char *path, ice_global n_nodes) {
   make_strip(&r->made, n_nodes);
-  ice_mesh_new_field(&r->made.mesh, ICE_BASE, ICE_AT_NODES);
+  ice_mesh_new_field(&r->made.mesh, ICE_FIELD_BASE, ICE_AT_NODES);
   r->volume = (ice_diagnostic){.name = "ice_volume", .units = "m3", .ismip6_name = "lim"};
   r->steps = (ice_steps){.path = path,
                          .times = r->times,
-                         .varies = {[ICE_THICKNESS] = true, [ICE_BASE] = true},
+                         .varies = {[ICE_FIELD_THICKNESS] = true, [ICE_FIELD_BASE] = true},
                          .diagnostics = &r->volume,
                          .n_diagnostics = 1};
   plan(r, 1, 5);
@@ -102,10 +102,10 @@ static void assert_attribute(const char *object, const char *name, const char *e
 /* The year that the file stands for as a mesh, which must be the same at every node. */
 static double year_as_mesh(void) {
   ice_mesh mesh = read_mesh("a.nc", year);
-  const double now = mesh.fields[ICE_THICKNESS].values[0] - 100;
+  const double now = mesh.fields[ICE_FIELD_THICKNESS].values[0] - 100;
   for (ice_global i = 0; i < mesh.nodes.total; i++) {
-    assert_true(mesh.fields[ICE_THICKNESS].values[i] == 100 + now + (double)i);
-    assert_true(mesh.fields[ICE_BASE].values[i] == -now - (double)i);
+    assert_true(mesh.fields[ICE_FIELD_THICKNESS].values[i] == 100 + now + (double)i);
+    assert_true(mesh.fields[ICE_FIELD_BASE].values[i] == -now - (double)i);
   }
   ice_mesh_free(&mesh);
   return now;

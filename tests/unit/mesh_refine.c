@@ -51,28 +51,28 @@ TEST(triangles_split_in_four_and_old_vertices_stay_first) {
 
 TEST(fields_are_interpolated_or_inherited) {
   ice_mesh mesh = grid(3, 2);
-  double *bed = ice_mesh_new_field(&mesh, ICE_BED, ICE_AT_NODES);
-  double *hardness = ice_mesh_new_field(&mesh, ICE_GLEN_HARDNESS, ICE_AT_FACES);
+  double *bed = ice_mesh_new_field(&mesh, ICE_FIELD_BED, ICE_AT_NODES);
+  double *hardness = ice_mesh_new_field(&mesh, ICE_FIELD_GLEN_HARDNESS, ICE_AT_FACES);
   for (ice_global v = 0; v < mesh.nodes.count; v++) bed[v] = 3 * mesh.x[v] - 7 * mesh.y[v];
   for (ice_global f = 0; f < mesh.faces.count; f++) hardness[f] = (double)f;
-  mesh.fields[ICE_THICKNESS] = ice_field_uniform(400);
+  mesh.fields[ICE_FIELD_THICKNESS] = ice_field_uniform(400);
   ice_mesh_refine(&mesh, &linear);
   for (ice_global v = 0; v < mesh.nodes.count; v++)
-    assert_true(mesh.fields[ICE_BED].values[v] == 3 * mesh.x[v] - 7 * mesh.y[v]);
+    assert_true(mesh.fields[ICE_FIELD_BED].values[v] == 3 * mesh.x[v] - 7 * mesh.y[v]);
   for (ice_global f = 0; f < mesh.faces.count; f++)
-    assert_int_equal(mesh.fields[ICE_GLEN_HARDNESS].values[f], f / 4);
-  assert_true(ice_field_at(&mesh.fields[ICE_THICKNESS], 20) == 400);
-  assert_int_equal(mesh.fields[ICE_SURFACE].location, ICE_ABSENT);
+    assert_int_equal(mesh.fields[ICE_FIELD_GLEN_HARDNESS].values[f], f / 4);
+  assert_true(ice_field_at(&mesh.fields[ICE_FIELD_THICKNESS], 20) == 400);
+  assert_int_equal(mesh.fields[ICE_FIELD_SURFACE].location, ICE_ABSENT);
   ice_mesh_free(&mesh);
 }
 
 TEST(friction_is_interpolated_as_the_equations_would) {
   for (ice_interpolation way = ICE_INTERPOLATE_LINEAR; way <= ICE_INTERPOLATE_SQRT; way++) {
     ice_mesh mesh = grid(1, 1);
-    fill(&mesh, ICE_FRICTION_COEFFICIENT, 4);
-    *value_at(&mesh, ICE_FRICTION_COEFFICIENT, 0, 0) = 16;
+    fill(&mesh, ICE_FIELD_FRICTION_COEFFICIENT, 4);
+    *value_at(&mesh, ICE_FIELD_FRICTION_COEFFICIENT, 0, 0) = 16;
     ice_mesh_refine(&mesh, &(ice_physics){.interpolation = way});
-    assert_true(*value_at(&mesh, ICE_FRICTION_COEFFICIENT, 1, 0) ==
+    assert_true(*value_at(&mesh, ICE_FIELD_FRICTION_COEFFICIENT, 1, 0) ==
                 (way == ICE_INTERPOLATE_SQRT ? 9 : 10));
     ice_mesh_free(&mesh);
   }
@@ -81,18 +81,18 @@ TEST(friction_is_interpolated_as_the_equations_would) {
 /* A channel one cell wide, with both walls fixed: the cells are wholly fixed. */
 TEST(midpoints_of_wholly_fixed_triangles_are_fixed) {
   ice_mesh mesh = grid(3, 1);
-  fill(&mesh, ICE_FIXED_VX, 10);
-  *value_at(&mesh, ICE_FIXED_VX, 2, 2) = 20;
-  fill(&mesh, ICE_FIXED_VY, NAN);
+  fill(&mesh, ICE_FIELD_FIXED_VX, 10);
+  *value_at(&mesh, ICE_FIELD_FIXED_VX, 2, 2) = 20;
+  fill(&mesh, ICE_FIELD_FIXED_VY, NAN);
   ice_mesh_refine(&mesh, &linear);
-  assert_int_equal(count_set(&mesh, ICE_FIXED_VX), mesh.nodes.count);
-  assert_true(*value_at(&mesh, ICE_FIXED_VX, 2, 1) == 15);
-  assert_int_equal(count_set(&mesh, ICE_FIXED_VY), 0);
+  assert_int_equal(count_set(&mesh, ICE_FIELD_FIXED_VX), mesh.nodes.count);
+  assert_true(*value_at(&mesh, ICE_FIELD_FIXED_VX, 2, 1) == 15);
+  assert_int_equal(count_set(&mesh, ICE_FIELD_FIXED_VY), 0);
   ice_mesh_free(&mesh);
 }
 
 TEST(an_edge_across_the_interior_gains_no_pinning_point) {
-  for (ice_field_id id = ICE_FIXED_VX; id <= ICE_FIXED_VY; id++) {
+  for (ice_field_id id = ICE_FIELD_FIXED_VX; id <= ICE_FIELD_FIXED_VY; id++) {
     ice_mesh mesh = grid(3, 1);
     fill(&mesh, id, NAN);
     *value_at(&mesh, id, 2, 0) = *value_at(&mesh, id, 2, 2) = 0;
@@ -104,32 +104,33 @@ TEST(an_edge_across_the_interior_gains_no_pinning_point) {
 
 TEST(a_fixed_side_stays_fixed_and_grows_no_longer) {
   ice_mesh mesh = grid(2, 2);
-  fill(&mesh, ICE_FIXED_VX, NAN);
-  for (int y = 0; y <= 4; y += 2) *value_at(&mesh, ICE_FIXED_VX, 0, y) = y;
+  fill(&mesh, ICE_FIELD_FIXED_VX, NAN);
+  for (int y = 0; y <= 4; y += 2) *value_at(&mesh, ICE_FIELD_FIXED_VX, 0, y) = y;
   ice_mesh_refine(&mesh, &linear);
-  for (int y = 0; y <= 4; y++) assert_true(*value_at(&mesh, ICE_FIXED_VX, 0, y) == y);
-  assert_int_equal(count_set(&mesh, ICE_FIXED_VX), 5);
+  for (int y = 0; y <= 4; y++) assert_true(*value_at(&mesh, ICE_FIELD_FIXED_VX, 0, y) == y);
+  assert_int_equal(count_set(&mesh, ICE_FIELD_FIXED_VX), 5);
   ice_mesh_free(&mesh);
 }
 
 TEST(an_edge_through_the_ice_gains_no_hole) {
   for (int outside = 0; outside <= 1; outside++) {
     ice_mesh mesh = grid(3, 1);
-    fill(&mesh, ICE_ICE_LEVELSET, -1);
-    *value_at(&mesh, ICE_ICE_LEVELSET, 2, 0) = *value_at(&mesh, ICE_ICE_LEVELSET, 2, 2) = outside;
+    fill(&mesh, ICE_FIELD_ICE_LEVELSET, -1);
+    *value_at(&mesh, ICE_FIELD_ICE_LEVELSET, 2, 0) =
+        *value_at(&mesh, ICE_FIELD_ICE_LEVELSET, 2, 2) = outside;
     ice_mesh_refine(&mesh, &linear);
-    assert_true(*value_at(&mesh, ICE_ICE_LEVELSET, 2, 1) < 0);
+    assert_true(*value_at(&mesh, ICE_FIELD_ICE_LEVELSET, 2, 1) < 0);
     ice_mesh_free(&mesh);
   }
 }
 
 TEST(a_front_stays_a_front) {
   ice_mesh mesh = grid(3, 2);
-  double *level = ice_mesh_new_field(&mesh, ICE_ICE_LEVELSET, ICE_AT_NODES);
+  double *level = ice_mesh_new_field(&mesh, ICE_FIELD_ICE_LEVELSET, ICE_AT_NODES);
   for (ice_global v = 0; v < mesh.nodes.count; v++) level[v] = mesh.x[v] - 4;
   ice_mesh_refine(&mesh, &linear);
   for (ice_global v = 0; v < mesh.nodes.count; v++)
-    assert_int_equal(mesh.fields[ICE_ICE_LEVELSET].values[v] < 0, mesh.x[v] < 4);
+    assert_int_equal(mesh.fields[ICE_FIELD_ICE_LEVELSET].values[v] < 0, mesh.x[v] < 4);
   ice_mesh_free(&mesh);
 }
 

@@ -34,11 +34,11 @@ TEST(random_problems_have_every_kind_of_constraint) {
   ice_error err = {0};
   assert_int_equal(trial_start(&t, &problem, ICE_BACKEND_CPU, 0, &err), ICE_OK);
   enum { OBLIQUE = ICE_ALONG_Y + 1 };
-  int count[OBLIQUE - ICE_HELD + 1] = {0};
+  int count[OBLIQUE - ICE_DIRICHLET + 1] = {0};
   for (ice_local v = 0; v < t.sim.domain.n_owned; v++)
-    count[ice_min(t.sim.equations.freedom[v], OBLIQUE) - ICE_HELD]++;
+    count[ice_min(t.sim.equations.constraint[v], OBLIQUE) - ICE_DIRICHLET]++;
   for (int kind = 0; kind < ICE_COUNT(count); kind++) assert_true(count[kind] > 0);
-  ice_simulation_free(&t.sim);
+  ice_stress_balance_free(&t.sim);
   ice_problem_free(&problem);
 }
 

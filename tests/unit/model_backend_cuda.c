@@ -10,7 +10,7 @@ static void assert_fits(random_recipe recipe, int64_t limit) {
   ice_error err = {0};
   if (trial_start(&t, &y.problem, ICE_BACKEND_CUDA, 0, &err)) fail_msg("%s", err.message);
   assert_in_range(ice_backend_cuda.shared_bytes(t.sim.plan.largest), 1, limit);
-  ice_simulation_free(&t.sim);
+  ice_stress_balance_free(&t.sim);
   assert_conforms_at(&y, 0);
   yardstick_free(&y);
 }
@@ -29,7 +29,7 @@ TEST(tiles_that_do_not_fit_are_refused) {
   ice_error err = {0};
   assert_int_equal(trial_start(&t, &problem, ICE_BACKEND_CUDA, 2048, &err), ICE_BAD_INPUT);
   assert_contains(err.message, "49152 bytes available");
-  ice_simulation_free(&t.sim);
+  ice_stress_balance_free(&t.sim);
   ice_problem_free(&problem);
 }
 
@@ -53,7 +53,7 @@ TEST(large_copies_arrive_whole) {
   assert_int_equal(memcmp(sent, back, count * sizeof *sent), 0);
   free(back);
   free(sent);
-  ice_simulation_free(&t.sim);
+  ice_stress_balance_free(&t.sim);
   ice_problem_free(&problem);
 }
 

@@ -39,12 +39,13 @@ TEST(early_steps_rebuild_them_and_late_steps_do_not) {
   counting.algebra = &algebra;
   processor.backend = &counting;
 
-  ice_simulation sim;
-  if (!ice_simulation_plan(&sim, &problem, &processor, &err)) ice_simulation_start(&sim, &err);
-  while (!err.status && sim.solve.outcome == ICE_ITERATING) ice_simulation_advance(&sim, &err);
+  ice_stress_balance sim;
+  if (!ice_stress_balance_plan(&sim, &problem, &processor, &err))
+    ice_stress_balance_start(&sim, &err);
+  while (!err.status && sim.solve.outcome == ICE_ITERATING) ice_stress_balance_advance(&sim, &err);
   assert_int_equal(sim.solve.outcome, ICE_CONVERGED);
   assert_in_range(n_rebuilds, 4, n_steps - 2);
-  ice_simulation_free(&sim);
+  ice_stress_balance_free(&sim);
   ice_problem_free(&problem);
 }
 

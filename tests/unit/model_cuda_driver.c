@@ -42,14 +42,14 @@ static void start(trial *t, ice_problem *problem) {
 }
 
 static void stop(trial *t, ice_problem *problem) {
-  ice_simulation_free(&t->sim);
+  ice_stress_balance_free(&t->sim);
   ice_problem_free(problem);
 }
 
 /* The residual after one stretch of the solve. */
 static double advance(trial *t) {
   ice_error err = {0};
-  if (ice_simulation_advance(&t->sim, &err)) fail_msg("%s", err.message);
+  if (ice_stress_balance_advance(&t->sim, &err)) fail_msg("%s", err.message);
   return t->sim.solve.residual;
 }
 

@@ -86,16 +86,17 @@ static ice_processor processor;
 /* Takes two steps, in which the middle rank is refused one allocation, unless that is number 0.
  * Returns the method that it ends with. */
 static const ice_solver *solve_without(int64_t allocation, ice_error *err) {
-  ice_simulation sim;
+  ice_stress_balance sim;
   gpu.refused = 0, gpu.has_failed = false;
-  if (ice_simulation_plan(&sim, &problem, &processor, err) || ice_simulation_start(&sim, err))
+  if (ice_stress_balance_plan(&sim, &problem, &processor, err) ||
+      ice_stress_balance_start(&sim, err))
     fail_msg("%s", err->message);
   gpu.allocations = 0;
   gpu.refused = comm.rank == comm.size / 2 ? allocation : 0;
-  while (!err->status && sim.solve.outcome == ICE_ITERATING) ice_simulation_advance(&sim, err);
+  while (!err->status && sim.solve.outcome == ICE_ITERATING) ice_stress_balance_advance(&sim, err);
   if (!err->status) assert_int_equal(sim.solve.outcome, ICE_OUT_OF_ITERATIONS);
   const ice_solver *solver = sim.solver;
-  ice_simulation_free(&sim);
+  ice_stress_balance_free(&sim);
   assert_int_equal(gpu.outstanding, 0);
   return solver;
 }

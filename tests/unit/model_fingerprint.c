@@ -32,7 +32,7 @@ TEST(last_bits_do_not_count) {
 TEST(what_is_left_of_a_cancellation_does_not_count) {
   ice_problem problem;
   make_problem(&problem, ICE_WEERTMAN);
-  double *above_flotation = problem.mesh.fields[ICE_OCEAN_LEVELSET].values;
+  double *above_flotation = problem.mesh.fields[ICE_FIELD_OCEAN_LEVELSET].values;
   above_flotation[0] = above_flotation[1] = 0;
   const uint64_t before = ice_problem_fingerprint(&problem);
   above_flotation[0] = 1e-13;
@@ -45,7 +45,8 @@ TEST(any_one_value_counts) {
   ice_problem problem;
   make_problem(&problem, ICE_REGULARIZED_COULOMB_PRESSURE);
   const uint64_t before = ice_problem_fingerprint(&problem);
-  const ice_field_id ids[] = {ICE_THICKNESS, ICE_GLEN_HARDNESS, ICE_COULOMB, ICE_THRESHOLD_FACTOR};
+  const ice_field_id ids[] = {ICE_FIELD_THICKNESS, ICE_FIELD_GLEN_HARDNESS, ICE_FIELD_COULOMB,
+                              ICE_FIELD_THRESHOLD_FACTOR};
   for (int k = 0; k < ICE_COUNT(ids); k++)
     for (ice_global i = 0; i < count_values(&problem.mesh, ids[k]); i += 7) {
       double *value = &problem.mesh.fields[ids[k]].values[i];
@@ -64,7 +65,7 @@ TEST(fields_of_other_laws_do_not_count) {
   ice_problem problem;
   make_problem(&problem, ICE_WEERTMAN);
   const uint64_t before = ice_problem_fingerprint(&problem);
-  ice_field_free(&problem.mesh.fields[ICE_PRESSURE_EXPONENT]);
+  ice_field_free(&problem.mesh.fields[ICE_FIELD_PRESSURE_EXPONENT]);
   assert_int_equal(ice_problem_fingerprint(&problem), before);
   ice_problem_free(&problem);
 }

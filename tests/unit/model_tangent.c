@@ -118,7 +118,7 @@ typedef struct {
   newton_matrix matrix;
 } linearisation;
 
-static ice_simulation *linearise(linearisation *l, random_recipe recipe) {
+static ice_stress_balance *linearise(linearisation *l, random_recipe recipe) {
   random_problem(&l->problem, recipe);
   ice_error err = {0};
   if (trial_start(&l->trial, &l->problem, ICE_BACKEND_REFERENCE, 0, &err))
@@ -129,11 +129,12 @@ static ice_simulation *linearise(linearisation *l, random_recipe recipe) {
 
 static void linearisation_free(linearisation *l) {
   newton_matrix_free(&l->matrix);
-  ice_simulation_free(&l->trial.sim);
+  ice_stress_balance_free(&l->trial.sim);
   ice_problem_free(&l->problem);
 }
 
-static ice_vec2 *velocity_along(const ice_simulation *sim, const ice_vec2f *motion, double length) {
+static ice_vec2 *velocity_along(const ice_stress_balance *sim, const ice_vec2f *motion,
+                                double length) {
   ice_vec2 *velocity = ice_duplicate(sim->solve.velocity, sim->domain.n_nodes, sizeof *velocity);
   for (ice_local v = 0; v < sim->domain.n_nodes; v++) {
     velocity[v].x += length * motion[v].x;
@@ -142,7 +143,7 @@ static ice_vec2 *velocity_along(const ice_simulation *sim, const ice_vec2f *moti
   return velocity;
 }
 
-static ice_vec2 *residual_along(ice_simulation *sim, const ice_vec2f *motion, double length) {
+static ice_vec2 *residual_along(ice_stress_balance *sim, const ice_vec2f *motion, double length) {
   ice_vec2 *velocity = velocity_along(sim, motion, length);
   ice_vec2 *residual = ice_alloc(sim->domain.n_nodes, sizeof *residual);
   ice_system_residual(&sim->system, velocity, &(double){0}, residual, &(ice_error){0});
@@ -153,7 +154,7 @@ static ice_vec2 *residual_along(ice_simulation *sim, const ice_vec2f *motion, do
 /* The matrix is in single precision. */
 static void check_matrix(random_recipe recipe, double *largest) {
   linearisation l;
-  ice_simulation *sim = linearise(&l, recipe);
+  ice_stress_balance *sim = linearise(&l, recipe);
   newton_matrix_assemble(&l.matrix, sim->solve.velocity);
   ice_vec2f *motion = random_motion(&sim->equations, recipe.seed);
   ice_vec2f *found = newton_matrix_apply(&l.matrix, PRODUCT, motion);
@@ -190,7 +191,7 @@ static double dot(const ice_vec2f *a, const ice_vec2f *b, ice_local count) {
 }
 
 static void assert_symmetric_and_positive(linearisation *l, matrix_action action) {
-  const ice_simulation *sim = &l->trial.sim;
+  const ice_stress_balance *sim = &l->trial.sim;
   const ice_local count = sim->domain.n_nodes;
   ice_vec2f *x[2], *image[2];
   for (int i = 0; i < 2; i++) {
@@ -207,7 +208,7 @@ static void assert_symmetric_and_positive(linearisation *l, matrix_action action
 TEST(matrix_and_cycle_are_symmetric_and_positive_after_any_step) {
   for (ice_friction_law law = 0; law < count_friction_laws(); law++) {
     linearisation l;
-    const ice_simulation *sim =
+    const ice_stress_balance *sim =
         linearise(&l, (random_recipe){law, 40, 28, .law = law, .slippery = true});
     for (int step = 0; step < 2; step++) {
       ice_vec2f *motion = random_motion(&sim->equations, 10 + step);

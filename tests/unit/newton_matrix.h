@@ -13,7 +13,7 @@ typedef struct {
 } newton_matrix;
 
 /* It is taken at the simulation's velocity, and its duals start from zero. */
-static inline void newton_matrix_create(newton_matrix *m, ice_simulation *sim) {
+static inline void newton_matrix_create(newton_matrix *m, ice_stress_balance *sim) {
   *m = (newton_matrix){&sim->system, .job.velocity = sim->solve.velocity};
   ice_error err = {0};
   if (ice_hierarchy_create(&m->hierarchy, m->system, &err)) fail_msg("%s", err.message);
@@ -65,7 +65,7 @@ static inline ice_vec2f *random_motion(const ice_equations *equations, uint64_t 
   for (ice_local v = 0; v < equations->domain->n_nodes; v++) {
     const double x = random_between(&seed, -1, 1), y = random_between(&seed, -1, 1);
     const ice_vec2 part =
-        ice_free_part((ice_vec2){x, y}, equations->freedom[v], equations->directions);
+        ice_free_part((ice_vec2){x, y}, equations->constraint[v], equations->directions);
     motion[v] = (ice_vec2f){(float)part.x, (float)part.y};
   }
   return motion;

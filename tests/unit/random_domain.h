@@ -34,15 +34,15 @@ typedef struct {
 static inline void spread_over_ranks(random_domain *part, uint64_t seed) {
   ice_mesh *whole = &part->whole, *slabs = &part->slabs;
   const double margin = whole->x[random_below(&seed, (int)whole->nodes.total)];
-  double *thickness = ice_mesh_new_field(whole, ICE_THICKNESS, ICE_AT_NODES);
+  double *thickness = ice_mesh_new_field(whole, ICE_FIELD_THICKNESS, ICE_AT_NODES);
   for (ice_global v = 0; v < whole->nodes.total; v++) thickness[v] = whole->x[v] > margin;
 
   ice_mesh_create(slabs, &ranks, whole->nodes.total, whole->faces.total);
   const size_t bytes = slabs->nodes.count * sizeof(double);
   memcpy(slabs->x, whole->x + slabs->nodes.first, bytes);
   memcpy(slabs->y, whole->y + slabs->nodes.first, bytes);
-  memcpy(ice_mesh_new_field(slabs, ICE_THICKNESS, ICE_AT_NODES), thickness + slabs->nodes.first,
-         bytes);
+  memcpy(ice_mesh_new_field(slabs, ICE_FIELD_THICKNESS, ICE_AT_NODES),
+         thickness + slabs->nodes.first, bytes);
   memcpy(slabs->triangles, whole->triangles + slabs->faces.first,
          slabs->faces.count * sizeof *slabs->triangles);
 }

@@ -68,13 +68,13 @@ static inline double random_exponent(ice_mesh *mesh, ice_field_id id, double wan
 /* The first rows are bare, so that whole tiles have no ice, and there are holes in the rest. Some
  * level sets are exactly zero, where the schemes differ. */
 static inline void random_geometry(ice_mesh *mesh, random_recipe recipe, uint64_t *seed) {
-  double *thickness = random_field(mesh, ICE_THICKNESS, ICE_AT_NODES, 300, 600, seed);
-  double *ocean = random_field(mesh, ICE_OCEAN_LEVELSET, ICE_AT_NODES, -1, 2, seed);
+  double *thickness = random_field(mesh, ICE_FIELD_THICKNESS, ICE_AT_NODES, 300, 600, seed);
+  double *ocean = random_field(mesh, ICE_FIELD_OCEAN_LEVELSET, ICE_AT_NODES, -1, 2, seed);
   double *ice = recipe.mask == MASK_BY_LEVELSET
-                    ? random_field(mesh, ICE_ICE_LEVELSET, ICE_AT_NODES, -2, -1, seed)
+                    ? random_field(mesh, ICE_FIELD_ICE_LEVELSET, ICE_AT_NODES, -2, -1, seed)
                     : NULL;
-  random_field(mesh, ICE_BASE, ICE_AT_NODES, -500, 100, seed);
-  random_field(mesh, ICE_SEA_LEVEL, ICE_AT_NODES, -5, 5, seed);
+  random_field(mesh, ICE_FIELD_BASE, ICE_AT_NODES, -500, 100, seed);
+  random_field(mesh, ICE_FIELD_SEA_LEVEL, ICE_AT_NODES, -5, 5, seed);
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
     if (random_below(seed, 8) == 0) ocean[v] = 0;
     if (5 * v > 4 * mesh->nodes.count) ocean[v] = -1; /* a shelf, for tiles without drag */
@@ -85,27 +85,27 @@ static inline void random_geometry(ice_mesh *mesh, random_recipe recipe, uint64_
 }
 
 static inline void random_laws(ice_mesh *mesh, random_recipe recipe, uint64_t *seed) {
-  const double n = random_exponent(mesh, ICE_GLEN_EXPONENT, recipe.n, 3, seed);
-  const double m = random_exponent(mesh, ICE_FRICTION_EXPONENT, recipe.m, 3, seed);
-  const double r = random_exponent(mesh, ICE_PRESSURE_EXPONENT, recipe.r, 1, seed);
+  const double n = random_exponent(mesh, ICE_FIELD_GLEN_EXPONENT, recipe.n, 3, seed);
+  const double m = random_exponent(mesh, ICE_FIELD_FRICTION_EXPONENT, recipe.m, 3, seed);
+  const double r = random_exponent(mesh, ICE_FIELD_PRESSURE_EXPONENT, recipe.r, 1, seed);
   const double rate = RANDOM_SPEED / RANDOM_MESH_SPACING, sliding = pow(RANDOM_SPEED, 1 / m);
   const double by_pressure =
-      ice_friction_needs(recipe.law, ICE_PRESSURE_EXPONENT) ? pow(RANDOM_PRESSURE, r) : 1;
+      ice_friction_needs(recipe.law, ICE_FIELD_PRESSURE_EXPONENT) ? pow(RANDOM_PRESSURE, r) : 1;
   const double drag = (recipe.slippery ? 0.005 : 5) * RANDOM_STRESS;
-  random_coefficient(mesh, ICE_GLEN_HARDNESS, 5 * RANDOM_STRESS / pow(rate, 1 / n), seed);
-  random_coefficient(mesh, ICE_FRICTION_COEFFICIENT, drag / sliding / by_pressure, seed);
-  random_coefficient(mesh, ICE_COULOMB, drag / RANDOM_PRESSURE, seed);
-  random_coefficient(mesh, ICE_THRESHOLD_SPEED, RANDOM_SPEED, seed);
-  random_coefficient(mesh, ICE_THRESHOLD_FACTOR, sliding / RANDOM_PRESSURE, seed);
+  random_coefficient(mesh, ICE_FIELD_GLEN_HARDNESS, 5 * RANDOM_STRESS / pow(rate, 1 / n), seed);
+  random_coefficient(mesh, ICE_FIELD_FRICTION_COEFFICIENT, drag / sliding / by_pressure, seed);
+  random_coefficient(mesh, ICE_FIELD_COULOMB, drag / RANDOM_PRESSURE, seed);
+  random_coefficient(mesh, ICE_FIELD_THRESHOLD_SPEED, RANDOM_SPEED, seed);
+  random_coefficient(mesh, ICE_FIELD_THRESHOLD_FACTOR, sliding / RANDOM_PRESSURE, seed);
   if (recipe.given_pressure)
-    random_field(mesh, ICE_EFFECTIVE_PRESSURE, ICE_AT_NODES, -RANDOM_PRESSURE, 3 * RANDOM_PRESSURE,
-                 seed);
+    random_field(mesh, ICE_FIELD_EFFECTIVE_PRESSURE, ICE_AT_NODES, -RANDOM_PRESSURE,
+                 3 * RANDOM_PRESSURE, seed);
 }
 
 static inline void random_velocities(ice_mesh *mesh, uint64_t *seed) {
   for (int component = 0; component < 2; component++) {
-    random_field(mesh, ICE_VX + component, ICE_AT_NODES, -RANDOM_SPEED, RANDOM_SPEED, seed);
-    double *fixed = random_field(mesh, ICE_FIXED_VX + component, ICE_AT_NODES, -RANDOM_SPEED,
+    random_field(mesh, ICE_FIELD_VX + component, ICE_AT_NODES, -RANDOM_SPEED, RANDOM_SPEED, seed);
+    double *fixed = random_field(mesh, ICE_FIELD_FIXED_VX + component, ICE_AT_NODES, -RANDOM_SPEED,
                                  RANDOM_SPEED, seed);
     for (ice_global v = 0; v < mesh->nodes.count; v++)
       if (v == 0 || random_below(seed, 16)) fixed[v] = NAN;
@@ -138,25 +138,25 @@ static inline void random_problem(ice_problem *problem, random_recipe recipe) {
   random_laws(&problem->mesh, recipe, &seed);
   random_velocities(&problem->mesh, &seed);
   /* A surface as rough as the base would let the load drown out the other terms. */
-  random_field(&problem->mesh, ICE_SURFACE, ICE_AT_NODES, 100, 150, &seed);
+  random_field(&problem->mesh, ICE_FIELD_SURFACE, ICE_AT_NODES, 100, 150, &seed);
   /* The kernels must cope with any geometry, so the rough one is kept from the checks. */
   ice_field *fields = problem->mesh.fields;
-  const ice_field base = fields[ICE_BASE], surface = fields[ICE_SURFACE];
-  fields[ICE_BASE] = fields[ICE_SURFACE] = (ice_field){0};
-  fields[ICE_BED] = ice_field_uniform(0);
+  const ice_field base = fields[ICE_FIELD_BASE], surface = fields[ICE_FIELD_SURFACE];
+  fields[ICE_FIELD_BASE] = fields[ICE_FIELD_SURFACE] = (ice_field){0};
+  fields[ICE_FIELD_BED] = ice_field_uniform(0);
   problem->deck.stored.is_model = true;
   ice_problem_load_fields(problem, &err);
   ice_geometry_drop_derived(&problem->deck, &problem->mesh);
-  ice_field_free(&fields[ICE_BED]);
-  fields[ICE_BASE] = base;
-  fields[ICE_SURFACE] = surface;
+  ice_field_free(&fields[ICE_FIELD_BED]);
+  fields[ICE_FIELD_BASE] = base;
+  fields[ICE_FIELD_SURFACE] = surface;
   if (err.status) fail_msg("%s", err.message);
 }
 
 /* A problem on a back end, at its first guess. */
 typedef struct {
   ice_processor processor;
-  ice_simulation sim;
+  ice_stress_balance sim;
 } trial;
 
 /* `tile_size` is 0 for automatic. Free trial->sim even if this fails. */
@@ -166,8 +166,8 @@ static inline ice_status trial_start(trial *t, ice_problem *problem, ice_backend
   problem->deck.run.backend = backend;
   problem->deck.solver.tile_size = tile_size;
   if (!ice_processor_open(&t->processor, problem->comm, &problem->deck, err) &&
-      !ice_simulation_plan(&t->sim, problem, &t->processor, err))
-    ice_simulation_start(&t->sim, err);
+      !ice_stress_balance_plan(&t->sim, problem, &t->processor, err))
+    ice_stress_balance_start(&t->sim, err);
   return err->status;
 }
 

@@ -27,21 +27,22 @@ TEST(plastic_stream) {
                                {40, 252.1260}, {45, 61.8929},  {50, 0.0886},   {51, 0}};
   for (int i = 0; i < ICE_COUNT(figures); i++)
     for (int side = -1; side <= 1; side += 2)
-      assert_rounds_to(value_at("plastic-stream", NULL, ICE_VX, 7, side * figures[i][0]),
+      assert_rounds_to(value_at("plastic-stream", NULL, ICE_FIELD_VX, 7, side * figures[i][0]),
                        figures[i][1], 1e-4);
-  assert_rounds_to(value_at("plastic-stream", NULL, ICE_EFFECTIVE_PRESSURE, 0, 40), 17854.2, 0.1);
+  assert_rounds_to(value_at("plastic-stream", NULL, ICE_FIELD_EFFECTIVE_PRESSURE, 0, 40), 17854.2,
+                   0.1);
 }
 
 TEST(channel) {
-  assert_rounds_to(value_at("channel", NULL, ICE_VX, 7, 0), 1385.067, 1e-3);
-  assert_rounds_to(value_at("channel", NULL, ICE_VX, 7, -50), 0, 1e-9);
+  assert_rounds_to(value_at("channel", NULL, ICE_FIELD_VX, 7, 0), 1385.067, 1e-3);
+  assert_rounds_to(value_at("channel", NULL, ICE_FIELD_VX, 7, -50), 0, 1e-9);
 }
 
 /* Each row has x [km], the thickness and the speed. */
 static void assert_profile(const char *name, const char *set, const double (*rows)[3], int count) {
   for (int i = 0; i < count; i++) {
-    assert_rounds_to(value_at(name, set, ICE_THICKNESS, rows[i][0], 3), rows[i][1], 1e-3);
-    assert_rounds_to(value_at(name, set, ICE_VX, rows[i][0], 3), rows[i][2], 1e-3);
+    assert_rounds_to(value_at(name, set, ICE_FIELD_THICKNESS, rows[i][0], 3), rows[i][1], 1e-3);
+    assert_rounds_to(value_at(name, set, ICE_FIELD_VX, rows[i][0], 3), rows[i][2], 1e-3);
   }
 }
 
@@ -53,8 +54,8 @@ TEST(shelf) {
                             {250, 218.685, 823.100},
                             {500, 184.300, 976.670}};
   assert_profile("shelf", "define.C=2.45e-18 * year", rows, ICE_COUNT(rows));
-  assert_rounds_to(value_at("shelf", NULL, ICE_VX, 500, 3),
-                   value_at("shelf", "define.C=2.45108e-18 * year", ICE_VX, 500, 3), 1e-3);
+  assert_rounds_to(value_at("shelf", NULL, ICE_FIELD_VX, 500, 3),
+                   value_at("shelf", "define.C=2.45108e-18 * year", ICE_FIELD_VX, 500, 3), 1e-3);
 }
 
 TEST(accumulating_shelf) {
@@ -66,14 +67,14 @@ TEST(accumulating_shelf) {
 TEST(bodvarsson) {
   const double rows[][3] = {{0, 3000, 0}, {450, 570, 450}};
   assert_profile("bodvarsson", NULL, rows, ICE_COUNT(rows));
-  assert_rounds_to(value_at("bodvarsson", NULL, ICE_FRICTION_COEFFICIENT, 0, 0) / 31556926,
+  assert_rounds_to(value_at("bodvarsson", NULL, ICE_FIELD_FRICTION_COEFFICIENT, 0, 0) / 31556926,
                    2.4e-5 * 910 * 9.81 * 3000, 1e-9);
 }
 
 TEST(both_components_of_the_spiral_vary_both_ways) {
-  for (ice_field_id id = ICE_VX; id <= ICE_VY; id++) {
+  for (ice_field_id id = ICE_FIELD_VX; id <= ICE_FIELD_VY; id++) {
     const double here = value_at("spiral", NULL, id, 40, 0);
-    assert_rounds_to(here, id == ICE_VX ? 100 : 150, 1e-9);
+    assert_rounds_to(here, id == ICE_FIELD_VX ? 100 : 150, 1e-9);
     assert_true(fabs(value_at("spiral", NULL, id, 50, 0) - here) > 10);
     assert_true(fabs(value_at("spiral", NULL, id, 40, 10) - here) > 10);
   }

@@ -105,8 +105,9 @@ static ice_status find_calendar(const char *name, calendar_kind *kind, ice_error
 static ice_status measure(const char *unit, double year, double *seconds, bool *in_years,
                           ice_error *err) {
   double in_longer_year = 0;
-  ice_unit_factor(ICE_MODEL_TIME, unit, (ice_unit_basis){.year = year}, seconds, err);
-  ice_unit_factor(ICE_MODEL_TIME, unit, (ice_unit_basis){.year = 2 * year}, &in_longer_year, err);
+  ice_unit_factor(ICE_UNIT_MODEL_TIME, unit, (ice_unit_basis){.year = year}, seconds, err);
+  ice_unit_factor(ICE_UNIT_MODEL_TIME, unit, (ice_unit_basis){.year = 2 * year}, &in_longer_year,
+                  err);
   *in_years = in_longer_year != *seconds;
   return err->status;
 }

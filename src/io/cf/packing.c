@@ -104,5 +104,5 @@ void ice_packing_add_impossible_gaps(ice_packing *packing, const ice_dataset *da
 }
 
 double ice_greatest_possible(ice_quantity quantity) {
-  return quantity == ICE_MASS_BALANCE ? 300 : quantity == ICE_SPEED ? 1e5 : INFINITY;
+  return quantity == ICE_UNIT_MASS_BALANCE ? 300 : quantity == ICE_UNIT_SPEED ? 1e5 : INFINITY;
 }

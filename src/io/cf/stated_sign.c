@@ -12,13 +12,14 @@ static bool is_depth(const char *standard_name, const char *positive) {
 static bool is_opposite(const ice_attributes *stated, ice_field_id id) {
   const char *name = ice_attributes_text(stated, "standard_name");
   switch (id) {
-  case ICE_BED:
-  case ICE_BASE:
-  case ICE_SURFACE:
-  case ICE_SEA_LEVEL: return is_depth(name, ice_attributes_text(stated, "positive"));
-  case ICE_SURFACE_MASS_BALANCE: return strstr(name, "_melt_rate") || strstr(name, "_melt_flux");
-  case ICE_BASAL_MELT:
-  case ICE_GROUNDED_MELT: return strstr(name, "basal") && strstr(name, "mass_balance");
+  case ICE_FIELD_BED:
+  case ICE_FIELD_BASE:
+  case ICE_FIELD_SURFACE:
+  case ICE_FIELD_SEA_LEVEL: return is_depth(name, ice_attributes_text(stated, "positive"));
+  case ICE_FIELD_SURFACE_MASS_BALANCE:
+    return strstr(name, "_melt_rate") || strstr(name, "_melt_flux");
+  case ICE_FIELD_BASAL_MELT:
+  case ICE_FIELD_GROUNDED_MELT: return strstr(name, "basal") && strstr(name, "mass_balance");
   default: return false;
   }
 }

@@ -29,13 +29,14 @@ static bool names_water(const char *standard_name, const char *long_name) {
 /* Whether it is a depth gained in some time, of whatever the unit leaves unsaid. */
 static bool is_plain_depth(const ice_dataset *dataset, const char *units,
                            const ice_quantity *quantity) {
-  if (quantity && *quantity != ICE_MASS_BALANCE) return false;
+  if (quantity && *quantity != ICE_UNIT_MASS_BALANCE) return false;
   if (!*units)
     return quantity ||
            ice_text_ends_with(ice_attributes_text(&dataset->attributes, "standard_name"), "_rate");
-  ice_quantity measured = ICE_PURE_NUMBER;
+  ice_quantity measured = ICE_UNIT_PURE_NUMBER;
   if (says_ice(units) || !ice_unit_identify(units, &measured)) return false;
-  return measured == ICE_SPEED || (measured == ICE_LENGTH && ice_is_sum_over_time(dataset));
+  return measured == ICE_UNIT_SPEED ||
+         (measured == ICE_UNIT_LENGTH && ice_is_sum_over_time(dataset));
 }
 
 char *ice_stated_unit(const ice_dataset *dataset, const ice_quantity *quantity, ice_error *err) {
@@ -46,7 +47,7 @@ char *ice_stated_unit(const ice_dataset *dataset, const ice_quantity *quantity, 
   const bool is_water = names_water(standard_name, long_name);
   const bool is_mass = names_mass(standard_name) && !strstr(standard_name, "lwe_");
   if (is_water && (*units || !is_mass))
-    return ice_text_format("%s w.e.", *units ? units : ice_unit_bare(ICE_MASS_BALANCE));
+    return ice_text_format("%s w.e.", *units ? units : ice_deck_unit(ICE_UNIT_MASS_BALANCE));
 
   const bool in_millimetres = strncmp(units, "mm", 2) == 0 || strcasestr(units, "millim");
   const bool names_ice = strstr(standard_name, "land_ice") || strcasestr(long_name, "ice eq");

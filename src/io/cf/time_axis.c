@@ -29,12 +29,13 @@ static const char *text_of(const ice_dataset *dataset, const char *attribute) {
 }
 
 static bool is_time(const ice_dataset *coordinate) {
-  ice_quantity measured = ICE_PURE_NUMBER;
+  ice_quantity measured = ICE_UNIT_PURE_NUMBER;
   return ice_has_dates(coordinate) || ice_is_name_of_time(ice_file_name(coordinate->name)) ||
          strcasecmp(text_of(coordinate, "axis"), "T") == 0 ||
          ice_is_name_of_time(text_of(coordinate, "standard_name")) ||
          ice_is_name_of_time(text_of(coordinate, "long_name")) ||
-         (ice_unit_identify(text_of(coordinate, "units"), &measured) && measured == ICE_MODEL_TIME);
+         (ice_unit_identify(text_of(coordinate, "units"), &measured) &&
+          measured == ICE_UNIT_MODEL_TIME);
 }
 
 enum { MOST_COORDINATES = 8 };

@@ -51,27 +51,27 @@ static void remove_leftovers(const char *folder, const char *stem) {
 }
 
 /* Sets errno on failure. */
-static bool create_temporary(ice_draft *draft, bool tidies) {
-  char *folder = ice_folder_of(draft->target);
-  char *stem = ice_text_format("%.200s.partial-", ice_file_name(draft->target));
+static bool create_temporary(ice_atomic_file *atomic, bool tidies) {
+  char *folder = ice_folder_of(atomic->target);
+  char *stem = ice_text_format("%.200s.partial-", ice_file_name(atomic->target));
   if (tidies) remove_leftovers(folder, stem);
   char *name = ice_text_format("%s%s%ld", folder, stem, (long)getpid());
   free(folder);
   free(stem);
-  if (!set_path(draft->temporary, name)) return false;
-  unlink(draft->temporary); /* a killed run may have had our number */
-  const int descriptor = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (!set_path(atomic->temporary, name)) return false;
+  unlink(atomic->temporary); /* a killed run may have had our number */
+  const int descriptor = open(atomic->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   return descriptor >= 0 && close(descriptor) == 0;
 }
 
-static ice_status refuse_place(const ice_draft *draft, int cause, ice_error *err) {
+static ice_status refuse_place(const ice_atomic_file *atomic, int cause, ice_error *err) {
   if (cause == ENOENT)
     return ice_fail(err, ICE_BAD_INPUT, "%s: its folder does not exist; create it, or name another",
-                    draft->path);
+                    atomic->path);
   if (cause == ENOSPC || cause == EDQUOT || cause == EIO || cause == EMFILE || cause == ENOMEM)
-    return ice_draft_fail(draft, strerror(cause), err);
-  return ice_fail(err, ICE_BAD_INPUT, "%s: cannot write there: %s; name another place", draft->path,
-                  strerror(cause));
+    return ice_atomic_file_fail(atomic, strerror(cause), err);
+  return ice_fail(err, ICE_BAD_INPUT, "%s: cannot write there: %s; name another place",
+                  atomic->path, strerror(cause));
 }
 
 static bool discards(const char *path) {
@@ -80,49 +80,49 @@ static bool discards(const char *path) {
          file.st_rdev == null.st_rdev;
 }
 
-static ice_status begin(ice_draft *draft, bool tidies, ice_error *err) {
-  if (discards(draft->path)) return ICE_OK;
+static ice_status begin(ice_atomic_file *atomic, bool tidies, ice_error *err) {
+  if (discards(atomic->path)) return ICE_OK;
   struct stat old;
-  const bool exists = stat(draft->path, &old) == 0;
-  if (!exists && errno != ENOENT) return refuse_place(draft, errno, err);
-  if (exists ? !S_ISREG(old.st_mode) : !*ice_file_name(draft->path))
+  const bool exists = stat(atomic->path, &old) == 0;
+  if (!exists && errno != ENOENT) return refuse_place(atomic, errno, err);
+  if (exists ? !S_ISREG(old.st_mode) : !*ice_file_name(atomic->path))
     return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: this is a folder, pipe or device; name an ordinary file", draft->path);
-  if ((exists && access(draft->path, W_OK) != 0) || !follow_links(draft->path, draft->target) ||
-      !create_temporary(draft, tidies))
-    return refuse_place(draft, errno, err);
-  if (exists) chmod(draft->temporary, (old.st_mode & 0777) | S_IRUSR | S_IWUSR);
+                    "%s: this is a folder, pipe or device; name an ordinary file", atomic->path);
+  if ((exists && access(atomic->path, W_OK) != 0) || !follow_links(atomic->path, atomic->target) ||
+      !create_temporary(atomic, tidies))
+    return refuse_place(atomic, errno, err);
+  if (exists) chmod(atomic->temporary, (old.st_mode & 0777) | S_IRUSR | S_IWUSR);
   return ICE_OK;
 }
 
-static ice_status begin_together(ice_draft *draft, const ice_comm *comm, const char *path,
+static ice_status begin_together(ice_atomic_file *atomic, const ice_comm *comm, const char *path,
                                  bool tidies, ice_error *err) {
-  *draft = (ice_draft){.comm = comm, .path = path};
+  *atomic = (ice_atomic_file){.comm = comm, .path = path};
   if (ice_agree(comm, err)) return err->status;
-  if (comm->rank == 0) begin(draft, tidies, err);
+  if (comm->rank == 0) begin(atomic, tidies, err);
   if (ice_agree(comm, err)) return err->status;
-  ice_comm_broadcast(comm, draft->temporary, sizeof draft->temporary, 0);
-  if (*draft->temporary && access(draft->temporary, W_OK) != 0)
+  ice_comm_broadcast(comm, atomic->temporary, sizeof atomic->temporary, 0);
+  if (*atomic->temporary && access(atomic->temporary, W_OK) != 0)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: rank %d cannot write there: %s; name a folder that all nodes share", path,
              comm->rank, strerror(errno));
-  if (ice_agree(comm, err)) ice_draft_abandon(draft);
+  if (ice_agree(comm, err)) ice_atomic_file_abandon(atomic);
   return err->status;
 }
 
-ice_status ice_draft_begin(ice_draft *draft, const ice_comm *comm, const char *path,
-                           ice_error *err) {
-  return begin_together(draft, comm, path, true, err);
+ice_status ice_atomic_file_begin(ice_atomic_file *atomic, const ice_comm *comm, const char *path,
+                                 ice_error *err) {
+  return begin_together(atomic, comm, path, true, err);
 }
 
 /* It holds no lock, so a temporary that looks left behind may be that of a job on another node. */
-ice_status ice_draft_check(const ice_comm *comm, const char *path, ice_error *err) {
-  ice_draft draft;
-  if (!begin_together(&draft, comm, path, false, err)) ice_draft_abandon(&draft);
+ice_status ice_atomic_file_check(const ice_comm *comm, const char *path, ice_error *err) {
+  ice_atomic_file atomic;
+  if (!begin_together(&atomic, comm, path, false, err)) ice_atomic_file_abandon(&atomic);
   return err->status;
 }
 
-char *ice_draft_target(const char *path) {
+char *ice_atomic_file_target(const char *path) {
   char target[PATH_MAX];
   return !discards(path) && follow_links(path, target) ? ice_text_copy(target) : NULL;
 }
@@ -135,8 +135,8 @@ static char *real_folder(const char *path) {
   return whole;
 }
 
-char *ice_draft_way_back(const ice_draft *draft) {
-  char *from = real_folder(draft->target), *to = real_folder("./"), *way = ice_text_copy("");
+char *ice_atomic_file_way_back(const ice_atomic_file *atomic) {
+  char *from = real_folder(atomic->target), *to = real_folder("./"), *way = ice_text_copy("");
   size_t shared = 0;
   for (size_t i = 0; from[i] && from[i] == to[i]; i++)
     if (from[i] == '/') shared = i + 1;
@@ -148,35 +148,35 @@ char *ice_draft_way_back(const ice_draft *draft) {
   return way;
 }
 
-ice_status ice_draft_copy(const char *from, const char *to, ice_error *err) {
-  ice_draft draft;
-  if (ice_draft_begin(&draft, &ice_comm_alone, to, err)) return err->status;
+ice_status ice_atomic_file_copy(const char *from, const char *to, ice_error *err) {
+  ice_atomic_file atomic;
+  if (ice_atomic_file_begin(&atomic, &ice_comm_alone, to, err)) return err->status;
   const int in = open(from, O_RDONLY | O_CLOEXEC),
-            out = open(draft.temporary, O_WRONLY | O_CLOEXEC);
+            out = open(atomic.temporary, O_WRONLY | O_CLOEXEC);
   ssize_t sent = in >= 0 && out >= 0 ? 1 : -1;
   while (sent > 0) sent = sendfile(out, in, NULL, 1 << 30);
-  if (sent < 0) ice_draft_fail(&draft, strerror(errno), err);
+  if (sent < 0) ice_atomic_file_fail(&atomic, strerror(errno), err);
   if (in >= 0) close(in);
   if (out >= 0) close(out);
-  return ice_draft_finish(&draft, true, err);
+  return ice_atomic_file_finish(&atomic, true, err);
 }
 
-ice_draft ice_draft_in_place(const ice_comm *comm, const char *path) {
-  ice_draft draft = {.comm = comm, .path = path, .is_in_place = true};
-  if (!discards(path)) snprintf(draft.temporary, sizeof draft.temporary, "%s", path);
-  return draft;
+ice_atomic_file ice_atomic_file_in_place(const ice_comm *comm, const char *path) {
+  ice_atomic_file atomic = {.comm = comm, .path = path, .is_in_place = true};
+  if (!discards(path)) snprintf(atomic.temporary, sizeof atomic.temporary, "%s", path);
+  return atomic;
 }
 
-ice_status ice_draft_fail(const ice_draft *draft, const char *cause, ice_error *err) {
-  if (draft->is_in_place)
+ice_status ice_atomic_file_fail(const ice_atomic_file *atomic, const char *cause, ice_error *err) {
+  if (atomic->is_in_place)
     return ice_fail(err, ICE_SYSTEM_FAULT,
                     "%s: writing failed: %s; the steps that it had are kept, so see to the disk, "
                     "and go on from the last checkpoint",
-                    draft->path, cause);
+                    atomic->path, cause);
   return ice_fail(err, ICE_SYSTEM_FAULT,
                   "%s: writing failed: %s; free some space or name another place (any earlier "
                   "file of this name is untouched)",
-                  draft->path, cause);
+                  atomic->path, cause);
 }
 
 /* Returns 0 or an errno. */
@@ -194,24 +194,25 @@ static int allocate(int descriptor, int mode, int64_t bytes) {
   return 0;
 }
 
-static ice_status reserve(const ice_draft *draft, int mode, int64_t bytes, ice_error *err) {
-  const int descriptor = open(draft->temporary, O_WRONLY | O_CLOEXEC);
+static ice_status reserve(const ice_atomic_file *atomic, int mode, int64_t bytes, ice_error *err) {
+  const int descriptor = open(atomic->temporary, O_WRONLY | O_CLOEXEC);
   const int failure = descriptor < 0 ? errno : allocate(descriptor, mode, bytes);
   if (descriptor >= 0) close(descriptor);
   if (!failure) return err->status;
   char *cause =
       ice_text_format("no room for %s (%s)", ice_bytes((double)bytes).text, strerror(failure));
-  ice_draft_fail(draft, cause, err);
+  ice_atomic_file_fail(atomic, cause, err);
   free(cause);
   return err->status;
 }
 
-ice_status ice_draft_reserve(const ice_draft *draft, int64_t bytes, ice_error *err) {
-  return reserve(draft, 0, bytes, err);
+ice_status ice_atomic_file_reserve(const ice_atomic_file *atomic, int64_t bytes, ice_error *err) {
+  return reserve(atomic, 0, bytes, err);
 }
 
-ice_status ice_draft_reserve_ahead(const ice_draft *draft, int64_t bytes, ice_error *err) {
-  return reserve(draft, FALLOC_FL_KEEP_SIZE, bytes, err);
+ice_status ice_atomic_file_reserve_ahead(const ice_atomic_file *atomic, int64_t bytes,
+                                         ice_error *err) {
+  return reserve(atomic, FALLOC_FL_KEEP_SIZE, bytes, err);
 }
 
 /* Sets errno on failure. */
@@ -224,33 +225,34 @@ static bool flush_to_disk(const char *path, int mode) {
   return !failure;
 }
 
-ice_status ice_draft_flush(const ice_draft *draft, ice_error *err) {
+ice_status ice_atomic_file_flush(const ice_atomic_file *atomic, ice_error *err) {
   /* Each node has its own cache of what its ranks wrote. */
-  if (*draft->temporary && draft->comm->node_rank == 0 &&
-      !flush_to_disk(draft->temporary, O_WRONLY))
-    ice_draft_fail(draft, strerror(errno), err);
-  return ice_agree(draft->comm, err);
+  if (*atomic->temporary && atomic->comm->node_rank == 0 &&
+      !flush_to_disk(atomic->temporary, O_WRONLY))
+    ice_atomic_file_fail(atomic, strerror(errno), err);
+  return ice_agree(atomic->comm, err);
 }
 
-static void put_in_place(const ice_draft *draft, bool durable, ice_error *err) {
-  if (rename(draft->temporary, draft->target) != 0) ice_draft_fail(draft, strerror(errno), err);
+static void put_in_place(const ice_atomic_file *atomic, bool durable, ice_error *err) {
+  if (rename(atomic->temporary, atomic->target) != 0)
+    ice_atomic_file_fail(atomic, strerror(errno), err);
   if (err->status || !durable) return;
-  char *folder = ice_folder_of(draft->target);
+  char *folder = ice_folder_of(atomic->target);
   flush_to_disk(folder, O_RDONLY); /* not every file system can, and the file is whole either way */
   free(folder);
 }
 
-ice_status ice_draft_finish(const ice_draft *draft, bool durable, ice_error *err) {
-  const ice_comm *comm = draft->comm;
-  if (ice_agree(comm, err) == ICE_OK && *draft->temporary) {
-    if (durable) ice_draft_flush(draft, err);
-    if (!err->status && comm->rank == 0) put_in_place(draft, durable, err);
+ice_status ice_atomic_file_finish(const ice_atomic_file *atomic, bool durable, ice_error *err) {
+  const ice_comm *comm = atomic->comm;
+  if (ice_agree(comm, err) == ICE_OK && *atomic->temporary) {
+    if (durable) ice_atomic_file_flush(atomic, err);
+    if (!err->status && comm->rank == 0) put_in_place(atomic, durable, err);
   }
-  if (ice_agree(comm, err)) ice_draft_abandon(draft);
+  if (ice_agree(comm, err)) ice_atomic_file_abandon(atomic);
   return err->status;
 }
 
-void ice_draft_abandon(const ice_draft *draft) {
-  if (draft->comm->rank == 0 && *draft->temporary) unlink(draft->temporary);
-  ice_comm_barrier(draft->comm);
+void ice_atomic_file_abandon(const ice_atomic_file *atomic) {
+  if (atomic->comm->rank == 0 && *atomic->temporary) unlink(atomic->temporary);
+  ice_comm_barrier(atomic->comm);
 }

@@ -11,13 +11,13 @@ enum { BLOCK = 1 << 18 };
 static const double LEAST_SPEED = 1e-3;
 
 static const ice_field_info other_variables[] = {
-    {.name = "speed", .quantity = ICE_SPEED, .needed_at = ICE_AT_NODES},
-    {.name = "pressure", .quantity = ICE_PRESSURE, .needed_at = ICE_AT_NODES},
-    {.name = "viscosity", .quantity = ICE_VISCOSITY, .needed_at = ICE_AT_FACES},
-    {.name = "area", .quantity = ICE_AREA, .needed_at = ICE_AT_FACES},
-    {.name = "is_ice", .quantity = ICE_PURE_NUMBER, .needed_at = ICE_AT_FACES},
-    {.name = "x", .quantity = ICE_LENGTH, .needed_at = ICE_AT_NODES},
-    {.name = "y", .quantity = ICE_LENGTH, .needed_at = ICE_AT_NODES},
+    {.name = "speed", .quantity = ICE_UNIT_SPEED, .needed_at = ICE_AT_NODES},
+    {.name = "pressure", .quantity = ICE_UNIT_PRESSURE, .needed_at = ICE_AT_NODES},
+    {.name = "viscosity", .quantity = ICE_UNIT_VISCOSITY, .needed_at = ICE_AT_FACES},
+    {.name = "area", .quantity = ICE_UNIT_AREA, .needed_at = ICE_AT_FACES},
+    {.name = "is_ice", .quantity = ICE_UNIT_PURE_NUMBER, .needed_at = ICE_AT_FACES},
+    {.name = "x", .quantity = ICE_UNIT_LENGTH, .needed_at = ICE_AT_NODES},
+    {.name = "y", .quantity = ICE_UNIT_LENGTH, .needed_at = ICE_AT_NODES},
 };
 
 /* How a field differs at one step, in SI units. */
@@ -78,7 +78,7 @@ static ice_location common_location(ice_location a, ice_location b, ice_location
 static bool was_not_stored(const ice_comparison *files, const ice_field_info *info, int64_t pair,
                            step_sums sums) {
   const ice_field_id id = ice_field_named(info->name);
-  const bool is_state = id == ICE_VX || id == ICE_VY || id == ICE_THICKNESS;
+  const bool is_state = id == ICE_FIELD_VX || id == ICE_FIELD_VY || id == ICE_FIELD_THICKNESS;
   return sums.n_blank == sums.count && !is_state && pair < files->n_pairs - 1;
 }
 
@@ -114,30 +114,32 @@ static measurement measure(const ice_comparison *files, const ice_field_info *in
 /* Adds the row of its worst step, and frees its sums. */
 static void conclude(ice_comparison *files, measurement field) {
   const ice_quantity quantity = field.info->quantity;
-  const double unit = ice_unit_bare_factor(quantity, files->year);
+  const double unit = ice_deck_unit_factor(quantity, files->year);
   double most = 0;
   for (int64_t i = 0; i < field.n_sums; i++) most = fmax(most, sqrt(field.sums[i].squares_b));
   for (int64_t i = 0; i < field.n_sums; i++) {
     const step_sums *sums = &field.sums[i];
     double size = fmax(sqrt(sums->squares_b), ICE_NEARLY_NOTHING * most);
-    if (quantity == ICE_SPEED) size = fmax(size, LEAST_SPEED * unit * sqrt((double)sums->count));
+    if (quantity == ICE_UNIT_SPEED)
+      size = fmax(size, LEAST_SPEED * unit * sqrt((double)sums->count));
     if (!sums->count ||
         !ice_difference_note(&field.row, field.is_constant ? -1 : i, sqrt(sums->squares), size))
       continue;
     field.row.largest = sums->largest / unit;
     field.row.where = sums->where;
   }
-  if (quantity != ICE_PURE_NUMBER)
-    field.row.unit =
-        quantity == ICE_SPEED || quantity == ICE_MASS_BALANCE ? "m/yr" : ice_unit_bare(quantity);
+  if (quantity != ICE_UNIT_PURE_NUMBER)
+    field.row.unit = quantity == ICE_UNIT_SPEED || quantity == ICE_UNIT_MASS_BALANCE
+                         ? "m/yr"
+                         : ice_deck_unit(quantity);
   ice_comparison_add(files, field.row);
   free(field.sums);
 }
 
 /* The velocity comes first, then the rest of what a solve makes, then what it was given. */
 void ice_compare_fields(ice_comparison *files, ice_error *err) {
-  const measurement vx = measure(files, &ice_field_table[ICE_VX], err);
-  const measurement vy = measure(files, &ice_field_table[ICE_VY], err);
+  const measurement vx = measure(files, &ice_field_table[ICE_FIELD_VX], err);
+  const measurement vy = measure(files, &ice_field_table[ICE_FIELD_VY], err);
   for (int64_t i = 0; i < ice_min(vx.n_sums, vy.n_sums); i++)
     vx.sums[i].squares_b = vy.sums[i].squares_b += vx.sums[i].squares_b;
   conclude(files, vx);
@@ -145,7 +147,8 @@ void ice_compare_fields(ice_comparison *files, ice_error *err) {
   for (int i = 0; i < ICE_COUNT(other_variables); i++)
     conclude(files, measure(files, &other_variables[i], err));
   for (int id = 0; id < ICE_FIELDS; id++)
-    if (id != ICE_VX && id != ICE_VY) conclude(files, measure(files, &ice_field_table[id], err));
+    if (id != ICE_FIELD_VX && id != ICE_FIELD_VY)
+      conclude(files, measure(files, &ice_field_table[id], err));
 }
 
 static bool has_corners_of(const ice_global a[3], const ice_global b[3]) {

@@ -13,7 +13,7 @@
 
 typedef struct {
   const ice_layout *layout;
-  const ice_draft *draft;
+  const ice_atomic_file *atomic;
   ice_error *err;
   hid_t file;
   hid_t time, node, face, corner; /* netCDF's dimensions */
@@ -23,7 +23,7 @@ typedef struct {
 enum { IN_ORDER = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
 
 static hid_t checked(const skeleton *to, hid_t result) {
-  if (result < 0) ice_draft_fail(to->draft, ice_hdf5_cause().text, to->err);
+  if (result < 0) ice_atomic_file_fail(to->atomic, ice_hdf5_cause().text, to->err);
   return result;
 }
 
@@ -119,7 +119,7 @@ static void put_totals(const skeleton *to, const ice_run_record *record) {
 }
 
 void ice_hdf5_write_totals(const ice_hdf5_target *to, ice_error *err) {
-  const skeleton root = {.layout = to->layout, .draft = to->draft, .err = err, .file = to->file};
+  const skeleton root = {.layout = to->layout, .atomic = to->atomic, .err = err, .file = to->file};
   put_totals(&root, &to->layout->output->solution->record);
 }
 
@@ -135,7 +135,7 @@ static void define_root(const skeleton *to, const ice_output *output) {
     put_text(to, to->file, "method", output->solution->record.method);
   }
   put_text(to, to->file, "deck", output->deck);
-  char *folder = ice_draft_way_back(to->draft);
+  char *folder = ice_atomic_file_way_back(to->atomic);
   if (*folder) put_text(to, to->file, "run_folder", folder);
   free(folder);
 }
@@ -157,7 +157,7 @@ static hid_t define_time(const skeleton *to) {
   const hid_t year = write_list(to, "year", H5T_NATIVE_DOUBLE, count, years);
   checked(to, H5DSattach_scale(year, time, 0));
   put_text(to, year, "long_name", "model time");
-  put_text(to, year, "units", ice_unit_bare(ICE_MODEL_TIME));
+  put_text(to, year, "units", ice_deck_unit(ICE_UNIT_MODEL_TIME));
   H5Dclose(year);
   free(units);
   free(days);
@@ -344,22 +344,24 @@ static void define_all(skeleton *to) {
 
 /* HDF5 cannot recover from a write that fails, so it must never meet a full disk. Creating a file
  * gives up the space reserved for it; hence an empty one comes first, and is then opened again. */
-ice_status ice_hdf5_define(const ice_layout *layout, const ice_draft *draft, ice_error *err) {
+ice_status ice_hdf5_define(const ice_layout *layout, const ice_atomic_file *atomic,
+                           ice_error *err) {
   const int64_t empty_file = 4096; /* [bytes] */
-  skeleton to = {.layout = layout, .draft = draft, .err = err};
-  if (ice_draft_reserve(draft, empty_file, err)) return err->status;
+  skeleton to = {.layout = layout, .atomic = atomic, .err = err};
+  if (ice_atomic_file_reserve(atomic, empty_file, err)) return err->status;
   const hid_t properties = creation_properties(H5P_FILE_CREATE);
-  to.file = checked(&to, H5Fcreate(draft->temporary, H5F_ACC_TRUNC, properties, H5P_DEFAULT));
+  to.file = checked(&to, H5Fcreate(atomic->temporary, H5F_ACC_TRUNC, properties, H5P_DEFAULT));
   H5Pclose(properties);
   checked(&to, H5Fclose(to.file));
-  if (err->status || ice_draft_reserve(draft, ice_layout_bytes(layout), err)) return err->status;
+  if (err->status || ice_atomic_file_reserve(atomic, ice_layout_bytes(layout), err))
+    return err->status;
 
   /* The totals are rewritten at each step, in a block of this size that has a checksum. Aligned, it
    * lies within one page of memory, and so a kill cannot tear it. */
   const hsize_t attribute_block = 1024;
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   if (layout->steps) H5Pset_alignment(access, attribute_block, attribute_block);
-  to.file = checked(&to, H5Fopen(draft->temporary, H5F_ACC_RDWR, access));
+  to.file = checked(&to, H5Fopen(atomic->temporary, H5F_ACC_RDWR, access));
   H5Pclose(access);
   if (err->status) return err->status;
   define_all(&to);

@@ -34,15 +34,15 @@ static void add_mesh(ice_layout *layout, const ice_mesh *mesh) {
 static void add_field(ice_layout *layout, ice_field_id id) {
   const ice_output *output = layout->output;
   const ice_field_info *info = &ice_field_table[id];
-  const bool is_velocity = id == ICE_VX || id == ICE_VY,
+  const bool is_velocity = id == ICE_FIELD_VX || id == ICE_FIELD_VY,
              is_solved = is_velocity && output->solution;
   ice_field field = output->mesh->fields[id];
   if (is_solved)
     field = (ice_field){.location = ICE_AT_NODES,
-                        .values = id == ICE_VX ? output->solution->vx : output->solution->vy};
+                        .values = id == ICE_FIELD_VX ? output->solution->vx : output->solution->vy};
   if (field.location == ICE_ABSENT) return;
   const ice_location usual = info->needed_at == ICE_AT_NODES ? ICE_AT_NODES : ICE_AT_FACES;
-  const bool is_state = is_velocity || id == ICE_THICKNESS;
+  const bool is_state = is_velocity || id == ICE_FIELD_THICKNESS;
   const bool varies = layout->steps && (is_state || layout->steps->varies[id]);
   const ice_forced_by way = output->forced_by ? output->forced_by[id] : ICE_NOT_FORCED;
   add(layout, (ice_array){.name = info->name,
@@ -51,10 +51,10 @@ static void add_field(ice_layout *layout, ice_field_id id) {
                           .is_uniform = field.location == ICE_UNIFORM && !varies,
                           .uniform = field.uniform,
                           .values = field.values,
-                          .unit = ice_unit_bare_factor(info->quantity, output->year),
+                          .unit = ice_deck_unit_factor(info->quantity, output->year),
                           .is_field = true,
                           .derived = output->mesh->derived[id] && !is_solved,
-                          .units = ice_unit_bare(info->quantity),
+                          .units = ice_deck_unit(info->quantity),
                           .long_name = info->long_name,
                           .standard_name = info->standard_name,
                           .forced_by = ice_forced_by_word(way)});
@@ -73,9 +73,9 @@ static void add_original(ice_layout *layout, ice_field_id id) {
                           .is_uniform = field->location == ICE_UNIFORM,
                           .uniform = field->uniform,
                           .values = field->values,
-                          .unit = ice_unit_bare_factor(info->quantity, output->year),
+                          .unit = ice_deck_unit_factor(info->quantity, output->year),
                           .is_field = true,
-                          .units = ice_unit_bare(info->quantity),
+                          .units = ice_deck_unit(info->quantity),
                           .long_name = "what the field's own expression reads"});
 }
 
@@ -96,13 +96,13 @@ static void add_solution(ice_layout *layout, const ice_solution *solution) {
                           .has_time = true,
                           .values = solution->viscosity,
                           .is_field = true,
-                          .units = ice_unit_bare(ICE_VISCOSITY),
+                          .units = ice_deck_unit(ICE_UNIT_VISCOSITY),
                           .long_name = "effective viscosity, 0 without ice"});
   add(layout, (ice_array){.name = "area",
                           .location = ICE_AT_FACES,
                           .values = solution->area,
                           .is_field = true,
-                          .units = ice_unit_bare(ICE_AREA),
+                          .units = ice_deck_unit(ICE_UNIT_AREA),
                           .long_name = "area of the face",
                           .standard_name = "cell_area"});
   add(layout, (ice_array){.name = "is_ice",

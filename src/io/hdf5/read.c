@@ -38,7 +38,7 @@ static void find_slips(const ice_hdf5_file *file, ice_mesh_header *header) {
   for (int64_t i = 0; (name = ice_hdf5_member(file, ".", i)); i++) {
     for (ice_field_id id = 0; id < ICE_FIELDS && ice_field_named(name) == ICE_FIELDS; id++) {
       const char *field = ice_field_table[id].name;
-      if (id != ICE_VX && id != ICE_VY && ice_text_distance(name, field) <= 1 &&
+      if (id != ICE_FIELD_VX && id != ICE_FIELD_VY && ice_text_distance(name, field) <= 1 &&
           !ice_hdf5_has(file, field) && !ice_hdf5_is_dimension(file, name))
         snprintf(header->slips[id].text, sizeof header->slips[id].text, "%s", name);
     }
@@ -224,11 +224,11 @@ ice_status ice_result_read_state(const ice_comm *comm, const char *path, int64_t
     const char *name = ice_field_table[id].name;
     const bool has_it =
         is_last ? ice_hdf5_has(&file, name) : H5Lexists(file.id, name, H5P_DEFAULT) > 0;
-    if (!ice_field_is_state(id) || (!has_it && id != ICE_THICKNESS)) continue;
+    if (!ice_field_is_state(id) || (!has_it && id != ICE_FIELD_THICKNESS)) continue;
     if (read_field(&file, (ice_variable_source){0}, NAN, mesh, id, err)) break;
     /* A field that joined output.fields at a restart is NaN before that. */
     const ice_field *field = &mesh->fields[id];
-    if (ice_mesh_range(mesh, field).count == 0 && id != ICE_THICKNESS)
+    if (ice_mesh_range(mesh, field).count == 0 && id != ICE_FIELD_THICKNESS)
       ice_field_free(&mesh->fields[id]);
     else
       ice_mesh_check_field(mesh, id, path, file.year, err);

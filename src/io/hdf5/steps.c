@@ -27,7 +27,8 @@ static bool is_at_root(const ice_hdf5_file *file, const char *name) {
 
 static bool is_chosen(const ice_steps *steps, const char *name) {
   const ice_field_id id = ice_field_named(name);
-  if (!steps->chosen || id == ICE_THICKNESS || id == ICE_VX || id == ICE_VY) return true;
+  if (!steps->chosen || id == ICE_FIELD_THICKNESS || id == ICE_FIELD_VX || id == ICE_FIELD_VY)
+    return true;
   for (const char *at = steps->chosen; *at; at += strspn(at, ", ")) {
     const size_t length = strcspn(at, ", ");
     if (length == strlen(name) && strncmp(at, name, length) == 0) return true;
@@ -106,7 +107,7 @@ static void finish_step(const ice_hdf5_target *to, const void *context, ice_erro
     ice_hdf5_write_list(to, steps->diagnostics[i].name, step, 1, &steps->diagnostics[i].value, err);
   ice_hdf5_write_totals(to, err);
   if (H5Fflush(to->file, H5F_SCOPE_LOCAL) < 0)
-    ice_draft_fail(to->draft, ice_hdf5_cause().text, err);
+    ice_atomic_file_fail(to->atomic, ice_hdf5_cause().text, err);
   mark(to, step, 1, true, err);
 }
 
@@ -131,17 +132,17 @@ static ice_status open_own(ice_hdf5_file *file, const ice_steps *steps, const ic
 
 static ice_status write_step(const ice_steps *steps, const ice_output *output, int64_t index,
                              ice_error *err) {
-  const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
+  const ice_atomic_file atomic = ice_atomic_file_in_place(output->mesh->comm, steps->path);
   ice_hdf5_file file;
   open_own(&file, steps, output, err);
   ice_layout layout = lay_out(steps, output, &file);
   adopt_time_axis(&layout, &file, err);
   ice_hdf5_close(&file);
   const int64_t step = layout.n_steps - (steps->count - index);
-  if (ice_comm_any(draft.comm, step < file.n_done))
-    ice_hdf5_fill_alone(&layout, &draft, unmark_step, &step, err);
-  ice_hdf5_fill(&layout, &draft, write_fields, &step, err);
-  ice_hdf5_fill_alone(&layout, &draft, finish_step, &step, err);
+  if (ice_comm_any(atomic.comm, step < file.n_done))
+    ice_hdf5_fill_alone(&layout, &atomic, unmark_step, &step, err);
+  ice_hdf5_fill(&layout, &atomic, write_fields, &step, err);
+  ice_hdf5_fill_alone(&layout, &atomic, finish_step, &step, err);
   ice_layout_free(&layout);
   return err->status;
 }
@@ -200,13 +201,13 @@ static void copy_lists(const ice_hdf5_target *to, const void *context, ice_error
 }
 
 static ice_status replace(const ice_layout *layout, const earlier_result *earlier, ice_error *err) {
-  ice_draft draft;
-  if (ice_draft_begin(&draft, layout->output->mesh->comm, layout->steps->path, err))
+  ice_atomic_file atomic;
+  if (ice_atomic_file_begin(&atomic, layout->output->mesh->comm, layout->steps->path, err))
     return err->status;
-  if (draft.comm->rank == 0) ice_hdf5_define(layout, &draft, err);
-  ice_hdf5_fill(layout, &draft, copy_fields, earlier, err);
-  if (earlier->n_kept) ice_hdf5_fill_alone(layout, &draft, copy_lists, earlier, err);
-  return ice_draft_finish(&draft, earlier->n_kept > 0, err);
+  if (atomic.comm->rank == 0) ice_hdf5_define(layout, &atomic, err);
+  ice_hdf5_fill(layout, &atomic, copy_fields, earlier, err);
+  if (earlier->n_kept) ice_hdf5_fill_alone(layout, &atomic, copy_lists, earlier, err);
+  return ice_atomic_file_finish(&atomic, earlier->n_kept > 0, err);
 }
 
 /* ---- Going on in the same file ---- */
@@ -219,7 +220,7 @@ static bool has_text(const ice_hdf5_file *file, const char *name, const char *te
 }
 
 /* A copy that another program has made may be compressed, and would then change its structure. */
-static bool has_room(const ice_hdf5_file *file, const char *name) {
+static bool in_extent(const ice_hdf5_file *file, const char *name) {
   const hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
   if (dataset < 0) return false;
   const bool is_in_one_piece = H5Dget_offset(dataset) != HADDR_UNDEF;
@@ -237,12 +238,12 @@ static bool can_go_on(const ice_layout *layout, const earlier_result *earlier) {
   for (int i = 0; fits && i < layout->n_arrays; i++) {
     const ice_array *array = &layout->arrays[i];
     char *path = ice_layout_path(array, 0);
-    fits = !varies(array) || has_room(file, path);
+    fits = !varies(array) || in_extent(file, path);
     if (array->keeps_latest && earlier->n_kept < file->n_done) fits = false;
     free(path);
   }
   for (int i = 0; fits && i < layout->steps->n_diagnostics; i++)
-    fits = has_room(file, layout->steps->diagnostics[i].name);
+    fits = in_extent(file, layout->steps->diagnostics[i].name);
   return fits;
 }
 
@@ -275,12 +276,13 @@ static void blank_fields(const ice_hdf5_target *to, const void *context, ice_err
 
 /* What came after the checkpoint goes, with the step that may have been in progress. */
 static ice_status go_on(ice_layout *layout, earlier_result *earlier, ice_error *err) {
-  const ice_draft draft = ice_draft_in_place(layout->output->mesh->comm, layout->steps->path);
+  const ice_atomic_file atomic =
+      ice_atomic_file_in_place(layout->output->mesh->comm, layout->steps->path);
   const step_range range = {earlier->n_kept, ice_min(earlier->file.n_done + 1, layout->n_steps)};
   adopt_time_axis(layout, &earlier->file, err);
   ice_hdf5_close(&earlier->file);
-  ice_hdf5_fill_alone(layout, &draft, withdraw_steps, &range, err);
-  return ice_hdf5_fill(layout, &draft, blank_fields, &range, err);
+  ice_hdf5_fill_alone(layout, &atomic, withdraw_steps, &range, err);
+  return ice_hdf5_fill(layout, &atomic, blank_fields, &range, err);
 }
 
 /* ---- Beginning and ending ---- */

@@ -164,12 +164,12 @@ ice_status ice_variable_read_raw(const ice_variable *variable, ice_global first,
 static void add_undeclared_gaps(ice_packing *packing, const ice_dataset *dataset,
                                 const ice_variable *field) {
   const ice_quantity quantity = field->quantity;
-  if (!dataset->is_ours || quantity == ICE_LENGTH || quantity == ICE_MASS_BALANCE)
+  if (!dataset->is_ours || quantity == ICE_UNIT_LENGTH || quantity == ICE_UNIT_MASS_BALANCE)
     packing->absurd = ICE_ABSURD;
-  if (dataset->is_ours && (quantity == ICE_LEVELSET || is_unwritten(field->id))) return;
+  if (dataset->is_ours && (quantity == ICE_UNIT_LEVELSET || is_unwritten(field->id))) return;
   if (!dataset->is_ours) {
     const double most = ice_greatest_possible(quantity) *
-                        ice_unit_bare_factor(quantity, field->file->year) / fabs(field->to_si);
+                        ice_deck_unit_factor(quantity, field->file->year) / fabs(field->to_si);
     ice_packing_add_impossible_gaps(packing, dataset, -most, most);
   }
   const int n_certain = packing->n_gaps;
@@ -253,7 +253,7 @@ ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *fi
     ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
              file->path, name, shape_of(coordinate).text);
   ice_hdf5_check_held(coordinate->id, file->path, name, err);
-  ice_variable_set_unit(coordinate, ICE_LENGTH, NULL, NAN, err);
+  ice_variable_set_unit(coordinate, ICE_UNIT_LENGTH, NULL, NAN, err);
   coordinate->is_field = false; /* -9999 is a place like any other */
   return err->status;
 }

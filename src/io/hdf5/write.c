@@ -11,7 +11,7 @@ enum { BLOCK = 1 << 19 }; /* nodes or faces that are converted and written at a 
 
 typedef struct {
   const ice_layout *layout;
-  const ice_draft *draft;
+  const ice_atomic_file *atomic;
   ice_hdf5_task *task;
   const void *context;
 } errand;
@@ -43,8 +43,8 @@ static const void *stage(const ice_array *array, hid_t type, int64_t first, int6
   return bare;
 }
 
-static hid_t checked(const ice_draft *draft, hid_t result, ice_error *err) {
-  if (result < 0) ice_draft_fail(draft, ice_hdf5_cause().text, err);
+static hid_t checked(const ice_atomic_file *atomic, hid_t result, ice_error *err) {
+  if (result < 0) ice_atomic_file_fail(atomic, ice_hdf5_cause().text, err);
   return result;
 }
 
@@ -53,7 +53,7 @@ static void write_box(const ice_hdf5_target *to, hid_t dataset, hid_t type, cons
   const hid_t in_file = H5Dget_space(dataset);
   const hid_t in_memory = H5Screate_simple(H5Sget_simple_extent_ndims(in_file), extent, NULL);
   H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL);
-  checked(to->draft, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values), err);
+  checked(to->atomic, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values), err);
   H5Sclose(in_memory);
   H5Sclose(in_file);
 }
@@ -64,7 +64,7 @@ void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int
   const ice_slab slab = ice_mesh_slab(to->layout->output->mesh, array->location);
   const hid_t type = ice_layout_type(to->layout, array);
   char *name = ice_layout_path(array, step);
-  const hid_t dataset = checked(to->draft, H5Dopen2(to->file, name, H5P_DEFAULT), err);
+  const hid_t dataset = checked(to->atomic, H5Dopen2(to->file, name, H5P_DEFAULT), err);
   free(name);
   void *buffer = ice_resize(NULL, ice_min(BLOCK, slab.count), sizeof(int32_t[3]));
   for (int64_t done = 0; done < slab.count && !err->status; done += BLOCK) {
@@ -75,34 +75,34 @@ void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int
     write_box(to, dataset, type, start, extent, stage(array, type, done, count, buffer), err);
   }
   free(buffer);
-  if (dataset >= 0) checked(to->draft, H5Dclose(dataset), err);
+  if (dataset >= 0) checked(to->atomic, H5Dclose(dataset), err);
 }
 
 void ice_hdf5_write_list(const ice_hdf5_target *to, const char *name, int64_t first, int64_t count,
                          const double *values, ice_error *err) {
   if (err->status || count == 0) return;
-  const hid_t dataset = checked(to->draft, H5Dopen2(to->file, name, H5P_DEFAULT), err);
+  const hid_t dataset = checked(to->atomic, H5Dopen2(to->file, name, H5P_DEFAULT), err);
   if (dataset < 0) return;
   write_box(to, dataset, H5T_NATIVE_DOUBLE, &(hsize_t){(hsize_t)first}, &(hsize_t){(hsize_t)count},
             values, err);
-  checked(to->draft, H5Dclose(dataset), err);
+  checked(to->atomic, H5Dclose(dataset), err);
 }
 
 /* Collective over the ranks that have the file open. Closes it. */
 static void carry_out(const errand *job, hid_t file, ice_error *err) {
-  job->task(&(ice_hdf5_target){job->layout, job->draft, file}, job->context, err);
-  checked(job->draft, H5Fclose(file), err);
+  job->task(&(ice_hdf5_target){job->layout, job->atomic, file}, job->context, err);
+  checked(job->atomic, H5Fclose(file), err);
 }
 
 /* The first `n_ranks` ranks, one after the other. */
 static ice_status write_in_turn(const errand *job, int n_ranks, ice_error *err) {
-  const ice_draft *draft = job->draft;
-  for (int turn = 0; turn < n_ranks && !ice_agree(draft->comm, err); turn++) {
-    if (turn != draft->comm->rank) continue;
-    const hid_t file = checked(draft, H5Fopen(draft->temporary, H5F_ACC_RDWR, H5P_DEFAULT), err);
+  const ice_atomic_file *atomic = job->atomic;
+  for (int turn = 0; turn < n_ranks && !ice_agree(atomic->comm, err); turn++) {
+    if (turn != atomic->comm->rank) continue;
+    const hid_t file = checked(atomic, H5Fopen(atomic->temporary, H5F_ACC_RDWR, H5P_DEFAULT), err);
     if (file >= 0) carry_out(job, file, err);
   }
-  return ice_agree(draft->comm, err);
+  return ice_agree(atomic->comm, err);
 }
 
 #ifdef H5_HAVE_PARALLEL
@@ -112,32 +112,32 @@ static ice_status write_in_turn(const errand *job, int n_ranks, ice_error *err) 
  * contiguous as they are. If a collective transfer fails on one rank, Open MPI reports success and
  * ROMIO hangs. */
 static bool write_together(const errand *job, ice_error *err) {
-  const ice_draft *draft = job->draft;
+  const ice_atomic_file *atomic = job->atomic;
   /* Open MPI 4 overruns a buffer of 256 bytes with names that it makes from the path. */
-  if (draft->comm->size == 1 || strlen(draft->temporary) > 200) return false;
+  if (atomic->comm->size == 1 || strlen(atomic->temporary) > 200) return false;
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
-  const hid_t file = H5Fopen(draft->temporary, H5F_ACC_RDWR, access);
-  const bool is_open = !ice_comm_any(draft->comm, file < 0);
+  const hid_t file = H5Fopen(atomic->temporary, H5F_ACC_RDWR, access);
+  const bool is_open = !ice_comm_any(atomic->comm, file < 0);
   if (is_open) carry_out(job, file, err);
   H5Pclose(access);
   return is_open;
 }
 #endif
 
-ice_status ice_hdf5_fill(const ice_layout *layout, const ice_draft *draft, ice_hdf5_task *task,
-                         const void *context, ice_error *err) {
-  const errand job = {layout, draft, task, context};
-  if (ice_agree(draft->comm, err)) return err->status;
+ice_status ice_hdf5_fill(const ice_layout *layout, const ice_atomic_file *atomic,
+                         ice_hdf5_task *task, const void *context, ice_error *err) {
+  const errand job = {layout, atomic, task, context};
+  if (ice_agree(atomic->comm, err)) return err->status;
 #ifdef H5_HAVE_PARALLEL
-  if (write_together(&job, err)) return ice_agree(draft->comm, err);
+  if (write_together(&job, err)) return ice_agree(atomic->comm, err);
 #endif
-  return write_in_turn(&job, draft->comm->size, err);
+  return write_in_turn(&job, atomic->comm->size, err);
 }
 
-ice_status ice_hdf5_fill_alone(const ice_layout *layout, const ice_draft *draft,
+ice_status ice_hdf5_fill_alone(const ice_layout *layout, const ice_atomic_file *atomic,
                                ice_hdf5_task *task, const void *context, ice_error *err) {
-  return write_in_turn(&(errand){layout, draft, task, context}, 1, err);
+  return write_in_turn(&(errand){layout, atomic, task, context}, 1, err);
 }
 
 static void write_all(const ice_hdf5_target *to, const void *context, ice_error *err) {
@@ -146,11 +146,11 @@ static void write_all(const ice_hdf5_target *to, const void *context, ice_error 
     ice_hdf5_write_array(to, &to->layout->arrays[i], 0, err);
 }
 
-ice_status ice_hdf5_write(const ice_output *output, const ice_draft *draft, ice_error *err) {
+ice_status ice_hdf5_write(const ice_output *output, const ice_atomic_file *atomic, ice_error *err) {
   ice_hdf5_start();
   ice_layout layout = ice_layout_create(output, NULL);
-  if (draft->comm->rank == 0) ice_hdf5_define(&layout, draft, err);
-  ice_hdf5_fill(&layout, draft, write_all, NULL, err);
+  if (atomic->comm->rank == 0) ice_hdf5_define(&layout, atomic, err);
+  ice_hdf5_fill(&layout, atomic, write_all, NULL, err);
   ice_layout_free(&layout);
   return err->status;
 }

@@ -25,8 +25,9 @@ static int64_t count_earlier(const ice_steps *steps, const ice_output *output, i
 }
 
 /* For one rank. This also gives up the space that was reserved. */
-static ice_status shorten(const ice_draft *draft, int64_t size, ice_error *err) {
-  return truncate(draft->temporary, size) ? ice_draft_fail(draft, strerror(errno), err) : ICE_OK;
+static ice_status shorten(const ice_atomic_file *atomic, int64_t size, ice_error *err) {
+  return truncate(atomic->temporary, size) ? ice_atomic_file_fail(atomic, strerror(errno), err)
+                                           : ICE_OK;
 }
 
 static ice_status begin(const ice_steps *steps, const ice_output *output, int64_t first,
@@ -40,47 +41,47 @@ static ice_status begin(const ice_steps *steps, const ice_output *output, int64_
   if (first && !n_kept) ice_steps_warn_of_none(steps, output);
   const int64_t full_size = ice_outbin_size_with(steps, output, n_kept + steps->count - first);
 
-  ice_draft draft = ice_draft_in_place(comm, steps->path);
+  ice_atomic_file atomic = ice_atomic_file_in_place(comm, steps->path);
   if (n_kept) {
-    if (comm->rank == 0 && !shorten(&draft, ice_outbin_size_with(steps, output, n_kept), err))
-      ice_draft_reserve_ahead(&draft, full_size, err);
+    if (comm->rank == 0 && !shorten(&atomic, ice_outbin_size_with(steps, output, n_kept), err))
+      ice_atomic_file_reserve_ahead(&atomic, full_size, err);
     return ice_agree(comm, err);
   }
-  if (ice_draft_begin(&draft, comm, steps->path, err)) return err->status;
-  if (comm->rank == 0) ice_draft_reserve_ahead(&draft, full_size, err);
-  ice_outbin_write_opening(steps, output, &draft, err);
-  return ice_draft_finish(&draft, false, err);
+  if (ice_atomic_file_begin(&atomic, comm, steps->path, err)) return err->status;
+  if (comm->rank == 0) ice_atomic_file_reserve_ahead(&atomic, full_size, err);
+  ice_outbin_write_opening(steps, output, &atomic, err);
+  return ice_atomic_file_finish(&atomic, false, err);
 }
 
 /* Collective. Ends the file with its last step up to `latest`, and returns how many it then has. */
 static int64_t keep_until(const ice_steps *steps, const ice_output *output, double latest,
                           ice_error *err) {
-  const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
+  const ice_atomic_file atomic = ice_atomic_file_in_place(output->mesh->comm, steps->path);
   const int64_t opening = ice_outbin_size_with(steps, output, 0);
   const int64_t step = ice_outbin_size_with(steps, output, 1) - opening;
   ice_mapping file = {0};
   int64_t count = 0;
-  if (draft.comm->rank == 0 && !open_own(&file, steps, err)) {
+  if (atomic.comm->rank == 0 && !open_own(&file, steps, err)) {
     count = (file.size - opening) / step;
     const ice_mapping last = {file.bytes + opening + ice_max(0, count - 1) * step, step};
     if (count && !ice_outbin_finished(last, latest).count) count--;
-    if (opening + count * step < file.size) shorten(&draft, opening + count * step, err);
+    if (opening + count * step < file.size) shorten(&atomic, opening + count * step, err);
   }
   ice_mapping_close(&file);
-  ice_comm_broadcast(draft.comm, &count, sizeof count, 0);
-  ice_agree(draft.comm, err);
+  ice_comm_broadcast(atomic.comm, &count, sizeof count, 0);
+  ice_agree(atomic.comm, err);
   return count;
 }
 
 static ice_status write_step(const ice_steps *steps, const ice_output *output, int64_t index,
                              ice_error *err) {
   (void)index; /* the time tells where a step goes */
-  const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
+  const ice_atomic_file atomic = ice_atomic_file_in_place(output->mesh->comm, steps->path);
   const int64_t count = keep_until(steps, output, nextafter(output->mesh->time, -INFINITY), err);
   const int64_t size = ice_outbin_size_with(steps, output, count);
   if (err->status) return err->status;
-  ice_outbin_write_step(steps, output, &draft, count, err);
-  if (ice_agree(draft.comm, err) && draft.comm->rank == 0) shorten(&draft, size, err);
+  ice_outbin_write_step(steps, output, &atomic, count, err);
+  if (ice_agree(atomic.comm, err) && atomic.comm->rank == 0) shorten(&atomic, size, err);
   return err->status;
 }
 
@@ -88,11 +89,11 @@ static ice_status write_step(const ice_steps *steps, const ice_output *output, i
 static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t count,
                       ice_error *err) {
   (void)count;
-  const ice_draft draft = ice_draft_in_place(output->mesh->comm, steps->path);
+  const ice_atomic_file atomic = ice_atomic_file_in_place(output->mesh->comm, steps->path);
   const int64_t size =
       ice_outbin_size_with(steps, output, keep_until(steps, output, INFINITY, err));
-  if (!err->status && draft.comm->rank == 0) shorten(&draft, size, err);
-  return ice_agree(draft.comm, err);
+  if (!err->status && atomic.comm->rank == 0) shorten(&atomic, size, err);
+  return ice_agree(atomic.comm, err);
 }
 
 const ice_steps_format ice_outbin_steps_format = {begin, write_step, cut};

@@ -19,11 +19,11 @@ static const char *const result_names[N_OF_SOLVE] = {"Vx", "Vy", "Vel", "Pressur
 static const struct {
   ice_field_id id;
   const char *name;
-} step_fields[] = {{ICE_THICKNESS, "Thickness"},
-                   {ICE_SURFACE, "Surface"},
-                   {ICE_BASE, "Base"},
-                   {ICE_OCEAN_LEVELSET, "MaskOceanLevelset"},
-                   {ICE_SURFACE_MASS_BALANCE, "SmbMassBalance"}};
+} step_fields[] = {{ICE_FIELD_THICKNESS, "Thickness"},
+                   {ICE_FIELD_SURFACE, "Surface"},
+                   {ICE_FIELD_BASE, "Base"},
+                   {ICE_FIELD_OCEAN_LEVELSET, "MaskOceanLevelset"},
+                   {ICE_FIELD_SURFACE_MASS_BALANCE, "SmbMassBalance"}};
 
 static const struct {
   const char *ours, *issm; /* both in SI units */
@@ -37,7 +37,7 @@ enum { BLOCK = 1 << 16 };
 /* Every rank walks through the whole file, and writes its own parts. */
 typedef struct {
   const ice_output *output;
-  const ice_draft *draft; /* NULL on a dry run, which only measures */
+  const ice_atomic_file *atomic; /* NULL on a dry run, which only measures */
   int64_t offset;
   int32_t step;
 } cursor;
@@ -55,23 +55,23 @@ ice_status ice_outbin_check(const ice_output *output, const char *path, ice_erro
   return ICE_OK;
 }
 
-static void write_at(const ice_draft *draft, int64_t offset, const void *data, int64_t size,
+static void write_at(const ice_atomic_file *atomic, int64_t offset, const void *data, int64_t size,
                      ice_error *err) {
   if (err->status) return;
-  const int descriptor = open(draft->temporary, O_WRONLY | O_CLOEXEC);
+  const int descriptor = open(atomic->temporary, O_WRONLY | O_CLOEXEC);
   for (int64_t done = 0; descriptor >= 0 && done < size && !err->status;) {
     const ssize_t written =
         pwrite(descriptor, (const char *)data + done, (size_t)(size - done), offset + done);
     if (written > 0)
       done += written;
     else if (errno != EINTR)
-      ice_draft_fail(draft, strerror(errno), err);
+      ice_atomic_file_fail(atomic, strerror(errno), err);
   }
-  if (descriptor < 0 || close(descriptor) != 0) ice_draft_fail(draft, strerror(errno), err);
+  if (descriptor < 0 || close(descriptor) != 0) ice_atomic_file_fail(atomic, strerror(errno), err);
 }
 
 static void append(cursor *to, const void *data, int64_t size, ice_error *err) {
-  if (to->draft && to->draft->comm->rank == 0) write_at(to->draft, to->offset, data, size, err);
+  if (to->atomic && to->atomic->comm->rank == 0) write_at(to->atomic, to->offset, data, size, err);
   to->offset += size;
 }
 
@@ -110,7 +110,7 @@ static double result_at(const ice_output *output, int which, int64_t node) {
   case VX: return vx;
   case VY: return vy;
   case SPEED: return sqrt(vx * vx + vy * vy);
-  case PRESSURE: return output->ice_weight * field_at(output, ICE_THICKNESS, node);
+  case PRESSURE: return output->ice_weight * field_at(output, ICE_FIELD_THICKNESS, node);
   default: return field_at(output, step_fields[which - N_OF_SOLVE].id, node);
   }
 }
@@ -121,7 +121,7 @@ static void write_slab(const cursor *to, int which, ice_error *err) {
   for (int64_t done = 0; done < nodes.count; done += BLOCK) {
     const int64_t count = ice_min(BLOCK, nodes.count - done);
     for (int64_t i = 0; i < count; i++) block[i] = result_at(to->output, which, done + i);
-    write_at(to->draft, to->offset + 8 * (nodes.first + done), block, 8 * count, err);
+    write_at(to->atomic, to->offset + 8 * (nodes.first + done), block, 8 * count, err);
   }
   free(block);
 }
@@ -130,7 +130,7 @@ static void write_slab(const cursor *to, int which, ice_error *err) {
 static void append_result(cursor *to, const char *name, int which, ice_error *err) {
   const ice_mesh *mesh = to->output->mesh;
   append_heading(to, name, to->step, ICE_OUTBIN_MATRIX, (int32_t)mesh->nodes.total, err);
-  for (int turn = 0; to->draft && turn < mesh->comm->size; turn++) {
+  for (int turn = 0; to->atomic && turn < mesh->comm->size; turn++) {
     if (turn == mesh->comm->rank) write_slab(to, which, err);
     if (ice_agree(mesh->comm, err)) break;
   }
@@ -151,11 +151,12 @@ static int64_t append_steady(cursor to, ice_error *err) {
   return to.offset;
 }
 
-ice_status ice_outbin_write(const ice_output *output, const ice_draft *draft, ice_error *err) {
-  if (draft->comm->rank == 0)
-    ice_draft_reserve(draft, append_steady((cursor){.output = output}, err), err);
-  append_steady((cursor){.output = output, .draft = draft}, err);
-  return ice_agree(draft->comm, err);
+ice_status ice_outbin_write(const ice_output *output, const ice_atomic_file *atomic,
+                            ice_error *err) {
+  if (atomic->comm->rank == 0)
+    ice_atomic_file_reserve(atomic, append_steady((cursor){.output = output}, err), err);
+  append_steady((cursor){.output = output, .atomic = atomic}, err);
+  return ice_agree(atomic->comm, err);
 }
 
 static char *fingerprint_of(const ice_steps *steps) {
@@ -189,14 +190,14 @@ int64_t ice_outbin_size_with(const ice_steps *steps, const ice_output *output, i
 }
 
 void ice_outbin_write_opening(const ice_steps *steps, const ice_output *output,
-                              const ice_draft *draft, ice_error *err) {
-  append_opening((cursor){.output = output, .draft = draft}, steps, err);
+                              const ice_atomic_file *atomic, ice_error *err) {
+  append_opening((cursor){.output = output, .atomic = atomic}, steps, err);
 }
 
-void ice_outbin_write_step(const ice_steps *steps, const ice_output *output, const ice_draft *draft,
-                           int64_t n_before, ice_error *err) {
+void ice_outbin_write_step(const ice_steps *steps, const ice_output *output,
+                           const ice_atomic_file *atomic, int64_t n_before, ice_error *err) {
   const int64_t offset = ice_outbin_size_with(steps, output, n_before);
-  append_step((cursor){output, draft, offset, (int32_t)n_before + 1}, steps, err);
+  append_step((cursor){output, atomic, offset, (int32_t)n_before + 1}, steps, err);
 }
 
 bool ice_outbin_has_opening(ice_mapping file, const ice_steps *steps) {

@@ -10,9 +10,9 @@ int64_t ice_outbin_size_with(const ice_steps *steps, const ice_output *output, i
 
 /* Collective, but they leave it to the caller to agree on a failure. */
 void ice_outbin_write_opening(const ice_steps *steps, const ice_output *output,
-                              const ice_draft *draft, ice_error *err);
-void ice_outbin_write_step(const ice_steps *steps, const ice_output *output, const ice_draft *draft,
-                           int64_t n_before, ice_error *err);
+                              const ice_atomic_file *atomic, ice_error *err);
+void ice_outbin_write_step(const ice_steps *steps, const ice_output *output,
+                           const ice_atomic_file *atomic, int64_t n_before, ice_error *err);
 
 /* Whether the file starts as one of this problem would. */
 bool ice_outbin_has_opening(ice_mapping file, const ice_steps *steps);

@@ -26,12 +26,14 @@ typedef struct {
 
 /* What only a run in time reads. */
 static const ice_issm_import forcing[] = {
-    {"smb.mass_balance", ICE_SURFACE_MASS_BALANCE, ICE_ISSM_AS_STORED},
-    {"basalforcings.floatingice_melting_rate", ICE_BASAL_MELT, ICE_ISSM_AS_STORED},
-    {"basalforcings.groundedice_melting_rate", ICE_GROUNDED_MELT, ICE_ISSM_AS_STORED},
-    {"masstransport.spcthickness", ICE_FIXED_THICKNESS, ICE_ISSM_AS_STORED}};
+    {"smb.mass_balance", ICE_FIELD_SURFACE_MASS_BALANCE, ICE_ISSM_AS_STORED},
+    {"basalforcings.floatingice_melting_rate", ICE_FIELD_BASAL_MELT, ICE_ISSM_AS_STORED},
+    {"basalforcings.groundedice_melting_rate", ICE_FIELD_GROUNDED_MELT, ICE_ISSM_AS_STORED},
+    {"masstransport.spcthickness", ICE_FIELD_FIXED_THICKNESS, ICE_ISSM_AS_STORED}};
 
-static bool is_mask(ice_field_id id) { return id == ICE_ICE_LEVELSET || id == ICE_OCEAN_LEVELSET; }
+static bool is_mask(ice_field_id id) {
+  return id == ICE_FIELD_ICE_LEVELSET || id == ICE_FIELD_OCEAN_LEVELSET;
+}
 
 static void require_shape(const ice_issm_file *file, const char *record, double rows,
                           int64_t columns, ice_error *err) {
@@ -85,23 +87,23 @@ static const char *either_name(const issm_model *model, const char *today, const
 
 static void find_sources(issm_model *model, ice_error *err) {
   const ice_issm_import required[] = {
-      {"geometry.thickness", ICE_THICKNESS, ICE_ISSM_AS_STORED},
-      {"geometry.base", ICE_BASE, ICE_ISSM_AS_STORED},
-      {"geometry.surface", ICE_SURFACE, ICE_ISSM_AS_STORED},
-      {"mask.ice_levelset", ICE_ICE_LEVELSET, ICE_ISSM_AS_STORED},
-      {either_name(model, "mask.ocean_levelset", "mask.groundedice_levelset"), ICE_OCEAN_LEVELSET,
-       ICE_ISSM_AS_STORED},
-      {"materials.rheology_B", ICE_GLEN_HARDNESS, ICE_ISSM_AS_STORED},
-      {"materials.rheology_n", ICE_GLEN_EXPONENT, ICE_ISSM_AS_STORED}};
+      {"geometry.thickness", ICE_FIELD_THICKNESS, ICE_ISSM_AS_STORED},
+      {"geometry.base", ICE_FIELD_BASE, ICE_ISSM_AS_STORED},
+      {"geometry.surface", ICE_FIELD_SURFACE, ICE_ISSM_AS_STORED},
+      {"mask.ice_levelset", ICE_FIELD_ICE_LEVELSET, ICE_ISSM_AS_STORED},
+      {either_name(model, "mask.ocean_levelset", "mask.groundedice_levelset"),
+       ICE_FIELD_OCEAN_LEVELSET, ICE_ISSM_AS_STORED},
+      {"materials.rheology_B", ICE_FIELD_GLEN_HARDNESS, ICE_ISSM_AS_STORED},
+      {"materials.rheology_n", ICE_FIELD_GLEN_EXPONENT, ICE_ISSM_AS_STORED}};
   const ice_issm_import optional[] = {
-      {"geometry.bed", ICE_BED, ICE_ISSM_AS_STORED},
-      {either_name(model, "initialization.sealevel", "slr.sealevel"), ICE_SEA_LEVEL,
+      {"geometry.bed", ICE_FIELD_BED, ICE_ISSM_AS_STORED},
+      {either_name(model, "initialization.sealevel", "slr.sealevel"), ICE_FIELD_SEA_LEVEL,
        ICE_ISSM_AS_STORED},
-      {"stressbalance.spcvx", ICE_FIXED_VX, ICE_ISSM_AS_STORED},
-      {"stressbalance.spcvy", ICE_FIXED_VY, ICE_ISSM_AS_STORED},
-      {"initialization.vx", ICE_VX, ICE_ISSM_NAN_AS_ZERO},
-      {"initialization.vy", ICE_VY, ICE_ISSM_NAN_AS_ZERO}};
-  const ice_issm_import pressure = {"friction.effective_pressure", ICE_EFFECTIVE_PRESSURE,
+      {"stressbalance.spcvx", ICE_FIELD_FIXED_VX, ICE_ISSM_AS_STORED},
+      {"stressbalance.spcvy", ICE_FIELD_FIXED_VY, ICE_ISSM_AS_STORED},
+      {"initialization.vx", ICE_FIELD_VX, ICE_ISSM_NAN_AS_ZERO},
+      {"initialization.vy", ICE_FIELD_VY, ICE_ISSM_NAN_AS_ZERO}};
+  const ice_issm_import pressure = {"friction.effective_pressure", ICE_FIELD_EFFECTIVE_PRESSURE,
                                     ICE_ISSM_AS_STORED};
   const ice_issm_law *law = model->law;
   for (int i = 0; i < ICE_COUNT(required); i++) add_source(model, required[i], false, err);
@@ -243,8 +245,8 @@ static void read_field(const field_source *source, const char *path, ice_mesh *m
   }
   const int64_t n_nan = fill(source, path, slab, values, err);
   /* A steady solve does not need the bed, so one with gaps is left out and not refused. */
-  const bool is_unset = id == ICE_BED ? ice_comm_any(mesh->comm, n_nan > 0)
-                                      : !ice_comm_any(mesh->comm, n_nan < slab.count);
+  const bool is_unset = id == ICE_FIELD_BED ? ice_comm_any(mesh->comm, n_nan > 0)
+                                            : !ice_comm_any(mesh->comm, n_nan < slab.count);
   if (source->optional && is_unset) ice_field_free(&mesh->fields[id]);
   ice_mesh_compact_field(mesh, id);
 }
@@ -259,9 +261,9 @@ ice_status ice_issm_read_mesh(const ice_comm *comm, const char *path, ice_mesh *
     for (int id = 0; id < ICE_FIELDS; id++)
       if (model.sources[id].location != ICE_ABSENT) read_field(&model.sources[id], path, mesh, err);
     /* These two are no matrices of the model, so the law's imports lack them. */
-    if (model.law->number == 13) mesh->fields[ICE_COULOMB] = ice_field_uniform(0.5);
+    if (model.law->number == 13) mesh->fields[ICE_FIELD_COULOMB] = ice_field_uniform(0.5);
     if (model.law->number == 14)
-      mesh->fields[ICE_THRESHOLD_SPEED] =
+      mesh->fields[ICE_FIELD_THRESHOLD_SPEED] =
           ice_field_uniform(ice_issm_number(&model.file, "friction.u0", err));
   }
   ice_issm_close(&model.file);

@@ -168,7 +168,7 @@ ice_status ice_issm_check_series(const ice_issm_file *file, ice_error *err) {
 }
 
 bool ice_issm_prescribes(const ice_issm_file *file, ice_field_id id) {
-  if (id != ICE_SURFACE_MASS_BALANCE && id != ICE_BASAL_MELT) return true;
-  const char *model = id == ICE_BASAL_MELT ? "basalforcings.model" : "smb.model";
+  if (id != ICE_FIELD_SURFACE_MASS_BALANCE && id != ICE_FIELD_BASAL_MELT) return true;
+  const char *model = id == ICE_FIELD_BASAL_MELT ? "basalforcings.model" : "smb.model";
   return ice_issm_number_or(file, model, 1, &(ice_error){0}) == 1;
 }

@@ -153,7 +153,7 @@ static ice_status find_unit(const ice_dataset *coordinate, double *metres, ice_e
                     "%s: %s is in degrees, but a raster must be in the mesh's map projection; "
                     "regrid it, as with gdalwarp -t_srs EPSG:3031 -of netCDF",
                     coordinate->path, coordinate->name);
-  ice_unit_factor(ICE_LENGTH, unit, ICE_ANY_BASIS, metres, err);
+  ice_unit_factor(ICE_UNIT_LENGTH, unit, ICE_ANY_BASIS, metres, err);
   return ice_error_prefix(err, "%s: the units of %s: ", coordinate->path, coordinate->name);
 }
 
