@@ -15,12 +15,12 @@
 
 enum { LARGEST_DECK = 1 << 20 }; /* [bytes] */
 
-static void start(ice_deck *deck, const char *path) {
-  *deck = (ice_deck){.path = ice_text_copy(path), .entries = ice_alloc(1, sizeof *deck->entries)};
+void ice_deck_start(ice_deck *deck, const char *name) {
+  *deck = (ice_deck){.path = ice_text_copy(name), .entries = ice_alloc(1, sizeof *deck->entries)};
 }
 
 ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err) {
-  start(deck, path);
+  ice_deck_start(deck, path);
   char *bytes = ice_alloc(LARGEST_DECK + 1, 1);
   FILE *file = fopen(path, "rb");
   const size_t length = file ? fread(bytes, 1, LARGEST_DECK + 1, file) : 0;
@@ -37,12 +37,12 @@ ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err) 
 }
 
 ice_status ice_deck_from_text(ice_deck *deck, const char *name, const char *yaml, ice_error *err) {
-  start(deck, name);
+  ice_deck_start(deck, name);
   return ice_entries_read(deck->entries, name, yaml, strlen(yaml), err);
 }
 
 void ice_deck_from_mesh(ice_deck *deck, const char *path) {
-  start(deck, path);
+  ice_deck_start(deck, path);
   const ice_entry entry = {
       .key = ice_key_named("mesh.file"), .text = deck->path, .origin = deck->path};
   ice_error never = {0}; /* a first entry has nothing to clash with */
@@ -104,9 +104,16 @@ static ice_status check_mask(const ice_deck *deck, ice_error *err) {
 }
 
 static ice_status check_mesh(const ice_deck *deck, ice_error *err) {
-  if (ice_deck_sets(deck, "mesh.file")) return ICE_OK;
-  if (ice_deck_sets(deck, "mesh.raster")) return check_mask(deck, err);
+  const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
+  const ice_entry *raster = ice_entries_under(deck->entries, "mesh.raster");
   const ice_entry *rectangle = ice_entries_under(deck->entries, "mesh.rectangle");
+  const ice_entry *any = file ? file : raster ? raster : rectangle;
+  if (deck->mesh.is_given && any) {
+    ice_fail(err, ICE_BAD_INPUT, "the mesh is also given as arrays; keep one of the two");
+    return ice_entry_blame(any, err);
+  }
+  if (deck->mesh.is_given || file) return ICE_OK;
+  if (raster) return check_mask(deck, err);
   if (!rectangle)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s:1: there is no mesh; add mesh.file, mesh.rectangle or mesh.raster",

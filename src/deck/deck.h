@@ -93,7 +93,8 @@ typedef struct {
   char *path; /* of the input, as the user gave it */
   char *title;
   struct {
-    char *file; /* NULL for a rectangle or a raster */
+    bool is_given; /* as arrays, by the calling program, which says so before ice_deck_resolve() */
+    char *file;    /* NULL for any other kind of mesh */
     struct {
       double x[2], y[2], spacing;
     } rectangle;
@@ -159,7 +160,8 @@ typedef struct {
   int inherited_layer;
 } ice_deck;
 
-/* A deck is built in these steps, none of them collective. First one of the three starts: */
+/* A deck is built in these steps, none of them collective. First one of the starts: */
+void ice_deck_start(ice_deck *deck, const char *name); /* sets nothing; `name` is for messages */
 ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err);
 ice_status ice_deck_from_text(ice_deck *deck, const char *name, const char *yaml, ice_error *err);
 void ice_deck_from_mesh(ice_deck *deck, const char *path); /* sets mesh.file and nothing else */
@@ -191,6 +193,11 @@ void ice_deck_free(ice_deck *deck); /* accepts a zeroed deck, and one that faile
 
 static inline ice_unit_basis ice_deck_basis(const ice_deck *deck) {
   return (ice_unit_basis){deck->year, deck->physics.ice_density};
+}
+
+/* What messages call a mesh that brings its own nodes and fields; NULL for one that we make. */
+static inline const char *ice_deck_mesh_name(const ice_deck *deck) {
+  return deck->mesh.is_given ? "the given mesh" : deck->mesh.file;
 }
 
 /* Whether the deck or the command line sets `key`, or anything under it. */

@@ -53,6 +53,7 @@ static bool rival_meshes(const ice_entry *a, const ice_entry *b) {
   return kind_of_mesh(a) && kind_of_mesh(b) && kind_of_mesh(a) != kind_of_mesh(b);
 }
 
+/* A boundary that changes to another type loses the values that went with its old one. */
 static bool ends_velocity(const ice_entry *later, const ice_entry *earlier) {
   return is_under(later, "boundaries.NAME.type") && strcmp(later->text, "velocity") != 0 &&
          is_under(earlier, "boundaries") && !is_under(earlier, "boundaries.NAME.where") &&
@@ -73,11 +74,12 @@ static ice_status refuse_clash(const ice_entry *entry, const ice_entry *earlier,
 ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ice_error *err) {
   const ice_entry *first_clash = NULL;
   const int previous = latest_named(entries, entry->name);
+  const bool is_change = ice_entries_find(entries, entry->key, entry->name, entry->part) != NULL;
   for (int i = previous; i >= 0; i = entries->items[i].previous) {
     ice_entry *earlier = &entries->items[i];
     const bool clash = overlap(entry, earlier) || rival_meshes(entry, earlier);
     if (earlier->layer < entries->layer)
-      earlier->replaced |= clash || ends_velocity(entry, earlier);
+      earlier->replaced |= clash || (is_change && ends_velocity(entry, earlier));
     else if (clash)
       first_clash = earlier;
   }

@@ -60,7 +60,7 @@ ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err)
 ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
     const ice_source *source = &deck->fields[id];
-    const char *file = source->kind == ICE_SOURCE_FILE ? source->file : deck->mesh.file;
+    const char *file = source->kind == ICE_SOURCE_FILE ? source->file : ice_deck_mesh_name(deck);
     if (!ice_source_reads(source, id)) ice_mesh_check_field(mesh, id, file, deck->year, err);
     ice_mesh_compact_field(mesh, id);
   }

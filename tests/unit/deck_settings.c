@@ -187,6 +187,37 @@ static void a_later_source_replaces_the_whole_of_an_earlier(void **state) {
   ice_deck_free(&deck);
 }
 
+static void a_deck_can_be_made_of_assignments_for_a_given_mesh(void **state) {
+  (void)state;
+  ice_deck deck;
+  ice_error err = {0};
+  ice_deck_start(&deck, "options");
+  for (const char *const *set =
+           SET("boundaries.z.thickness=5", "boundaries.a={type: front, where: x > 0}",
+               "boundaries.z.type=free_slip", "mesh.refine=2", "friction.law=budd");
+       *set; set++)
+    ice_deck_set(&deck, *set, &err);
+  deck.mesh.is_given = true;
+  if (err.status || ice_deck_resolve(&deck, NULL, &err)) fail_msg("%s", err.message);
+  assert_true(!deck.mesh.file && deck.mesh.refine == 2 && deck.n_conditions == 2);
+  assert_string_equal(deck.conditions[0].name, "z");
+  assert_true(deck.conditions[0].fixed[2].number == 5);
+
+  char *text = ice_deck_text(&deck);
+  ice_deck next = load(MESH, NULL, text);
+  assert_true(next.stored.is_model && next.physics.friction_law == ICE_BUDD);
+  assert_true(next.mesh.refine == 0 && next.n_conditions == 2);
+  free(text);
+  ice_deck_free(&next);
+  ice_deck_free(&deck);
+
+  ice_deck_from_text(&deck, "a.yaml", MESH, &err);
+  deck.mesh.is_given = true;
+  assert_int_equal(ice_deck_resolve(&deck, NULL, &err), ICE_BAD_INPUT);
+  assert_non_null(strstr(err.message, "a.yaml:1: mesh.file: the mesh is also given as arrays"));
+  ice_deck_free(&deck);
+}
+
 static void only_laws_constants_and_types_are_inherited(void **state) {
   (void)state;
   const char stored[] =
@@ -355,6 +386,7 @@ int main(void) {
       cmocka_unit_test(definitions_hide_fields_and_constants),
       cmocka_unit_test(the_command_line_wins),
       cmocka_unit_test(a_later_source_replaces_the_whole_of_an_earlier),
+      cmocka_unit_test(a_deck_can_be_made_of_assignments_for_a_given_mesh),
       cmocka_unit_test(only_laws_constants_and_types_are_inherited),
       cmocka_unit_test(stored_numbers_keep_their_bits),
       cmocka_unit_test(the_text_of_a_deck_is_that_deck),
