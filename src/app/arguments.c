@@ -23,27 +23,28 @@ static const option options[] = {
     {ICE_OPTION_SWEEPS_ONLY, "--sweeps-only", NULL, NULL, "time sweeps, but no whole solve"},
 };
 
-static void show_command(const ice_command *command) {
+static void show_command(const ice_log *log, const ice_command *command) {
   char *line = ice_text_format("  icestream %s", command->name);
   if (*command->operands) ice_text_append(&line, " %s", command->operands);
   for (const option *o = options; o < options + ICE_COUNT(options); o++)
     if (command->options & o->id)
       ice_text_append(&line, " [%s%s%s]%s", o->name, o->value ? " " : "", o->value ? o->value : "",
                       o->id == ICE_OPTION_SET ? "..." : "");
-  ice_say("%s\n      %s", line, command->purpose);
+  ice_say(log, "%s\n      %s", line, command->purpose);
   free(line);
 }
 
-static void show_help(const ice_command *commands, const ice_command *only) {
-  ice_say("icestream solves the shallow-shelf equations of ice flow on GPUs and CPUs.\n\nUsage:");
+static void show_help(const ice_log *log, const ice_command *commands, const ice_command *only) {
+  ice_say(log,
+          "icestream solves the shallow-shelf equations of ice flow on GPUs and CPUs.\n\nUsage:");
   for (const ice_command *command = commands; command->name; command++)
-    if (!only || command == only) show_command(command);
-  if (!only) ice_say("  icestream --help | --version");
-  ice_say("\nINPUT is a YAML deck, a mesh file or an ISSM .bin model.\n");
+    if (!only || command == only) show_command(log, command);
+  if (!only) ice_say(log, "  icestream --help | --version");
+  ice_say(log, "\nINPUT is a YAML deck, a mesh file or an ISSM .bin model.\n");
   for (const option *o = options; o < options + ICE_COUNT(options); o++)
-    if (!only || only->options & o->id) ice_say("  %-14s %s", o->name, o->purpose);
-  ice_say("\nExit status: 0 done; 1 a difference was found; 2 bad input; 3 not converged;\n"
-          "4 out of memory or disk, or a system failure; 75 stopped, with a checkpoint.");
+    if (!only || only->options & o->id) ice_say(log, "  %-14s %s", o->name, o->purpose);
+  ice_say(log, "\nExit status: 0 done; 1 a difference was found; 2 bad input; 3 not converged;\n"
+               "4 out of memory or disk, or a system failure; 75 stopped, with a checkpoint.");
 }
 
 static bool is_named(const char *word, size_t length, const char *name) {
@@ -158,18 +159,18 @@ static ice_status refuse_command(const ice_command *commands, const char *word, 
   return ice_fail(err, ICE_BAD_INPUT, "'%s' is no command; 'icestream --help' lists them", word);
 }
 
-ice_status ice_arguments_parse(ice_arguments *arguments, const ice_command *commands, int argc,
-                               char **argv, ice_error *err) {
+ice_status ice_arguments_parse(const ice_log *log, ice_arguments *arguments,
+                               const ice_command *commands, int argc, char **argv, ice_error *err) {
   *arguments = (ice_arguments){.rtol = 1e-6};
   if (argc < 2)
     return ice_fail(err, ICE_BAD_INPUT, "no command was given; 'icestream --help' lists them");
   const ice_command *command = find_command(commands, argv[1], 0);
   if (strcmp(argv[1], "help") == 0) {
-    show_help(commands, argc > 2 ? find_command(commands, argv[2], 0) : NULL);
+    show_help(log, commands, argc > 2 ? find_command(commands, argv[2], 0) : NULL);
   } else if (mentions(argv + 1, "--help") || mentions(argv + 1, "-h")) {
-    show_help(commands, command);
+    show_help(log, commands, command);
   } else if (mentions(argv + 1, "--version")) {
-    ice_say("icestream %s", ICESTREAM_VERSION);
+    ice_say(log, "icestream %s", ICESTREAM_VERSION);
   } else if (command) {
     arguments->command = command;
     take_words(arguments, argv + 2, err);

@@ -36,8 +36,8 @@ struct ice_arguments {
 };
 
 /* `commands` ends with an entry without a name. Free the arguments even if this fails. */
-ice_status ice_arguments_parse(ice_arguments *arguments, const ice_command *commands, int argc,
-                               char **argv, ice_error *err);
+ice_status ice_arguments_parse(const ice_log *log, ice_arguments *arguments,
+                               const ice_command *commands, int argc, char **argv, ice_error *err);
 void ice_arguments_free(ice_arguments *arguments);
 
 /* The problem that the first operand and the settings describe. */

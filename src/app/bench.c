@@ -75,22 +75,24 @@ static ice_status measure(ice_stress_balance *sim, bool sweeps_only, ice_error *
   const double nodes = (double)sim->problem->mesh.nodes.total;
   if (!sweeps_only) {
     if (ice_stress_balance_solve(sim, err)) return err->status;
-    ice_say("Solve:   %.4g s to %.2e by %s, in %s %s and %s linear iterations", sim->solve_seconds,
+    ice_say(sim->problem->comm->log,
+            "Solve:   %.4g s to %.2e by %s, in %s %s and %s linear iterations", sim->solve_seconds,
             sim->solve.residual, sim->solver->name, ice_count(sim->solve.iterations).text,
             sim->solver->iterations_are, ice_count(sim->solve.linear_iterations).text);
   }
   const ice_usage usage = sim->system.backend->usage(sim->system.op);
   const double peak = sum_over_ranks(sim, usage.peak_bytes);
   if (peak > 0)
-    ice_say("Memory:  %s on the GPU, %.0f bytes per vertex", ice_bytes(peak).text, peak / nodes);
+    ice_say(sim->problem->comm->log, "Memory:  %s on the GPU, %.0f bytes per vertex",
+            ice_bytes(peak).text, peak / nodes);
 
   const double moved = sum_over_ranks(sim, usage.bytes_per_sweep), seconds = time_sweep(sim, err);
   const double bandwidth = copy_bandwidth(&sim->system, err);
   if (err->status) return err->status;
-  ice_say("Sweep:   %.4g ms, moving %s, or %.0f bytes per vertex", 1e3 * seconds,
-          ice_bytes(moved).text, moved / nodes);
-  ice_say("Traffic: %.4g GB/s, which is %.0f%% of the %.4g GB/s of a copy", 1e-9 * moved / seconds,
-          100 * moved / seconds / bandwidth, 1e-9 * bandwidth);
+  ice_say(sim->problem->comm->log, "Sweep:   %.4g ms, moving %s, or %.0f bytes per vertex",
+          1e3 * seconds, ice_bytes(moved).text, moved / nodes);
+  ice_say(sim->problem->comm->log, "Traffic: %.4g GB/s, which is %.0f%% of the %.4g GB/s of a copy",
+          1e-9 * moved / seconds, 100 * moved / seconds / bandwidth, 1e-9 * bandwidth);
   return ICE_OK;
 }
 
@@ -104,7 +106,7 @@ ice_status ice_command_bench(const ice_arguments *arguments, const ice_comm *com
       !ice_stress_balance_plan(&sim, &problem, &processor, err) &&
       !ice_stress_balance_start(&sim, err)) {
     ice_processor_announce(&processor, comm);
-    ice_say("Set-up:  %.4g s", ice_clock() - arguments->began);
+    ice_say(comm->log, "Set-up:  %.4g s", ice_clock() - arguments->began);
     measure(&sim, arguments->sweeps_only, err);
   }
   ice_stress_balance_free(&sim);

@@ -11,7 +11,8 @@
 
 static void show_memory(const ice_problem *problem) {
   const ice_memory_estimate budget = ice_memory_estimate_of(problem);
-  ice_say("Memory needed, over all ranks: about %s on the cpu back end; on cuda, %s on GPUs and %s "
+  ice_say(problem->comm->log,
+          "Memory needed, over all ranks: about %s on the cpu back end; on cuda, %s on GPUs and %s "
           "on their hosts. solver.method pt needs %s less.",
           ice_bytes(budget.to_set_up + budget.to_solve + budget.for_levels).text,
           ice_bytes(budget.gpu_copies + budget.to_solve + budget.for_levels).text,
@@ -26,13 +27,15 @@ static void show_range(const ice_mesh *mesh, const char *name, const ice_field *
   if (field->values)
     snprintf(places, sizeof places, "%s %s", ice_count(range.count).text,
              field->location == ICE_AT_FACES ? "triangles" : "vertices");
-  ice_say("  %-27s %13.6g %13.6g  %-11s %s%s", name, range.least / unit + 0, range.most / unit,
-          unit_name && strcmp(unit_name, "1") != 0 ? unit_name : "", places, note);
+  ice_say(mesh->comm->log, "  %-27s %13.6g %13.6g  %-11s %s%s", name, range.least / unit + 0,
+          range.most / unit, unit_name && strcmp(unit_name, "1") != 0 ? unit_name : "", places,
+          note);
 }
 
 static void show_fields(const ice_problem *problem) {
   const ice_mesh *mesh = &problem->mesh;
-  ice_say("  %-27s %13s %13s  %-11s %s", "field", "least", "most", "unit", "values");
+  ice_say(problem->comm->log, "  %-27s %13s %13s  %-11s %s", "field", "least", "most", "unit",
+          "values");
   show_range(mesh, "x", &(ice_field){ICE_AT_NODES, 0, mesh->x}, 1, "m", "");
   show_range(mesh, "y", &(ice_field){ICE_AT_NODES, 0, mesh->y}, 1, "m", "");
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
@@ -46,7 +49,7 @@ static void show_fields(const ice_problem *problem) {
                                                : "");
   }
   for (int i = 0; i < mesh->n_boundaries; i++)
-    ice_say("Boundary %s: %s edges", mesh->boundaries[i].name,
+    ice_say(problem->comm->log, "Boundary %s: %s edges", mesh->boundaries[i].name,
             ice_count(mesh->boundaries[i].count).text);
 }
 
@@ -74,15 +77,17 @@ static void show_tiles(const ice_stress_balance *sim) {
   ice_comm_max_real(comm, most, ICE_COUNT(most));
 
   const double nodes = (double)domain->mesh->nodes.total, faces = (double)domain->mesh->faces.total;
-  ice_say("Tiles: %s of %d vertices; halos add %.1f%% to the vertices and %.1f%% to the triangles",
+  ice_say(comm->log,
+          "Tiles: %s of %d vertices; halos add %.1f%% to the vertices and %.1f%% to the triangles",
           ice_count(total[TILES]).text, plan->size, 100 * (double)total[HALO] / nodes,
           100 * ((double)total[ELEMENTS] / faces - 1));
   const ice_backend *backend = sim->processor->backend;
   if (backend->shared_bytes)
-    ice_say("Shared memory: %" PRId64 " of %" PRId64 " bytes a block",
+    ice_say(comm->log, "Shared memory: %" PRId64 " of %" PRId64 " bytes a block",
             backend->shared_bytes(plan->largest), sim->processor->device.shared_bytes);
   if (comm->size > 1)
-    ice_say("Ranks: ghosts are %.2f%% of owned vertices, and at most %.2f%%; the busiest rank has "
+    ice_say(comm->log,
+            "Ranks: ghosts are %.2f%% of owned vertices, and at most %.2f%%; the busiest rank has "
             "%.2f%% more work than the mean",
             100 * (double)total[GHOSTS] / nodes, 100 * most[1],
             total[WORK] ? 100 * (most[0] * comm->size / (double)total[WORK] - 1) : 0);
@@ -115,7 +120,7 @@ ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *com
       show_fields(&problem);
       ice_processor_announce(&processor, comm);
       show_tiles(&sim);
-      ice_say("The input is valid.");
+      ice_say(comm->log, "The input is valid.");
     }
   }
   ice_stress_balance_free(&sim);

@@ -18,7 +18,7 @@ ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
     return err->status;
   ice_dependencies_mark_forced(problem);
   char *laws = ice_deck_describe_laws(&problem->deck);
-  ice_say("%s: %s vertices, %s triangles%s",
+  ice_say(problem->comm->log, "%s: %s vertices, %s triangles%s",
           problem->deck.title ? problem->deck.title : problem->deck.path,
           ice_count(problem->mesh.nodes.total).text, ice_count(problem->mesh.faces.total).text,
           laws);
@@ -37,7 +37,7 @@ static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, 
       !ice_load_and_announce(&problem, err) &&
       !ice_path_check_kind(comm, path, ICE_MESH_FILE, false, err) &&
       !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err))
-    ice_say("Wrote %s", path);
+    ice_say(comm->log, "Wrote %s", path);
   ice_problem_free(&problem);
   return err->status;
 }
@@ -55,7 +55,7 @@ static ice_status keys(const ice_arguments *arguments, const ice_comm *comm, ice
   (void)arguments, (void)comm;
   char *reference = ice_deck_reference();
   const int length = (int)strlen(reference);
-  ice_say("%.*s", length - (reference[length - 1] == '\n'), reference);
+  ice_say(comm->log, "%.*s", length - (reference[length - 1] == '\n'), reference);
   free(reference);
   if (ferror(stdout))
     ice_fail(err, ICE_SYSTEM_FAULT, "the keys could not be written; check the space on the disk");

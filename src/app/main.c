@@ -1,8 +1,9 @@
 #include "app/commands.h"
+#include "app/launch.h"
 #include "app/status.h"
 #include "app/stop.h"
+#include "app/terminal.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -13,7 +14,7 @@ static void run_out_of_memory(size_t bytes) {
   fprintf(stderr,
           "error: out of memory, with %s more wanted; use more nodes, or a smaller mesh.refine\n",
           ice_bytes((double)bytes).text);
-  ice_comm_abort(ice_endings[ICE_SYSTEM_FAULT].exit_status);
+  ice_launch_abort(ice_endings[ICE_SYSTEM_FAULT].exit_status);
 }
 
 int main(int argc, char **argv) {
@@ -26,17 +27,19 @@ int main(int argc, char **argv) {
   ice_error err = {0};
   ice_comm comm;
   ice_arguments arguments = {0};
-  ice_comm_start(&comm, &err);
-  ice_log_mute(comm.rank != 0);
-  if (!err.status && !ice_arguments_parse(&arguments, ice_commands, argc, argv, &err) &&
+  ice_launch_start(&comm, &err);
+  ice_terminal terminal = {0};
+  ice_log log = {ice_terminal_write, &terminal};
+  if (comm.rank == 0) comm.log = &log;
+  if (!err.status && !ice_arguments_parse(comm.log, &arguments, ice_commands, argc, argv, &err) &&
       arguments.command) {
     arguments.began = began;
     arguments.command->run(&arguments, &comm, &err);
   }
-  ice_progress_end();
+  ice_progress_end(comm.log);
   if (err.status && comm.rank == 0)
     fprintf(stderr, "%s%s\n", err.status == ICE_STOPPED ? "" : "error: ", err.message);
   ice_arguments_free(&arguments);
-  ice_comm_stop();
+  ice_launch_stop();
   return ice_endings[err.status].exit_status;
 }

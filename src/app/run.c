@@ -76,7 +76,7 @@ static ice_status start(job *j, ice_error *err) {
   }
   if (err->status || !restart) return err->status;
   char *progress = describe_progress(j);
-  ice_say("Going on from %s, after %s", restart, progress);
+  ice_say(j->problem.comm->log, "Going on from %s, after %s", restart, progress);
   free(progress);
   return ICE_OK;
 }
@@ -140,14 +140,15 @@ static ice_status solve_once(job *j, ice_error *err) {
 
   const bool converged = ice_stress_balance_has_converged(sim);
   if (converged)
-    ice_say("Converged to %.2e in %s %s: %.3g s, after %.3g s of set-up", sim->solve.residual,
-            ice_count(sim->solve.iterations).text, sim->solver->iterations_are, sim->solve_seconds,
-            sim->setup_seconds);
+    ice_say(j->problem.comm->log, "Converged to %.2e in %s %s: %.3g s, after %.3g s of set-up",
+            sim->solve.residual, ice_count(sim->solve.iterations).text, sim->solver->iterations_are,
+            sim->solve_seconds, sim->setup_seconds);
   if (ice_backups_before_result(&j->backups, converged, err)) return err->status;
   ice_solution solution;
   if (!ice_result_collect(sim, &solution, err) &&
       !ice_result_write(&j->problem.deck, &j->problem.mesh, &solution, NULL, j->paths.result, err))
-    ice_say("Wrote %s%s", j->paths.result, converged ? "" : ", which holds an unconverged state");
+    ice_say(j->problem.comm->log, "Wrote %s%s", j->paths.result,
+            converged ? "" : ", which holds an unconverged state");
   ice_result_free(&solution);
   end_phase(j, ICE_PHASE_WRITE);
   return err->status ? err->status : ice_convergence_report(sim, err);
@@ -163,7 +164,8 @@ static void keep_last_state(job *j, ice_error *err) {
   if (ice_time_output_failure(&j->record, &unwritten))
     *err = unwritten;
   else
-    ice_say("Wrote %s, which ends with the state that was reached", j->paths.result);
+    ice_say(j->problem.comm->log, "Wrote %s, which ends with the state that was reached",
+            j->paths.result);
   end_phase(j, ICE_PHASE_WRITE);
 }
 
@@ -185,7 +187,7 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
     end_phase(j, ICE_PHASE_WRITE);
     if (record->next < record->count && save_or_stop_if_due(j, err)) break;
   }
-  ice_progress_end();
+  ice_progress_end(j->problem.comm->log);
   return err->status;
 }
 
@@ -194,11 +196,12 @@ static ice_status evolve(job *j, ice_error *err) {
   const ice_stress_balance *sim = &j->sim;
   if (step_to_the_end(j, err) || (ice_deck_sets(&j->problem.deck, "checkpoint") && save(j, err)))
     return err->status;
-  ice_say("Reached year %.8g in %s steps, with %s %s: %.3g s, after %.3g s of set-up",
+  ice_say(j->problem.comm->log,
+          "Reached year %.8g in %s steps, with %s %s: %.3g s, after %.3g s of set-up",
           ice_model_year(&j->model), ice_count((int64_t)j->model.steps).text,
           ice_count(sim->solve.iterations).text, sim->solver->iterations_are, sim->solve_seconds,
           sim->setup_seconds);
-  ice_say("Wrote %s", j->paths.result);
+  ice_say(j->problem.comm->log, "Wrote %s", j->paths.result);
   return ICE_OK;
 }
 

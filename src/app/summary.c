@@ -109,7 +109,7 @@ void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
   ice_error unwritten = {0};
   if (ice_path_check_kind(problem->comm, paths->summary, ICE_SUMMARY_FILE, false, &unwritten) ||
       write_text(problem->comm, paths->summary, json, &unwritten)) {
-    if (err->status) ice_warn("%s", unwritten.message);
+    if (err->status) ice_warn(problem->comm->log, "%s", unwritten.message);
     ice_fail(err, unwritten.status, "%s", unwritten.message);
   }
   free(json);

@@ -1,23 +1,22 @@
-/* What the program tells its user. Every rank may call these; only the first is heard. */
+/* What icestream tells its user. Nothing is printed here: each message goes to a callback. */
 #ifndef ICE_BASE_LOG_H
 #define ICE_BASE_LOG_H
 
 #include "base/types.h"
 
-/* Silences this process, or lets it speak again. Returns what was set before. */
-bool ice_log_mute(bool mute);
+typedef enum { ICE_LOG_WARNING, ICE_LOG_INFO, ICE_LOG_PROGRESS } ice_log_level;
 
-/* A line on standard output. */
-void ice_say(const char *format, ...) ICE_PRINTF(1);
+/* A NULL log, which all ranks but the first have, drops its messages. So does a zeroed one. */
+typedef struct {
+  void (*write)(void *data, int level, const char *text); /* which has no final newline */
+  void *data;
+} ice_log;
 
-/* A line on standard error, after "warning: ". */
-void ice_warn(const char *format, ...) ICE_PRINTF(1);
+void ice_say(const ice_log *log, const char *format, ...) ICE_PRINTF(2);
+void ice_warn(const ice_log *log, const char *format, ...) ICE_PRINTF(2);
 
-/* The state of a long task: one line that is redrawn on a terminal, and occasional plain lines
- * anywhere else. Call it as often as is convenient. */
-void ice_progress(const char *format, ...) ICE_PRINTF(1);
-
-/* Ends the task, and wipes its line from a terminal. */
-void ice_progress_end(void);
+/* The state of a long task, which outdates the last. Call it as often as is convenient. */
+void ice_progress(const ice_log *log, const char *format, ...) ICE_PRINTF(2);
+void ice_progress_end(const ice_log *log);
 
 #endif

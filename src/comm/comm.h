@@ -6,21 +6,23 @@
 #define ICE_COMM_COMM_H
 
 #include "base/error.h"
+#include "base/log.h"
 
-/* Either every rank of the job (MPI_COMM_WORLD), or one rank alone, which never calls MPI. */
+/* The ranks of an MPI communicator. One rank alone never calls MPI. */
 typedef struct {
   int rank, size;
   int node_rank, node_size; /* among the ranks that share this rank's memory */
+  int threads;              /* this rank's share of the node's cores; 0 leaves it to OpenMP */
+  int handle;               /* from MPI_Comm_c2f(), which keeps mpi.h out of this header */
+  ice_log *log;             /* NULL on all ranks but the first */
 } ice_comm;
 
 static const ice_comm ice_comm_alone = {.rank = 0, .size = 1, .node_rank = 0, .node_size = 1};
 
-/* Joins the other ranks if a launcher started us, and shares the node's cores out among them. */
-ice_status ice_comm_start(ice_comm *comm, ice_error *err);
-void ice_comm_stop(void);
+/* Collective. The ranks of a communicator, which stays the caller's, as yet without a log. */
+ice_comm ice_comm_join(int handle);
 
-/* Ends every rank at once, for the faults that leave no chance to agree. */
-void ice_comm_abort(int exit_status) __attribute__((noreturn));
+bool ice_mpi_is_running(void);
 
 /* Whether MPI says that it can send from and to GPU memory. */
 bool ice_comm_is_cuda_aware(void);

@@ -17,11 +17,11 @@ ice_transit *ice_exchange_begin(const ice_comm *comm, const void *sent, const in
     const int out = (int)(sent_before[r + 1] - sent_before[r]);
     requests[r] = requests[comm->size + r] = MPI_REQUEST_NULL;
     if (in)
-      MPI_Irecv((char *)received + received_before[r] * size, in, item, r, 0, MPI_COMM_WORLD,
-                &requests[r]);
+      MPI_Irecv((char *)received + received_before[r] * size, in, item, r, 0,
+                MPI_Comm_f2c(comm->handle), &requests[r]);
     if (out)
-      MPI_Isend((const char *)sent + sent_before[r] * size, out, item, r, 0, MPI_COMM_WORLD,
-                &requests[comm->size + r]);
+      MPI_Isend((const char *)sent + sent_before[r] * size, out, item, r, 0,
+                MPI_Comm_f2c(comm->handle), &requests[comm->size + r]);
   }
   MPI_Type_free(&item);
   return (ice_transit *)requests;
@@ -56,7 +56,7 @@ ice_route ice_route_create(const ice_comm *comm, const int64_t *first, const int
     route.sent_before[route.place[i] + 1]++;
   }
   MPI_Alltoall(route.sent_before + 1, 1, MPI_INT64_T, route.received_before + 1, 1, MPI_INT64_T,
-               MPI_COMM_WORLD);
+               MPI_Comm_f2c(comm->handle));
   for (int r = 0; r < comm->size; r++) {
     route.sent_before[r + 1] += route.sent_before[r];
     route.received_before[r + 1] += route.received_before[r];

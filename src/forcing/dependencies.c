@@ -119,7 +119,8 @@ ice_status ice_dependencies_find(ice_dependencies *dependencies, const ice_probl
                     mask->origin);
   if (ice_source_follows_time(problem, mask) ||
       ice_series_is_dated(problem, ICE_FIELD_ICE_LEVELSET))
-    ice_warn("%s: geometry.ice_levelset reads a series, but the front stays where that puts it at "
+    ice_warn(problem->comm->log,
+             "%s: geometry.ice_levelset reads a series, but the front stays where that puts it at "
              "the start",
              deck->path);
   return trace_inputs(dependencies, deck, err);

@@ -117,9 +117,11 @@ ice_status ice_icebergs_check(const ice_icebergs *loose, ice_iceberg_policy poli
   return err->status;
 }
 
-void ice_icebergs_announce(const ice_icebergs *loose, double volume, const char *where) {
+void ice_icebergs_announce(const ice_log *log, const ice_icebergs *loose, double volume,
+                           const char *where) {
   char *pieces = describe(loose);
-  ice_warn("%s: removed %.6g km3 of loose ice, which neither friction nor a boundary holds in "
+  ice_warn(log,
+           "%s: removed %.6g km3 of loose ice, which neither friction nor a boundary holds in "
            "place (%s)",
            where, volume / 1e9, pieces);
   free(pieces);
@@ -131,7 +133,7 @@ ice_status ice_icebergs_handle(ice_equations *equations, const ice_problem *prob
   if (deck->loose_ice == ICE_ICEBERGS_KEEP) return ICE_OK;
   ice_icebergs loose = ice_icebergs_find(equations);
   if (loose.n_pieces && !ice_icebergs_check(&loose, deck->loose_ice, true, deck->path, err)) {
-    ice_icebergs_announce(&loose, loose.volume, deck->path);
+    ice_icebergs_announce(problem->comm->log, &loose, loose.volume, deck->path);
     *removed_volume += loose.volume;
     ice_equations_free(equations);
     ice_equations_create_without(equations, problem, domain, loose.faces);

@@ -28,7 +28,8 @@ ice_status ice_icebergs_check(const ice_icebergs *loose, ice_iceberg_policy poli
                               const char *where, ice_error *err);
 
 /* Warns that they have been removed, and with them this volume [m^3]. */
-void ice_icebergs_announce(const ice_icebergs *loose, double volume, const char *where);
+void ice_icebergs_announce(const ice_log *log, const ice_icebergs *loose, double volume,
+                           const char *where);
 
 /* Does with loose ice what the deck says: sets the equations up again without it, warns, and adds
  * it to `removed_volume` [m^3]; or refuses it; or leaves it be. */

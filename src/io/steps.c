@@ -22,7 +22,8 @@ ice_status ice_steps_fail_as_replaced(const ice_steps *steps, ice_error *err) {
 }
 
 void ice_steps_warn_of_none(const ice_steps *steps, const ice_output *output) {
-  ice_warn("%s holds no earlier steps of this run, so the result will have only those after year "
+  ice_warn(output->mesh->comm->log,
+           "%s holds no earlier steps of this run, so the result will have only those after year "
            "%.10g",
            steps->path, output->mesh->time / output->year);
 }

@@ -40,9 +40,11 @@ bool ice_remove_icebergs(ice_model *model, double *last_volume, ice_error *err) 
       loose.n_pieces && !ice_icebergs_check(&loose, deck->loose_ice, model->steps == 0, where, err);
   if (removes) {
     const double volume = remove_faces(model, loose.faces, err);
-    if (++model->removals <= MOST_WARNINGS) ice_icebergs_announce(&loose, volume, where);
+    if (++model->removals <= MOST_WARNINGS)
+      ice_icebergs_announce(model->sim->problem->comm->log, &loose, volume, where);
     if (model->removals == MOST_WARNINGS)
-      ice_warn("%s: more loose ice will be booked, but not announced", where);
+      ice_warn(model->sim->problem->comm->log,
+               "%s: more loose ice will be booked, but not announced", where);
   }
   free(where);
   ice_icebergs_free(&loose);

@@ -329,7 +329,8 @@ static bool take_batch(ice_model *model, double until, double clock_at_zero, ice
     if (i > 0 && ice_interrupt_is_due(model->sim->solve.interrupt)) return false;
     if (take_step(model, until, i == 0, err)) break;
     if (model->is_solving) return false;
-    ice_progress("Year %.6g of %.8g: %s steps, now of %.3g years, after %.1f s",
+    ice_progress(model->sim->problem->comm->log,
+                 "Year %.6g of %.8g: %s steps, now of %.3g years, after %.1f s",
                  ice_model_year(model), deck->time.end / deck->year,
                  ice_count((int64_t)model->steps).text, model->last_step / deck->year,
                  ice_clock() - clock_at_zero);

@@ -31,7 +31,7 @@ static void naming_free(naming *names) {
 }
 
 /* A second name costs no space, but only a copy survives changes to the file itself. */
-static void make(ice_backup *backup, bool needs_copy, ice_error *err) {
+static void make(const ice_log *log, ice_backup *backup, bool needs_copy, ice_error *err) {
   naming names = naming_for(backup->path);
   for (int number = 1; !backup->name || access(backup->name, F_OK) == 0; number++) {
     free(backup->name);
@@ -43,7 +43,7 @@ static void make(ice_backup *backup, bool needs_copy, ice_error *err) {
     free(backup->name);
     backup->name = NULL;
   } else {
-    ice_say("Keeping the earlier %s as %s while this run goes on", backup->path, backup->name);
+    ice_say(log, "Keeping the earlier %s as %s while this run goes on", backup->path, backup->name);
   }
   naming_free(&names);
 }
@@ -61,7 +61,7 @@ static bool holds_all_of(const ice_inventory *result, const ice_inventory *kept)
 }
 
 /* A job that is killed leaves its backup behind, and its restart computes those steps again. */
-static void remove_repeats(const char *path, const ice_inventory *result) {
+static void remove_repeats(const ice_log *log, const char *path, const ice_inventory *result) {
   naming names = naming_for(path);
   char *folder = ice_folder_of(names.stem);
   const char *stem = ice_file_name(names.stem);
@@ -75,7 +75,7 @@ static void remove_repeats(const char *path, const ice_inventory *result) {
     ice_inventory kept;
     if (!ice_inventory_take(&kept, name, &(ice_error){0}) && holds_all_of(result, &kept) &&
         unlink(name) == 0)
-      ice_say("Removed %s, since %s holds all its steps", name, path);
+      ice_say(log, "Removed %s, since %s holds all its steps", name, path);
     ice_inventory_free(&kept);
     free(name);
   }
@@ -94,8 +94,8 @@ ice_status ice_backups_before_result(ice_backups *backups, bool is_converged_sol
                                      ice_error *err) {
   ice_backup *result = &backups->result;
   if (look(backups, result, err) && (result->held.is_in_time || !is_converged_solve)) {
-    remove_repeats(result->path, &result->held);
-    make(result, false, err);
+    remove_repeats(backups->comm->log, result->path, &result->held);
+    make(backups->comm->log, result, false, err);
   }
   return ice_agree(backups->comm, err);
 }
@@ -106,12 +106,12 @@ ice_status ice_backups_before_restart(ice_backups *backups, ice_lineage lineage,
   ice_backup *result = &backups->result;
   *is_own = false;
   if (look(backups, result, err)) {
-    remove_repeats(result->path, &result->held);
+    remove_repeats(backups->comm->log, result->path, &result->held);
     *is_own = result->held.fingerprint == lineage.fingerprint &&
               ice_inventory_has_step(&result->held, lineage.time, lineage.volume, 1e-9);
     if (!*is_own || result->held.is_resaved ||
         ice_inventory_last_time(&result->held) > lineage.latest)
-      make(result, *is_own, err);
+      make(backups->comm->log, result, *is_own, err);
   }
   ice_comm_broadcast(backups->comm, is_own, sizeof *is_own, 0);
   return ice_agree(backups->comm, err);
@@ -122,7 +122,7 @@ ice_status ice_backups_before_checkpoint(ice_backups *backups, ice_error *err) {
   backups->has_saved = true;
   ice_backup *checkpoint = &backups->checkpoint;
   if (look(backups, checkpoint, err) && !ice_is_same_file(checkpoint->path, backups->restart))
-    make(checkpoint, false, err);
+    make(backups->comm->log, checkpoint, false, err);
   return ice_agree(backups->comm, err);
 }
 
@@ -132,11 +132,11 @@ static bool is_ahead(const ice_inventory *earlier, const ice_inventory *present)
          ice_inventory_last_time(earlier) > ice_inventory_last_time(present);
 }
 
-static void settle(ice_backup *backup, bool is_replaced) {
+static void settle(const ice_log *log, ice_backup *backup, bool is_replaced) {
   if (backup->name && (is_replaced || ice_is_same_file(backup->name, backup->path)))
     unlink(backup->name);
   if (backup->name && access(backup->name, F_OK) == 0)
-    ice_say("The earlier %s stays as %s; delete it when you are done with it", backup->path,
+    ice_say(log, "The earlier %s stays as %s; delete it when you are done with it", backup->path,
             backup->name);
   free(backup->name);
   ice_inventory_free(&backup->held);
@@ -160,9 +160,10 @@ void ice_backups_settle(ice_backups *backups, bool has_reached_end) {
                 ice_inventory_last_time(old_checkpoint) == ice_inventory_last_time(old_result)
           : has_same_deck(old_checkpoint, old_result) ||
                 (!result.is_in_time && old_checkpoint->fingerprint == checkpoint.fingerprint);
-  settle(&backups->checkpoint, replaces && went_with_it && !is_ahead(old_checkpoint, &checkpoint));
-  if (!replaces) remove_repeats(backups->result.path, &result);
-  settle(&backups->result, replaces);
+  settle(backups->comm->log, &backups->checkpoint,
+         replaces && went_with_it && !is_ahead(old_checkpoint, &checkpoint));
+  if (!replaces) remove_repeats(backups->comm->log, backups->result.path, &result);
+  settle(backups->comm->log, &backups->result, replaces);
   ice_inventory_free(&result);
   ice_inventory_free(&checkpoint);
 }

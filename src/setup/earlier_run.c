@@ -30,7 +30,8 @@ ice_status ice_earlier_run_open(ice_problem *problem, ice_mesh_header *header, i
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) problem->was_forced[id] = header->forced_by[id];
   char *path = ice_deck_mesh_file(deck);
   if (header->is_unfinished && problem->keeps_forcing) /* a conversion computes nothing from it */
-    ice_warn("%s: its run has not reached its end; this is its last step, of year %.10g", path,
+    ice_warn(problem->comm->log,
+             "%s: its run has not reached its end; this is its last step, of year %.10g", path,
              header->last_year);
   else if (header->is_unfinished)
     ice_fail(err, ICE_BAD_INPUT,
@@ -123,7 +124,8 @@ ice_status ice_earlier_run_check_start(const ice_problem *problem, ice_error *er
         "to %.10g to go on from there, or to 0 to count anew",
         deck->path, last, last);
   if (could_go_on)
-    ice_warn("%s: the run starts in year 0, though its mesh holds the state of year %.10g; set "
+    ice_warn(problem->comm->log,
+             "%s: the run starts in year 0, though its mesh holds the state of year %.10g; set "
              "time.start to the one that you mean",
              deck->path, last);
   return ICE_OK;

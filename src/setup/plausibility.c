@@ -29,7 +29,8 @@ static void check_ice(const ice_deck *deck, const ice_mesh *mesh, ice_error *err
              "negative where the ice is",
              deck->path);
   else if (thickest < 0 && !deck->time.evolves)
-    ice_warn("%s: there is no ice, since the thickness is 0 everywhere", deck->path);
+    ice_warn(mesh->comm->log, "%s: there is no ice, since the thickness is 0 everywhere",
+             deck->path);
   if (thickest > span && !deck->stored.is_model)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: the ice is up to %g m thick, but the mesh spans only %g m, and such ice is not "
@@ -44,10 +45,12 @@ static bool some_expression_reads(const ice_deck *deck, ice_field_id id) {
 }
 
 /* One deck may serve several laws. If nothing names the law, it has been forgotten. */
-static void check_idle_key(const ice_deck *deck, const char *key, ice_error *err) {
+static void check_idle_key(const ice_log *log, const ice_deck *deck, const char *key,
+                           ice_error *err) {
   if (err->status || !ice_deck_sets(deck, key)) return;
   if (ice_deck_sets(deck, "friction.law") || deck->stored.has_friction_law)
-    ice_warn("%s: %s has no effect with this friction.law; remove it, or choose a law that uses it",
+    ice_warn(log,
+             "%s: %s has no effect with this friction.law; remove it, or choose a law that uses it",
              deck->path, key);
   else
     ice_fail(err, ICE_BAD_INPUT,
@@ -55,19 +58,20 @@ static void check_idle_key(const ice_deck *deck, const char *key, ice_error *err
              deck->path, key);
 }
 
-static void check_friction_keys(const ice_deck *deck, ice_error *err) {
+static void check_friction_keys(const ice_log *log, const ice_deck *deck, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_field_is_idle(&deck->physics, id) && !some_expression_reads(deck, id))
-      check_idle_key(deck, ice_field_table[id].key, err);
+      check_idle_key(log, deck, ice_field_table[id].key, err);
   if (!ice_field_is_idle(&deck->physics, ICE_FIELD_EFFECTIVE_PRESSURE)) return;
-  check_idle_key(deck, "friction.water_pressure", err);
-  check_idle_key(deck, "friction.pressure_limit", err);
+  check_idle_key(log, deck, "friction.water_pressure", err);
+  check_idle_key(log, deck, "friction.pressure_limit", err);
 }
 
 static void warn_of_empty_boundaries(const ice_deck *deck, const ice_mesh *mesh) {
   for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
     if (!c->inherited && ice_mesh_boundary(mesh, c->name)->count == 0)
-      ice_warn("%s: the boundary %s has no edges left, so its condition has no effect; of two "
+      ice_warn(mesh->comm->log,
+               "%s: the boundary %s has no edges left, so its condition has no effect; of two "
                "that share an edge, the later keeps it",
                deck->path, c->name);
 }
@@ -95,7 +99,8 @@ static void warn_of_missing_end(const ice_problem *problem) {
   if (!depends_on_time(problem) && !deck->inherited_layer) list_if_set(&idle, deck, "time.start");
   for (int i = 0; i < ICE_COUNT(keys); i++) list_if_set(&idle, deck, keys[i]);
   if (idle)
-    ice_warn("%s: without time.end there is only one velocity solve, which makes no use of %s; add "
+    ice_warn(problem->comm->log,
+             "%s: without time.end there is only one velocity solve, which makes no use of %s; add "
              "time.end to let the ice evolve",
              deck->path, idle);
   free(idle);
@@ -127,11 +132,12 @@ ice_status ice_plausibility_check(const ice_problem *problem, ice_error *err) {
                     deck->path, idle);
   if (check_needs(problem, err) || ice_law_units_check(deck, mesh, err)) return err->status;
   check_ice(deck, mesh, err);
-  check_friction_keys(deck, err);
+  check_friction_keys(problem->comm->log, deck, err);
   if (err->status) return err->status;
 
   if (problem->outdated) /* it may be that field which was edited */
     ice_warn(
+        problem->comm->log,
         "%s: %s is marked as derived but does not follow from the other fields, so it is worked "
         "out anew; to keep it as it is, delete its attribute 'derived'",
         deck->mesh.file, problem->outdated);

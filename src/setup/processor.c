@@ -55,17 +55,18 @@ ice_status ice_processor_open(ice_processor *processor, const ice_comm *comm, co
 }
 
 void ice_processor_announce(const ice_processor *processor, const ice_comm *comm) {
-  if (*processor->fallback) ice_say("Using the CPU, since %s.", processor->fallback);
+  if (*processor->fallback) ice_say(comm->log, "Using the CPU, since %s.", processor->fallback);
   const char *name = processor->backend->name, *device = processor->device.description;
   if (comm->size == 1)
-    ice_say("Back end: %s, %s", name, device);
+    ice_say(comm->log, "Back end: %s, %s", name, device);
   else
-    ice_say("Back end: %s on %d ranks, each %s%s", name, comm->size, device,
+    ice_say(comm->log, "Back end: %s on %d ranks, each %s%s", name, comm->size, device,
             !processor->backend->queues_work ? ""
             : processor->direct_halos        ? "; halos go through CUDA-aware MPI"
                                              : "; halos go through pinned memory");
   if (processor->most_sharers > 1)
-    ice_warn("%s ranks share one GPU and take turns on it, which can be many times slower than one "
+    ice_warn(comm->log,
+             "%s ranks share one GPU and take turns on it, which can be many times slower than one "
              "rank; start a rank for each GPU, as sbatch --gpus-per-task=1 does",
              ice_count(processor->most_sharers).text);
 }

@@ -341,5 +341,6 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
       table->unrefined = copy_bare(mesh);
   }
   if (err->status || ice_check_bed_series(deck, table->of_source, err)) return err->status;
-  return ice_series_coverage_check(deck, table->of_source, mesh_format == ICE_FORMAT_ISSM, err);
+  return ice_series_coverage_check(mesh->comm->log, deck, table->of_source,
+                                   mesh_format == ICE_FORMAT_ISSM, err);
 }

@@ -55,8 +55,8 @@ static void refuse_held_season(const ice_deck *deck, const char *key, const ice_
         is_late ? "last" : "first");
 }
 
-ice_status ice_series_coverage_check(const ice_deck *deck, const ice_series *series,
-                                     bool mesh_is_issm, ice_error *err) {
+ice_status ice_series_coverage_check(const ice_log *log, const ice_deck *deck,
+                                     const ice_series *series, bool mesh_is_issm, ice_error *err) {
   const bool has_start = ice_deck_sets(deck, "time.start");
   char *overrun = NULL;
   const ice_source *source = NULL;
@@ -84,7 +84,8 @@ ice_status ice_series_coverage_check(const ice_deck *deck, const ice_series *ser
       ice_text_append(&overrun, "%s%s (%.6g to %.6g)", overrun ? ", " : "", key, first, last);
   }
   if (overrun && !err->status)
-    ice_warn("%s: the run reaches well beyond the years of %s, and the first or last values stay "
+    ice_warn(log,
+             "%s: the run reaches well beyond the years of %s, and the first or last values stay "
              "in force there; check time.start and time.end",
              deck->path, overrun);
   free(overrun);

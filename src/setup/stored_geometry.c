@@ -121,7 +121,8 @@ static void report_misfit(const comparison *c) {
   if (c->deck->fields[ICE_FIELD_BASE].kind || ice_geometry_is_replaced(c->deck, c->mesh)) return;
   const double most = misfit(c, ICE_FIELD_BASE);
   if (most <= MISFIT) return;
-  ice_warn("%s: its ice is up to %.4g m from where it would float or lie on the bed, and any "
+  ice_warn(c->mesh->comm->log,
+           "%s: its ice is up to %.4g m from where it would float or lie on the bed, and any "
            "change of the geometry rebuilds all of it; for a matching control, set %s to auto in "
            "both runs",
            c->deck->mesh.file, most,

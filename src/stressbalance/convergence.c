@@ -98,7 +98,8 @@ static const char *advice_for(ice_outcome outcome) {
 ice_status ice_convergence_report(ice_stress_balance *sim, ice_error *err) {
   const ice_solve *solve = &sim->solve;
   if (solve->outcome == ICE_AT_ROUNDING_FLOOR && sim->floors_met++ == 0)
-    ice_warn("rounding keeps the residual at %.2e, above solver.tolerance (%g); the velocity is "
+    ice_warn(sim->problem->comm->log,
+             "rounding keeps the residual at %.2e, above solver.tolerance (%g); the velocity is "
              "as good as double precision allows",
              solve->residual, solve->tolerance);
   if (ice_stress_balance_has_converged(sim)) return ICE_OK;

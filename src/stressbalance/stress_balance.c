@@ -62,7 +62,7 @@ static void note_residual(void *simulation) {
   const ice_solve *solve = &sim->solve;
   ice_history_add(&sim->history, solve->iterations, solve->residual);
   if (sim->in_time) return;
-  ice_progress("%s %s: residual %.2e, to reach %.2g, after %.1f s",
+  ice_progress(sim->problem->comm->log, "%s %s: residual %.2e, to reach %.2g, after %.1f s",
                ice_count(solve->iterations).text, sim->solver->iterations_are, solve->residual,
                solve->tolerance, sim->solve_seconds + ice_clock() - sim->batch_began);
 }
@@ -72,7 +72,8 @@ static const ice_solver *choose_solver(const ice_stress_balance *sim) {
   if (method == ICE_METHOD_PT) return &ice_solver_pt;
   if (method == ICE_METHOD_MULTILEVEL || ice_memory_allows_levels(sim->problem, sim->processor))
     return &ice_solver_multilevel;
-  ice_warn("solving with pt, which is slower, since multilevel would not fit in memory");
+  ice_warn(sim->problem->comm->log,
+           "solving with pt, which is slower, since multilevel would not fit in memory");
   return &ice_solver_pt;
 }
 
@@ -115,7 +116,8 @@ static ice_status fall_back(ice_stress_balance *sim, ice_error *err) {
   if (outcome == ICE_DIVERGED) set_velocity(sim, false);
   sim->pt_stands_in = lost;
   if (!ice_stress_balance_use(sim, &ice_solver_pt, err) && sim->fallbacks++ < MOST_NOTICES)
-    ice_warn("going on with pt, which is slower, since multilevel %s after %s steps", cause,
+    ice_warn(sim->problem->comm->log,
+             "going on with pt, which is slower, since multilevel %s after %s steps", cause,
              ice_count(sim->solve.iterations).text);
   return err->status;
 }
@@ -125,7 +127,8 @@ ice_status ice_stress_balance_advance(ice_stress_balance *sim, ice_error *err) {
   if (!sim->solver->advance(sim->state, &sim->solve, err)) ice_convergence_check_bed(sim, err);
   fall_back(sim, err);
   sim->solve_seconds += ice_clock() - sim->batch_began;
-  if (err->status || (sim->solve.outcome != ICE_ITERATING && !sim->in_time)) ice_progress_end();
+  if (err->status || (sim->solve.outcome != ICE_ITERATING && !sim->in_time))
+    ice_progress_end(sim->problem->comm->log);
   return err->status;
 }
 

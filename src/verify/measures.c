@@ -30,7 +30,7 @@ ice_status ice_measure_thickness(ice_problem *problem, const ice_processor *proc
   if (!ice_model_plan(&model, &sim, problem, processor, err) && !ice_model_start(&model, err))
     ice_model_begin(&model, err);
   while (!err->status && model.now.elapsed < span) ice_model_advance(&model, span, err);
-  ice_progress_end();
+  ice_progress_end(problem->comm->log);
   if (!err->status) {
     double *thickness = ice_result_fetch_scalars(
         &sim, ice_transport_values(&model.transport, ICE_FIELD_THICKNESS), ICE_AT_NODES);

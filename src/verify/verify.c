@@ -30,10 +30,11 @@ static ice_status open_processor(verification *run, const ice_deck *deck, ice_er
 
 static void show_heading(const ice_problem *problem) {
   const ice_deck *deck = &problem->deck;
-  ice_say("\n%s: %s", deck->path, deck->title);
+  ice_say(problem->comm->log, "\n%s: %s", deck->path, deck->title);
   if (ice_deck_sets(deck, "friction.speed_floor"))
-    ice_say("  with a regularising speed of %g m/yr", deck->physics.speed_floor * deck->year);
-  ice_say("  %10s %13s %15s %6s", "triangles", "relative L2",
+    ice_say(problem->comm->log, "  with a regularising speed of %g m/yr",
+            deck->physics.speed_floor * deck->year);
+  ice_say(problem->comm->log, "  %10s %13s %15s %6s", "triangles", "relative L2",
           deck->time.evolves ? "largest [m]" : "largest [m/yr]", "order");
 }
 
@@ -57,7 +58,7 @@ static ice_status solve_level(verification *run, const ice_case *c, int level,
     char *row = ice_text_format("  %10s %13.3e %15.3e", ice_count(problem.mesh.faces.total).text,
                                 found.relative, found.largest);
     if (level > 0) ice_text_append(&row, " %6.2f", order_at(errors, level));
-    ice_say("%s", row);
+    ice_say(run->comm->log, "%s", row);
     free(row);
   }
   ice_problem_free(&problem);
@@ -71,7 +72,7 @@ static bool study(verification *run, const ice_case *c, ice_error *err) {
   for (int level = 0; level < levels && !err->status; level++)
     solve_level(run, c, level, errors, err);
   if (err->status == ICE_NOT_CONVERGED) {
-    ice_say("  MISSED: %s", err->message);
+    ice_say(run->comm->log, "  MISSED: %s", err->message);
     *err = (ice_error){0};
     return false;
   }
@@ -79,15 +80,15 @@ static bool study(verification *run, const ice_case *c, ice_error *err) {
 
   const double error = errors[levels - 1];
   if (levels == 1) {
-    ice_say("  %s: error %.1e (at most %g)", error <= LARGEST_ERROR ? "passed" : "MISSED", error,
-            LARGEST_ERROR);
+    ice_say(run->comm->log, "  %s: error %.1e (at most %g)",
+            error <= LARGEST_ERROR ? "passed" : "MISSED", error, LARGEST_ERROR);
     return error <= LARGEST_ERROR;
   }
   const double order = order_at(errors, levels - 1);
   const double least = c->measure == ice_measure_thickness ? LEAST_ORDER_IN_TIME : LEAST_ORDER;
   const bool passed = order >= least && error <= LARGEST_ERROR;
-  ice_say("  %s: order %.2f (at least %g), error %.1e (at most %g)", passed ? "passed" : "MISSED",
-          order, least, error, LARGEST_ERROR);
+  ice_say(run->comm->log, "  %s: order %.2f (at least %g), error %.1e (at most %g)",
+          passed ? "passed" : "MISSED", order, least, error, LARGEST_ERROR);
   return passed;
 }
 
@@ -111,7 +112,7 @@ ice_status ice_verify(const ice_comm *comm, ice_request request, ice_error *err)
   if (missed)
     ice_fail(err, ICE_DIFFERENT, "the answers do not converge to the exact ones in: %s", missed);
   else if (!only)
-    ice_say("\nAll cases passed.");
+    ice_say(comm->log, "\nAll cases passed.");
   free(missed);
   return err->status;
 }

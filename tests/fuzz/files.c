@@ -1,6 +1,5 @@
 #include "files.h"
 
-#include "base/log.h"
 #include "base/text.h"
 #include "io/common/mapping.h"
 #include "setup/problem.h"
@@ -28,7 +27,6 @@ const char *as_file(const uint8_t *data, size_t size) {
   if (!*path) {
     descriptor = memfd_create("input", 0);
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    ice_log_mute(true);
   }
   if (memmem(data, size, "\x89HDF", 4)) return NULL;
   if (ftruncate(descriptor, (off_t)size) != 0 || pwrite(descriptor, data, size, 0) != (ssize_t)size)

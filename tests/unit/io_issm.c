@@ -301,9 +301,9 @@ TEST(a_conversion_keeps_the_forcing_that_it_can) {
              VALUES(1, NAN, 3, 4, 5));
   end_transient(file);
   ice_error err = {0};
-  const int saved = start_listening(stderr);
+  start_listening(ICE_LOG_WARNING);
   ice_mesh mesh = read_with_forcing(false, NULL, &err);
-  char *said = stop_listening(stderr, saved);
+  char *said = stop_listening();
   assert_string_equal(err.message, "");
   assert_contains(said, "md.transient.ismovingfront");
   assert_contains(said, "floatingice_melting_rate is left out");

@@ -174,9 +174,9 @@ TEST(checks_the_place_and_leaves_nothing) {
 static void assert_compares(const char *a, const char *b, double rtol, ice_status expected,
                             const char *words) {
   ice_error err = {0};
-  const int saved = start_listening(stdout);
-  ice_compare_files(&ice_comm_alone, a, b, rtol, &err);
-  char *said = stop_listening(stdout, saved);
+  start_listening(ICE_LOG_INFO);
+  ice_compare_files(&listener, a, b, rtol, &err);
+  char *said = stop_listening();
   ice_text_append(&said, "%s", err.message);
   assert_contains(said, words);
   assert_int_equal(err.status, expected);

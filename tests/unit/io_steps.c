@@ -238,9 +238,9 @@ TEST(a_restart_takes_nothing_from_another_problem) {
   assert_int_equal(ice_steps_write(&r.steps, &r.made.output, 4, &err), ICE_SYSTEM_FAULT);
   assert_contains(err.message, "removed or replaced");
 
-  const int saved = start_listening(stderr);
+  start_listening(ICE_LOG_WARNING);
   begin(&r, 2.5, 3);
-  char *said = stop_listening(stderr, saved);
+  char *said = stop_listening();
   assert_contains(said, "a.nc holds no earlier steps");
   write_steps(&r, 3, 5);
   assert_series("thickness", "103 104");
@@ -337,9 +337,9 @@ static char *outbin_series(void) {
 
 static char *compare_with(const char *other, ice_status expected) {
   ice_error err = {0};
-  const int saved = start_listening(stdout);
-  ice_compare_files(&ice_comm_alone, "a.outbin", other, 1e-14, &err);
-  char *said = stop_listening(stdout, saved);
+  start_listening(ICE_LOG_INFO);
+  ice_compare_files(&listener, "a.outbin", other, 1e-14, &err);
+  char *said = stop_listening();
   assert_int_equal(err.status, expected);
   return said;
 }

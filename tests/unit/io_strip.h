@@ -18,7 +18,7 @@ typedef struct {
 static inline void make_strip(strip *made, ice_global n_nodes) {
   const ice_global n_faces = n_nodes - 2;
   ice_mesh *mesh = &made->mesh;
-  ice_mesh_create(mesh, &ice_comm_alone, n_nodes, n_faces);
+  ice_mesh_create(mesh, &listener, n_nodes, n_faces);
   double *thickness = ice_mesh_new_field(mesh, ICE_FIELD_THICKNESS, ICE_AT_NODES);
   double *fixed = ice_mesh_new_field(mesh, ICE_FIELD_FIXED_VX, ICE_AT_NODES);
   mesh->fields[ICE_FIELD_GLEN_EXPONENT] = ice_field_uniform(3);

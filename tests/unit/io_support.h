@@ -43,11 +43,36 @@ static inline void write_bytes(const char *path, const void *bytes, size_t size)
   fclose(file);
 }
 
+/* One rank, whose log keeps the lines of one level. */
+static struct {
+  int level;
+  char *lines;
+} heard;
+
+static inline void hear(void *data, int level, const char *text) {
+  (void)data;
+  if (heard.lines && level == heard.level) ice_text_append(&heard.lines, "%s\n", text);
+}
+
+static const ice_comm listener = {.size = 1, .node_size = 1, .log = &(ice_log){hear, NULL}};
+
+static inline void start_listening(ice_log_level level) {
+  heard.level = (int)level;
+  heard.lines = ice_text_copy("");
+}
+
+/* The caller frees what was said. */
+static inline char *stop_listening(void) {
+  char *said = heard.lines;
+  heard.lines = NULL;
+  return said;
+}
+
 static inline ice_mesh read_mesh(const char *path, double year) {
   ice_mesh mesh;
   ice_error err = {0};
   keep_file_as_seed(path);
-  if (ice_mesh_read(&ice_comm_alone, path, (ice_unit_basis){year, 917}, &mesh, &err))
+  if (ice_mesh_read(&listener, path, (ice_unit_basis){year, 917}, &mesh, &err))
     fail_msg("%s", err.message);
   return mesh;
 }
@@ -67,35 +92,13 @@ static inline void assert_refused(const char *path, const char *words) {
   assert_null(mesh.x);
 }
 
-/* Sends a stream to a file, and back again. The caller frees what was said. */
-static inline int start_listening(FILE *stream) {
-  fflush(stream);
-  const int saved = dup(fileno(stream));
-  FILE *file = fopen("said.txt", "w");
-  dup2(fileno(file), fileno(stream));
-  fclose(file);
-  return saved;
-}
-
-static inline char *stop_listening(FILE *stream, int saved) {
-  enum { ROOM = 8192 };
-  fflush(stream);
-  dup2(saved, fileno(stream));
-  close(saved);
-  char *said = ice_alloc(ROOM, 1);
-  FILE *file = fopen("said.txt", "r");
-  assert_true(fread(said, 1, ROOM - 1, file) < ROOM - 1);
-  fclose(file);
-  return said;
-}
-
 /* What reading the header warns of. The caller frees it. */
 static inline char *warnings_of(const char *path) {
   ice_mesh_header header;
   ice_error err = {0};
-  const int saved = start_listening(stderr);
-  ice_mesh_read_header(&ice_comm_alone, path, &header, &err);
-  char *said = stop_listening(stderr, saved);
+  start_listening(ICE_LOG_WARNING);
+  ice_mesh_read_header(&listener, path, &header, &err);
+  char *said = stop_listening();
   assert_string_equal(err.message, "");
   free(header.deck);
   return said;

@@ -1,7 +1,6 @@
 /* Building coarse levels costs more than the rest of a Newton step, so late steps reuse them. */
 #include "support.h"
 
-#include "base/log.h"
 #include "stressbalance/stress_balance.h"
 
 static int64_t n_steps, n_rebuilds;
@@ -50,7 +49,6 @@ TEST(early_steps_rebuild_them_and_late_steps_do_not) {
 }
 
 int main(void) {
-  ice_log_mute(true);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(early_steps_rebuild_them_and_late_steps_do_not)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,7 +104,6 @@ int main(void) {
     printf("skipped: %s\n", err.message);
     return SKIPPED;
   }
-  ice_log_mute(true);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_gpu_without_pools_gives_the_same_bits),
       cmocka_unit_test(copies_of_ordinary_memory_are_waited_for),

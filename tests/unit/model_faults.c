@@ -2,7 +2,7 @@
  * Under mpirun it is that of one rank, whose neighbours must neither wait for it nor trust it. */
 #include "support.h"
 
-#include "base/log.h"
+#include "app/launch.h"
 #include "stressbalance/stress_balance.h"
 
 /* The cpu back end, which after a fault does nothing, as backend.h asks. */
@@ -135,8 +135,7 @@ int main(void) {
                      "solver: {tile_size: 32, max_iterations: 2}\n"
                      "run.backend: cpu\n";
   ice_error err = {0};
-  ice_log_mute(true);
-  if (ice_comm_start(&comm, &err) ||
+  if (ice_launch_start(&comm, &err) ||
       ice_problem_open(&problem, &comm, (ice_request){"shelf", .text = deck}, &err) ||
       ice_problem_load_mesh(&problem, &err) || ice_problem_load_fields(&problem, &err) ||
       ice_processor_open(&processor, &comm, &problem.deck, &err)) {
@@ -151,6 +150,6 @@ int main(void) {
   };
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);
   ice_problem_free(&problem);
-  ice_comm_stop();
+  ice_launch_stop();
   return failures;
 }

@@ -4,6 +4,7 @@
 
 #include "random_mesh.h"
 
+#include "app/launch.h"
 #include "domain/domain.h"
 
 static ice_comm ranks;
@@ -11,14 +12,14 @@ static ice_comm ranks;
 static inline int join_ranks(void **state) {
   (void)state;
   ice_error err = {0};
-  if (ice_comm_start(&ranks, &err)) return -1;
+  if (ice_launch_start(&ranks, &err)) return -1;
   /* A rank that went on to the next test would leave the others waiting. */
   return ranks.size > 1 ? setenv("CMOCKA_TEST_ABORT", "1", 1) : 0;
 }
 
 static inline int leave_ranks(void **state) {
   (void)state;
-  ice_comm_stop();
+  ice_launch_stop();
   return 0;
 }
 

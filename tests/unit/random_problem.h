@@ -5,7 +5,6 @@
 
 #include "random_mesh.h"
 
-#include "base/log.h"
 #include "deck/keys.h"
 #include "physics/friction.h"
 #include "setup/geometry.h"

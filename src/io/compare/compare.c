@@ -119,33 +119,35 @@ static char *describe_largest(const ice_comparison *files, const ice_difference 
   return text;
 }
 
-static void introduce(const char *label, const ice_result_file *file) {
+static void introduce(const ice_log *log, const char *label, const ice_result_file *file) {
   char *text = ice_text_format("%s: %s", label, file->path);
   if (file->is_in_time) ice_text_append(&text, ", year %.10g", file->steps[file->n_steps - 1].year);
   if (file->is_unfinished) ice_text_append(&text, " (later steps are unfinished)");
-  ice_say("%s%s", text, file->unconverged ? " (marked as not converged)" : "");
+  ice_say(log, "%s%s", text, file->unconverged ? " (marked as not converged)" : "");
   free(text);
 }
 
-static void say_which_steps(const ice_comparison *files) {
+static void say_which_steps(const ice_log *log, const ice_comparison *files) {
   if (files->a.is_in_time != files->b.is_in_time)
-    ice_say("%s is a single state, so it is compared with the other's last step.",
+    ice_say(log, "%s is a single state, so it is compared with the other's last step.",
             files->a.is_in_time ? "B" : "A");
   if (!files->a.is_in_time || !files->b.is_in_time) return;
-  ice_say("Steps that both have: %s. Each row shows its worst.", ice_count(files->n_pairs).text);
+  ice_say(log, "Steps that both have: %s. Each row shows its worst.",
+          ice_count(files->n_pairs).text);
   for (int of_a = 1; of_a >= 0; of_a--) {
     const ice_result_file *file = of_a ? &files->a : &files->b;
     if (file->n_steps > files->n_pairs)
-      ice_say("Steps that only %s has: %s, the first in year %.10g.", of_a ? "A" : "B",
+      ice_say(log, "Steps that only %s has: %s, the first in year %.10g.", of_a ? "A" : "B",
               ice_count(file->n_steps - files->n_pairs).text,
               file->steps[first_unpaired(files, of_a)].year);
   }
 }
 
 /* Prints a row of the table, and returns whether it passes. */
-static bool report_row(const ice_comparison *files, const ice_difference *row, double rtol) {
+static bool report_row(const ice_log *log, const ice_comparison *files, const ice_difference *row,
+                       double rtol) {
   if (!row->is_measured) {
-    ice_say("%-26s  %-11s  %-7s  %s", row->name, "", "DIFFERS",
+    ice_say(log, "%-26s  %-11s  %-7s  %s", row->name, "", "DIFFERS",
             row->is_displaced ? "at nodes in one file, faces in the other"
             : row->in_a       ? "only A has it"
                               : "only B has it");
@@ -153,42 +155,44 @@ static bool report_row(const ice_comparison *files, const ice_difference *row, d
   }
   const bool agrees = row->relative <= rtol;
   char *largest = describe_largest(files, row);
-  ice_say("%-26s  %-11.3e  %-7s  %s", row->name, row->relative, agrees ? "ok" : "DIFFERS", largest);
+  ice_say(log, "%-26s  %-11.3e  %-7s  %s", row->name, row->relative, agrees ? "ok" : "DIFFERS",
+          largest);
   free(largest);
   return agrees;
 }
 
-static void report(const ice_comparison *files, double rtol, ice_error *err) {
+static void report(const ice_log *log, const ice_comparison *files, double rtol, ice_error *err) {
   const ice_result_file *a = &files->a, *b = &files->b;
   char *differing = NULL, *left_out = NULL;
-  introduce("A", a);
-  introduce("B", b);
-  say_which_steps(files);
+  introduce(log, "A", a);
+  introduce(log, "B", b);
+  say_which_steps(log, files);
   if (!steps_agree(files)) ice_text_list(&differing, "the years of their steps");
   if (a->is_marked && b->is_marked && a->unconverged != b->unconverged)
     ice_text_list(&differing, "whether they converged");
 
-  ice_say("%-26s  %-11s  %-7s  %s", "field", "relative L2", "", "largest difference");
+  ice_say(log, "%-26s  %-11s  %-7s  %s", "field", "relative L2", "", "largest difference");
   for (const ice_difference *row = files->rows; row < files->rows + files->n_rows; row++) {
     const bool is_missed = row->in_a != row->in_b && row->is_expected && are_of_one_kind(a, b);
     if (row->is_measured || row->is_displaced || is_missed) {
-      if (!report_row(files, row, rtol)) ice_text_list(&differing, row->name);
+      if (!report_row(log, files, row, rtol)) ice_text_list(&differing, row->name);
     } else if (row->in_a || row->in_b) {
       ice_text_list(&left_out, row->name);
     }
   }
-  if (files->rows[0].in_a) ice_say("vx and vy are each relative to the whole velocity of B.");
-  if (left_out) ice_say("Not compared, as only one file has them at these steps: %s.", left_out);
+  if (files->rows[0].in_a) ice_say(log, "vx and vy are each relative to the whole velocity of B.");
+  if (left_out)
+    ice_say(log, "Not compared, as only one file has them at these steps: %s.", left_out);
   if (differing)
     ice_fail(err, ICE_DIFFERENT, "%s and %s differ by more than %g in %s", a->path, b->path, rtol,
              differing);
   else
-    ice_say("The files agree to within %g.", rtol);
+    ice_say(log, "The files agree to within %g.", rtol);
   free(differing);
   free(left_out);
 }
 
-static void compare(const char *a, const char *b, double rtol, ice_error *err) {
+static void compare(const ice_log *log, const char *a, const char *b, double rtol, ice_error *err) {
   ice_comparison files = {0};
   if (!ice_result_open(&files.a, a, err) && !ice_result_open(&files.b, b, err) &&
       !check_sizes(&files.a, &files.b, err)) {
@@ -197,7 +201,7 @@ static void compare(const char *a, const char *b, double rtol, ice_error *err) {
     ice_compare_fields(&files, err);
     ice_compare_triangles(&files, err);
     ice_compare_totals(&files, err);
-    if (!check_overlap(&files, err)) report(&files, rtol, err);
+    if (!check_overlap(&files, err)) report(log, &files, rtol, err);
   }
   free(files.pairs);
   free(files.rows);
@@ -207,6 +211,6 @@ static void compare(const char *a, const char *b, double rtol, ice_error *err) {
 
 ice_status ice_compare_files(const ice_comm *comm, const char *a, const char *b, double rtol,
                              ice_error *err) {
-  if (comm->rank == 0) compare(a, b, rtol, err);
+  if (comm->rank == 0) compare(comm->log, a, b, rtol, err);
   return ice_agree(comm, err);
 }

@@ -346,7 +346,8 @@ static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t 
     double *years = read_list(&earlier.file, "year", earlier.n_kept, &why);
     ice_layout_set_years(&layout, years, earlier.n_kept);
     if (earlier.n_kept && earlier.n_kept < earlier.file.n_steps && replace(&layout, &earlier, &why))
-      ice_warn("the unfinished steps stay in the result, marked as such: %s", why.message);
+      ice_warn(output->mesh->comm->log,
+               "the unfinished steps stay in the result, marked as such: %s", why.message);
     free(years);
     ice_layout_free(&layout);
   }

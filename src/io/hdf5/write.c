@@ -116,7 +116,7 @@ static bool write_together(const errand *job, ice_error *err) {
   /* Open MPI 4 overruns a buffer of 256 bytes with names that it makes from the path. */
   if (atomic->comm->size == 1 || strlen(atomic->temporary) > 200) return false;
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
+  H5Pset_fapl_mpio(access, MPI_Comm_f2c(atomic->comm->handle), MPI_INFO_NULL);
   const hid_t file = H5Fopen(atomic->temporary, H5F_ACC_RDWR, access);
   const bool is_open = !ice_comm_any(atomic->comm, file < 0);
   if (is_open) carry_out(job, file, err);

@@ -34,7 +34,8 @@ static ice_status begin(const ice_steps *steps, const ice_output *output, int64_
                         ice_error *err) {
   const ice_comm *comm = output->mesh->comm;
   if (ice_outbin_check(output, steps->path, err)) return err->status;
-  if (steps->chosen) ice_warn("output.fields is ignored, as an .outbin holds ISSM's usual fields");
+  if (steps->chosen)
+    ice_warn(comm->log, "output.fields is ignored, as an .outbin holds ISSM's usual fields");
   int64_t n_kept =
       first && !steps->starts_anew && comm->rank == 0 ? count_earlier(steps, output, first) : 0;
   ice_comm_broadcast(comm, &n_kept, sizeof n_kept, 0);

@@ -282,10 +282,11 @@ static void keep_if_sound(issm_model *model, ice_issm_import import, ice_mesh *m
   }
   if (fault.status) {
     ice_field_free(&mesh->fields[import.id]);
-    ice_warn("%s: md.%s is left out, since it has gaps or an unsupported form", path,
-             import.record);
+    ice_warn(mesh->comm->log, "%s: md.%s is left out, since it has gaps or an unsupported form",
+             path, import.record);
   } else if (source->stored.matrix.columns > 1) {
-    ice_warn("%s: md.%s is a series, of which only the values at the start are kept; for all of "
+    ice_warn(mesh->comm->log,
+             "%s: md.%s is a series, of which only the values at the start are kept; for all of "
              "it, run the model itself with a time.end",
              path, import.record);
   }
@@ -315,7 +316,8 @@ ice_status ice_issm_read_forcing(const char *path, const ice_forcing_request *re
   if (!open_model(&model, mesh->comm, path, err)) {
     ice_error lost = {0};
     ice_issm_check_transient(&model.file, request, request->evolves ? err : &lost);
-    if (lost.status) ice_warn("%s. That matters only in a run in time", lost.message);
+    if (lost.status)
+      ice_warn(mesh->comm->log, "%s. That matters only in a run in time", lost.message);
   }
   for (int i = 0; i < ICE_COUNT(forcing) && !err->status; i++) {
     const ice_field_id id = forcing[i].id;
