@@ -57,7 +57,7 @@ endif()
 foreach(folder
         src/base src/comm src/mesh src/domain src/backend
         kernels/reference kernels/cpu kernels/cuda
-        src/linalg src/solver src/io src/deck src/setup
+        src/linalg src/solver src/deck src/io src/setup
         src/state src/icebergs src/stressbalance src/forcing src/masstransport
         src/model src/output src/verify src/app)
   add_subdirectory(${folder})

@@ -6,9 +6,9 @@
 #define ICE_DECK_DECK_H
 
 #include "base/program.h"
-#include "io/common/forced.h"
-#include "io/raster/options.h"
+#include "base/raster_options.h"
 #include "mesh/field.h"
+#include "mesh/forced.h"
 #include "physics/settings.h"
 
 enum { ICE_MOST_RASTERS = 24 }; /* under `define` */

@@ -1,7 +1,7 @@
 /* Telling files apart by what they hold. The name only settles a doubt, or words a refusal. */
+#include "io/format.h"
 #include "base/text.h"
-#include "io/hdf5/file.h"
-#include "io/input.h"
+#include "io/common/hdf5_file.h"
 #include "io/issm/file.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
 #include "io/inventory.h"
 
 #include "base/memory.h"
-#include "io/hdf5/file.h"
-#include "io/input.h"
+#include "io/common/hdf5_file.h"
+#include "io/format.h"
 #include "io/issm/outbin.h"
 
 #include <math.h>

@@ -1,7 +1,8 @@
 #include "io/output.h"
 
 #include "base/text.h"
-#include "io/writer.h"
+#include "io/hdf5/write.h"
+#include "io/issm/outbin_write.h"
 
 ice_status ice_output_write(const ice_output *output, const char *path, ice_error *err) {
   const bool is_outbin = ice_text_ends_with(path, ".outbin");

@@ -1,8 +1,9 @@
 #include "io/steps.h"
 
-#include "base/log.h"
 #include "base/text.h"
-#include "io/writer.h"
+#include "io/common/atomic_file.h"
+#include "io/hdf5/steps.h"
+#include "io/issm/outbin_steps.h"
 
 static bool is_discarded(const ice_steps *steps, const ice_comm *comm) {
   return !*ice_atomic_file_in_place(comm, steps->path).temporary;
@@ -11,21 +12,6 @@ static bool is_discarded(const ice_steps *steps, const ice_comm *comm) {
 static const ice_steps_format *format_of(const ice_steps *steps) {
   return ice_text_ends_with(steps->path, ".outbin") ? &ice_outbin_steps_format
                                                     : &ice_hdf5_steps_format;
-}
-
-ice_status ice_steps_fail_as_replaced(const ice_steps *steps, ice_error *err) {
-  return ice_fail(
-      err, ICE_SYSTEM_FAULT,
-      "%s: this result was removed or replaced while its run went on; give each run a name "
-      "of its own, and leave the file in place",
-      steps->path);
-}
-
-void ice_steps_warn_of_none(const ice_steps *steps, const ice_output *output) {
-  ice_warn(output->mesh->comm->log,
-           "%s holds no earlier steps of this run, so the result will have only those after year "
-           "%.10g",
-           steps->path, output->mesh->time / output->year);
 }
 
 ice_status ice_steps_begin(const ice_steps *steps, const ice_output *output, int64_t first,

@@ -5,27 +5,7 @@
 #ifndef ICE_IO_STEPS_H
 #define ICE_IO_STEPS_H
 
-#include "io/output.h"
-
-/* One number for each step. Texts that do not apply are NULL. */
-typedef struct {
-  const char *name, *units, *long_name, *standard_name, *ismip6_name;
-  double value; /* in those units */
-} ice_diagnostic;
-
-typedef struct {
-  const char *path;
-  double start;
-  const double *times; /* of the steps, counted from the start [s] */
-  int64_t count;
-  bool varies[ICE_FIELDS]; /* these fields are arrays, and may differ from step to step */
-  const char *chosen;      /* the deck's output.fields, or NULL for the usual ones */
-  const ice_diagnostic *diagnostics;
-  int n_diagnostics;
-  uint64_t fingerprint; /* of the problem: a restart takes over no steps of another */
-  bool starts_anew;     /* nor any at all, with this */
-  bool ends_soundly;    /* whether a run that is cut has failed only after its last step */
-} ice_steps;
+#include "io/common/writer.h"
 
 /* Puts the file in place, with room for the steps from `first` on. Unless `first` is 0, they follow
  * all those that an earlier run has left at the same path up to the time of the output's mesh,

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "linalg/aggregates.h"
 #include "linalg/dense.h"
+#include "linalg/off_process.h"
 
 enum {
   MOST_DENSE_NODES = 32,
@@ -113,7 +114,7 @@ static ice_status lay_out(ice_system *system, ice_level *level, const ice_aggreg
   if (ice_matrix_of_union(&level->p, system, kind, n_rows,
                           (ice_union){a, joined, .mask = aggregates->strong}, &level->a.columns,
                           err) ||
-      ice_matrix_connect(&level->p, system, coarser->first, &level->r, level->first, err) ||
+      ice_matrix_localise(&level->p, system, coarser->first, &level->r, level->first, err) ||
       ice_matrix_of_union(&level->ap, system, kind, n_rows,
                           (ice_union){.left = a, .right = ice_matrix_global_columns(&level->p)},
                           &level->r.columns, err) ||
@@ -121,7 +122,7 @@ static ice_status lay_out(ice_system *system, ice_level *level, const ice_aggreg
                           (ice_union){.left = ice_matrix_columns(&level->r),
                                       .right = ice_matrix_global_columns(&level->ap)},
                           NULL, err) ||
-      ice_matrix_connect(&coarser->a, system, coarser->first, NULL, NULL, err))
+      ice_matrix_localise(&coarser->a, system, coarser->first, NULL, NULL, err))
     return err->status;
 
   ice_matrix_allocate(&level->p, system);

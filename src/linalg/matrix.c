@@ -1,7 +1,6 @@
 #include "linalg/matrix.h"
 
 #include "base/memory.h"
-#include "linalg/off_process.h"
 
 static ice_local running_sum(const ice_system *system, ice_local *counts, ice_local count) {
   return system->backend->algebra->running_sum(system->op, counts, count);
@@ -65,9 +64,8 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
   return err->status;
 }
 
-/* Fills in `out` from the lists of `n_rows` rows and the job's strays. */
-static void transpose_lists(ice_sparse *out, const ice_system *system, ice_transposition job,
-                            ice_local n_rows, ice_local n_off_process, bool with_sources) {
+void ice_sparse_transpose(ice_sparse *out, const ice_system *system, ice_transposition job,
+                          ice_local n_rows, ice_local n_off_process, bool with_sources) {
   job.n_out = out->n_rows;
   job.start = job.cursor = out->start =
       ice_system_array(system, out->n_rows + 1, sizeof *out->start);
@@ -94,8 +92,8 @@ ice_status ice_matrix_of_mesh(ice_matrix *matrix, ice_system *system, ice_error 
   algebra->list_triangles(system->op, corners);
   const ice_lists triangles = {.length = 3, .item = corners};
   ice_matrix faces = {.rows.n_rows = domain->n_owned};
-  transpose_lists(&faces.rows, system, (ice_transposition){.lists = triangles}, domain->n_faces, 0,
-                  false);
+  ice_sparse_transpose(&faces.rows, system, (ice_transposition){.lists = triangles},
+                       domain->n_faces, 0, false);
 
   if (order.n_before)
     ICE_EACH(system, place_to_key, (&(ice_renumbering){order, corners}), 3 * domain->n_faces);
@@ -119,40 +117,6 @@ ice_status ice_matrix_of_mesh(ice_matrix *matrix, ice_system *system, ice_error 
     algebra->index_tiles(system->op, rows);
   }
   return ice_system_finish(system, NULL, err);
-}
-
-ice_status ice_matrix_connect(ice_matrix *matrix, ice_system *system, const ice_global *first,
-                              ice_matrix *transpose, const ice_global *first_row, ice_error *err) {
-  const int rank = system->comm->rank;
-  const ice_local n_columns = (ice_local)(first[rank + 1] - first[rank]);
-  ice_sparse *rows = &matrix->rows;
-  ice_off_process off_process = {0}, arrived = {0};
-  if (transpose)
-    *transpose = (ice_matrix){
-        .rows = {.kind = rows->kind == ICE_TO_FINE ? ICE_FINE_TRANSPOSED : ICE_COARSE_TRANSPOSED,
-                 .n_rows = n_columns},
-        .columns.first_ghost = rows->n_rows};
-  if (system->comm->size == 1) {
-    rows->column = rows->global_column;
-    matrix->columns.first_ghost = n_columns;
-  } else if (!ice_off_process_find(&off_process, matrix, system, first, err)) {
-    ice_off_process_localise(&off_process, matrix, system, first);
-    if (transpose)
-      arrived = ice_off_process_send(&off_process, matrix, transpose, system, first, first_row);
-  }
-
-  if (transpose && !err->status) {
-    ice_off_process_entry *extra =
-        ice_system_upload(system, arrived.items, arrived.count, sizeof *extra);
-    const ice_transposition job = {.lists = ice_matrix_columns(matrix),
-                                   .off_process = extra,
-                                   .order = ice_halo_ordering(system, &transpose->columns)};
-    transpose_lists(&transpose->rows, system, job, rows->n_rows, arrived.count, true);
-    ice_system_release(system, extra);
-  }
-  free(arrived.items);
-  free(off_process.items);
-  return err->status;
 }
 
 void ice_matrix_allocate(ice_matrix *matrix, const ice_system *system) {

@@ -21,11 +21,10 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
                                ice_local n_rows, ice_union lists, const ice_halo *ghost_rows,
                                ice_error *err);
 
-/* Gives a matrix with names its columns. Rank r owns the names from first[r] on. Unless it is NULL,
- * `transpose` receives the pattern of the transpose; `first_row` then does the same for the rows.
- */
-ice_status ice_matrix_connect(ice_matrix *matrix, ice_system *system, const ice_global *first,
-                              ice_matrix *transpose, const ice_global *first_row, ice_error *err);
+/* Not collective. Fills in the pattern of `out` from the lists of `n_rows` rows and the job's
+ * off-process entries. `with_sources` also records where each entry's block lies. */
+void ice_sparse_transpose(ice_sparse *out, const ice_system *system, ice_transposition job,
+                          ice_local n_rows, ice_local n_off_process, bool with_sources);
 
 /* Makes room for the values, and for those that come from other ranks. */
 void ice_matrix_allocate(ice_matrix *matrix, const ice_system *system);

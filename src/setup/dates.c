@@ -1,7 +1,6 @@
 #include "setup/dates.h"
 
 #include "deck/times.h"
-#include "setup/formula.h"
 #include "setup/labels.h"
 #include "setup/raster_use.h"
 

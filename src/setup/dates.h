@@ -5,6 +5,7 @@
 
 #include "deck/deck.h"
 #include "io/cf/time_axis.h"
+#include "io/common/reader.h"
 
 /* For a source whose variable has such an axis. The state in a result is taken from its end, unless
  * the deck names a start. */

@@ -1,6 +1,7 @@
 #include "setup/fields.h"
 
 #include "base/memory.h"
+#include "io/input.h"
 #include "io/raster/raster.h"
 #include "mesh/check.h"
 #include "mesh/relocate.h"

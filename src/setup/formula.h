@@ -2,6 +2,7 @@
 #ifndef ICE_SETUP_FORMULA_H
 #define ICE_SETUP_FORMULA_H
 
+#include "setup/raster_use.h"
 #include "setup/rasters.h"
 
 typedef struct {
@@ -17,15 +18,6 @@ typedef struct {
   ice_formula_input inputs[ICE_VARIABLES];
   int n_inputs;
 } ice_formula;
-
-static inline bool ice_source_reads(const ice_source *source, ice_field_id id) {
-  return source->kind == ICE_SOURCE_EXPRESSION &&
-         (source->program.variables >> (ICE_VARIABLE_FIELD + id) & 1);
-}
-
-static inline bool ice_source_reads_raster(const ice_source *source, int raster) {
-  return source->program.variables >> (ICE_VARIABLE_RASTER + raster) & 1;
-}
 
 /* Collective. Refuses an expression that reads a field which the mesh lacks. A raster has to cover
  * only the `places`. Free the formula even if this fails. */

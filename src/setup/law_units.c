@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "deck/factors.h"
 #include "io/cf/dataset.h"
+#include "io/format.h"
 #include "physics/friction.h"
 #include "setup/fields.h"
 #include "setup/formula.h"

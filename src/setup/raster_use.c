@@ -1,7 +1,5 @@
 #include "setup/raster_use.h"
 
-#include "setup/formula.h"
-
 #include <string.h>
 
 /* How the raster goes into a value on the stack. */

@@ -1,9 +1,18 @@
-/* What a deck's expressions do with the rasters under `define`, which tells what numbers without a
- * unit mean. Nothing here is collective. */
+/* What a deck's expressions read, and what they do with the rasters under `define`, which tells
+ * what numbers without a unit mean. Nothing here is collective. */
 #ifndef ICE_SETUP_RASTER_USE_H
 #define ICE_SETUP_RASTER_USE_H
 
 #include "deck/deck.h"
+
+static inline bool ice_source_reads(const ice_source *source, ice_field_id id) {
+  return source->kind == ICE_SOURCE_EXPRESSION &&
+         (source->program.variables >> (ICE_VARIABLE_FIELD + id) & 1);
+}
+
+static inline bool ice_source_reads_raster(const ice_source *source, int raster) {
+  return source->program.variables >> (ICE_VARIABLE_RASTER + raster) & 1;
+}
 
 typedef struct {
   bool is_compared;             /* with anything, or taken as a condition */

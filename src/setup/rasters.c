@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/cf/projection.h"
+#include "io/raster/sample.h"
 #include "mesh/relocate.h"
 #include "setup/dates.h"
 #include "setup/labels.h"

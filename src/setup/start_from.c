@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/cf/projection.h"
+#include "io/hdf5/read.h"
 #include "io/input.h"
 #include "mesh/refine.h"
 #include "physics/glacier.h"
@@ -35,7 +36,7 @@ ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
   const char *path = deck->start_from.file;
-  if (ice_result_read_state(problem->comm, path, problem->start_step, state, err) ||
+  if (ice_hdf5_read_state(problem->comm, path, problem->start_step, state, err) ||
       ice_projection_compare(&state->projection, path, &mesh->projection, deck->path, err))
     return err->status;
   const ice_global n_nodes = state->nodes.total;

@@ -1,8 +1,8 @@
 /* Telling formats apart, and HDF5 meshes as other programs write them. */
 #include "io_support.h"
 
-#include "io/hdf5/file.h"
-#include "io/reader.h"
+#include "io/common/hdf5_file.h"
+#include "io/common/reader.h"
 
 #include <hdf5_hl.h>
 

@@ -2,8 +2,8 @@
 #include "io_strip.h"
 
 #include "io/common/atomic_file.h"
+#include "io/common/hdf5_file.h"
 #include "io/compare/compare.h"
-#include "io/hdf5/file.h"
 #include "io/issm/outbin.h"
 
 #include <glob.h>

@@ -1,8 +1,8 @@
 /* The result of a run in time: its steps, a kill, and taking it over after a restart. */
 #include "io_strip.h"
 
+#include "io/common/hdf5_file.h"
 #include "io/compare/compare.h"
-#include "io/hdf5/file.h"
 #include "io/issm/outbin.h"
 #include "io/steps.h"
 

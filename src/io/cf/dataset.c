@@ -1,7 +1,7 @@
 #include "io/cf/dataset.h"
 
 #include "base/text.h"
-#include "io/hdf5/file.h"
+#include "io/common/hdf5_file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,8 @@
 #define ICE_IO_CF_DATASET_H
 
 #include "base/attributes.h"
-#include "io/input.h"
+#include "base/error.h"
+#include "io/common/file_format.h"
 
 enum { ICE_MOST_AXES = 32 };
 

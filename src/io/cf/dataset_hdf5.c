@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/cf/dataset.h"
-#include "io/hdf5/file.h"
+#include "io/common/hdf5_file.h"
 
 #include <hdf5_hl.h>
 #include <string.h>

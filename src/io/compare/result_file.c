@@ -1,7 +1,7 @@
 #include "io/compare/result_file.h"
 
 #include "base/memory.h"
-#include "io/input.h"
+#include "io/format.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* Gmsh meshes. Their text cannot be entered in the middle, so the first rank reads it all and
  * hands it out; one machine has held the whole mesh before, to make it. */
+#include "io/gmsh/read.h"
 #include "base/memory.h"
 #include "base/sort.h"
 #include "io/gmsh/file.h"
-#include "io/reader.h"
 
 #include <stdio.h>
 #include <string.h>

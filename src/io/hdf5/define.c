@@ -2,10 +2,10 @@
  *
  * A failed call returns an invalid handle, which later calls refuse in turn. So the work runs on
  * to its end, and `err` keeps the first cause. */
+#include "io/hdf5/define.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/hdf5/file.h"
-#include "io/writer.h"
+#include "io/common/hdf5_file.h"
 
 #include <hdf5_hl.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/hdf5/file.h"
+#include "io/common/hdf5_file.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef ICE_IO_HDF5_LAYOUT_H
 #define ICE_IO_HDF5_LAYOUT_H
 
-#include "io/steps.h"
+#include "io/common/writer.h"
 
 #include <hdf5.h>
 

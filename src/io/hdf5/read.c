@@ -1,9 +1,8 @@
-/* Meshes in HDF5: those that we wrote, and bare ones. */
+#include "io/hdf5/read.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/cf/time_axis.h"
 #include "io/hdf5/variable.h"
-#include "io/reader.h"
 #include "mesh/check.h"
 
 #include <math.h>
@@ -214,8 +213,8 @@ static ice_status read_bare_mesh(ice_hdf5_file *file, const ice_comm *comm, cons
   return ice_agree(comm, err);
 }
 
-ice_status ice_result_read_state(const ice_comm *comm, const char *path, int64_t step,
-                                 ice_mesh *mesh, ice_error *err) {
+ice_status ice_hdf5_read_state(const ice_comm *comm, const char *path, int64_t step, ice_mesh *mesh,
+                               ice_error *err) {
   ice_hdf5_file file;
   read_bare_mesh(&file, comm, path, 1, mesh, err);
   const bool is_last = step + 1 >= file.n_steps;

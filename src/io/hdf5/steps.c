@@ -2,11 +2,12 @@
  * file's structure. So a step only overwrites values, and any other change makes a new file.
  *
  * The finished steps always come first, and the last steps of the file are the last of the plan. */
+#include "io/hdf5/steps.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/hdf5/variable.h"
-#include "io/writer.h"
+#include "io/hdf5/write.h"
 
 #include <math.h>
 #include <string.h>

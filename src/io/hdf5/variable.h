@@ -2,7 +2,7 @@
 #ifndef ICE_IO_HDF5_VARIABLE_H
 #define ICE_IO_HDF5_VARIABLE_H
 
-#include "io/hdf5/file.h"
+#include "io/common/hdf5_file.h"
 #include "mesh/field.h"
 
 typedef struct {

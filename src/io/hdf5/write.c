@@ -1,9 +1,9 @@
 /* Filling the arrays of an HDF5 file. The first rank has laid it out alone, so that nothing here
  * changes its structure, and every rank only writes values to places that exist. */
+#include "io/hdf5/write.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/hdf5/file.h"
-#include "io/writer.h"
+#include "io/common/hdf5_file.h"
 
 #include <string.h>
 

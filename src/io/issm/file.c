@@ -74,6 +74,12 @@ static const ice_issm_record *find(const ice_issm_file *file, const char *name) 
 
 bool ice_issm_has(const ice_issm_file *file, const char *name) { return find(file, name) != NULL; }
 
+void ice_issm_refuse(const ice_issm_file *file, const char *record, const char *value,
+                     const char *meaning, const char *safe, ice_error *err) {
+  ice_fail(err, ICE_BAD_INPUT, "%s: md.%s is %s, but icestream does not support %s; set it to %s",
+           file->path, record, value, meaning, safe);
+}
+
 static void refuse(const ice_issm_file *file, const char *name, const char *expected,
                    ice_error *err) {
   if (ice_issm_has(file, name))

@@ -36,6 +36,10 @@ double ice_issm_number(const ice_issm_file *file, const char *name, ice_error *e
 double ice_issm_number_or(const ice_issm_file *file, const char *name, double otherwise,
                           ice_error *err);
 
+/* Refuses a record's value, which stands for `meaning`, in favour of `safe`. */
+void ice_issm_refuse(const ice_issm_file *file, const char *record, const char *value,
+                     const char *meaning, const char *safe, ice_error *err);
+
 typedef struct {
   char text[64]; /* cut short if it is longer */
 } ice_issm_word;

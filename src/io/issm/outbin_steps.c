@@ -1,4 +1,5 @@
 /* Keeping the .outbin of a run in time: which steps stay, and where the next one goes. */
+#include "io/issm/outbin_steps.h"
 #include "base/log.h"
 #include "io/issm/outbin_write.h"
 

@@ -1,9 +1,17 @@
-/* The parts of the .outbin of a run in time: an opening, and then steps, all of one size. */
+/* Writing an .outbin. That of a run in time has an opening, and then steps, all of one size. */
 #ifndef ICE_IO_ISSM_OUTBIN_WRITE_H
 #define ICE_IO_ISSM_OUTBIN_WRITE_H
 
+#include "io/common/atomic_file.h"
+#include "io/common/writer.h"
 #include "io/issm/outbin.h"
-#include "io/writer.h"
+
+/* Refuses what an .outbin cannot hold. */
+ice_status ice_outbin_check(const ice_output *output, const char *path, ice_error *err);
+
+/* Collective. Fills the temporary file with one solve, and leaves it to the caller to finish it. */
+ice_status ice_outbin_write(const ice_output *output, const ice_atomic_file *atomic,
+                            ice_error *err);
 
 /* The bytes of a file with `count` steps. */
 int64_t ice_outbin_size_with(const ice_steps *steps, const ice_output *output, int64_t count);

@@ -1,9 +1,8 @@
-/* From the records of an ISSM model to our mesh and fields. */
+#include "io/issm/read.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "io/issm/settings.h"
 #include "io/issm/transient.h"
-#include "io/reader.h"
 #include "mesh/check.h"
 
 #include <math.h>

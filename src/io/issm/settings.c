@@ -70,12 +70,6 @@ static const struct {
     {"flowequation.fe_SSA", "P1", "elements that are not linear"},
 };
 
-void ice_issm_refuse(const ice_issm_file *file, const char *record, const char *value,
-                     const char *meaning, const char *safe, ice_error *err) {
-  ice_fail(err, ICE_BAD_INPUT, "%s: md.%s is %s, but icestream does not support %s; set it to %s",
-           file->path, record, value, meaning, safe);
-}
-
 const ice_issm_law *ice_issm_law_of(const ice_issm_file *file, ice_error *err) {
   const double number = ice_issm_number(file, "friction.law", err);
   for (int i = 0; i < ICE_COUNT(laws); i++)

@@ -44,10 +44,6 @@ bool ice_issm_prescribes_pressure(const ice_issm_file *file, const ice_issm_law 
  * arrays, so the caller must agree on the result. */
 ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *comm, ice_error *err);
 
-/* Refuses a record's value, which stands for `meaning`, in favour of `safe`. */
-void ice_issm_refuse(const ice_issm_file *file, const char *record, const char *value,
-                     const char *meaning, const char *safe, ice_error *err);
-
 /* Collective. Warns of the settings that we pass over. */
 void ice_issm_warn(const ice_issm_file *file, const ice_comm *comm);
 

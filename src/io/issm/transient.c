@@ -1,7 +1,6 @@
 #include "io/issm/transient.h"
 
 #include "base/text.h"
-#include "io/issm/settings.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef ICE_IO_ISSM_TRANSIENT_H
 #define ICE_IO_ISSM_TRANSIENT_H
 
-#include "io/input.h"
+#include "io/common/reader.h"
 #include "io/issm/file.h"
 
 /* Refuses the settings that would change the answer, but for those that the deck overrides. */

@@ -2,8 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/cf/time_axis.h"
-#include "io/raster/axes.h"
+#include "io/format.h"
 
 #include <math.h>
 

@@ -1,30 +1,9 @@
-/* A variable on a grid whose lines run along x and y, however its file stores it. */
+/* Opening a raster, and reading windows of it. */
 #ifndef ICE_IO_RASTER_RASTER_H
 #define ICE_IO_RASTER_RASTER_H
 
-#include "io/cf/packing.h"
-#include "io/cf/time_axis.h"
-#include "io/raster/options.h"
-
-/* The grid lines across x, or across y. */
-typedef struct {
-  int64_t count;
-  double *at;       /* ascending [m] */
-  double tolerance; /* within which a point counts as on a line [m] */
-  int stored_axis;
-  bool reversed; /* the file has them descending */
-} ice_grid_axis;
-
-typedef struct {
-  ice_dataset dataset;
-  ice_grid_axis axis[2]; /* x and y */
-  int step_axis;         /* the stored axis of time, or -1 */
-  ice_axis_kind steps;   /* what that axis is, unless one step was asked for */
-  int64_t step;          /* along it, that windows are read from; it may be changed at any time */
-  bool is_uniform;       /* it has no grid, but one number for each step */
-  ice_packing packing;
-  bool by_nearest; /* it is sampled at the nearest grid point, and not bilinearly */
-} ice_raster;
+#include "io/raster/axes.h"
+#include "mesh/mesh.h"
 
 /* Collective. Reads the grid but no values. Close the raster even after a failure. */
 ice_status ice_raster_open(ice_raster *raster, const ice_comm *comm, const char *path,
@@ -54,14 +33,5 @@ ice_status ice_raster_read(const ice_raster *raster, ice_window *window, ice_err
 
 /* The number of a uniform raster; unpacked, in the file's unit, and NaN in a gap. */
 double ice_raster_read_uniform(const ice_raster *raster, ice_error *err);
-
-/* The last grid line at or before a coordinate, but never the last of all, and at least 0. */
-int64_t ice_grid_cell(const ice_grid_axis *axis, double coordinate);
-
-/* Collective. The raster's value at each of this rank's points, or NaN where it has none. With
- * `fill_from_nearest`, those take the value of the nearest grid point that has one. The caller
- * frees the result, even after a failure. */
-double *ice_raster_sample(const ice_raster *raster, const ice_comm *comm, const ice_vec2 *points,
-                          int64_t count, bool fill_from_nearest, ice_error *err);
 
 #endif

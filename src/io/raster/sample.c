@@ -2,6 +2,7 @@
  *
  * A rank's points may lie anywhere. So they first go to the ranks block by block of the raster,
  * and each rank reads no more than the windows around the points that it has received. */
+#include "io/raster/sample.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sort.h"

@@ -1,6 +1,6 @@
 /* How our files record which of their fields change in a run in time. */
-#ifndef ICE_IO_COMMON_FORCED_H
-#define ICE_IO_COMMON_FORCED_H
+#ifndef ICE_MESH_FORCED_H
+#define ICE_MESH_FORCED_H
 
 #include "mesh/field.h"
 

@@ -1,8 +1,8 @@
 /* Opening HDF5 files, and their attributes. Nothing here is collective.
  *
  * To read, each rank opens the file for itself, so serial and parallel builds read alike. */
-#ifndef ICE_IO_HDF5_FILE_H
-#define ICE_IO_HDF5_FILE_H
+#ifndef ICE_IO_COMMON_HDF5_FILE_H
+#define ICE_IO_COMMON_HDF5_FILE_H
 
 #include "base/attributes.h"
 #include "base/error.h"

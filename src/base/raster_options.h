@@ -1,6 +1,6 @@
 /* What a user may say about how a raster is read. Zeroed options leave everything to the file. */
-#ifndef ICE_IO_RASTER_OPTIONS_H
-#define ICE_IO_RASTER_OPTIONS_H
+#ifndef ICE_BASE_RASTER_OPTIONS_H
+#define ICE_BASE_RASTER_OPTIONS_H
 
 #include "base/types.h"
 

@@ -1,5 +1,5 @@
 /* Picking a step of one of our results by its year. */
-#include "io/hdf5/file.h"
+#include "io/common/hdf5_file.h"
 #include "io/input.h"
 #include "io/inventory.h"
 

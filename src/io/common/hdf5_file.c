@@ -1,4 +1,4 @@
-#include "io/hdf5/file.h"
+#include "io/common/hdf5_file.h"
 
 #include "base/memory.h"
 #include "base/text.h"

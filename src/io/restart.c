@@ -1,8 +1,8 @@
 /* Taking a solver's state back from a checkpoint. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/format.h"
 #include "io/hdf5/variable.h"
-#include "io/input.h"
 #include "io/output.h"
 
 static ice_status check_fingerprint(const ice_hdf5_file *file, uint64_t expected, ice_error *err) {
