@@ -1,9 +1,9 @@
-# The Python tools run from where their package lies, so the commands are links to them.
+# The Python tools find their package in ../python, so the commands are links to them.
 set(tools icestream-mesh icestream-plot)
 set(home ${CMAKE_INSTALL_DATADIR}/icestream/scripts)
 file(RELATIVE_PATH home_from_bin /${CMAKE_INSTALL_BINDIR} /${home})
 
-install(DIRECTORY icestream_tools DESTINATION ${home} FILES_MATCHING PATTERN *.py
+install(DIRECTORY ../python/icestream DESTINATION ${CMAKE_INSTALL_DATADIR}/icestream/python
         PATTERN __pycache__ EXCLUDE)
 install(FILES paraview-reader.xml DESTINATION ${home})
 install(PROGRAMS regression DESTINATION ${home})

@@ -15,8 +15,8 @@ from evolving import DENSITY, Run, evolve_file
 from parallel.jobs import AT_ONCE, assert_same_bits, running
 from support import attribute, icestream, outbin_records, read, tool
 
-from icestream_tools import charts
-from icestream_tools.result import Result
+from icestream.plotting import charts
+from icestream.plotting.result import Result
 
 KILL_TRIALS = int(os.environ.get("ICESTREAM_KILL_TRIALS", "4"))
 RUN = ["run", "stream.yaml", "-o", "out.nc"]

@@ -9,9 +9,9 @@ from matplotlib.colors import LogNorm
 from matplotlib.image import imread
 from support import QUICKSTART, ROOT, attribute, icestream, read, tool
 
-from icestream_tools import lines, maps, owners, result
-from icestream_tools.pixels import Grid, Pixels
-from icestream_tools.result import Result, Variable
+from icestream.plotting import lines, maps, owners, result
+from icestream.plotting.pixels import Grid, Pixels
+from icestream.plotting.result import Result, Variable
 
 COARSE = {"mesh.rectangle.spacing": "4 km", "solver.tile_size": 32}
 OWNERS = {"output.decomposition": "on"}

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from support import ROOT, icestream, read, tool
 
-from icestream_tools import lines
-from icestream_tools.command import BadInput
-from icestream_tools.result import Result
+from icestream.command import BadInput
+from icestream.plotting import lines
+from icestream.plotting.result import Result
 
 xarray = pytest.importorskip("xarray")
 

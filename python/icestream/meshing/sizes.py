@@ -9,8 +9,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from .arrays import Reals
-from .command import BadInput, Failure
+from ..arrays import Reals
+from ..command import BadInput, Failure
 from .outline import Outline
 
 GROWTH = 0.25  # the most that the size changes, for each metre along x or y

@@ -9,10 +9,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
+from ..arrays import Indices, Reals
+from ..command import BadInput
 from . import lines
-from .arrays import Indices, Reals
 from .canvas import Canvas, window_around
-from .command import BadInput
 from .pixels import Window
 from .result import Result
 from .style import ACCENT, INK

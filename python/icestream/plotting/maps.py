@@ -8,10 +8,10 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize, SymLogNorm
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from ..arrays import Reals
+from ..command import BadInput
 from . import lines
-from .arrays import Reals
 from .canvas import Canvas
-from .command import BadInput
 from .pixels import Pixels
 from .result import Result, Variable
 from .style import INK, with_units

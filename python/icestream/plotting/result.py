@@ -11,8 +11,8 @@ import h5py
 import numpy as np
 import yaml
 
-from .arrays import Flags, Indices, Reals
-from .command import BadInput, check_readable
+from ..arrays import Flags, Indices, Reals
+from ..command import BadInput, check_readable
 
 FACES_AT_ONCE = 1 << 18
 LATEST_GROUPS = ["latest_even", "latest_odd"]  # by the number of the last finished step

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from icestream_tools import style
+from icestream.plotting import style
 
 Series = dict[str, list[tuple[float, float]]]  # vertices and seconds, by label
 

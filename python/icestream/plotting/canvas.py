@@ -9,9 +9,9 @@ from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
+from ..arrays import Reals
+from ..command import BadInput
 from . import lines
-from .arrays import Reals
-from .command import BadInput
 from .pixels import Grid, Pixels, Window
 from .result import Result
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .arrays import Flags, Indices, Reals, expand_ranges
-from .command import BadInput
+from ..arrays import Flags, Indices, Reals, expand_ranges
+from ..command import BadInput
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,19 @@ class BadInput(Failure):
     status = 2
 
 
-def launch(tool: str) -> NoReturn:
-    """Runs the `main` of one of this package's modules."""
+def run_plot() -> NoReturn:
+    launch("plot", ".plotting.plot")
+
+
+def run_mesh() -> NoReturn:
+    launch("mesh", ".meshing.mesh")
+
+
+def launch(tool: str, module: str) -> NoReturn:
+    """Runs a module's `main`. It is imported here, so that what it lacks makes a short message."""
     os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")  # many clusters have no locks
     try:
-        importlib.import_module(f"{__package__}.{tool}").main()
+        importlib.import_module(module, __package__).main()
     except ModuleNotFoundError as error:
         fail(tool, Failure(f"{sys.executable} lacks the module {error.name}; install it"))
     except Failure as failure:

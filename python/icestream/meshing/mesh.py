@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from ..command import BadInput, check_output, check_readable, draft_of, number, parse
 from . import gmsh, outline_files
-from .command import BadInput, check_output, check_readable, draft_of, number, parse
 from .outline import Outline
 from .sizes import Sizes, sample_magnitude
 

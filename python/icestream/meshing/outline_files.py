@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Reals
-from .command import BadInput, check_readable, number
+from ..arrays import Reals
+from ..command import BadInput, check_readable, number
 from .outline import Stretch, without_seams
 
 GIS_ENDINGS = {".shp", ".gpkg", ".kml", ".kmz", ".zip"}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Flags, Indices, Reals, expand_ranges
+from ..arrays import Flags, Indices, Reals, expand_ranges
 from .result import Result, Variable
 
 Window = tuple[float, float, float, float]  # west, east, south and north [km]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from ..command import BadInput, check_output, draft_of, number, parse
 from . import charts, maps, owners, style
 from .canvas import Canvas, window_around
-from .command import BadInput, check_output, draft_of, number, parse
 from .result import Result
 
 FORMATS = ["png", "pdf", "svg", "jpg"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Flags, Indices, Reals
+from ..arrays import Flags, Indices, Reals
 from .result import Result
 
 SIDES = [[0, 1], [1, 2], [2, 0]]

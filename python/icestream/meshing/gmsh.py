@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .command import Failure
+from ..command import Failure
 from .outline import Outline
 from .sizes import Sizes
 
