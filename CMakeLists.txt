@@ -17,8 +17,14 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# The command and the shared library are linked from the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+
 include(cmake/cuda.cmake)
 
+find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(MPI REQUIRED COMPONENTS C)
 if(NOT DEFINED HDF5_PREFER_PARALLEL)
@@ -39,7 +45,7 @@ if(ICESTREAM_NETCDF)
   pkg_search_module(NETCDF ${netcdf_need} IMPORTED_TARGET ${netcdf_packages} netcdf)
 endif()
 
-include_directories(src kernels)
+include_directories(include src kernels)
 add_compile_definitions(_GNU_SOURCE ICESTREAM_VERSION="${PROJECT_VERSION}")
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wvla;-fno-math-errno>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
@@ -59,7 +65,7 @@ foreach(folder
         kernels/reference kernels/cpu kernels/cuda
         src/linalg src/solver src/deck src/io src/setup
         src/state src/icebergs src/stressbalance src/forcing src/masstransport
-        src/model src/output src/verify src/app)
+        src/model src/output src/verify src/api src/app)
   add_subdirectory(${folder})
 endforeach()
 

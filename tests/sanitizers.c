@@ -1,6 +1,8 @@
 /* The settings of the sanitizers, linked into every program of a build that has them. */
 #include <stdlib.h>
 
+#pragma GCC visibility push(default) /* for the sanitizers' own libraries to find */
+
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 /* Their usual exit status, 1, is one that tests expect of `compare` and `verify`. */

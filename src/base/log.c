@@ -4,11 +4,13 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static void pass_on(const ice_log *log, ice_log_level level, const char *format,
                     va_list arguments) {
   char *text = NULL;
-  if (!log || !log->write || vasprintf(&text, format, arguments) < 0) return;
+  if (!log || !log->write) return;
+  if (vasprintf(&text, format, arguments) < 0) ice_memory_run_out(strlen(format));
   log->write(log->data, (int)level, text);
   free(text);
 }

@@ -1,21 +1,45 @@
 #include "base/memory.h"
 
+#include "base/text.h"
+
+#include <setjmp.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void (*failure_handler)(size_t);
+typedef struct {
+  jmp_buf place;
+  volatile size_t bytes_wanted;
+} recovery;
 
-void ice_memory_on_failure(void (*handler)(size_t bytes_wanted)) { failure_handler = handler; }
+static _Thread_local recovery *memory_recovery;
 
-static _Noreturn void run_out(size_t bytes) {
-  if (failure_handler) failure_handler(bytes);
-  abort();
+bool ice_memory_guard(ice_status (*work)(void *arguments, ice_error *), void *arguments,
+                      ice_error *err) {
+  recovery here, *const outer = memory_recovery;
+  memory_recovery = &here;
+  if (setjmp(here.place) == 0) {
+    work(arguments, err);
+    memory_recovery = outer;
+    return true;
+  }
+  memory_recovery = outer;
+  err->status = ICE_OK; /* this outranks an earlier failure */
+  ice_fail(err, ICE_SYSTEM_FAULT,
+           "out of memory, with %s more wanted; use more nodes, or a smaller mesh.refine",
+           ice_bytes((double)here.bytes_wanted).text);
+  return false;
+}
+
+void ice_memory_run_out(size_t bytes_wanted) {
+  if (!memory_recovery) __builtin_trap(); /* the command and the library always have a guard */
+  memory_recovery->bytes_wanted = bytes_wanted;
+  longjmp(memory_recovery->place, 1);
 }
 
 static size_t total_bytes(int64_t count, size_t size) {
   size_t bytes = 0;
-  if (__builtin_mul_overflow(count, size, &bytes)) run_out(SIZE_MAX);
+  if (__builtin_mul_overflow(count, size, &bytes)) ice_memory_run_out(SIZE_MAX);
   return bytes ? bytes : 1;
 }
 
@@ -29,7 +53,7 @@ static void ask_for_huge_pages(void *memory, size_t bytes) {
 void *ice_alloc(int64_t count, size_t size) {
   const size_t bytes = total_bytes(count, size);
   void *memory = calloc(1, bytes);
-  if (!memory) run_out(bytes);
+  if (!memory) ice_memory_run_out(bytes);
   ask_for_huge_pages(memory, bytes);
   return memory;
 }
@@ -37,7 +61,7 @@ void *ice_alloc(int64_t count, size_t size) {
 void *ice_resize(void *memory, int64_t count, size_t size) {
   const size_t bytes = total_bytes(count, size);
   void *resized = realloc(memory, bytes);
-  if (!resized) run_out(bytes);
+  if (!resized) ice_memory_run_out(bytes);
   ask_for_huge_pages(resized, bytes);
   return resized;
 }

@@ -22,7 +22,7 @@ void ice_names_set(ice_names *names, const char *name, int number) {
   item *added = ice_alloc(1, sizeof *added + length);
   *added = (item){memcpy(added + 1, name, length), length, number};
   item **held = (item **)tsearch(added, &names->tree, compare);
-  if (!held) abort(); /* out of memory */
+  if (!held) ice_memory_run_out(sizeof *added);
   (*held)->number = number;
   if (*held != added) free(added);
 }
