@@ -1,6 +1,8 @@
 """What the repository promises of itself: its decks, its manual and its layers."""
 
+import graphlib
 import re
+from pathlib import Path
 
 import pytest
 from support import QUICKSTART, ROOT, attribute, icestream, read
@@ -57,3 +59,44 @@ def test_includes_run_one_way():
         for source in folder.rglob("*.*"):
             included = set(re.findall(r'#include "(\w+)/', source.read_text()))
             assert included <= allowed, source
+
+
+PENDING = ("src/deck", "src/model", "src/stressbalance", "src/setup/problem", "src/linalg/system")
+
+
+def includes():
+    """Each source with each header of ours that it includes, as paths from the root."""
+    for source in [*ROOT.glob("src/**/*.[ch]"), *ROOT.glob("kernels/**/*.[ch]*")]:
+        for name in re.findall(r'#include "(.*?)"', source.read_text()):
+            places = (source.parent / name, ROOT / "src" / name, ROOT / "kernels" / name)
+            for header in filter(Path.exists, places):
+                if not str(source.relative_to(ROOT)).startswith(PENDING):
+                    yield source.relative_to(ROOT), header.relative_to(ROOT)
+
+
+def find_circle(pairs):
+    sorter = graphlib.TopologicalSorter()
+    for user, used in pairs:
+        if user != used:
+            sorter.add(str(used), str(user))
+    try:
+        sorter.prepare()
+    except graphlib.CycleError as error:
+        return " includes ".join(error.args[1])
+    return None
+
+
+def test_search_for_circles_finds_one():
+    assert find_circle(["ab", "bc", "cc"]) is None
+    assert "a includes b" in find_circle(["ab", "bc", "ca"])
+    assert (Path("src/io/cf/packing.h"), Path("src/io/cf/dataset.h")) in includes()
+
+
+def test_modules_include_no_circle():
+    """A module is a source with its header."""
+    assert find_circle((a.with_suffix(""), b.with_suffix("")) for a, b in includes()) is None
+
+
+def test_folders_include_no_circle():
+    """A subfolder counts as a folder of its own."""
+    assert find_circle((a.parent, b.parent) for a, b in includes()) is None
