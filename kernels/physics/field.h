@@ -5,30 +5,8 @@
 #include "base/types.h"
 
 typedef enum {
-  ICE_FIELD_BED,
-  ICE_FIELD_THICKNESS,
-  ICE_FIELD_BASE,
-  ICE_FIELD_SURFACE,
-  ICE_FIELD_SEA_LEVEL,
-  ICE_FIELD_ICE_LEVELSET,   /* ice where negative */
-  ICE_FIELD_OCEAN_LEVELSET, /* grounded where positive */
-  ICE_FIELD_GLEN_HARDNESS,
-  ICE_FIELD_GLEN_EXPONENT,
-  ICE_FIELD_FRICTION_COEFFICIENT,
-  ICE_FIELD_FRICTION_EXPONENT,
-  ICE_FIELD_PRESSURE_EXPONENT,
-  ICE_FIELD_COULOMB,
-  ICE_FIELD_THRESHOLD_SPEED,
-  ICE_FIELD_THRESHOLD_FACTOR,
-  ICE_FIELD_EFFECTIVE_PRESSURE,
-  ICE_FIELD_SURFACE_MASS_BALANCE, /* of ice [m s^-1] */
-  ICE_FIELD_BASAL_MELT,           /* under floating ice */
-  ICE_FIELD_GROUNDED_MELT,
-  ICE_FIELD_FIXED_VX, /* NaN where free */
-  ICE_FIELD_FIXED_VY,
-  ICE_FIELD_FIXED_THICKNESS,
-  ICE_FIELD_VX, /* the first guess */
-  ICE_FIELD_VY,
+#define ICE_FIELD(id, ...) id,
+#include "physics/field_list.h"
   ICE_FIELDS
 } ice_field_id;
 

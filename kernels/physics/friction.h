@@ -4,7 +4,8 @@
  *   capped       tau = min(strength U^(1/m), limit)
  *   saturating   tau = strength (U / (U + limit))^(1/m)
  *
- * So a law is a recipe for two numbers that don't depend on velocity, and sweeps see only those. */
+ * So a law is a recipe for two numbers that don't depend on velocity, and sweeps see only those.
+ * Each law has a file in friction/. */
 #ifndef ICE_PHYSICS_FRICTION_H
 #define ICE_PHYSICS_FRICTION_H
 
@@ -18,28 +19,9 @@ typedef struct {
   double strength, limit;
 } ice_drag;
 
-ICE_POINTWISE ice_drag_form ice_friction_form(ice_friction_law law) {
-  switch (law) {
-  case ICE_WEERTMAN:
-  case ICE_BUDD: return ICE_DRAG_POWER;
-  case ICE_BUDD_COULOMB:
-  case ICE_TSAI: return ICE_DRAG_CAPPED;
-  default: return ICE_DRAG_SATURATING;
-  }
-}
-
-/* Whether a law reads a field of its own. */
-ICE_POINTWISE bool ice_friction_needs(ice_friction_law law, ice_field_id id) {
-  switch (id) {
-  case ICE_FIELD_FRICTION_EXPONENT: return true;
-  case ICE_FIELD_FRICTION_COEFFICIENT: return law != ICE_REGULARIZED_COULOMB_PRESSURE;
-  case ICE_FIELD_PRESSURE_EXPONENT: return law == ICE_BUDD || law == ICE_BUDD_COULOMB;
-  case ICE_FIELD_COULOMB:
-    return ice_friction_form(law) != ICE_DRAG_POWER && law != ICE_REGULARIZED_COULOMB;
-  case ICE_FIELD_THRESHOLD_SPEED: return law == ICE_REGULARIZED_COULOMB;
-  case ICE_FIELD_THRESHOLD_FACTOR: return law == ICE_REGULARIZED_COULOMB_PRESSURE;
-  default: return false;
-  }
+ICE_POINTWISE ice_drag ice_drag_of(double strength, double limit) {
+  const ice_drag drag = {strength, limit};
+  return drag;
 }
 
 /* Whether it is the square root of a field that varies linearly between vertices. */
@@ -76,41 +58,51 @@ ICE_POINTWISE double ice_effective_pressure(const ice_glacier *glacier, ice_elem
   return fmax(pressure, physics->pressure_limit * overburden);
 }
 
-/* The laws. `area` is what the point stands for [m^2]. */
+/* What a law knows of one quadrature point, in SI units. */
+typedef struct {
+  double area;       /* that the point stands for */
+  double c, m, r, f; /* friction.coefficient, exponent, pressure_exponent and coulomb */
+  double N;          /* the effective pressure */
+  const ice_glacier *glacier;
+  ice_element element;
+  ice_corners point;
+} ice_bed_point;
+
+/* Any other field there. */
+ICE_POINTWISE double ice_bed_field(ice_bed_point bed, ice_field_id id) {
+  return ice_glacier_at(bed.glacier, id, bed.element, bed.point);
+}
+
+#include "physics/friction/list.h"
+
+ICE_POINTWISE ice_drag_form ice_friction_form(ice_friction_law law) {
+#define ICE_FRICTION_LAW(constant, name, form, ...)                                                \
+  if (law == (constant)) return form;
+#include "physics/friction/list.h"
+  return ICE_DRAG_POWER;
+}
+
+/* `area` is what the point stands for [m^2]. */
 ICE_POINTWISE ice_drag ice_friction_at(const ice_glacier *glacier, ice_element element,
                                        ice_corners point, double area) {
-  const double c = ice_friction_field_at(glacier, ICE_FIELD_FRICTION_COEFFICIENT, element, point);
-  const double m = ice_field_at(&glacier->fields[ICE_FIELD_FRICTION_EXPONENT], element.face);
-  const double r = ice_field_at(&glacier->fields[ICE_FIELD_PRESSURE_EXPONENT], element.face);
-  const double pressure = ice_effective_pressure(glacier, element, point);
-  const double coulomb =
-      ice_friction_field_at(glacier, ICE_FIELD_COULOMB, element, point) * pressure;
+  const ice_bed_point bed = {
+      area,
+      ice_friction_field_at(glacier, ICE_FIELD_FRICTION_COEFFICIENT, element, point),
+      ice_field_at(&glacier->fields[ICE_FIELD_FRICTION_EXPONENT], element.face),
+      ice_field_at(&glacier->fields[ICE_FIELD_PRESSURE_EXPONENT], element.face),
+      ice_friction_field_at(glacier, ICE_FIELD_COULOMB, element, point),
+      ice_effective_pressure(glacier, element, point),
+      glacier,
+      element,
+      point};
   ice_drag drag = {0, 0};
   switch (glacier->physics.friction_law) {
-  case ICE_WEERTMAN: drag.strength = area * c; break;
-  case ICE_BUDD:
-  case ICE_BUDD_COULOMB:
-    drag.strength = area * c * (r == 1 ? pressure : pow(pressure, r));
-    drag.limit = area * coulomb;
+#define ICE_FRICTION_LAW(constant, name, ...)                                                      \
+  case constant:                                                                                   \
+    drag = ice_##name##_drag(bed);                                                                 \
     break;
-  case ICE_TSAI:
-    drag.strength = area * c;
-    drag.limit = area * coulomb;
-    break;
-  case ICE_SCHOOF:
-    if (c == 0) break;
-    drag.strength = area * coulomb;
-    drag.limit = fmin(pow(coulomb / c, m), 1e200); /* an all but zero c must not overflow */
-    break;
-  case ICE_REGULARIZED_COULOMB:
-    drag.limit = ice_glacier_at(glacier, ICE_FIELD_THRESHOLD_SPEED, element, point);
-    drag.strength = area * c * pow(drag.limit, 1 / m);
-    break;
-  case ICE_REGULARIZED_COULOMB_PRESSURE:
-    drag.strength = area * coulomb;
-    drag.limit =
-        pow(ice_glacier_at(glacier, ICE_FIELD_THRESHOLD_FACTOR, element, point) * pressure, m);
-    break;
+
+#include "physics/friction/list.h"
   }
   return drag;
 }

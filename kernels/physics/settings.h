@@ -5,13 +5,8 @@
 #include "base/types.h"
 
 typedef enum {
-  ICE_WEERTMAN,
-  ICE_BUDD,
-  ICE_BUDD_COULOMB,
-  ICE_TSAI,
-  ICE_SCHOOF,
-  ICE_REGULARIZED_COULOMB,
-  ICE_REGULARIZED_COULOMB_PRESSURE,
+#define ICE_FRICTION_LAW(law, ...) law,
+#include "physics/friction/list.h"
 } ice_friction_law;
 
 /* What varies linearly between vertices: the coefficient, or its square root as in ISSM. */

@@ -141,7 +141,8 @@ ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, 
 /* A single solve takes the stored values, unless it is of another time or geometry. */
 static bool is_wanted(const ice_deck *deck, ice_field_id id) {
   if (ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "start_from")) return true;
-  const bool is_law = id >= ICE_FIELD_GLEN_HARDNESS && id <= ICE_FIELD_EFFECTIVE_PRESSURE;
+  const bool is_law = id == ICE_FIELD_GLEN_HARDNESS || id == ICE_FIELD_GLEN_EXPONENT ||
+                      ice_field_is_of_friction(id);
   return (ice_deck_sets(deck, "time.start") && !ice_field_is_source(id)) ||
          (is_law && (ice_deck_sets(deck, "geometry") || ice_deck_sets(deck, "constants")));
 }

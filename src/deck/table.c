@@ -1,5 +1,5 @@
-/* The keys themselves. A new key is a line here and a member of ice_deck; a new field is a line
- * of ice_field_table. */
+/* The keys themselves. A new key is a line here and a member of ice_deck; a new field is an entry
+ * of physics/field_list.h. */
 #include "deck/keys.h"
 
 #define AT(member) offsetof(ice_deck, member)
@@ -31,6 +31,17 @@ const ice_section ice_sections[] = {
     {"checkpoint", NULL},
     {0},
 };
+
+static const char friction_laws[] =
+#define ICE_FRICTION_LAW(law, name, ...) #name " "
+#include "physics/friction/list.h"
+    ;
+
+static const char friction_formulas[] =
+    "How basal stress depends on the speed U and the effective pressure N."
+#define ICE_FRICTION_LAW(law, name, form, formula, ...) " `" #name "` is " formula "."
+#include "physics/friction/list.h"
+    ;
 
 static const ice_key settings[] = {
     {"title", ICE_KEY_TEXT, AT(title), .inherited = true, .doc = "A line that describes the run."},
@@ -91,9 +102,7 @@ static const ice_key settings[] = {
      .doc = "Keeps the viscosity finite where ice does not deform."},
 
     {"friction.law", ICE_KEY_CHOICE, AT(physics.friction_law), .preset = "weertman",
-     .choices =
-         "weertman budd budd_coulomb tsai schoof regularized_coulomb regularized_coulomb_pressure",
-     .inherited = true, .doc = "How basal stress depends on speed and effective pressure."},
+     .choices = friction_laws, .inherited = true, .doc = friction_formulas},
     {"friction.interpolate", ICE_KEY_CHOICE, AT(physics.interpolation), .preset = "linear",
      .choices = "linear sqrt", .inherited = true,
      .doc =
@@ -207,30 +216,15 @@ static const ice_key settings[] = {
      .doc = "The run writes a checkpoint and stops before this time is up."},
 };
 
-/* What a deck adds to ice_field_table. */
-static const struct {
-  const char *preset;
-  bool derivable;
-} field_options[ICE_FIELDS] = {
-    [ICE_FIELD_THICKNESS] = {.derivable = true},
-    [ICE_FIELD_BASE] = {.derivable = true},
-    [ICE_FIELD_SURFACE] = {.derivable = true},
-    [ICE_FIELD_ICE_LEVELSET] = {.derivable = true},
-    [ICE_FIELD_OCEAN_LEVELSET] = {.derivable = true},
-    [ICE_FIELD_GLEN_EXPONENT] = {.preset = "3"},
-    [ICE_FIELD_FRICTION_EXPONENT] = {.preset = "3"},
-    [ICE_FIELD_PRESSURE_EXPONENT] = {.preset = "1"},
-};
-
 static ice_key field_key(ice_field_id id) {
   const ice_field_info *field = &ice_field_table[id];
   ice_key key = {field->key,
                  ICE_KEY_FIELD,
                  AT(fields) + id * sizeof(ice_source),
                  .quantity = field->quantity,
-                 .preset = field_options[id].preset,
+                 .preset = field->preset,
                  .variable = field->name,
-                 .allows_auto = field_options[id].derivable,
+                 .allows_auto = field->is_derivable,
                  .allows_nan = ice_rule_allows_nan(field->rule),
                  .doc = field->long_name};
   if (field->rule == ICE_POSITIVE) key.range = "(0, inf)";

@@ -1,9 +1,10 @@
-/* What each field is called, what it measures and which values it may take. */
+/* What each field is called, what it measures, which values it may take, and which
+ * friction laws read it. */
 #ifndef ICE_MESH_FIELD_H
 #define ICE_MESH_FIELD_H
 
 #include "base/units.h"
-#include "physics/field.h"
+#include "physics/glacier.h"
 
 typedef enum {
   ICE_FINITE,
@@ -23,12 +24,38 @@ typedef struct {
   ice_location needed_at; /* where the equations read it; ICE_ABSENT if either place will do */
   const char *long_name;
   const char *standard_name; /* CF's, or NULL */
+  const char *preset;        /* the default, as a deck would write it, or NULL */
+  bool is_derivable;         /* from the other geometry, so a deck may say "auto" */
 } ice_field_info;
 
 extern const ice_field_info ice_field_table[ICE_FIELDS];
 
 /* The field that files and expressions call `name`, or ICE_FIELDS. */
 ice_field_id ice_field_named(const char *name);
+
+/* Pa^pressure (m/s)^(speed/m); or with `less_r`, Pa^(pressure - r) (m/s)^(speed/m). */
+typedef struct {
+  int pressure, speed;
+  bool less_r;
+} ice_friction_unit;
+
+/* What a friction law says of itself, in physics/friction/. */
+typedef struct {
+  bool needs[ICE_FIELDS];             /* every law needs friction.exponent, and need not say so */
+  bool reads_pressure;                /* the effective pressure, be it prescribed or worked out */
+  ice_friction_unit unit[ICE_FIELDS]; /* of each ICE_UNIT_LAW_CONSTANT that it needs */
+} ice_friction_info;
+
+extern const ice_friction_info ice_friction_table[]; /* by ice_friction_law */
+
+static inline bool ice_friction_needs(ice_friction_law law, ice_field_id id) {
+  return ice_friction_table[law].needs[id];
+}
+
+bool ice_field_is_of_friction(ice_field_id id);
+
+/* Whether a field belongs to some friction law, but not to this one. */
+bool ice_field_is_idle(const ice_physics *physics, ice_field_id id);
 
 static inline ice_field ice_field_uniform(double value) {
   return (ice_field){.location = ICE_UNIFORM, .uniform = value, .values = NULL};

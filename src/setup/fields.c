@@ -5,7 +5,6 @@
 #include "io/raster/raster.h"
 #include "mesh/check.h"
 #include "mesh/relocate.h"
-#include "physics/friction.h"
 #include "setup/boundary_conditions.h"
 #include "setup/flotation.h"
 #include "setup/formula.h"
@@ -240,13 +239,4 @@ ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rast
     if (!deck->time.evolves || !ice_source_reads(&deck->fields[id], id))
       ice_field_free(&mesh->originals[id]);
   return ICE_OK;
-}
-
-bool ice_field_is_idle(const ice_physics *physics, ice_field_id id) {
-  const ice_friction_law law = physics->friction_law;
-  if (id == ICE_FIELD_EFFECTIVE_PRESSURE)
-    return law == ICE_WEERTMAN || law == ICE_REGULARIZED_COULOMB;
-  const char section[] = "friction.";
-  return strncmp(ice_field_table[id].key, section, strlen(section)) == 0 &&
-         !ice_friction_needs(law, id);
 }

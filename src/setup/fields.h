@@ -16,7 +16,4 @@ ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_err
 ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
                              ice_error *err);
 
-/* Whether a field belongs to some friction law, but not to this one. Not collective. */
-bool ice_field_is_idle(const ice_physics *physics, ice_field_id id);
-
 #endif

@@ -1,7 +1,6 @@
 #include "setup/fingerprint.h"
 
 #include "base/hash.h"
-#include "setup/fields.h"
 
 /* Weights lie between 2^9 and 2^10. A double has 29 bits more than a float. */
 enum { WEIGHT_BITS = 9, DROPPED_BITS = 29 + WEIGHT_BITS };

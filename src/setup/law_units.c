@@ -4,33 +4,29 @@
 #include "deck/factors.h"
 #include "io/cf/dataset.h"
 #include "io/format.h"
-#include "physics/friction.h"
-#include "setup/fields.h"
 #include "setup/formula.h"
+#include "setup/stored_laws.h"
 
 #include <stdlib.h>
 
-/* What one of those fields must be measured in. */
+/* The unit that a law's constant must have. */
 typedef struct {
   ice_field_id id, exponent;
   ice_law_unit units[2]; /* for the least exponents on the mesh, and for the greatest */
 } requirement;
 
-static ice_law_unit unit_of(ice_field_id id, double exponent, double pressure_exponent) {
-  if (id == ICE_FIELD_GLEN_HARDNESS)
-    return (ice_law_unit){exponent, .pressure = 1, .time = 1 / exponent};
-  if (id == ICE_FIELD_THRESHOLD_FACTOR) return (ice_law_unit){exponent, -1, .speed = 1 / exponent};
-  return (ice_law_unit){exponent, 1 - pressure_exponent, .speed = -1 / exponent};
+static ice_law_unit unit_of(const ice_deck *deck, ice_field_id id, double m, double r) {
+  if (id == ICE_FIELD_GLEN_HARDNESS) return (ice_law_unit){m, .pressure = 1, .time = 1 / m};
+  const ice_friction_unit unit = ice_friction_table[deck->physics.friction_law].unit[id];
+  return (ice_law_unit){m, unit.pressure - (unit.less_r ? r : 0), .speed = unit.speed / m};
 }
 
 static requirement requirement_of(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id) {
-  const ice_field_id exponent =
-      id == ICE_FIELD_GLEN_HARDNESS ? ICE_FIELD_GLEN_EXPONENT : ICE_FIELD_FRICTION_EXPONENT;
+  const ice_field_id exponent = ice_constant_exponent(id);
   const ice_range m = ice_mesh_range(mesh, &mesh->fields[exponent]);
-  ice_range r = {0};
-  if (ice_friction_needs(deck->physics.friction_law, ICE_FIELD_PRESSURE_EXPONENT))
-    r = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_PRESSURE_EXPONENT]);
-  return (requirement){id, exponent, {unit_of(id, m.least, r.least), unit_of(id, m.most, r.most)}};
+  const ice_range r = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_PRESSURE_EXPONENT]);
+  return (requirement){
+      id, exponent, {unit_of(deck, id, m.least, r.least), unit_of(deck, id, m.most, r.most)}};
 }
 
 /* Leaves it to the caller to say where the unit stands. */
@@ -151,8 +147,10 @@ ice_status ice_law_units_check(const ice_deck *deck, const ice_mesh *mesh, ice_e
   if (!ice_comm_any(mesh->comm, check_units(deck, mesh, ICE_FIELD_GLEN_HARDNESS, err)) &&
       !(is_models(deck, ICE_FIELD_GLEN_HARDNESS) && is_models(deck, ICE_FIELD_GLEN_EXPONENT)))
     check_hardness(deck, mesh, err);
-  bool has_unit = check_units(deck, mesh, ICE_FIELD_FRICTION_COEFFICIENT, err);
-  has_unit |= check_units(deck, mesh, ICE_FIELD_THRESHOLD_FACTOR, err);
+  bool has_unit = false;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_field_table[id].quantity == ICE_UNIT_LAW_CONSTANT)
+      has_unit |= check_units(deck, mesh, id, err);
   if (!ice_comm_any(mesh->comm, has_unit) && !is_models(deck, ICE_FIELD_FRICTION_EXPONENT))
     check_exponent(deck, mesh, err);
   return ice_agree(mesh->comm, err);

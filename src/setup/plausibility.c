@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "io/input.h"
 #include "physics/glacier.h"
-#include "setup/fields.h"
 #include "setup/formula.h"
 #include "setup/law_units.h"
 #include "setup/series.h"

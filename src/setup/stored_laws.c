@@ -1,7 +1,6 @@
 #include "setup/stored_laws.h"
 
 #include "deck/stored.h"
-#include "physics/friction.h"
 
 static const double SAME = 1e-6; /* covers an exponent in single precision */
 
@@ -26,27 +25,20 @@ static bool differ(const ice_mesh *mesh, const ice_field *a, const ice_field *b)
   return ice_comm_any(mesh->comm, differs);
 }
 
-static bool changes(const ice_deck *deck, const ice_mesh *mesh, ice_field_id exponent) {
-  return differ(mesh, stored_exponent(deck, mesh, exponent), &mesh->fields[exponent]);
-}
-
-/* The key that changes the coefficient's power of pressure, or NULL. */
-static const char *pressure_change(const ice_deck *deck, const ice_mesh *mesh) {
-  const ice_field_id r = ICE_FIELD_PRESSURE_EXPONENT;
-  const ice_field none = ice_field_uniform(0);
-  const bool had = ice_friction_needs(ice_stored_friction_law(deck), r);
-  const bool has = ice_friction_needs(deck->physics.friction_law, r);
-  if (!differ(mesh, had ? stored_exponent(deck, mesh, r) : &none, has ? &mesh->fields[r] : &none))
-    return NULL;
-  return had == has ? ice_field_table[r].key : "friction.law";
-}
-
-/* The key that changes the unit of a field, or NULL. */
+/* The key that changes the unit of a law's constant, or NULL. */
 static const char *unit_change(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id) {
-  const ice_field_id exponent =
-      id == ICE_FIELD_GLEN_HARDNESS ? ICE_FIELD_GLEN_EXPONENT : ICE_FIELD_FRICTION_EXPONENT;
-  if (changes(deck, mesh, exponent)) return ice_field_table[exponent].key;
-  return id == ICE_FIELD_FRICTION_COEFFICIENT ? pressure_change(deck, mesh) : NULL;
+  const ice_field_id m = ice_constant_exponent(id), r = ICE_FIELD_PRESSURE_EXPONENT;
+  if (differ(mesh, stored_exponent(deck, mesh, m), &mesh->fields[m])) return ice_field_table[m].key;
+  const ice_friction_info *stored_law = &ice_friction_table[ice_stored_friction_law(deck)];
+  const ice_friction_unit was = stored_law->unit[id];
+  const ice_friction_unit is = ice_friction_table[deck->physics.friction_law].unit[id];
+  if (stored_law->needs[id] && (was.pressure != is.pressure || was.speed != is.speed))
+    return "friction.law";
+  const ice_field none = ice_field_uniform(0);
+  if (!differ(mesh, was.less_r ? stored_exponent(deck, mesh, r) : &none,
+              is.less_r ? &mesh->fields[r] : &none))
+    return NULL;
+  return was.less_r == is.less_r ? ice_field_table[r].key : "friction.law";
 }
 
 static void check_field(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id,
@@ -58,16 +50,15 @@ static void check_field(const ice_deck *deck, const ice_mesh *mesh, ice_field_id
   ice_fail(err, ICE_BAD_INPUT,
            "%s: %s changes the unit of %s, whose stored values are for the file's own law and "
            "exponents; give %s for the new ones, or set it to '%s' if the same numbers are meant",
-           deck->mesh.file, key, info->name, info->key, info->name);
+           ice_deck_mesh_name(deck), key, info->name, info->key, info->name);
 }
 
 ice_status ice_stored_laws_check(const ice_deck *deck, const ice_mesh *mesh, bool may_slide,
                                  ice_error *err) {
-  static const ice_field_id of_friction[] = {ICE_FIELD_FRICTION_COEFFICIENT,
-                                             ICE_FIELD_THRESHOLD_FACTOR};
   check_field(deck, mesh, ICE_FIELD_GLEN_HARDNESS, err);
-  for (int i = 0; i < ICE_COUNT(of_friction) && may_slide; i++)
-    if (ice_friction_needs(deck->physics.friction_law, of_friction[i]))
-      check_field(deck, mesh, of_friction[i], err);
+  for (ice_field_id id = 0; id < ICE_FIELDS && may_slide; id++)
+    if (ice_field_table[id].quantity == ICE_UNIT_LAW_CONSTANT &&
+        !ice_field_is_idle(&deck->physics, id))
+      check_field(deck, mesh, id, err);
   return err->status;
 }

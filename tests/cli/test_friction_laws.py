@@ -3,6 +3,7 @@
 A uniform slab on a slope slides as one piece, at the speed at which the drag is the driving stress.
 So the slope is set from the formula's drag at one speed, and the solve must find that speed."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,11 @@ def laws(m):
             lambda u: F * N * (u / (u + (k * N) ** m)) ** (1 / m),
         ),
     }
+
+
+def test_every_law_has_its_formula_here():
+    choices = re.search(r"`friction.law` \((.*?);", icestream("keys").stdout, re.DOTALL)[1]
+    assert set(re.findall(r"`(\w+)`", choices)) == set(laws(1))
 
 
 @pytest.mark.parametrize("law", laws(1))

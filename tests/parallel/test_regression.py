@@ -12,6 +12,7 @@ import pytest
 from support import PROGRAM, ROOT, environment, icestream
 
 COARSE = ["--set", "mesh.rectangle.spacing=5 km"]
+OWN_INPUTS = list(ROOT.glob("inputs/regression/*.yaml"))
 
 
 def regression(*arguments, status, program=PROGRAM, sets=COARSE):
@@ -75,16 +76,16 @@ def test_unconverged_results_do_not_count_as_agreeing(shelf):
 
 def test_own_inputs_give_their_answers():
     """After a change that is meant to alter them: --store inputs/regression/answers."""
-    assert "8 of 8 agree" in regression(sets=[], status=0).stdout
+    assert f"{len(OWN_INPUTS)} of {len(OWN_INPUTS)} agree" in regression(sets=[], status=0).stdout
 
 
 def test_a_fault_that_both_back_ends_share_fails_every_own_input():
     regression("--backend", "cpu", sets=["--set", "constants.gravity=9.811"], status=1)
-    assert report()[0] == [8, 8, 0]
+    assert report()[0] == [len(OWN_INPUTS), len(OWN_INPUTS), 0]
 
 
 def test_own_inputs_have_every_friction_law():
-    decks = "".join(path.read_text() for path in ROOT.glob("inputs/regression/*.yaml"))
+    decks = "".join(path.read_text() for path in OWN_INPUTS)
     choices = re.search(r"`friction.law` \((.*?)[);]", icestream("keys").stdout, re.DOTALL)[1]
     assert set(re.findall(r"law: (\w+)", decks)) == set(re.findall(r"`(\w+)`", choices))
 

@@ -83,19 +83,31 @@ static inline void random_geometry(ice_mesh *mesh, random_recipe recipe, uint64_
   }
 }
 
+/* A size at which a field of a friction law matters, by its unit, if drag is to be `drag` [Pa]. */
+static inline double typical_friction(ice_friction_law law, ice_field_id id, double drag, double m,
+                                      double r) {
+  const ice_friction_unit unit = ice_friction_table[law].unit[id];
+  switch (ice_field_table[id].quantity) {
+  case ICE_UNIT_PURE_NUMBER: return drag / RANDOM_PRESSURE;
+  case ICE_UNIT_SPEED: return RANDOM_SPEED;
+  case ICE_UNIT_PRESSURE: return drag;
+  default:
+    return pow(unit.pressure > 0 ? drag : RANDOM_PRESSURE, unit.pressure) *
+           pow(RANDOM_SPEED, unit.speed / m) / pow(RANDOM_PRESSURE, unit.less_r ? r : 0);
+  }
+}
+
 static inline void random_laws(ice_mesh *mesh, random_recipe recipe, uint64_t *seed) {
   const double n = random_exponent(mesh, ICE_FIELD_GLEN_EXPONENT, recipe.n, 3, seed);
   const double m = random_exponent(mesh, ICE_FIELD_FRICTION_EXPONENT, recipe.m, 3, seed);
   const double r = random_exponent(mesh, ICE_FIELD_PRESSURE_EXPONENT, recipe.r, 1, seed);
-  const double rate = RANDOM_SPEED / RANDOM_MESH_SPACING, sliding = pow(RANDOM_SPEED, 1 / m);
-  const double by_pressure =
-      ice_friction_needs(recipe.law, ICE_FIELD_PRESSURE_EXPONENT) ? pow(RANDOM_PRESSURE, r) : 1;
+  const double rate = RANDOM_SPEED / RANDOM_MESH_SPACING;
   const double drag = (recipe.slippery ? 0.005 : 5) * RANDOM_STRESS;
   random_coefficient(mesh, ICE_FIELD_GLEN_HARDNESS, 5 * RANDOM_STRESS / pow(rate, 1 / n), seed);
-  random_coefficient(mesh, ICE_FIELD_FRICTION_COEFFICIENT, drag / sliding / by_pressure, seed);
-  random_coefficient(mesh, ICE_FIELD_COULOMB, drag / RANDOM_PRESSURE, seed);
-  random_coefficient(mesh, ICE_FIELD_THRESHOLD_SPEED, RANDOM_SPEED, seed);
-  random_coefficient(mesh, ICE_FIELD_THRESHOLD_FACTOR, sliding / RANDOM_PRESSURE, seed);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_field_is_of_friction(id) && !mesh->fields[id].location &&
+        id != ICE_FIELD_EFFECTIVE_PRESSURE)
+      random_coefficient(mesh, id, typical_friction(recipe.law, id, drag, m, r), seed);
   if (recipe.given_pressure)
     random_field(mesh, ICE_FIELD_EFFECTIVE_PRESSURE, ICE_AT_NODES, -RANDOM_PRESSURE,
                  3 * RANDOM_PRESSURE, seed);

@@ -1,0 +1,13 @@
+/* Budd's law with a Coulomb limit, as ISSM's frictioncoulomb. */
+#ifdef ICE_FRICTION_LAW
+ICE_FRICTION_LAW(ICE_BUDD_COULOMB, budd_coulomb, ICE_DRAG_CAPPED, "min(c N^r U^(1/m), f N)",
+                 .needs[ICE_FIELD_FRICTION_COEFFICIENT] = true,
+                 .needs[ICE_FIELD_PRESSURE_EXPONENT] = true, .needs[ICE_FIELD_COULOMB] = true,
+                 .reads_pressure = true,
+                 .unit[ICE_FIELD_FRICTION_COEFFICIENT] = {
+                     .pressure = 1, .speed = -1, .less_r = true})
+#else
+ICE_POINTWISE ice_drag ice_budd_coulomb_drag(ice_bed_point bed) {
+  return ice_drag_of(ice_budd_drag(bed).strength, bed.area * (bed.f * bed.N));
+}
+#endif

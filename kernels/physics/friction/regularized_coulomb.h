@@ -1,0 +1,12 @@
+/* Joughin et al. (2019): a power law that levels off at a given speed. */
+#ifdef ICE_FRICTION_LAW
+ICE_FRICTION_LAW(ICE_REGULARIZED_COULOMB, regularized_coulomb, ICE_DRAG_SATURATING,
+                 "c (U / (1 + U / u0))^(1/m)", .needs[ICE_FIELD_FRICTION_COEFFICIENT] = true,
+                 .needs[ICE_FIELD_THRESHOLD_SPEED] = true,
+                 .unit[ICE_FIELD_FRICTION_COEFFICIENT] = {.pressure = 1, .speed = -1})
+#else
+ICE_POINTWISE ice_drag ice_regularized_coulomb_drag(ice_bed_point bed) {
+  const double u0 = ice_bed_field(bed, ICE_FIELD_THRESHOLD_SPEED);
+  return ice_drag_of(bed.area * bed.c * pow(u0, 1 / bed.m), u0);
+}
+#endif

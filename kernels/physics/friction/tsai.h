@@ -1,0 +1,11 @@
+/* Tsai et al. (2015): a power law with a Coulomb limit. */
+#ifdef ICE_FRICTION_LAW
+ICE_FRICTION_LAW(ICE_TSAI, tsai, ICE_DRAG_CAPPED, "min(c U^(1/m), f N)",
+                 .needs[ICE_FIELD_FRICTION_COEFFICIENT] = true, .needs[ICE_FIELD_COULOMB] = true,
+                 .reads_pressure = true,
+                 .unit[ICE_FIELD_FRICTION_COEFFICIENT] = {.pressure = 1, .speed = -1})
+#else
+ICE_POINTWISE ice_drag ice_tsai_drag(ice_bed_point bed) {
+  return ice_drag_of(bed.area * bed.c, bed.area * (bed.f * bed.N));
+}
+#endif
