@@ -1,10 +1,11 @@
 #include "api/context.h"
 
 #include "base/file_lock.h"
-#include "base/memory.h"
+#include "base/memory_guard.h"
 
 #include <icestream_mpi.h>
 #include <omp.h>
+#include <stdlib.h>
 #include <string.h>
 
 _Static_assert((int)ICESTREAM_LOG_WARNING == ICE_LOG_WARNING &&

@@ -4,10 +4,12 @@
 #include "app/stop.h"
 #include "app/terminal.h"
 #include "base/clock.h"
-#include "base/memory.h"
+#include "base/memory_guard.h"
 
+#include <hdf5.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -32,6 +34,8 @@ static ice_status carry_out(void *invoked, ice_error *err) {
 int main(int argc, char **argv) {
   invocation call = {argc, argv, .began = ice_clock()};
   signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then reported like a full disk */
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0); /* as ice_hdf5_access(), before HDF5 1.10.7 too */
+  H5dont_atexit(); /* we close what we open, and HDF5's clean-up crashes after a failed write */
   /* Before MPI starts, which can take long enough for a signal to arrive. */
   if (argc > 1 && strcmp(argv[1], "run") == 0) ice_stop_catch_signals();
 

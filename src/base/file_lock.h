@@ -18,4 +18,11 @@ int ice_file_lock_suspend(void);
 void ice_file_lock_resume(int depth);
 bool ice_file_lock_try_resume(int depth); /* false, without waiting, if another thread has it */
 
+#define ICE_WITHOUT_FILE_LOCK(call)                                                                \
+  do {                                                                                             \
+    const int lock_depth = ice_file_lock_suspend();                                                \
+    call;                                                                                          \
+    ice_file_lock_resume(lock_depth);                                                              \
+  } while (0)
+
 #endif

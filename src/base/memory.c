@@ -1,34 +1,22 @@
 #include "base/memory.h"
 
-#include "base/text.h"
-
-#include <setjmp.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-typedef struct {
-  jmp_buf place;
-  volatile size_t bytes_wanted;
-} recovery;
+static _Thread_local ice_recovery *memory_recovery;
 
-static _Thread_local recovery *memory_recovery;
+void ice_recovery_begin(ice_recovery *point) {
+  point->outer = memory_recovery;
+  point->bytes_wanted = 0;
+  memory_recovery = point;
+}
 
-bool ice_memory_guard(ice_status (*work)(void *arguments, ice_error *), void *arguments,
-                      ice_error *err) {
-  recovery here, *const outer = memory_recovery;
-  memory_recovery = &here;
-  if (setjmp(here.place) == 0) {
-    work(arguments, err);
-    memory_recovery = outer;
-    return true;
-  }
-  memory_recovery = outer;
-  err->status = ICE_OK; /* this outranks an earlier failure */
-  ice_fail(err, ICE_SYSTEM_FAULT,
-           "out of memory, with %s more wanted; use more nodes, or a smaller mesh.refine",
-           ice_bytes((double)here.bytes_wanted).text);
-  return false;
+void ice_recovery_end(const ice_recovery *point, size_t *shortage) {
+  memory_recovery = point->outer;
+  if (!point->bytes_wanted) return;
+#pragma omp atomic write
+  *shortage = point->bytes_wanted;
 }
 
 void ice_memory_run_out(size_t bytes_wanted) {

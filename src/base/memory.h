@@ -6,8 +6,9 @@
 #ifndef ICE_BASE_MEMORY_H
 #define ICE_BASE_MEMORY_H
 
-#include "base/error.h"
+#include "base/types.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 
 /* Zeroed memory for `count` items, never NULL. Release it with free(). */
@@ -22,12 +23,27 @@ void *ice_duplicate(const void *items, int64_t count, size_t size) __attribute__
 /* As memcpy(), on all threads if there is much to copy. */
 void ice_copy_in_parallel(void *to, const void *from, size_t bytes);
 
-/* Runs `work`. Returns false, with a failure, if that ran out of memory. It was then abandoned
- * where it stood, on this rank alone: what it had made is leaked, or unsafe to touch. */
-bool ice_memory_guard(ice_status (*work)(void *arguments, ice_error *), void *arguments,
-                      ice_error *err);
-
 /* For an allocation by other means that has failed. */
 void ice_memory_run_out(size_t bytes_wanted) __attribute__((noreturn));
+
+/* No jump may leave a parallel region, or another library's iterator. So a call in there that
+ * allocates goes through this, which sets *shortage if it runs out. Afterwards, outside:
+ * if (shortage) ice_memory_run_out(shortage). */
+#define ICE_NOTING_SHORTAGE(shortage, call)                                                        \
+  do {                                                                                             \
+    ice_recovery point;                                                                            \
+    ice_recovery_begin(&point);                                                                    \
+    if (setjmp(point.place) == 0) (call);                                                          \
+    ice_recovery_end(&point, shortage);                                                            \
+  } while (0)
+
+typedef struct ice_recovery {
+  jmp_buf place;
+  volatile size_t bytes_wanted;
+  struct ice_recovery *outer;
+} ice_recovery;
+
+void ice_recovery_begin(ice_recovery *point);
+void ice_recovery_end(const ice_recovery *point, size_t *shortage);
 
 #endif

@@ -1,5 +1,6 @@
 #include "comm/comm.h"
 
+#include "base/file_lock.h"
 #include "base/memory.h"
 
 #include <mpi.h>
@@ -8,7 +9,8 @@
 ice_status ice_agree(const ice_comm *comm, ice_error *err) {
   if (comm->size == 1) return err->status;
   int first = err->status ? comm->rank : comm->size;
-  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_Comm_f2c(comm->handle));
+  ICE_WITHOUT_FILE_LOCK(
+      MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_Comm_f2c(comm->handle)));
   if (first < comm->size) ice_comm_broadcast(comm, err, sizeof *err, first);
   return err->status;
 }
@@ -16,7 +18,8 @@ ice_status ice_agree(const ice_comm *comm, ice_error *err) {
 static void reduce(const ice_comm *comm, void *values, int64_t count, MPI_Datatype type,
                    MPI_Op operation) {
   if (comm->size > 1)
-    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, type, operation, MPI_Comm_f2c(comm->handle));
+    ICE_WITHOUT_FILE_LOCK(MPI_Allreduce(MPI_IN_PLACE, values, (int)count, type, operation,
+                                        MPI_Comm_f2c(comm->handle)));
 }
 
 void ice_comm_sum(const ice_comm *comm, int64_t *values, int64_t count) {
@@ -32,17 +35,18 @@ void ice_comm_max_real(const ice_comm *comm, double *values, int64_t count) {
 }
 
 void ice_comm_broadcast(const ice_comm *comm, void *data, size_t bytes, int from) {
-  if (comm->size > 1) MPI_Bcast(data, (int)bytes, MPI_BYTE, from, MPI_Comm_f2c(comm->handle));
+  if (comm->size > 1)
+    ICE_WITHOUT_FILE_LOCK(MPI_Bcast(data, (int)bytes, MPI_BYTE, from, MPI_Comm_f2c(comm->handle)));
 }
 
 void ice_comm_barrier(const ice_comm *comm) {
-  if (comm->size > 1) MPI_Barrier(MPI_Comm_f2c(comm->handle));
+  if (comm->size > 1) ICE_WITHOUT_FILE_LOCK(MPI_Barrier(MPI_Comm_f2c(comm->handle)));
 }
 
 void ice_comm_gather(const ice_comm *comm, const void *mine, size_t bytes, void *all) {
   if (comm->size > 1)
-    MPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
-                  MPI_Comm_f2c(comm->handle));
+    ICE_WITHOUT_FILE_LOCK(MPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
+                                        MPI_Comm_f2c(comm->handle)));
   else
     memcpy(all, mine, bytes);
 }
@@ -60,7 +64,8 @@ void *ice_comm_gather_lists(const ice_comm *comm, void *items, int64_t *count, s
   MPI_Datatype item;
   MPI_Type_contiguous((int)size, MPI_BYTE, &item);
   MPI_Type_commit(&item);
-  MPI_Allgatherv(items, mine, item, all, counts, before, item, MPI_Comm_f2c(comm->handle));
+  ICE_WITHOUT_FILE_LOCK(
+      MPI_Allgatherv(items, mine, item, all, counts, before, item, MPI_Comm_f2c(comm->handle)));
   MPI_Type_free(&item);
   free(before);
   free(counts);
@@ -71,7 +76,8 @@ void *ice_comm_gather_lists(const ice_comm *comm, void *items, int64_t *count, s
 int64_t ice_comm_sum_before(const ice_comm *comm, int64_t value) {
   int64_t through_mine = value;
   if (comm->size > 1)
-    MPI_Scan(&value, &through_mine, 1, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(comm->handle));
+    ICE_WITHOUT_FILE_LOCK(
+        MPI_Scan(&value, &through_mine, 1, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(comm->handle)));
   return through_mine - value;
 }
 
@@ -79,6 +85,17 @@ bool ice_comm_any(const ice_comm *comm, bool condition) {
   int64_t any = condition;
   ice_comm_max(comm, &any, 1);
   return any;
+}
+
+bool ice_comm_claim_file_lock(const ice_comm *comm) {
+  const int depth = ice_file_lock_suspend();
+  ice_comm_barrier(comm); /* after which no rank waits for its lock before it has answered */
+  const bool has_it = ice_file_lock_try_resume(depth);
+  int all_have_it = has_it;
+  if (comm->size > 1)
+    MPI_Allreduce(MPI_IN_PLACE, &all_have_it, 1, MPI_INT, MPI_LAND, MPI_Comm_f2c(comm->handle));
+  if (!has_it) ice_file_lock_resume(depth);
+  return all_have_it;
 }
 
 ice_slab ice_slab_of(ice_global total, int rank, int size) {

@@ -51,6 +51,10 @@ ice_global *ice_comm_starts(const ice_comm *comm, int64_t count);
 /* Collective. Whether `condition` holds on any rank. */
 bool ice_comm_any(const ice_comm *comm, bool condition);
 
+/* Collective, with the file lock held. MPI-IO waits for other ranks inside HDF5, where the lock
+ * cannot be suspended. That is safe only if this returns true: every rank holds it at once. */
+bool ice_comm_claim_file_lock(const ice_comm *comm);
+
 /* A rank's share of things numbered from 0: an even, consecutive run. */
 typedef struct {
   ice_global total, first, count;

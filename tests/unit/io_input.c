@@ -228,7 +228,7 @@ TEST(tells_formats_by_content) {
 }
 
 int main(void) {
-  ice_hdf5_start();
+  ice_hdf5_lock();
   const struct CMUnitTest tests[] = {IN_SCRATCH(reads_a_bare_mesh),
                                      IN_SCRATCH(counts_from_one_if_told),
                                      IN_SCRATCH(reads_fields_of_every_shape),

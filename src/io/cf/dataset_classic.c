@@ -25,7 +25,10 @@ static ice_status read_box(const ice_dataset *dataset, const int64_t *start, con
   return fault ? refuse_damaged(dataset, nc_strerror(fault), err) : ICE_OK;
 }
 
-static void close_file(ice_dataset *dataset) { nc_close((int)dataset->file); }
+static void close_file(ice_dataset *dataset) {
+  nc_close((int)dataset->file);
+  ice_file_unlock();
+}
 
 static ice_attributes read_attributes(int file, int variable) {
   ice_attributes list = {0};
@@ -83,11 +86,12 @@ static ice_status refuse_missing(const ice_dataset *dataset, int file, ice_error
 }
 
 ice_status ice_dataset_open_classic(ice_dataset *dataset, ice_error *err) {
-  ice_hdf5_start(); /* or netCDF-C would start HDF5, which reads its settings only once */
+  ice_hdf5_lock();
   int file = 0, variable = 0;
   char *path = realpath(dataset->path, NULL); /* which the library cannot take for a URL */
   const int fault = path ? nc_open(path, NC_NOWRITE, &file) : NC_ENOTNC;
   free(path);
+  if (fault) ice_file_unlock();
   if (fault) return refuse_damaged(dataset, nc_strerror(fault), err);
   dataset->file = file;
   dataset->read = read_box;

@@ -27,6 +27,7 @@ static ice_attributes read_global_attributes(const ice_dataset *dataset) {
 static void close_handles(ice_dataset *dataset) {
   if (dataset->variable > 0) H5Dclose(dataset->variable);
   if (dataset->file > 0) H5Fclose(dataset->file);
+  ice_file_unlock();
 }
 
 /* Neighbouring windows share chunks, and unpacking a chunk is most of the cost of reading it. The

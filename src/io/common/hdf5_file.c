@@ -10,13 +10,26 @@
 
 const char *const ice_latest_groups[2] = {"latest_even", "latest_odd"};
 
-void ice_hdf5_start(void) {
-  /* Many cluster file systems have no locks, and we need none: no file changes its structure under
-   * its final name. The variable, unlike H5Pset_file_locking, works from HDF5 1.10.1 on. */
-  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-  /* We close what we open. The library's own clean-up crashes on a file whose write failed. */
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+/* We report HDF5's errors ourselves, but the rest of the program may rely on its printing them. */
+static void silence_errors(bool turn_begins) {
+  static _Thread_local struct {
+    H5E_auto2_t print;
+    void *data;
+  } hdf5_printer;
+  if (turn_begins) H5Eget_auto2(H5E_DEFAULT, &hdf5_printer.print, &hdf5_printer.data);
+  H5Eset_auto2(H5E_DEFAULT, turn_begins ? NULL : hdf5_printer.print, hdf5_printer.data);
+}
+
+void ice_hdf5_lock(void) { ice_file_lock(silence_errors); }
+
+/* Many cluster file systems have no locks, and we need none: no file changes its structure under
+ * its final name. */
+hid_t ice_hdf5_access(void) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERSION_GE(1, 10, 7))
+  H5Pset_file_locking(access, false, true);
+#endif
+  return access;
 }
 
 static herr_t keep_innermost(unsigned depth, const H5E_error2_t *error, void *result) {
@@ -61,11 +74,12 @@ static void count_steps(ice_hdf5_file *file) {
 }
 
 ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice_error *err) {
-  ice_hdf5_start();
-  *file =
-      (ice_hdf5_file){.path = path, .id = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), .year = year};
+  ice_hdf5_lock();
+  const hid_t access = ice_hdf5_access();
+  *file = (ice_hdf5_file){path, H5Fopen(path, H5F_ACC_RDONLY, access), year, .holds_lock = true};
+  const ice_hdf5_words cause = ice_hdf5_cause();
+  H5Pclose(access);
   if (file->id < 0) {
-    const ice_hdf5_words cause = ice_hdf5_cause();
     blame_version(cause, path, err);
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this HDF5 file is truncated, damaged or still being written (%s); copy "
@@ -90,7 +104,9 @@ ice_status ice_hdf5_open(ice_hdf5_file *file, const char *path, double year, ice
 
 void ice_hdf5_close(ice_hdf5_file *file) {
   if (file->id > 0) H5Fclose(file->id);
+  if (file->holds_lock) ice_file_unlock();
   file->id = H5I_INVALID_HID;
+  file->holds_lock = false;
 }
 
 bool ice_hdf5_is_unfinished(const ice_hdf5_file *file) {
@@ -291,8 +307,7 @@ char *ice_hdf5_get_text(hid_t object, const char *name) {
   return text;
 }
 
-static herr_t add_attribute(hid_t object, const char *name, const H5A_info_t *info, void *list) {
-  (void)info;
+static void add_attribute(hid_t object, const char *name, ice_attributes *list) {
   double numbers[64];
   char *text = ice_hdf5_get_text(object, name);
   const int count =
@@ -300,11 +315,23 @@ static herr_t add_attribute(hid_t object, const char *name, const H5A_info_t *in
   if (text) ice_attributes_add_text(list, name, text);
   if (count) ice_attributes_add_numbers(list, name, numbers, count);
   free(text);
-  return 0;
+}
+
+typedef struct {
+  ice_attributes list;
+  size_t shortage;
+} attribute_reader;
+
+static herr_t visit_attribute(hid_t object, const char *name, const H5A_info_t *info, void *data) {
+  (void)info;
+  attribute_reader *in = data;
+  ICE_NOTING_SHORTAGE(&in->shortage, add_attribute(object, name, &in->list));
+  return in->shortage != 0;
 }
 
 ice_attributes ice_hdf5_get_all(hid_t object) {
-  ice_attributes list = {0};
-  H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, NULL, add_attribute, &list);
-  return list;
+  attribute_reader in = {0};
+  H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, NULL, visit_attribute, &in);
+  if (in.shortage) ice_memory_run_out(in.shortage);
+  return in.list;
 }

@@ -6,6 +6,7 @@
 
 #include "base/attributes.h"
 #include "base/error.h"
+#include "base/file_lock.h"
 
 #include <hdf5.h>
 
@@ -17,8 +18,12 @@ enum { ICE_FORMAT_VERSION = 1 }; /* of the layout that we write, and the newest 
 #define ICE_STEP_DONE "step_done"
 extern const char *const ice_latest_groups[2];
 
-/* Prepares the library. It comes before any other use of HDF5, and may be repeated. */
-void ice_hdf5_start(void);
+/* Any use of HDF5 or netCDF-C lies between this and ice_file_unlock(), or between ice_hdf5_open()
+ * and ice_hdf5_close(), which call them. */
+void ice_hdf5_lock(void);
+
+/* The file access properties for every H5Fopen() and H5Fcreate(). The caller closes them. */
+hid_t ice_hdf5_access(void);
 
 typedef struct {
   char text[256];
@@ -34,6 +39,7 @@ typedef struct {
   double year; /* what "yr" means in this file [s] */
   /* If it is the result of a run in time: its steps, and those up to the last finished one. */
   int64_t n_steps, n_done;
+  bool holds_lock;
 } ice_hdf5_file;
 
 /* `year` serves a file that states none. Close the file even after a failure. */

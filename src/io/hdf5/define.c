@@ -350,7 +350,9 @@ ice_status ice_hdf5_define(const ice_layout *layout, const ice_atomic_file *atom
   skeleton to = {.layout = layout, .atomic = atomic, .err = err};
   if (ice_atomic_file_reserve(atomic, empty_file, err)) return err->status;
   const hid_t properties = creation_properties(H5P_FILE_CREATE);
-  to.file = checked(&to, H5Fcreate(atomic->temporary, H5F_ACC_TRUNC, properties, H5P_DEFAULT));
+  hid_t access = ice_hdf5_access();
+  to.file = checked(&to, H5Fcreate(atomic->temporary, H5F_ACC_TRUNC, properties, access));
+  H5Pclose(access);
   H5Pclose(properties);
   checked(&to, H5Fclose(to.file));
   if (err->status || ice_atomic_file_reserve(atomic, ice_layout_bytes(layout), err))
@@ -359,7 +361,7 @@ ice_status ice_hdf5_define(const ice_layout *layout, const ice_atomic_file *atom
   /* The totals are rewritten at each step, in a block of this size that has a checksum. Aligned, it
    * lies within one page of memory, and so a kill cannot tear it. */
   const hsize_t attribute_block = 1024;
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  access = ice_hdf5_access();
   if (layout->steps) H5Pset_alignment(access, attribute_block, attribute_block);
   to.file = checked(&to, H5Fopen(atomic->temporary, H5F_ACC_RDWR, access));
   H5Pclose(access);

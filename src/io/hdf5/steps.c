@@ -134,6 +134,7 @@ static ice_status open_own(ice_hdf5_file *file, const ice_steps *steps, const ic
 static ice_status write_step(const ice_steps *steps, const ice_output *output, int64_t index,
                              ice_error *err) {
   const ice_atomic_file atomic = ice_atomic_file_in_place(output->mesh->comm, steps->path);
+  ice_hdf5_lock();
   ice_hdf5_file file;
   open_own(&file, steps, output, err);
   ice_layout layout = lay_out(steps, output, &file);
@@ -145,6 +146,7 @@ static ice_status write_step(const ice_steps *steps, const ice_output *output, i
   ice_hdf5_fill(&layout, &atomic, write_fields, &step, err);
   ice_hdf5_fill_alone(&layout, &atomic, finish_step, &step, err);
   ice_layout_free(&layout);
+  ice_file_unlock();
   return err->status;
 }
 
@@ -317,7 +319,7 @@ static earlier_result find_earlier(const ice_steps *steps, const ice_output *out
 
 static ice_status begin(const ice_steps *steps, const ice_output *output, int64_t first,
                         ice_error *err) {
-  ice_hdf5_start();
+  ice_hdf5_lock();
   earlier_result earlier = first ? find_earlier(steps, output, first, err) : (earlier_result){0};
   ice_layout layout = lay_out(steps, output, earlier.n_kept ? &earlier.file : NULL);
   const int64_t count = earlier.n_kept + steps->count - first;
@@ -333,11 +335,13 @@ static ice_status begin(const ice_steps *steps, const ice_output *output, int64_
   ice_hdf5_close(&earlier.file);
   ice_layout_free(&layout);
   free(years);
+  ice_file_unlock();
   return err->status;
 }
 
 static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t count,
                       ice_error *err) {
+  ice_hdf5_lock();
   earlier_result earlier = {0};
   if (!open_own(&earlier.file, steps, output, err)) {
     ice_layout layout = lay_out(steps, output, &earlier.file);
@@ -353,6 +357,7 @@ static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t 
     ice_layout_free(&layout);
   }
   ice_hdf5_close(&earlier.file);
+  ice_file_unlock();
   return err->status;
 }
 

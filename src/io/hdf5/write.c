@@ -99,7 +99,9 @@ static ice_status write_in_turn(const errand *job, int n_ranks, ice_error *err) 
   const ice_atomic_file *atomic = job->atomic;
   for (int turn = 0; turn < n_ranks && !ice_agree(atomic->comm, err); turn++) {
     if (turn != atomic->comm->rank) continue;
-    const hid_t file = checked(atomic, H5Fopen(atomic->temporary, H5F_ACC_RDWR, H5P_DEFAULT), err);
+    const hid_t access = ice_hdf5_access();
+    const hid_t file = checked(atomic, H5Fopen(atomic->temporary, H5F_ACC_RDWR, access), err);
+    H5Pclose(access);
     if (file >= 0) carry_out(job, file, err);
   }
   return ice_agree(atomic->comm, err);
@@ -115,10 +117,12 @@ static bool write_together(const errand *job, ice_error *err) {
   const ice_atomic_file *atomic = job->atomic;
   /* Open MPI 4 overruns a buffer of 256 bytes with names that it makes from the path. */
   if (atomic->comm->size == 1 || strlen(atomic->temporary) > 200) return false;
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  if (!ice_comm_claim_file_lock(atomic->comm)) return false;
+  const hid_t access = ice_hdf5_access();
   H5Pset_fapl_mpio(access, MPI_Comm_f2c(atomic->comm->handle), MPI_INFO_NULL);
   const hid_t file = H5Fopen(atomic->temporary, H5F_ACC_RDWR, access);
-  const bool is_open = !ice_comm_any(atomic->comm, file < 0);
+  int is_open = file >= 0; /* ice_comm_any() would suspend the lock */
+  MPI_Allreduce(MPI_IN_PLACE, &is_open, 1, MPI_INT, MPI_LAND, MPI_Comm_f2c(atomic->comm->handle));
   if (is_open) carry_out(job, file, err);
   H5Pclose(access);
   return is_open;
@@ -147,10 +151,11 @@ static void write_all(const ice_hdf5_target *to, const void *context, ice_error 
 }
 
 ice_status ice_hdf5_write(const ice_output *output, const ice_atomic_file *atomic, ice_error *err) {
-  ice_hdf5_start();
+  ice_hdf5_lock();
   ice_layout layout = ice_layout_create(output, NULL);
   if (atomic->comm->rank == 0) ice_hdf5_define(&layout, atomic, err);
   ice_hdf5_fill(&layout, atomic, write_all, NULL, err);
   ice_layout_free(&layout);
+  ice_file_unlock();
   return err->status;
 }
