@@ -37,6 +37,11 @@ void ice_memory_run_out(size_t bytes_wanted) __attribute__((noreturn));
     ice_recovery_end(&point, shortage);                                                            \
   } while (0)
 
+/* GCC would warn of the counter of a loop around that, though it never changes within the call. */
+#if !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC diagnostic ignored "-Wclobbered"
+#endif
+
 typedef struct ice_recovery {
   jmp_buf place;
   volatile size_t bytes_wanted;
