@@ -20,7 +20,7 @@ install(FILES ${PROJECT_BINARY_DIR}/package/icestream.pc
 
 install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/icestream
         FILES_MATCHING PATTERN *.yaml)
-install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/icestream
+install(DIRECTORY examples scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/icestream
         USE_SOURCE_PERMISSIONS)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
