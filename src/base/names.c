@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <fnmatch.h>
 #include <search.h>
 #include <string.h>
 
@@ -35,4 +36,10 @@ int ice_names_find(const ice_names *names, const char *name, size_t length) {
 void ice_names_free(ice_names *names) {
   tdestroy(names->tree, free);
   names->tree = NULL;
+}
+
+bool ice_name_matches(const char *name, const char *patterns) {
+  for (char *rest = strdupa(patterns); rest;)
+    if (fnmatch(strsep(&rest, "|"), name, FNM_CASEFOLD) == 0) return true;
+  return false;
 }

@@ -1,8 +1,8 @@
-/* An index from names to numbers, for lists that are too long to search one by one. */
+/* Looking names up: among patterns, or in an index for lists too long to search one by one. */
 #ifndef ICE_BASE_NAMES_H
 #define ICE_BASE_NAMES_H
 
-#include <stddef.h>
+#include "base/types.h"
 
 /* A zeroed one is empty. */
 typedef struct {
@@ -16,5 +16,8 @@ void ice_names_set(ice_names *names, const char *name, int number);
 int ice_names_find(const ice_names *names, const char *name, size_t length);
 
 void ice_names_free(ice_names *names);
+
+/* Whether a name matches any of the shell patterns that "|" separates, in any case. */
+bool ice_name_matches(const char *name, const char *patterns);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/units.h"
 
+#include "base/names.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -19,7 +20,7 @@ typedef struct {
 } measure;
 
 static const struct {
-  const char *noun, *bare, *examples;
+  const char *noun, *deck_unit, *examples;
   dimension powers;
 } quantities[] = {
     [ICE_UNIT_PURE_NUMBER] = {"a pure number", "1", "no unit", {0, 0, 0}},
@@ -291,17 +292,11 @@ char *ice_law_unit_text(ice_law_unit law) {
 }
 
 bool ice_unit_needs_no_conversion(const char *unit) {
-  static const char *const whole[] = {"SI", "-",       "K",    "C",     "psu", "g/kg",
-                                      "%",  "percent", "flag", "count", "n/a"};
-  static const char *const beginnings[] = {"deg", "°", "kelvin", "celsius"};
-  for (int i = 0; i < ICE_COUNT(whole); i++)
-    if (strcasecmp(unit, whole[i]) == 0) return true;
-  for (int i = 0; i < ICE_COUNT(beginnings); i++)
-    if (strncasecmp(unit, beginnings[i], strlen(beginnings[i])) == 0) return true;
-  return false;
+  return ice_name_matches(unit,
+                          "SI|-|K|C|psu|g/kg|%|percent|flag|count|n/a|deg*|°*|kelvin*|celsius*");
 }
 
-const char *ice_deck_unit(ice_quantity quantity) { return quantities[quantity].bare; }
+const char *ice_deck_unit(ice_quantity quantity) { return quantities[quantity].deck_unit; }
 
 double ice_deck_unit_factor(ice_quantity quantity, double year) {
   if (quantity == ICE_UNIT_SPEED || quantity == ICE_UNIT_MASS_BALANCE ||

@@ -152,9 +152,7 @@ void ice_domain_create(ice_domain *domain, const ice_mesh *mesh, int tile_size) 
                          .n_owned = (ice_local)(first[rank + 1] - first[rank])};
   receive_vertices(domain, first, position);
 
-  ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
-  placed_triangle *triangles = ice_selection_read(&corners, position, sizeof *position);
-  ice_selection_free(&corners);
+  placed_triangle *triangles = ice_mesh_at_corners(mesh, position, sizeof *position);
   free(position);
   triangles = receive_triangles(domain, first, triangles);
 

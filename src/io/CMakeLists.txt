@@ -2,9 +2,9 @@ add_library(ice_io STATIC
             common/atomic_file.c common/hdf5_file.c common/history.c common/mapping.c
             common/reader.c common/writer.c
             cf/calendar.c cf/dataset.c cf/dataset_hdf5.c cf/packing.c cf/periods.c cf/projection.c
-            cf/stated_sign.c cf/stated_unit.c cf/time_axis.c cf/time_marks.c
+            cf/time_axis.c cf/time_marks.c cf/units.c
             hdf5/define.c hdf5/layout.c hdf5/read.c hdf5/steps.c hdf5/variable.c hdf5/write.c
-            issm/file.c issm/outbin_read.c issm/outbin_steps.c issm/outbin_write.c issm/read.c
+            issm/file.c issm/outbin.c issm/outbin_write.c issm/read.c
             issm/settings.c issm/transient.c
             gmsh/cursor.c gmsh/file.c gmsh/read.c
             raster/axes.c raster/gaps.c raster/raster.c raster/sample.c

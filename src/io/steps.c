@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "io/common/atomic_file.h"
 #include "io/hdf5/steps.h"
-#include "io/issm/outbin_steps.h"
+#include "io/issm/outbin_write.h"
 
 static bool is_discarded(const ice_steps *steps, const ice_comm *comm) {
   return !*ice_atomic_file_in_place(comm, steps->path).temporary;

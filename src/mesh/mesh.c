@@ -79,6 +79,18 @@ ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ic
   return ice_selection_create(mesh->comm, mesh->nodes, mesh->triangles[start], 3 * count);
 }
 
+void *ice_mesh_gather(const ice_mesh *mesh, const ice_global *nodes, int64_t count,
+                      const void *slab_values, size_t size) {
+  ice_selection selection = ice_selection_create(mesh->comm, mesh->nodes, nodes, count);
+  void *values = ice_selection_read(&selection, slab_values, size);
+  ice_selection_free(&selection);
+  return values;
+}
+
+void *ice_mesh_at_corners(const ice_mesh *mesh, const void *slab_values, size_t size) {
+  return ice_mesh_gather(mesh, mesh->triangles[0], 3 * mesh->faces.count, slab_values, size);
+}
+
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count) {
   mesh->boundaries = ice_resize(mesh->boundaries, mesh->n_boundaries + 1, sizeof *mesh->boundaries);
   if (!ice_mesh_boundary(mesh, name))

@@ -60,6 +60,12 @@ ice_range ice_mesh_range(const ice_mesh *mesh, const ice_field *field);
 /* Collective. Selects the corners of `count` faces of this rank's slab, from its `start`th on. */
 ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ice_global count);
 
+/* Collective. The items of an array over the nodes at `count` of them, wherever those are held; or
+ * at the corners of all this rank's faces. The caller frees them. */
+void *ice_mesh_gather(const ice_mesh *mesh, const ice_global *nodes, int64_t count,
+                      const void *slab_values, size_t size);
+void *ice_mesh_at_corners(const ice_mesh *mesh, const void *slab_values, size_t size);
+
 /* Copies the name, and allocates `count` edges for the caller to fill. */
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count);
 const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name); /* or NULL */

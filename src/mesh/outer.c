@@ -57,8 +57,8 @@ static ice_outer_edge *list_candidates(const ice_mesh *mesh, int64_t *count) {
   *count = 0;
   for (ice_global turn = 0, room = 0; turn < count_turns(mesh); turn++) {
     const ice_slab faces = faces_of_turn(mesh, turn);
-    ice_selection corners = ice_mesh_select_corners(mesh, faces.first, faces.count);
-    uint64_t(*is_outer)[3] = ice_selection_read(&corners, sums, sizeof *sums);
+    uint64_t(*is_outer)[3] =
+        ice_mesh_gather(mesh, mesh->triangles[faces.first], 3 * faces.count, sums, sizeof *sums);
     for (ice_global f = 0; f < faces.count; f++)
       for (int i = 0; i < 3; i++) {
         const int j = (i + 1) % 3, k = (i + 2) % 3;
@@ -69,7 +69,6 @@ static ice_outer_edge *list_candidates(const ice_mesh *mesh, int64_t *count) {
             (ice_outer_edge){ice_min(node[j], node[k]), ice_max(node[j], node[k]), node[i]};
       }
     free(is_outer);
-    ice_selection_free(&corners);
   }
   free(sums);
   return sides;

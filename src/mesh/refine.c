@@ -39,9 +39,7 @@ static uint8_t *mark_faces(const ice_mesh *mesh) {
         (is_fixed(&mesh->fields[ICE_FIELD_FIXED_VX], v) ? WHOLLY_FIXED_X : 0) |
         (is_fixed(&mesh->fields[ICE_FIELD_FIXED_VY], v) ? WHOLLY_FIXED_Y : 0) |
         (is_fixed(&mesh->fields[ICE_FIELD_FIXED_THICKNESS], v) ? WHOLLY_FIXED_THICKNESS : 0);
-  ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
-  uint8_t(*of_corner)[3] = ice_selection_read(&corners, of_node, 1);
-  ice_selection_free(&corners);
+  uint8_t(*of_corner)[3] = ice_mesh_at_corners(mesh, of_node, 1);
   free(of_node);
 
   uint8_t *of_face = ice_alloc(mesh->faces.count, 1);

@@ -3,12 +3,10 @@
 #include "base/memory.h"
 
 static double *onto_faces(const ice_mesh *mesh, const double *at_nodes) {
-  ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
-  ice_corners *at_corners = ice_selection_read(&corners, at_nodes, sizeof *at_nodes);
+  ice_corners *at_corners = ice_mesh_at_corners(mesh, at_nodes, sizeof *at_nodes);
   double *at_faces = ice_alloc(mesh->faces.count, sizeof *at_faces);
   for (ice_global f = 0; f < mesh->faces.count; f++) at_faces[f] = ice_mean(at_corners[f]);
   free(at_corners);
-  ice_selection_free(&corners);
   return at_faces;
 }
 

@@ -70,15 +70,13 @@ static double *fixed_values(ice_mesh *mesh, int component) {
 static void keep_held(const ice_mesh *mesh, const ice_boundary *kept, ice_node_list freed,
                       const double *stored, double *fixed) {
   const ice_global *ends = (const ice_global *)kept->edges;
-  ice_selection selection = ice_selection_create(mesh->comm, mesh->nodes, ends, 2 * kept->count);
-  double *at_end = ice_selection_read(&selection, stored, sizeof *stored);
+  double *at_end = ice_mesh_gather(mesh, ends, 2 * kept->count, stored, sizeof *stored);
   for (int64_t i = 0; i < 2 * kept->count; i++) {
     if (!ice_slab_holds(mesh->nodes, ends[i]) || !is_listed(freed, ends[i])) continue;
     const double value = at_end[is_listed(freed, ends[i ^ 1]) ? i : i ^ 1];
     if (!isnan(value)) fixed[ends[i] - mesh->nodes.first] = value;
   }
   free(at_end);
-  ice_selection_free(&selection);
 }
 
 /* Frees the vertices of a stored velocity condition, as far as no other one holds them. */

@@ -40,10 +40,7 @@ void ice_boundary_select_prepare(const ice_deck *deck, ice_mesh *mesh) {
 
 /* A field of nodes at the middle of each edge, on every rank. The caller frees it. */
 static double *at_middles(const ice_mesh *mesh, const ice_boundary *outer, const double *values) {
-  ice_selection ends = ice_selection_create(mesh->comm, mesh->nodes,
-                                            (const ice_global *)outer->edges, 2 * outer->count);
-  double *middle = ice_selection_read(&ends, values, sizeof *values);
-  ice_selection_free(&ends);
+  double *middle = ice_mesh_gather(mesh, outer->edges[0], 2 * outer->count, values, sizeof *values);
   for (int64_t i = 0; i < outer->count; i++) middle[i] = 0.5 * (middle[2 * i] + middle[2 * i + 1]);
   return middle;
 }

@@ -19,9 +19,7 @@ static bool is_in_doubt(double height) { return height > 0 && isfinite(height); 
 
 /* Every rank gets them all, since a fringe is a small part of a mesh. */
 static joint *list_joints(const ice_mesh *mesh, const double *heights, int64_t *count) {
-  ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
-  double(*at)[3] = ice_selection_read(&corners, heights, sizeof *heights);
-  ice_selection_free(&corners);
+  double(*at)[3] = ice_mesh_at_corners(mesh, heights, sizeof *heights);
   joint *joints = ice_alloc(0, sizeof *joints);
   *count = 0;
   for (ice_global f = 0, room = 0; f < mesh->faces.count; f++) {

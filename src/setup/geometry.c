@@ -28,11 +28,6 @@ static double base_over(const ice_physics *physics, double thickness, double bed
   return fmax(bed, ice_floating_base(physics, thickness, sea_level));
 }
 
-static double above_flotation(const ice_physics *physics, double thickness, double bed,
-                              double sea_level) {
-  return ice_height_above_flotation(physics, thickness, bed, sea_level);
-}
-
 /* Without a bed, ice is grounded where it stands clearly higher than it would float. */
 static double held_up(const ice_physics *physics, double thickness, double base, double sea_level) {
   return ice_height_above_flotation(physics, thickness, base, sea_level) - ICE_SURVEY_PRECISION;
@@ -48,7 +43,7 @@ static const struct {
     {{ICE_FIELD_BASE, {ICE_FIELD_SURFACE, ICE_FIELD_THICKNESS}, difference}, ICE_FIELD_SURFACE},
     {{ICE_FIELD_BASE, {ICE_FIELD_THICKNESS, ICE_FIELD_BED}, base_over}, ICE_FIELDS},
     {{ICE_FIELD_SURFACE, {ICE_FIELD_BASE, ICE_FIELD_THICKNESS}, sum}, ICE_FIELDS},
-    {{ICE_FIELD_OCEAN_LEVELSET, {ICE_FIELD_THICKNESS, ICE_FIELD_BED}, above_flotation},
+    {{ICE_FIELD_OCEAN_LEVELSET, {ICE_FIELD_THICKNESS, ICE_FIELD_BED}, ice_height_above_flotation},
      ICE_FIELD_BED},
     {{ICE_FIELD_OCEAN_LEVELSET, {ICE_FIELD_THICKNESS, ICE_FIELD_BASE}, held_up}, ICE_FIELDS},
 };

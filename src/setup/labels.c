@@ -3,39 +3,30 @@
 #include "base/memory.h"
 #include "setup/raster_use.h"
 
-#include <string.h>
-#include <strings.h>
-
-bool ice_is_marked_as_labels(const ice_dataset *dataset) {
-  static const char *const endings[] = {"mask", "basins", "basinnumber"};
-  const size_t length = strlen(dataset->name);
-  for (int i = 0; i < ICE_COUNT(endings); i++)
-    if (length >= strlen(endings[i]) &&
-        strcasecmp(dataset->name + length - strlen(endings[i]), endings[i]) == 0)
-      return true;
-  return ice_attributes_find(&dataset->attributes, "flag_values") ||
+/* Whether its name or its attributes say so. */
+static bool is_marked_as_labels(const ice_dataset *dataset) {
+  return ice_name_matches(dataset->name, "*mask|*basins|*basinnumber") ||
+         ice_attributes_find(&dataset->attributes, "flag_values") ||
          ice_attributes_find(&dataset->attributes, "flag_meanings");
 }
 
 static bool is_physical(const char *unit) {
-  static const char *const blanks[] = {"", "-", "flag", "n/a", "id", "index", "class", "category"};
-  for (int i = 0; i < ICE_COUNT(blanks); i++)
-    if (!unit || strcasecmp(unit, blanks[i]) == 0) return false;
+  if (!unit || ice_name_matches(unit, "|-|flag|n/a|id|index|class|category")) return false;
   ice_quantity measured = ICE_UNIT_PURE_NUMBER;
   return !ice_unit_identify(unit, &measured) || measured != ICE_UNIT_PURE_NUMBER ||
          ice_unit_needs_no_conversion(unit);
 }
 
-static bool has_bare_numbers(const ice_source *source, const ice_dataset *dataset) {
+static bool has_no_unit(const ice_source *source, const ice_dataset *dataset) {
   const ice_packing packing = ice_packing_of(dataset);
   return !ice_is_packed(&packing) && !is_physical(source->units) &&
-         !is_physical(ice_attributes_text(&dataset->attributes, "units"));
+         !is_physical(ice_dataset_text(dataset, "units"));
 }
 
 bool ice_holds_labels(const ice_source *source, const ice_dataset *dataset, ice_quantity quantity) {
   if (source->raster.sampling == ICE_SAMPLE_BILINEAR) return false;
-  if (ice_is_marked_as_labels(dataset)) return true;
-  if (!has_bare_numbers(source, dataset)) return false;
+  if (is_marked_as_labels(dataset)) return true;
+  if (!has_no_unit(source, dataset)) return false;
   /* A field such as the bed lends its own unit to numbers that have none, but bytes are too few. */
   if (quantity != ICE_UNIT_PURE_NUMBER && quantity != ICE_UNIT_LEVELSET) return dataset->bytes == 1;
   return dataset->type == ICE_INTEGERS;
@@ -68,13 +59,9 @@ static bool count_neighbours(const ice_window *window, neighbours *found) {
 }
 
 static bool count_in_step(const ice_raster *raster, neighbours *found) {
-  const int64_t columns = ice_raster_blocks(raster, 0);
   bool is_whole = true;
-  for (int64_t block = 0; is_whole && block < columns * ice_raster_blocks(raster, 1); block++) {
-    ice_window window = {
-        .first = {block % columns * ICE_RASTER_BLOCK, block / columns * ICE_RASTER_BLOCK}};
-    for (int i = 0; i < 2; i++)
-      window.count[i] = ice_min(ICE_RASTER_BLOCK, raster->axis[i].count - window.first[i]);
+  for (int64_t block = 0; is_whole && block < ice_raster_n_blocks(raster); block++) {
+    ice_window window = ice_raster_block(raster, block);
     is_whole =
         !ice_raster_read(raster, &window, &(ice_error){0}) && count_neighbours(&window, found);
     free(window.values);
@@ -107,8 +94,7 @@ static bool defines_labels(const ice_deck *deck, const ice_source *source, const
                            ice_error *err) {
   const ice_dataset *dataset = &raster->dataset;
   if (ice_holds_labels(source, dataset, ICE_UNIT_LENGTH)) return true; /* even as a length */
-  if (source->raster.sampling == ICE_SAMPLE_BILINEAR || !has_bare_numbers(source, dataset))
-    return false;
+  if (source->raster.sampling == ICE_SAMPLE_BILINEAR || !has_no_unit(source, dataset)) return false;
   const ice_raster_use use = use_as_measure(deck, source);
   if (use.is_matched) return true;
   /* Many tools store whole numbers as floats. */
@@ -127,7 +113,7 @@ static bool defines_labels(const ice_deck *deck, const ice_source *source, const
 bool ice_raster_holds_labels(const ice_deck *deck, const ice_source *source,
                              const ice_raster *raster, const ice_quantity *quantity,
                              ice_error *err) {
-  if (raster->is_uniform) return ice_is_marked_as_labels(&raster->dataset);
+  if (raster->is_uniform) return is_marked_as_labels(&raster->dataset);
   return quantity ? ice_holds_labels(source, &raster->dataset, *quantity)
                   : defines_labels(deck, source, raster, err);
 }

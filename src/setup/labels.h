@@ -6,9 +6,6 @@
 #include "deck/deck.h"
 #include "io/raster/raster.h"
 
-/* Whether its attributes or its name say so. */
-bool ice_is_marked_as_labels(const ice_dataset *dataset);
-
 /* Whether a source's variable holds labels, be it marked or not. `quantity` is what the deck wants
  * of it. */
 bool ice_holds_labels(const ice_source *source, const ice_dataset *dataset, ice_quantity quantity);

@@ -2,8 +2,7 @@
 
 #include "base/text.h"
 #include "io/cf/periods.h"
-#include "io/cf/stated_sign.h"
-#include "io/cf/stated_unit.h"
+#include "io/cf/units.h"
 #include "setup/raster_use.h"
 
 #include <stdlib.h>
@@ -116,8 +115,7 @@ void ice_raster_add_impossible_gaps(ice_raster *raster, const ice_deck *deck,
                                     double factor) {
   if (source->raster.has_missing) return;
   const ice_dataset *dataset = &raster->dataset;
-  const char *units =
-      source->units ? source->units : ice_attributes_text(&dataset->attributes, "units");
+  const char *units = source->units ? source->units : ice_dataset_text(dataset, "units");
   const double most =
       (quantity ? ice_greatest_possible(*quantity) * ice_deck_unit_factor(*quantity, deck->year)
                 : ice_greatest_possible(quantity_defined(deck, source, units))) /

@@ -17,8 +17,7 @@ ice_status ice_start_from_open(ice_problem *problem, const char *stored, ice_err
     ice_result_find_step(problem->comm, path, &year, &problem->start_step, err);
   free(path);
   ice_deck_set_default(deck, "time.start", ice_exact(year).text, err);
-  /* Without an end it is a run of no length, in which every field follows the state all the same.
-   */
+  /* Without an end it is a run of no length, in which every field still follows the state. */
   ice_deck_set_default(deck, "time.end", ice_exact(isnan(start) ? year : start).text, err);
   return ice_agree(problem->comm, err);
 }
@@ -36,8 +35,10 @@ ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
   const char *path = deck->start_from.file;
+  ice_projection known = {0};
   if (ice_hdf5_read_state(problem->comm, path, problem->start_step, state, err) ||
-      ice_projection_compare(&state->projection, path, &mesh->projection, deck->path, err))
+      ice_projection_add(&known, &mesh->projection, deck->path, err) ||
+      ice_projection_add(&known, &state->projection, path, err))
     return err->status;
   const ice_global n_nodes = state->nodes.total;
   while (4 * state->faces.total <= mesh->faces.total) ice_mesh_refine(state, &deck->physics);
@@ -70,13 +71,12 @@ void ice_start_from_lend_thickness(ice_problem *problem, const ice_mesh *state) 
 static void ground_by_flotation(ice_mesh *mesh, const ice_physics *physics) {
   const ice_field *fields = mesh->fields;
   double *level = ice_mesh_new_field(mesh, ICE_FIELD_OCEAN_LEVELSET, ICE_AT_NODES);
-  for (ice_global v = 0; v < mesh->nodes.count; v++)
-    level[v] = ice_height_above_flotation(physics, ice_field_at(&fields[ICE_FIELD_THICKNESS], v),
-                                          ice_field_at(&fields[ICE_FIELD_BED], v),
-                                          ice_field_at(&fields[ICE_FIELD_SEA_LEVEL], v));
   double *base = ice_mesh_new_field(mesh, ICE_FIELD_BASE, ICE_AT_NODES);
-  for (ice_global v = 0; v < mesh->nodes.count; v++)
+  for (ice_global v = 0; v < mesh->nodes.count; v++) {
     base[v] = ice_field_at(&fields[ICE_FIELD_BED], v);
+    level[v] = ice_height_above_flotation(physics, ice_field_at(&fields[ICE_FIELD_THICKNESS], v),
+                                          base[v], ice_field_at(&fields[ICE_FIELD_SEA_LEVEL], v));
+  }
 }
 
 void ice_start_from_apply(ice_problem *problem, ice_mesh *state) {

@@ -32,19 +32,14 @@ void ice_dataset_close(ice_dataset *dataset) {
   *dataset = (ice_dataset){0};
 }
 
-static bool try_to_open(ice_dataset *dataset, const ice_dataset *neighbour, const char *name) {
-  ice_error absent = {0};
-  if (ice_dataset_open(dataset, neighbour->path, neighbour->format, name, &absent))
-    ice_dataset_close(dataset);
-  return !absent.status;
-}
-
 bool ice_dataset_open_beside(ice_dataset *dataset, const ice_dataset *neighbour, const char *name) {
   bool found = false;
   for (int length = (int)strlen(neighbour->name); length >= 0 && !found; length--) {
     if (length > 0 && neighbour->name[length - 1] != '/') continue;
     char *in_group = ice_text_format("%.*s%s", length, neighbour->name, name);
-    found = try_to_open(dataset, neighbour, in_group);
+    found =
+        !ice_dataset_open(dataset, neighbour->path, neighbour->format, in_group, &(ice_error){0});
+    if (!found) ice_dataset_close(dataset);
     free(in_group);
   }
   return found;

@@ -5,6 +5,7 @@
 
 #include "base/attributes.h"
 #include "base/error.h"
+#include "base/names.h"
 #include "io/common/file_format.h"
 
 enum { ICE_MOST_AXES = 32 };
@@ -43,6 +44,15 @@ void ice_dataset_close(ice_dataset *dataset); /* accepts a zeroed one */
 /* Opens another variable of the same file, from the same group or the nearest around it. If there
  * is none, it returns false, and there is nothing to close. */
 bool ice_dataset_open_beside(ice_dataset *dataset, const ice_dataset *neighbour, const char *name);
+
+/* Empty if the variable has no such text attribute. */
+static inline const char *ice_dataset_text(const ice_dataset *dataset, const char *attribute) {
+  return ice_attributes_text(&dataset->attributes, attribute);
+}
+
+static inline bool ice_is_unitless(const ice_dataset *dataset) {
+  return ice_name_matches(ice_dataset_text(dataset, "units"), "|1");
+}
 
 /* Refuses a variable whose shape calls for values that the file does not hold. */
 ice_status ice_dataset_check_held(const ice_dataset *dataset, ice_error *err);

@@ -1,6 +1,5 @@
 #include "io/cf/packing.h"
 
-#include <string.h>
 #include <strings.h>
 
 const double ice_usual_gaps[] = {-9999,  -9999.9, -99999,      -999999,    -32767,
@@ -73,15 +72,14 @@ ice_packing ice_packing_of(const ice_dataset *dataset) {
 }
 
 void ice_packing_add_default_fill(ice_packing *packing, const ice_dataset *dataset) {
-  const ice_attributes *stated = &dataset->attributes;
   if (dataset->type == ICE_FLOATS) ice_packing_add_gap(packing, dataset, 9.9692099683868690e36);
-  if (dataset->type != ICE_INTEGERS || ice_attributes_find(stated, "_FillValue")) return;
-  const double count =
-      count_integers(dataset); /* 64-bit fills round to the same doubles as these */
+  if (dataset->type != ICE_INTEGERS || ice_attributes_find(&dataset->attributes, "_FillValue"))
+    return;
+  const double count = count_integers(dataset); /* 64-bit fills round to the same doubles */
   if (!dataset->is_unsigned) ice_packing_add_gap(packing, dataset, 1 - count / 2);
-  const char *units = ice_attributes_text(stated, "units");
-  const bool may_be_image = /* whose 255 is white */
-      dataset->bytes == 1 && !ice_is_packed(packing) && (!*units || strcmp(units, "1") == 0);
+  /* In an image, 255 is white. */
+  const bool may_be_image =
+      dataset->bytes == 1 && !ice_is_packed(packing) && ice_is_unitless(dataset);
   if (is_unsigned(packing, dataset) && !may_be_image)
     ice_packing_add_gap(packing, dataset, count - 1);
 }

@@ -1,4 +1,5 @@
-/* From the numbers that a variable stores to its values: CF's packing, and its marks of gaps. */
+/* From the numbers that a variable stores to its values: CF's packing, and the fill values that
+ * mark gaps. */
 #ifndef ICE_IO_CF_PACKING_H
 #define ICE_IO_CF_PACKING_H
 
@@ -41,8 +42,7 @@ void ice_packing_add_usual_gaps(ice_packing *packing, const ice_dataset *dataset
 void ice_packing_add_impossible_gaps(ice_packing *packing, const ice_dataset *dataset, double least,
                                      double most);
 
-/* A size that no measurement on a glacier reaches, in the bare unit; infinite for most quantities.
- */
+/* A size that no measurement on a glacier reaches, in deck units; infinite for most quantities. */
 double ice_greatest_possible(ice_quantity quantity);
 
 /* NaN in a gap. What is not packed keeps its bits. */

@@ -4,18 +4,14 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 bool ice_is_name_of_time(const char *name) {
-  static const char *const whole[] = {"t", "yr", "yrs", "mon", "dayofyear", "doy"};
-  for (int i = 0; i < ICE_COUNT(whole); i++)
-    if (strcasecmp(name, whole[i]) == 0) return true;
-  return strcasestr(name, "time") || strcasestr(name, "year") || strcasestr(name, "month");
+  return ice_name_matches(name, "t|yr|yrs|mon|doy|*time*|*year*|*month*");
 }
 
 /* Whether the first method for time is this one, as "mean" is in "area: time: mean". */
 static bool has_method(const ice_dataset *dataset, const char *method) {
-  const char *methods = ice_attributes_text(&dataset->attributes, "cell_methods");
+  const char *methods = ice_dataset_text(dataset, "cell_methods");
   bool is_for_time = false;
   for (const char *word = methods; *(word += strspn(word, " "));) {
     const size_t length = strcspn(word, " :");
@@ -36,7 +32,7 @@ bool ice_is_sum_over_time(const ice_dataset *dataset) { return has_method(datase
 bool ice_is_point_in_time(const ice_dataset *dataset) { return has_method(dataset, "point"); }
 
 bool ice_is_mean_over_years(const ice_dataset *dataset) {
-  return strstr(ice_attributes_text(&dataset->attributes, "cell_methods"), "within years") != NULL;
+  return strstr(ice_dataset_text(dataset, "cell_methods"), "within years") != NULL;
 }
 
 /* Periods are meant to meet if they miss each other by little: through rounding, a leap day, or an

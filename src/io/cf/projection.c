@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { FAMILY, POLE, MERIDIAN, PARALLEL, EASTING, NORTHING };
 
@@ -36,7 +35,7 @@ static ice_attributes attributes_beside(const ice_dataset *dataset, const char *
 }
 
 ice_attributes ice_grid_mapping_of(const ice_dataset *dataset) {
-  const char *stated = ice_attributes_text(&dataset->attributes, "grid_mapping");
+  const char *stated = ice_dataset_text(dataset, "grid_mapping");
   char *name = ice_text_format("%.*s", (int)strcspn(stated, ": "), stated); /* "crs: x y" too */
   const ice_attributes mapping = attributes_beside(dataset, name);
   free(name);
@@ -44,13 +43,13 @@ ice_attributes ice_grid_mapping_of(const ice_dataset *dataset) {
 }
 
 static ice_attributes about_projection(const ice_attributes *all) {
-  static const char *const names[] = {"proj", "projection", "crs", "crs_wkt", "spatial_ref"};
   ice_attributes found = {0};
   for (const ice_attribute *a = all->items; a < all->items + all->count; a++) {
-    bool is_wanted = strcasestr(a->name, "proj4") || strcasestr(a->name, "epsg");
-    for (int i = 0; i < ICE_COUNT(names); i++) is_wanted |= strcasecmp(a->name, names[i]) == 0;
-    if (is_wanted && a->text) ice_attributes_add_text(&found, a->name, a->text);
-    if (is_wanted && !a->text)
+    if (!ice_name_matches(a->name, "proj|projection|crs|crs_wkt|spatial_ref|*proj4*|*epsg*"))
+      continue;
+    if (a->text)
+      ice_attributes_add_text(&found, a->name, a->text);
+    else
       ice_attributes_add_numbers(&found, a->name, a->numbers, a->n_numbers);
   }
   return found;
@@ -224,12 +223,4 @@ ice_status ice_projection_add(ice_projection *known, const ice_attributes *mappi
                       spell(i, known->value[i]).text);
   }
   return err->status;
-}
-
-ice_status ice_projection_compare(const ice_attributes *mapping, const char *path,
-                                  const ice_attributes *other, const char *other_path,
-                                  ice_error *err) {
-  ice_projection known = {0};
-  ice_projection_add(&known, other, other_path, err);
-  return ice_projection_add(&known, mapping, path, err);
 }

@@ -23,9 +23,4 @@ typedef struct {
 ice_status ice_projection_add(ice_projection *known, const ice_attributes *mapping,
                               const char *path, ice_error *err);
 
-/* Refuses two that contradict each other. */
-ice_status ice_projection_compare(const ice_attributes *mapping, const char *path,
-                                  const ice_attributes *other, const char *other_path,
-                                  ice_error *err);
-
 #endif

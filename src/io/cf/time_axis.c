@@ -24,17 +24,13 @@ static bool runs_along(const ice_dataset *coordinate, const ice_dataset *dataset
   return count == dataset->shape[axis] && coordinate->type != ICE_NO_NUMBERS;
 }
 
-static const char *text_of(const ice_dataset *dataset, const char *attribute) {
-  return ice_attributes_text(&dataset->attributes, attribute);
-}
-
 static bool is_time(const ice_dataset *coordinate) {
   ice_quantity measured = ICE_UNIT_PURE_NUMBER;
   return ice_has_dates(coordinate) || ice_is_name_of_time(ice_file_name(coordinate->name)) ||
-         strcasecmp(text_of(coordinate, "axis"), "T") == 0 ||
-         ice_is_name_of_time(text_of(coordinate, "standard_name")) ||
-         ice_is_name_of_time(text_of(coordinate, "long_name")) ||
-         (ice_unit_identify(text_of(coordinate, "units"), &measured) &&
+         strcasecmp(ice_dataset_text(coordinate, "axis"), "T") == 0 ||
+         ice_is_name_of_time(ice_dataset_text(coordinate, "standard_name")) ||
+         ice_is_name_of_time(ice_dataset_text(coordinate, "long_name")) ||
+         (ice_unit_identify(ice_dataset_text(coordinate, "units"), &measured) &&
           measured == ICE_UNIT_MODEL_TIME);
 }
 
@@ -91,20 +87,13 @@ static double *read_all(const ice_dataset *variable, ice_error *err) {
 
 /* Months, and days of the year. */
 
-static bool is_name_of_months(const char *name) {
-  return strncasecmp(name, "month", strlen("month")) == 0 || strcasecmp(name, "mon") == 0;
-}
-
-static bool is_name_of_days(const char *name) {
-  return strcasecmp(name, "dayofyear") == 0 || strcasecmp(name, "doy") == 0;
-}
+static const char MONTH_NAMES[] = "month*|mon", DAY_NAMES[] = "dayofyear|doy";
 
 /* Whether an axis of this name and length divides the year evenly. */
 static bool divides_year(const char *name, int64_t count) {
   if (!name) return false;
-  return is_name_of_days(ice_file_name(name))
-             ? count >= 360 && count <= 366
-             : is_name_of_months(ice_file_name(name)) && count == 12;
+  if (ice_name_matches(ice_file_name(name), DAY_NAMES)) return count >= 360 && count <= 366;
+  return ice_name_matches(ice_file_name(name), MONTH_NAMES) && count == 12;
 }
 
 /* They may count from 0 or 1, and begin with any month. Without `numbers`, they are in order. */
@@ -123,10 +112,10 @@ static bool list_parts(const double *numbers, int64_t count, ice_period *parts) 
 /* Leaves the series as it is, unless the coordinate numbers the parts of a year. */
 static bool try_parts(const ice_dataset *coordinate, int64_t count, double year,
                       ice_series *series) {
-  if (coordinate &&
-      (ice_has_dates(coordinate) || !(divides_year(coordinate->name, count) ||
-                                      divides_year(text_of(coordinate, "units"), count) ||
-                                      divides_year(text_of(coordinate, "long_name"), count))))
+  if (coordinate && (ice_has_dates(coordinate) ||
+                     !(divides_year(coordinate->name, count) ||
+                       divides_year(ice_dataset_text(coordinate, "units"), count) ||
+                       divides_year(ice_dataset_text(coordinate, "long_name"), count))))
     return false;
   ice_error fault = {0};
   double *numbers = coordinate ? read_all(coordinate, &fault) : NULL;
@@ -148,7 +137,7 @@ static double *read_years(const ice_dataset *variable, const ice_dataset *coordi
   if (!years || ice_refuse_ages(coordinate, years, count, err)) return years;
   const char *units = ice_time_units(ice_has_dates(variable) ? variable : coordinate, years, count);
   *are_months = strcmp(units, ICE_MONTH_IN_DIGITS) == 0 && years[0] == floor(years[0]);
-  ice_calendar_to_years(units, text_of(coordinate, "calendar"), year, years, count, err);
+  ice_calendar_to_years(units, ice_dataset_text(coordinate, "calendar"), year, years, count, err);
   ice_error_prefix(err, "%s: the times in %s: ", variable->path, variable->name);
   for (int64_t i = 0; i < count && !err->status; i++)
     if (!isfinite(years[i]))
@@ -161,8 +150,8 @@ static double *read_years(const ice_dataset *variable, const ice_dataset *coordi
 /* Bounds that are named but absent, as in many a file that was cut from another, are none. */
 static void read_bounds(const ice_dataset *coordinate, int64_t n_records, double year,
                         ice_period *periods, int64_t count, ice_error *err) {
-  const char *name = text_of(coordinate, "climatology");
-  if (!*name) name = text_of(coordinate, "bounds");
+  const char *name = ice_dataset_text(coordinate, "climatology");
+  if (!*name) name = ice_dataset_text(coordinate, "bounds");
   ice_dataset bounds;
   if (!*name || !ice_dataset_open_beside(&bounds, coordinate, name)) return;
   if (bounds.type == ICE_NO_NUMBERS || bounds.rank != 2 || bounds.shape[0] != n_records ||
@@ -208,8 +197,8 @@ static ice_status read_series(const ice_dataset *dataset, int axis, const ice_da
                               int64_t count, double year, ice_series *series, ice_error *err) {
   const char *name = ice_file_name(coordinate->name);
   if (try_parts(coordinate, count, year, series)) return ICE_OK;
-  const char *units = text_of(coordinate, "units");
-  if ((is_name_of_months(name) || is_name_of_days(name)) && (!*units || strcmp(units, "1") == 0))
+  if ((ice_name_matches(name, MONTH_NAMES) || ice_name_matches(name, DAY_NAMES)) &&
+      ice_is_unitless(coordinate))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: %s does not go once through a whole year; give it units such as 'months "
                     "since 2015-01-01', or choose one step with {file: ..., step: N}",

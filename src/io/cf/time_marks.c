@@ -6,12 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static const char *text_of(const ice_dataset *coordinate, const char *attribute) {
-  return ice_attributes_text(&coordinate->attributes, attribute);
-}
-
 bool ice_has_dates(const ice_dataset *coordinate) {
-  const char *units = text_of(coordinate, "units");
+  const char *units = ice_dataset_text(coordinate, "units");
   return strcasestr(units, " since") || strstr(units, " as %Y");
 }
 
@@ -25,8 +21,9 @@ static bool has_word(const char *text, const char *word) {
 
 /* In any of its names or its units. `words` ends with NULL. */
 static bool mentions(const ice_dataset *coordinate, const char *const *words) {
-  const char *const texts[] = {coordinate->name, text_of(coordinate, "long_name"),
-                               text_of(coordinate, "standard_name"), text_of(coordinate, "units")};
+  const char *const texts[] = {coordinate->name, ice_dataset_text(coordinate, "long_name"),
+                               ice_dataset_text(coordinate, "standard_name"),
+                               ice_dataset_text(coordinate, "units")};
   for (; *words; words++)
     for (int i = 0; i < ICE_COUNT(texts); i++)
       if (has_word(texts[i], *words)) return true;
@@ -47,11 +44,9 @@ ice_status ice_refuse_ages(const ice_dataset *coordinate, const double *numbers,
                   coordinate->path, coordinate->name);
 }
 
-static bool could_be_anything(const ice_dataset *coordinate) {
+static bool has_unknown_unit(const ice_dataset *coordinate) {
   static const char *const words[] = {"year", "years", "yr", "yrs", NULL};
-  const char *units = text_of(coordinate, "units");
-  return !coordinate->is_ours && (!*units || strcmp(units, "1") == 0) &&
-         !mentions(coordinate, words);
+  return !coordinate->is_ours && ice_is_unitless(coordinate) && !mentions(coordinate, words);
 }
 
 static bool spells_month(double number) {
@@ -65,14 +60,14 @@ static bool spells_day(double number) {
 }
 
 const char *ice_time_units(const ice_dataset *coordinate, const double *numbers, int64_t count) {
-  bool are_months = could_be_anything(coordinate), are_days = are_months;
+  bool are_months = has_unknown_unit(coordinate), are_days = are_months;
   for (int64_t i = 0; i < count; i++) {
     are_months &= spells_month(numbers[i]);
     are_days &= spells_day(numbers[i]);
   }
   return are_months ? ICE_MONTH_IN_DIGITS
          : are_days ? ICE_DAY_IN_DIGITS
-                    : text_of(coordinate, "units");
+                    : ice_dataset_text(coordinate, "units");
 }
 
 enum { MONTHS = 12 };
@@ -100,5 +95,5 @@ void ice_series_mark_seasons(ice_series *series, const ice_dataset *coordinate,
   series->is_model_year = ice_has_dates(coordinate) && are_spaced(periods, 1.0 / MONTHS, 4 * day) &&
                           periods[MONTHS - 1].to < year + 1 + day;
   series->may_be_months =
-      could_be_anything(coordinate) && periods[0].date == year && are_spaced(periods, 1, 0);
+      has_unknown_unit(coordinate) && periods[0].date == year && are_spaced(periods, 1, 0);
 }

@@ -5,31 +5,6 @@
 
 #include <math.h>
 
-static const struct {
-  const char *ours, *issm;
-} outbin_names[] = {{"vx", "Vx"},
-                    {"vy", "Vy"},
-                    {"speed", "Vel"},
-                    {"pressure", "Pressure"},
-                    {"thickness", "Thickness"},
-                    {"surface", "Surface"},
-                    {"base", "Base"},
-                    {"bed", "Bed"},
-                    {"ocean_levelset", "MaskOceanLevelset"},
-                    {"ice_levelset", "MaskIceLevelset"},
-                    {"surface_mass_balance", "SmbMassBalance"},
-                    {"ice_volume", "IceVolume"},
-                    {"volume_above_flotation", "IceVolumeAboveFloatation"},
-                    {"grounded_area", "GroundedArea"},
-                    {"floating_area", "FloatingArea"}};
-
-/* NULL for what an .outbin never holds. */
-static const char *record_name(const char *name) {
-  for (int i = 0; i < ICE_COUNT(outbin_names); i++)
-    if (strcmp(outbin_names[i].ours, name) == 0) return outbin_names[i].issm;
-  return NULL;
-}
-
 static ice_result_step *add_step(ice_result_file *file, double year, ice_mapping records) {
   file->steps = ice_resize(file->steps, file->n_steps + 1, sizeof *file->steps);
   file->steps[file->n_steps] = (ice_result_step){year, records};
@@ -75,7 +50,7 @@ static void open_outbin(ice_result_file *file, ice_error *err) {
   else
     refuse_stepless(file, err);
   for (int id = 0; id < ICE_FIELDS && !file->n_nodes; id++)
-    file->n_nodes = find_latest(file, record_name(ice_field_table[id].name), err).length;
+    file->n_nodes = find_latest(file, ice_outbin_name(ice_field_table[id].name), err).length;
   if (!file->n_nodes)
     ice_fail(err, ICE_BAD_INPUT, "%s: it holds no velocity or geometry; request Vx and Vy of ISSM",
              file->path);
@@ -182,7 +157,7 @@ ice_result_field ice_result_field_open(const ice_result_file *file, const ice_fi
                                        ice_error *err) {
   ice_result_field field = {.file = file};
   if (file->is_outbin) {
-    field.record_name = record_name(info->name);
+    field.record_name = ice_outbin_name(info->name);
     field.location = find_latest(file, field.record_name, err).values ? ICE_AT_NODES : ICE_ABSENT;
     field.kept = ICE_AT_EACH_STEP;
   } else if (ice_hdf5_has(&file->hdf5, info->name)) {
@@ -236,11 +211,11 @@ double *ice_result_total(const ice_result_file *file, const char *name, ice_erro
     free(values);
     return NULL;
   }
-  if (!find_latest(file, record_name(name), err).values) return NULL;
+  if (!find_latest(file, ice_outbin_name(name), err).values) return NULL;
   double *values = ice_alloc(file->n_steps, sizeof *values);
   for (int64_t step = 0; step < file->n_steps; step++) {
     const ice_outbin_field record =
-        ice_outbin_find(file->steps[step].records, file->path, record_name(name), err);
+        ice_outbin_find(file->steps[step].records, file->path, ice_outbin_name(name), err);
     values[step] = record.length == 1 ? ice_load_double(record.values, 0) : NAN;
   }
   return values;

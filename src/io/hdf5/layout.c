@@ -14,16 +14,13 @@ static void add(ice_layout *layout, ice_array array) {
 }
 
 static void add_mesh(ice_layout *layout, const ice_mesh *mesh) {
-  add(layout, (ice_array){.name = "x",
-                          .location = ICE_AT_NODES,
-                          .values = mesh->x,
-                          .units = "m",
-                          .standard_name = "projection_x_coordinate"});
-  add(layout, (ice_array){.name = "y",
-                          .location = ICE_AT_NODES,
-                          .values = mesh->y,
-                          .units = "m",
-                          .standard_name = "projection_y_coordinate"});
+  for (int i = 0; i < 2; i++)
+    add(layout,
+        (ice_array){.name = i ? "y" : "x",
+                    .location = ICE_AT_NODES,
+                    .values = i ? mesh->y : mesh->x,
+                    .units = "m",
+                    .standard_name = i ? "projection_y_coordinate" : "projection_x_coordinate"});
   add(layout, (ice_array){.name = "triangles",
                           .kind = ICE_CORNERS,
                           .location = ICE_AT_FACES,
@@ -60,8 +57,7 @@ static void add_field(ice_layout *layout, ice_field_id id) {
                           .forced_by = ice_forced_by_word(way)});
 }
 
-/* An expression such as hardness * (1 + t / 100) can go on only from the values that it began with.
- */
+/* An expression such as hardness * (1 + t / 100) can go on only from its first values. */
 static void add_original(ice_layout *layout, ice_field_id id) {
   const ice_output *output = layout->output;
   const ice_field_info *info = &ice_field_table[id];

@@ -3,8 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/cf/packing.h"
-#include "io/cf/stated_sign.h"
-#include "io/cf/stated_unit.h"
+#include "io/cf/units.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,7 @@
 #include "io/issm/file.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -75,9 +76,11 @@ static const ice_issm_record *find(const ice_issm_file *file, const char *name) 
 bool ice_issm_has(const ice_issm_file *file, const char *name) { return find(file, name) != NULL; }
 
 void ice_issm_refuse(const ice_issm_file *file, const char *record, const char *value,
-                     const char *meaning, const char *safe, ice_error *err) {
-  ice_fail(err, ICE_BAD_INPUT, "%s: md.%s is %s, but icestream does not support %s; set it to %s",
-           file->path, record, value, meaning, safe);
+                     const char *meaning, const char *safe, const char *key, ice_error *err) {
+  ice_fail(err, ICE_BAD_INPUT,
+           "%s: md.%s is %s, but icestream does not support %s; set it to %s%s%s%s", file->path,
+           record, value, meaning, safe, key ? ", or give " : "", key ? key : "",
+           key ? " in the deck" : "");
 }
 
 static void refuse(const ice_issm_file *file, const char *name, const char *expected,
@@ -103,6 +106,13 @@ double ice_issm_number(const ice_issm_file *file, const char *name, ice_error *e
 double ice_issm_number_or(const ice_issm_file *file, const char *name, double otherwise,
                           ice_error *err) {
   return ice_issm_has(file, name) ? ice_issm_number(file, name, err) : otherwise;
+}
+
+void ice_issm_require(const ice_issm_file *file, ice_issm_switch wanted, ice_error *err) {
+  const double value = ice_issm_number_or(file, wanted.record, wanted.safe, err);
+  if (value != wanted.safe)
+    ice_issm_refuse(file, wanted.record, ice_exact(value).text, wanted.otherwise,
+                    ice_exact(wanted.safe).text, wanted.key, err);
 }
 
 ice_issm_word ice_issm_text(const ice_issm_file *file, const char *name, ice_error *err) {

@@ -36,9 +36,20 @@ double ice_issm_number(const ice_issm_file *file, const char *name, ice_error *e
 double ice_issm_number_or(const ice_issm_file *file, const char *name, double otherwise,
                           ice_error *err);
 
-/* Refuses a record's value, which stands for `meaning`, in favour of `safe`. */
+/* Refuses a record's value, which stands for `meaning`, in favour of `safe`, or else of the deck's
+ * `key` unless that is NULL. */
 void ice_issm_refuse(const ice_issm_file *file, const char *record, const char *value,
-                     const char *meaning, const char *safe, ice_error *err);
+                     const char *meaning, const char *safe, const char *key, ice_error *err);
+
+/* A switch of which we support one value. A file that lacks the record counts as having that. */
+typedef struct {
+  const char *record;
+  double safe;
+  const char *otherwise; /* what any other value asks for */
+  const char *key;       /* of the deck that makes it moot, or NULL */
+} ice_issm_switch;
+
+void ice_issm_require(const ice_issm_file *file, ice_issm_switch wanted, ice_error *err);
 
 typedef struct {
   char text[64]; /* cut short if it is longer */

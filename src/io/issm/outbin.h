@@ -13,6 +13,9 @@ enum { ICE_OUTBIN_REALS = 1, ICE_OUTBIN_TEXT, ICE_OUTBIN_MATRIX, ICE_OUTBIN_INTE
 /* The time and step of what belongs to the whole run. */
 enum { ICE_OUTBIN_TIMELESS = -9999 };
 
+/* ISSM's name for one of our fields or totals; NULL for what an .outbin never holds. */
+const char *ice_outbin_name(const char *name);
+
 typedef struct {
   const char *name;
   double time;

@@ -4,33 +4,31 @@
  * it goes, and ISSM's loader stops at a record that is cut short. */
 #include "io/issm/outbin_write.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/issm/outbin.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <unistd.h>
 
-typedef enum { VX, VY, SPEED, PRESSURE, N_OF_SOLVE } result;
-static const char *const result_names[N_OF_SOLVE] = {"Vx", "Vy", "Vel", "Pressure"};
+/* The fields of a step of a run in time. One solve has only the first few. */
+enum { VX, VY, SPEED, PRESSURE, N_OF_SOLVE };
+static const char *const results[] = {"vx",
+                                      "vy",
+                                      "speed",
+                                      "pressure",
+                                      "thickness",
+                                      "surface",
+                                      "base",
+                                      "ocean_levelset",
+                                      "surface_mass_balance"};
 
-/* What a step of a run in time adds to those. */
-static const struct {
-  ice_field_id id;
-  const char *name;
-} step_fields[] = {{ICE_FIELD_THICKNESS, "Thickness"},
-                   {ICE_FIELD_SURFACE, "Surface"},
-                   {ICE_FIELD_BASE, "Base"},
-                   {ICE_FIELD_OCEAN_LEVELSET, "MaskOceanLevelset"},
-                   {ICE_FIELD_SURFACE_MASS_BALANCE, "SmbMassBalance"}};
-
-static const struct {
-  const char *ours, *issm; /* both in SI units */
-} step_totals[] = {{"ice_volume", "IceVolume"},
-                   {"volume_above_flotation", "IceVolumeAboveFloatation"},
-                   {"grounded_area", "GroundedArea"},
-                   {"floating_area", "FloatingArea"}};
+/* In SI units, here as in ISSM. */
+static const char *const totals[] = {"ice_volume", "volume_above_flotation", "grounded_area",
+                                     "floating_area"};
 
 enum { BLOCK = 1 << 16 };
 
@@ -103,33 +101,34 @@ static double field_at(const ice_output *output, ice_field_id id, int64_t node) 
   return field->location == ICE_AT_FACES ? NAN : ice_field_at(field, node);
 }
 
-/* From N_OF_SOLVE on, `which` counts through step_fields. */
-static double result_at(const ice_output *output, int which, int64_t node) {
+static double result_at(const ice_output *output, int which, ice_field_id id, int64_t node) {
   const double vx = output->solution->vx[node], vy = output->solution->vy[node];
   switch (which) {
   case VX: return vx;
   case VY: return vy;
   case SPEED: return sqrt(vx * vx + vy * vy);
   case PRESSURE: return output->ice_weight * field_at(output, ICE_FIELD_THICKNESS, node);
-  default: return field_at(output, step_fields[which - N_OF_SOLVE].id, node);
+  default: return field_at(output, id, node);
   }
 }
 
 static void write_slab(const cursor *to, int which, ice_error *err) {
   const ice_slab nodes = to->output->mesh->nodes;
+  const ice_field_id id = ice_field_named(results[which]);
   double *block = ice_alloc(ice_min(BLOCK, nodes.count), sizeof *block);
   for (int64_t done = 0; done < nodes.count; done += BLOCK) {
     const int64_t count = ice_min(BLOCK, nodes.count - done);
-    for (int64_t i = 0; i < count; i++) block[i] = result_at(to->output, which, done + i);
+    for (int64_t i = 0; i < count; i++) block[i] = result_at(to->output, which, id, done + i);
     write_at(to->atomic, to->offset + 8 * (nodes.first + done), block, 8 * count, err);
   }
   free(block);
 }
 
 /* In turn, which also keeps network file systems from mixing up two nodes' writes to one page. */
-static void append_result(cursor *to, const char *name, int which, ice_error *err) {
+static void append_result(cursor *to, int which, ice_error *err) {
   const ice_mesh *mesh = to->output->mesh;
-  append_heading(to, name, to->step, ICE_OUTBIN_MATRIX, (int32_t)mesh->nodes.total, err);
+  append_heading(to, ice_outbin_name(results[which]), to->step, ICE_OUTBIN_MATRIX,
+                 (int32_t)mesh->nodes.total, err);
   for (int turn = 0; to->atomic && turn < mesh->comm->size; turn++) {
     if (turn == mesh->comm->rank) write_slab(to, which, err);
     if (ice_agree(mesh->comm, err)) break;
@@ -140,8 +139,7 @@ static void append_result(cursor *to, const char *name, int which, ice_error *er
 static void append_solve(cursor *to, ice_error *err) {
   append_number(to, "StressbalanceConvergenceNumSteps", ICE_OUTBIN_TIMELESS,
                 (double)to->output->solution->record.iterations, err);
-  for (int which = 0; which < N_OF_SOLVE; which++)
-    append_result(to, result_names[which], which, err);
+  for (int which = 0; which < N_OF_SOLVE; which++) append_result(to, which, err);
 }
 
 /* This and the like return the offset that they reach. */
@@ -173,34 +171,24 @@ static int64_t append_opening(cursor to, const ice_steps *steps, ice_error *err)
 
 static int64_t append_step(cursor to, const ice_steps *steps, ice_error *err) {
   append_solve(&to, err);
-  for (int i = 0; i < ICE_COUNT(step_fields); i++)
-    append_result(&to, step_fields[i].name, N_OF_SOLVE + i, err);
-  for (int i = 0; i < ICE_COUNT(step_totals); i++)
+  for (int which = N_OF_SOLVE; which < ICE_COUNT(results); which++) append_result(&to, which, err);
+  for (int i = 0; i < ICE_COUNT(totals); i++)
     for (int k = 0; k < steps->n_diagnostics; k++)
-      if (strcmp(steps->diagnostics[k].name, step_totals[i].ours) == 0)
-        append_number(&to, step_totals[i].issm, to.step, steps->diagnostics[k].value, err);
+      if (strcmp(steps->diagnostics[k].name, totals[i]) == 0)
+        append_number(&to, ice_outbin_name(totals[i]), to.step, steps->diagnostics[k].value, err);
   append_text(&to, "SolutionType", "TransientSolution", err);
   return to.offset;
 }
 
-int64_t ice_outbin_size_with(const ice_steps *steps, const ice_output *output, int64_t count) {
+/* The bytes of a file with `count` steps, which follow its opening and are all of one size. */
+static int64_t size_with(const ice_steps *steps, const ice_output *output, int64_t count) {
   const cursor dry = {.output = output};
   ice_error never = {0};
   return append_opening(dry, steps, &never) + count * append_step(dry, steps, &never);
 }
 
-void ice_outbin_write_opening(const ice_steps *steps, const ice_output *output,
-                              const ice_atomic_file *atomic, ice_error *err) {
-  append_opening((cursor){.output = output, .atomic = atomic}, steps, err);
-}
-
-void ice_outbin_write_step(const ice_steps *steps, const ice_output *output,
-                           const ice_atomic_file *atomic, int64_t n_before, ice_error *err) {
-  const int64_t offset = ice_outbin_size_with(steps, output, n_before);
-  append_step((cursor){output, atomic, offset, (int32_t)n_before + 1}, steps, err);
-}
-
-bool ice_outbin_has_opening(ice_mapping file, const ice_steps *steps) {
+/* Whether the file starts as one of this problem would. */
+static bool has_opening(ice_mapping file, const ice_steps *steps) {
   char *fingerprint = fingerprint_of(steps);
   ice_outbin_record first;
   const bool matches = ice_outbin_next(file, &(int64_t){0}, &first) &&
@@ -208,3 +196,97 @@ bool ice_outbin_has_opening(ice_mapping file, const ice_steps *steps) {
   free(fingerprint);
   return matches;
 }
+
+/* ---- A run in time: which steps stay, and where the next one goes ---- */
+
+/* Fails unless the file is of this problem. Close it even then. */
+static ice_status open_own(ice_mapping *file, const ice_steps *steps, ice_error *err) {
+  if (ice_mapping_open(file, steps->path, &(ice_error){0}) || !has_opening(*file, steps))
+    ice_steps_fail_as_replaced(steps, err);
+  return err->status;
+}
+
+/* The steps that are not after the present, and come before the next one. */
+static int64_t count_earlier(const ice_steps *steps, const ice_output *output, int64_t first) {
+  const double next = first < steps->count ? steps->start + steps->times[first] : INFINITY;
+  ice_mapping file;
+  ice_outbin_steps earlier = {0};
+  if (!open_own(&file, steps, &(ice_error){0}))
+    earlier = ice_outbin_finished(file, fmin(output->mesh->time, nextafter(next, -INFINITY)));
+  ice_mapping_close(&file);
+  return earlier.size == size_with(steps, output, earlier.count) ? earlier.count : 0;
+}
+
+/* For one rank. This also gives up the space that was reserved. */
+static ice_status shorten(const ice_atomic_file *atomic, int64_t size, ice_error *err) {
+  return truncate(atomic->temporary, size) ? ice_atomic_file_fail(atomic, strerror(errno), err)
+                                           : ICE_OK;
+}
+
+static ice_status begin(const ice_steps *steps, const ice_output *output, int64_t first,
+                        ice_error *err) {
+  const ice_comm *comm = output->mesh->comm;
+  if (ice_outbin_check(output, steps->path, err)) return err->status;
+  if (steps->chosen)
+    ice_warn(comm->log, "output.fields is ignored, as an .outbin holds ISSM's usual fields");
+  int64_t n_kept =
+      first && !steps->starts_anew && comm->rank == 0 ? count_earlier(steps, output, first) : 0;
+  ice_comm_broadcast(comm, &n_kept, sizeof n_kept, 0);
+  if (first && !n_kept) ice_steps_warn_of_none(steps, output);
+  const int64_t full_size = size_with(steps, output, n_kept + steps->count - first);
+
+  ice_atomic_file atomic = ice_atomic_file_in_place(comm, steps->path);
+  if (n_kept) {
+    if (comm->rank == 0 && !shorten(&atomic, size_with(steps, output, n_kept), err))
+      ice_atomic_file_reserve_ahead(&atomic, full_size, err);
+    return ice_agree(comm, err);
+  }
+  if (ice_atomic_file_begin(&atomic, comm, steps->path, err)) return err->status;
+  if (comm->rank == 0) ice_atomic_file_reserve_ahead(&atomic, full_size, err);
+  append_opening((cursor){.output = output, .atomic = &atomic}, steps, err);
+  return ice_atomic_file_finish(&atomic, false, err);
+}
+
+/* Collective. Ends the file with its last step up to `latest`, and returns how many it then has. */
+static int64_t keep_until(const ice_steps *steps, const ice_output *output, double latest,
+                          ice_error *err) {
+  const ice_atomic_file atomic = ice_atomic_file_in_place(output->mesh->comm, steps->path);
+  const int64_t opening = size_with(steps, output, 0);
+  const int64_t step = size_with(steps, output, 1) - opening;
+  ice_mapping file = {0};
+  int64_t count = 0;
+  if (atomic.comm->rank == 0 && !open_own(&file, steps, err)) {
+    count = (file.size - opening) / step;
+    const ice_mapping last = {file.bytes + opening + ice_max(0, count - 1) * step, step};
+    if (count && !ice_outbin_finished(last, latest).count) count--;
+    if (opening + count * step < file.size) shorten(&atomic, opening + count * step, err);
+  }
+  ice_mapping_close(&file);
+  ice_comm_broadcast(atomic.comm, &count, sizeof count, 0);
+  ice_agree(atomic.comm, err);
+  return count;
+}
+
+static ice_status write_step(const ice_steps *steps, const ice_output *output, int64_t index,
+                             ice_error *err) {
+  (void)index; /* the time tells where a step goes */
+  const ice_atomic_file atomic = ice_atomic_file_in_place(output->mesh->comm, steps->path);
+  const int64_t count = keep_until(steps, output, nextafter(output->mesh->time, -INFINITY), err);
+  const int64_t size = size_with(steps, output, count);
+  if (err->status) return err->status;
+  append_step((cursor){output, &atomic, size, (int32_t)count + 1}, steps, err);
+  if (ice_agree(atomic.comm, err) && atomic.comm->rank == 0) shorten(&atomic, size, err);
+  return err->status;
+}
+
+/* The file has no other steps than finished ones, but holds on to the space for them. */
+static ice_status cut(const ice_steps *steps, const ice_output *output, int64_t count,
+                      ice_error *err) {
+  (void)count;
+  const ice_atomic_file atomic = ice_atomic_file_in_place(output->mesh->comm, steps->path);
+  const int64_t size = size_with(steps, output, keep_until(steps, output, INFINITY, err));
+  if (!err->status && atomic.comm->rank == 0) shorten(&atomic, size, err);
+  return ice_agree(atomic.comm, err);
+}
+
+const ice_steps_format ice_outbin_steps_format = {begin, write_step, cut};

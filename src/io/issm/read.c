@@ -305,7 +305,7 @@ static void check_series(const issm_model *model, const ice_forcing_request *req
     if (source->stored.matrix.columns > 1) ice_issm_check_series(&model->file, err);
     if (source->divisor.matrix.columns > 1)
       ice_issm_refuse(&model->file, "friction.p", "a series", "that in a run in time",
-                      "a single column", err);
+                      "a single column", NULL, err);
   }
 }
 

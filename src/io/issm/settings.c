@@ -41,25 +41,20 @@ static const ice_issm_law laws[] = {
                  {"friction.K", ICE_FIELD_THRESHOLD_FACTOR, ICE_ISSM_AS_STORED}}},
 };
 
-/* Older files lack some of these records, which is as good as the safe value. */
-static const struct {
-  const char *record;
-  double safe;
-  const char *otherwise;
-} switches[] = {
-    {"flowequation.isSIA", 0, "another flow model than SSA"},
-    {"flowequation.isL1L2", 0, "another flow model than SSA"},
-    {"flowequation.isMOLHO", 0, "another flow model than SSA"},
-    {"flowequation.isHO", 0, "another flow model than SSA"},
-    {"flowequation.isFS", 0, "another flow model than SSA"},
-    {"flowequation.isSSA", 1, "another flow model than SSA"},
-    {"materials.type", 3, "another material than plain Glen ice (matice)"},
-    {"rifts.numrifts", 0, "rifts"},
-    {"stressbalance.ishydrologylayer", 0, "a water layer in the driving stress"},
-    {"stressbalance.isemulator", 0, "an emulator in place of the solve"},
-    {"stochasticforcing.isstochasticforcing", 0, "stochastic forcing"},
-    {"qmu.isdakota", 0, "uncertainty quantification"},
-    {"autodiff.isautodiff", 0, "automatic differentiation"},
+static const ice_issm_switch switches[] = {
+    {"flowequation.isSIA", 0, "another flow model than SSA", NULL},
+    {"flowequation.isL1L2", 0, "another flow model than SSA", NULL},
+    {"flowequation.isMOLHO", 0, "another flow model than SSA", NULL},
+    {"flowequation.isHO", 0, "another flow model than SSA", NULL},
+    {"flowequation.isFS", 0, "another flow model than SSA", NULL},
+    {"flowequation.isSSA", 1, "another flow model than SSA", NULL},
+    {"materials.type", 3, "another material than plain Glen ice (matice)", NULL},
+    {"rifts.numrifts", 0, "rifts", NULL},
+    {"stressbalance.ishydrologylayer", 0, "a water layer in the driving stress", NULL},
+    {"stressbalance.isemulator", 0, "an emulator in place of the solve", NULL},
+    {"stochasticforcing.isstochasticforcing", 0, "stochastic forcing", NULL},
+    {"qmu.isdakota", 0, "uncertainty quantification", NULL},
+    {"autodiff.isautodiff", 0, "automatic differentiation", NULL},
 };
 
 static const struct {
@@ -75,7 +70,7 @@ const ice_issm_law *ice_issm_law_of(const ice_issm_file *file, ice_error *err) {
   for (int i = 0; i < ICE_COUNT(laws); i++)
     if (laws[i].number == number) return &laws[i];
   ice_issm_refuse(file, "friction.law", ice_exact(number).text, "that friction law",
-                  "1, 2, 7, 11, 12, 13, 14 or 15", err);
+                  "1, 2, 7, 11, 12, 13, 14 or 15", NULL, err);
   return NULL;
 }
 
@@ -84,20 +79,13 @@ static int coupling_of(const ice_issm_file *file, const ice_issm_law *law, ice_e
   const double coupling = ice_issm_number_or(file, "friction.coupling", 0, err);
   if (coupling >= 0 && coupling <= 4) return (int)coupling;
   ice_issm_refuse(file, "friction.coupling", ice_exact(coupling).text, "that effective pressure",
-                  "0, 1, 2, 3 or 4", err);
+                  "0, 1, 2, 3 or 4", NULL, err);
   return 2;
 }
 
 bool ice_issm_prescribes_pressure(const ice_issm_file *file, const ice_issm_law *law,
                                   ice_error *err) {
   return coupling_of(file, law, err) >= 3;
-}
-
-static void require_number(const ice_issm_file *file, const char *record, double safe,
-                           const char *otherwise, ice_error *err) {
-  const double value = ice_issm_number_or(file, record, safe, err);
-  if (value != safe)
-    ice_issm_refuse(file, record, ice_exact(value).text, otherwise, ice_exact(safe).text, err);
 }
 
 /* The first of this rank's rows to hold a value that is neither NaN nor `safe`, or -1. */
@@ -141,18 +129,21 @@ ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *co
   for (int i = 0; i < ICE_COUNT(words); i++) {
     const ice_issm_word word = ice_issm_text(file, words[i].record, err);
     if (strcmp(word.text, words[i].safe) != 0)
-      ice_issm_refuse(file, words[i].record, word.text, words[i].otherwise, words[i].safe, err);
+      ice_issm_refuse(file, words[i].record, word.text, words[i].otherwise, words[i].safe, NULL,
+                      err);
   }
-  for (int i = 0; i < ICE_COUNT(switches); i++)
-    require_number(file, switches[i].record, switches[i].safe, switches[i].otherwise, err);
+  for (int i = 0; i < ICE_COUNT(switches); i++) ice_issm_require(file, switches[i], err);
   if (ice_issm_number_or(file, "hydrology.model", 0, err) == 7)
     ice_issm_refuse(file, "hydrology.model", "7", "water pressure from that model", "another one",
-                    err);
+                    NULL, err);
 
   const ice_issm_law *law = ice_issm_law_of(file, err);
   if (law) check_vintage(file, law, err);
   if (law && (law->number == 1 || law->number == 2 || law->number == 11))
-    require_number(file, "friction.linearize", 0, "drag taken at vertices or centroids", err);
+    ice_issm_require(
+        file,
+        (ice_issm_switch){"friction.linearize", 0, "drag taken at vertices or centroids", NULL},
+        err);
 
   require_everywhere(file, comm, "flowequation.vertex_equation", 2, "mixed flow models", err);
   require_everywhere(file, comm, "flowequation.element_equation", 2, "mixed flow models", err);
@@ -201,10 +192,10 @@ static const char *grounding_scheme(const ice_issm_file *file, ice_error *err) {
     if (!schemes[i + 1].interpolation)
       ice_issm_refuse(file, "groundingline.friction_interpolation", chosen.text, "that scheme",
                       "SubelementFriction1, SubelementFriction2 or NoFrictionOnPartiallyFloating",
-                      err);
+                      NULL, err);
   }
   ice_issm_refuse(file, "groundingline.migration", migration.text, "that scheme",
-                  "SubelementMigration, Contact or None", err);
+                  "SubelementMigration, Contact or None", NULL, err);
   return "";
 }
 

@@ -4,19 +4,9 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Older files lack some of these records, and newer ones others, which is as good as the safe
- * value. */
-typedef struct {
-  const char *record;
-  double safe;
-  const char *otherwise;
-  const char *key; /* of the deck that makes it moot, or NULL */
-} setting;
-
-static const setting settings[] = {
+static const ice_issm_switch settings[] = {
     {"transient.isstressbalance", 1, "a run in time with a fixed velocity", NULL},
     {"transient.ismasstransport", 1, "a run in time with a fixed thickness", NULL},
     {"transient.ismovingfront", 0, "a moving front", NULL},
@@ -38,20 +28,6 @@ static const setting settings[] = {
     {"groundingline.nomelt_under_lakes", 0, "telling lakes from the sea", "forcing.basal_melt"},
 };
 
-static void refuse(const ice_issm_file *file, const char *record, const char *value,
-                   const char *meaning, const char *safe, const char *key, ice_error *err) {
-  char *fix = key ? ice_text_format("%s, or give %s in the deck", safe, key) : ice_text_copy(safe);
-  ice_issm_refuse(file, record, value, meaning, fix, err);
-  free(fix);
-}
-
-static void require(const ice_issm_file *file, setting wanted, ice_error *err) {
-  const double value = ice_issm_number_or(file, wanted.record, wanted.safe, err);
-  if (value != wanted.safe)
-    refuse(file, wanted.record, ice_exact(value).text, wanted.otherwise,
-           ice_exact(wanted.safe).text, wanted.key, err);
-}
-
 /* Each of these gives the value of one key, as a deck would write it. */
 
 static ice_issm_word word(const char *text) {
@@ -69,7 +45,7 @@ static ice_issm_word melt_scheme(const ice_issm_file *file, const char *key, ice
   const ice_issm_word chosen = ice_issm_text(file, record, err);
   for (int i = 0; i < ICE_COUNT(schemes); i++)
     if (strcmp(chosen.text, schemes[i][0]) == 0) return word(schemes[i][1]);
-  refuse(
+  ice_issm_refuse(
       file, record, chosen.text, "that scheme",
       "NoMeltOnPartiallyFloating, FullMeltOnPartiallyFloating, SubelementMelt1 or SubelementMelt2",
       key, err);
@@ -84,8 +60,8 @@ static ice_issm_word migration(const ice_issm_file *file, const char *key, ice_e
     return word("off");
   if (strcmp(chosen.text, "SubelementMigration") != 0 &&
       strcmp(chosen.text, "AggressiveMigration") != 0)
-    refuse(file, record, chosen.text, "that way of moving the grounding line",
-           "SubelementMigration, AggressiveMigration or None", key, err);
+    ice_issm_refuse(file, record, chosen.text, "that way of moving the grounding line",
+                    "SubelementMigration, AggressiveMigration or None", key, err);
   return word("on");
 }
 
@@ -93,7 +69,7 @@ static ice_issm_word min_thickness(const ice_issm_file *file, const char *key, i
   const char *record = "masstransport.min_thickness";
   const double least = ice_issm_number(file, record, err);
   if (!isfinite(least) || least < 0)
-    refuse(file, record, ice_exact(least).text, "that thickness", "0 or more", key, err);
+    ice_issm_refuse(file, record, ice_exact(least).text, "that thickness", "0 or more", key, err);
   return word(ice_exact(least).text);
 }
 
@@ -123,17 +99,18 @@ static void check_mass_transport(const ice_issm_file *file, ice_error *err) {
   const ice_issm_word chosen =
       ice_issm_has(file, adjustment) ? ice_issm_text(file, adjustment, err) : word("Absolute");
   if (strcmp(chosen.text, "Absolute") != 0)
-    ice_issm_refuse(file, adjustment, chosen.text, "ice shelves out of balance", "Absolute", err);
+    ice_issm_refuse(file, adjustment, chosen.text, "ice shelves out of balance", "Absolute", NULL,
+                    err);
   const ice_issm_matrix pairs = ice_issm_matrix_named(file, pairing, err);
   if (pairs.rows && !isnan(ice_issm_entry(&pairs, 0, 0)))
-    ice_issm_refuse(file, pairing, "set", "tied vertices", "NaN", err);
+    ice_issm_refuse(file, pairing, "set", "tied vertices", "NaN", NULL, err);
 }
 
 ice_status ice_issm_check_transient(const ice_issm_file *file, const ice_forcing_request *request,
                                     ice_error *err) {
   for (int i = 0; i < ICE_COUNT(settings); i++)
     if (!settings[i].key || !request->overrides(request->deck, settings[i].key))
-      require(file, settings[i], err);
+      ice_issm_require(file, settings[i], err);
   for (int i = 0; i < ICE_COUNT(translations); i++)
     if (!request->overrides(request->deck, translations[i].key))
       translations[i].read(file, translations[i].key, err);
@@ -144,11 +121,10 @@ ice_status ice_issm_check_transient(const ice_issm_file *file, const ice_forcing
 void ice_issm_list_unsupported(char **list, const ice_issm_file *file) {
   for (int i = 0; i < ICE_COUNT(settings); i++) {
     ice_error unsupported = {0};
-    require(file, settings[i], &unsupported);
+    ice_issm_require(file, settings[i], &unsupported);
     if (!unsupported.status) continue;
-    char *record = ice_text_format("md.%s", settings[i].record);
-    ice_text_list(list, settings[i].key ? settings[i].key : record);
-    free(record);
+    ice_text_list(list, settings[i].key ? settings[i].key : "md.");
+    if (!settings[i].key) ice_text_append(list, "%s", settings[i].record);
   }
   for (int i = 0; i < ICE_COUNT(translations); i++) {
     ice_error unsupported = {0};
@@ -161,8 +137,10 @@ void ice_issm_list_unsupported(char **list, const ice_issm_file *file) {
 }
 
 ice_status ice_issm_check_series(const ice_issm_file *file, ice_error *err) {
-  require(file, (setting){"timestepping.average_forcing", 0, "means over a step", NULL}, err);
-  require(file, (setting){"timestepping.cycle_forcing", 0, "series that repeat", NULL}, err);
+  ice_issm_require(
+      file, (ice_issm_switch){"timestepping.average_forcing", 0, "means over a step", NULL}, err);
+  ice_issm_require(
+      file, (ice_issm_switch){"timestepping.cycle_forcing", 0, "series that repeat", NULL}, err);
   return err->status;
 }
 

@@ -2,58 +2,40 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/cf/time_axis.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 typedef enum { ALONG_X, ALONG_Y, VERTICAL, UNKNOWN } role;
 
-static const char *last_part(const char *name) {
-  const char *slash = strrchr(name, '/');
-  return slash ? slash + 1 : name;
-}
-
 static role role_of(const ice_dataset *coordinate) {
   static const struct {
-    const char *attribute, *start; /* without an attribute, it is the name that starts so */
+    const char *attribute, *patterns; /* without an attribute, it is the name that matches */
     role role;
-  } signs[] = {{"axis", "x", ALONG_X},
-               {"axis", "y", ALONG_Y},
-               {"axis", "z", VERTICAL},
-               {"axis", "t", UNKNOWN},
-               {"positive", "up", VERTICAL},
-               {"positive", "down", VERTICAL},
-               {"standard_name", "projection_x", ALONG_X},
-               {"standard_name", "projection_y", ALONG_Y},
-               {NULL, "year", UNKNOWN},
-               {NULL, "yr", UNKNOWN},
-               {NULL, "x", ALONG_X},
-               {NULL, "y", ALONG_Y},
-               {NULL, "east", ALONG_X},
-               {NULL, "north", ALONG_Y},
-               {NULL, "lon", ALONG_X},
-               {NULL, "lat", ALONG_Y},
-               {NULL, "rlon", ALONG_X},
-               {NULL, "rlat", ALONG_Y},
-               {NULL, "z", VERTICAL},
-               {NULL, "depth", VERTICAL}};
+  } signs[] = {{"axis", "x*", ALONG_X},
+               {"axis", "y*", ALONG_Y},
+               {"axis", "z*", VERTICAL},
+               {"axis", "t*", UNKNOWN},
+               {"positive", "up*|down*", VERTICAL},
+               {"standard_name", "projection_x*", ALONG_X},
+               {"standard_name", "projection_y*", ALONG_Y},
+               {NULL, "year*|yr*", UNKNOWN},
+               {NULL, "x*|east*|lon*|rlon*", ALONG_X},
+               {NULL, "y*|north*|lat*|rlat*", ALONG_Y},
+               {NULL, "z*|depth*", VERTICAL}};
   for (int i = 0; i < ICE_COUNT(signs); i++) {
-    const char *text = signs[i].attribute
-                           ? ice_attributes_text(&coordinate->attributes, signs[i].attribute)
-                           : last_part(coordinate->name);
-    if (strncasecmp(text, signs[i].start, strlen(signs[i].start)) == 0) return signs[i].role;
+    const char *text = signs[i].attribute ? ice_dataset_text(coordinate, signs[i].attribute)
+                                          : ice_file_name(coordinate->name);
+    if (ice_name_matches(text, signs[i].patterns)) return signs[i].role;
   }
   return UNKNOWN;
 }
 
 static bool is_in_degrees(const ice_dataset *coordinate) {
-  const char *unit = ice_attributes_text(&coordinate->attributes, "units");
-  const char *name = last_part(coordinate->name);
-  return strncasecmp(unit, "deg", 3) == 0 ||
-         (!*unit && (strncasecmp(name, "lon", 3) == 0 || strncasecmp(name, "lat", 3) == 0));
+  const char *unit = ice_dataset_text(coordinate, "units");
+  return *unit ? ice_name_matches(unit, "deg*")
+               : ice_name_matches(ice_file_name(coordinate->name), "lon*|lat*");
 }
 
 /* The axis along which a vector runs, or else -1. MATLAB stores one as 1 by n, or n by 1. */
@@ -82,7 +64,7 @@ static role role_of_axis(const ice_dataset *dataset, int axis) {
 static int axis_of(const ice_dataset *coordinate, const ice_dataset *dataset, int taken) {
   const int along = long_axis(coordinate);
   const char *own = coordinate->dimensions[along];
-  if (!own) own = last_part(coordinate->name);
+  if (!own) own = ice_file_name(coordinate->name);
   int by_length = -1;
   for (int axis = 0; axis < dataset->rank; axis++) {
     if (dataset->shape[axis] != coordinate->shape[along]) continue;
@@ -105,21 +87,16 @@ static int try_coordinate(ice_dataset *coordinate, const ice_dataset *dataset, c
  * last resort, since a file may have metres beside it. */
 static int find_coordinate(ice_dataset *coordinate, const ice_dataset *dataset, role wanted,
                            const char *given, int taken) {
-  static const char *const usual[][2] = {{"x", "y"},
-                                         {"X", "Y"},
-                                         {"x1", "y1"},
-                                         {"xc", "yc"},
-                                         {"xaxis", "yaxis"},
-                                         {"easting", "northing"},
-                                         {"Easting", "Northing"}};
+  static const char *const usual[2][7] = {{"x", "X", "x1", "xc", "xaxis", "easting", "Easting"},
+                                          {"y", "Y", "y1", "yc", "yaxis", "northing", "Northing"}};
   if (given) return try_coordinate(coordinate, dataset, given, taken);
   int found = -1;
   for (int axis = dataset->rank - 1; axis >= 0 && found < 0; axis--)
     if (role_of_axis(dataset, axis) == wanted)
       found = try_coordinate(coordinate, dataset, dataset->dimensions[axis], taken);
-  for (int i = 0; i < ICE_COUNT(usual) && (found < 0 || is_in_degrees(coordinate)); i++) {
+  for (int i = 0; i < ICE_COUNT(usual[0]) && (found < 0 || is_in_degrees(coordinate)); i++) {
     ice_dataset other;
-    const int axis = try_coordinate(&other, dataset, usual[i][wanted], taken);
+    const int axis = try_coordinate(&other, dataset, usual[wanted][i], taken);
     if (axis < 0) continue;
     ice_dataset_close(coordinate);
     *coordinate = other;
@@ -147,7 +124,7 @@ bool ice_raster_has_axes(const ice_dataset *dataset, const ice_raster_options *o
 }
 
 static ice_status find_unit(const ice_dataset *coordinate, double *metres, ice_error *err) {
-  const char *unit = ice_attributes_text(&coordinate->attributes, "units");
+  const char *unit = ice_dataset_text(coordinate, "units");
   if (is_in_degrees(coordinate))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: %s is in degrees, but a raster must be in the mesh's map projection; "

@@ -11,7 +11,7 @@ typedef struct {
   double *value;
   double distance;    /* squared, to the nearest data so far [m^2] */
   int64_t grid_point; /* which that is, counting along x first */
-} seeker;
+} gap_point;
 
 /* The window of a block, and for each of its grid points, the nearest columns that have data in
  * the same row: at or before it, and at or after it. They are -1 where there is none. */
@@ -19,15 +19,6 @@ typedef struct {
   ice_window window;
   int16_t (*data_at)[2];
 } searchable;
-
-static ice_window window_of(const ice_raster *raster, int64_t block) {
-  const int64_t across = ice_raster_blocks(raster, 0);
-  ice_window window = {
-      .first = {block % across * ICE_RASTER_BLOCK, block / across * ICE_RASTER_BLOCK}};
-  for (int i = 0; i < 2; i++)
-    window.count[i] = ice_min(ICE_RASTER_BLOCK, raster->axis[i].count - window.first[i]);
-  return window;
-}
 
 static double beyond(const ice_raster *raster, const ice_window *window, int axis, double at) {
   const double *lines = raster->axis[axis].at + window->first[axis];
@@ -60,7 +51,7 @@ static bool index_rows(searchable *block) {
 
 /* Tries the data on either side of a column. False if the whole row is too far away. */
 static bool search_row(const ice_raster *raster, const searchable *block, int64_t row,
-                       int64_t column, seeker *s) {
+                       int64_t column, gap_point *s) {
   const ice_window *window = &block->window;
   const int64_t width = window->count[0];
   const double dy = raster->axis[1].at[window->first[1] + row] - s->at.y;
@@ -80,7 +71,7 @@ static bool search_row(const ice_raster *raster, const searchable *block, int64_
   return true;
 }
 
-static void search(const ice_raster *raster, const searchable *block, seeker *s) {
+static void search(const ice_raster *raster, const searchable *block, gap_point *s) {
   const ice_window *window = &block->window;
   if (squared_distance(raster, window, s->at) > s->distance) return;
   int64_t start[2];
@@ -97,22 +88,22 @@ static void search(const ice_raster *raster, const searchable *block, seeker *s)
   }
 }
 
-static bool is_wanted(const ice_raster *raster, const ice_window *window, const seeker *seekers,
+static bool is_wanted(const ice_raster *raster, const ice_window *window, const gap_point *gaps,
                       int64_t count, double reach) {
   bool wanted = false;
 #pragma omp parallel for reduction(|| : wanted)
   for (int64_t i = 0; i < count; i++)
-    wanted = wanted || squared_distance(raster, window, seekers[i].at) <=
-                           fmin(seekers[i].distance, reach * reach);
+    wanted = wanted ||
+             squared_distance(raster, window, gaps[i].at) <= fmin(gaps[i].distance, reach * reach);
   return wanted;
 }
 
-static void visit(const ice_raster *raster, ice_window window, seeker *seekers, int64_t count,
+static void visit(const ice_raster *raster, ice_window window, gap_point *gaps, int64_t count,
                   ice_error *err) {
   searchable block = {.window = window};
   if (!ice_raster_read(raster, &block.window, err) && index_rows(&block)) {
 #pragma omp parallel for schedule(dynamic, 256)
-    for (int64_t i = 0; i < count; i++) search(raster, &block, &seekers[i]);
+    for (int64_t i = 0; i < count; i++) search(raster, &block, &gaps[i]);
   }
   free(block.data_at);
   free(block.window.values);
@@ -120,29 +111,29 @@ static void visit(const ice_raster *raster, ice_window window, seeker *seekers, 
 
 ice_status ice_raster_fill_gaps(const ice_raster *raster, const ice_vec2 *points, int64_t count,
                                 double *values, ice_error *err) {
-  int64_t n_seekers = 0;
-  seeker *seekers = ice_alloc(count, sizeof *seekers);
+  int64_t n_gaps = 0;
+  gap_point *gaps = ice_alloc(count, sizeof *gaps);
   for (int64_t p = 0; p < count; p++)
-    if (isnan(values[p])) seekers[n_seekers++] = (seeker){points[p], &values[p], INFINITY, 0};
+    if (isnan(values[p])) gaps[n_gaps++] = (gap_point){points[p], &values[p], INFINITY, 0};
 
-  const int64_t n_blocks = ice_raster_blocks(raster, 0) * ice_raster_blocks(raster, 1);
+  const int64_t n_blocks = ice_raster_n_blocks(raster);
   bool *visited = ice_alloc(n_blocks, sizeof *visited);
   double reach = 8 * (raster->axis[0].at[1] - raster->axis[0].at[0]); /* [m] */
-  for (int64_t n_left = n_blocks; n_seekers > 0 && n_left > 0 && !err->status;) {
+  for (int64_t n_left = n_blocks; n_gaps > 0 && n_left > 0 && !err->status;) {
     for (int64_t block = 0; block < n_blocks && !err->status; block++) {
-      const ice_window window = window_of(raster, block);
-      if (visited[block] || !is_wanted(raster, &window, seekers, n_seekers, reach)) continue;
-      visit(raster, window, seekers, n_seekers, err);
+      const ice_window window = ice_raster_block(raster, block);
+      if (visited[block] || !is_wanted(raster, &window, gaps, n_gaps, reach)) continue;
+      visit(raster, window, gaps, n_gaps, err);
       visited[block] = true;
       n_left--;
     }
-    const int64_t n_before = n_seekers;
-    n_seekers = 0;
+    const int64_t n_before = n_gaps;
+    n_gaps = 0;
     for (int64_t i = 0; i < n_before; i++)
-      if (seekers[i].distance > reach * reach) seekers[n_seekers++] = seekers[i];
+      if (gaps[i].distance > reach * reach) gaps[n_gaps++] = gaps[i];
     reach *= 4;
   }
   free(visited);
-  free(seekers);
+  free(gaps);
   return err->status;
 }

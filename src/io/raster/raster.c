@@ -84,6 +84,15 @@ ice_status ice_raster_detect(const ice_mesh *mesh, const char *path, const char 
   return err->status;
 }
 
+ice_window ice_raster_block(const ice_raster *raster, int64_t block) {
+  const int64_t across = ice_raster_blocks_along(raster, 0);
+  ice_window window = {
+      .first = {block % across * ICE_RASTER_BLOCK, block / across * ICE_RASTER_BLOCK}};
+  for (int i = 0; i < 2; i++)
+    window.count[i] = ice_min(ICE_RASTER_BLOCK, raster->axis[i].count - window.first[i]);
+  return window;
+}
+
 double ice_raster_read_uniform(const ice_raster *raster, ice_error *err) {
   int64_t start[ICE_MOST_AXES] = {0}, count[ICE_MOST_AXES];
   for (int axis = 0; axis < raster->dataset.rank; axis++) count[axis] = 1;

@@ -24,9 +24,16 @@ typedef struct {
 /* The side of the squares in which a raster is read, so that no read needs much memory. */
 enum { ICE_RASTER_BLOCK = 512 };
 
-static inline int64_t ice_raster_blocks(const ice_raster *raster, int axis) {
+static inline int64_t ice_raster_blocks_along(const ice_raster *raster, int axis) {
   return (raster->axis[axis].count - 1) / ICE_RASTER_BLOCK + 1;
 }
+
+static inline int64_t ice_raster_n_blocks(const ice_raster *raster) {
+  return ice_raster_blocks_along(raster, 0) * ice_raster_blocks_along(raster, 1);
+}
+
+/* The window of a block, without values. Blocks count along x first. */
+ice_window ice_raster_block(const ice_raster *raster, int64_t block);
 
 /* Allocates the window's values and reads them. The caller frees them, even after a failure. */
 ice_status ice_raster_read(const ice_raster *raster, ice_window *window, ice_error *err);

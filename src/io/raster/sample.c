@@ -52,13 +52,9 @@ static ice_keyed *find_blocks(const ice_raster *raster, const ice_vec2 *points, 
   for (int64_t p = 0; p < count; p++) {
     const int64_t column = ice_grid_cell(&raster->axis[0], points[p].x) / ICE_RASTER_BLOCK;
     const int64_t row = ice_grid_cell(&raster->axis[1], points[p].y) / ICE_RASTER_BLOCK;
-    blocks[p] = (ice_keyed){(uint64_t)(row * ice_raster_blocks(raster, 0) + column), p};
+    blocks[p] = (ice_keyed){(uint64_t)(row * ice_raster_blocks_along(raster, 0) + column), p};
   }
   return blocks;
-}
-
-static int64_t count_blocks(const ice_raster *raster) {
-  return ice_raster_blocks(raster, 0) * ice_raster_blocks(raster, 1);
 }
 
 /* Gives each rank a run of blocks, with about as many points as any other rank gets. A block at
@@ -66,7 +62,7 @@ static int64_t count_blocks(const ice_raster *raster) {
 static ice_route route_by_block(const ice_raster *raster, const ice_comm *comm,
                                 const ice_vec2 *points, int64_t count) {
   if (comm->size == 1) return ice_route_create(comm, NULL, NULL, 1, count);
-  const int64_t n_blocks = count_blocks(raster);
+  const int64_t n_blocks = ice_raster_n_blocks(raster);
   ice_keyed *blocks = find_blocks(raster, points, count);
   int64_t *before = ice_alloc(n_blocks + 1, sizeof *before);
   for (int64_t p = 0; p < count; p++) before[blocks[p].key + 1]++;
@@ -105,7 +101,7 @@ static ice_window window_around(const ice_raster *raster, const ice_vec2 *points
 static void sample_by_block(const ice_raster *raster, const ice_vec2 *points, int64_t count,
                             double *values, ice_error *err) {
   ice_keyed *blocks = find_blocks(raster, points, count);
-  ice_sort_keyed(blocks, count, 1 + ilogb((double)count_blocks(raster)));
+  ice_sort_keyed(blocks, count, 1 + ilogb((double)ice_raster_n_blocks(raster)));
   for (int64_t first = 0, end = 0; first < count && !err->status; first = end) {
     while (end < count && blocks[end].key == blocks[first].key) end++;
     ice_window window = window_around(raster, points, blocks + first, end - first);

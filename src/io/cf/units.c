@@ -1,13 +1,9 @@
-#include "io/cf/stated_unit.h"
+#include "io/cf/units.h"
 
 #include "base/text.h"
 #include "io/cf/periods.h"
 
 #include <string.h>
-
-static bool says_ice(const char *units) {
-  return strcasestr(units, "ice") || strcasestr(units, "i.e") || strcasestr(units, "ie");
-}
 
 /* CF's fluxes and amounts are masses. */
 static bool names_mass(const char *standard_name) {
@@ -31,18 +27,18 @@ static bool is_plain_depth(const ice_dataset *dataset, const char *units,
                            const ice_quantity *quantity) {
   if (quantity && *quantity != ICE_UNIT_MASS_BALANCE) return false;
   if (!*units)
-    return quantity ||
-           ice_text_ends_with(ice_attributes_text(&dataset->attributes, "standard_name"), "_rate");
+    return quantity || ice_text_ends_with(ice_dataset_text(dataset, "standard_name"), "_rate");
   ice_quantity measured = ICE_UNIT_PURE_NUMBER;
-  if (says_ice(units) || !ice_unit_identify(units, &measured)) return false;
+  if (ice_name_matches(units, "*ice*|*i.e*|*ie*") || !ice_unit_identify(units, &measured))
+    return false;
   return measured == ICE_UNIT_SPEED ||
          (measured == ICE_UNIT_LENGTH && ice_is_sum_over_time(dataset));
 }
 
 char *ice_stated_unit(const ice_dataset *dataset, const ice_quantity *quantity, ice_error *err) {
-  const char *units = ice_attributes_text(&dataset->attributes, "units");
-  const char *standard_name = ice_attributes_text(&dataset->attributes, "standard_name");
-  const char *long_name = ice_attributes_text(&dataset->attributes, "long_name");
+  const char *units = ice_dataset_text(dataset, "units");
+  const char *standard_name = ice_dataset_text(dataset, "standard_name");
+  const char *long_name = ice_dataset_text(dataset, "long_name");
   if (!is_plain_depth(dataset, units, quantity)) return ice_text_copy(units);
   const bool is_water = names_water(standard_name, long_name);
   const bool is_mass = names_mass(standard_name) && !strstr(standard_name, "lwe_");
@@ -57,4 +53,27 @@ char *ice_stated_unit(const ice_dataset *dataset, const ice_quantity *quantity, 
              "'units' beside 'file', such as mm ice/yr, mm w.e./yr or kg m-2 s-1",
              dataset->path, dataset->name, units);
   return ice_text_copy(units);
+}
+
+static bool is_opposite(const ice_dataset *dataset, ice_field_id id) {
+  const char *name = ice_dataset_text(dataset, "standard_name");
+  const char *positive = ice_dataset_text(dataset, "positive");
+  switch (id) {
+  case ICE_FIELD_BED:
+  case ICE_FIELD_BASE:
+  case ICE_FIELD_SURFACE:
+  case ICE_FIELD_SEA_LEVEL:
+    if (*positive) return strcasecmp(positive, "down") == 0;
+    return strcmp(name, "depth") == 0 || strstr(name, "sea_floor_depth") ||
+           strstr(name, "depth_below_geoid");
+  case ICE_FIELD_SURFACE_MASS_BALANCE:
+    return strstr(name, "_melt_rate") || strstr(name, "_melt_flux");
+  case ICE_FIELD_BASAL_MELT:
+  case ICE_FIELD_GROUNDED_MELT: return strstr(name, "basal") && strstr(name, "mass_balance");
+  default: return false;
+  }
+}
+
+double ice_stated_sign(const ice_dataset *dataset, ice_field_id id) {
+  return is_opposite(dataset, id) ? -1 : 1;
 }

@@ -1,5 +1,29 @@
 #include "io/issm/outbin.h"
 
+static const struct {
+  const char *ours, *issm;
+} outbin_names[] = {{"vx", "Vx"},
+                    {"vy", "Vy"},
+                    {"speed", "Vel"},
+                    {"pressure", "Pressure"},
+                    {"thickness", "Thickness"},
+                    {"surface", "Surface"},
+                    {"base", "Base"},
+                    {"bed", "Bed"},
+                    {"ocean_levelset", "MaskOceanLevelset"},
+                    {"ice_levelset", "MaskIceLevelset"},
+                    {"surface_mass_balance", "SmbMassBalance"},
+                    {"ice_volume", "IceVolume"},
+                    {"volume_above_flotation", "IceVolumeAboveFloatation"},
+                    {"grounded_area", "GroundedArea"},
+                    {"floating_area", "FloatingArea"}};
+
+const char *ice_outbin_name(const char *name) {
+  for (int i = 0; i < ICE_COUNT(outbin_names); i++)
+    if (strcmp(outbin_names[i].ours, name) == 0) return outbin_names[i].issm;
+  return NULL;
+}
+
 /* Returns the size of the record at `at`, or 0 unless it is sound and fits in what is left. */
 static int64_t parse_record(const char *at, int64_t left, ice_outbin_record *found) {
   const int64_t length = left >= 4 ? ice_load_int32(at) : 0;
