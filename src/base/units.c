@@ -86,42 +86,13 @@ static const struct {
 };
 
 /* What data products add to a unit without changing it. Each comes before its own beginning. */
-static const char *const remarks[] = {"ice equivalent",
-                                      "ice-equivalent",
-                                      "ice eq.",
-                                      "ice eq",
-                                      "of",
-                                      "ice",
-                                      "i.e.",
-                                      "i.e",
-                                      "ie",
-                                      "ieq",
-                                      "above sea level",
-                                      "a.s.l.",
-                                      "a.s.l",
-                                      "asl",
-                                      "common",
-                                      "decimal",
-                                      "none",
-                                      "dimensionless",
-                                      "unitless",
-                                      "no units",
-                                      "no unit",
-                                      "bool"};
+static const char REMARKS[] = "ice equivalent|ice-equivalent|ice eq.|ice eq|of|ice|i.e.|i.e|ie|ieq|"
+                              "above sea level|a.s.l.|a.s.l|asl|common|decimal|"
+                              "none|dimensionless|unitless|no units|no unit|bool";
 
 /* These turn a depth into a mass per area. */
-static const char *const waters[] = {"water equivalent",
-                                     "water-equivalent",
-                                     "water eq.",
-                                     "water eq",
-                                     "water",
-                                     "w.eq.",
-                                     "w.eq",
-                                     "w. e.",
-                                     "w.e.",
-                                     "w.e",
-                                     "weq",
-                                     "we"};
+static const char WATERS[] = "water equivalent|water-equivalent|water eq.|water eq|water|"
+                             "w.eq.|w.eq|w. e.|w.e.|w.e|weq|we";
 static const measure WATER = {1000, 1, {-3, 1, 0}};
 
 enum { MOST_BRACKETS = 8 };
@@ -142,12 +113,14 @@ static bool take(reader *in, const char *text) {
   return true;
 }
 
-static bool take_word(reader *in, const char *word) {
-  const size_t length = strlen(word);
-  if (strncasecmp(in->at, word, length) != 0 || isalpha((unsigned char)in->at[length]))
-    return false;
-  in->at += length;
-  return true;
+/* Takes the first of the words, which "|" separates, that comes next. */
+static bool take_word(reader *in, const char *words) {
+  for (size_t length; (length = strcspn(words, "|")); words += length + (words[length] == '|'))
+    if (strncasecmp(in->at, words, length) == 0 && !isalpha((unsigned char)in->at[length])) {
+      in->at += length;
+      return true;
+    }
+  return false;
 }
 
 static void skip_spaces(reader *in) { in->at += strspn(in->at, " \t\r\n_"); }
@@ -225,14 +198,10 @@ static bool take_base(reader *in, measure *base) {
   if (closing)
     return ++in->brackets <= MOST_BRACKETS && take_product(in, base) && take(in, closing);
   if (take(in, "1")) return !isdigit((unsigned char)*in->at) && *in->at != '.';
-  for (int i = 0; i < ICE_COUNT(remarks); i++)
-    if (take_word(in, remarks[i])) return true;
-  for (int i = 0; i < ICE_COUNT(waters); i++)
-    if (take_word(in, waters[i])) {
-      *base = WATER;
-      return true;
-    }
-  return take_name(in, base);
+  if (take_word(in, REMARKS)) return true;
+  if (!take_word(in, WATERS)) return take_name(in, base);
+  *base = WATER;
+  return true;
 }
 
 /* Reads to the end, or to a closing bracket. A slash divides by the next factor alone. */

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* What a number measures, with the unit that it has when none is written: its bare unit. */
+/* What a number measures, with the unit that it has when none is written: its deck unit. */
 typedef enum {
   ICE_UNIT_PURE_NUMBER,
   ICE_UNIT_LENGTH,       /* m */
@@ -33,13 +33,13 @@ typedef struct {
 /* For units that depend on neither, and for checking only the spelling of one. */
 static const ice_unit_basis ICE_ANY_BASIS = {1, 1};
 
-/* The bare unit, as we write it into files; NULL where no one spelling is right. */
+/* The deck unit, as we write it into files; NULL where no one spelling is right. */
 const char *ice_deck_unit(ice_quantity quantity);
 
-/* The SI value of one bare unit. `year` is in seconds. */
+/* The SI value of one deck unit. `year` is in seconds. */
 double ice_deck_unit_factor(ice_quantity quantity, double year);
 
-/* The SI value of one `unit`; NULL or "" means the bare unit. A unit that is unknown, or that
+/* The SI value of one `unit`; NULL or "" means the deck unit. A unit that is unknown, or that
  * measures something else, is refused by name. The caller adds the place to the message. */
 ice_status ice_unit_factor(ice_quantity quantity, const char *unit, ice_unit_basis basis,
                            double *factor, ice_error *err);
@@ -60,7 +60,7 @@ bool ice_unit_fits_law(const char *unit, ice_law_unit law);
 char *ice_law_unit_text(ice_law_unit law);
 
 /* Whether numbers in it can only stand as they are: it names no unit, or one of something that has
- * no bare unit here, such as a temperature. */
+ * no deck unit here, such as a temperature. */
 bool ice_unit_needs_no_conversion(const char *unit);
 
 #endif

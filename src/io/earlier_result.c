@@ -1,5 +1,5 @@
 /* Picking a step of one of our results by its year. */
-#include "io/common/hdf5_file.h"
+#include "io/hdf5/variable.h"
 #include "io/input.h"
 #include "io/inventory.h"
 
@@ -42,9 +42,7 @@ ice_status ice_result_find_step(const ice_comm *comm, const char *path, double *
                "%s: its run has not reached its end; finish it with --restart, or set "
                "start_from.year to a step that it has, such as %.10g",
                path, result.times[*step] / file.year);
-    const hid_t years = H5Dopen2(file.id, "year", H5P_DEFAULT);
-    ice_hdf5_read_box(years, &(hsize_t){(hsize_t)*step}, &(hsize_t){1}, year, err);
-    H5Dclose(years);
+    if (!err->status) ice_hdf5_read_list(&file, "year", *step, 1, year, err);
   }
   ice_hdf5_close(&file);
   ice_inventory_free(&result);

@@ -1,36 +1,19 @@
 #include "io/inventory.h"
 
 #include "base/memory.h"
-#include "io/common/hdf5_file.h"
 #include "io/format.h"
+#include "io/hdf5/variable.h"
 #include "io/issm/outbin.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static void make_room(ice_inventory *inventory, int64_t count) {
+static void allocate_steps(ice_inventory *inventory, int64_t count) {
   inventory->count = inventory->n_written = count;
   inventory->times = ice_alloc(count, sizeof *inventory->times);
   inventory->volumes = ice_alloc(count, sizeof *inventory->volumes);
   for (int64_t i = 0; i < count; i++) inventory->volumes[i] = NAN;
-}
-
-static void read_list(const ice_hdf5_file *file, const char *name, int64_t count, double *values) {
-  const hid_t dataset = count ? H5Dopen2(file->id, name, H5P_DEFAULT) : H5I_INVALID_HID;
-  if (dataset < 0) return;
-  const hsize_t start[H5S_MAX_RANK] = {0}, extent[H5S_MAX_RANK] = {(hsize_t)count};
-  ice_hdf5_read_box(dataset, start, extent, values, &(ice_error){0});
-  H5Dclose(dataset);
-}
-
-static uint64_t fingerprint_on(const ice_hdf5_file *file, const char *name) {
-  uint64_t fingerprint = 0;
-  const hid_t object = H5Oopen(file->id, name, H5P_DEFAULT);
-  if (object < 0) return 0;
-  ice_hdf5_get(object, "fingerprint", H5T_NATIVE_UINT64, &fingerprint, 1);
-  H5Oclose(object);
-  return fingerprint;
 }
 
 static void take_hdf5(ice_inventory *inventory, const ice_hdf5_file *file) {
@@ -41,7 +24,8 @@ static void take_hdf5(ice_inventory *inventory, const ice_hdf5_file *file) {
                     : isnan(converged) ? ICE_MESH_FILE
                                        : ICE_RESULT_FILE;
   inventory->is_in_time = file->n_steps > 0;
-  inventory->fingerprint = fingerprint_on(file, is_checkpoint ? "restart" : ICE_STEP_DONE);
+  ice_hdf5_read_fingerprint(file, is_checkpoint ? "restart" : ICE_STEP_DONE,
+                            &inventory->fingerprint);
   inventory->is_resaved = H5Aexists(file->id, "_NCProperties") > 0;
   inventory->deck = ice_hdf5_get_text(file->id, "deck");
 
@@ -49,9 +33,9 @@ static void take_hdf5(ice_inventory *inventory, const ice_hdf5_file *file) {
   const int64_t written = inventory->is_in_time ? file->n_done : 1;
   const bool has_failed = !is_checkpoint && converged == 0 && file->n_done == file->n_steps &&
                           H5Aexists(file->id, "last_step_converged") <= 0;
-  make_room(inventory, written);
-  read_list(file, "year", inventory->count, inventory->times);
-  read_list(file, "ice_volume", inventory->count, inventory->volumes);
+  allocate_steps(inventory, written);
+  ice_hdf5_read_list(file, "year", 0, written, inventory->times, &(ice_error){0});
+  ice_hdf5_read_list(file, "ice_volume", 0, written, inventory->volumes, &(ice_error){0});
   for (int64_t i = 0; i < inventory->count; i++) inventory->times[i] *= file->year;
   inventory->count -= has_failed;
 }
@@ -60,7 +44,7 @@ static void take_outbin(ice_inventory *inventory, ice_mapping file) {
   const ice_outbin_steps finished = ice_outbin_finished(file, INFINITY);
   inventory->kind = ICE_OUTBIN_FILE;
   inventory->is_in_time = finished.size > 0;
-  make_room(inventory, inventory->is_in_time ? finished.count : 1);
+  allocate_steps(inventory, inventory->is_in_time ? finished.count : 1);
   ice_outbin_record record;
   for (int64_t offset = 0, step = 0; ice_outbin_next(file, &offset, &record);) {
     if (record.type == ICE_OUTBIN_TEXT && record.rows > 0 && !record.values[record.rows - 1] &&

@@ -7,11 +7,7 @@
 
 static ice_status check_fingerprint(const ice_hdf5_file *file, uint64_t expected, ice_error *err) {
   uint64_t fingerprint = 0;
-  const hid_t group = H5Gopen2(file->id, "restart", H5P_DEFAULT);
-  const bool has_state =
-      group >= 0 && ice_hdf5_get(group, "fingerprint", H5T_NATIVE_UINT64, &fingerprint, 1);
-  if (group >= 0) H5Gclose(group);
-  if (!has_state)
+  if (!ice_hdf5_read_fingerprint(file, "restart", &fingerprint))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this is no checkpoint, as it has no restart/ group; to start from its "
                     "velocity, use it as the mesh",

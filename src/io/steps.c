@@ -5,27 +5,24 @@
 #include "io/hdf5/steps.h"
 #include "io/issm/outbin_write.h"
 
-static bool is_discarded(const ice_steps *steps, const ice_comm *comm) {
-  return !*ice_atomic_file_in_place(comm, steps->path).temporary;
-}
-
-static const ice_steps_format *format_of(const ice_steps *steps) {
+/* Collective. NULL after a failure, and for /dev/null. */
+static const ice_steps_format *format_of(const ice_steps *steps, const ice_comm *comm,
+                                         ice_error *err) {
+  if (ice_agree(comm, err) || !*ice_atomic_file_in_place(comm, steps->path).temporary) return NULL;
   return ice_text_ends_with(steps->path, ".outbin") ? &ice_outbin_steps_format
                                                     : &ice_hdf5_steps_format;
 }
 
 ice_status ice_steps_begin(const ice_steps *steps, const ice_output *output, int64_t first,
                            ice_error *err) {
-  const ice_comm *comm = output->mesh->comm;
-  if (ice_agree(comm, err) || is_discarded(steps, comm)) return err->status;
-  return format_of(steps)->begin(steps, output, first, err);
+  const ice_steps_format *format = format_of(steps, output->mesh->comm, err);
+  return format ? format->begin(steps, output, first, err) : err->status;
 }
 
 ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int64_t index,
                            ice_error *err) {
-  const ice_comm *comm = output->mesh->comm;
-  if (ice_agree(comm, err) || is_discarded(steps, comm)) return err->status;
-  return format_of(steps)->write(steps, output, index, err);
+  const ice_steps_format *format = format_of(steps, output->mesh->comm, err);
+  return format ? format->write(steps, output, index, err) : err->status;
 }
 
 ice_status ice_steps_flush(const char *path, const ice_comm *comm, ice_error *err) {
@@ -35,7 +32,6 @@ ice_status ice_steps_flush(const char *path, const ice_comm *comm, ice_error *er
 
 ice_status ice_steps_cut(const ice_steps *steps, const ice_output *output, int64_t count,
                          ice_error *err) {
-  const ice_comm *comm = output->mesh->comm;
-  if (ice_agree(comm, err) || is_discarded(steps, comm)) return err->status;
-  return format_of(steps)->cut(steps, output, count, err);
+  const ice_steps_format *format = format_of(steps, output->mesh->comm, err);
+  return format ? format->cut(steps, output, count, err) : err->status;
 }

@@ -7,9 +7,9 @@
 
 #include "io/common/writer.h"
 
-/* Puts the file in place, with room for the steps from `first` on. Unless `first` is 0, they follow
- * all those that an earlier run has left at the same path up to the time of the output's mesh,
- * whatever its plan was. Where there are none to take over, this warns. */
+/* Puts the file in place, with space for the steps from `first` on. Unless `first` is 0, they
+ * follow all those that an earlier run has left at the same path up to the time of the output's
+ * mesh, whatever its plan was. Where there are none to take over, this warns. */
 ice_status ice_steps_begin(const ice_steps *steps, const ice_output *output, int64_t first,
                            ice_error *err);
 
@@ -22,7 +22,7 @@ ice_status ice_steps_write(const ice_steps *steps, const ice_output *output, int
 ice_status ice_steps_flush(const char *path, const ice_comm *comm, ice_error *err);
 
 /* For a run that cannot go on. Drops the steps from `count` on, which it has not written; or, with
- * no room for a copy, leaves them unfinished. */
+ * no disk space for a copy, leaves them unfinished. */
 ice_status ice_steps_cut(const ice_steps *steps, const ice_output *output, int64_t count,
                          ice_error *err);
 

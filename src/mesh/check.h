@@ -12,7 +12,7 @@ ice_status ice_mesh_check(const ice_mesh *mesh, const char *source, ice_error *e
 ice_status ice_mesh_check_repeats(const ice_mesh *mesh, const char *source, ice_error *err);
 
 /* The values of a field obey its rule, once those that are negative by mere rounding are 0.
- * `year` [s] is for showing them in bare units. */
+ * `year` [s] is for showing them in deck units. */
 ice_status ice_mesh_check_field(ice_mesh *mesh, ice_field_id id, const char *source, double year,
                                 ice_error *err);
 

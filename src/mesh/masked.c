@@ -63,13 +63,6 @@ static ice_global number_row(const ice_masked_grid *grid, int64_t j, ice_global 
   return next;
 }
 
-static void add_edge(ice_boundary *boundary, ice_global from, ice_global to) {
-  if ((boundary->count & (boundary->count - 1)) == 0) /* room doubles at each power of two */
-    boundary->edges = ice_resize(boundary->edges, 2 * boundary->count + 1, sizeof *boundary->edges);
-  boundary->edges[boundary->count][0] = from;
-  boundary->edges[boundary->count++][1] = to;
-}
-
 static void add_cell(part *p, int64_t i, int64_t j, const ice_global *below,
                      const ice_global *above) {
   static const int across[4][2] = {
@@ -80,8 +73,8 @@ static void add_cell(part *p, int64_t i, int64_t j, const ice_global *below,
   for (side s = SOUTH; s <= WEST; s++) {
     const int64_t next_i = i + across[s][0], next_j = j + across[s][1];
     if (!has_ice(p->grid, next_i, next_j))
-      add_edge(&p->sides[is_inside(p->grid, next_i, next_j) ? MARGIN : s], around[s],
-               around[(s + 1) % 4]);
+      ice_boundary_append(&p->sides[is_inside(p->grid, next_i, next_j) ? MARGIN : s], around[s],
+                          around[(s + 1) % 4]);
   }
 }
 

@@ -1,8 +1,8 @@
 /* A mesh of those cells of a grid that have ice, with two triangles to a cell.
  *
  * Vertices and triangles are numbered row by row. The boundaries are west, east, south and north
- * where the mesh reaches those sides of the grid, and margin for the rest of its rim; one without
- * edges is left out. */
+ * where the mesh reaches those sides of the grid, and margin for the rest of its outline; one
+ * without edges is left out. */
 #ifndef ICE_MESH_MASKED_H
 #define ICE_MESH_MASKED_H
 

@@ -111,6 +111,13 @@ ice_boundary ice_mesh_take_last_boundary(ice_mesh *mesh) {
   return last;
 }
 
+void ice_boundary_append(ice_boundary *boundary, ice_global from, ice_global to) {
+  if ((boundary->count & (boundary->count - 1)) == 0) /* capacity doubles at each power of two */
+    boundary->edges = ice_resize(boundary->edges, 2 * boundary->count + 1, sizeof *boundary->edges);
+  boundary->edges[boundary->count][0] = from;
+  boundary->edges[boundary->count++][1] = to;
+}
+
 void ice_boundary_free(ice_boundary *boundary) {
   free(boundary->name);
   free(boundary->edges);

@@ -70,6 +70,9 @@ void *ice_mesh_at_corners(const ice_mesh *mesh, const void *slab_values, size_t 
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count);
 const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name); /* or NULL */
 
+/* Adds an edge to a boundary that has grown this way from a count of 0. */
+void ice_boundary_append(ice_boundary *boundary, ice_global from, ice_global to);
+
 /* The caller frees it. */
 ice_boundary ice_mesh_take_last_boundary(ice_mesh *mesh);
 void ice_boundary_free(ice_boundary *boundary); /* accepts a zeroed one */

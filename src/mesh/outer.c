@@ -8,13 +8,13 @@
 
 enum { FACES_AT_ONCE = 1 << 20 }; /* bounds the memory for what their corners send */
 
-/* Every rank takes as many turns as the first, whose slab is the longest. */
-static ice_global count_turns(const ice_mesh *mesh) {
+/* Every rank has as many batches as the first, whose slab is the longest. */
+static ice_global count_batches(const ice_mesh *mesh) {
   return (ice_slab_of(mesh->faces.total, 0, mesh->comm->size).count - 1) / FACES_AT_ONCE + 1;
 }
 
-static ice_slab faces_of_turn(const ice_mesh *mesh, ice_global turn) {
-  const ice_global first = ice_min(turn * FACES_AT_ONCE, mesh->faces.count);
+static ice_slab faces_of_batch(const ice_mesh *mesh, ice_global batch) {
+  const ice_global first = ice_min(batch * FACES_AT_ONCE, mesh->faces.count);
   return (ice_slab){mesh->faces.count, first, ice_min(FACES_AT_ONCE, mesh->faces.count - first)};
 }
 
@@ -27,8 +27,8 @@ typedef struct {
  * That finds the outer vertices without a list of all edges, which would dwarf the mesh. */
 static uint64_t *hash_neighbours(const ice_mesh *mesh) {
   uint64_t *sums = ice_alloc(mesh->nodes.count, sizeof *sums);
-  for (ice_global turn = 0; turn < count_turns(mesh); turn++) {
-    const ice_slab faces = faces_of_turn(mesh, turn);
+  for (ice_global batch = 0; batch < count_batches(mesh); batch++) {
+    const ice_slab faces = faces_of_batch(mesh, batch);
     corner_hash *corners = ice_alloc(3 * faces.count, sizeof *corners);
 #pragma omp parallel for
     for (ice_global f = 0; f < faces.count; f++) {
@@ -55,15 +55,16 @@ static ice_outer_edge *list_candidates(const ice_mesh *mesh, int64_t *count) {
   uint64_t *sums = hash_neighbours(mesh);
   ice_outer_edge *sides = ice_alloc(0, sizeof *sides);
   *count = 0;
-  for (ice_global turn = 0, room = 0; turn < count_turns(mesh); turn++) {
-    const ice_slab faces = faces_of_turn(mesh, turn);
+  for (ice_global batch = 0, capacity = 0; batch < count_batches(mesh); batch++) {
+    const ice_slab faces = faces_of_batch(mesh, batch);
     uint64_t(*is_outer)[3] =
         ice_mesh_gather(mesh, mesh->triangles[faces.first], 3 * faces.count, sums, sizeof *sums);
     for (ice_global f = 0; f < faces.count; f++)
       for (int i = 0; i < 3; i++) {
         const int j = (i + 1) % 3, k = (i + 2) % 3;
         if (!is_outer[f][j] || !is_outer[f][k]) continue;
-        if (*count == room) sides = ice_resize(sides, room = 2 * room + 1, sizeof *sides);
+        if (*count == capacity)
+          sides = ice_resize(sides, capacity = 2 * capacity + 1, sizeof *sides);
         const ice_global *node = mesh->triangles[faces.first + f];
         sides[(*count)++] =
             (ice_outer_edge){ice_min(node[j], node[k]), ice_max(node[j], node[k]), node[i]};
@@ -115,10 +116,7 @@ ice_segment *ice_mesh_segments(const ice_mesh *mesh, const ice_outer_edge *edges
 void ice_mesh_add_outer_boundary(ice_mesh *mesh, const char *name) {
   int64_t count = 0;
   ice_outer_edge *edges = ice_mesh_outer_edges(mesh, &count);
-  ice_boundary *outer = ice_mesh_add_boundary(mesh, name, count);
-  for (int64_t i = 0; i < count; i++) {
-    outer->edges[i][0] = edges[i].low;
-    outer->edges[i][1] = edges[i].high;
-  }
+  ice_boundary *outer = ice_mesh_add_boundary(mesh, name, 0);
+  for (int64_t i = 0; i < count; i++) ice_boundary_append(outer, edges[i].low, edges[i].high);
   free(edges);
 }

@@ -12,11 +12,9 @@ static double coordinate(const double range[2], ice_global step, ice_global step
 
 static void add_side(ice_mesh *mesh, const char *name, ice_global first, ice_global stride,
                      int64_t count) {
-  ice_boundary *side = ice_mesh_add_boundary(mesh, name, count);
-  for (int64_t i = 0; i < count; i++) {
-    side->edges[i][0] = first + i * stride;
-    side->edges[i][1] = first + (i + 1) * stride;
-  }
+  ice_boundary *side = ice_mesh_add_boundary(mesh, name, 0);
+  for (int64_t i = 0; i < count; i++)
+    ice_boundary_append(side, first + i * stride, first + (i + 1) * stride);
 }
 
 void ice_mesh_rectangle(ice_mesh *mesh, const ice_comm *comm, const double x[2], const double y[2],

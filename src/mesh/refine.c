@@ -94,7 +94,7 @@ static void refine_node_values(refinement *r, const double *coarse, midpoint_rul
 
 /* Where to put the values of the children of this rank's triangles. Then call deliver_children():
  * on several ranks, the children don't quite make up this rank's slab of the fine mesh. */
-static void *room_for_children(const refinement *r, void *fine, size_t size) {
+static void *children_buffer(const refinement *r, void *fine, size_t size) {
   return r->fine.comm->size == 1 ? fine : ice_alloc(4 * r->coarse->faces.count, size);
 }
 
@@ -105,14 +105,14 @@ static void deliver_children(const refinement *r, void *children, void *fine, si
 }
 
 static void refine_face_values(const refinement *r, const double *coarse, double *fine) {
-  double *children = room_for_children(r, fine, sizeof *fine);
+  double *children = children_buffer(r, fine, sizeof *fine);
 #pragma omp parallel for
   for (ice_global f = 0; f < 4 * r->coarse->faces.count; f++) children[f] = coarse[f / 4];
   deliver_children(r, children, fine, sizeof *fine);
 }
 
 static void refine_triangles(refinement *r) {
-  ice_global(*children)[3] = room_for_children(r, r->fine.triangles, sizeof *children);
+  ice_global(*children)[3] = children_buffer(r, r->fine.triangles, sizeof *children);
 #pragma omp parallel for
   for (ice_global f = 0; f < r->coarse->faces.count; f++) {
     ice_global opposite[3];

@@ -95,18 +95,18 @@ static int64_t index_of(const ice_edge_table *outer, const ice_global edge[2]) {
   return ice_edge_table_find(outer, edge[0], edge[1])->marks - 1;
 }
 
-/* A boundary that names the rim of the mesh, or of a patch, has met the seam by chance. The rim is
- * the edges that run along no other; `rim` is its length. */
+/* A boundary that names the outline of the mesh, or of a patch, has met the seam by chance. The
+ * outline is the edges that run along no other; `outline` is its length. */
 static bool follows_seam(const ice_boundary *boundary, const ice_edge_table *outer, const grid *g,
-                         const bool *is_paired, double rim) {
-  double length = 0, on_rim = 0;
+                         const bool *is_paired, double outline) {
+  double length = 0, on_outline = 0;
   for (int64_t k = 0; k < boundary->count; k++) {
     const int64_t i = index_of(outer, boundary->edges[k]);
     if (i < 0) continue;
     length += g->segments[i].length;
-    if (!is_paired[i]) on_rim += g->segments[i].length;
+    if (!is_paired[i]) on_outline += g->segments[i].length;
   }
-  return on_rim < length / 4 && on_rim < rim / 4;
+  return on_outline < length / 4 && on_outline < outline / 4;
 }
 
 /* The caller frees the flags. */
@@ -115,12 +115,12 @@ static bool *find_rifts(const ice_mesh *mesh, const bool *has_condition,
   bool *is_rift = ice_alloc(g->count, sizeof *is_rift);
   if (mesh->n_boundaries == 0) return is_rift;
   bool *is_paired = find_pairs(g, RIFT_GAP, is_rift);
-  double rim = 0;
-  for (int64_t i = 0; i < g->count; i++) rim += is_paired[i] ? 0 : g->segments[i].length;
+  double outline = 0;
+  for (int64_t i = 0; i < g->count; i++) outline += is_paired[i] ? 0 : g->segments[i].length;
   ice_edge_table outer = index_edges(edges, g->count);
   for (int b = 0; b < mesh->n_boundaries; b++) {
     const ice_boundary *boundary = &mesh->boundaries[b];
-    if (!has_condition[b] && !follows_seam(boundary, &outer, g, is_paired, rim)) continue;
+    if (!has_condition[b] && !follows_seam(boundary, &outer, g, is_paired, outline)) continue;
     for (int64_t k = 0; k < boundary->count; k++) {
       const int64_t i = index_of(&outer, boundary->edges[k]);
       if (i >= 0) is_rift[i] = true;
@@ -129,11 +129,6 @@ static bool *find_rifts(const ice_mesh *mesh, const bool *has_condition,
   ice_edge_table_free(&outer);
   free(is_paired);
   return is_rift;
-}
-
-static void append(ice_boundary *boundary, ice_outer_edge edge) {
-  boundary->edges[boundary->count][0] = edge.low;
-  boundary->edges[boundary->count++][1] = edge.high;
 }
 
 void ice_mesh_add_seams(ice_mesh *mesh, const bool *has_condition, const char *seams,
@@ -146,18 +141,16 @@ void ice_mesh_add_seams(ice_mesh *mesh, const bool *has_condition, const char *s
   bool *is_seam = find_pairs(&g, SEAM_GAP, is_rift);
   double *depths = ice_alloc(count, sizeof *depths);
 
-  ice_boundary *found = ice_mesh_add_boundary(mesh, seams, count);
-  found->count = 0;
+  ice_boundary *found = ice_mesh_add_boundary(mesh, seams, 0);
   for (int64_t i = 0; i < count; i++) {
     if (is_seam[i])
-      append(found, edges[i]);
+      ice_boundary_append(found, edges[i].low, edges[i].high);
     else
       depths[i] = (is_rift[i] ? RIFT_OVERLAP : SEAM_GAP) * size_of(&segments[i]);
   }
   const int64_t covered = ice_find_overlap(edges, segments, depths, count);
-  found = ice_mesh_add_boundary(mesh, overlap, 1);
-  found->count = 0;
-  if (covered >= 0) append(found, edges[covered]);
+  found = ice_mesh_add_boundary(mesh, overlap, 0);
+  if (covered >= 0) ice_boundary_append(found, edges[covered].low, edges[covered].high);
   free(depths);
   free(is_seam);
   free(is_rift);

@@ -67,8 +67,8 @@ static double *fixed_values(ice_mesh *mesh, int component) {
 
 /* Writes what a boundary that keeps its stored condition prescribes at the `freed` vertices. What
  * is stored at a corner may be the other boundary's, so the next vertex tells. */
-static void keep_held(const ice_mesh *mesh, const ice_boundary *kept, ice_node_list freed,
-                      const double *stored, double *fixed) {
+static void keep_dirichlet(const ice_mesh *mesh, const ice_boundary *kept, ice_node_list freed,
+                           const double *stored, double *fixed) {
   const ice_global *ends = (const ice_global *)kept->edges;
   double *at_end = ice_mesh_gather(mesh, ends, 2 * kept->count, stored, sizeof *stored);
   for (int64_t i = 0; i < 2 * kept->count; i++) {
@@ -92,7 +92,7 @@ static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *r
       if (ice_slab_holds(mesh->nodes, freed.at[i])) fixed[freed.at[i] - mesh->nodes.first] = NAN;
     for (const ice_condition *c = deck->conditions; c < deck->conditions + deck->n_conditions; c++)
       if (c->inherited && c->type == ICE_BC_VELOCITY)
-        keep_held(mesh, ice_mesh_boundary(mesh, c->name), freed, stored, fixed);
+        keep_dirichlet(mesh, ice_mesh_boundary(mesh, c->name), freed, stored, fixed);
     free(stored);
   }
   free(freed.at);

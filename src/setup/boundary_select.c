@@ -92,7 +92,6 @@ static ice_status choose(const ice_condition *c, ice_mesh *mesh, const ice_bound
                     "any first dot",
                     c->origin, c->name);
   ice_boundary *chosen = boundary_of(mesh, c);
-  chosen->edges = ice_resize(chosen->edges, outer->count, sizeof *chosen->edges);
   chosen->count = 0;
   ice_formula formula;
   bind_to_edges(&formula, &c->where, ends, outer, deck, err);
@@ -100,10 +99,9 @@ static ice_status choose(const ice_condition *c, ice_mesh *mesh, const ice_bound
     const double value = ice_formula_at(&formula, i);
     if (isnan(value))
       refuse_edge(c, mesh, outer->edges[i], "it is NaN; make it 1 or 0 on every outer edge", err);
-    if (value != 0) memcpy(chosen->edges[chosen->count++], outer->edges[i], sizeof *outer->edges);
+    if (value != 0) ice_boundary_append(chosen, outer->edges[i][0], outer->edges[i][1]);
   }
   ice_formula_free(&formula);
-  chosen->edges = ice_resize(chosen->edges, chosen->count, sizeof *chosen->edges);
   if (chosen->count) return err->status;
   return ice_fail(err, ICE_BAD_INPUT,
                   "%s: boundaries.%s.where: it holds at the middle of none of the %s outer edges; "

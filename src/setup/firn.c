@@ -13,41 +13,42 @@ enum { GROUNDED = -1 };           /* stands for all vertices that certainly are 
 typedef struct {
   ice_global corners[3];
   bool is_level;
-} joint;
+} fringe_triangle;
 
 static bool is_in_doubt(double height) { return height > 0 && isfinite(height); }
 
 /* Every rank gets them all, since a fringe is a small part of a mesh. */
-static joint *list_joints(const ice_mesh *mesh, const double *heights, int64_t *count) {
+static fringe_triangle *list_fringe(const ice_mesh *mesh, const double *heights, int64_t *count) {
   double(*at)[3] = ice_mesh_at_corners(mesh, heights, sizeof *heights);
-  joint *joints = ice_alloc(0, sizeof *joints);
+  fringe_triangle *triangles = ice_alloc(0, sizeof *triangles);
   *count = 0;
-  for (ice_global f = 0, room = 0; f < mesh->faces.count; f++) {
+  for (ice_global f = 0, capacity = 0; f < mesh->faces.count; f++) {
     const double *h = at[f];
     int first = 0;
     while (first < 3 && !is_in_doubt(h[first])) first++;
     if (first == 3) continue;
-    if (*count == room) joints = ice_resize(joints, room = 2 * room + 1, sizeof *joints);
-    joint *j = &joints[(*count)++];
+    if (*count == capacity)
+      triangles = ice_resize(triangles, capacity = 2 * capacity + 1, sizeof *triangles);
+    fringe_triangle *j = &triangles[(*count)++];
     j->is_level = fabs(h[1] - h[0]) < LEVEL && fabs(h[2] - h[0]) < LEVEL;
     for (int i = 0; i < 3; i++)
       j->corners[i] = isinf(h[i]) ? GROUNDED : mesh->triangles[f][h[i] > 0 ? i : first];
   }
   free(at);
-  return ice_comm_gather_lists(mesh->comm, joints, count, sizeof *joints);
+  return ice_comm_gather_lists(mesh->comm, triangles, count, sizeof *triangles);
 }
 
 int64_t ice_firn_count(const ice_mesh *mesh, const double *heights) {
-  int64_t n_joints = 0, count = 0;
-  joint *joints = list_joints(mesh, heights, &n_joints);
-  ice_global *vertices = ice_alloc(3 * n_joints + 1, sizeof *vertices);
-  for (int64_t i = 0; i < 3 * n_joints; i++) vertices[i] = joints[i / 3].corners[i % 3];
-  vertices[3 * n_joints] = GROUNDED; /* which sorts to place 0 */
-  const ice_local n_vertices = (ice_local)ice_sort_unique(vertices, 3 * n_joints + 1);
+  int64_t n_triangles = 0, count = 0;
+  fringe_triangle *triangles = list_fringe(mesh, heights, &n_triangles);
+  ice_global *vertices = ice_alloc(3 * n_triangles + 1, sizeof *vertices);
+  for (int64_t i = 0; i < 3 * n_triangles; i++) vertices[i] = triangles[i / 3].corners[i % 3];
+  vertices[3 * n_triangles] = GROUNDED; /* which sorts to place 0 */
+  const ice_local n_vertices = (ice_local)ice_sort_unique(vertices, 3 * n_triangles + 1);
 
   ice_local *parent = ice_forest_create(n_vertices);
   bool *is_level = ice_alloc(n_vertices, sizeof *is_level);
-  for (const joint *j = joints; j < joints + n_joints; j++) {
+  for (const fringe_triangle *j = triangles; j < triangles + n_triangles; j++) {
     ice_local place[3];
     for (int i = 0; i < 3; i++) {
       place[i] = (ice_local)ice_sorted_place(vertices, n_vertices, j->corners[i]);
@@ -60,6 +61,6 @@ int64_t ice_firn_count(const ice_mesh *mesh, const double *heights) {
   free(is_level);
   free(parent);
   free(vertices);
-  free(joints);
+  free(triangles);
   return count;
 }

@@ -131,7 +131,7 @@ static ice_global scale_up_sample(const ice_deck *deck, const ice_comm *comm, in
 
 /* Whether a mesh of this many triangles, before it is refined, is sure not to fit. */
 static bool is_too_large(const ice_deck *deck, const ice_comm *comm, double n_faces) {
-  const double least_per_face = 180; /* of what model/budget.c counts [bytes] */
+  const double least_per_face = 180; /* of what memory_estimate.c counts [bytes] */
   const double on_rank = least_per_face * n_faces * pow(4, (double)deck->mesh.refine) / comm->size;
   return ice_comm_any(comm, on_rank * comm->node_size > ice_memory_available() ||
                                 on_rank > ice_memory_allowance());
@@ -149,7 +149,7 @@ ice_status ice_raster_mesh_estimate(const ice_deck *deck, const ice_comm *comm, 
   const bool is_huge = !err->status && is_too_large(deck, comm, most_faces);
   for (int64_t lines = COARSEST; is_huge && lines <= COARSE && !err->status; lines *= 2) {
     const double points = (double)scale_up_sample(deck, comm, lines, n_nodes, n_faces, err) / 2;
-    *n_nodes = *n_faces / 2; /* so coarse a sample is mostly rim */
+    *n_nodes = *n_faces / 2; /* most vertices of so coarse a sample lie on its outline */
     if (points > 0 && is_too_large(deck, comm, (double)*n_faces * (1 - 3 / sqrt(points))))
       return err->status;
   }

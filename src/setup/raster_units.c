@@ -98,8 +98,8 @@ double ice_raster_factor(const ice_source *source, const ice_raster *raster,
   return factor * ice_stated_sign(dataset, ice_source_field(source));
 }
 
-/* A rate in m/yr is a mass balance if it enters one, and so are bare numbers that are a term of
- * one. */
+/* A rate in m/yr is a mass balance if it enters one, and so are numbers without a unit that are a
+ * term of one. */
 static ice_quantity quantity_defined(const ice_deck *deck, const ice_source *source,
                                      const char *units) {
   ice_quantity measured = ICE_UNIT_PURE_NUMBER;

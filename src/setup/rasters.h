@@ -35,7 +35,7 @@ ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *sourc
                                    ice_series *series, ice_error *err);
 
 /* A raster's values over this rank's slab, at the mesh's time and in SI units. Without a
- * `quantity`, they are in the bare unit of whatever the raster measures. The caller frees the
+ * `quantity`, they are in the deck unit of whatever the raster measures. The caller frees the
  * values, even after a failure. */
 double *ice_rasters_sample(const ice_source *source, const ice_quantity *quantity,
                            const ice_places *places, const ice_deck *deck, ice_error *err);

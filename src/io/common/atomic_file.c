@@ -51,10 +51,10 @@ static void remove_leftovers(const char *folder, const char *stem) {
 }
 
 /* Sets errno on failure. */
-static bool create_temporary(ice_atomic_file *atomic, bool tidies) {
+static bool create_temporary(ice_atomic_file *atomic, bool removes_leftovers) {
   char *folder = ice_folder_of(atomic->target);
   char *stem = ice_text_format("%.200s.partial-", ice_file_name(atomic->target));
-  if (tidies) remove_leftovers(folder, stem);
+  if (removes_leftovers) remove_leftovers(folder, stem);
   char *name = ice_text_format("%s%s%ld", folder, stem, (long)getpid());
   free(folder);
   free(stem);
@@ -80,7 +80,7 @@ static bool discards(const char *path) {
          file.st_rdev == null.st_rdev;
 }
 
-static ice_status begin(ice_atomic_file *atomic, bool tidies, ice_error *err) {
+static ice_status begin(ice_atomic_file *atomic, bool removes_leftovers, ice_error *err) {
   if (discards(atomic->path)) return ICE_OK;
   struct stat old;
   const bool exists = stat(atomic->path, &old) == 0;
@@ -89,24 +89,29 @@ static ice_status begin(ice_atomic_file *atomic, bool tidies, ice_error *err) {
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: this is a folder, pipe or device; name an ordinary file", atomic->path);
   if ((exists && access(atomic->path, W_OK) != 0) || !follow_links(atomic->path, atomic->target) ||
-      !create_temporary(atomic, tidies))
+      !create_temporary(atomic, removes_leftovers))
     return refuse_place(atomic, errno, err);
   if (exists) chmod(atomic->temporary, (old.st_mode & 0777) | S_IRUSR | S_IWUSR);
   return ICE_OK;
 }
 
+/* Collective. Removes the temporary file. */
+static void abandon(const ice_atomic_file *atomic) {
+  if (atomic->comm->rank == 0 && *atomic->temporary) unlink(atomic->temporary);
+  ice_comm_barrier(atomic->comm);
+}
 static ice_status begin_together(ice_atomic_file *atomic, const ice_comm *comm, const char *path,
-                                 bool tidies, ice_error *err) {
+                                 bool removes_leftovers, ice_error *err) {
   *atomic = (ice_atomic_file){.comm = comm, .path = path};
   if (ice_agree(comm, err)) return err->status;
-  if (comm->rank == 0) begin(atomic, tidies, err);
+  if (comm->rank == 0) begin(atomic, removes_leftovers, err);
   if (ice_agree(comm, err)) return err->status;
   ice_comm_broadcast(comm, atomic->temporary, sizeof atomic->temporary, 0);
   if (*atomic->temporary && access(atomic->temporary, W_OK) != 0)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: rank %d cannot write there: %s; name a folder that all nodes share", path,
              comm->rank, strerror(errno));
-  if (ice_agree(comm, err)) ice_atomic_file_abandon(atomic);
+  if (ice_agree(comm, err)) abandon(atomic);
   return err->status;
 }
 
@@ -118,7 +123,7 @@ ice_status ice_atomic_file_begin(ice_atomic_file *atomic, const ice_comm *comm, 
 /* It holds no lock, so a temporary that looks left behind may be that of a job on another node. */
 ice_status ice_atomic_file_check(const ice_comm *comm, const char *path, ice_error *err) {
   ice_atomic_file atomic;
-  if (!begin_together(&atomic, comm, path, false, err)) ice_atomic_file_abandon(&atomic);
+  if (!begin_together(&atomic, comm, path, false, err)) abandon(&atomic);
   return err->status;
 }
 
@@ -248,11 +253,6 @@ ice_status ice_atomic_file_finish(const ice_atomic_file *atomic, bool durable, i
     if (durable) ice_atomic_file_flush(atomic, err);
     if (!err->status && comm->rank == 0) put_in_place(atomic, durable, err);
   }
-  if (ice_agree(comm, err)) ice_atomic_file_abandon(atomic);
+  if (ice_agree(comm, err)) abandon(atomic);
   return err->status;
-}
-
-void ice_atomic_file_abandon(const ice_atomic_file *atomic) {
-  if (atomic->comm->rank == 0 && *atomic->temporary) unlink(atomic->temporary);
-  ice_comm_barrier(atomic->comm);
 }

@@ -31,7 +31,7 @@ char *ice_atomic_file_way_back(const ice_atomic_file *atomic);
 /* For one rank. Copies a file, whole or not at all. */
 ice_status ice_atomic_file_copy(const char *from, const char *to, ice_error *err);
 
-/* A draft that is the file itself, for filling in what has been laid out. It needs no finishing. */
+/* For writing into the file itself, without a temporary one. It needs no finishing. */
 ice_atomic_file ice_atomic_file_in_place(const ice_comm *comm, const char *path);
 
 /* For one rank. Makes the file this long, on blocks that are its own, so that no later write can
@@ -51,8 +51,5 @@ ice_status ice_atomic_file_flush(const ice_atomic_file *atomic, ice_error *err);
 /* Collective. Puts the file in place, or abandons it if `err` holds a failure on any rank.
  * A `durable` one will outlast a power cut. */
 ice_status ice_atomic_file_finish(const ice_atomic_file *atomic, bool durable, ice_error *err);
-
-/* Collective. Removes the temporary file. */
-void ice_atomic_file_abandon(const ice_atomic_file *atomic);
 
 #endif

@@ -141,7 +141,7 @@ static void open_variable(ice_result_field *field, const ice_field_info *info, i
   const ice_result_file *file = field->file;
   ice_variable *variable = &field->variable;
   ice_variable_open(variable, &file->hdf5, info->name, err);
-  ice_variable_set_unit(variable, info->quantity, NULL, NAN, err);
+  ice_variable_set_unit(variable, info->quantity, ICE_FIELDS, NULL, NAN, err);
   field->location =
       ice_variable_locate(variable, file->n_nodes, file->n_faces, info->needed_at, err);
   if (err->status) return;

@@ -18,7 +18,7 @@ typedef struct {
 
 static bool goes_on(const parser *p) { return !p->in.err->status; }
 
-/* Makes room for one more item, in an array whose room doubles. */
+/* Makes space for one more item, in an array whose capacity doubles. */
 static void *grown(void *items, int64_t count, size_t size) {
   return count & (count - 1) ? items : ice_resize(items, ice_max(2 * count, 1), size);
 }

@@ -1,7 +1,4 @@
-/* The skeleton of our HDF5 files, which makes them netCDF-4, UGRID and CF as well.
- *
- * A failed call returns an invalid handle, which later calls refuse in turn. So the work runs on
- * to its end, and `err` keeps the first cause. */
+/* This structure makes our files netCDF-4, UGRID and CF as well. */
 #include "io/hdf5/define.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -11,18 +8,10 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-  const ice_layout *layout;
-  const ice_atomic_file *atomic;
-  ice_error *err;
-  hid_t file;
-  hid_t time, node, face, corner; /* netCDF's dimensions */
-} skeleton;
-
 /* netCDF numbers things in order of creation. This also lets an attribute exceed 64 kB. */
 enum { IN_ORDER = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
 
-static hid_t checked(const skeleton *to, hid_t result) {
+hid_t ice_hdf5_checked(const ice_hdf5_target *to, hid_t result) {
   if (result < 0) ice_atomic_file_fail(to->atomic, ice_hdf5_cause().text, to->err);
   return result;
 }
@@ -35,19 +24,20 @@ static hid_t creation_properties(hid_t class) {
   return properties;
 }
 
-static void put(const skeleton *to, hid_t object, const char *name, hid_t type, const void *value) {
+static void put(const ice_hdf5_target *to, hid_t object, const char *name, hid_t type,
+                const void *value) {
   const hid_t scalar = H5Screate(H5S_SCALAR);
   const hid_t attribute =
-      checked(to, H5Aexists(object, name) > 0
-                      ? H5Aopen(object, name, H5P_DEFAULT)
-                      : H5Acreate2(object, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT));
-  checked(to, H5Awrite(attribute, type, value));
+      ice_hdf5_checked(to, H5Aexists(object, name) > 0
+                               ? H5Aopen(object, name, H5P_DEFAULT)
+                               : H5Acreate2(object, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT));
+  ice_hdf5_checked(to, H5Awrite(attribute, type, value));
   H5Aclose(attribute);
   H5Sclose(scalar);
 }
 
 /* Of fixed length, which netCDF calls text; its other strings are lost on many readers. */
-static void put_text(const skeleton *to, hid_t object, const char *name, const char *text) {
+static void put_text(const ice_hdf5_target *to, hid_t object, const char *name, const char *text) {
   if (!text) return;
   const hid_t type = H5Tcopy(H5T_C_S1);
   H5Tset_size(type, *text ? strlen(text) : 1);
@@ -56,20 +46,21 @@ static void put_text(const skeleton *to, hid_t object, const char *name, const c
   H5Tclose(type);
 }
 
-static void put_int(const skeleton *to, hid_t object, const char *name, int32_t value) {
+static void put_int(const ice_hdf5_target *to, hid_t object, const char *name, int32_t value) {
   put(to, object, name, H5T_NATIVE_INT32, &value);
 }
 
-static hid_t create_group(const skeleton *to, const char *name) {
+static hid_t create_group(const ice_hdf5_target *to, const char *name) {
   const hid_t properties = creation_properties(H5P_GROUP_CREATE);
-  const hid_t group = checked(to, H5Gcreate2(to->file, name, H5P_DEFAULT, properties, H5P_DEFAULT));
+  const hid_t group =
+      ice_hdf5_checked(to, H5Gcreate2(to->file, name, H5P_DEFAULT, properties, H5P_DEFAULT));
   H5Pclose(properties);
   return group;
 }
 
 /* It reads as `fill`, if there is one. No reader takes that for a gap, as there is no _FillValue
  * attribute. Storage is allocated now or never. */
-static hid_t create_dataset(const skeleton *to, const char *name, hid_t type, int rank,
+static hid_t create_dataset(const ice_hdf5_target *to, const char *name, hid_t type, int rank,
                             const hsize_t *shape, const double *fill, bool has_storage) {
   const hid_t properties = creation_properties(H5P_DATASET_CREATE);
   if (fill) H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, fill);
@@ -78,38 +69,39 @@ static hid_t create_dataset(const skeleton *to, const char *name, hid_t type, in
     H5Pset_fill_time(properties, fill ? H5D_FILL_TIME_ALLOC : H5D_FILL_TIME_NEVER);
   }
   const hid_t space = H5Screate_simple(rank, shape, NULL);
-  const hid_t dataset =
-      checked(to, H5Dcreate2(to->file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT));
+  const hid_t dataset = ice_hdf5_checked(
+      to, H5Dcreate2(to->file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT));
   H5Sclose(space);
   H5Pclose(properties);
   return dataset;
 }
 
-static hid_t write_number(const skeleton *to, const char *name, hid_t type, double value) {
+static hid_t write_number(const ice_hdf5_target *to, const char *name, hid_t type, double value) {
   const hid_t dataset = create_dataset(to, name, type, 0, NULL, NULL, true);
-  checked(to, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
+  ice_hdf5_checked(to, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
   return dataset;
 }
 
-static hid_t write_list(const skeleton *to, const char *name, hid_t type, hsize_t count,
+static hid_t write_list(const ice_hdf5_target *to, const char *name, hid_t type, hsize_t count,
                         const double *values) {
   const hid_t dataset = create_dataset(to, name, type, 1, &count, NULL, true);
-  checked(to, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  ice_hdf5_checked(to, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   return dataset;
 }
 
-static hid_t create_dimension(const skeleton *to, const char *name, int64_t length) {
+static hid_t create_dimension(const ice_hdf5_target *to, const char *name, int64_t length) {
   const hsize_t shape = (hsize_t)length;
   const hid_t scale = create_dataset(to, name, H5T_NATIVE_FLOAT, 1, &shape, &(double){0}, false);
   /* netCDF looks for these very words. */
   char *label =
       ice_text_format("This is a netCDF dimension but not a netCDF variable.%10" PRId64, length);
-  checked(to, H5DSset_scale(scale, label));
+  ice_hdf5_checked(to, H5DSset_scale(scale, label));
   free(label);
   return scale;
 }
 
-static void put_totals(const skeleton *to, const ice_run_record *record) {
+void ice_hdf5_write_totals(const ice_hdf5_target *to) {
+  const ice_run_record *record = &to->layout->output->solution->record;
   put_int(to, to->file, "converged", record->converged);
   put(to, to->file, "relative_residual", H5T_NATIVE_DOUBLE, &record->relative_residual);
   put(to, to->file, "iterations", H5T_NATIVE_INT64, &record->iterations);
@@ -118,19 +110,14 @@ static void put_totals(const skeleton *to, const ice_run_record *record) {
   put(to, to->file, "setup_seconds", H5T_NATIVE_DOUBLE, &record->setup_seconds);
 }
 
-void ice_hdf5_write_totals(const ice_hdf5_target *to, ice_error *err) {
-  const skeleton root = {.layout = to->layout, .atomic = to->atomic, .err = err, .file = to->file};
-  put_totals(&root, &to->layout->output->solution->record);
-}
-
-static void define_root(const skeleton *to, const ice_output *output) {
+static void define_root(const ice_hdf5_target *to, const ice_output *output) {
   put_text(to, to->file, "Conventions", "CF-1.8 UGRID-1.0");
   put_text(to, to->file, "title", output->title ? output->title : "icestream");
   put_text(to, to->file, "version", ICESTREAM_VERSION);
   put_int(to, to->file, "format_version", ICE_FORMAT_VERSION);
   put(to, to->file, "seconds_per_year", H5T_NATIVE_DOUBLE, &output->year);
   if (output->solution) {
-    put_totals(to, &output->solution->record);
+    ice_hdf5_write_totals(to);
     put_text(to, to->file, "backend", output->solution->record.backend);
     put_text(to, to->file, "method", output->solution->record.method);
   }
@@ -140,7 +127,7 @@ static void define_root(const skeleton *to, const ice_output *output) {
   free(folder);
 }
 
-static hid_t define_time(const skeleton *to) {
+static hid_t define_time(const ice_hdf5_target *to) {
   const ice_layout *layout = to->layout;
   const hsize_t count = (hsize_t)layout->n_steps;
   const double now = layout->output->mesh->time / layout->output->year;
@@ -149,13 +136,13 @@ static hid_t define_time(const skeleton *to) {
   for (hsize_t i = 0; i < count; i++) days[i] = ice_layout_days(layout, years[i]);
   char *units = ice_text_format("days since %04" PRId64 "-01-01 00:00:00", (int64_t)layout->epoch);
   const hid_t time = write_list(to, "time", H5T_NATIVE_DOUBLE, count, days);
-  checked(to, H5DSset_scale(time, "time"));
+  ice_hdf5_checked(to, H5DSset_scale(time, "time"));
   put_text(to, time, "standard_name", "time");
   put_text(to, time, "units", units);
   put_text(to, time, "calendar", "365_day");
   put_text(to, time, "axis", "T");
   const hid_t year = write_list(to, "year", H5T_NATIVE_DOUBLE, count, years);
-  checked(to, H5DSattach_scale(year, time, 0));
+  ice_hdf5_checked(to, H5DSattach_scale(year, time, 0));
   put_text(to, year, "long_name", "model time");
   put_text(to, year, "units", ice_deck_unit(ICE_UNIT_MODEL_TIME));
   H5Dclose(year);
@@ -164,14 +151,15 @@ static hid_t define_time(const skeleton *to) {
   return time;
 }
 
-static hid_t create_over_time(const skeleton *to, const char *name, hid_t type, double fill) {
+static hid_t create_over_time(const ice_hdf5_target *to, const char *name, hid_t type,
+                              double fill) {
   const hsize_t count = (hsize_t)to->layout->n_steps;
   const hid_t dataset = create_dataset(to, name, type, 1, &count, &fill, true);
-  checked(to, H5DSattach_scale(dataset, to->time, 0));
+  ice_hdf5_checked(to, H5DSattach_scale(dataset, to->time, 0));
   return dataset;
 }
 
-static void define_steps(const skeleton *to, const ice_steps *steps) {
+static void define_steps(const ice_hdf5_target *to, const ice_steps *steps) {
   const hid_t done = create_over_time(to, ICE_STEP_DONE, H5T_NATIVE_INT8, 0);
   put_text(to, done, "long_name", "1 if the step has been written, else 0");
   put(to, done, "fingerprint", H5T_NATIVE_UINT64, &steps->fingerprint);
@@ -191,7 +179,7 @@ static void define_steps(const skeleton *to, const ice_steps *steps) {
   for (int i = 0; has_latest && i < 2; i++) H5Gclose(create_group(to, ice_latest_groups[i]));
 }
 
-static void define_topology(const skeleton *to) {
+static void define_topology(const ice_hdf5_target *to) {
   const hid_t mesh = write_number(to, "mesh", H5T_NATIVE_INT32, 0);
   put_text(to, mesh, "cf_role", "mesh_topology");
   put_text(to, mesh, "long_name", "mesh of triangles");
@@ -204,7 +192,7 @@ static void define_topology(const skeleton *to) {
 
 /* Names that start with an underscore, or belong to dimension scales, describe the storage of the
  * variable that the projection was read from. GeoTransform describes a raster's grid. */
-static void define_projection(const skeleton *to, const ice_attributes *projection) {
+static void define_projection(const ice_hdf5_target *to, const ice_attributes *projection) {
   static const char *const foreign[] = {"CLASS", "NAME", "GeoTransform"};
   const hid_t crs = write_number(to, "crs", H5T_NATIVE_INT32, 0);
   for (int k = 0; k < projection->count; k++) {
@@ -214,12 +202,13 @@ static void define_projection(const skeleton *to, const ice_attributes *projecti
     if (is_foreign) continue;
     put_text(to, crs, a->name, a->text);
     if (a->n_numbers)
-      checked(to, H5LTset_attribute_double(crs, ".", a->name, a->numbers, (size_t)a->n_numbers));
+      ice_hdf5_checked(
+          to, H5LTset_attribute_double(crs, ".", a->name, a->numbers, (size_t)a->n_numbers));
   }
   H5Dclose(crs);
 }
 
-static void describe_array(const skeleton *to, hid_t dataset, const ice_array *array) {
+static void describe_array(const ice_hdf5_target *to, hid_t dataset, const ice_array *array) {
   put_text(to, dataset, "long_name", array->long_name);
   put_text(to, dataset, "standard_name", array->standard_name);
   put_text(to, dataset, "units", array->units);
@@ -237,7 +226,7 @@ static void describe_array(const skeleton *to, hid_t dataset, const ice_array *a
   if (array->derived) put_int(to, dataset, "derived", 1);
 }
 
-static void define_array(const skeleton *to, const ice_array *array, int64_t step) {
+static void define_array(const ice_hdf5_target *to, const ice_array *array, int64_t step) {
   hsize_t shape[2];
   const int rank = ice_layout_shape(to->layout, array, shape);
   const bool starts_blank = to->layout->steps && (array->has_time || array->keeps_latest);
@@ -250,24 +239,25 @@ static void define_array(const skeleton *to, const ice_array *array, int64_t ste
   if (starts_blank && array->kind == ICE_FLAGS)
     put(to, dataset, "_FillValue", H5T_NATIVE_INT8, &(int8_t){(int8_t)fill});
   const hid_t place = array->location == ICE_AT_NODES ? to->node : to->face;
-  if (array->has_time) checked(to, H5DSattach_scale(dataset, to->time, 0));
-  checked(to, H5DSattach_scale(dataset, place, array->has_time));
-  if (array->kind == ICE_CORNERS) checked(to, H5DSattach_scale(dataset, to->corner, 1));
+  if (array->has_time) ice_hdf5_checked(to, H5DSattach_scale(dataset, to->time, 0));
+  ice_hdf5_checked(to, H5DSattach_scale(dataset, place, array->has_time));
+  if (array->kind == ICE_CORNERS) ice_hdf5_checked(to, H5DSattach_scale(dataset, to->corner, 1));
   describe_array(to, dataset, array);
   H5Dclose(dataset);
 }
 
 /* Its dimension goes in the root, so that the group lists the boundaries and nothing else. */
-static void write_boundary(const skeleton *to, const ice_boundary *boundary, hid_t ends) {
+static void write_boundary(const ice_hdf5_target *to, const ice_boundary *boundary, hid_t ends) {
   char *name = ice_text_format("boundaries/%s", boundary->name);
   char *dimension = ice_text_format("%s_edge", boundary->name);
   const hsize_t shape[2] = {(hsize_t)boundary->count, 2};
   const hid_t edges = create_dimension(to, dimension, boundary->count);
   const hid_t dataset =
       create_dataset(to, name, ice_layout_index_type(to->layout), 2, shape, NULL, true);
-  checked(to, H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, boundary->edges));
-  checked(to, H5DSattach_scale(dataset, edges, 0));
-  checked(to, H5DSattach_scale(dataset, ends, 1));
+  ice_hdf5_checked(
+      to, H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, boundary->edges));
+  ice_hdf5_checked(to, H5DSattach_scale(dataset, edges, 0));
+  ice_hdf5_checked(to, H5DSattach_scale(dataset, ends, 1));
   put(to, dataset, "start_index", ice_layout_index_type(to->layout), &(int64_t){0});
   H5Dclose(dataset);
   H5Dclose(edges);
@@ -277,7 +267,7 @@ static void write_boundary(const skeleton *to, const ice_boundary *boundary, hid
 
 /* A dimension lists all that use it, and HDF5 rewrites that list for each. So many boundaries get
  * several dimensions for the ends of their edges. */
-static void write_boundaries(const skeleton *to, const ice_mesh *mesh) {
+static void write_boundaries(const ice_hdf5_target *to, const ice_mesh *mesh) {
   enum { SHARERS = 500 };
   for (int first = 0; first < mesh->n_boundaries; first += SHARERS) {
     char *name =
@@ -291,21 +281,21 @@ static void write_boundaries(const skeleton *to, const ice_mesh *mesh) {
   }
 }
 
-static void write_history(const skeleton *to, const ice_history *history) {
+static void write_history(const ice_hdf5_target *to, const ice_history *history) {
   const hsize_t count = (hsize_t)history->count;
   H5Gclose(create_group(to, "convergence"));
   const hid_t iteration =
       write_list(to, "convergence/iteration", H5T_NATIVE_INT64, count, history->iteration);
-  checked(to, H5DSset_scale(iteration, "iteration"));
+  ice_hdf5_checked(to, H5DSset_scale(iteration, "iteration"));
   const hid_t residual =
       write_list(to, "convergence/residual", H5T_NATIVE_DOUBLE, count, history->residual);
-  checked(to, H5DSattach_scale(residual, iteration, 0));
+  ice_hdf5_checked(to, H5DSattach_scale(residual, iteration, 0));
   put_text(to, residual, "long_name", "residual relative to the load");
   H5Dclose(residual);
   H5Dclose(iteration);
 }
 
-static void define_restart(const skeleton *to, const ice_restart *restart) {
+static void define_restart(const ice_hdf5_target *to, const ice_restart *restart) {
   const hid_t group = create_group(to, "restart");
   put(to, group, "fingerprint", H5T_NATIVE_UINT64, &restart->fingerprint);
   H5Gclose(group);
@@ -317,7 +307,7 @@ static void define_restart(const skeleton *to, const ice_restart *restart) {
   }
 }
 
-static void define_all(skeleton *to) {
+static void define_all(ice_hdf5_target *to) {
   const ice_output *output = to->layout->output;
   define_root(to, output);
   to->node = create_dimension(to, "node", output->mesh->nodes.total);
@@ -344,29 +334,27 @@ static void define_all(skeleton *to) {
 
 /* HDF5 cannot recover from a write that fails, so it must never meet a full disk. Creating a file
  * gives up the space reserved for it; hence an empty one comes first, and is then opened again. */
-ice_status ice_hdf5_define(const ice_layout *layout, const ice_atomic_file *atomic,
-                           ice_error *err) {
+void ice_hdf5_define(ice_hdf5_target to) {
   const int64_t empty_file = 4096; /* [bytes] */
-  skeleton to = {.layout = layout, .atomic = atomic, .err = err};
-  if (ice_atomic_file_reserve(atomic, empty_file, err)) return err->status;
+  if (ice_atomic_file_reserve(to.atomic, empty_file, to.err)) return;
   const hid_t properties = creation_properties(H5P_FILE_CREATE);
   hid_t access = ice_hdf5_access();
-  to.file = checked(&to, H5Fcreate(atomic->temporary, H5F_ACC_TRUNC, properties, access));
+  to.file =
+      ice_hdf5_checked(&to, H5Fcreate(to.atomic->temporary, H5F_ACC_TRUNC, properties, access));
   H5Pclose(access);
   H5Pclose(properties);
-  checked(&to, H5Fclose(to.file));
-  if (err->status || ice_atomic_file_reserve(atomic, ice_layout_bytes(layout), err))
-    return err->status;
+  ice_hdf5_checked(&to, H5Fclose(to.file));
+  if (to.err->status || ice_atomic_file_reserve(to.atomic, ice_layout_bytes(to.layout), to.err))
+    return;
 
   /* The totals are rewritten at each step, in a block of this size that has a checksum. Aligned, it
    * lies within one page of memory, and so a kill cannot tear it. */
   const hsize_t attribute_block = 1024;
   access = ice_hdf5_access();
-  if (layout->steps) H5Pset_alignment(access, attribute_block, attribute_block);
-  to.file = checked(&to, H5Fopen(atomic->temporary, H5F_ACC_RDWR, access));
+  if (to.layout->steps) H5Pset_alignment(access, attribute_block, attribute_block);
+  to.file = ice_hdf5_checked(&to, H5Fopen(to.atomic->temporary, H5F_ACC_RDWR, access));
   H5Pclose(access);
-  if (err->status) return err->status;
+  if (to.err->status) return;
   define_all(&to);
-  checked(&to, H5Fclose(to.file));
-  return err->status;
+  ice_hdf5_checked(&to, H5Fclose(to.file));
 }

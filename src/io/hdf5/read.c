@@ -180,8 +180,7 @@ static ice_status read_field(const ice_hdf5_file *file, ice_variable_source sour
   const ice_field_info *info = &ice_field_table[id];
   ice_variable variable;
   ice_variable_open(&variable, file, source.variable ? source.variable : info->name, err);
-  ice_variable_set_unit(&variable, info->quantity, source.units, ice_density, err);
-  ice_variable_set_sign(&variable, id);
+  ice_variable_set_unit(&variable, info->quantity, id, source.units, ice_density, err);
   if (source.has_step) ice_variable_set_step(&variable, source.step, err);
   const ice_location location =
       ice_variable_locate(&variable, mesh->nodes.total, mesh->faces.total, info->needed_at, err);
@@ -201,8 +200,8 @@ static ice_status read_field(const ice_hdf5_file *file, ice_variable_source sour
 }
 
 /* Collective. Opens the file, and reads all but its fields. Close it even after a failure. */
-static ice_status read_bare_mesh(ice_hdf5_file *file, const ice_comm *comm, const char *path,
-                                 double year, ice_mesh *mesh, ice_error *err) {
+static ice_status read_topology(ice_hdf5_file *file, const ice_comm *comm, const char *path,
+                                double year, ice_mesh *mesh, ice_error *err) {
   ice_mesh_header header = {0};
   if (open_mesh(file, comm, path, year, &header, err)) return err->status;
   ice_mesh_create(mesh, comm, header.n_nodes, header.n_faces);
@@ -216,7 +215,7 @@ static ice_status read_bare_mesh(ice_hdf5_file *file, const ice_comm *comm, cons
 ice_status ice_hdf5_read_state(const ice_comm *comm, const char *path, int64_t step, ice_mesh *mesh,
                                ice_error *err) {
   ice_hdf5_file file;
-  read_bare_mesh(&file, comm, path, 1, mesh, err);
+  read_topology(&file, comm, path, 1, mesh, err);
   const bool is_last = step + 1 >= file.n_steps;
   if (file.n_steps) file.n_done = step + 1; /* later steps are then passed over */
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
@@ -239,7 +238,7 @@ ice_status ice_hdf5_read_state(const ice_comm *comm, const char *path, int64_t s
 ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, ice_unit_basis basis,
                               ice_mesh *mesh, ice_error *err) {
   ice_hdf5_file file;
-  read_bare_mesh(&file, comm, path, basis.year, mesh, err);
+  read_topology(&file, comm, path, basis.year, mesh, err);
   for (int id = 0; id < ICE_FIELDS && !err->status; id++) {
     const char *name = ice_field_table[id].name;
     if (ice_comm_any(comm, ice_hdf5_has(&file, name)))

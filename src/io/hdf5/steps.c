@@ -55,70 +55,60 @@ static double *read_list(const ice_hdf5_file *file, const char *name, int64_t co
                          ice_error *err) {
   double *values = ice_alloc(count, sizeof *values);
   for (int64_t i = 0; i < count; i++) values[i] = NAN;
-  if (count == 0 || !is_at_root(file, name)) return values;
-  const hid_t dataset = ice_hdf5_open_dataset(file, name, err);
-  if (dataset < 0) return values;
-  if (ice_hdf5_read_box(dataset, &(hsize_t){0}, &(hsize_t){(hsize_t)count}, values, err))
-    ice_error_prefix(err, "%s: %s ", file->path, name);
-  H5Dclose(dataset);
+  ice_hdf5_read_list(file, name, 0, count, values, err);
   return values;
 }
 
 /* For writing into the file as it is. */
 static void adopt_time_axis(ice_layout *layout, const ice_hdf5_file *file, ice_error *err) {
-  const int64_t count = err->status ? 0 : 1;
-  double *year = read_list(file, "year", count, err), *days = read_list(file, "time", count, err);
+  double year = NAN, days = NAN;
   layout->n_steps = file->n_steps;
-  if (count) layout->epoch = round(*year - *days / ICE_DAYS_PER_YEAR);
-  free(year);
-  free(days);
+  if (!err->status && !ice_hdf5_read_list(file, "year", 0, 1, &year, err) &&
+      !ice_hdf5_read_list(file, "time", 0, 1, &days, err))
+    layout->epoch = round(year - days / ICE_DAYS_PER_YEAR);
 }
 
-static void mark(const ice_hdf5_target *to, int64_t first, int64_t count, bool done,
-                 ice_error *err) {
+static void mark(const ice_hdf5_target *to, int64_t first, int64_t count, bool done) {
   double *marks = ice_alloc(count, sizeof *marks);
   for (int64_t i = 0; i < count; i++) marks[i] = done;
-  ice_hdf5_write_list(to, ICE_STEP_DONE, first, count, marks, err);
+  ice_hdf5_write_list(to, ICE_STEP_DONE, first, count, marks);
   free(marks);
 }
 
-static void write_time(const ice_hdf5_target *to, int64_t step, double year, ice_error *err) {
-  ice_hdf5_write_list(to, "year", step, 1, &year, err);
-  ice_hdf5_write_list(to, "time", step, 1, &(double){ice_layout_days(to->layout, year)}, err);
+static void write_time(const ice_hdf5_target *to, int64_t step, double year) {
+  ice_hdf5_write_list(to, "year", step, 1, &year);
+  ice_hdf5_write_list(to, "time", step, 1, &(double){ice_layout_days(to->layout, year)});
 }
 
 /* ---- One step ---- */
 
-static void write_fields(const ice_hdf5_target *to, const void *step, ice_error *err) {
+static void write_fields(const ice_hdf5_target *to, const void *step) {
   for (int i = 0; i < to->layout->n_arrays; i++)
     if (varies(&to->layout->arrays[i]))
-      ice_hdf5_write_array(to, &to->layout->arrays[i], *(const int64_t *)step, err);
+      ice_hdf5_write_array(to, &to->layout->arrays[i], *(const int64_t *)step);
 }
 
-static void unmark_step(const ice_hdf5_target *to, const void *step, ice_error *err) {
-  mark(to, *(const int64_t *)step, 1, false, err);
+static void unmark_step(const ice_hdf5_target *to, const void *step) {
+  mark(to, *(const int64_t *)step, 1, false);
 }
 
-static void finish_step(const ice_hdf5_target *to, const void *context, ice_error *err) {
+static void finish_step(const ice_hdf5_target *to, const void *context) {
   const int64_t step = *(const int64_t *)context;
   const ice_steps *steps = to->layout->steps;
   const ice_output *output = to->layout->output;
-  write_time(to, step, output->mesh->time / output->year, err);
+  write_time(to, step, output->mesh->time / output->year);
   for (int i = 0; i < steps->n_diagnostics; i++)
-    ice_hdf5_write_list(to, steps->diagnostics[i].name, step, 1, &steps->diagnostics[i].value, err);
-  ice_hdf5_write_totals(to, err);
-  if (H5Fflush(to->file, H5F_SCOPE_LOCAL) < 0)
-    ice_atomic_file_fail(to->atomic, ice_hdf5_cause().text, err);
-  mark(to, step, 1, true, err);
+    ice_hdf5_write_list(to, steps->diagnostics[i].name, step, 1, &steps->diagnostics[i].value);
+  ice_hdf5_write_totals(to);
+  ice_hdf5_checked(to, H5Fflush(to->file, H5F_SCOPE_LOCAL));
+  mark(to, step, 1, true);
 }
 
 static bool is_of_problem(const ice_hdf5_file *file, const ice_steps *steps,
                           const ice_output *output) {
-  if (!file->n_steps) return false;
   uint64_t fingerprint = 0;
-  const hid_t marks = H5Dopen2(file->id, ICE_STEP_DONE, H5P_DEFAULT);
-  ice_hdf5_get(marks, "fingerprint", H5T_NATIVE_UINT64, &fingerprint, 1);
-  H5Dclose(marks);
+  if (!file->n_steps) return false;
+  ice_hdf5_read_fingerprint(file, ICE_STEP_DONE, &fingerprint);
   return fingerprint == steps->fingerprint && file->year == output->year;
 }
 
@@ -141,10 +131,10 @@ static ice_status write_step(const ice_steps *steps, const ice_output *output, i
   adopt_time_axis(&layout, &file, err);
   ice_hdf5_close(&file);
   const int64_t step = layout.n_steps - (steps->count - index);
-  if (ice_comm_any(atomic.comm, step < file.n_done))
-    ice_hdf5_fill_alone(&layout, &atomic, unmark_step, &step, err);
-  ice_hdf5_fill(&layout, &atomic, write_fields, &step, err);
-  ice_hdf5_fill_alone(&layout, &atomic, finish_step, &step, err);
+  const ice_hdf5_target to = {&layout, &atomic, .err = err};
+  if (ice_comm_any(atomic.comm, step < file.n_done)) ice_hdf5_fill_alone(to, unmark_step, &step);
+  ice_hdf5_fill(to, write_fields, &step);
+  ice_hdf5_fill_alone(to, finish_step, &step);
   ice_layout_free(&layout);
   ice_file_unlock();
   return err->status;
@@ -154,62 +144,63 @@ static ice_status write_step(const ice_steps *steps, const ice_output *output, i
 
 /* Copies this rank's slab of steps `first` to `end`, bit for bit. */
 static void copy_steps(const ice_hdf5_target *to, const ice_hdf5_file *from, ice_array array,
-                       int64_t first, int64_t end, ice_error *err) {
+                       int64_t first, int64_t end) {
   const ice_slab slab = ice_mesh_slab(to->layout->output->mesh, array.location);
   double *values = ice_alloc(slab.count, sizeof *values);
   int8_t *flags = ice_alloc(slab.count, sizeof *flags);
   array.values = array.kind == ICE_FLAGS ? (const void *)flags : values;
   array.unit = 1;
   ice_variable variable;
-  ice_variable_open(&variable, from, array.name, err);
-  for (int64_t step = first; step < end && !err->status; step++) {
+  ice_variable_open(&variable, from, array.name, to->err);
+  for (int64_t step = first; step < end && !to->err->status; step++) {
     if (variable.rank == 2) variable.shape[0] = (hsize_t)step + 1; /* the last one is read */
-    ice_variable_read_raw(&variable, slab.first, slab.count, values, err);
+    ice_variable_read_raw(&variable, slab.first, slab.count, values, to->err);
     for (int64_t i = 0; array.kind == ICE_FLAGS && i < slab.count; i++)
       flags[i] = (int8_t)values[i];
-    ice_hdf5_write_array(to, &array, step, err);
+    ice_hdf5_write_array(to, &array, step);
   }
   ice_variable_close(&variable);
   free(flags);
   free(values);
 }
 
-static void copy_fields(const ice_hdf5_target *to, const void *context, ice_error *err) {
+static void copy_fields(const ice_hdf5_target *to, const void *context) {
   const earlier_result *earlier = context;
   const ice_hdf5_file *from = &earlier->file;
   const int64_t end = earlier->n_kept;
   for (int i = 0; i < to->layout->n_arrays; i++) {
     const ice_array *array = &to->layout->arrays[i];
     if (!varies(array))
-      ice_hdf5_write_array(to, array, 0, err);
+      ice_hdf5_write_array(to, array, 0);
     else if (end && is_at_root(from, array->name))
-      copy_steps(to, from, *array, 0, end, err);
+      copy_steps(to, from, *array, 0, end);
     else if (end && end == from->n_done && ice_hdf5_has(from, array->name))
-      copy_steps(to, from, *array, end - 1, end, err);
+      copy_steps(to, from, *array, end - 1, end);
     else if (end && earlier->ends_at_present) /* or else its values at that step are gone */
-      ice_hdf5_write_array(to, array, end - 1, err);
+      ice_hdf5_write_array(to, array, end - 1);
   }
 }
 
-static void copy_lists(const ice_hdf5_target *to, const void *context, ice_error *err) {
+static void copy_lists(const ice_hdf5_target *to, const void *context) {
   const earlier_result *earlier = context;
   const ice_steps *steps = to->layout->steps;
   for (int i = 0; i < steps->n_diagnostics; i++) {
     const char *name = steps->diagnostics[i].name;
-    double *values = read_list(&earlier->file, name, earlier->n_kept, err);
-    ice_hdf5_write_list(to, name, 0, earlier->n_kept, values, err);
+    double *values = read_list(&earlier->file, name, earlier->n_kept, to->err);
+    ice_hdf5_write_list(to, name, 0, earlier->n_kept, values);
     free(values);
   }
-  mark(to, 0, earlier->n_kept, true, err);
+  mark(to, 0, earlier->n_kept, true);
 }
 
 static ice_status replace(const ice_layout *layout, const earlier_result *earlier, ice_error *err) {
   ice_atomic_file atomic;
   if (ice_atomic_file_begin(&atomic, layout->output->mesh->comm, layout->steps->path, err))
     return err->status;
-  if (atomic.comm->rank == 0) ice_hdf5_define(layout, &atomic, err);
-  ice_hdf5_fill(layout, &atomic, copy_fields, earlier, err);
-  if (earlier->n_kept) ice_hdf5_fill_alone(layout, &atomic, copy_lists, earlier, err);
+  const ice_hdf5_target to = {layout, &atomic, .err = err};
+  if (atomic.comm->rank == 0) ice_hdf5_define(to);
+  ice_hdf5_fill(to, copy_fields, earlier);
+  if (earlier->n_kept) ice_hdf5_fill_alone(to, copy_lists, earlier);
   return ice_atomic_file_finish(&atomic, earlier->n_kept > 0, err);
 }
 
@@ -223,7 +214,7 @@ static bool has_text(const ice_hdf5_file *file, const char *name, const char *te
 }
 
 /* A copy that another program has made may be compressed, and would then change its structure. */
-static bool in_extent(const ice_hdf5_file *file, const char *name) {
+static bool is_contiguous(const ice_hdf5_file *file, const char *name) {
   const hid_t dataset = H5Dopen2(file->id, name, H5P_DEFAULT);
   if (dataset < 0) return false;
   const bool is_in_one_piece = H5Dget_offset(dataset) != HADDR_UNDEF;
@@ -231,7 +222,7 @@ static bool in_extent(const ice_hdf5_file *file, const char *name) {
   return is_in_one_piece;
 }
 
-static bool can_go_on(const ice_layout *layout, const earlier_result *earlier) {
+static bool can_resume(const ice_layout *layout, const earlier_result *earlier) {
   const ice_hdf5_file *file = &earlier->file;
   const ice_output *output = layout->output;
   bool fits = earlier->n_kept && file->n_steps == layout->n_steps &&
@@ -241,12 +232,12 @@ static bool can_go_on(const ice_layout *layout, const earlier_result *earlier) {
   for (int i = 0; fits && i < layout->n_arrays; i++) {
     const ice_array *array = &layout->arrays[i];
     char *path = ice_layout_path(array, 0);
-    fits = !varies(array) || in_extent(file, path);
+    fits = !varies(array) || is_contiguous(file, path);
     if (array->keeps_latest && earlier->n_kept < file->n_done) fits = false;
     free(path);
   }
   for (int i = 0; fits && i < layout->steps->n_diagnostics; i++)
-    fits = in_extent(file, layout->steps->diagnostics[i].name);
+    fits = is_contiguous(file, layout->steps->diagnostics[i].name);
   return fits;
 }
 
@@ -254,38 +245,39 @@ typedef struct {
   int64_t first, end;
 } step_range;
 
-static void withdraw_steps(const ice_hdf5_target *to, const void *context, ice_error *err) {
+static void withdraw_steps(const ice_hdf5_target *to, const void *context) {
   const step_range *range = context;
   const ice_steps *steps = to->layout->steps;
   for (int64_t step = range->end - 1; step >= range->first; step--) {
-    mark(to, step, 1, false, err);
-    write_time(to, step, to->layout->years[step], err);
+    mark(to, step, 1, false);
+    write_time(to, step, to->layout->years[step]);
     for (int i = 0; i < steps->n_diagnostics; i++)
-      ice_hdf5_write_list(to, steps->diagnostics[i].name, step, 1, &(double){NAN}, err);
+      ice_hdf5_write_list(to, steps->diagnostics[i].name, step, 1, &(double){NAN});
   }
-  ice_hdf5_write_totals(to, err);
+  ice_hdf5_write_totals(to);
 }
 
-static void blank_fields(const ice_hdf5_target *to, const void *context, ice_error *err) {
+static void blank_fields(const ice_hdf5_target *to, const void *context) {
   const step_range *range = context;
   for (int i = 0; i < to->layout->n_arrays; i++) {
     ice_array blank = to->layout->arrays[i];
     blank.values = NULL;
     blank.uniform = ice_layout_blank(&blank);
     for (int64_t step = range->first; blank.has_time && step < range->end; step++)
-      ice_hdf5_write_array(to, &blank, step, err);
+      ice_hdf5_write_array(to, &blank, step);
   }
 }
 
 /* What came after the checkpoint goes, with the step that may have been in progress. */
-static ice_status go_on(ice_layout *layout, earlier_result *earlier, ice_error *err) {
+static ice_status resume_in_place(ice_layout *layout, earlier_result *earlier, ice_error *err) {
   const ice_atomic_file atomic =
       ice_atomic_file_in_place(layout->output->mesh->comm, layout->steps->path);
   const step_range range = {earlier->n_kept, ice_min(earlier->file.n_done + 1, layout->n_steps)};
   adopt_time_axis(layout, &earlier->file, err);
   ice_hdf5_close(&earlier->file);
-  ice_hdf5_fill_alone(layout, &atomic, withdraw_steps, &range, err);
-  return ice_hdf5_fill(layout, &atomic, blank_fields, &range, err);
+  const ice_hdf5_target to = {layout, &atomic, .err = err};
+  ice_hdf5_fill_alone(to, withdraw_steps, &range);
+  return ice_hdf5_fill(to, blank_fields, &range);
 }
 
 /* ---- Beginning and ending ---- */
@@ -328,8 +320,8 @@ static ice_status begin(const ice_steps *steps, const ice_output *output, int64_
   for (int64_t i = first; i < steps->count; i++)
     years[earlier.n_kept + i - first] = (steps->start + steps->times[i]) / output->year;
   ice_layout_set_years(&layout, years, count);
-  if (!ice_comm_any(output->mesh->comm, !can_go_on(&layout, &earlier)))
-    go_on(&layout, &earlier, err);
+  if (!ice_comm_any(output->mesh->comm, !can_resume(&layout, &earlier)))
+    resume_in_place(&layout, &earlier, err);
   else if (count) /* else the run is over, and has nothing to add */
     replace(&layout, &earlier, err);
   ice_hdf5_close(&earlier.file);

@@ -57,30 +57,21 @@ void ice_variable_close(ice_variable *variable) {
   variable->id = H5I_INVALID_HID;
 }
 
-static ice_dataset describe(const ice_variable *variable) {
-  return ice_dataset_describe(variable->id, variable->file->path, variable->name);
-}
-
-ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
-                                 double ice_density, ice_error *err) {
+ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity,
+                                 ice_field_id sign_of, const char *units, double ice_density,
+                                 ice_error *err) {
   if (err->status) return err->status;
   variable->is_field = true;
   variable->quantity = quantity;
-  ice_dataset dataset = describe(variable);
+  ice_dataset dataset = ice_dataset_describe(variable->id, variable->file->path, variable->name);
   char *unit = units ? ice_text_copy(units) : ice_stated_unit(&dataset, &quantity, err);
   const ice_unit_basis basis = {variable->file->year, ice_density};
   if (!err->status && ice_unit_factor(quantity, unit, basis, &variable->to_si, err))
     ice_error_prefix(err, "%s: the units of %s: ", variable->file->path, variable->name);
+  variable->to_si *= ice_stated_sign(&dataset, sign_of);
   free(unit);
   ice_dataset_close(&dataset);
   return err->status;
-}
-
-void ice_variable_set_sign(ice_variable *variable, ice_field_id id) {
-  if (!variable->is_field) return;
-  ice_dataset dataset = describe(variable);
-  variable->to_si *= ice_stated_sign(&dataset, id);
-  ice_dataset_close(&dataset);
 }
 
 int ice_variable_time_axis(const ice_variable *variable) {
@@ -182,7 +173,7 @@ static void add_undeclared_gaps(ice_packing *packing, const ice_dataset *dataset
 ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,
                              double *values, ice_error *err) {
   if (ice_variable_read_raw(variable, first, count, values, err)) return err->status;
-  ice_dataset dataset = describe(variable);
+  ice_dataset dataset = ice_dataset_describe(variable->id, variable->file->path, variable->name);
   ice_packing packing = ice_packing_of(&dataset);
   ice_packing_add_default_fill(&packing, &dataset);
   if (variable->is_field) add_undeclared_gaps(&packing, &dataset, variable);
@@ -252,7 +243,7 @@ ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *fi
     ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
              file->path, name, shape_of(coordinate).text);
   ice_hdf5_check_held(coordinate->id, file->path, name, err);
-  ice_variable_set_unit(coordinate, ICE_UNIT_LENGTH, NULL, NAN, err);
+  ice_variable_set_unit(coordinate, ICE_UNIT_LENGTH, ICE_FIELDS, NULL, NAN, err);
   coordinate->is_field = false; /* -9999 is a place like any other */
   return err->status;
 }
@@ -279,4 +270,23 @@ ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_gl
   ice_variable_close(&y);
   ice_variable_close(&triangles);
   return err->status;
+}
+
+ice_status ice_hdf5_read_list(const ice_hdf5_file *file, const char *name, int64_t first,
+                              int64_t count, double *values, ice_error *err) {
+  if (count == 0 || H5Lexists(file->id, name, H5P_DEFAULT) <= 0) return err->status;
+  const hid_t dataset = ice_hdf5_open_dataset(file, name, err);
+  if (dataset < 0) return err->status;
+  const hsize_t start[H5S_MAX_RANK] = {(hsize_t)first}, extent[H5S_MAX_RANK] = {(hsize_t)count};
+  ice_hdf5_read_box(dataset, start, extent, values, err);
+  H5Dclose(dataset);
+  return ice_error_prefix(err, "%s: %s ", file->path, name);
+}
+
+bool ice_hdf5_read_fingerprint(const ice_hdf5_file *file, const char *name, uint64_t *fingerprint) {
+  const hid_t object = H5Oopen(file->id, name, H5P_DEFAULT);
+  if (object < 0) return false;
+  const bool has_it = ice_hdf5_get(object, "fingerprint", H5T_NATIVE_UINT64, fingerprint, 1);
+  H5Oclose(object);
+  return has_it;
 }

@@ -24,12 +24,12 @@ ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, 
                              ice_error *err);
 void ice_variable_close(ice_variable *variable); /* accepts a zeroed one */
 
-/* Takes the unit from `units`, or else from the attribute, or else it is the bare one. */
-ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity, const char *units,
-                                 double ice_density, ice_error *err);
-
-/* After that, makes it count the way that a field does, as a depth must for the bed. */
-void ice_variable_set_sign(ice_variable *variable, ice_field_id id);
+/* Takes the unit from `units`, or else from the attribute, or else it is the deck unit. Unless
+ * `sign_of` is ICE_FIELDS, the values count the way that this field does, as a depth must for the
+ * bed. */
+ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity,
+                                 ice_field_id sign_of, const char *units, double ice_density,
+                                 ice_error *err);
 
 /* The first axis before its own that has several entries, or -1. */
 int ice_variable_time_axis(const ice_variable *variable);
@@ -66,5 +66,13 @@ ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *fi
 /* The numbers of nodes and faces of the file's mesh. */
 ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_global *n_faces,
                           ice_error *err);
+
+/* Reads a run of a variable with one number for each step, as it is stored. If the file's root has
+ * no such variable, this leaves the values as they are. */
+ice_status ice_hdf5_read_list(const ice_hdf5_file *file, const char *name, int64_t first,
+                              int64_t count, double *values, ice_error *err);
+
+/* Reads the fingerprint that a group or variable carries. False if there is none. */
+bool ice_hdf5_read_fingerprint(const ice_hdf5_file *file, const char *name, uint64_t *fingerprint);
 
 #endif

@@ -9,24 +9,11 @@
 
 enum { BLOCK = 1 << 19 }; /* nodes or faces that are converted and written at a time */
 
-typedef struct {
-  const ice_layout *layout;
-  const ice_atomic_file *atomic;
-  ice_hdf5_task *task;
-  const void *context;
-} errand;
-
-static const void *stage_uniform(const ice_array *array, int64_t count, void *buffer) {
-  if (array->kind == ICE_FLAGS) return memset(buffer, (int)array->uniform, (size_t)count);
-  double *bare = buffer;
-  for (int64_t i = 0; i < count; i++) bare[i] = array->uniform / array->unit;
-  return bare;
-}
-
 /* A run of this rank's slab as the file wants it: in `buffer`, if it has to be converted. */
 static const void *stage(const ice_array *array, hid_t type, int64_t first, int64_t count,
                          void *buffer) {
-  if (!array->values) return stage_uniform(array, count, buffer);
+  if (array->kind == ICE_FLAGS && !array->values)
+    return memset(buffer, (int)array->uniform, (size_t)count);
   if (array->kind == ICE_FLAGS) return (const uint8_t *)array->values + first;
   if (array->kind == ICE_LABELS) return (const int32_t *)array->values + first;
   if (array->kind == ICE_CORNERS) {
@@ -36,75 +23,67 @@ static const void *stage(const ice_array *array, hid_t type, int64_t first, int6
     for (int64_t i = 0; i < 3 * count; i++) narrow[i] = (int32_t)wide[i];
     return narrow;
   }
-  const double *in_si = (const double *)array->values + first, unit = array->unit;
-  if (unit == 1) return in_si;
-  double *bare = buffer;
-  for (int64_t i = 0; i < count; i++) bare[i] = in_si[i] / unit;
-  return bare;
-}
-
-static hid_t checked(const ice_atomic_file *atomic, hid_t result, ice_error *err) {
-  if (result < 0) ice_atomic_file_fail(atomic, ice_hdf5_cause().text, err);
-  return result;
+  const double *in_si = array->values;
+  if (in_si && array->unit == 1) return in_si + first;
+  double *converted = buffer;
+  for (int64_t i = 0; i < count; i++)
+    converted[i] = (in_si ? in_si[first + i] : array->uniform) / array->unit;
+  return converted;
 }
 
 static void write_box(const ice_hdf5_target *to, hid_t dataset, hid_t type, const hsize_t *start,
-                      const hsize_t *extent, const void *values, ice_error *err) {
+                      const hsize_t *extent, const void *values) {
   const hid_t in_file = H5Dget_space(dataset);
   const hid_t in_memory = H5Screate_simple(H5Sget_simple_extent_ndims(in_file), extent, NULL);
   H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, extent, NULL);
-  checked(to->atomic, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values), err);
+  ice_hdf5_checked(to, H5Dwrite(dataset, type, in_memory, in_file, H5P_DEFAULT, values));
   H5Sclose(in_memory);
   H5Sclose(in_file);
 }
 
-void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int64_t step,
-                          ice_error *err) {
+void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int64_t step) {
   if (array->is_uniform) return;
   const ice_slab slab = ice_mesh_slab(to->layout->output->mesh, array->location);
   const hid_t type = ice_layout_type(to->layout, array);
   char *name = ice_layout_path(array, step);
-  const hid_t dataset = checked(to->atomic, H5Dopen2(to->file, name, H5P_DEFAULT), err);
+  const hid_t dataset = ice_hdf5_checked(to, H5Dopen2(to->file, name, H5P_DEFAULT));
   free(name);
   void *buffer = ice_resize(NULL, ice_min(BLOCK, slab.count), sizeof(int32_t[3]));
-  for (int64_t done = 0; done < slab.count && !err->status; done += BLOCK) {
+  for (int64_t done = 0; done < slab.count && !to->err->status; done += BLOCK) {
     const int64_t count = ice_min(BLOCK, slab.count - done);
     hsize_t start[2] = {(hsize_t)step, 0}, extent[2] = {1, 3};
     start[array->has_time] = (hsize_t)slab.first + (hsize_t)done;
     extent[array->has_time] = (hsize_t)count;
-    write_box(to, dataset, type, start, extent, stage(array, type, done, count, buffer), err);
+    write_box(to, dataset, type, start, extent, stage(array, type, done, count, buffer));
   }
   free(buffer);
-  if (dataset >= 0) checked(to->atomic, H5Dclose(dataset), err);
+  if (dataset >= 0) ice_hdf5_checked(to, H5Dclose(dataset));
 }
 
 void ice_hdf5_write_list(const ice_hdf5_target *to, const char *name, int64_t first, int64_t count,
-                         const double *values, ice_error *err) {
-  if (err->status || count == 0) return;
-  const hid_t dataset = checked(to->atomic, H5Dopen2(to->file, name, H5P_DEFAULT), err);
+                         const double *values) {
+  if (to->err->status || count == 0) return;
+  const hid_t dataset = ice_hdf5_checked(to, H5Dopen2(to->file, name, H5P_DEFAULT));
   if (dataset < 0) return;
   write_box(to, dataset, H5T_NATIVE_DOUBLE, &(hsize_t){(hsize_t)first}, &(hsize_t){(hsize_t)count},
-            values, err);
-  checked(to->atomic, H5Dclose(dataset), err);
-}
-
-/* Collective over the ranks that have the file open. Closes it. */
-static void carry_out(const errand *job, hid_t file, ice_error *err) {
-  job->task(&(ice_hdf5_target){job->layout, job->atomic, file}, job->context, err);
-  checked(job->atomic, H5Fclose(file), err);
+            values);
+  ice_hdf5_checked(to, H5Dclose(dataset));
 }
 
 /* The first `n_ranks` ranks, one after the other. */
-static ice_status write_in_turn(const errand *job, int n_ranks, ice_error *err) {
-  const ice_atomic_file *atomic = job->atomic;
-  for (int turn = 0; turn < n_ranks && !ice_agree(atomic->comm, err); turn++) {
-    if (turn != atomic->comm->rank) continue;
+static ice_status write_in_turn(ice_hdf5_target to, ice_hdf5_task *task, const void *context,
+                                int n_ranks) {
+  const ice_comm *comm = to.atomic->comm;
+  for (int turn = 0; turn < n_ranks && !ice_agree(comm, to.err); turn++) {
+    if (turn != comm->rank) continue;
     const hid_t access = ice_hdf5_access();
-    const hid_t file = checked(atomic, H5Fopen(atomic->temporary, H5F_ACC_RDWR, access), err);
+    to.file = ice_hdf5_checked(&to, H5Fopen(to.atomic->temporary, H5F_ACC_RDWR, access));
     H5Pclose(access);
-    if (file >= 0) carry_out(job, file, err);
+    if (to.file < 0) continue;
+    task(&to, context);
+    ice_hdf5_checked(&to, H5Fclose(to.file));
   }
-  return ice_agree(atomic->comm, err);
+  return ice_agree(comm, to.err);
 }
 
 #ifdef H5_HAVE_PARALLEL
@@ -113,48 +92,49 @@ static ice_status write_in_turn(const errand *job, int n_ranks, ice_error *err) 
  * The ranks open and close it collectively, but each transfers its own slabs, which are long and
  * contiguous as they are. If a collective transfer fails on one rank, Open MPI reports success and
  * ROMIO hangs. */
-static bool write_together(const errand *job, ice_error *err) {
-  const ice_atomic_file *atomic = job->atomic;
+static bool write_together(ice_hdf5_target to, ice_hdf5_task *task, const void *context) {
+  const ice_atomic_file *atomic = to.atomic;
   /* Open MPI 4 overruns a buffer of 256 bytes with names that it makes from the path. */
   if (atomic->comm->size == 1 || strlen(atomic->temporary) > 200) return false;
   if (!ice_comm_claim_file_lock(atomic->comm)) return false;
   const hid_t access = ice_hdf5_access();
   H5Pset_fapl_mpio(access, MPI_Comm_f2c(atomic->comm->handle), MPI_INFO_NULL);
-  const hid_t file = H5Fopen(atomic->temporary, H5F_ACC_RDWR, access);
-  int is_open = file >= 0; /* ice_comm_any() would suspend the lock */
+  to.file = H5Fopen(atomic->temporary, H5F_ACC_RDWR, access);
+  int is_open = to.file >= 0; /* ice_comm_any() would suspend the lock */
   MPI_Allreduce(MPI_IN_PLACE, &is_open, 1, MPI_INT, MPI_LAND, MPI_Comm_f2c(atomic->comm->handle));
-  if (is_open) carry_out(job, file, err);
+  if (is_open) {
+    task(&to, context);
+    ice_hdf5_checked(&to, H5Fclose(to.file));
+  }
   H5Pclose(access);
   return is_open;
 }
 #endif
 
-ice_status ice_hdf5_fill(const ice_layout *layout, const ice_atomic_file *atomic,
-                         ice_hdf5_task *task, const void *context, ice_error *err) {
-  const errand job = {layout, atomic, task, context};
-  if (ice_agree(atomic->comm, err)) return err->status;
+ice_status ice_hdf5_fill(ice_hdf5_target to, ice_hdf5_task *task, const void *context) {
+  if (ice_agree(to.atomic->comm, to.err)) return to.err->status;
 #ifdef H5_HAVE_PARALLEL
-  if (write_together(&job, err)) return ice_agree(atomic->comm, err);
+  if (write_together(to, task, context)) return ice_agree(to.atomic->comm, to.err);
 #endif
-  return write_in_turn(&job, atomic->comm->size, err);
+  return write_in_turn(to, task, context, to.atomic->comm->size);
 }
 
-ice_status ice_hdf5_fill_alone(const ice_layout *layout, const ice_atomic_file *atomic,
-                               ice_hdf5_task *task, const void *context, ice_error *err) {
-  return write_in_turn(&(errand){layout, atomic, task, context}, 1, err);
+ice_status ice_hdf5_fill_alone(ice_hdf5_target to, ice_hdf5_task *task, const void *context) {
+  return write_in_turn(to, task, context, 1);
 }
 
-static void write_all(const ice_hdf5_target *to, const void *context, ice_error *err) {
+static void write_all(const ice_hdf5_target *to, const void *context) {
   (void)context;
   for (int i = 0; i < to->layout->n_arrays; i++)
-    ice_hdf5_write_array(to, &to->layout->arrays[i], 0, err);
+    ice_hdf5_write_array(to, &to->layout->arrays[i], 0);
 }
 
 ice_status ice_hdf5_write(const ice_output *output, const ice_atomic_file *atomic, ice_error *err) {
   ice_hdf5_lock();
   ice_layout layout = ice_layout_create(output, NULL);
-  if (atomic->comm->rank == 0) ice_hdf5_define(&layout, atomic, err);
-  ice_hdf5_fill(&layout, atomic, write_all, NULL, err);
+  const ice_hdf5_target to = {&layout, atomic, .err = err};
+  if (atomic->comm->rank == 0) ice_hdf5_define(to);
+  ice_hdf5_fill(to, write_all, NULL);
   ice_layout_free(&layout);
   ice_file_unlock();
   return err->status;

@@ -6,22 +6,19 @@
 /* Collective. Fills the temporary file, and leaves it to the caller to finish it. */
 ice_status ice_hdf5_write(const ice_output *output, const ice_atomic_file *atomic, ice_error *err);
 
-typedef void ice_hdf5_task(const ice_hdf5_target *to, const void *context, ice_error *err);
+typedef void ice_hdf5_task(const ice_hdf5_target *to, const void *context);
 
 /* Collective. Opens the file for every rank to do `task`, together or in turn, and closes it. */
-ice_status ice_hdf5_fill(const ice_layout *layout, const ice_atomic_file *atomic,
-                         ice_hdf5_task *task, const void *context, ice_error *err);
+ice_status ice_hdf5_fill(ice_hdf5_target to, ice_hdf5_task *task, const void *context);
 
 /* The same for a task of the first rank alone. */
-ice_status ice_hdf5_fill_alone(const ice_layout *layout, const ice_atomic_file *atomic,
-                               ice_hdf5_task *task, const void *context, ice_error *err);
+ice_status ice_hdf5_fill_alone(ice_hdf5_target to, ice_hdf5_task *task, const void *context);
 
 /* Writes this rank's slab of an array. */
-void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int64_t step,
-                          ice_error *err);
+void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int64_t step);
 
 /* Writes a run of a variable that has one number for each step. */
 void ice_hdf5_write_list(const ice_hdf5_target *to, const char *name, int64_t first, int64_t count,
-                         const double *values, ice_error *err);
+                         const double *values);
 
 #endif
