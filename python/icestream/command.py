@@ -11,15 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-
-class Failure(Exception):
-    """Ends the command with a message, and with the exit status that icestream would give."""
-
-    status = 4
-
-
-class BadInput(Failure):
-    status = 2
+from .errors import BadInput, Error, SystemFault
 
 
 def run_plot() -> NoReturn:
@@ -36,25 +28,48 @@ def launch(tool: str, module: str) -> NoReturn:
     try:
         importlib.import_module(module, __package__).main()
     except ModuleNotFoundError as error:
-        fail(tool, Failure(f"{sys.executable} lacks the module {error.name}; install it"))
-    except Failure as failure:
-        fail(tool, failure)
+        fail(tool, SystemFault(f"{sys.executable} lacks the module {error.name}; install it"))
+    except Error as error:
+        fail(tool, error)
     except MemoryError:
-        fail(tool, Failure("out of memory"))
+        fail(tool, SystemFault("out of memory"))
     except KeyboardInterrupt:
         sys.exit(130)
     sys.exit(0)
 
 
-def fail(tool: str, failure: Failure) -> NoReturn:
-    print(f"icestream-{tool}: {failure}", file=sys.stderr)
-    sys.exit(failure.status)
+def fail(tool: str, error: Error) -> NoReturn:
+    print(f"icestream-{tool}: {error}", file=sys.stderr)
+    sys.exit(error.status)
+
+
+def unmistakable(word: str) -> str:
+    """argparse would take -1e3 for an option, but not once it follows a space."""
+    return f" {word}" if re.fullmatch(r"-[\d.]+[eE][-+]?\d+", word) else word
 
 
 def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
-    """argparse would take -1e3 for an option, but not once it follows a space."""
-    negative = re.compile(r"-[\d.]+[eE][-+]?\d+")
-    return parser.parse_args([f" {w}" if negative.fullmatch(w) else w for w in sys.argv[1:]])
+    return parser.parse_args(list(map(unmistakable, sys.argv[1:])))
+
+
+def parse_keywords(
+    parser: argparse.ArgumentParser, path: os.PathLike[str] | str, keywords: dict[str, object]
+) -> argparse.Namespace:
+    """The same for a function's arguments: True is a flag, and a sequence is several words."""
+    words = []
+    for name, value in keywords.items():
+        if value is True:
+            words.append(f"--{name}")
+        elif isinstance(value, Iterable) and not isinstance(value, str):
+            words += [f"--{name}", *(unmistakable(str(item)) for item in value)]
+        elif value is not None and value is not False:
+            words.append(f"--{name}={value}")
+
+    def refuse(message: str) -> NoReturn:
+        raise BadInput(f"{message}; {parser.prog} --help lists the options")
+
+    parser.error = refuse  # type: ignore[method-assign]  # exit_on_error misses some errors
+    return parser.parse_args([*words, "--", os.fspath(path)])
 
 
 def number(text: str) -> float:
@@ -91,7 +106,6 @@ def draft_of(path: Path) -> Iterator[Path]:
         yield draft
         draft.replace(target)
     except OSError as error:
-        raise Failure(f"{path}: cannot write it: {error.strerror}") from None
+        raise SystemFault(f"{path}: cannot write it: {error.strerror}") from None
     finally:
         draft.unlink(missing_ok=True)
-    print(f"Wrote {path}")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import ROOT, icestream, read, tool
 
-from icestream.command import BadInput
+from icestream.errors import BadInput
 from icestream.plotting import lines
 from icestream.plotting.result import Result
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..command import Failure
+from ..errors import SystemFault
 from .outline import Outline
 from .sizes import Sizes
 
@@ -64,12 +64,12 @@ def run(folder: Path) -> None:
     try:
         done = subprocess.run(words, cwd=folder, capture_output=True, errors="replace", check=False)
     except FileNotFoundError:
-        raise Failure("the gmsh program is not on PATH; install it") from None
+        raise SystemFault("the gmsh program is not on PATH; install it") from None
     said = (done.stderr + done.stdout).splitlines()
     faults = [line for line in said if re.match(r"Error|Warning.*No elements", line)]
     if done.returncode or faults:
         cause = (faults or said or [f"status {done.returncode}"])[0]
-        raise Failure(f"Gmsh failed: {cause}")
+        raise SystemFault(f"Gmsh failed: {cause}")
 
 
 def storable(name: str) -> str:

@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ..command import BadInput, check_output, check_readable, draft_of, number, parse
+from ..command import check_output, check_readable, draft_of, number, parse
+from ..errors import BadInput
 from . import gmsh, outline_files
 from .outline import Outline
 from .sizes import Sizes, sample_magnitude
@@ -90,8 +91,8 @@ def check_is_mesh(output: Path) -> None:
                 )
 
 
-def main() -> None:
-    options = parse(make_parser())
+def run(options: argparse.Namespace) -> tuple[Path, str]:
+    """Returns the mesh's path, and a line about it."""
     check_options(options)
     outline = Outline(outline_files.read(options.outline), options.size, options.outline)
     output = options.output or options.outline.with_suffix(".msh")
@@ -100,4 +101,9 @@ def main() -> None:
     with draft_of(output) as draft, TemporaryDirectory(prefix="icestream-mesh-") as folder:
         sizes = choose_sizes(outline, options, Path(folder))
         names = gmsh.make_mesh(outline, sizes, Path(folder), draft)
-        print(f"Meshed {outline.area() / 1e6:,.6g} km2, with the boundaries {', '.join(names)}")
+    return output, f"Meshed {outline.area() / 1e6:,.6g} km2, with the boundaries {', '.join(names)}"
+
+
+def main() -> None:
+    output, summary = run(parse(make_parser()))
+    print(f"{summary}\nWrote {output}")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Flags, Indices, Reals, expand_ranges
-from ..command import BadInput
+from ..errors import BadInput
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Reals
-from ..command import BadInput, check_readable, number
+from ..command import check_readable, number
+from ..errors import BadInput
 from .outline import Stretch, without_seams
 
 GIS_ENDINGS = {".shp", ".gpkg", ".kml", ".kmz", ".zip"}
@@ -120,6 +121,8 @@ def read(path: Path) -> list[Stretch]:
             "EPSG:3031 NEW.geojson FILE"
         )
     text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise BadInput(f"{path}: this is UTF-16, or no text at all; save the outline as UTF-8")
     is_json = path.suffix.lower().endswith("json") or text.lstrip().startswith("{")
     stretches = list(read_geojson(text, path) if is_json else read_argus(text, path))
     if not stretches:

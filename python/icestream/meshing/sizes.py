@@ -1,16 +1,18 @@
 """How long the edges of a mesh should be, on a grid that covers its outline."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import h5py
 import numpy as np
 
 from ..arrays import Reals
-from ..command import BadInput, Failure
+from ..errors import BadInput, SystemFault
 from .outline import Outline
 
 GROWTH = 0.25  # the most that the size changes, for each metre along x or y
@@ -53,9 +55,9 @@ class Sizes:
 
 def sample_magnitude(raster: Path, variables: list[str], sizes: Sizes, folder: Path) -> Reals:
     """Has icestream read the raster, so that it means here what it means in a deck."""
-    program = shutil.which(Path(sys.argv[0]).absolute().with_name("icestream"))
-    if not (program := program or shutil.which("icestream")):
-        raise Failure("icestream is needed to read the raster; put it on PATH")
+    folders = [str(Path(sys.argv[0]).parent), sysconfig.get_path("scripts"), *os.get_exec_path()]
+    if not (program := shutil.which("icestream", path=os.pathsep.join(folders))):
+        raise SystemFault("icestream is needed to read the raster; put it on PATH")
     source = {"units": "1", "fill": 0}
     rectangle = {"x": [sizes.x[0], sizes.x[-1]], "y": [sizes.y[0], sizes.y[-1]]}
     deck = {
@@ -66,12 +68,12 @@ def sample_magnitude(raster: Path, variables: list[str], sizes: Sizes, folder: P
         "rheology": {"hardness": 1e8},
     }
     (folder / "sample.yaml").write_text(json.dumps(deck, ensure_ascii=False), encoding="utf-8")
-    words = [program, "convert", "sample.yaml", "sample.nc"]
+    words = [os.path.abspath(program), "convert", "sample.yaml", "sample.nc"]
     for i in range(len(variables)):  # YAML cannot hold every path
         words += ["--set", f"define.v{i}.file={raster.absolute()}"]
     done = subprocess.run(words, cwd=folder, capture_output=True, errors="replace", check=False)
     if done.returncode:
         cause = done.stderr.strip().rpartition("error: ")[2]
-        raise BadInput(cause) if done.returncode == BadInput.status else Failure(cause)
+        raise BadInput(cause) if done.returncode == BadInput.status else SystemFault(cause)
     with h5py.File(folder / "sample.nc") as file:
         return np.asarray(file["fixed_vx"]).reshape(len(sizes.y), len(sizes.x)).T

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from ..arrays import Reals
-from ..command import BadInput
+from ..errors import BadInput
 from . import lines
 from .pixels import Grid, Pixels, Window
 from .result import Result

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from ..command import BadInput
+from ..errors import BadInput
 from .result import Result, text_of
 from .style import ACCENT, FAINT, INK, with_units
 

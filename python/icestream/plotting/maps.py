@@ -9,7 +9,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from ..arrays import Reals
-from ..command import BadInput
+from ..errors import BadInput
 from . import lines
 from .canvas import Canvas
 from .pixels import Pixels

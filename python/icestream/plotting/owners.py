@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from ..arrays import Indices, Reals
-from ..command import BadInput
+from ..errors import BadInput
 from . import lines
 from .canvas import Canvas, window_around
 from .pixels import Window

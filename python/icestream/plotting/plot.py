@@ -5,7 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from ..command import BadInput, check_output, draft_of, number, parse
+from ..command import check_output, draft_of, number, parse
+from ..errors import BadInput
 from . import charts, maps, owners, style
 from .canvas import Canvas, window_around
 from .result import Result
@@ -100,12 +101,11 @@ def title_of(result: Result, other: Result | None, options: argparse.Namespace) 
     return style.verbatim(title) + ("" if converged else " (not converged)")
 
 
-def main() -> None:
-    options = parse(make_parser())
+def run(options: argparse.Namespace) -> Path:
     check_options(options)
     result = Result(options.result, options.year, options.step)
     other = Result(options.minus, options.year, options.step) if options.minus else None
-    output = options.output or options.result.with_suffix(".png")
+    output: Path = options.output or options.result.with_suffix(".png")
     kind = output.suffix[1:].lower()
     if kind not in FORMATS:
         raise BadInput(f"{output}: its ending is no format; choose .{', .'.join(FORMATS)}")
@@ -124,3 +124,8 @@ def main() -> None:
     figure.axes[0].set_title(title_of(result, other, options))
     with draft_of(output) as draft:
         figure.savefig(draft, format=kind)
+    return output
+
+
+def main() -> None:
+    print(f"Wrote {run(parse(make_parser()))}")

@@ -12,7 +12,8 @@ import numpy as np
 import yaml
 
 from ..arrays import Flags, Indices, Reals
-from ..command import BadInput, check_readable
+from ..command import check_readable
+from ..errors import BadInput
 
 FACES_AT_ONCE = 1 << 18
 LATEST_GROUPS = ["latest_even", "latest_odd"]  # by the number of the last finished step

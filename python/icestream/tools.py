@@ -1,0 +1,25 @@
+"""icestream-plot and icestream-mesh as functions. Neither needs the library."""
+
+import os
+from pathlib import Path
+
+from .command import parse_keywords
+
+
+def plot(result: str | os.PathLike[str], **options: object) -> Path:
+    """Draws a result, and returns the picture's path. The options are those of icestream-plot, as
+    in plot("run.nc", field="thickness", range=(0, 500), mesh=True, output="run.pdf")."""
+    from matplotlib import rc_context
+
+    from .plotting import plot as tool
+
+    with rc_context():  # the caller's own pictures keep their style
+        return tool.run(parse_keywords(tool.make_parser(), result, options))
+
+
+def mesh(outline: str | os.PathLike[str], **options: object) -> Path:
+    """Fills an outline with triangles, and returns the mesh's path. The options are those of
+    icestream-mesh, as in mesh("basin.exp", size="2km")."""
+    from .meshing import mesh as tool
+
+    return tool.run(parse_keywords(tool.make_parser(), outline, options))[0]
