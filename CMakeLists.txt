@@ -70,6 +70,7 @@ foreach(folder
 endforeach()
 
 include(GNUInstallDirs)
+add_subdirectory(python)
 add_subdirectory(scripts)
 include(cmake/install.cmake)
 

@@ -16,15 +16,17 @@ dependencies:
   - hdf5=*=mpi_openmpi*
   - libnetcdf=*=mpi_openmpi*
   - yaml
-  # for icestream-plot and icestream-mesh
+  # for the Python package, icestream-plot and icestream-mesh
   - python>=3.10
   - gmsh
   - h5py
   - matplotlib-base
   - numpy
+  - pip
   - pyyaml
   # to test
   - cmocka
+  - mpi4py
   - netcdf4
   - pytest
   - xarray

@@ -3,8 +3,6 @@ set(tools icestream-mesh icestream-plot)
 set(home ${CMAKE_INSTALL_DATADIR}/icestream/scripts)
 file(RELATIVE_PATH home_from_bin /${CMAKE_INSTALL_BINDIR} /${home})
 
-install(DIRECTORY ../python/icestream DESTINATION ${CMAKE_INSTALL_DATADIR}/icestream/python
-        PATTERN __pycache__ EXCLUDE)
 install(FILES paraview-reader.xml DESTINATION ${home})
 install(PROGRAMS regression DESTINATION ${home})
 install(DIRECTORY ../inputs/regression/answers
