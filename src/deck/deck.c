@@ -28,7 +28,9 @@ ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err) 
     ice_fail(err, ICE_BAD_INPUT, "%s: cannot be read (%s); check the path", path, strerror(errno));
   else if (length > LARGEST_DECK)
     ice_fail(err, ICE_BAD_INPUT,
-             "%s: is too large for a deck, at over 1 MiB; keep data in an HDF5 file", path);
+             "%s: this is no known kind of mesh, and too large for a deck, at over 1 MiB; keep "
+             "data in an HDF5 file",
+             path);
   else
     ice_entries_read(deck->entries, path, bytes, length, err);
   if (file) fclose(file);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "deck/nearest.h"
 
 #include <string.h>
 
@@ -159,6 +160,11 @@ void ice_entries_free(ice_deck_entries *entries) {
 }
 
 ice_status ice_entry_blame(const ice_entry *entry, ice_error *err) {
+  if (!err->status) return ICE_OK;
+  const ice_key_kind kind = ice_key_at(entry->key).kind;
+  if (kind == ICE_KEY_DEFINITION) ice_error_name_character(entry->name, err);
+  if (kind != ICE_KEY_TEXT && kind != ICE_KEY_PATH && entry->part != ICE_PART_FILE)
+    ice_error_name_character(entry->text, err);
   char *path = path_of(entry);
   ice_error_prefix(err, "%s: %.300s: ", entry->origin, path);
   free(path);

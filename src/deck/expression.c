@@ -76,7 +76,7 @@ static void refuse_token(parser *in, const char *otherwise) {
   if (ice_token_is(at, "%")) complaint = "that is not an operator; write mod(a, b)";
   if (ice_token_is(at, "&") || ice_token_is(at, "|"))
     complaint = "that is not an operator; write && or ||";
-  if (*at.start & 0x80) complaint = "there is a character that is not ASCII; type it afresh";
+  if (*at.start & 0x80) complaint = "that is not ASCII; type it afresh";
   refuse(in, at, complaint);
 }
 

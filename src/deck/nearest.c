@@ -28,3 +28,15 @@ void ice_nearest_offer(ice_nearest *nearest, const char *word, const char *name)
   memcpy(nearest->name, meant, sizeof meant);
   nearest->distance = distance;
 }
+
+bool ice_error_name_character(const char *text, ice_error *err) {
+  int at = 0;
+  uint32_t code = 0;
+  while (text[at] && !(text[at] & 0x80)) at++;
+  if (!text[at] || !ice_text_decode(text + at, &code)) return false;
+  const size_t used = strlen(err->message);
+  snprintf(err->message + used, sizeof err->message - used,
+           " (character %d of '%.*s' is not ASCII, but U+%04" PRIX32 ")", at + 1,
+           (int)ice_min((int64_t)strcspn(text, "\n"), 200), text, code);
+  return true;
+}

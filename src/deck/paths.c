@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "deck/nearest.h"
-#include "deck/syntax.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,9 +81,6 @@ static void offer_keys(ice_nearest *nearest, const char *path) {
 }
 
 ice_status ice_path_refuse(const char *path, ice_error *err) {
-  if (strstr(path, ICE_NO_BREAK_SPACE))
-    return ice_fail(err, ICE_BAD_INPUT,
-                    "the key '%.300s' has a no-break space; type ordinary spaces", path);
   if (!ice_path_names_boundary(path) && strpbrk(path, ":="))
     return ice_fail(err, ICE_BAD_INPUT,
                     "unknown key '%.300s'; write 'key: value', with a space after the colon", path);

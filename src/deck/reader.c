@@ -152,9 +152,12 @@ static ice_status read_key(reader *in, place at, ice_entry entry, const yaml_nod
 static ice_status read_section(reader *in, place at, const yaml_node_t *node) {
   if (node->type == YAML_MAPPING_NODE) return read_mapping(in, at, node);
   if (is_null(node)) return ICE_OK;
-  if (ice_path_names_boundary(at.path))
-    return refuse(in, at, "a boundary holds keys; write it as {type: front}, for example");
-  return refuse(in, at, "'key: value' lines are expected here; 'icestream keys' lists the keys");
+  refuse(in, at,
+         ice_path_names_boundary(at.path)
+             ? "a boundary holds keys; write it as {type: front}, for example"
+             : "'key: value' lines are expected here; 'icestream keys' lists the keys");
+  if (!ice_error_name_character(text_of(node), in->err)) ice_error_name_character(at.path, in->err);
+  return in->err->status;
 }
 
 /* Descends only where the table has something to find, so that no alias can lead in a circle. */
@@ -168,6 +171,7 @@ static ice_status read_value(reader *in, const char *parent, place at, const yam
     if (!in->text.is_stored || node->type == YAML_MAPPING_NODE) read_section(in, at, node);
   } else if (!in->text.is_stored) {
     ice_path_refuse(at.path, in->err);
+    ice_error_name_character(at.path, in->err);
     ice_error_prefix(in->err, "%s: ", at.origin);
   }
   free(entry.name);

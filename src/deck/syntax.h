@@ -6,17 +6,13 @@
 
 #include <yaml.h>
 
-/* In UTF-8. Text that is copied from a web page often has these, and YAML takes them for letters.
- */
-#define ICE_NO_BREAK_SPACE "\xc2\xa0"
-
 /* A stored deck spells out every boundary that its run has inherited. */
 enum { ICE_STORED_ALLOWANCE = 16 };
 
 typedef struct {
   const char *name;  /* for messages */
   bool has_lines;    /* false on the command line */
-  const char *bytes; /* UTF-8, or UTF-16 after a byte-order mark */
+  const char *bytes; /* as they were saved; libyaml decodes them */
   size_t length;
   bool is_stored; /* in a mesh file, and so allowed ICE_STORED_ALLOWANCE times a deck's size */
 } ice_yaml_text;

@@ -1,4 +1,5 @@
-/* Telling files apart by what they hold. The name only settles a doubt, or words a refusal. */
+/* Telling files apart by what they hold. What has no known signature is taken for a deck, and left
+ * to libyaml. The name only words a refusal. */
 #include "io/format.h"
 #include "base/text.h"
 #include "io/common/hdf5_file.h"
@@ -15,7 +16,6 @@ static const struct {
     {"MATLAB 5.0", "a MATLAB file; if it holds an ISSM model, marshall that to a .bin"},
     {"\x1f\x8b", "compressed with gzip; unpack it first"},
     {"PK\x03\x04", "a zip archive; unpack it first"},
-    {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
     {"version https://git-lfs", "a Git LFS pointer; fetch the real file with git lfs pull"},
 };
 
@@ -64,22 +64,9 @@ static bool is_outbin(ice_mapping file) {
   return file.bytes[4 + length - 1] == '\0';
 }
 
-static bool is_text(ice_mapping file) {
-  for (int64_t i = 0; i < ice_min(file.size, 4096); i++) {
-    const int byte = (unsigned char)file.bytes[i];
-    if (byte < ' ' && !isspace(byte)) return false;
-  }
-  return true;
-}
-
-static bool is_named_like_deck(const char *path) {
-  return ice_text_ends_with(path, ".yaml") || ice_text_ends_with(path, ".yml");
-}
-
 static ice_format classify(ice_mapping file, const char *path, ice_error *err) {
   if (is_issm(file)) return ICE_FORMAT_ISSM;
   if (has_at(file, 0, "$MeshFormat") || has_at(file, 0, "$Comments")) return ICE_FORMAT_GMSH;
-  if (has_at(file, 0, "\xff\xfe") && is_named_like_deck(path)) return ICE_FORMAT_TEXT; /* UTF-16 */
   if (is_classic_netcdf(file)) return ICE_FORMAT_CLASSIC_NETCDF;
   if (is_tiff(file))
     ice_fail(err, ICE_BAD_INPUT,
@@ -97,11 +84,6 @@ static ice_format classify(ice_mapping file, const char *path, ice_error *err) {
                "%s: it is named like %s but does not start like one, so it is truncated, damaged "
                "or misnamed; copy or write it again",
                path, binary_endings[i].kind);
-  if (!is_text(file))
-    ice_fail(err, ICE_BAD_INPUT,
-             "%s: this is a binary file of unknown kind; name a YAML deck, an HDF5 mesh or an ISSM "
-             ".bin",
-             path);
   return ICE_FORMAT_TEXT;
 }
 

@@ -19,7 +19,8 @@ static ice_status detect_mesh(const ice_comm *comm, const char *path, ice_format
   if (ice_format_detect(comm, path, format, err)) return err->status;
   if (*format == ICE_FORMAT_TEXT)
     return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: this is text, not a mesh; name an HDF5 mesh, a Gmsh .msh or an ISSM .bin",
+                    "%s: this is of unknown kind or text, not a mesh; name an HDF5 mesh, a Gmsh "
+                    ".msh or an ISSM .bin",
                     path);
   if (*format == ICE_FORMAT_CLASSIC_NETCDF) return refuse_classic(path, err);
   if (*format == ICE_FORMAT_OUTBIN)

@@ -1,5 +1,6 @@
 """Decks as editors save them and as people type them give one answer."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ SAVED = {
     "CRLF": DECK.replace("\n", "\r\n").encode(),
     "byte-order mark": DECK.encode("utf-8-sig"),
     "UTF-16": DECK.encode("utf-16"),
+    "UTF-16, big-endian": ("\ufeff" + DECK).encode("utf-16-be"),
     "no last newline": DECK.rstrip().encode(),
     "capital exponent": DECK.replace("1e-8", "1E-8").replace("1.9e8", "1.9E+08").encode(),
     "unit without a space": DECK.replace(" km", "km").encode(),
@@ -21,11 +23,25 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_any_spelling_gives_the_same_bits(shelf, form):
-    Path("saved.yaml").write_bytes(SAVED[form])
+    Path("saved.txt").write_bytes(SAVED[form])
     icestream("run", shelf, "-o", "expected.nc")
-    icestream("run", "saved.yaml", "-o", "out.nc")
+    icestream("run", "saved.txt", "-o", "out.nc")
     assert np.array_equal(velocity("out.nc"), velocity("expected.nc"))
     assert attribute("out.nc", "title") == TITLE
+
+
+def test_a_no_break_space_anywhere_is_harmless_or_named(shelf):
+    """Text that is copied from a web page has them, and YAML takes them for letters."""
+    icestream("run", shelf, "-o", "expected.nc")
+    deck = f"title: A shelf\n{SHELF}"
+    for gap in re.finditer(r"^ +|(?<=\S) |$", deck, re.MULTILINE):
+        typed = deck[: gap.start()] + "\xa0" * max(1, len(gap[0])) + deck[gap.end() :]
+        Path("typed.yaml").write_text(typed, encoding="utf-8")
+        done = icestream("run", "typed.yaml", "-o", "out.nc", status=None)
+        if done.returncode:
+            assert re.search(r"typed.yaml:\d+: .*U\+00A0", done.stderr), typed
+        else:
+            assert np.array_equal(velocity("out.nc"), velocity("expected.nc"))
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
