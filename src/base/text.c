@@ -11,9 +11,9 @@ static void append(char **text, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
   const int64_t used = *text ? (int64_t)strlen(*text) : 0;
-  const int64_t room = ice_max(vsnprintf(NULL, 0, format, arguments), 0) + 1;
-  *text = ice_resize(*text, used + room, 1);
-  vsnprintf(*text + used, (size_t)room, format, again);
+  const int64_t size = ice_max(vsnprintf(NULL, 0, format, arguments), 0) + 1;
+  *text = ice_resize(*text, used + size, 1);
+  vsnprintf(*text + used, (size_t)size, format, again);
   va_end(again);
 }
 

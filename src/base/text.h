@@ -25,8 +25,8 @@ char *ice_folder_of(const char *path);
  * none. A path or an argument can hold any bytes at all. */
 int ice_text_decode(const char *text, uint32_t *code);
 
-/* How many slips of the hand lie between two words: a letter added, dropped or changed, or two
- * swapped. Case is ignored. */
+/* The edit distance between two words: how many letters are added, dropped, changed or swapped with
+ * the next. Case is ignored. */
 int ice_text_distance(const char *a, const char *b);
 
 /* A short string by value, so that it can be an argument of printf: ice_bytes(n).text. */

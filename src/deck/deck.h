@@ -13,7 +13,7 @@
 
 enum { ICE_MOST_RASTERS = 24 }; /* under `define` */
 
-/* The variables of a deck's expressions, in bare units. Field `id` is ICE_VARIABLE_FIELD + id, and
+/* The variables of a deck's expressions, in deck units. Field `id` is ICE_VARIABLE_FIELD + id, and
  * raster `i` of the deck is ICE_VARIABLE_RASTER + i. */
 enum {
   ICE_VARIABLE_X,
@@ -28,7 +28,7 @@ typedef enum {
   ICE_SOURCE_NONE,
   ICE_SOURCE_DEFAULT,    /* `number`, unless the mesh file has the field */
   ICE_SOURCE_NUMBER,     /* also an expression without variables */
-  ICE_SOURCE_EXPRESSION, /* yields bare units */
+  ICE_SOURCE_EXPRESSION, /* yields deck units */
   ICE_SOURCE_FILE,
   ICE_SOURCE_DERIVED, /* "auto": follows from the other geometry, even if the mesh file has it */
 } ice_source_kind;
@@ -111,7 +111,7 @@ typedef struct {
   double year; /* [s] */
   ice_physics physics;
   ice_source fields[ICE_FIELDS];
-  ice_source *rasters; /* those under `define`; their numbers are in bare units */
+  ice_source *rasters; /* those under `define`; their numbers are in deck units */
   int n_rasters;
   ice_condition *conditions; /* inherited ones first, then in the order written */
   int n_conditions;

@@ -50,7 +50,7 @@ static int kind_of_mesh(const ice_entry *entry) {
   return 0;
 }
 
-static bool rival_meshes(const ice_entry *a, const ice_entry *b) {
+static bool are_other_meshes(const ice_entry *a, const ice_entry *b) {
   return kind_of_mesh(a) && kind_of_mesh(b) && kind_of_mesh(a) != kind_of_mesh(b);
 }
 
@@ -78,7 +78,7 @@ ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ic
   const bool is_change = ice_entries_find(entries, entry->key, entry->name, entry->part) != NULL;
   for (int i = previous; i >= 0; i = entries->items[i].previous) {
     ice_entry *earlier = &entries->items[i];
-    const bool clash = overlap(entry, earlier) || rival_meshes(entry, earlier);
+    const bool clash = overlap(entry, earlier) || are_other_meshes(entry, earlier);
     if (earlier->layer < entries->layer)
       earlier->replaced |= clash || (is_change && ends_velocity(entry, earlier));
     else if (clash)

@@ -13,7 +13,7 @@ typedef struct {
   ice_deck_entries earlier;
   ice_deck_entries *to; /* the deck's own entries, or those that it only carries */
   ice_error *err;
-} heir;
+} inheritance;
 
 static bool has_source(const ice_deck_entries *entries, int key, const char *name) {
   return ice_entries_find(entries, key, name, ICE_PART_VALUE) ||
@@ -21,10 +21,10 @@ static bool has_source(const ice_deck_entries *entries, int key, const char *nam
 }
 
 /* The earlier run's folder may have moved with the result, or the result alone. */
-static char *relocate(const heir *h, const char *path) {
+static char *relocate(const inheritance *in, const char *path) {
   if (*path == '/') return ice_text_copy(path);
-  char *real = realpath(h->mesh_path, NULL), *folder = ice_folder_of(real ? real : h->mesh_path);
-  char *moved = ice_text_format("%s%s%s", folder, h->run_folder, path);
+  char *real = realpath(in->mesh_path, NULL), *folder = ice_folder_of(real ? real : in->mesh_path);
+  char *moved = ice_text_format("%s%s%s", folder, in->run_folder, path);
   free(folder);
   free(real);
   char *found = realpath(moved, NULL), *here = realpath(path, NULL);
@@ -37,64 +37,58 @@ static char *relocate(const heir *h, const char *path) {
   return moved;
 }
 
-static void add(const heir *h, ice_entry entry, const char *field) {
-  if (ice_entries_find(h->deck->entries, entry.key, entry.name, entry.part)) return;
-  char *path = entry.part == ICE_PART_FILE ? entry.text = relocate(h, entry.text) : NULL;
-  if (path && h->to == h->deck->entries && access(path, R_OK) != 0)
+static void add(const inheritance *in, ice_entry entry, const char *field) {
+  if (ice_entries_find(in->deck->entries, entry.key, entry.name, entry.part)) return;
+  char *path = entry.part == ICE_PART_FILE ? entry.text = relocate(in, entry.text) : NULL;
+  if (path && in->to == in->deck->entries && access(path, R_OK) != 0)
     ice_fail(
-        h->err, ICE_BAD_INPUT,
+        in->err, ICE_BAD_INPUT,
         "%s: its %s follows %s, which is gone; put that back, or give %s anew: as '%s' it keeps "
         "its last values",
-        h->mesh_path, field, path, ice_field_table[ice_field_named(field)].key, field);
-  ice_entries_add(h->to, &entry, h->err);
+        in->mesh_path, field, path, ice_field_table[ice_field_named(field)].key, field);
+  ice_entries_add(in->to, &entry, in->err);
   free(path);
 }
 
 /* With the definitions that it reads, as far as the deck has none of those names. */
-static void add_source(const heir *h, int key, const char *name, const char *field) {
-  if (has_source(h->deck->entries, key, name) || has_source(h->to, key, name)) return;
+static void add_source(const inheritance *in, int key, const char *name, const char *field) {
+  if (has_source(in->deck->entries, key, name) || has_source(in->to, key, name)) return;
   for (ice_part part = 0; part < ICE_PARTS; part++) {
-    const ice_entry *entry = ice_entries_find(&h->earlier, key, name, part);
+    const ice_entry *entry = ice_entries_find(&in->earlier, key, name, part);
     if (!entry) continue;
-    add(h, *entry, field);
+    add(in, *entry, field);
     for (ice_token token = ice_token_at(entry->text);
          part != ICE_PART_FILE && token.kind != ICE_TOKEN_END; token = ice_token_at(token.end)) {
       if (token.kind != ICE_TOKEN_NAME) continue;
       char *word = ice_text_format("%.*s", (int)(token.end - token.start), token.start);
-      if (part != ICE_PART_VARIABLE) add_source(h, ice_key_named("define.NAME"), word, field);
+      if (part != ICE_PART_VARIABLE) add_source(in, ice_key_named("define.NAME"), word, field);
       free(word);
     }
   }
 }
 
-static const char *const boundary_values[] = {"boundaries.NAME.vx", "boundaries.NAME.vy",
-                                              "boundaries.NAME.thickness"};
-
-static bool has_values_for(const heir *h, ice_field_id id, const ice_entry *type) {
-  return id >= ICE_FIELD_FIXED_VX && id <= ICE_FIELD_FIXED_THICKNESS &&
-         type->key == ice_key_named("boundaries.NAME.type") &&
-         has_source(&h->earlier, ice_key_named(boundary_values[id - ICE_FIELD_FIXED_VX]),
-                    type->name);
-}
-
 /* The deck's own boundaries replace those of the same name. Returns how many had the field. */
-static int add_boundaries(const heir *h, ice_field_id id, int *n_added) {
+static int add_boundaries(const inheritance *in, ice_field_id id, int *n_added) {
+  static const char *const keys[] = {"boundaries.NAME.vx", "boundaries.NAME.vy",
+                                     "boundaries.NAME.thickness"};
+  if (id < ICE_FIELD_FIXED_VX || id > ICE_FIELD_FIXED_THICKNESS) return 0;
+  const int type = ice_key_named("boundaries.NAME.type"),
+            key = ice_key_named(keys[id - ICE_FIELD_FIXED_VX]);
   int count = 0;
-  for (const ice_entry *e = h->earlier.items; e < h->earlier.items + h->earlier.count; e++) {
-    if (!has_values_for(h, id, e)) continue;
+  for (const ice_entry *e = in->earlier.items; e < in->earlier.items + in->earlier.count; e++) {
+    if (e->key != type || !has_source(&in->earlier, key, e->name)) continue;
     count++;
-    const ice_entry *named = ice_entries_first_named(h->deck->entries, "boundaries", e->name);
-    if (named && named->layer != h->deck->inherited_layer) continue;
-    if (!has_source(h->to, e->key, e->name)) add(h, *e, ice_field_table[id].name);
-    add_source(h, ice_key_named(boundary_values[id - ICE_FIELD_FIXED_VX]), e->name,
-               ice_field_table[id].name);
+    const ice_entry *named = ice_entries_first_named(in->deck->entries, "boundaries", e->name);
+    if (named && named->layer != in->deck->inherited_layer) continue;
+    if (!has_source(in->to, e->key, e->name)) add(in, *e, ice_field_table[id].name);
+    add_source(in, key, e->name, ice_field_table[id].name);
     ++*n_added;
   }
   return count;
 }
 
-static const char *earlier_text(const heir *h, const char *key) {
-  const ice_entry *entry = ice_entries_find(&h->earlier, ice_key_named(key), NULL, ICE_PART_VALUE);
+static const char *earlier_text(const inheritance *in, const char *key) {
+  const ice_entry *entry = ice_entries_find(&in->earlier, ice_key_named(key), NULL, ICE_PART_VALUE);
   return entry ? entry->text : "";
 }
 
@@ -104,29 +98,29 @@ static bool is_number(const char *text) {
 }
 
 /* Returns false where the series cannot be had on this mesh. */
-static bool add_series_of_mesh(const heir *h, ice_field_id id) {
-  const char *file = earlier_text(h, "mesh.file");
-  if (!*file || strcmp(earlier_text(h, "mesh.refine"), "0") != 0) return false;
-  add(h,
+static bool add_series_of_mesh(const inheritance *in, ice_field_id id) {
+  const char *file = earlier_text(in, "mesh.file");
+  if (!*file || strcmp(earlier_text(in, "mesh.refine"), "0") != 0) return false;
+  add(in,
       (ice_entry){ice_key_named(ice_field_table[id].key), ICE_PART_FILE, .text = (char *)file,
-                  .origin = (char *)h->mesh_path},
+                  .origin = (char *)in->mesh_path},
       ice_field_table[id].name);
   return true;
 }
 
 /* Returns what the field changes by from now on. */
-static ice_forced_by inherit(const heir *h, ice_field_id id, ice_forced_by was) {
+static ice_forced_by inherit(const inheritance *in, ice_field_id id, ice_forced_by was) {
   const ice_field_info *info = &ice_field_table[id];
   const int key = ice_key_named(info->key);
-  if (has_source(h->deck->entries, key, NULL)) return ICE_NOT_FORCED;
+  if (has_source(in->deck->entries, key, NULL)) return ICE_NOT_FORCED;
   int n_added = 0;
-  const bool has_boundaries = add_boundaries(h, id, &n_added) > 0;
-  const bool has_own = has_source(&h->earlier, key, NULL) &&
-                       (has_boundaries || !is_number(earlier_text(h, info->key)));
+  const bool has_boundaries = add_boundaries(in, id, &n_added) > 0;
+  const bool has_own = has_source(&in->earlier, key, NULL) &&
+                       (has_boundaries || !is_number(earlier_text(in, info->key)));
   const bool by_mesh = was == ICE_FORCED_BY_MESH || (!has_own && !has_boundaries);
-  if (was == ICE_FORCING_LOST || (by_mesh && (has_own || !add_series_of_mesh(h, id))))
+  if (was == ICE_FORCING_LOST || (by_mesh && (has_own || !add_series_of_mesh(in, id))))
     return ICE_FORCING_LOST;
-  if (has_own) add_source(h, key, NULL, info->name);
+  if (has_own) add_source(in, key, NULL, info->name);
   return by_mesh || has_own || n_added ? ICE_FORCED_BY_DECK : ICE_NOT_FORCED;
 }
 
@@ -153,20 +147,20 @@ ice_status ice_deck_inherit_forcing(ice_deck *deck, const char *stored, const ch
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) any |= forced_by[id] != ICE_NOT_FORCED;
   if (!any || !stored) return ICE_OK;
   char *mesh_path = ice_deck_mesh_file(deck);
-  heir h = {deck, mesh_path, run_folder, .err = err};
-  ice_entries_read_earlier(&h.earlier, mesh_path, stored, err);
+  inheritance in = {deck, mesh_path, run_folder, .err = err};
+  ice_entries_read_stored(&in.earlier, mesh_path, stored, true, err);
   deck->inherited_layer = ++deck->entries->layer;
   deck->carried = ice_alloc(1, sizeof *deck->carried);
   for (int wanted = 1; wanted >= 0; wanted--) {
-    h.to = wanted ? deck->entries : deck->carried;
+    in.to = wanted ? deck->entries : deck->carried;
     for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
       if (!forced_by[id] || is_wanted(deck, id) != wanted) continue;
-      deck->forced_by[id] = inherit(&h, id, forced_by[id]);
+      deck->forced_by[id] = inherit(&in, id, forced_by[id]);
       if (wanted && deck->forced_by[id] == ICE_FORCING_LOST)
         ice_deck_refuse_lost_forcing(mesh_path, id, err);
     }
   }
-  ice_entries_free(&h.earlier);
+  ice_entries_free(&in.earlier);
   free(mesh_path);
   return err->status;
 }

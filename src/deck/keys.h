@@ -25,7 +25,7 @@ typedef struct {
   size_t offset; /* into an ice_deck; under "boundaries", into an ice_condition */
   ice_quantity quantity;
   const char *preset;   /* the default, as a user would write it, or NULL */
-  const char *range;    /* in bare units, as "[0, 15]" or "(0, inf)"; NULL for any finite number */
+  const char *range;    /* in deck units, as "[0, 15]" or "(0, inf)"; NULL for any finite number */
   const char *choices;  /* separated by spaces */
   const char *variable; /* its name in expressions, or NULL */
   bool allows_auto;     /* which makes an integer 0, and a field derived */

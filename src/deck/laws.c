@@ -12,9 +12,10 @@ static void list_setting(char **list, const ice_deck *deck, const ice_key *key) 
     ice_text_append(list, "%s%s %s", comma, key->name,
                     ice_key_choice(key, *(const int *)member).text);
   } else if (key->kind == ICE_KEY_REAL) {
-    const double bare = *(const double *)member / ice_deck_unit_factor(key->quantity, deck->year);
-    if (fabs(bare - strtod(key->preset, NULL)) > 1e-12 * bare)
-      ice_text_append(list, "%s%s %.9g", comma, key->name, bare);
+    const double in_deck_units =
+        *(const double *)member / ice_deck_unit_factor(key->quantity, deck->year);
+    if (fabs(in_deck_units - strtod(key->preset, NULL)) > 1e-12 * in_deck_units)
+      ice_text_append(list, "%s%s %.9g", comma, key->name, in_deck_units);
   }
 }
 

@@ -10,8 +10,8 @@ static const char *last_segment(const char *key) {
   return dot ? dot + 1 : key;
 }
 
-/* An abbreviation counts as one slip. */
-static int64_t slips(const char *word, const char *name) {
+/* An abbreviation counts as one typo. */
+static int64_t typos(const char *word, const char *name) {
   const int distance = ice_text_distance(word, name);
   const bool abbreviates = strlen(word) >= 3 && strncmp(word, name, strlen(word)) == 0;
   return abbreviates ? ice_min(distance, 1) : distance;
@@ -21,8 +21,8 @@ void ice_nearest_offer(ice_nearest *nearest, const char *word, const char *name)
   char typed[sizeof nearest->name], meant[sizeof nearest->name];
   snprintf(typed, sizeof typed, "%s", word);
   snprintf(meant, sizeof meant, "%s", name);
-  const int64_t if_misspelt = 2 * slips(typed, meant);
-  const int64_t if_misplaced = 1 + 6 * slips(last_segment(typed), last_segment(meant));
+  const int64_t if_misspelt = 2 * typos(typed, meant);
+  const int64_t if_misplaced = 1 + 6 * typos(last_segment(typed), last_segment(meant));
   const int distance = (int)ice_min(if_misspelt, if_misplaced);
   if (nearest->name[0] && distance >= nearest->distance) return;
   memcpy(nearest->name, meant, sizeof meant);

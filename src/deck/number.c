@@ -54,7 +54,7 @@ static ice_status refuse_unit(const char *unit, ice_quantity quantity, ice_error
 }
 
 ice_status ice_number_convert(ice_number number, const ice_quantity *quantity, ice_unit_basis basis,
-                              double *bare, double *si, ice_error *err) {
+                              double *in_deck_units, double *si, ice_error *err) {
   ice_quantity measured = ICE_UNIT_PURE_NUMBER;
   if (!ice_unit_identify(number.unit, &measured) && strcmp(number.unit, "SI") != 0)
     return refuse_unit(number.unit, quantity ? *quantity : ICE_UNIT_PURE_NUMBER, err);
@@ -62,21 +62,21 @@ ice_status ice_number_convert(ice_number number, const ice_quantity *quantity, i
   double factor = 1;
   if (ice_unit_factor(measured, number.unit, basis, &factor, err)) return err->status;
   *si = number.value * factor;
-  *bare = number.value * (factor / ice_deck_unit_factor(measured, basis.year));
+  *in_deck_units = number.value * (factor / ice_deck_unit_factor(measured, basis.year));
   return ICE_OK;
 }
 
-ice_status ice_number_check(const ice_key *key, double bare, double si, ice_error *err) {
+ice_status ice_number_check(const ice_key *key, double in_deck_units, double si, ice_error *err) {
   const char *or_auto = key->allows_auto ? ", or auto" : "";
-  if (!isfinite(bare) && !ice_key_accepts(key, bare))
+  if (!isfinite(in_deck_units) && !ice_key_accepts(key, in_deck_units))
     return ice_fail(err, ICE_BAD_INPUT, "the value is %s; give a finite number%s",
-                    isnan(bare) ? "NaN" : "infinite", or_auto);
-  if (key->kind == ICE_KEY_INTEGER && bare != floor(bare))
+                    isnan(in_deck_units) ? "NaN" : "infinite", or_auto);
+  if (key->kind == ICE_KEY_INTEGER && in_deck_units != floor(in_deck_units))
     return ice_fail(err, ICE_BAD_INPUT, "%s is not a whole number; give one%s",
-                    ice_exact(bare).text, or_auto);
+                    ice_exact(in_deck_units).text, or_auto);
   /* A tiny number can be in range, and yet be 0 once it is in SI. */
-  if (!ice_key_accepts(key, si == 0 ? 0 : bare))
+  if (!ice_key_accepts(key, si == 0 ? 0 : in_deck_units))
     return ice_fail(err, ICE_BAD_INPUT, "%s is out of range; give a value that is %s%s",
-                    ice_exact(bare).text, ice_key_range_text(key).text, or_auto);
+                    ice_exact(in_deck_units).text, ice_key_range_text(key).text, or_auto);
   return ICE_OK;
 }

@@ -244,8 +244,8 @@ ice_status ice_entries_read(ice_deck_entries *entries, const char *path, const c
   return read_yaml(&in, "");
 }
 
-static ice_status read_stored(ice_deck_entries *entries, const char *mesh_path, const char *yaml,
-                              bool takes_all, ice_error *err) {
+ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
+                                   const char *yaml, bool takes_all, ice_error *err) {
   char *name = ice_text_format("%s (stored settings)", mesh_path);
   reader in = {.text = {name, true, yaml, strlen(yaml), true},
                .takes_all = takes_all,
@@ -255,16 +255,6 @@ static ice_status read_stored(ice_deck_entries *entries, const char *mesh_path, 
   read_yaml(&in, "");
   free(name);
   return err->status;
-}
-
-ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
-                                   const char *yaml, ice_error *err) {
-  return read_stored(entries, mesh_path, yaml, false, err);
-}
-
-ice_status ice_entries_read_earlier(ice_deck_entries *entries, const char *mesh_path,
-                                    const char *yaml, ice_error *err) {
-  return read_stored(entries, mesh_path, yaml, true, err);
 }
 
 static char *trimmed(const char *start, const char *end) {

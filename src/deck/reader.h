@@ -8,13 +8,10 @@
 ice_status ice_entries_read(ice_deck_entries *entries, const char *path, const char *bytes,
                             size_t length, ice_error *err);
 
-/* The settings stored in a mesh file. All but the keys that are inherited is passed over. */
+/* The settings stored in a mesh file, with their paths as they were stored. Takes the keys that are
+ * inherited, or with `takes_all` every key that is known. */
 ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
-                                   const char *yaml, ice_error *err);
-
-/* The same with every key that is known, and with paths as they were stored. */
-ice_status ice_entries_read_earlier(ice_deck_entries *entries, const char *mesh_path,
-                                    const char *yaml, ice_error *err);
+                                   const char *yaml, bool takes_all, ice_error *err);
 
 /* "KEY=VALUE" from the command line. */
 ice_status ice_entries_read_assignment(ice_deck_entries *entries, const char *assignment,

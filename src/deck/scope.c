@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "deck/expression.h"
-#include "deck/hiding.h"
 #include "deck/number.h"
 #include "deck/token.h"
 
@@ -16,7 +15,7 @@ enum { LONGEST_CHAIN = 256 }; /* of definitions, each of which waits for the nex
 struct ice_scope {
   const ice_deck_entries *given, *stored;
   ice_deck_entries defaults;
-  /* Definitions come before constants and fields, and so hide them. A symbol has no code until
+  /* Definitions come before constants and fields, and so shadow them. A symbol has no code until
    * its source has been evaluated. */
   ice_symbols symbols;
   const ice_entry **sources;
@@ -36,7 +35,7 @@ static int find_symbol(const ice_scope *scope, ice_token name) {
   return ice_symbols_find(&scope->symbols, name);
 }
 
-static ice_status refuse_circle(const ice_scope *scope, int first, ice_error *err) {
+static ice_status refuse_cycle(const ice_scope *scope, int first, ice_error *err) {
   const int symbol = scope->waiting[first];
   char *chain = NULL;
   for (int i = first; i < scope->n_waiting; i++)
@@ -50,10 +49,10 @@ static ice_status refuse_circle(const ice_scope *scope, int first, ice_error *er
 static void define(ice_scope *scope, const ice_entry *entry, ice_symbol *symbol, ice_error *err);
 
 /* Makes sure that a symbol has its code. */
-static ice_status settle(ice_scope *scope, int symbol, ice_error *err) {
+static ice_status resolve_symbol(ice_scope *scope, int symbol, ice_error *err) {
   if (scope->symbols.items[symbol].program.code) return ICE_OK;
   for (int i = 0; i < scope->n_waiting; i++)
-    if (scope->waiting[i] == symbol) return refuse_circle(scope, i, err);
+    if (scope->waiting[i] == symbol) return refuse_cycle(scope, i, err);
   if (scope->n_waiting == LONGEST_CHAIN) {
     ice_fail(err, ICE_BAD_INPUT, "too many definitions wait for it; move it above them");
     return ice_entry_blame(scope->sources[symbol], err);
@@ -70,7 +69,7 @@ static ice_status find_year(ice_scope *scope, const ice_key *key, bool has_unit,
   *year = NAN;
   const bool needed = has_unit || isnan(ice_deck_unit_factor(key->quantity, NAN));
   if (!needed || key->quantity == ICE_UNIT_YEAR_LENGTH) return ICE_OK;
-  if (!settle(scope, scope->year, err))
+  if (!resolve_symbol(scope, scope->year, err))
     *year = scope->symbols.items[scope->year].program.code[0].number;
   return err->status;
 }
@@ -81,7 +80,7 @@ static ice_status find_density(ice_scope *scope, const char *unit, double *densi
   *density = NAN;
   ice_quantity found;
   if (ice_unit_identify(unit, &found) && found == ICE_UNIT_MASS_BALANCE &&
-      !settle(scope, scope->ice_density, err))
+      !resolve_symbol(scope, scope->ice_density, err))
     *density = scope->symbols.items[scope->ice_density].program.code[0].number;
   return err->status;
 }
@@ -108,71 +107,71 @@ static bool is_switch(const ice_scope *scope, const ice_key *key, const char *te
 }
 
 static ice_status evaluate_number(ice_scope *scope, const ice_entry *entry, ice_number number,
-                                  ice_formula *formula, ice_error *err) {
+                                  ice_evaluation *value, ice_error *err) {
   const ice_key key = ice_key_at(entry->key);
   ice_unit_basis basis;
   if (find_year(scope, &key, *number.unit, &basis.year, err) ||
       find_density(scope, number.unit, &basis.ice_density, err))
     return err->status;
   const ice_quantity *quantity = key.kind == ICE_KEY_DEFINITION ? NULL : &key.quantity;
-  ice_number_convert(number, quantity, basis, &formula->bare, &formula->si, err);
+  ice_number_convert(number, quantity, basis, &value->in_deck_units, &value->si, err);
   return ice_entry_blame(entry, err);
 }
 
-static ice_status settle_inputs(ice_scope *scope, const char *text, ice_error *err) {
+static ice_status resolve_inputs(ice_scope *scope, const char *text, ice_error *err) {
   for (ice_token token = ice_token_at(text); token.kind != ICE_TOKEN_END;
        token = ice_token_at(token.end)) {
     const int symbol = token.kind == ICE_TOKEN_NAME ? find_symbol(scope, token) : -1;
-    if (symbol >= 0 && settle(scope, symbol, err)) break;
+    if (symbol >= 0 && resolve_symbol(scope, symbol, err)) break;
   }
   return err->status;
 }
 
 static ice_status evaluate_expression(ice_scope *scope, const ice_entry *entry,
-                                      ice_formula *formula, ice_error *err) {
-  if (settle_inputs(scope, entry->text, err)) return err->status;
+                                      ice_evaluation *value, ice_error *err) {
+  if (resolve_inputs(scope, entry->text, err)) return err->status;
   ice_program program;
   if (ice_expression_compile(entry->text, &scope->symbols, &program, err))
     return ice_entry_blame(entry, err);
   if (program.variables) {
-    formula->program = program;
-    formula->rasters = scope->rasters;
+    value->program = program;
+    value->rasters = scope->rasters;
     return ICE_OK;
   }
   const ice_number number = {program.code[0].number, ""};
   free(program.code);
-  return evaluate_number(scope, entry, number, formula, err);
+  return evaluate_number(scope, entry, number, value, err);
 }
 
-static ice_status check(const ice_key *key, const ice_formula *formula, ice_error *err) {
+static ice_status check(const ice_key *key, const ice_evaluation *value, ice_error *err) {
   if (key->kind == ICE_KEY_DEFINITION) return ICE_OK;
-  if (!formula->program.code) return ice_number_check(key, formula->bare, formula->si, err);
+  if (!value->program.code) return ice_number_check(key, value->in_deck_units, value->si, err);
   if (key->kind == ICE_KEY_FIELD || key->kind == ICE_KEY_FORMULA) return ICE_OK;
   return ice_fail(
       err, ICE_BAD_INPUT,
       "it must be one number for the whole mesh; use neither x, y, t nor a field in it");
 }
 
-ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_formula *formula,
+ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_evaluation *value,
                               ice_error *err) {
   const ice_key key = ice_key_at(entry->key);
-  *formula = (ice_formula){0};
+  *value = (ice_evaluation){0};
   ice_number number;
   bool is_on = false;
   if (is_switch(scope, &key, entry->text, &is_on))
-    evaluate_number(scope, entry, (ice_number){is_on, ""}, formula, err);
+    evaluate_number(scope, entry, (ice_number){is_on, ""}, value, err);
   else if (is_lone_number(scope, &key, entry->text, &number))
-    evaluate_number(scope, entry, number, formula, err);
+    evaluate_number(scope, entry, number, value, err);
   else
-    evaluate_expression(scope, entry, formula, err);
+    evaluate_expression(scope, entry, value, err);
   const bool is_field = key.kind == ICE_KEY_FIELD || key.kind == ICE_KEY_FORMULA;
-  if (is_field && !ice_key_accepts(&key, formula->bare) &&
-      ice_field_round_up(formula->si, key.quantity, 0) == 0)
-    formula->si = formula->bare = 0;
-  if (!err->status && check(&key, formula, err)) ice_entry_blame(entry, err);
+  if (is_field && !ice_key_accepts(&key, value->in_deck_units) &&
+      ice_field_round_up(value->si, key.quantity, 0) == 0)
+    value->si = value->in_deck_units = 0;
+  if (!err->status && check(&key, value, err)) ice_entry_blame(entry, err);
   if (err->status) {
-    free(formula->program.code);
-    *formula = (ice_formula){0};
+    free(value->program.code);
+    *value = (ice_evaluation){0};
   }
   return err->status;
 }
@@ -182,12 +181,12 @@ static void define(ice_scope *scope, const ice_entry *entry, ice_symbol *symbol,
   const ice_key key = ice_key_at(entry->key);
   ice_number number;
   bool is_on = false;
-  ice_formula formula;
+  ice_evaluation value;
   if (key.kind != ICE_KEY_DEFINITION || is_switch(scope, &key, entry->text, &is_on) ||
       is_lone_number(scope, &key, entry->text, &number)) {
-    if (!ice_scope_evaluate(scope, entry, &formula, err))
-      symbol->program = ice_program_number(formula.bare);
-  } else if (!settle_inputs(scope, entry->text, err) &&
+    if (!ice_scope_evaluate(scope, entry, &value, err))
+      symbol->program = ice_program_number(value.in_deck_units);
+  } else if (!resolve_inputs(scope, entry->text, err) &&
              ice_expression_define(entry->text, &scope->symbols, symbol, err)) {
     ice_entry_blame(entry, err);
   }
@@ -261,8 +260,8 @@ ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entrie
   add_defaults(&scope->defaults, err);
   add_symbols(scope, err);
   for (int symbol = 0; symbol < scope->symbols.count && !err->status; symbol++)
-    settle(scope, symbol, err);
-  if (!err->status && !ice_hiding_check(scope, given, err)) return scope;
+    resolve_symbol(scope, symbol, err);
+  if (!err->status) return scope;
   ice_scope_destroy(scope);
   return NULL;
 }

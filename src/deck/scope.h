@@ -19,10 +19,10 @@ const ice_entry *ice_scope_find(const ice_scope *scope, int key, const char *nam
 typedef struct {
   ice_program program;       /* the caller frees its code; empty for a number */
   const ice_source *rasters; /* which the program may read */
-  double bare, si;           /* the number, in its bare unit and in SI */
-} ice_formula;
+  double in_deck_units, si;  /* the number */
+} ice_evaluation;
 
-ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_formula *formula,
+ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_evaluation *value,
                               ice_error *err);
 
 #endif

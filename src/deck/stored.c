@@ -8,8 +8,8 @@
 /* Leaves 0 if the file does not state it. */
 static void read_density(ice_scope *scope, const ice_entry *entry, double *density,
                          ice_error *err) {
-  ice_formula formula;
-  if (entry && !ice_scope_evaluate(scope, entry, &formula, err)) *density = formula.si;
+  ice_evaluation value;
+  if (entry && !ice_scope_evaluate(scope, entry, &value, err)) *density = value.si;
 }
 
 /* The rule belongs to the level set, so a new one does not inherit it. A model that states no rule

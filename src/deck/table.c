@@ -19,7 +19,7 @@ const ice_section ice_sections[] = {
     {"boundaries",
      "NAME is one of the mesh's boundaries (for a rectangle, `west`, `east`, `south` or `north`), "
      "or a new one with a `where`."},
-    {"fixed", "Values that are prescribed at any vertices, on a boundary or not."},
+    {"fixed", "Dirichlet conditions at any vertices, on a boundary or not."},
     {"loose_ice", NULL},
     {"initial", "The first guess of a solve."},
     {"solver", NULL},
@@ -150,14 +150,15 @@ static const ice_key settings[] = {
 
     {"loose_ice", ICE_KEY_CHOICE, AT(loose_ice), .preset = "remove",
      .choices = "remove refuse keep", .inherited = true,
-     .doc = "What becomes of ice that nothing holds against drifting or turning. `remove` warns of "
-            "it. With `keep`, a solve converges only if the loads on it balance."},
+     .doc =
+         "What becomes of icebergs: ice that nothing holds against drifting or turning. `remove` "
+         "warns of them. With `keep`, a solve converges only if the loads on them balance."},
 
     {"solver.method", ICE_KEY_CHOICE, AT(solver.method), .preset = "auto",
      .choices = "auto pt multilevel",
-     .doc =
-         "`multilevel` is the fastest, and `pt` takes the least memory. `auto` picks `multilevel`, "
-         "and falls back on `pt` if that stalls or does not fit."},
+     .doc = "`multilevel` is Newton's method with algebraic multigrid, and the fastest. `pt` is "
+            "pseudo-transient relaxation, and takes the least memory. `auto` picks `multilevel`, "
+            "and falls back on `pt` if that stalls or does not fit."},
     {"solver.tolerance", ICE_KEY_REAL, AT(solver.tolerance), .preset = "1e-8", POSITIVE,
      .doc = "The residual, relative to the load, at which a solve has converged."},
     {"solver.max_iterations", ICE_KEY_INTEGER, AT(solver.max_iterations), .preset = "1000000",
@@ -172,11 +173,11 @@ static const ice_key settings[] = {
      .range = "[-1e9, 1e9]", .doc = "The time to run to."},
     {"time.max_step", ICE_KEY_REAL, AT(time.max_step), .quantity = ICE_UNIT_MODEL_TIME, POSITIVE,
      .doc = "The longest step; by default 10 years, or 0.1 if an expression reads `t`. Steps are "
-            "shorter where stability needs it."},
+            "shorter where the CFL limit or stability needs it."},
     {"time.min_thickness", ICE_KEY_REAL, AT(physics.min_thickness), .quantity = ICE_UNIT_LENGTH,
      .preset = "0", .range = "[0, inf)", .inherited = true,
-     .doc =
-         "Ice is kept at least this thick, and what that adds is booked. At 0 it can thin away."},
+     .doc = "Ice is kept at least this thick, and what that adds counts in the mass budget. At 0 "
+            "it can thin away."},
     {"time.needs", ICE_KEY_TEXT, AT(time.needs), .inherited = true,
      .doc = "What a file made from an ISSM model could not keep, such as a series. A run in time "
             "from that file is refused until the deck gives those keys, or empties this one."},

@@ -11,10 +11,9 @@
 
 _Static_assert(sizeof(ice_method) == sizeof(int), "choices are stored as int");
 
-static ice_status read_real(ice_scope *scope, const ice_entry *entry, double *value,
-                            ice_error *err) {
-  ice_formula formula;
-  if (!ice_scope_evaluate(scope, entry, &formula, err)) *value = formula.si;
+static ice_status read_real(ice_scope *scope, const ice_entry *entry, double *si, ice_error *err) {
+  ice_evaluation value;
+  if (!ice_scope_evaluate(scope, entry, &value, err)) *si = value.si;
   return err->status;
 }
 
@@ -110,14 +109,14 @@ static ice_status read_source(ice_scope *scope, const ice_key *key, const ice_en
     ice_fail(err, ICE_BAD_INPUT, "it cannot be derived from other fields; give its value");
     return ice_entry_blame(entry, err);
   }
-  ice_formula formula;
-  if (ice_scope_evaluate(scope, entry, &formula, err)) return err->status;
-  source->kind = formula.program.code                ? ICE_SOURCE_EXPRESSION
+  ice_evaluation value;
+  if (ice_scope_evaluate(scope, entry, &value, err)) return err->status;
+  source->kind = value.program.code                  ? ICE_SOURCE_EXPRESSION
                  : entry->layer == ICE_LAYER_DEFAULT ? ICE_SOURCE_DEFAULT
                                                      : ICE_SOURCE_NUMBER;
-  source->number = formula.si;
-  source->program = formula.program;
-  source->rasters = formula.rasters;
+  source->number = value.si;
+  source->program = value.program;
+  source->rasters = value.rasters;
   return ICE_OK;
 }
 
@@ -137,15 +136,16 @@ static ice_status read_units(const ice_entry *entry, ice_error *err) {
 static ice_status read_fill(ice_scope *scope, const ice_entry *entry, ice_source *source,
                             ice_error *err) {
   source->fill = strcmp(entry->text, "nearest") == 0 ? ICE_FILL_NEAREST : ICE_FILL_NUMBER;
-  ice_formula formula;
-  if (source->fill == ICE_FILL_NEAREST || ice_scope_evaluate(scope, entry, &formula, err))
+  ice_evaluation value;
+  if (source->fill == ICE_FILL_NEAREST || ice_scope_evaluate(scope, entry, &value, err))
     return err->status;
-  source->number = ice_key_at(entry->key).kind == ICE_KEY_DEFINITION ? formula.bare : formula.si;
-  if (formula.program.code)
+  source->number =
+      ice_key_at(entry->key).kind == ICE_KEY_DEFINITION ? value.in_deck_units : value.si;
+  if (value.program.code)
     ice_fail(err, ICE_BAD_INPUT,
              "it takes one number, or nearest; for more, name the raster under "
              "define with fill: nan, and use isnan() in an expression");
-  free(formula.program.code);
+  free(value.program.code);
   return ice_entry_blame(entry, err);
 }
 

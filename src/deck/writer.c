@@ -39,11 +39,11 @@ static void append_text(char **yaml, const char *text) {
 
 /* Rates are written per second, because a trip through years could change their last bit. */
 static void append_real(char **yaml, const ice_key *key, double value, double year) {
-  const double bare_factor = ice_deck_unit_factor(key->quantity, year);
+  const double unit = ice_deck_unit_factor(key->quantity, year);
   ice_text_append(yaml, "%s%s", ice_exact(value).text,
                   key->quantity == ICE_UNIT_WALL_TIME ? " s" : "");
   if (isnan(ice_deck_unit_factor(key->quantity, NAN)))
-    ice_text_append(yaml, " SI # %g %s", value / bare_factor, ice_deck_unit(key->quantity));
+    ice_text_append(yaml, " SI # %g %s", value / unit, ice_deck_unit(key->quantity));
 }
 
 static char *list_of(const ice_reals *reals) {

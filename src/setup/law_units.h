@@ -5,8 +5,8 @@
 #include "deck/deck.h"
 #include "mesh/mesh.h"
 
-/* Collective. Refuses a unit that belongs to other exponents, and a bare number that can only
- * follow another convention. The mesh must have all its fields. */
+/* Collective. Refuses a unit that belongs to other exponents, and a number without one that can
+ * only follow another convention. The mesh must have all its fields. */
 ice_status ice_law_units_check(const ice_deck *deck, const ice_mesh *mesh, ice_error *err);
 
 #endif

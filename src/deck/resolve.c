@@ -1,9 +1,9 @@
-#include "deck/deck.h"
-
+/* Starting a deck, and resolving its layers into members. */
 #include "base/memory.h"
 #include "base/text.h"
 #include "deck/conditions.h"
 #include "deck/reader.h"
+#include "deck/shadowing.h"
 #include "deck/stored.h"
 #include "deck/times.h"
 #include "deck/token.h"
@@ -73,12 +73,8 @@ bool ice_deck_sets(const ice_deck *deck, const char *key) {
 }
 
 static bool is_used(const ice_deck_entries *entries, const char *name) {
-  for (int i = 0; i < entries->count; i++) {
-    if (entries->items[i].replaced) continue;
-    for (ice_token token = ice_token_at(entries->items[i].text); token.kind != ICE_TOKEN_END;
-         token = ice_token_at(token.end))
-      if (ice_token_is(token, name)) return true;
-  }
+  for (int i = 0; i < entries->count; i++)
+    if (!entries->items[i].replaced && ice_text_mentions(entries->items[i].text, name)) return true;
   return false;
 }
 
@@ -153,14 +149,20 @@ static ice_status read_rasters(ice_deck *deck, ice_scope *scope, ice_error *err)
 static ice_scope *open_scope(const ice_deck *deck, const char *stored,
                              ice_deck_entries *stored_entries, ice_error *err) {
   const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
-  if (stored) ice_entries_read_stored(stored_entries, file ? file->text : deck->path, stored, err);
-  return err->status ? NULL : ice_scope_create(deck->entries, stored_entries, deck->rasters, err);
+  if (stored)
+    ice_entries_read_stored(stored_entries, file ? file->text : deck->path, stored, false, err);
+  if (err->status) return NULL;
+  ice_scope *scope = ice_scope_create(deck->entries, stored_entries, deck->rasters, err);
+  if (!scope || !ice_shadowing_check(scope, deck->entries, err)) return scope;
+  ice_scope_destroy(scope);
+  return NULL;
 }
 
 static double peek_year(const ice_deck *deck, ice_scope *scope, const char *key, ice_error *err) {
   const ice_entry *entry = ice_entries_under(deck->entries, key);
-  ice_formula formula;
-  return entry && scope && !ice_scope_evaluate(scope, entry, &formula, err) ? formula.bare : NAN;
+  ice_evaluation value;
+  return entry && scope && !ice_scope_evaluate(scope, entry, &value, err) ? value.in_deck_units
+                                                                          : NAN;
 }
 
 ice_status ice_deck_peek_start(const ice_deck *deck, const char *stored, char **file, double *year,

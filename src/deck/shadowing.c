@@ -1,4 +1,4 @@
-#include "deck/hiding.h"
+#include "deck/shadowing.h"
 
 #include "base/memory.h"
 
@@ -46,14 +46,14 @@ static bool is_reached_from(const ice_deck_entries *entries, const char *section
 static bool is_same_number(ice_scope *scope, const ice_entry *a, const ice_entry *b) {
   if (!a || !b || a->part != ICE_PART_VALUE) return false;
   ice_error reported_elsewhere = {0};
-  ice_formula first = {0}, second = {0};
+  ice_evaluation first = {0}, second = {0};
   if (!ice_scope_evaluate(scope, a, &first, &reported_elsewhere))
     ice_scope_evaluate(scope, b, &second, &reported_elsewhere);
   const bool are_numbers =
       !reported_elsewhere.status && !first.program.code && !second.program.code;
   free(first.program.code);
   free(second.program.code);
-  return are_numbers && first.bare == second.bare;
+  return are_numbers && first.in_deck_units == second.in_deck_units;
 }
 
 static const char *variable_of(const ice_deck_entries *entries, const ice_entry *file,
@@ -71,7 +71,7 @@ static bool is_same_data(const ice_deck_entries *entries, const ice_entry *defin
 }
 
 /* The forcing and the laws are worked out again from the ice as it evolves. */
-static bool hides_evolving_field(const ice_deck_entries *entries, const char *name) {
+static bool shadows_evolving_field(const ice_deck_entries *entries, const char *name) {
   static const char *const sections[] = {"forcing", "friction", "rheology"};
   const ice_field_id id = ice_field_named(name);
   const bool evolves = ice_field_is_state(id) && id != ICE_FIELD_ICE_LEVELSET;
@@ -84,7 +84,7 @@ static void check_key(ice_scope *scope, const ice_deck_entries *entries,
                       const ice_entry *definition, int index, ice_error *err) {
   const ice_key key = ice_key_at(index);
   const char *name = definition->name;
-  if (ice_entries_under(entries, "time.end") && hides_evolving_field(entries, name)) {
+  if (ice_entries_under(entries, "time.end") && shadows_evolving_field(entries, name)) {
     ice_fail(err, ICE_BAD_INPUT,
              "the forcing or a law reads this name, which would keep it from seeing the ice "
              "evolve; rename the definition, and use the new name where its values are meant");
@@ -104,7 +104,7 @@ static void check_key(ice_scope *scope, const ice_deck_entries *entries,
              key.name);
 }
 
-ice_status ice_hiding_check(ice_scope *scope, const ice_deck_entries *entries, ice_error *err) {
+ice_status ice_shadowing_check(ice_scope *scope, const ice_deck_entries *entries, ice_error *err) {
   const bool has_time =
       ice_entries_under(entries, "time.end") || ice_entries_under(entries, "time.start");
   for (const ice_entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
