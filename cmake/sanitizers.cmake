@@ -1,7 +1,7 @@
 # AddressSanitizer and UndefinedBehaviorSanitizer for the C code of every target that follows.
 
 add_library(sanitizer_settings OBJECT tests/sanitizers.c)
-link_libraries(sanitizer_settings)
+link_libraries($<BUILD_INTERFACE:sanitizer_settings>)
 
 set(sanitize -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 if(ICESTREAM_FUZZ)
