@@ -17,7 +17,8 @@ typedef struct {
   ice_log *log;             /* NULL on all ranks but the first */
 } ice_comm;
 
-static const ice_comm ice_comm_alone = {.rank = 0, .size = 1, .node_rank = 0, .node_size = 1};
+static const ice_comm ice_comm_alone = {
+    .rank = 0, .size = 1, .node_rank = 0, .node_size = 1, .threads = 0, .handle = 0, .log = NULL};
 
 /* Collective. The ranks of a communicator, which stays the caller's, as yet without a log. */
 ice_comm ice_comm_join(int handle);
