@@ -21,8 +21,9 @@ static const ice_vector_loops *best_loops(void) {
   return &ice_vector_baseline;
 }
 
-static ice_status open_device(const ice_comm *comm, ice_device *device, ice_error *err) {
-  (void)comm;
+static ice_status open_device(const ice_comm *comm, int number, ice_device *device,
+                              ice_error *err) {
+  (void)comm, (void)number;
   const int threads = omp_get_max_threads();
   *device = (ice_device){.free_bytes = INFINITY};
   snprintf(device->description, sizeof device->description, "%d thread%s with %s", threads,
@@ -39,33 +40,24 @@ static void prepare_tile(const ice_tiled *tiled, ice_tile *tile) {
 }
 
 static void prepare(ice_operator *op) {
+  ice_tiled_bind(&op->tiled, op->host.sheet, &ice_backend_cpu, op->host.queue);
   const ice_tile_plan *plan = &op->tiled.plan;
 #pragma omp parallel for if (plan->n_tiles > 1)
   for (ice_local t = 0; t < plan->n_tiles; t++) prepare_tile(&op->tiled, &plan->tiles[t]);
 }
 
-static ice_status create(const ice_equations *equations, const ice_tile_plan *plan,
-                         ice_operator **created, ice_error *err) {
-  ice_operator *op = *created = ice_alloc(1, sizeof *op);
-  op->host.equations = equations;
-  op->loops = best_loops();
-  op->tiled = (ice_tiled){.plan = *plan,
-                          .glacier = equations->glacier,
-                          .position = equations->domain->position,
-                          .load = equations->load,
-                          .directions = equations->directions,
-                          .constraint = equations->constraint};
+static ice_operator *create(ice_queue *queue, const ice_domain *domain, const ice_tile_plan *plan,
+                            const ice_sheet *sheet) {
+  ice_operator *op = ice_alloc(1, sizeof *op);
+  *op = (ice_operator){{queue, domain, sheet}, .tiled.plan = *plan, .loops = best_loops()};
   op->tiled.plan.tiles = ice_duplicate(plan->tiles, plan->n_tiles, sizeof *plan->tiles);
-  ice_tiled_allocate(&op->tiled, &ice_backend_cpu, op);
-  prepare(op);
-
   op->n_threads = (int)ice_max(1, ice_min(omp_get_max_threads(), plan->n_tiles));
   op->staged = ice_alloc(op->n_threads, sizeof *op->staged);
   for (int i = 0; i < op->n_threads; i++)
     op->staged[i] = (ice_staged_tile){ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
                                       ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
                                       ice_alloc(plan->largest.nodes, sizeof(ice_balance))};
-  return err->status;
+  return op;
 }
 
 static void destroy(ice_operator *op) {
@@ -124,7 +116,8 @@ static void sweep_tile(ice_operator *op, const ice_tile *tile, const ice_sweep *
   for (int s = 0; s < ICE_SUMS && sweep->measure; s++) {
     const ice_sum_term term = ice_exact_sum_split(sums[s]);
     for (int i = 0; i < 3; i++)
-      __atomic_fetch_add(&op->host.sums[s].word[term.first + i], term.digit[i], __ATOMIC_RELAXED);
+      __atomic_fetch_add(&op->host.queue->sums[s].word[term.first + i], term.digit[i],
+                         __ATOMIC_RELAXED);
   }
 }
 
@@ -155,14 +148,12 @@ static void report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 
   }
 }
 
-static ice_usage usage(const ice_operator *op) {
-  ice_usage usage = {0};
+static double bytes_per_sweep(ice_operator *op) {
+  double bytes = 0;
   for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++)
-    usage.bytes_per_sweep += ice_tile_traffic(&op->tiled, &op->tiled.plan.tiles[t]);
-  return usage;
+    bytes += ice_tile_traffic(&op->tiled, &op->tiled.plan.tiles[t]);
+  return bytes;
 }
-
-static const ice_algebra algebra = {.assemble = assemble, ICE_HOST_ALGEBRA};
 
 const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .tile_size = 1024,
@@ -172,6 +163,6 @@ const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .prepare = prepare,
                                      .sweep = sweep,
                                      .report = report,
-                                     .usage = usage,
-                                     .algebra = &algebra,
+                                     .bytes_per_sweep = bytes_per_sweep,
+                                     .assemble = assemble,
                                      ICE_HOST_ENTRIES};

@@ -46,36 +46,6 @@ __device__ void sum_in_grains(Term term, ice_local count, int grain, ice_exact_s
 ICE_LOOPS(DEFINE_LOOP)
 ICE_SUMMED_LOOPS(DEFINE_SUMMED_LOOP)
 
-void each(ice_operator *op, ice_loop loop, const void *job, ice_local count) {
-  const int grain = op->tiled.plan.size;
-  const int64_t grains = (count + grain - 1) / grain;
-  switch (loop) {
-#define LAUNCH(name, job_type)                                                                     \
-  case ICE_LOOP_##name:                                                                            \
-    return ice_launch(op, loop_##name, blocks_for(count), THREADS, 0, *(const job_type *)job,      \
-                      count);
-#define LAUNCH_SUMMED(name, job_type)                                                              \
-  case ICE_LOOP_##name:                                                                            \
-    return ice_launch(op, loop_##name, ice_min(blocks_for(grains * WARP), MOST_BLOCKS), THREADS,   \
-                      0, *(const job_type *)job, count, grain, op->sums);
-    ICE_LOOPS(LAUNCH)
-    ICE_SUMMED_LOOPS(LAUNCH_SUMMED)
-  }
-}
-
-ice_local running_sum(ice_operator *op, ice_local *values, ice_local count) {
-  size_t bytes = 0;
-  ICE_CUDA(op,
-           cub::DeviceScan::ExclusiveSum(nullptr, bytes, values, values, count + 1, op->stream));
-  void *scratch = ice_cuda_allocate(op, ICE_WORKING_MEMORY, (int64_t)bytes, 1);
-  ICE_CUDA(op,
-           cub::DeviceScan::ExclusiveSum(scratch, bytes, values, values, count + 1, op->stream));
-  ice_cuda_release(op, scratch);
-  ice_local total = 0;
-  if (values) ice_cuda_copy(op, &total, values + count, sizeof total);
-  return total;
-}
-
 /* Several lanes share a row. How many depends on the kind of matrix alone, so that the order of a
  * row's sum doesn't depend on the rank that holds it. */
 template <ice_block_kind KIND, int LANES>
@@ -94,19 +64,8 @@ __global__ void pass_rows(const __grid_constant__ ice_pass pass) {
 }
 
 template <ice_block_kind KIND, int LANES> void launch_pass(ice_operator *op, const ice_pass *pass) {
-  ice_launch(op, pass_rows<KIND, LANES>, blocks_for((int64_t)pass->matrix.n_rows * LANES), THREADS,
-             0, *pass);
-}
-
-void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
-  if (pass->matrix.kind != ICE_FINE && tiles == ICE_INTERIOR_TILES) return;
-  switch (pass->matrix.kind) {
-  case ICE_FINE: return ice_cuda_pass_tiles(op, tiles, pass);
-  case ICE_COARSE: return launch_pass<ICE_COARSE, 4>(op, pass);
-  case ICE_TO_FINE: return launch_pass<ICE_TO_FINE, 1>(op, pass);
-  case ICE_FINE_TRANSPOSED: return launch_pass<ICE_FINE_TRANSPOSED, 8>(op, pass);
-  case ICE_COARSE_TRANSPOSED: return launch_pass<ICE_COARSE_TRANSPOSED, 8>(op, pass);
-  }
+  ice_launch(op->queue, pass_rows<KIND, LANES>, blocks_for((int64_t)pass->matrix.n_rows * LANES),
+             THREADS, 0, *pass);
 }
 
 /* A lane gathers one entry of the product, so it sums in registers and needs no atomics. */
@@ -134,32 +93,58 @@ __global__ void multiply_rows(const __grid_constant__ ice_product job) {
 }
 
 template <ice_block_kind KIND, int LANES>
-void launch_multiply(ice_operator *op, const ice_product *job) {
-  ice_launch(op, multiply_rows<KIND, LANES>, blocks_for((int64_t)job->out.n_rows * LANES), THREADS,
-             0, *job);
-}
-
-void multiply(ice_operator *op, const ice_product *job) {
-  switch (job->left.kind) {
-  case ICE_FINE: return launch_multiply<ICE_FINE, 6>(op, job);
-  case ICE_COARSE: return launch_multiply<ICE_COARSE, 8>(op, job);
-  case ICE_FINE_TRANSPOSED: return launch_multiply<ICE_FINE_TRANSPOSED, 16>(op, job);
-  default: return launch_multiply<ICE_COARSE_TRANSPOSED, 16>(op, job);
-  }
-}
-
-ice_view view(const ice_operator *op) {
-  return {&op->tiled.glacier, op->tiled.position, op->tiled.directions, op->tiled.load,
-          op->tiled.constraint};
+void launch_multiply(ice_queue *queue, const ice_product *job) {
+  ice_launch(queue, multiply_rows<KIND, LANES>, blocks_for((int64_t)job->out.n_rows * LANES),
+             THREADS, 0, *job);
 }
 
 } // namespace
 
-const ice_algebra ice_cuda_algebra = {.view = view,
-                                      .list_triangles = ice_cuda_list_triangles,
-                                      .index_tiles = ice_cuda_index_tiles,
-                                      .assemble = ice_cuda_assemble,
-                                      .each = each,
-                                      .running_sum = running_sum,
-                                      .pass = pass,
-                                      .multiply = multiply};
+void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain) {
+  const int64_t grains = (count + grain - 1) / grain;
+  switch (loop) {
+#define LAUNCH(name, job_type)                                                                     \
+  case ICE_LOOP_##name:                                                                            \
+    return ice_launch(queue, loop_##name, blocks_for(count), THREADS, 0, *(const job_type *)job,   \
+                      count);
+#define LAUNCH_SUMMED(name, job_type)                                                              \
+  case ICE_LOOP_##name:                                                                            \
+    return ice_launch(queue, loop_##name, ice_min(blocks_for(grains * WARP), MOST_BLOCKS),         \
+                      THREADS, 0, *(const job_type *)job, count, grain, queue->sums);
+    ICE_LOOPS(LAUNCH)
+    ICE_SUMMED_LOOPS(LAUNCH_SUMMED)
+  }
+}
+
+ice_local ice_cuda_running_sum(ice_queue *queue, ice_local *values, ice_local count) {
+  size_t bytes = 0;
+  ICE_CUDA(queue,
+           cub::DeviceScan::ExclusiveSum(nullptr, bytes, values, values, count + 1, queue->stream));
+  void *scratch = ice_cuda_allocate(queue, ICE_WORKING_MEMORY, (int64_t)bytes, 1);
+  ICE_CUDA(queue,
+           cub::DeviceScan::ExclusiveSum(scratch, bytes, values, values, count + 1, queue->stream));
+  ice_cuda_release(queue, scratch);
+  ice_local total = 0;
+  if (values) ice_cuda_copy(queue, &total, values + count, sizeof total);
+  return total;
+}
+
+void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
+  if (pass->matrix.kind != ICE_FINE && tiles == ICE_INTERIOR_TILES) return;
+  switch (pass->matrix.kind) {
+  case ICE_FINE: return ice_cuda_pass_tiles(op, tiles, pass);
+  case ICE_COARSE: return launch_pass<ICE_COARSE, 4>(op, pass);
+  case ICE_TO_FINE: return launch_pass<ICE_TO_FINE, 1>(op, pass);
+  case ICE_FINE_TRANSPOSED: return launch_pass<ICE_FINE_TRANSPOSED, 8>(op, pass);
+  case ICE_COARSE_TRANSPOSED: return launch_pass<ICE_COARSE_TRANSPOSED, 8>(op, pass);
+  }
+}
+
+void ice_cuda_multiply(ice_queue *queue, const ice_product *job) {
+  switch (job->left.kind) {
+  case ICE_FINE: return launch_multiply<ICE_FINE, 6>(queue, job);
+  case ICE_COARSE: return launch_multiply<ICE_COARSE, 8>(queue, job);
+  case ICE_FINE_TRANSPOSED: return launch_multiply<ICE_FINE_TRANSPOSED, 16>(queue, job);
+  default: return launch_multiply<ICE_COARSE_TRANSPOSED, 16>(queue, job);
+  }
+}

@@ -1,9 +1,162 @@
-/* The cuda back end: setting the equations up on a GPU. */
+/* The cuda back end: its devices, its queues and its table. */
 #include "cuda/operator.cuh"
+
+#include <stdio.h>
 
 namespace {
 
-constexpr int THREADS = 256;
+__global__ void do_nothing() {}
+
+ice_status open_device(const ice_comm *comm, int number, ice_device *device, ice_error *err) {
+  int count = 0, driver = 0;
+  const cudaError_t counted = cudaGetDeviceCount(&count);
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    return ice_fail(err, ICE_SYSTEM_FAULT, "no GPU was found: there is no NVIDIA driver");
+  if (counted != cudaSuccess)
+    return ice_fail(err, ICE_SYSTEM_FAULT, "no GPU was found: %s", cudaGetErrorString(counted));
+
+  /* CUDA numbers only the GPUs that CUDA_VISIBLE_DEVICES leaves it. */
+  if (number >= count)
+    return ice_fail(err, ICE_SYSTEM_FAULT, "there is no GPU %d: %d are visible, numbered from 0",
+                    number, count);
+  device->number = number = number < 0 ? comm->node_rank % count : number;
+  device->is_selected = cudaGetDevice(&device->displaced) == cudaSuccess;
+  cudaDeviceProp properties;
+  size_t free_bytes = 0, total_bytes = 0;
+  if (!ice_cuda_ok(cudaSetDevice(number), "cudaSetDevice", err) ||
+      !ice_cuda_ok(cudaGetDeviceProperties(&properties, number), "cudaGetDeviceProperties", err) ||
+      !ice_cuda_ok(cudaMemGetInfo(&free_bytes, &total_bytes), "cudaMemGetInfo", err))
+    return err->status;
+  cudaFuncAttributes attributes;
+  if (cudaFuncGetAttributes(&attributes, do_nothing) != cudaSuccess)
+    return ice_fail(err, ICE_SYSTEM_FAULT,
+                    "this icestream has no code for the %s: build it with "
+                    "-DCMAKE_CUDA_ARCHITECTURES=%d%d",
+                    properties.name, properties.major, properties.minor);
+
+  snprintf(device->description, sizeof device->description, "%s", properties.name);
+  device->free_bytes = (double)free_bytes;
+  device->shared_bytes = (int64_t)properties.sharedMemPerBlockOptin;
+  memcpy(&device->identity, properties.uuid.bytes, sizeof device->identity);
+  return ICE_OK;
+}
+
+int select_device(int number) {
+  int before = number;
+  if (cudaGetDevice(&before) != cudaSuccess ||
+      (before != number && cudaSetDevice(number) != cudaSuccess))
+    (void)cudaGetLastError(); /* any work on a device that cannot be had fails by itself */
+  return before;
+}
+
+int gpu_of(const void *memory) {
+  cudaPointerAttributes attributes = {};
+  (void)cudaPointerGetAttributes(&attributes, memory);
+  return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged
+             ? attributes.device
+             : -1;
+}
+
+ice_queue *create_queue() {
+  ice_queue *queue = (ice_queue *)ice_alloc(1, sizeof *queue);
+  int device = 0, shared_bytes = 0;
+  ICE_CUDA(queue, cudaGetDevice(&device));
+  ICE_CUDA(queue,
+           cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+  queue->shared_bytes = shared_bytes;
+  ICE_CUDA(queue, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking));
+  ICE_CUDA(queue, cudaEventCreateWithFlags(&queue->mark, cudaEventDisableTiming));
+  ice_cuda_open_pool(queue, device);
+  const size_t size = sizeof(ice_exact_sum);
+  queue->sums = (ice_exact_sum *)ice_cuda_allocate(queue, ICE_WORKING_MEMORY, ICE_SUMS, size);
+  queue->finished_sums =
+      (ice_exact_sum *)ice_cuda_allocate(queue, ICE_STAGING_MEMORY, ICE_SUMS, size);
+  return queue;
+}
+
+/* After a fault too, or a process that lives on would lose the GPU's memory. */
+void destroy_queue(ice_queue *queue) {
+  while (queue->n_allocations) ice_cuda_release(queue, queue->allocations[0].memory);
+  if (queue->stream) (void)cudaStreamSynchronize(queue->stream);
+  if (queue->recording) (void)cudaGraphExecDestroy(queue->recording);
+  if (queue->pool) (void)cudaMemPoolDestroy(queue->pool);
+  if (queue->mark) (void)cudaEventDestroy(queue->mark);
+  if (queue->stream) (void)cudaStreamDestroy(queue->stream);
+  free(queue->allocations);
+  free(queue);
+}
+
+/* One launch, where a copy and a clearing would take two slower ones. */
+__global__ void hand_over(ice_exact_sum *sums, ice_exact_sum *to_host) {
+  to_host[blockIdx.x].word[threadIdx.x] = sums[blockIdx.x].word[threadIdx.x];
+  sums[blockIdx.x].word[threadIdx.x] = 0;
+}
+
+ice_status finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
+  ice_launch(queue, hand_over, ICE_SUMS, ICE_SUM_WORDS, 0, queue->sums, queue->finished_sums);
+  ICE_CUDA(queue, cudaStreamSynchronize(queue->stream));
+  if (queue->fault.status) return ice_fail(err, queue->fault.status, "%s", queue->fault.message);
+  memcpy(sums, queue->finished_sums, ICE_SUMS * sizeof *sums);
+  return err->status;
+}
+
+void begin_recording(ice_queue *queue) {
+  ICE_CUDA(queue, cudaStreamBeginCapture(queue->stream, cudaStreamCaptureModeRelaxed));
+  queue->is_capturing = !queue->fault.status;
+}
+
+/* Changing the kernels and arguments of the last recording costs far less than making a new one.
+ * Each is a chain of kernels, so that can be done if the two are of one length. */
+void end_recording(ice_queue *queue) {
+  /* Ending a capture that never began would leave an error for the first launch after recover(). */
+  if (!queue->is_capturing) return;
+  queue->is_capturing = false;
+  cudaGraph_t graph = nullptr;
+  if (!ice_cuda_ok(cudaStreamEndCapture(queue->stream, &graph), "recording work", &queue->fault))
+    return;
+  size_t length = 0;
+  ICE_CUDA(queue, cudaGraphGetNodes(graph, nullptr, &length));
+  cudaGraphExecUpdateResultInfo update;
+  if (queue->recording && (length != queue->n_recorded ||
+                           cudaGraphExecUpdate(queue->recording, graph, &update) != cudaSuccess)) {
+    (void)cudaGetLastError(); /* a refused change is no fault */
+    ICE_CUDA(queue, cudaGraphExecDestroy(queue->recording));
+    queue->recording = nullptr;
+  }
+  if (!queue->recording) ICE_CUDA(queue, cudaGraphInstantiate(&queue->recording, graph));
+  queue->n_recorded = length;
+  ice_cuda_ok(cudaGraphDestroy(graph), "cudaGraphDestroy", &queue->fault);
+}
+
+void replay(ice_queue *queue) { ICE_CUDA(queue, cudaGraphLaunch(queue->recording, queue->stream)); }
+
+void recover(ice_queue *queue) {
+  if (queue->ran_out) queue->fault.status = ICE_OK;
+  queue->ran_out = false;
+  ICE_CUDA(queue, cudaMemsetAsync(queue->sums, 0, ICE_SUMS * sizeof *queue->sums, queue->stream));
+}
+
+void mark(ice_queue *queue) { ICE_CUDA(queue, cudaEventRecord(queue->mark, queue->stream)); }
+
+void wait_for_mark(ice_queue *queue) { ICE_CUDA(queue, cudaEventSynchronize(queue->mark)); }
+
+ice_operator *create(ice_queue *queue, const ice_domain *domain, const ice_tile_plan *host,
+                     const ice_sheet *sheet) {
+  ice_operator *op = (ice_operator *)ice_alloc(1, sizeof *op);
+  op->queue = queue;
+  op->sheet = sheet;
+  ice_tile_plan &plan = op->tiled.plan = *host;
+  plan.tiles = ice_cuda_upload(queue, plan.tiles, plan.n_tiles);
+  plan.halo = ice_cuda_upload(queue, plan.halo, plan.n_halo);
+  for (ice_tile_corner *&corners : plan.corners)
+    corners = ice_cuda_upload(queue, corners, plan.n_elements);
+  plan.face = ice_cuda_upload(queue, plan.face, plan.n_elements);
+  plan.slots = ice_cuda_upload(queue, plan.slots, domain->n_owned);
+  return op;
+}
+
+/* Its arrays go with the queue. */
+void destroy(ice_operator *op) { free(op); }
 
 __global__ void prepare_tiles(const __grid_constant__ ice_tiled tiled) {
   ice_tile *tile = &tiled.plan.tiles[blockIdx.x];
@@ -17,154 +170,55 @@ __global__ void prepare_tiles(const __grid_constant__ ice_tiled tiled) {
   if (content) atomicOr(&tile->content, content);
 }
 
-/* One launch, where a copy and a clearing would take two slower ones. */
-__global__ void hand_over(ice_exact_sum *sums, ice_exact_sum *to_host) {
-  to_host[blockIdx.x].word[threadIdx.x] = sums[blockIdx.x].word[threadIdx.x];
-  sums[blockIdx.x].word[threadIdx.x] = 0;
+void prepare(ice_operator *op) {
+  constexpr int THREADS = 256;
+  ice_tiled_bind(&op->tiled, op->sheet, &ice_backend_cuda, op->queue);
+  op->laws = ice_laws_of(&op->sheet->glacier);
+  ice_launch(op->queue, prepare_tiles, op->tiled.plan.n_tiles, THREADS, 0, op->tiled);
 }
 
-ice_tile_plan upload_plan(ice_operator *op, ice_tile_plan plan, ice_local n_owned) {
-  plan.tiles = ice_cuda_upload(op, plan.tiles, plan.n_tiles);
-  plan.halo = ice_cuda_upload(op, plan.halo, plan.n_halo);
-  for (ice_tile_corner *&corners : plan.corners)
-    corners = ice_cuda_upload(op, corners, plan.n_elements);
-  plan.face = ice_cuda_upload(op, plan.face, plan.n_elements);
-  plan.slots = ice_cuda_upload(op, plan.slots, n_owned);
-  return plan;
-}
-
-ice_glacier upload_glacier(ice_operator *op, ice_glacier glacier, const ice_domain *domain) {
-  for (ice_field &field : glacier.fields)
-    if (field.values)
-      field.values = ice_cuda_upload(
-          op, field.values, field.location == ICE_AT_FACES ? domain->n_faces : domain->n_nodes);
-  return glacier;
-}
-
-ice_status wait_for_all(ice_operator *op, ice_error *err) {
-  ICE_CUDA(op, cudaStreamSynchronize(op->stream));
-  if (op->fault.status) ice_fail(err, op->fault.status, "%s", op->fault.message);
-  return err->status;
-}
-
-void count_traffic(ice_operator *op) {
+double bytes_per_sweep(ice_operator *op) {
   const ice_tile_plan &plan = op->tiled.plan;
   ice_tile *tiles = (ice_tile *)ice_alloc(plan.n_tiles, sizeof *tiles);
-  ice_cuda_copy(op, tiles, plan.tiles, plan.n_tiles * sizeof *tiles);
-  for (ice_local t = 0; t < plan.n_tiles; t++)
-    op->bytes_per_sweep += ice_tile_traffic(&op->tiled, &tiles[t]);
+  ice_cuda_copy(op->queue, tiles, plan.tiles, plan.n_tiles * sizeof *tiles);
+  double bytes = 0;
+  for (ice_local t = 0; t < plan.n_tiles; t++) bytes += ice_tile_traffic(&op->tiled, &tiles[t]);
   free(tiles);
+  return bytes;
 }
-
-void prepare(ice_operator *op) {
-  ice_launch(op, prepare_tiles, op->tiled.plan.n_tiles, THREADS, 0, op->tiled);
-}
-
-ice_status create(const ice_equations *equations, const ice_tile_plan *plan, ice_operator **created,
-                  ice_error *err) {
-  const ice_domain *domain = equations->domain;
-  ice_operator *op = *created = (ice_operator *)ice_alloc(1, sizeof *op);
-  ICE_CUDA(op, cudaStreamCreateWithFlags(&op->stream, cudaStreamNonBlocking));
-  ICE_CUDA(op, cudaEventCreateWithFlags(&op->mark, cudaEventDisableTiming));
-  ice_cuda_open_pool(op);
-
-  ice_tiled &tiled = op->tiled;
-  tiled.plan = upload_plan(op, *plan, domain->n_owned);
-  tiled.glacier = upload_glacier(op, equations->glacier, domain);
-  tiled.position = ice_cuda_upload(op, domain->position, domain->n_nodes);
-  tiled.load = ice_cuda_upload(op, equations->load, domain->n_owned);
-  tiled.constraint = ice_cuda_upload(op, equations->constraint, domain->n_nodes);
-  tiled.directions = ice_cuda_upload(op, equations->directions, equations->n_directions);
-  ice_tiled_allocate(&tiled, &ice_backend_cuda, op);
-  op->laws = ice_laws_of(&equations->glacier);
-  op->sums = (ice_exact_sum *)ice_cuda_allocate(op, ICE_WORKING_MEMORY, ICE_SUMS, sizeof *op->sums);
-  op->finished_sums =
-      (ice_exact_sum *)ice_cuda_allocate(op, ICE_STAGING_MEMORY, ICE_SUMS, sizeof *op->sums);
-
-  prepare(op);
-  count_traffic(op);
-  return wait_for_all(op, err);
-}
-
-void destroy(ice_operator *op) {
-  while (op->n_allocations) ice_cuda_release(op, op->allocations[0].memory);
-  if (op->stream) ICE_CUDA(op, cudaStreamSynchronize(op->stream));
-  if (op->recording) ICE_CUDA(op, cudaGraphExecDestroy(op->recording));
-  if (op->pool) ICE_CUDA(op, cudaMemPoolDestroy(op->pool));
-  if (op->mark) ICE_CUDA(op, cudaEventDestroy(op->mark));
-  if (op->stream) ICE_CUDA(op, cudaStreamDestroy(op->stream));
-  free(op->allocations);
-  free(op);
-}
-
-ice_status finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
-  ice_launch(op, hand_over, ICE_SUMS, ICE_SUM_WORDS, 0, op->sums, op->finished_sums);
-  if (!wait_for_all(op, err)) memcpy(sums, op->finished_sums, ICE_SUMS * sizeof *sums);
-  return err->status;
-}
-
-void begin_recording(ice_operator *op) {
-  ICE_CUDA(op, cudaStreamBeginCapture(op->stream, cudaStreamCaptureModeRelaxed));
-  op->is_capturing = !op->fault.status;
-}
-
-/* Changing the kernels and arguments of the last recording costs far less than making a new one.
- * Each is a chain of kernels, so that can be done if the two are of one length. */
-void end_recording(ice_operator *op) {
-  /* Ending a capture that never began would leave an error for the first launch after recover(). */
-  if (!op->is_capturing) return;
-  op->is_capturing = false;
-  cudaGraph_t graph = nullptr;
-  if (!ice_cuda_ok(cudaStreamEndCapture(op->stream, &graph), "recording work", &op->fault)) return;
-  size_t length = 0;
-  ICE_CUDA(op, cudaGraphGetNodes(graph, nullptr, &length));
-  cudaGraphExecUpdateResultInfo update;
-  if (op->recording && (length != op->n_recorded ||
-                        cudaGraphExecUpdate(op->recording, graph, &update) != cudaSuccess)) {
-    (void)cudaGetLastError(); /* a refused change is no fault */
-    ICE_CUDA(op, cudaGraphExecDestroy(op->recording));
-    op->recording = nullptr;
-  }
-  if (!op->recording) ICE_CUDA(op, cudaGraphInstantiate(&op->recording, graph));
-  op->n_recorded = length;
-  ice_cuda_ok(cudaGraphDestroy(graph), "cudaGraphDestroy", &op->fault);
-}
-
-void replay(ice_operator *op) { ICE_CUDA(op, cudaGraphLaunch(op->recording, op->stream)); }
-
-void recover(ice_operator *op) {
-  if (op->ran_out) op->fault.status = ICE_OK;
-  op->ran_out = false;
-  ICE_CUDA(op, cudaMemsetAsync(op->sums, 0, ICE_SUMS * sizeof *op->sums, op->stream));
-}
-
-void mark(ice_operator *op) { ICE_CUDA(op, cudaEventRecord(op->mark, op->stream)); }
-
-void wait_for_mark(ice_operator *op) { ICE_CUDA(op, cudaEventSynchronize(op->mark)); }
-
-ice_usage usage(const ice_operator *op) { return {op->bytes_per_sweep, ice_cuda_peak_bytes(op)}; }
 
 } // namespace
 
 const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .tile_size = 256,
-                                      .queues_work = true,
-                                      .open = ice_cuda_open,
+                                      .is_gpu = true,
+                                      .open = open_device,
+                                      .select = select_device,
+                                      .gpu_of = gpu_of,
                                       .shared_bytes = ice_cuda_shared_bytes,
-                                      .create = create,
-                                      .destroy = destroy,
-                                      .prepare = prepare,
+                                      .create_queue = create_queue,
+                                      .destroy_queue = destroy_queue,
                                       .allocate = ice_cuda_allocate,
                                       .release = ice_cuda_release,
                                       .copy = ice_cuda_copy,
-                                      .sweep = ice_cuda_sweep,
+                                      .peak_bytes = ice_cuda_peak_bytes,
+                                      .each = ice_cuda_each,
+                                      .running_sum = ice_cuda_running_sum,
+                                      .multiply = ice_cuda_multiply,
                                       .finish = finish,
-                                      .begin_recording = begin_recording,
-                                      .end_recording = end_recording,
-                                      .replay = replay,
                                       .recover = recover,
                                       .mark = mark,
                                       .wait_for_mark = wait_for_mark,
+                                      .begin_recording = begin_recording,
+                                      .end_recording = end_recording,
+                                      .replay = replay,
+                                      .create = create,
+                                      .destroy = destroy,
+                                      .prepare = prepare,
+                                      .sweep = ice_cuda_sweep,
+                                      .bytes_per_sweep = bytes_per_sweep,
                                       .report = ice_cuda_report,
-                                      .usage = usage,
-                                      .algebra = &ice_cuda_algebra};
+                                      .list_triangles = ice_cuda_list_triangles,
+                                      .index_tiles = ice_cuda_index_tiles,
+                                      .assemble = ice_cuda_assemble,
+                                      .pass = ice_cuda_pass};

@@ -20,7 +20,7 @@ struct ice_allocation {
   ice_memory_kind kind;
 };
 
-struct ice_operator {
+struct ice_queue {
   ice_error fault; /* the first; nothing runs after it */
   bool ran_out;    /* whether that is only a want of memory */
   cudaStream_t stream;
@@ -32,40 +32,44 @@ struct ice_operator {
   double bytes_in_use, most_bytes_in_use; /* of the GPU's own memory */
   ice_allocation *allocations;
   int n_allocations;
-  char *staging; /* for large copies, once there has been one */
-  double bytes_per_sweep;
+  char *staging;                       /* for large copies, once there has been one */
+  int64_t shared_bytes;                /* the most that a block may have */
+  ice_exact_sum *sums, *finished_sums; /* the second in staging memory */
+};
 
+struct ice_operator {
+  ice_queue *queue;
+  const ice_sheet *sheet;
   ice_tiled tiled; /* its pointers are the GPU's */
   ice_laws laws;
-  ice_exact_sum *sums, *finished_sums; /* the second in staging memory */
 };
 
 /* Records a CUDA call's failure, and returns whether all is well. */
 bool ice_cuda_ok(cudaError_t result, const char *doing, ice_error *err);
 
-/* Makes a CUDA call, unless the operator has failed already, and checks it. */
-#define ICE_CUDA(op, call) (void)((op)->fault.status || ice_cuda_ok((call), #call, &(op)->fault))
+/* Makes a CUDA call, unless the queue has failed already, and checks it. */
+#define ICE_CUDA(queue, call)                                                                      \
+  (void)((queue)->fault.status || ice_cuda_ok((call), #call, &(queue)->fault))
 
-/* Launches a kernel on the operator's stream, and checks that. */
+/* Launches a kernel on the queue's stream, and checks that. */
 template <typename... Parameters, typename... Arguments>
-void ice_launch(ice_operator *op, void (*kernel)(Parameters...), int64_t blocks, int threads,
+void ice_launch(ice_queue *queue, void (*kernel)(Parameters...), int64_t blocks, int threads,
                 size_t shared_bytes, Arguments... arguments) {
-  if (op->fault.status || blocks == 0) return;
-  kernel<<<(unsigned)blocks, threads, shared_bytes, op->stream>>>(arguments...);
-  ice_cuda_ok(cudaGetLastError(), "launching a kernel", &op->fault);
+  if (queue->fault.status || blocks == 0) return;
+  kernel<<<(unsigned)blocks, threads, shared_bytes, queue->stream>>>(arguments...);
+  ice_cuda_ok(cudaGetLastError(), "launching a kernel", &queue->fault);
 }
 
-/* device.cu: the entries of ice_backend that know nothing of ice. */
-ice_status ice_cuda_open(const ice_comm *comm, ice_device *device, ice_error *err);
-void ice_cuda_open_pool(ice_operator *op);
-double ice_cuda_peak_bytes(const ice_operator *op);
-void *ice_cuda_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size);
-void ice_cuda_release(ice_operator *op, void *memory);
-void ice_cuda_copy(ice_operator *op, void *to, const void *from, size_t bytes);
+/* memory.cu */
+void ice_cuda_open_pool(ice_queue *queue, int device);
+double ice_cuda_peak_bytes(const ice_queue *queue);
+void *ice_cuda_allocate(ice_queue *queue, ice_memory_kind kind, int64_t count, size_t size);
+void ice_cuda_release(ice_queue *queue, void *memory);
+void ice_cuda_copy(ice_queue *queue, void *to, const void *from, size_t bytes);
 
-template <typename T> T *ice_cuda_upload(ice_operator *op, const T *values, int64_t count) {
-  T *copy = (T *)ice_cuda_allocate(op, ICE_WORKING_MEMORY, count, sizeof(T));
-  ice_cuda_copy(op, copy, values, count * sizeof(T));
+template <typename T> T *ice_cuda_upload(ice_queue *queue, const T *values, int64_t count) {
+  T *copy = (T *)ice_cuda_allocate(queue, ICE_WORKING_MEMORY, count, sizeof(T));
+  ice_cuda_copy(queue, copy, values, count * sizeof(T));
   return copy;
 }
 
@@ -83,6 +87,9 @@ void ice_cuda_assemble(ice_operator *op, const ice_jacobian *job);
 void ice_cuda_pass_tiles(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
 
 /* algebra.cu */
-extern const ice_algebra ice_cuda_algebra;
+void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
+ice_local ice_cuda_running_sum(ice_queue *queue, ice_local *values, ice_local count);
+void ice_cuda_multiply(ice_queue *queue, const ice_product *job);
+void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
 
 #endif

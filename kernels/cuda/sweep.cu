@@ -189,7 +189,7 @@ void ice_cuda_sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep
     using Laws = decltype(laws);
     launch_tiles(op, sweep->measure ? sweep_tiles<Laws, true> : sweep_tiles<Laws, false>,
                  range_of(plan, tiles), sweep_bytes(plan.largest), op->tiled, op->laws, *sweep,
-                 op->sums);
+                 op->queue->sums);
   });
 }
 

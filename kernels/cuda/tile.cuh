@@ -27,12 +27,17 @@ void launch_tiles(ice_operator *op, void (*kernel)(Parameters...), tile_range ra
                   int64_t shared_bytes, Arguments... arguments) {
   constexpr int64_t WITHOUT_ASKING = 48 << 10;
   if (range.first == range.end) return;
-  if (shared_bytes > WITHOUT_ASKING)
-    ICE_CUDA(op, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      (int)shared_bytes));
+  if (shared_bytes > WITHOUT_ASKING) {
+    /* The limit is the whole process's, so asking for less could take it from another model. */
+    cudaFuncAttributes attributes = {};
+    ICE_CUDA(op->queue, cudaFuncGetAttributes(&attributes, kernel));
+    ICE_CUDA(op->queue,
+             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  (int)(op->queue->shared_bytes - attributes.sharedSizeBytes)));
+  }
   const int threads = (int)ice_min(MOST_THREADS, (op->tiled.plan.size + WARP - 1) / WARP * WARP);
-  ice_launch(op, kernel, ice_min(range.end - range.first, MOST_BLOCKS), threads, shared_bytes,
-             arguments..., range);
+  ice_launch(op->queue, kernel, ice_min(range.end - range.first, MOST_BLOCKS), threads,
+             shared_bytes, arguments..., range);
 }
 
 /* A block's one dynamic allocation. Kernels lay their arrays out in it widest first, so that each

@@ -6,7 +6,14 @@
 
 #include <math.h>
 
-/* A freedom from 0 up means that the vertex slides along that entry of a list of directions. */
+typedef enum {
+  ICE_BC_VELOCITY,
+  ICE_BC_FREE_SLIP,
+  ICE_BC_FRONT,
+  ICE_BC_STRESS_FREE
+} ice_boundary_type;
+
+/* A constraint from 0 up means that the vertex slides along that entry of a list of directions. */
 enum { ICE_DIRICHLET = -2, ICE_FREE = -1, ICE_ALONG_X, ICE_ALONG_Y };
 
 /* The part of a vector in which a vertex may move. */
@@ -30,8 +37,7 @@ ICE_POINTWISE double ice_fixed_at(const ice_field *fixed, ice_local vertex) {
   return fixed->location == ICE_ABSENT ? NAN : ice_field_at(fixed, vertex);
 }
 
-/* `wall` is the freedom that walls alone leave the vertex; it is ICE_DIRICHLET if there is no ice.
- */
+/* `wall` is the constraint by walls alone; it is ICE_DIRICHLET if there is no ice. */
 ICE_POINTWISE ice_vertex_constraint ice_constraint_at(const ice_field *fields, ice_local vertex,
                                                       int32_t wall, const ice_vec2 *directions) {
   const double vx = ice_fixed_at(&fields[ICE_FIELD_FIXED_VX], vertex),

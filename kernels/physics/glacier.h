@@ -8,6 +8,7 @@
 typedef struct {
   ice_physics physics;
   ice_field fields[ICE_FIELDS];
+  bool *ice_mask; /* for each face, whether it takes part in the stress balance */
 } ice_glacier;
 
 ICE_POINTWISE ice_corners ice_glacier_corners(const ice_glacier *glacier, ice_field_id id,
@@ -20,21 +21,15 @@ ICE_POINTWISE double ice_glacier_at(const ice_glacier *glacier, ice_field_id id,
   return ice_interpolate(ice_glacier_corners(glacier, id, element), point);
 }
 
-/* The level set decides if there is one, and otherwise the thickness. */
+/* For judging input, before there is a mask. A level set decides, or else the thickness. */
 ICE_POINTWISE bool ice_node_has_ice(const ice_field *fields, int64_t node) {
   if (fields[ICE_FIELD_ICE_LEVELSET].location == ICE_ABSENT)
     return ice_field_at(&fields[ICE_FIELD_THICKNESS], node) > 0;
   return ice_field_at(&fields[ICE_FIELD_ICE_LEVELSET], node) < 0;
 }
 
-/* A triangle with ice at any corner takes part over its whole area. Once loose ice has been left
- * out, the level set of the equations is at the faces, and only triangles may be asked. */
 ICE_POINTWISE bool ice_element_has_ice(const ice_glacier *glacier, ice_element element) {
-  const ice_field *level = &glacier->fields[ICE_FIELD_ICE_LEVELSET];
-  if (level->location == ICE_AT_FACES) return level->values[element.face] < 0;
-  return ice_node_has_ice(glacier->fields, element.node[0]) ||
-         ice_node_has_ice(glacier->fields, element.node[1]) ||
-         ice_node_has_ice(glacier->fields, element.node[2]);
+  return glacier->ice_mask[element.face];
 }
 
 /* Where the base of floating ice would be [m]. */

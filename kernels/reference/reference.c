@@ -10,30 +10,29 @@ struct ice_operator {
   ice_balance *balance;           /* for each node */
 };
 
-static ice_status open_device(const ice_comm *comm, ice_device *device, ice_error *err) {
-  (void)comm;
+static ice_status open_device(const ice_comm *comm, int number, ice_device *device,
+                              ice_error *err) {
+  (void)comm, (void)number;
   *device = (ice_device){"plain serial loops", .free_bytes = INFINITY};
   return err->status;
 }
 
 static void prepare(ice_operator *op) {
-  const ice_equations *equations = op->host.equations;
-  const ice_domain *domain = equations->domain;
+  const ice_sheet *sheet = op->host.sheet;
+  const ice_domain *domain = op->host.domain;
   for (ice_local f = 0; f < domain->n_faces; f++)
-    op->coefficients[f] = ice_element_coefficients(
-        &equations->glacier, ice_domain_element(domain, f), ice_domain_shape(domain, f));
+    op->coefficients[f] = ice_element_coefficients(&sheet->glacier, ice_domain_element(domain, f),
+                                                   ice_domain_shape(domain, f));
 }
 
-static ice_status create(const ice_equations *equations, const ice_tile_plan *plan,
-                         ice_operator **created, ice_error *err) {
+static ice_operator *create(ice_queue *queue, const ice_domain *domain, const ice_tile_plan *plan,
+                            const ice_sheet *sheet) {
   (void)plan;
-  const ice_domain *domain = equations->domain;
-  ice_operator *op = *created = ice_alloc(1, sizeof *op);
-  op->host.equations = equations;
+  ice_operator *op = ice_alloc(1, sizeof *op);
+  op->host = (ice_host_operator){queue, domain, sheet};
   op->coefficients = ice_alloc(domain->n_faces, sizeof *op->coefficients);
   op->balance = ice_alloc(domain->n_nodes, sizeof *op->balance);
-  prepare(op);
-  return err->status;
+  return op;
 }
 
 static void destroy(ice_operator *op) {
@@ -44,9 +43,9 @@ static void destroy(ice_operator *op) {
 
 static ice_resistance element_resistance(const ice_operator *op, ice_element element,
                                          const ice_vec2 *velocity) {
-  const ice_glacier *glacier = &op->host.equations->glacier;
+  const ice_glacier *glacier = &op->host.sheet->glacier;
   const ice_coefficients *coefficients = &op->coefficients[element.face];
-  const ice_shape shape = ice_domain_shape(op->host.equations->domain, element.face);
+  const ice_shape shape = ice_domain_shape(op->host.domain, element.face);
   const ice_corner_vectors u = ice_element_vectors(velocity, element);
   ice_exponent n = ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element);
   ice_drag_law law = ice_element_drag_law(glacier, element);
@@ -64,33 +63,33 @@ static ice_resistance element_resistance(const ice_operator *op, ice_element ele
 
 static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) {
   if (tiles == ICE_INTERIOR_TILES) return; /* without tiles, any triangle may read a ghost */
-  const ice_equations *equations = op->host.equations;
-  const ice_domain *domain = equations->domain;
+  const ice_sheet *sheet = op->host.sheet;
+  const ice_domain *domain = op->host.domain;
 
   for (ice_local v = 0; v < domain->n_owned; v++)
-    op->balance[v] = (ice_balance){.residual = equations->load[v]};
+    op->balance[v] = (ice_balance){.residual = sheet->load[v]};
 
   for (ice_local f = 0; f < domain->n_faces; f++) {
     const ice_element element = ice_domain_element(domain, f);
-    if (!ice_element_has_ice(&equations->glacier, element)) continue;
+    if (!ice_element_has_ice(&sheet->glacier, element)) continue;
     const ice_resistance resistance = element_resistance(op, element, sweep->velocity);
     for (int i = 0; i < 3; i++) ice_balance_add(&op->balance[element.node[i]], &resistance, i);
   }
 
   for (ice_local v = 0; v < domain->n_owned; v++) {
     double terms[ICE_SUMS] = {0};
-    ice_relax_vertex(sweep, v, sweep->velocity[v], op->balance[v], equations->constraint[v],
-                     equations->directions, sweep->measure ? terms : NULL);
+    ice_relax_vertex(sweep, v, sweep->velocity[v], op->balance[v], sheet->constraint[v],
+                     sheet->directions, sweep->measure ? terms : NULL);
     for (int s = 0; s < ICE_SUMS && sweep->measure; s++)
-      ice_exact_sum_add(&op->host.sums[s], terms[s]);
+      ice_exact_sum_add(&op->host.queue->sums[s], terms[s]);
   }
 }
 
 static ice_tangent element_tangent(const ice_operator *op, ice_element element,
                                    const ice_jacobian *job) {
-  const ice_glacier *glacier = &op->host.equations->glacier;
+  const ice_glacier *glacier = &op->host.sheet->glacier;
   const ice_coefficients *coefficients = &op->coefficients[element.face];
-  const ice_shape shape = ice_domain_shape(op->host.equations->domain, element.face);
+  const ice_shape shape = ice_domain_shape(op->host.domain, element.face);
   const ice_iterates u = ice_iterates_of(job, element);
   ice_exponent n = ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element);
   ice_drag_law law = ice_element_drag_law(glacier, element);
@@ -106,12 +105,12 @@ static ice_tangent element_tangent(const ice_operator *op, ice_element element,
 }
 
 static void assemble(ice_operator *op, const ice_jacobian *job) {
-  const ice_equations *equations = op->host.equations;
-  const ice_domain *domain = equations->domain;
+  const ice_sheet *sheet = op->host.sheet;
+  const ice_domain *domain = op->host.domain;
   for (ice_local v = 0; v < domain->n_owned; v++) ice_clear_row(job, v);
   for (ice_local f = 0; f < domain->n_faces; f++) {
     const ice_element element = ice_domain_element(domain, f);
-    if (!ice_element_has_ice(&equations->glacier, element)) continue;
+    if (!ice_element_has_ice(&sheet->glacier, element)) continue;
     const ice_tangent tangent = element_tangent(op, element, job);
     ice_scatter_tangent(job, element, &tangent, 0, domain->n_owned);
   }
@@ -119,25 +118,22 @@ static void assemble(ice_operator *op, const ice_jacobian *job) {
 
 static void report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                    double *values) {
-  const ice_equations *equations = op->host.equations;
-  for (ice_local f = 0; f < equations->domain->n_faces; f++) {
-    const ice_element element = ice_domain_element(equations->domain, f);
-    values[f] = ice_face_value(&equations->glacier, quantity, element,
-                               ice_element_vectors(equations->domain->position, element),
+  const ice_sheet *sheet = op->host.sheet;
+  for (ice_local f = 0; f < op->host.domain->n_faces; f++) {
+    const ice_element element = ice_domain_element(op->host.domain, f);
+    values[f] = ice_face_value(&sheet->glacier, quantity, element,
+                               ice_element_vectors(op->host.domain->position, element),
                                ice_element_vectors(velocity, element));
   }
 }
 
-static ice_usage usage(const ice_operator *op) {
-  const ice_domain *domain = op->host.equations->domain;
+static double bytes_per_sweep(ice_operator *op) {
+  const ice_domain *domain = op->host.domain;
   const size_t per_face = sizeof *domain->triangles + sizeof *op->coefficients;
   const size_t per_node =
       4 * sizeof(ice_vec2) + 2 * sizeof(ice_vec2f) + 2 * sizeof *op->balance + sizeof(int32_t);
-  return (ice_usage){.bytes_per_sweep =
-                         (double)(domain->n_faces * per_face + domain->n_owned * per_node)};
+  return (double)(domain->n_faces * per_face + domain->n_owned * per_node);
 }
-
-static const ice_algebra algebra = {.assemble = assemble, ICE_HOST_ALGEBRA};
 
 const ice_backend ice_backend_reference = {.name = "reference",
                                            .open = open_device,
@@ -146,6 +142,6 @@ const ice_backend ice_backend_reference = {.name = "reference",
                                            .prepare = prepare,
                                            .sweep = sweep,
                                            .report = report,
-                                           .usage = usage,
-                                           .algebra = &algebra,
+                                           .bytes_per_sweep = bytes_per_sweep,
+                                           .assemble = assemble,
                                            ICE_HOST_ENTRIES};

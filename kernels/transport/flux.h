@@ -36,20 +36,21 @@ ICE_POINTWISE double ice_sweep_through(ice_cell_edge edge, ice_corner_vectors ve
 
 /* For each owned vertex. */
 ICE_POINTWISE void ice_find_slope(const ice_transport *transport, ice_local v) {
+  const ice_sheet *sheet = &transport->sheet;
   const ice_field flowing = {ICE_AT_NODES, 0, (double *)transport->flowing};
   ice_vec2 sum = {0, 0};
   double twice_area = 0;
-  for (ice_local k = transport->corner_start[v]; k < transport->corner_start[v + 1]; k++) {
-    const ice_element element = ice_element_from(transport, k);
-    if (!ice_element_has_ice(&transport->glacier, element)) continue;
-    const ice_shape shape = ice_transport_shape(transport, element);
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
+    const ice_element element = ice_element_from(sheet, k);
+    if (!ice_element_has_ice(&sheet->glacier, element)) continue;
+    const ice_shape shape = ice_sheet_shape(sheet, element);
     sum = ice_vec2_add(sum, ice_scaled_gradient(shape, ice_field_corners(&flowing, element)));
     twice_area += shape.twice_area;
   }
   const ice_cell *cell = &transport->cells[v];
   ice_slope slope = {0, 0, INFINITY};
   if (twice_area > 0) slope.east = sum.x / twice_area, slope.north = sum.y / twice_area;
-  if (cell->outflow > 0 && !cell->is_fixed)
+  if (cell->outflow > 0 && !transport->is_fixed[v])
     slope.most = transport->flowing[v] * cell->area / (transport->step * cell->outflow);
   transport->slopes[v] = slope;
 }
@@ -58,13 +59,14 @@ ICE_POINTWISE void ice_find_slope(const ice_transport *transport, ice_local v) {
  * mean of the rise ahead, across this triangle, and that behind, which the gradient implies. */
 ICE_POINTWISE double ice_thickness_sent(const ice_transport *transport, ice_element element,
                                         ice_local upwind, ice_corners point) {
+  const ice_sheet *sheet = &transport->sheet;
   const double own = transport->flowing[upwind];
   const ice_slope slope = transport->slopes[upwind];
-  const ice_vec2 from = transport->position[upwind];
+  const ice_vec2 from = sheet->position[upwind];
   double ahead = 0, by_gradient = 0;
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {
-    const ice_vec2 to = transport->position[element.node[i]];
+    const ice_vec2 to = sheet->position[element.node[i]];
     ahead += point.at[i] * (transport->flowing[element.node[i]] - own);
     by_gradient += point.at[i] * (slope.east * (to.x - from.x) + slope.north * (to.y - from.y));
   }
@@ -80,12 +82,13 @@ typedef struct {
 
 /* Nothing comes in across a front. Other open sides bring ice as thick as the cell's own. */
 ICE_POINTWISE ice_inflow ice_inflow_at(const ice_transport *transport, ice_local v) {
+  const ice_sheet *sheet = &transport->sheet;
   ice_inflow inflow = {0, 0, 0};
-  for (ice_local k = transport->corner_start[v]; k < transport->corner_start[v + 1]; k++) {
-    const ice_element element = ice_element_from(transport, k);
-    if (!ice_element_has_ice(&transport->glacier, element)) continue;
-    const ice_shape shape = ice_transport_shape(transport, element);
-    const ice_corner_vectors velocity = ice_element_vectors(transport->velocity, element);
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
+    const ice_element element = ice_element_from(sheet, k);
+    if (!ice_element_has_ice(&sheet->glacier, element)) continue;
+    const ice_shape shape = ice_sheet_shape(sheet, element);
+    const ice_corner_vectors velocity = ice_element_vectors(sheet->velocity, element);
     ICE_UNROLL
     for (int other = 1; other < 3; other++) {
       const ice_cell_edge inner = ice_inner_edge(shape, other),
@@ -95,7 +98,7 @@ ICE_POINTWISE ice_inflow ice_inflow_at(const ice_transport *transport, ice_local
           across * ice_thickness_sent(transport, element, across > 0 ? v : element.node[other],
                                       inner.middle);
 
-      const int side = ice_side_to(transport, k, other);
+      const int side = ice_side_to(sheet->sides, k, other);
       if (!(side & ICE_SIDE_OPEN)) continue;
       const double out = ice_sweep_through(outer, velocity);
       const double thickness = ice_thickness_sent(transport, element, v, outer.middle);
@@ -109,21 +112,20 @@ ICE_POINTWISE ice_inflow ice_inflow_at(const ice_transport *transport, ice_local
 }
 
 /* What goes afloat across the part of the grounding line in a triangle [m^3 s^-1]. */
-ICE_POINTWISE double ice_grounding_line_flux(const ice_transport *transport, ice_element element) {
-  const ice_glacier *glacier = &transport->glacier;
+ICE_POINTWISE double ice_grounding_line_flux(const ice_sheet *sheet, ice_element element) {
+  const ice_glacier *glacier = &sheet->glacier;
   const ice_cut cut =
       ice_grounding_cut(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
   if (!cut.is_cut || !ice_element_has_ice(glacier, element)) return 0;
   const ice_element turned = {
       element.face,
       {element.node[cut.lone], element.node[(cut.lone + 1) % 3], element.node[(cut.lone + 2) % 3]}};
-  const ice_corner_vectors g = ice_transport_shape(transport, turned).gradient;
+  const ice_corner_vectors g = ice_sheet_shape(sheet, turned).gradient;
   const double f = cut.along_next, h = cut.along_last;
   const ice_cell_edge line = {{{1 - (f + h) / 2, f / 2, h / 2}},
                               {h * g.x.at[1] + f * g.x.at[2], h * g.y.at[1] + f * g.y.at[2]}};
-  const double from_lone =
-      ice_sweep_through(line, ice_element_vectors(transport->velocity, turned)) *
-      ice_glacier_at(glacier, ICE_FIELD_THICKNESS, turned, line.middle);
+  const double from_lone = ice_sweep_through(line, ice_element_vectors(sheet->velocity, turned)) *
+                           ice_glacier_at(glacier, ICE_FIELD_THICKNESS, turned, line.middle);
   return cut.lone_is_grounded ? from_lone : -from_lone;
 }
 

@@ -6,57 +6,59 @@
 
 #include "transport/flux.h"
 
-/* The rate at which flow thickens a cell. Books half a step of what crosses its open sides. */
-ICE_POINTWISE double ice_book_flow(const ice_transport *transport, ice_local v) {
+/* The rate at which flow thickens a cell. Budgets half a step of what crosses its open sides. */
+ICE_POINTWISE double ice_flow_tendency(const ice_transport *transport, ice_local v) {
   const ice_inflow inflow = ice_inflow_at(transport, v);
-  ice_enter(transport, ICE_BUDGET_FRONT, v, 0.5 * transport->step * inflow.at_front);
-  ice_enter(transport, ICE_BUDGET_BOUNDARY, v, 0.5 * transport->step * inflow.at_boundary);
+  ice_budget_add(transport, ICE_BUDGET_FRONT, v, 0.5 * transport->step * inflow.at_front);
+  ice_budget_add(transport, ICE_BUDGET_BOUNDARY, v, 0.5 * transport->step * inflow.at_boundary);
   return (inflow.from_cells + inflow.at_front + inflow.at_boundary) / transport->cells[v].area;
 }
 
 ICE_POINTWISE void ice_predict_thickness(const ice_transport *transport, ice_local v) {
+  const ice_sheet *sheet = &transport->sheet;
   ice_cell *cell = &transport->cells[v];
   const double thickness = transport->predicted[v] = transport->flowing[v];
   if (cell->area == 0) return;
-  cell->tendency = ice_book_flow(transport, v);
+  cell->tendency = ice_flow_tendency(transport, v);
   const ice_sources sources = ice_sources_at(transport, v);
-  if (!cell->is_fixed)
+  if (!transport->is_fixed[v])
     transport->predicted[v] =
         fmax(thickness + transport->step * (cell->tendency + sources.gain - sources.loss), 0.0);
 
-  for (ice_local k = transport->corner_start[v]; k < transport->corner_start[v + 1]; k++)
-    if (transport->corner[k] % 3 == 0)
-      ice_enter(transport, ICE_BUDGET_GROUNDING_LINE, v,
-                transport->step *
-                    ice_grounding_line_flux(transport, ice_element_from(transport, k)));
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    if (sheet->corner[k] % 3 == 0)
+      ice_budget_add(transport, ICE_BUDGET_GROUNDING_LINE, v,
+                     transport->step * ice_grounding_line_flux(sheet, ice_element_from(sheet, k)));
 }
 
 ICE_POINTWISE void ice_correct_thickness(const ice_transport *transport, ice_local v) {
+  const ice_sheet *sheet = &transport->sheet;
   const ice_cell *cell = &transport->cells[v];
   if (cell->area == 0) return;
-  double *thickness = &ice_transport_values(transport, ICE_FIELD_THICKNESS)[v];
+  double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
   const double step = transport->step, before = *thickness;
   const ice_sources sources = ice_sources_at(transport, v);
   const double gained =
-      step * (0.5 * (cell->tendency + ice_book_flow(transport, v)) + sources.gain);
-  const double lost = fmin(step * sources.loss,
-                           fmax(cell->is_fixed && before > 0 ? INFINITY : before + gained, 0.0));
+      step * (0.5 * (cell->tendency + ice_flow_tendency(transport, v)) + sources.gain);
+  const double lost =
+      fmin(step * sources.loss,
+           fmax(transport->is_fixed[v] && before > 0 ? INFINITY : before + gained, 0.0));
   ICE_UNROLL
   for (int i = 0; i < ICE_SOURCES; i++) {
     const double rate = sources.rate[i];
-    ice_enter(transport, (ice_budget_term)i, v,
-              cell->area * (rate < 0 ? lost * (rate / sources.loss) : step * rate));
+    ice_budget_add(transport, (ice_budget_term)i, v,
+                   cell->area * (rate < 0 ? lost * (rate / sources.loss) : step * rate));
   }
-  if (cell->is_fixed) {
-    ice_enter(transport, ICE_BUDGET_BOUNDARY, v, cell->area * (lost - gained));
+  if (transport->is_fixed[v]) {
+    ice_budget_add(transport, ICE_BUDGET_BOUNDARY, v, cell->area * (lost - gained));
     return;
   }
   *thickness = fmax(before + gained - lost, 0.0);
 
   /* Bare ground stays bare, and ice that has only begun to cover it is left to grow. */
-  const double least = transport->glacier.physics.min_thickness;
+  const double least = sheet->glacier.physics.min_thickness;
   if (*thickness < least && (before >= least || (transport->is_first && before > 0))) {
-    ice_enter(transport, ICE_BUDGET_MIN_THICKNESS, v, cell->area * (least - *thickness));
+    ice_budget_add(transport, ICE_BUDGET_MIN_THICKNESS, v, cell->area * (least - *thickness));
     *thickness = least;
   }
 }

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "setup/memory_estimate.h"
+#include "model/model.h"
 
 enum { TRIALS = 5 };
 static const double SECONDS_PER_TRIAL = 0.1;
@@ -23,7 +23,7 @@ static double time_repeats(const task *t, int64_t repeats, ice_error *err) {
     if (t->sweep.next)
       ice_system_sweep(t->system, &t->sweep);
     else
-      t->system->backend->copy(t->system->op, t->to, t->from, t->bytes);
+      ice_system_copy(t->system, t->to, t->from, t->bytes);
   ice_system_finish(t->system, NULL, err);
   double seconds = (ice_clock() - began) / (double)repeats;
   ice_comm_max_real(t->system->domain->mesh->comm, &seconds, 1);
@@ -40,9 +40,8 @@ static double time_task(const task *t, ice_error *err) {
   return seconds[TRIALS / 2];
 }
 
-static double time_sweep(ice_stress_balance *sim, ice_error *err) {
-  ice_system *system = &sim->system;
-  const task t = {system, .sweep = {.velocity = sim->solve.velocity,
+static double time_sweep(ice_system *system, ice_error *err) {
+  const task t = {system, .sweep = {.velocity = system->sheet->velocity,
                                     .next = ice_system_allocate(system, sizeof(ice_vec2)),
                                     .step = ice_system_allocate(system, sizeof(ice_vec2f)),
                                     .momentum = 0.5F,
@@ -58,40 +57,42 @@ static double copy_bandwidth(ice_system *system, ice_error *err) {
   const int64_t bytes = (int64_t)512 << 20; /* far beyond any cache */
   const task t = {system, .from = ice_system_array(system, bytes, 1),
                   .to = ice_system_array(system, bytes, 1), .bytes = bytes};
-  system->backend->copy(system->op, t.from, t.to, bytes); /* pages never written are all one page */
+  ice_system_copy(system, t.from, t.to, bytes); /* pages never written are all one page */
   const double seconds = time_task(&t, err);
   ice_system_release(system, t.from);
   ice_system_release(system, t.to);
   return 2.0 * (double)bytes * system->domain->mesh->comm->size / seconds;
 }
 
-static double sum_over_ranks(const ice_stress_balance *sim, double bytes) {
+static double sum_over_ranks(const ice_system *system, double bytes) {
   int64_t total = (int64_t)bytes;
-  ice_comm_sum(sim->problem->comm, &total, 1);
+  ice_comm_sum(system->comm, &total, 1);
   return (double)total;
 }
 
-static ice_status measure(ice_stress_balance *sim, bool sweeps_only, ice_error *err) {
-  const double nodes = (double)sim->problem->mesh.nodes.total;
+static ice_status measure(ice_model *model, bool sweeps_only, ice_error *err) {
+  const ice_stress_balance *flow = &model->flow;
+  ice_system *system = &model->state.system;
+  const double nodes = (double)model->problem->mesh.nodes.total;
   if (!sweeps_only) {
-    if (ice_stress_balance_solve(sim, err)) return err->status;
-    ice_say(sim->problem->comm->log,
-            "Solve:   %.4g s to %.2e by %s, in %s %s and %s linear iterations", sim->solve_seconds,
-            sim->solve.residual, sim->solver->name, ice_count(sim->solve.iterations).text,
-            sim->solver->iterations_are, ice_count(sim->solve.linear_iterations).text);
+    if (ice_model_solve(model, err)) return err->status;
+    ice_say(system->comm->log, "Solve:   %.4g s to %.2e by %s, in %s %s and %s linear iterations",
+            flow->seconds, flow->solve.residual, flow->solver->name,
+            ice_count(flow->solve.iterations).text, flow->solver->iterations_are,
+            ice_count(flow->solve.linear_iterations).text);
   }
-  const ice_usage usage = sim->system.backend->usage(sim->system.op);
-  const double peak = sum_over_ranks(sim, usage.peak_bytes);
+  const double peak = sum_over_ranks(system, ice_system_peak_bytes(system));
   if (peak > 0)
-    ice_say(sim->problem->comm->log, "Memory:  %s on the GPU, %.0f bytes per vertex",
+    ice_say(system->comm->log, "Memory:  %s on the GPU, %.0f bytes per vertex",
             ice_bytes(peak).text, peak / nodes);
 
-  const double moved = sum_over_ranks(sim, usage.bytes_per_sweep), seconds = time_sweep(sim, err);
-  const double bandwidth = copy_bandwidth(&sim->system, err);
+  const double moved = sum_over_ranks(system, system->backend->bytes_per_sweep(system->op)),
+               seconds = time_sweep(system, err);
+  const double bandwidth = copy_bandwidth(system, err);
   if (err->status) return err->status;
-  ice_say(sim->problem->comm->log, "Sweep:   %.4g ms, moving %s, or %.0f bytes per vertex",
-          1e3 * seconds, ice_bytes(moved).text, moved / nodes);
-  ice_say(sim->problem->comm->log, "Traffic: %.4g GB/s, which is %.0f%% of the %.4g GB/s of a copy",
+  ice_say(system->comm->log, "Sweep:   %.4g ms, moving %s, or %.0f bytes per vertex", 1e3 * seconds,
+          ice_bytes(moved).text, moved / nodes);
+  ice_say(system->comm->log, "Traffic: %.4g GB/s, which is %.0f%% of the %.4g GB/s of a copy",
           1e-9 * moved / seconds, 100 * moved / seconds / bandwidth, 1e-9 * bandwidth);
   return ICE_OK;
 }
@@ -99,17 +100,15 @@ static ice_status measure(ice_stress_balance *sim, bool sweeps_only, ice_error *
 ice_status ice_command_bench(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   ice_problem problem;
   ice_processor processor;
-  ice_stress_balance sim = {0};
+  ice_model model = {0};
   if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
-      !ice_processor_open(&processor, comm, &problem.deck, err) &&
-      !ice_memory_check(&problem, &processor, err) && !ice_load_and_announce(&problem, err) &&
-      !ice_stress_balance_plan(&sim, &problem, &processor, err) &&
-      !ice_stress_balance_start(&sim, err)) {
-    ice_processor_announce(&processor, comm);
+      !ice_model_read(&problem, &processor, err) &&
+      !ice_model_plan(&model, &problem, &processor, err) && !ice_model_start(&model, err) &&
+      !ice_model_begin_solve(&model, err)) {
     ice_say(comm->log, "Set-up:  %.4g s", ice_clock() - arguments->began);
-    measure(&sim, arguments->sweeps_only, err);
+    measure(&model, arguments->sweeps_only, err);
   }
-  ice_stress_balance_free(&sim);
+  ice_model_free(&model);
   ice_problem_free(&problem);
   return err->status;
 }

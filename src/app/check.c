@@ -2,12 +2,13 @@
 #include "backend/tiled.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "forcing/dependencies.h"
+#include "model/model.h"
 #include "output/paths.h"
 #include "setup/fields.h"
 #include "setup/memory_estimate.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static void show_memory(const ice_problem *problem) {
   const ice_memory_estimate budget = ice_memory_estimate_of(problem);
@@ -54,23 +55,26 @@ static void show_fields(const ice_problem *problem) {
 }
 
 /* The triangles with ice that this rank's tiles list. A sweep's time goes with their number. */
-static int64_t count_work(const ice_stress_balance *sim) {
-  const ice_tile_plan *plan = &sim->plan;
+static int64_t count_work(const ice_state *state) {
+  const ice_tile_plan *plan = &state->plan;
+  bool *mask = ice_system_download(&state->system, state->sheet.glacier.ice_mask,
+                                   state->domain.n_faces, sizeof *mask);
   int64_t work = 0;
   for (const ice_tile *tile = plan->tiles; tile < plan->tiles + plan->n_tiles; tile++)
     for (ice_local e = tile->first_element; e < tile->first_element + tile->n_elements; e++)
-      work += ice_element_has_ice(&sim->equations.glacier, ice_tile_element(plan, tile, e));
+      work += mask[ice_tile_element(plan, tile, e).face];
+  free(mask);
   return work;
 }
 
-static void show_tiles(const ice_stress_balance *sim) {
-  const ice_comm *comm = sim->problem->comm;
-  const ice_domain *domain = &sim->domain;
-  const ice_tile_plan *plan = &sim->plan;
+static void show_tiles(const ice_model *model) {
+  const ice_comm *comm = model->problem->comm;
+  const ice_domain *domain = &model->state.domain;
+  const ice_tile_plan *plan = &model->state.plan;
   if (!plan->size) return;
   enum { TILES, ELEMENTS, HALO, GHOSTS, WORK, COUNTS };
   int64_t total[COUNTS] = {plan->n_tiles, 0, plan->n_halo, domain->n_nodes - domain->n_owned,
-                           count_work(sim)};
+                           count_work(&model->state)};
   for (ice_local t = 0; t < plan->n_tiles; t++) total[ELEMENTS] += plan->tiles[t].n_elements;
   double most[] = {(double)total[WORK], (double)total[GHOSTS] / fmax(domain->n_owned, 1)};
   ice_comm_sum(comm, total, COUNTS);
@@ -81,10 +85,10 @@ static void show_tiles(const ice_stress_balance *sim) {
           "Tiles: %s of %d vertices; halos add %.1f%% to the vertices and %.1f%% to the triangles",
           ice_count(total[TILES]).text, plan->size, 100 * (double)total[HALO] / nodes,
           100 * ((double)total[ELEMENTS] / faces - 1));
-  const ice_backend *backend = sim->processor->backend;
+  const ice_backend *backend = model->processor->backend;
   if (backend->shared_bytes)
     ice_say(comm->log, "Shared memory: %" PRId64 " of %" PRId64 " bytes a block",
-            backend->shared_bytes(plan->largest), sim->processor->device.shared_bytes);
+            backend->shared_bytes(plan->largest), model->processor->device.shared_bytes);
   if (comm->size > 1)
     ice_say(comm->log,
             "Ranks: ghosts are %.2f%% of owned vertices, and at most %.2f%%; the busiest rank has "
@@ -107,23 +111,22 @@ static ice_status check_outputs(const ice_problem *problem, ice_error *err) {
 ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   ice_problem problem;
   ice_processor processor;
-  ice_dependencies dependencies;
-  ice_stress_balance sim = {0};
+  ice_model model = {0};
   if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
       !check_outputs(&problem, err)) {
     show_memory(&problem); /* first, so that a login node can tell it of a mesh it cannot hold */
     if (!ice_processor_open(&processor, comm, &problem.deck, err) &&
         !ice_memory_check_host(&problem, ice_memory_estimate_of(&problem).to_set_up, err) &&
         !ice_load_and_announce(&problem, err) &&
-        !(problem.deck.time.evolves && ice_dependencies_find(&dependencies, &problem, err)) &&
-        !ice_stress_balance_plan(&sim, &problem, &processor, err)) {
+        !ice_model_plan(&model, &problem, &processor, err) && !ice_model_load(&model, err) &&
+        !ice_model_update(&model, err)) {
       show_fields(&problem);
       ice_processor_announce(&processor, comm);
-      show_tiles(&sim);
+      show_tiles(&model);
       ice_say(comm->log, "The input is valid.");
     }
   }
-  ice_stress_balance_free(&sim);
+  ice_model_free(&model);
   ice_problem_free(&problem);
   return err->status;
 }

@@ -3,7 +3,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "forcing/dependencies.h"
 #include "io/compare/compare.h"
 #include "output/paths.h"
 #include "output/result.h"
@@ -12,19 +11,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-
-ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
-  if (ice_problem_load_mesh(problem, err) || ice_problem_load_fields(problem, err))
-    return err->status;
-  ice_dependencies_mark_forced(problem);
-  char *laws = ice_deck_describe_laws(&problem->deck);
-  ice_say(problem->comm->log, "%s: %s vertices, %s triangles%s",
-          problem->deck.title ? problem->deck.title : problem->deck.path,
-          ice_count(problem->mesh.nodes.total).text, ice_count(problem->mesh.faces.total).text,
-          laws);
-  free(laws);
-  return ICE_OK;
-}
 
 static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   const char *path = arguments->operands[1];
@@ -36,7 +22,7 @@ static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, 
       !ice_memory_check_host(&problem, ice_memory_estimate_of(&problem).to_load, err) &&
       !ice_load_and_announce(&problem, err) &&
       !ice_path_check_kind(comm, path, ICE_MESH_FILE, false, err) &&
-      !ice_result_write(&problem.deck, &problem.mesh, NULL, NULL, path, err))
+      !ice_problem_write(&problem, path, err))
     ice_say(comm->log, "Wrote %s", path);
   ice_problem_free(&problem);
   return err->status;

@@ -33,28 +33,28 @@ static void add_number(char **json, const char *name, double value) {
                     isfinite(value) ? ice_exact(value).text : "null");
 }
 
-static void add_solve(char **json, const ice_stress_balance *sim) {
-  add_text(json, "backend", sim->system.backend->name);
-  add_text(json, "device", sim->processor->device.description);
-  add_text(json, "method", sim->solver->name);
+static void add_solve(char **json, const ice_model *model) {
+  const ice_stress_balance *flow = &model->flow;
+  add_text(json, "backend", model->processor->backend->name);
+  add_text(json, "device", model->processor->device.description);
+  add_text(json, "method", flow->solver->name);
   ice_text_append(json, "  \"converged\": %s,\n",
-                  ice_stress_balance_has_converged(sim) ? "true" : "false");
-  add_number(json, "relative_residual", sim->solve.residual);
-  add_number(json, "iterations", (double)sim->solve.iterations);
-  add_number(json, "linear_iterations", (double)sim->solve.linear_iterations);
-  add_number(json, "loose_ice_volume", sim->removed_volume);
-  add_number(json, "setup_seconds", sim->setup_seconds);
-  add_number(json, "solve_seconds", sim->solve_seconds);
+                  ice_stress_balance_has_converged(flow) ? "true" : "false");
+  add_number(json, "relative_residual", flow->solve.residual);
+  add_number(json, "iterations", (double)flow->solve.iterations);
+  add_number(json, "linear_iterations", (double)flow->solve.linear_iterations);
+  add_number(json, "loose_ice_volume", ice_model_iceberg_volume(model));
+  add_number(json, "setup_seconds", model->setup_seconds);
+  add_number(json, "solve_seconds", flow->seconds);
 }
 
-static char *compose(const ice_run_paths *paths, const ice_problem *problem,
-                     const ice_stress_balance *sim, const ice_model *model,
+static char *compose(const ice_run_paths *paths, const ice_problem *problem, const ice_model *model,
                      const double seconds[ICE_PHASES], const ice_error *ending) {
-  double peaks[] = {ice_memory_peak(),
-                    sim->system.op ? sim->system.backend->usage(sim->system.op).peak_bytes : 0};
+  double peaks[] = {ice_memory_peak(), ice_system_peak_bytes(&model->state.system)};
   ice_comm_max_real(problem->comm, peaks, ICE_COUNT(peaks));
   const ice_status status = ending->status;
-  const bool has_steps = problem->deck.time.evolves && (model->steps > 0 || !model->is_solving);
+  const bool has_steps =
+      problem->deck.time.evolves && (model->steps > 0 || !ice_model_is_solving(model));
   const bool has_result =
       !status || status == ICE_NOT_CONVERGED || (status == ICE_STOPPED && has_steps);
 
@@ -70,8 +70,8 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem,
   add_number(&json, "ranks", problem->comm->size);
   add_number(&json, "vertices", (double)problem->mesh.nodes.total);
   add_number(&json, "triangles", (double)problem->mesh.faces.total);
-  if (sim->solver) add_solve(&json, sim);
-  if (sim->solver && problem->deck.time.evolves) {
+  if (model->flow.solver) add_solve(&json, model);
+  if (model->flow.solver && problem->deck.time.evolves) {
     add_number(&json, "year", ice_model_year(model));
     add_number(&json, "steps", model->steps);
   }
@@ -103,9 +103,8 @@ static ice_status write_text(const ice_comm *comm, const char *path, const char 
 }
 
 void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
-                       const ice_stress_balance *sim, const ice_model *model,
-                       const double seconds[ICE_PHASES], ice_error *err) {
-  char *json = compose(paths, problem, sim, model, seconds, err);
+                       const ice_model *model, const double seconds[ICE_PHASES], ice_error *err) {
+  char *json = compose(paths, problem, model, seconds, err);
   ice_error unwritten = {0};
   if (ice_path_check_kind(problem->comm, paths->summary, ICE_SUMMARY_FILE, false, &unwritten) ||
       write_text(problem->comm, paths->summary, json, &unwritten)) {

@@ -18,7 +18,6 @@ typedef enum {
 /* Collective. `err` holds how the run ended. A failure to write is added to it only if the run
  * itself went well, and is otherwise a warning. */
 void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
-                       const ice_stress_balance *sim, const ice_model *model,
-                       const double seconds[ICE_PHASES], ice_error *err);
+                       const ice_model *model, const double seconds[ICE_PHASES], ice_error *err);
 
 #endif

@@ -2,26 +2,29 @@
 
 #include "base/memory.h"
 
-void *ice_host_allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size) {
-  (void)op, (void)kind;
+ice_queue *ice_host_create_queue(void) { return ice_alloc(1, sizeof(ice_queue)); }
+
+void ice_host_destroy_queue(ice_queue *queue) { free(queue); }
+
+void *ice_host_allocate(ice_queue *queue, ice_memory_kind kind, int64_t count, size_t size) {
+  (void)queue, (void)kind;
   return ice_alloc(count, size);
 }
 
-void ice_host_release(ice_operator *op, void *memory) {
-  (void)op;
+void ice_host_release(ice_queue *queue, void *memory) {
+  (void)queue;
   free(memory);
 }
 
-void ice_host_copy(ice_operator *op, void *to, const void *from, size_t bytes) {
-  (void)op;
+void ice_host_copy(ice_queue *queue, void *to, const void *from, size_t bytes) {
+  (void)queue;
   ice_copy_in_parallel(to, from, bytes);
 }
 
-ice_status ice_host_finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
-  ice_host_operator *host = (ice_host_operator *)op;
-  memcpy(sums, host->sums, sizeof host->sums);
-  memset(host->sums, 0, sizeof host->sums);
+ice_status ice_host_finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
+  memcpy(sums, queue->sums, sizeof queue->sums);
+  memset(queue->sums, 0, sizeof queue->sums);
   return err->status;
 }
 
-void ice_host_do_nothing(ice_operator *op) { (void)op; }
+void ice_host_do_nothing(ice_queue *queue) { (void)queue; }

@@ -4,34 +4,23 @@
 
 enum { WORTH_THREADS = 2048 }; /* rows */
 
-static const ice_equations *equations_of(const ice_operator *op) {
-  return ((const ice_host_operator *)op)->equations;
-}
-
-ice_view ice_host_view(const ice_operator *op) {
-  const ice_equations *equations = equations_of(op);
-  return (ice_view){&equations->glacier, equations->domain->position, equations->directions,
-                    equations->load, equations->constraint};
-}
-
 void ice_host_list_triangles(ice_operator *op, ice_local *triangles) {
-  const ice_domain *domain = equations_of(op)->domain;
+  const ice_domain *domain = ((const ice_host_operator *)op)->domain;
   ice_copy_in_parallel(triangles, domain->triangles, domain->n_faces * sizeof *domain->triangles);
 }
 
 /* Each thread has its own copy of the job, which the compiler knows that no store can change. */
 #define DEFINE_LOOP(name, job_type)                                                                \
-  static void loop_##name(ice_operator *op, const void *given, ice_local count) {                  \
-    (void)op;                                                                                      \
+  static void loop_##name(ice_queue *queue, const void *given, ice_local count, int grain) {       \
+    (void)queue, (void)grain;                                                                      \
     _Pragma("omp parallel if (count > WORTH_THREADS)") {                                           \
       const job_type job = *(const job_type *)given;                                               \
       _Pragma("omp for nowait") for (ice_local i = 0; i < count; i++) ice_##name(&job, i);         \
     }                                                                                              \
   }
 
-static void sum_in_grains(ice_operator *op, double (*sum_of)(const void *, ice_local, ice_local),
-                          const void *job, ice_local count) {
-  const int grain = equations_of(op)->domain->grain;
+static void sum_in_grains(ice_queue *queue, double (*sum_of)(const void *, ice_local, ice_local),
+                          const void *job, ice_local count, int grain) {
 #pragma omp parallel if (count > WORTH_THREADS)
   {
     ice_exact_sum sum = {0};
@@ -39,7 +28,7 @@ static void sum_in_grains(ice_operator *op, double (*sum_of)(const void *, ice_l
     for (ice_local first = 0; first < count; first += grain)
       ice_exact_sum_add(&sum, sum_of(job, first, (ice_local)ice_min(first + grain, count)));
 #pragma omp critical
-    ice_exact_sum_merge(((ice_host_operator *)op)->sums, &sum);
+    ice_exact_sum_merge(queue->sums, &sum);
   }
 }
 
@@ -50,22 +39,22 @@ static void sum_in_grains(ice_operator *op, double (*sum_of)(const void *, ice_l
     for (ice_local i = first; i < end; i++) sum += ice_##name(&job, i);                            \
     return sum;                                                                                    \
   }                                                                                                \
-  static void loop_##name(ice_operator *op, const void *job, ice_local count) {                    \
-    sum_in_grains(op, sum_##name, job, count);                                                     \
+  static void loop_##name(ice_queue *queue, const void *job, ice_local count, int grain) {         \
+    sum_in_grains(queue, sum_##name, job, count, grain);                                           \
   }
 
 ICE_LOOPS(DEFINE_LOOP)
 ICE_SUMMED_LOOPS(DEFINE_SUMMED_LOOP)
 
-void ice_host_each(ice_operator *op, ice_loop loop, const void *job, ice_local count) {
+void ice_host_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain) {
 #define NAME_LOOP(name, job_type) loop_##name,
-  static void (*const loops[])(ice_operator *, const void *,
-                               ice_local) = {ICE_LOOPS(NAME_LOOP) ICE_SUMMED_LOOPS(NAME_LOOP)};
-  loops[loop](op, job, count);
+  static void (*const loops[])(ice_queue *, const void *, ice_local,
+                               int) = {ICE_LOOPS(NAME_LOOP) ICE_SUMMED_LOOPS(NAME_LOOP)};
+  loops[loop](queue, job, count, grain);
 }
 
-ice_local ice_host_running_sum(ice_operator *op, ice_local *values, ice_local count) {
-  (void)op;
+ice_local ice_host_running_sum(ice_queue *queue, ice_local *values, ice_local count) {
+  (void)queue;
   return ice_running_sum(values, count);
 }
 
@@ -94,7 +83,7 @@ void ice_host_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
 
 enum { HINTS = 1024 };
 
-/* Gustavson's method. A row's names are few, so their last bits nearly always tell them apart. */
+/* Gustavson's method. A row's columns are few, so their last bits nearly always tell them apart. */
 ICE_POINTWISE void multiply_row(const ice_product *job, ice_local row, ice_local *hint,
                                 ice_block_kind kind) {
   const ice_sparse *left = &job->left, *right = &job->right, *out = &job->out;
@@ -125,8 +114,8 @@ ICE_POINTWISE void multiply_rows(const ice_product *job, ice_block_kind kind) {
   for (ice_local row = 0; row < job->out.n_rows; row++) multiply_row(job, row, hint, kind);
 }
 
-void ice_host_multiply(ice_operator *op, const ice_product *product) {
-  (void)op;
+void ice_host_multiply(ice_queue *queue, const ice_product *product) {
+  (void)queue;
 #pragma omp parallel if (product->left.n_entries > WORTH_THREADS)
   {
     const ice_product own = *product;

@@ -7,11 +7,13 @@
 #include "algebra/jacobian.h"
 #include "algebra/transfer.h"
 #include "algebra/vectors.h"
-#include "transport/forcing.h"
-#include "transport/geometry.h"
+#include "fields/expression.h"
+#include "fields/extent.h"
+#include "fields/geometry.h"
+#include "fields/totals.h"
+#include "transport/guess.h"
 #include "transport/step.h"
 #include "transport/timestep.h"
-#include "transport/totals.h"
 
 #define ICE_LOOPS(X)                                                                               \
   X(pack_word, ice_packing)                                                                        \
@@ -43,12 +45,18 @@
   X(move_along_line, ice_line)                                                                     \
   X(blend_records, ice_blend)                                                                      \
   X(evaluate_at, ice_evaluation)                                                                   \
-  X(settle_vertex, ice_transport)                                                                  \
-  X(cover_face, ice_transport)                                                                     \
-  X(load_vertex, ice_transport)                                                                    \
-  X(seek_anchor, ice_transport)                                                                    \
+  X(import_value, ice_reordering)                                                                  \
+  X(export_value, ice_reordering)                                                                  \
+  X(find_extent, ice_sheet)                                                                        \
+  X(find_sides, ice_sheet_job)                                                                     \
+  X(apply_flotation, ice_sheet)                                                                    \
+  X(find_mask, ice_sheet)                                                                          \
+  X(gather_load, ice_sheet)                                                                        \
+  X(find_constraint, ice_sheet)                                                                    \
+  X(constrain_velocity, ice_sheet_job)                                                             \
+  X(classify_face, ice_sheet_job)                                                                  \
+  X(find_bed_capacity, ice_sheet_job)                                                              \
   X(guess_velocity, ice_transport)                                                                 \
-  X(remove_loose, ice_transport)                                                                   \
   X(limit_step_at_face, ice_transport)                                                             \
   X(limit_step_at_vertex, ice_transport)                                                           \
   X(find_slope, ice_transport)                                                                     \
@@ -62,8 +70,11 @@
   X(direction_energy, ice_cg)                                                                      \
   X(descend, ice_cg)                                                                               \
   X(force_along_line, ice_line)                                                                    \
-  X(free_load_squared, ice_transport)                                                              \
-  X(measure_vertex, ice_measurement)
+  X(gain_by_fixing, ice_sheet)                                                                     \
+  X(free_load_squared, ice_sheet)                                                                  \
+  X(empty_iceberg_cell, ice_sheet)                                                                 \
+  X(measure_cell, ice_measurement)                                                                 \
+  X(budget_entry, ice_transport)
 
 #define ICE_LOOP_ID(name, job) ICE_LOOP_##name,
 typedef enum { ICE_LOOPS(ICE_LOOP_ID) ICE_SUMMED_LOOPS(ICE_LOOP_ID) } ice_loop;

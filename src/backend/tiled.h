@@ -36,9 +36,14 @@ ICE_POINTWISE ice_laws ice_laws_of(const ice_glacier *glacier) {
   return laws;
 }
 
-/* Calls `allocate` for each array of elements that the laws need. */
-static inline void ice_tiled_allocate(ice_tiled *tiled, const ice_backend *backend,
-                                      ice_operator *op) {
+/* Points to the sheet's arrays, and allocates those of the elements that its laws need. */
+static inline void ice_tiled_bind(ice_tiled *tiled, const ice_sheet *sheet,
+                                  const ice_backend *backend, ice_queue *queue) {
+  tiled->glacier = sheet->glacier;
+  tiled->position = sheet->position;
+  tiled->directions = sheet->directions;
+  tiled->load = sheet->load;
+  tiled->constraint = sheet->constraint;
   const ice_field *fields = tiled->glacier.fields;
   const bool limited = ice_friction_form(tiled->glacier.physics.friction_law) != ICE_DRAG_POWER;
   const struct {
@@ -54,9 +59,9 @@ static inline void ice_tiled_allocate(ice_tiled *tiled, const ice_backend *backe
                 {&tiled->inverse_n, fields[ICE_FIELD_GLEN_EXPONENT].location == ICE_AT_FACES},
                 {&tiled->inverse_m, fields[ICE_FIELD_FRICTION_EXPONENT].location == ICE_AT_FACES}};
   for (int i = 0; i < ICE_COUNT(arrays); i++)
-    if (arrays[i].needed)
-      *arrays[i].array = (double *)backend->allocate(op, ICE_WORKING_MEMORY, tiled->plan.n_elements,
-                                                     sizeof(double));
+    if (arrays[i].needed && !*arrays[i].array)
+      *arrays[i].array = (double *)backend->allocate(queue, ICE_WORKING_MEMORY,
+                                                     tiled->plan.n_elements, sizeof(double));
 }
 
 /* Element `e` of the plan, which lies in `tile`, as the domain knows it. */

@@ -9,6 +9,7 @@
 #include "base/raster_options.h"
 #include "mesh/field.h"
 #include "mesh/forced.h"
+#include "physics/constraint.h"
 #include "physics/settings.h"
 
 enum { ICE_MOST_RASTERS = 24 }; /* under `define` */
@@ -51,13 +52,6 @@ typedef struct ice_source {
 
   char *origin; /* "FILE:LINE" or "--set", for messages */
 } ice_source;
-
-typedef enum {
-  ICE_BC_VELOCITY,
-  ICE_BC_FREE_SLIP,
-  ICE_BC_FRONT,
-  ICE_BC_STRESS_FREE
-} ice_boundary_type;
 
 typedef struct {
   char *name;
@@ -136,6 +130,7 @@ typedef struct {
   } solver;
   struct {
     ice_backend_choice backend;
+    int gpu; /* one more than the number that a calling program has chosen; 0 if it has not */
     int64_t shared_memory_limit; /* bytes for a block; 0 for all that the GPU allows */
     ice_switch cuda_aware_mpi;
   } run;

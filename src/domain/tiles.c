@@ -10,13 +10,13 @@ typedef struct {
   int n_triangles, n_halo;
   int *seen; /* a hash table of places in `halo`, plus one */
   unsigned seen_mask;
-} tile_contents;
+} survey;
 
 static bool tile_owns(const ice_tile *tile, ice_local node) {
   return node >= tile->first_node && node < tile->first_node + tile->n_owned;
 }
 
-static int vertex_within_tile(tile_contents *s, const ice_tile *tile, ice_local node) {
+static int vertex_within_tile(survey *s, const ice_tile *tile, ice_local node) {
   if (tile_owns(tile, node)) return node - tile->first_node;
   unsigned at = (unsigned)node * 0x9e3779b1U >> 8;
   while (s->seen[at & s->seen_mask] && s->halo[s->seen[at & s->seen_mask] - 1] != node) at++;
@@ -28,17 +28,17 @@ static int vertex_within_tile(tile_contents *s, const ice_tile *tile, ice_local 
   return tile->n_owned + *entry - 1;
 }
 
-static tile_contents list_contents(const ice_domain *domain, const ice_tile *tile) {
+static survey survey_tile(const ice_domain *domain, const ice_tile *tile) {
   const ice_local *start = &domain->corners.start[tile->first_node];
   const int64_t n_corners = start[tile->n_owned] - start[0];
-  tile_contents s = {.seen_mask = 15};
+  survey s = {.seen_mask = 15};
   while (s.seen_mask < 2 * n_corners) s.seen_mask = 2 * s.seen_mask + 1;
   s.triangles = ice_resize(NULL, n_corners, sizeof *s.triangles);
   s.halo = ice_resize(NULL, 2 * n_corners, sizeof *s.halo);
   s.seen = ice_alloc((int64_t)s.seen_mask + 1, sizeof *s.seen);
 
-  /* A triangle is listed at the first of its corners that the tile owns. A branch would often be
-   * mispredicted here, so each is written down, and kept by counting it. */
+  /* A triangle is listed at the first of its corners that the tile owns. No branch could foretell
+   * which those are, so each is written down, and kept by counting it. */
   for (ice_local k = start[0]; k < start[tile->n_owned]; k++) {
     const ice_local corner = domain->corners.member[k], *node = domain->triangles[corner / 3];
     const unsigned v = node[corner % 3] - tile->first_node;
@@ -55,7 +55,7 @@ static tile_contents list_contents(const ice_domain *domain, const ice_tile *til
   return s;
 }
 
-static void free_contents(tile_contents *s) {
+static void survey_free(survey *s) {
   free(s->triangles);
   free(s->halo);
   free(s->seen);
@@ -78,14 +78,14 @@ static int lay_out_slots(const ice_domain *domain, const ice_tile *tile, ice_slo
 }
 
 /* Returns whether the tile reads ghosts. */
-static bool measure_tile(const ice_domain *domain, ice_tile *tile) {
-  tile_contents s = list_contents(domain, tile);
+static bool size_up(const ice_domain *domain, ice_tile *tile) {
+  survey s = survey_tile(domain, tile);
   tile->n_halo = s.n_halo;
   tile->n_elements = s.n_triangles;
   tile->n_slots = lay_out_slots(domain, tile, NULL);
   bool reads_ghosts = false;
   for (int h = 0; h < s.n_halo; h++) reads_ghosts |= s.halo[h] >= domain->n_owned;
-  free_contents(&s);
+  survey_free(&s);
   return reads_ghosts;
 }
 
@@ -104,14 +104,12 @@ void ice_tiles_outline(ice_tile_plan *plan, const ice_domain *domain, int size) 
   const ice_local count = (domain->n_owned + size - 1) / size;
   ice_tile *along_curve = ice_alloc(count, sizeof *along_curve);
   bool *on_border = ice_alloc(count, sizeof *on_border);
-  size_t shortage = 0;
 #pragma omp parallel for schedule(guided)
   for (ice_local t = 0; t < count; t++) {
     along_curve[t].first_node = t * size;
     along_curve[t].n_owned = (int32_t)ice_min(size, domain->n_owned - t * size);
-    ICE_NOTING_SHORTAGE(&shortage, on_border[t] = measure_tile(domain, &along_curve[t]));
+    on_border[t] = size_up(domain, &along_curve[t]);
   }
-  if (shortage) ice_memory_run_out(shortage);
 
   *plan = (ice_tile_plan){.size = size, .tiles = ice_alloc(count, sizeof *plan->tiles)};
   for (ice_local t = 0; t < count; t++)
@@ -128,7 +126,7 @@ void ice_tiles_outline(ice_tile_plan *plan, const ice_domain *domain, int size) 
 }
 
 static void fill_tile(ice_tile_plan *plan, const ice_domain *domain, const ice_tile *tile) {
-  tile_contents s = list_contents(domain, tile);
+  survey s = survey_tile(domain, tile);
   ice_slot_run *runs = plan->slots ? plan->slots + tile->first_node : NULL;
   if (runs) {
     lay_out_slots(domain, tile, runs);
@@ -144,7 +142,7 @@ static void fill_tile(ice_tile_plan *plan, const ice_domain *domain, const ice_t
       plan->corners[i][tile->first_element + e] = (ice_tile_corner){(uint16_t)v, (uint16_t)slot};
     }
   }
-  free_contents(&s);
+  survey_free(&s);
 }
 
 void ice_tiles_fill(ice_tile_plan *plan, const ice_domain *domain, bool for_shared_memory) {
@@ -153,11 +151,8 @@ void ice_tiles_fill(ice_tile_plan *plan, const ice_domain *domain, bool for_shar
   for (int i = 0; i < 3; i++)
     plan->corners[i] = ice_alloc(plan->n_elements, sizeof **plan->corners);
   if (for_shared_memory) plan->slots = ice_alloc(domain->n_owned, sizeof *plan->slots);
-  size_t shortage = 0;
 #pragma omp parallel for schedule(guided)
-  for (ice_local t = 0; t < plan->n_tiles; t++)
-    ICE_NOTING_SHORTAGE(&shortage, fill_tile(plan, domain, &plan->tiles[t]));
-  if (shortage) ice_memory_run_out(shortage);
+  for (ice_local t = 0; t < plan->n_tiles; t++) fill_tile(plan, domain, &plan->tiles[t]);
 }
 
 void ice_tiles_free(ice_tile_plan *plan) {

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "setup/formula.h"
+#include "setup/geometry.h"
 #include "setup/series.h"
 
 const ice_source *ice_source_setting(const ice_deck *deck, ice_field_id id, int index) {
@@ -19,7 +20,7 @@ static bool reads_t(const ice_source *source) {
 typedef struct {
   ice_dependencies *dependencies;
   const ice_problem *problem;
-  bool visited[ICE_FIELDS];
+  bool in_time, visited[ICE_FIELDS];
 } search;
 
 static void visit(search *s, ice_field_id id) {
@@ -30,7 +31,7 @@ static void visit(search *s, ice_field_id id) {
   bool by_time = false, by_state = false, reads_faces = false;
   const ice_source *source = NULL;
   for (int i = 0; (source = ice_source_setting(&problem->deck, id, i)); i++) {
-    by_time |= ice_source_follows_time(problem, source);
+    by_time |= s->in_time && ice_source_follows_time(problem, source);
     dependencies->reads_t |= reads_t(source);
     for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
       if (!ice_source_reads(source, input)) continue;
@@ -73,24 +74,51 @@ static ice_status trace_inputs(ice_dependencies *dependencies, const ice_deck *d
   return err->status;
 }
 
-static void visit_all(ice_dependencies *dependencies, const ice_problem *problem) {
+/* Collective. One that only the mesh file has is left alone, as ISSM's single solves leave it. */
+static bool deck_fixes_another_thickness(const ice_problem *problem) {
+  bool is_given = false, differs = false;
+  const ice_source *source = NULL;
+  for (int i = 0; (source = ice_source_setting(&problem->deck, ICE_FIELD_FIXED_THICKNESS, i)); i++)
+    is_given |= source->kind != ICE_SOURCE_NONE;
+  const ice_field *fields = problem->mesh.fields;
+  for (ice_local v = 0; is_given && v < problem->mesh.nodes.count; v++)
+    differs |= fabs(ice_fixed_at(&fields[ICE_FIELD_FIXED_THICKNESS], v) -
+                    ice_field_at(&fields[ICE_FIELD_THICKNESS], v)) > 0;
+  return ice_comm_any(problem->comm, differs);
+}
+
+/* Without time, a geometry stays as it was given until something changes it, and a grounding line
+ * that was given stays even then. */
+static void visit_all(ice_dependencies *dependencies, const ice_problem *problem, bool in_time,
+                      const ice_location set_at[ICE_FIELDS]) {
   const ice_deck *deck = &problem->deck;
-  *dependencies = (ice_dependencies){0};
-  search s = {dependencies, problem, .visited[ICE_FIELD_ICE_LEVELSET] = true};
+  bool reshapes = in_time || deck_fixes_another_thickness(problem);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    reshapes |= set_at[id] && (ice_field_is_geometry(id) || ice_field_shapes_state(id));
+  const bool has_bed = problem->mesh.fields[ICE_FIELD_BED].location || set_at[ICE_FIELD_BED];
+  const bool is_line_given =
+      ice_geometry_is_given(deck, ICE_FIELD_OCEAN_LEVELSET) || set_at[ICE_FIELD_OCEAN_LEVELSET];
+  *dependencies =
+      (ice_dependencies){.grounding_line_moves = deck->grounding_line_moves &&
+                                                 (in_time || (has_bed && !is_line_given))};
+  search s = {dependencies, problem, .in_time = in_time};
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    if (!ice_field_is_state(id) || id == ICE_FIELD_ICE_LEVELSET) continue;
-    s.visited[id] = true;
-    dependencies->varies[id] = id != ICE_FIELD_OCEAN_LEVELSET || deck->grounding_line_moves;
-    dependencies->location[id] = ICE_AT_NODES;
+    s.visited[id] = set_at[id] || ice_field_is_state(id);
+    dependencies->location[id] = set_at[id] ? set_at[id] : ICE_AT_NODES;
+    dependencies->follows_time[id] = in_time && ice_field_is_velocity(id);
+    const bool follows_shape =
+        ice_field_is_state(id) && ice_field_is_geometry(id) &&
+        (id != ICE_FIELD_OCEAN_LEVELSET || dependencies->grounding_line_moves);
+    dependencies->varies[id] =
+        set_at[id] || dependencies->follows_time[id] || (reshapes && follows_shape);
   }
-  dependencies->follows_time[ICE_FIELD_VX] = dependencies->follows_time[ICE_FIELD_VY] = true;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) visit(&s, id);
 }
 
 void ice_dependencies_mark_forced(ice_problem *problem) {
   ice_deck *deck = &problem->deck;
   ice_dependencies dependencies;
-  visit_all(&dependencies, problem);
+  visit_all(&dependencies, problem, true, (ice_location[ICE_FIELDS]){0});
   for (int k = 0; k < dependencies.n_forced; k++) {
     const ice_field_id id = dependencies.forced[k];
     /* A law that a single solve works out from the ice is a calibration, and stays as it is. */
@@ -103,9 +131,14 @@ void ice_dependencies_mark_forced(ice_problem *problem) {
 }
 
 ice_status ice_dependencies_find(ice_dependencies *dependencies, const ice_problem *problem,
-                                 ice_error *err) {
+                                 const ice_location set_at[ICE_FIELDS], ice_error *err) {
+  visit_all(dependencies, problem, problem->deck.time.evolves, set_at);
+  return trace_inputs(dependencies, &problem->deck, err);
+}
+
+ice_status ice_dependencies_check(const ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
-  visit_all(dependencies, problem);
+  if (!deck->time.evolves) return ICE_OK;
   if (deck->grounding_line_moves && problem->mesh.fields[ICE_FIELD_BED].location == ICE_ABSENT)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: geometry.bed is missing, without which a run in time cannot tell where "
@@ -123,5 +156,5 @@ ice_status ice_dependencies_find(ice_dependencies *dependencies, const ice_probl
              "%s: geometry.ice_levelset reads a series, but the front stays where that puts it at "
              "the start",
              deck->path);
-  return trace_inputs(dependencies, deck, err);
+  return ICE_OK;
 }

@@ -1,8 +1,9 @@
-/* Which fields change in a run in time, and why.
+/* Which fields change, and why.
  *
- * The state changes by itself. The bed, the sea level and a fixed thickness shape it, so they
- * follow time alone: what else their expressions read keeps its first value. Any other field
- * changes if it comes from a series, or reads time or something that changes. */
+ * In time, the ice's geometry and velocity change by themselves. The bed, the sea level and a fixed
+ * thickness shape those, so they follow time alone: what else their expressions read keeps its
+ * first value. Any other field changes if it comes from a series, or reads time or something that
+ * changes. A field that the caller has set changes too, but follows nothing. */
 #ifndef ICE_FORCING_DEPENDENCIES_H
 #define ICE_FORCING_DEPENDENCIES_H
 
@@ -17,11 +18,19 @@ typedef struct {
   bool follows_time[ICE_FIELDS]; /* or the velocity: it changes after the geometry has settled */
   bool feeds_sources[ICE_FIELDS];
   bool reads_t; /* whether any expression does */
+  bool grounding_line_moves;
 } ice_dependencies;
 
-/* Refuses a problem that cannot be run in time. Gives the same answer on every rank. */
+/* Refuses a problem that cannot be run in time, if it is to be. */
+ice_status ice_dependencies_check(const ice_problem *problem, ice_error *err);
+
+/* `set_at` has the location of each field that the caller has set. Collective. */
 ice_status ice_dependencies_find(ice_dependencies *dependencies, const ice_problem *problem,
-                                 ice_error *err);
+                                 const ice_location set_at[ICE_FIELDS], ice_error *err);
+
+static inline bool ice_field_is_velocity(ice_field_id id) {
+  return id == ICE_FIELD_VX || id == ICE_FIELD_VY;
+}
 
 /* Sets the deck's `forced_by`, for a problem of any kind. */
 void ice_dependencies_mark_forced(ice_problem *problem);

@@ -3,14 +3,10 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "deck/expression.h"
 #include "setup/formula.h"
+#include "state/transfer.h"
 
-#include <float.h>
-
-_Static_assert((int)ICE_VARIABLES <= (int)ICE_MOST_INPUTS, "an expression may read every variable");
-
-/* A series if its stream has values, and otherwise an expression. */
+/* A series if its buffer has values, and otherwise an expression. */
 struct ice_forcing_task {
   ice_field_id id; /* of the field that it serves */
   ice_series_buffer buffer;
@@ -29,18 +25,8 @@ static void *kept(ice_forcing *forcing, void *array) {
   return forcing->arrays[forcing->n_arrays++] = array;
 }
 
-static void *upload_slab(ice_forcing *forcing, ice_location location, const void *slab,
-                         size_t size) {
-  const ice_domain *domain = forcing->system->domain;
-  void *values = ice_domain_read(domain, location, slab, size);
-  void *copy = ice_system_upload(forcing->system, values, ice_domain_count(domain, location), size);
-  free(values);
-  return kept(forcing, copy);
-}
-
 static double *live_values(const ice_forcing *forcing, ice_field_id id) {
-  const ice_system *system = forcing->system;
-  return system->backend->algebra->view(system->op).glacier->fields[id].values;
+  return ice_sheet_values(forcing->system->sheet, id);
 }
 
 /* Each datum of a field has a weight of its own, so that two cannot trade places unnoticed. */
@@ -53,8 +39,8 @@ static double signature_of(const ice_forcing *forcing, int variable, const ice_c
   return (1 + ice_hash_fraction(ice_hash_text(name))) * ice_signature(checksum);
 }
 
-/* Without `values`, the stream gets its own. Returns where they are. */
-static double *add_stream(ice_forcing *forcing, ice_field_id id, ice_series_buffer buffer) {
+/* Without `values`, the buffer gets its own. Returns where they are. */
+static double *add_buffer(ice_forcing *forcing, ice_field_id id, ice_series_buffer buffer) {
   buffer.location = forcing->dependencies->location[id];
   if (!buffer.values)
     buffer.values =
@@ -68,15 +54,14 @@ static double *add_stream(ice_forcing *forcing, ice_field_id id, ice_series_buff
 /* Where the processor finds what the host has bound for the start. Time and velocity are filled in
  * at each use. */
 static ice_input input_for(ice_forcing *forcing, ice_field_id id, const ice_condition *condition,
-                           const ice_source *source, const ice_formula_input *bound) {
+                           const ice_source *source, ice_input input) {
   const ice_dependencies *dependencies = forcing->dependencies;
-  const int variable = bound->variable;
+  const int variable = input.variable;
   const ice_field_id field = variable - ICE_VARIABLE_FIELD;
   const bool is_field = variable >= ICE_VARIABLE_FIELD && variable < ICE_VARIABLE_RASTER;
-  ice_input input = {NULL, bound->field.uniform, bound->unit, (int16_t)variable, .stride = 1};
   if (is_field && ice_sees_change(dependencies, id, field)) {
     input.values = live_values(forcing, field);
-    input.stride = field == ICE_FIELD_VX || field == ICE_FIELD_VY ? 2 : 1;
+    input.stride = ice_field_is_velocity(field) ? 2 : 1;
     input.from_corners = dependencies->location[field] != dependencies->location[id];
     return input;
   }
@@ -87,39 +72,28 @@ static ice_input input_for(ice_forcing *forcing, ice_field_id id, const ice_cond
   else if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id && !condition))
     buffer.series = ice_series_of_variable(forcing->problem, variable);
   if (buffer.series.count > 1) {
-    input.values = add_stream(forcing, id, buffer);
+    input.values = add_buffer(forcing, id, buffer);
     return input;
   }
-  if (bound->field.values)
-    input.values =
-        upload_slab(forcing, dependencies->location[id], bound->field.values, sizeof(double));
+  const ice_field slab = {dependencies->location[id], input.uniform, (double *)input.values};
+  if (slab.values)
+    input.values = kept(forcing, ice_import_new(forcing->system, slab.values, slab.location));
   /* The problem's fingerprint has the other fields. An expression may hide these at the start. */
-  if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id)) {
-    const ice_field values = {dependencies->location[id], bound->field.uniform,
-                              bound->field.values};
+  if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id))
     forcing->steady_signatures[id] += signature_of(
-        forcing, variable, NULL, ice_checksum_of(&forcing->problem->mesh, values, false));
-  }
+        forcing, variable, NULL, ice_checksum_of(&forcing->problem->mesh, slab, false));
   return input;
 }
 
-static ice_program upload_program(ice_forcing *forcing, const ice_source *source) {
-  const bool is_expression = source->kind == ICE_SOURCE_EXPRESSION;
-  ice_program program = is_expression                     ? source->program
-                        : source->kind == ICE_SOURCE_FILE ? ice_program_variable(0)
-                                                          : ice_program_number(source->number);
-  ice_instruction *code = program.code;
-  program.code =
-      kept(forcing, ice_system_upload(forcing->system, code, program.length, sizeof *code));
-  if (!is_expression) free(code);
-  return program;
-}
-
 static const bool *upload_marks(ice_forcing *forcing, ice_node_list list) {
-  bool *marks = ice_alloc(forcing->problem->mesh.nodes.count, sizeof *marks);
-  for (int64_t i = 0; i < list.count; i++) marks[list.at[i]] = true;
-  const bool *copy = upload_slab(forcing, ICE_AT_NODES, marks, sizeof *marks);
+  const ice_domain *domain = forcing->system->domain;
+  bool *slab = ice_alloc(forcing->problem->mesh.nodes.count, sizeof *slab);
+  for (int64_t i = 0; i < list.count; i++) slab[list.at[i]] = true;
+  bool *marks = ice_domain_read(domain, ICE_AT_NODES, slab, sizeof *slab);
+  const bool *copy =
+      kept(forcing, ice_system_upload(forcing->system, marks, domain->n_nodes, sizeof *marks));
   free(marks);
+  free(slab);
   return copy;
 }
 
@@ -140,22 +114,19 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
   const double largest = ice_mesh_range(&mesh, &forcing->problem->mesh.fields[id]).most;
   ice_formula formula;
   if (!ice_formula_bind(&formula, source, info->quantity, &places, &forcing->problem->deck, err)) {
-    const bool is_signed = info->rule == ICE_FINITE || info->rule == ICE_FINITE_OR_NAN;
     ice_forcing_task task = {
         id, .condition = condition,
-        .evaluation = {.program = upload_program(forcing, source),
-                       .n_inputs = formula.n_inputs,
-                       .only = condition ? upload_marks(forcing, list) : NULL,
-                       .unit = source->kind == ICE_SOURCE_EXPRESSION ? formula.unit : 1,
-                       .out = live_values(forcing, id),
-                       .least = is_signed                    ? -INFINITY
-                                : info->rule == ICE_POSITIVE ? DBL_MIN
-                                                             : 0,
-                       .rounding = ice_field_rounding(info->quantity, largest),
-                       .allows_nan = ice_rule_allows_nan(info->rule) && !condition}};
-    for (int i = 0; i < formula.n_inputs; i++)
-      task.evaluation.inputs[i] = input_for(forcing, id, condition, source, &formula.inputs[i]);
-    task.evaluation.number = forcing->n_tasks;
+        .evaluation = {formula.bound, condition ? upload_marks(forcing, list) : NULL,
+                       live_values(forcing, id), ice_value_check_for(info->rule),
+                       ice_field_rounding(info->quantity, largest)}};
+    ice_bound_program *bound = &task.evaluation.bound;
+    bound->program.code =
+        kept(forcing, ice_system_upload(forcing->system, bound->program.code, bound->program.length,
+                                        sizeof(ice_instruction)));
+    for (int i = 0; i < bound->n_inputs; i++)
+      bound->inputs[i] = input_for(forcing, id, condition, source, bound->inputs[i]);
+    task.evaluation.check.allows_nan &= !condition;
+    task.evaluation.check.code = 1 + forcing->n_tasks;
     add_task(forcing, &task);
   }
   ice_formula_free(&formula);
@@ -170,7 +141,7 @@ static ice_status add_field(ice_forcing *forcing, ice_field_id id, ice_error *er
   if (deck->fields[id].kind == ICE_SOURCE_EXPRESSION)
     add_evaluation(forcing, id, NULL, &deck->fields[id], err);
   else if (series.count > 1)
-    add_stream(forcing, id,
+    add_buffer(forcing, id,
                (ice_series_buffer){series, variable, .values = live_values(forcing, id)});
   const ice_source *source = NULL;
   for (int i = 1; !err->status && (source = ice_source_setting(deck, id, i)); i++)
@@ -199,17 +170,18 @@ void ice_forcing_free(ice_forcing *forcing) {
 }
 
 static void evaluate(const ice_forcing *forcing, ice_forcing_task *task, double elapsed,
-                     const ice_transport *transport) {
+                     const ice_vec2 *velocity) {
   ice_evaluation *job = &task->evaluation;
-  for (ice_input *input = job->inputs; input < job->inputs + job->n_inputs; input++) {
+  for (ice_input *input = job->bound.inputs; input < job->bound.inputs + job->bound.n_inputs;
+       input++) {
     if (input->variable == ICE_VARIABLE_T)
       input->uniform = forcing->problem->deck.time.start + elapsed;
     if (input->stride == 2)
-      input->values = (const double *)transport->velocity +
-                      (input->variable == ICE_VARIABLE_FIELD + ICE_FIELD_VY);
+      input->values =
+          ice_component(velocity, input->variable - ICE_VARIABLE_FIELD - ICE_FIELD_VX).values;
   }
-  job->triangles = transport->triangles;
-  job->signals = transport->signals;
+  job->bound.triangles = forcing->system->sheet->triangles;
+  job->check.signals = forcing->system->sheet->signals;
   ICE_EACH(forcing->system, evaluate_at, job,
            ice_domain_count(forcing->system->domain, forcing->dependencies->location[task->id]));
 }
@@ -221,29 +193,30 @@ static bool is_due(const ice_dependencies *dependencies, ice_field_id id, ice_fo
 }
 
 ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
-                             const ice_transport *transport, ice_error *err) {
+                             const ice_vec2 *velocity, ice_error *err) {
   for (int i = 0; i < forcing->n_tasks && !err->status; i++) {
     ice_forcing_task *task = &forcing->tasks[i];
     if (!is_due(forcing->dependencies, task->id, round)) continue;
     if (task->buffer.series.count)
       ice_series_buffer_seek(&task->buffer, forcing->problem, forcing->system, elapsed, err);
     else
-      evaluate(forcing, task, elapsed, transport);
+      evaluate(forcing, task, elapsed, velocity);
   }
   return err->status;
 }
 
-ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double year, ice_error *err) {
-  const ice_forcing_task *task = &forcing->tasks[number];
+ice_status ice_forcing_refuse(const ice_forcing *forcing, int code, const char *moment,
+                              ice_error *err) {
+  const ice_forcing_task *task = &forcing->tasks[code - 1];
   const char *key = ice_field_table[task->id].key;
-  const double least = task->evaluation.least;
+  const double least = task->evaluation.check.least;
   char *name = task->condition
                    ? ice_text_format("boundaries.%s%s", task->condition->name, strchr(key, '.'))
                    : ice_text_copy(key);
   ice_fail(err, ICE_BAD_INPUT,
-           "%s, year %.8g: %s is no longer finite%s everywhere; bound its expression, with max() "
+           "%s: %s is no longer finite%s everywhere; bound its expression, with max() "
            "for example",
-           forcing->problem->deck.path, year, name,
+           moment, name,
            least > 0    ? " and positive"
            : least == 0 ? " and at least 0"
                         : "");

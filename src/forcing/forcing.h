@@ -30,13 +30,14 @@ typedef enum {
   ICE_IN_MID_STEP      /* what time and the solve have since changed of the sources */
 } ice_forcing_round;
 
-/* Brings fields to a time, counted from the start [s], and to the sheet's state and velocity. A
+/* Brings fields to a time, counted from the start [s], and to the state and this velocity. A
  * value that a field may not have is left out, and signalled. */
 ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
-                             const ice_transport *transport, ice_error *err);
+                             const ice_vec2 *velocity, ice_error *err);
 
 /* Fails, with a message for the evaluation that a signal names. Not collective. */
-ice_status ice_forcing_refuse(const ice_forcing *forcing, int number, double year, ice_error *err);
+ice_status ice_forcing_refuse(const ice_forcing *forcing, int code, const char *moment,
+                              ice_error *err);
 
 /* The first time between these two at which a series has a record, or `until`. Not collective. */
 double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until);

@@ -1,6 +1,7 @@
 #include "forcing/series_buffer.h"
 
 #include "base/memory.h"
+#include "state/transfer.h"
 
 static double time_of(const ice_series_buffer *buffer, const ice_problem *problem, int64_t record) {
   return buffer->series.times[record] - problem->deck.time.start;
@@ -55,12 +56,9 @@ static const double *fetch(ice_series_buffer *buffer, const ice_problem *problem
   if (err->status || buffer->held[record % 2] == record + 1) return *place;
   double *slab = read_entry(buffer, problem, record, err);
   if (!err->status) {
-    double *values = ice_domain_read(system->domain, buffer->location, slab, sizeof *slab);
     ice_system_release(system, *place);
-    *place = ice_system_upload(system, values, ice_domain_count(system->domain, buffer->location),
-                               sizeof *values);
+    *place = ice_import_new(system, slab, buffer->location);
     buffer->held[record % 2] = record + 1;
-    free(values);
   }
   free(slab);
   return *place;

@@ -15,7 +15,7 @@ static void join_around(const ice_domain *domain, ice_local vertex, const ice_lo
   for (const ice_local *out = first; out < end; out++) {
     const ice_element leaving = ice_domain_element_from_corner(domain, *out);
     if (leaving.node[1] < vertex || body[leaving.face] == ICE_NO_BODY) continue;
-    ice_local across = leaving.face; /* if the side is on the rim */
+    ice_local across = leaving.face; /* if the side is on the edge of the mesh */
     for (const ice_local *in = first; in < end; in++) {
       const ice_element arriving = ice_domain_element_from_corner(domain, *in);
       across = arriving.node[2] == leaving.node[1] ? arriving.face : across;
@@ -25,14 +25,10 @@ static void join_around(const ice_domain *domain, ice_local vertex, const ice_lo
 }
 
 /* Sets `part` to the first face of each face's part, or ICE_NO_BODY. Returns how many there are. */
-static int64_t find_parts(const ice_domain *domain, const ice_glacier *glacier, ice_local *part) {
+static int64_t find_parts(const ice_domain *domain, const uint8_t *kinds, ice_local *part) {
 #pragma omp parallel for
-  for (ice_local f = 0; f < domain->n_faces; f++) {
-    const ice_element element = ice_domain_element(domain, f);
-    const bool is_solid = ice_element_has_ice(glacier, element) &&
-                          ice_mean(ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element)) > 0;
-    part[f] = is_solid ? f : ICE_NO_BODY;
-  }
+  for (ice_local f = 0; f < domain->n_faces; f++)
+    part[f] = kinds[f] == ICE_NOT_SOLID ? ICE_NO_BODY : f;
   ice_local *parent = ice_forest_create(domain->n_faces);
 #pragma omp parallel for schedule(dynamic, 16384)
   for (ice_local v = 0; v < domain->n_owned; v++) join_around(domain, v, part, parent);
@@ -124,9 +120,22 @@ static void merge_parts(const ice_domain *domain, ice_bodies *bodies) {
   free(pairs);
 }
 
-ice_bodies ice_bodies_find(const ice_domain *domain, const ice_glacier *glacier) {
-  ice_bodies bodies = {.of_face = ice_alloc(domain->n_faces, sizeof *bodies.of_face)};
-  bodies.count = number_parts(domain, bodies.of_face, find_parts(domain, glacier, bodies.of_face));
+ice_bodies ice_bodies_find(ice_state *state) {
+  const ice_domain *domain = &state->domain;
+  const ice_system *system = &state->system;
+  ice_state_need_stencil(state);
+  const ice_sheet_job job = {state->sheet, ice_system_array(system, domain->n_faces, 1)};
+  ICE_EACH(system, classify_face, &job, domain->n_faces);
+  ice_bodies bodies = {.of_face = ice_alloc(domain->n_faces, sizeof *bodies.of_face),
+                       .kinds = ice_system_download(system, job.array, domain->n_faces, 1)};
+  ice_system_release(system, job.array);
+  bodies.count =
+      number_parts(domain, bodies.of_face, find_parts(domain, bodies.kinds, bodies.of_face));
   if (domain->mesh->comm->size > 1) merge_parts(domain, &bodies);
   return bodies;
+}
+
+void ice_bodies_free(ice_bodies *bodies) {
+  free(bodies->of_face);
+  free(bodies->kinds);
 }

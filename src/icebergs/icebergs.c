@@ -4,16 +4,19 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "icebergs/rigid_constraints.h"
-#include "state/equations.h"
 
 /* The area of a body is summed in whole multiples of this, so that the order cannot matter. */
 static double area_step(const ice_rigid_body *body) { return 0x1p-60 * body->size * body->size; }
 
 /* Marks the loose faces, and sums the loose and the held volume. Returns the area of each body, in
  * steps. */
-static int64_t *measure(const ice_equations *equations, const ice_bodies *bodies,
+static int64_t *measure(const ice_state *state, const ice_bodies *bodies,
                         const ice_rigid_body *rigid, ice_icebergs *loose) {
-  const ice_domain *domain = equations->domain;
+  const ice_domain *domain = &state->domain;
+  ice_field thickness = state->sheet.glacier.fields[ICE_FIELD_THICKNESS];
+  if (thickness.values)
+    thickness.values =
+        ice_system_download(&state->system, thickness.values, domain->n_nodes, sizeof(double));
   int64_t *areas = ice_alloc(bodies->count, sizeof *areas);
   ice_exact_sum volume[2] = {0}; /* held and loose */
   loose->faces = ice_alloc(domain->n_faces, sizeof *loose->faces);
@@ -29,10 +32,9 @@ static int64_t *measure(const ice_equations *equations, const ice_bodies *bodies
       const ice_element element = ice_domain_element(domain, f);
       if (element.node[0] >= domain->n_owned) continue; /* it counts on another rank */
       const double area = ice_domain_shape(domain, f).twice_area / 2;
-      const ice_corners thickness =
-          ice_glacier_corners(&equations->glacier, ICE_FIELD_THICKNESS, element);
       if (loose->faces[f]) own_areas[body] += llround(area / area_step(&rigid[body]));
-      ice_exact_sum_add(&own_volume[loose->faces[f]], area * ice_mean(thickness));
+      ice_exact_sum_add(&own_volume[loose->faces[f]],
+                        area * ice_mean(ice_field_corners(&thickness, element)));
     }
 #pragma omp critical
     {
@@ -41,6 +43,7 @@ static int64_t *measure(const ice_equations *equations, const ice_bodies *bodies
     }
     free(own_areas);
   }
+  free(thickness.values);
   ice_comm_sum(domain->mesh->comm, areas, bodies->count);
   for (int i = 0; i < 2; i++) ice_comm_sum(domain->mesh->comm, volume[i].word, ICE_SUM_WORDS);
   loose->held_volume = ice_exact_sum_value(&volume[0]);
@@ -55,15 +58,15 @@ static int compare_pieces(const void *first, const void *second) {
   return (a->centre.x > b->centre.x) - (a->centre.x < b->centre.x);
 }
 
-ice_icebergs ice_icebergs_find(const ice_equations *equations) {
-  const ice_bodies bodies = ice_bodies_find(equations->domain, &equations->glacier);
-  ice_rigid_body *rigid = ice_rigid_constraints_settle(equations, &bodies);
+ice_icebergs ice_icebergs_find(ice_state *state, ice_error *err) {
+  ice_bodies bodies = ice_bodies_find(state);
+  ice_rigid_body *rigid = ice_rigid_constraints_settle(state, &bodies);
   ice_icebergs loose = {0};
   for (ice_local body = 0; body < bodies.count; body++)
     loose.n_pieces += rigid[body].state == ICE_BODY_LOOSE;
 
   if (loose.n_pieces) {
-    int64_t *areas = measure(equations, &bodies, rigid, &loose);
+    int64_t *areas = measure(state, &bodies, rigid, &loose);
     ice_iceberg *piece = loose.pieces = ice_alloc(loose.n_pieces, sizeof *loose.pieces);
     for (ice_local body = 0; body < bodies.count; body++) {
       if (rigid[body].state != ICE_BODY_LOOSE) continue;
@@ -74,7 +77,8 @@ ice_icebergs ice_icebergs_find(const ice_equations *equations) {
     free(areas);
   }
   free(rigid);
-  free(bodies.of_face);
+  ice_bodies_free(&bodies);
+  if (ice_system_finish(&state->system, NULL, err)) ice_icebergs_free(&loose);
   return loose;
 }
 
@@ -98,7 +102,7 @@ static char *describe(const ice_icebergs *loose) {
   return text;
 }
 
-ice_status ice_icebergs_check(const ice_icebergs *loose, ice_iceberg_policy policy, bool at_start,
+ice_status ice_icebergs_check(const ice_icebergs *loose, bool refuses, bool at_start,
                               const char *where, ice_error *err) {
   char *pieces = describe(loose);
   if (at_start && loose->volume > 1.000001 * loose->held_volume) /* half is not most */
@@ -108,7 +112,7 @@ ice_status ice_icebergs_check(const ice_icebergs *loose, ice_iceberg_policy poli
              "(%s); hold it with a boundary that fixes vx and vy, or with walls or friction, or "
              "leave it out of the geometry",
              where, 100 * loose->volume / (loose->volume + loose->held_volume), pieces);
-  else if (policy == ICE_ICEBERGS_REFUSE)
+  else if (refuses)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: there is loose ice, which neither friction nor a boundary holds in place (%s); "
              "hold it, or set loose_ice to remove",
@@ -127,17 +131,22 @@ void ice_icebergs_announce(const ice_log *log, const ice_icebergs *loose, double
   free(pieces);
 }
 
-ice_status ice_icebergs_handle(ice_equations *equations, const ice_problem *problem,
-                               ice_domain *domain, double *removed_volume, ice_error *err) {
-  const ice_deck *deck = &problem->deck;
-  if (deck->loose_ice == ICE_ICEBERGS_KEEP) return ICE_OK;
-  ice_icebergs loose = ice_icebergs_find(equations);
-  if (loose.n_pieces && !ice_icebergs_check(&loose, deck->loose_ice, true, deck->path, err)) {
-    ice_icebergs_announce(problem->comm->log, &loose, loose.volume, deck->path);
-    *removed_volume += loose.volume;
-    ice_equations_free(equations);
-    ice_equations_create_without(equations, problem, domain, loose.faces);
-  }
-  ice_icebergs_free(&loose);
-  return err->status;
+void ice_icebergs_mask(const ice_icebergs *loose, ice_state *state) {
+  ice_sheet *sheet = &state->sheet;
+  sheet->is_iceberg = ice_system_borrow(&state->system, loose->faces, state->domain.n_faces, 1);
+  ice_state_update(state);
+  ice_system_give_back(&state->system, sheet->is_iceberg);
+  sheet->is_iceberg = NULL;
+}
+
+double ice_icebergs_empty(const ice_icebergs *loose, ice_state *state, ice_error *err) {
+  ice_system *system = &state->system;
+  ice_sheet sheet = state->sheet;
+  sheet.is_iceberg = ice_system_borrow(system, loose->faces, state->domain.n_faces, 1);
+  ICE_EACH(system, empty_iceberg_cell, &sheet, sheet.n_owned);
+  const double volume = ice_system_sum(system, err);
+  ice_system_give_back(system, sheet.is_iceberg);
+  ice_halo_update(system, &system->halo, ice_sheet_values(&sheet, ICE_FIELD_THICKNESS),
+                  sizeof(double));
+  return volume;
 }

@@ -1,10 +1,9 @@
-/* Loose ice: what nothing holds against some rigid motion. With it, the equations have no single
- * solution. Everything here is collective, and gives the same bits on any number of ranks. */
+/* Icebergs, or loose ice: what nothing holds against some rigid motion. With them, the stress
+ * balance has no single solution. All collective, with the same bits on any number of ranks. */
 #ifndef ICE_ICEBERGS_ICEBERGS_H
 #define ICE_ICEBERGS_ICEBERGS_H
 
-#include "backend/backend.h"
-#include "setup/problem.h"
+#include "state/state.h"
 
 typedef struct {
   ice_vec2 centre; /* of the rectangle around it [m] */
@@ -19,21 +18,22 @@ typedef struct {
   bool *faces;         /* whether each of the domain is loose; NULL if there are no pieces */
 } ice_icebergs;
 
-/* Reads the geometry and the constraints as they stand, so it may be asked again as they change. */
-ice_icebergs ice_icebergs_find(const ice_equations *equations);
+/* Of a state that has been updated. */
+ice_icebergs ice_icebergs_find(ice_state *state, ice_error *err);
 void ice_icebergs_free(ice_icebergs *loose);
 
-/* Refuses the pieces if the deck says so, or if they are most of the ice that it starts with. */
-ice_status ice_icebergs_check(const ice_icebergs *loose, ice_iceberg_policy policy, bool at_start,
+/* Refuses them if asked to, or if they are most of the ice that a model starts with. */
+ice_status ice_icebergs_check(const ice_icebergs *loose, bool refuses, bool at_start,
                               const char *where, ice_error *err);
+
+/* Leaves them out of the ice mask, until the state's next update. */
+void ice_icebergs_mask(const ice_icebergs *loose, ice_state *state);
+
+/* Takes their thickness, and returns the volume that goes [m^3]. The state then needs an update. */
+double ice_icebergs_empty(const ice_icebergs *loose, ice_state *state, ice_error *err);
 
 /* Warns that they have been removed, and with them this volume [m^3]. */
 void ice_icebergs_announce(const ice_log *log, const ice_icebergs *loose, double volume,
                            const char *where);
-
-/* Does with loose ice what the deck says: sets the equations up again without it, warns, and adds
- * it to `removed_volume` [m^3]; or refuses it; or leaves it be. */
-ice_status ice_icebergs_handle(ice_equations *equations, const ice_problem *problem,
-                               ice_domain *domain, double *removed_volume, ice_error *err);
 
 #endif

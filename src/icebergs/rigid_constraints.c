@@ -3,15 +3,14 @@
 #include "base/memory.h"
 
 /* Drag on one triangle is enough. Returns whether that leaves any body unsettled. */
-static bool hold_by_drag(const ice_equations *equations, const ice_bodies *bodies,
+static bool hold_by_drag(const ice_domain *domain, const ice_bodies *bodies,
                          ice_rigid_body *rigid) {
-  const ice_domain *domain = equations->domain;
   int64_t *dragged = ice_alloc(bodies->count, sizeof *dragged);
 #pragma omp parallel for schedule(dynamic, 16384)
   for (ice_local f = 0; f < domain->n_faces; f++) {
     const ice_local body = bodies->of_face[f];
-    if (body != ICE_NO_BODY && !__atomic_load_n(&dragged[body], __ATOMIC_RELAXED) &&
-        ice_element_has_drag(&equations->glacier, ice_domain_element(domain, f)))
+    if (bodies->kinds[f] == ICE_SOLID_WITH_DRAG &&
+        !__atomic_load_n(&dragged[body], __ATOMIC_RELAXED))
       __atomic_store_n(&dragged[body], 1, __ATOMIC_RELAXED);
   }
   ice_comm_max(domain->mesh->comm, dragged, bodies->count);
@@ -58,6 +57,13 @@ static void frame_bodies(const ice_domain *domain, const ice_bodies *bodies,
   free(reach);
 }
 
+/* The sheet's constraints, on the host. */
+typedef struct {
+  const ice_domain *domain;
+  int32_t *constraint;
+  ice_vec2 *directions;
+} vertex_constraints;
+
 /* An owned vertex of a body, where something may hold it. */
 typedef struct {
   ice_local vertex, body;
@@ -65,9 +71,9 @@ typedef struct {
 
 /* Lists each body at the vertex, if there is a constraint or several bodies, and if any of them is
  * unsettled. Counts only, without a list. */
-static ice_local contacts_at(const ice_equations *equations, const ice_bodies *bodies,
+static ice_local contacts_at(const vertex_constraints *given, const ice_bodies *bodies,
                              const ice_rigid_body *rigid, ice_local vertex, contact *list) {
-  const ice_groups *corners = &equations->domain->corners;
+  const ice_groups *corners = &given->domain->corners;
   const ice_local first = corners->start[vertex];
   ice_local count = 0;
   bool any_unsettled = false;
@@ -80,21 +86,20 @@ static ice_local contacts_at(const ice_equations *equations, const ice_bodies *b
     count++;
     any_unsettled |= !rigid[body].state;
   }
-  return any_unsettled && (count > 1 || equations->constraint[vertex] != ICE_FREE) ? count : 0;
+  return any_unsettled && (count > 1 || given->constraint[vertex] != ICE_FREE) ? count : 0;
 }
 
-static contact *list_contacts(const ice_equations *equations, const ice_bodies *bodies,
+static contact *list_contacts(const vertex_constraints *given, const ice_bodies *bodies,
                               const ice_rigid_body *rigid, ice_local *count) {
-  const ice_local n_owned = equations->domain->n_owned;
+  const ice_local n_owned = given->domain->n_owned;
   ice_local *before = ice_alloc(n_owned + 1, sizeof *before);
 #pragma omp parallel for
-  for (ice_local v = 0; v < n_owned; v++)
-    before[v] = contacts_at(equations, bodies, rigid, v, NULL);
+  for (ice_local v = 0; v < n_owned; v++) before[v] = contacts_at(given, bodies, rigid, v, NULL);
   *count = ice_running_sum(before, n_owned);
   contact *contacts = ice_alloc(*count, sizeof *contacts);
 #pragma omp parallel for
   for (ice_local v = 0; v < n_owned; v++)
-    if (before[v + 1] > before[v]) contacts_at(equations, bodies, rigid, v, contacts + before[v]);
+    if (before[v + 1] > before[v]) contacts_at(given, bodies, rigid, v, contacts + before[v]);
   free(before);
   return contacts;
 }
@@ -113,13 +118,13 @@ static void keep_better(offer *best, offer other) {
     *best = other;
 }
 
-static void make_offers(const ice_equations *equations, const ice_rigid_body *body, contact at,
+static void make_offers(const vertex_constraints *given, const ice_rigid_body *body, contact at,
                         offer *best) {
-  const ice_domain *domain = equations->domain;
-  const int32_t constraint = equations->constraint[at.vertex];
+  const ice_domain *domain = given->domain;
+  const int32_t constraint = given->constraint[at.vertex];
   if (body->state || constraint == ICE_FREE) return;
   const ice_vec2 along =
-      constraint == ICE_DIRICHLET ? (ice_vec2){1, 0} : equations->directions[constraint];
+      constraint == ICE_DIRICHLET ? (ice_vec2){1, 0} : given->directions[constraint];
   const ice_vec2 barred[2] = {{-along.y, along.x}, along};
   for (int i = 0; i < (constraint == ICE_DIRICHLET ? 2 : 1); i++) {
     const ice_restraint restraint = ice_restraint_at(body, domain->position[at.vertex], barred[i]);
@@ -130,15 +135,15 @@ static void make_offers(const ice_equations *equations, const ice_rigid_body *bo
 
 /* Gives each body the newest of the restraints at its vertices. Three rounds of this find all that
  * they imply, and unlike a sum over them, a choice cannot depend on the ranks. */
-static void add_newest(const ice_equations *equations, const contact *contacts,
+static void add_newest(const vertex_constraints *given, const contact *contacts,
                        ice_local n_contacts, ice_rigid_body *rigid, ice_local n_bodies) {
   offer *best = ice_alloc(n_bodies, sizeof *best), *offers = ice_alloc(n_bodies, sizeof *offers);
   for (const contact *c = contacts; c < contacts + n_contacts; c++)
-    make_offers(equations, &rigid[c->body], *c, &best[c->body]);
+    make_offers(given, &rigid[c->body], *c, &best[c->body]);
   int64_t n_offers = 0;
   for (ice_local body = 0; body < n_bodies; body++)
     if (best[body].novelty > 0) offers[n_offers++] = best[body];
-  offers = ice_comm_gather_lists(equations->domain->mesh->comm, offers, &n_offers, sizeof *offers);
+  offers = ice_comm_gather_lists(given->domain->mesh->comm, offers, &n_offers, sizeof *offers);
   for (int64_t i = 0; i < n_offers; i++) keep_better(&best[offers[i].body], offers[i]);
   for (ice_local body = 0; body < n_bodies; body++)
     if (best[body].novelty > 0) ice_restraint_add(&rigid[body], best[body].restraint);
@@ -162,34 +167,41 @@ static ice_hinge *gather_hinges(const ice_domain *domain, const contact *contact
 }
 
 /* Gives the unsettled bodies the restraints of their vertices, and returns the hinges. */
-static ice_hinge *restrain(const ice_equations *equations, const ice_bodies *bodies,
-                           ice_rigid_body *rigid, int64_t *n_hinges) {
-  frame_bodies(equations->domain, bodies, rigid);
+static ice_hinge *restrain(const ice_state *state, const ice_bodies *bodies, ice_rigid_body *rigid,
+                           int64_t *n_hinges) {
+  const ice_domain *domain = &state->domain;
+  const vertex_constraints given = {domain,
+                                    ice_system_download(&state->system, state->sheet.constraint,
+                                                        domain->n_owned, sizeof(int32_t)),
+                                    ice_system_download(&state->system, state->sheet.directions,
+                                                        state->n_directions, sizeof(ice_vec2))};
+  frame_bodies(domain, bodies, rigid);
   ice_local n_contacts = 0;
-  contact *contacts = list_contacts(equations, bodies, rigid, &n_contacts);
+  contact *contacts = list_contacts(&given, bodies, rigid, &n_contacts);
   for (int round = 0; round < 3; round++)
-    add_newest(equations, contacts, n_contacts, rigid, bodies->count);
-  ice_hinge *hinges = gather_hinges(equations->domain, contacts, n_contacts, n_hinges);
+    add_newest(&given, contacts, n_contacts, rigid, bodies->count);
+  ice_hinge *hinges = gather_hinges(domain, contacts, n_contacts, n_hinges);
   free(contacts);
+  free(given.constraint);
+  free(given.directions);
   return hinges;
 }
 
-ice_rigid_body *ice_rigid_constraints_settle(const ice_equations *equations,
-                                             const ice_bodies *bodies) {
+ice_rigid_body *ice_rigid_constraints_settle(const ice_state *state, const ice_bodies *bodies) {
   ice_rigid_body *rigid = ice_alloc(bodies->count, sizeof *rigid);
-  if (!hold_by_drag(equations, bodies, rigid)) return rigid;
+  if (!hold_by_drag(&state->domain, bodies, rigid)) return rigid;
   int64_t n_hinges = 0;
-  ice_hinge *hinges = restrain(equations, bodies, rigid, &n_hinges);
+  ice_hinge *hinges = restrain(state, bodies, rigid, &n_hinges);
   ice_linkage_settle(rigid, bodies->count, hinges, (ice_local)n_hinges);
   free(hinges);
   return rigid;
 }
 
-ice_rigid_body *ice_rigid_constraints_without_drag(const ice_equations *equations,
+ice_rigid_body *ice_rigid_constraints_without_drag(const ice_state *state,
                                                    const ice_bodies *bodies) {
   ice_rigid_body *rigid = ice_alloc(bodies->count, sizeof *rigid);
   int64_t n_hinges = 0;
-  ice_hinge *hinges = restrain(equations, bodies, rigid, &n_hinges);
+  ice_hinge *hinges = restrain(state, bodies, rigid, &n_hinges);
   for (const ice_hinge *hinge = hinges; hinge < hinges + n_hinges; hinge++)
     for (int end = 0; end < 2; end++) ice_rigid_body_pin(&rigid[hinge->body[end]], hinge->at);
   free(hinges);

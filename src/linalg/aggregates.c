@@ -14,7 +14,7 @@ static void choose_roots(ice_aggregation *job, ice_system *system, const ice_hal
     ICE_EACH(system, settle_claim, job, n_rows);
 
     ice_local some_open = 0;
-    system->backend->copy(system->op, &some_open, job->undecided, sizeof some_open);
+    ice_system_copy(system, &some_open, job->undecided, sizeof some_open);
     int64_t reports[] = {some_open, !job->undecided}; /* and whether the processor has failed */
     ice_system_release(system, job->undecided);
     ice_comm_max(system->comm, reports, ICE_COUNT(reports));
@@ -42,7 +42,7 @@ ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
 
   ICE_EACH(system, count_root, &job, n_rows);
   ice_global *first_name = ice_comm_starts(
-      system->comm, system->backend->algebra->running_sum(system->op, job.joined_before, n_rows));
+      system->comm, system->backend->running_sum(system->queue, job.joined_before, n_rows));
   job.first_name = (ice_local)first_name[system->comm->rank];
   ICE_EACH(system, name_root, &job, n_rows);
   /* The third round is for nodes whose only links are weak beside their neighbours' others. */

@@ -95,11 +95,11 @@ ice_vec2f *ice_cycle(ice_hierarchy *hierarchy) {
   }
 
   if (!hierarchy->is_recorded) {
-    backend->begin_recording(system->op);
+    backend->begin_recording(system->queue);
     cycle(hierarchy, &hierarchy->finest, true);
-    backend->end_recording(system->op);
+    backend->end_recording(system->queue);
     hierarchy->is_recorded = true;
   }
-  backend->replay(system->op);
+  backend->replay(system->queue);
   return (ice_vec2f *)hierarchy->finest.x;
 }

@@ -47,14 +47,14 @@ static void make_room_for_messages(ice_system *system, size_t bytes) {
   ice_halo_free_messages(system);
   system->messages.bytes = 2 * bytes;
   system->messages.memory = system->backend->allocate(
-      system->op, system->direct ? ICE_EXPORTED_MEMORY : ICE_STAGING_MEMORY, 2, bytes);
+      system->queue, system->direct ? ICE_EXPORTED_MEMORY : ICE_STAGING_MEMORY, 2, bytes);
   system->messages.is_stand_in = !system->messages.memory;
   if (system->messages.is_stand_in) system->messages.memory = ice_alloc(2, bytes);
 }
 
 static void post(ice_system *system, const ice_halo *halo, size_t size) {
   char *out = system->messages.memory;
-  system->backend->wait_for_mark(system->op);
+  system->backend->wait_for_mark(system->queue);
   system->transit = ice_exchange_begin(system->comm, out, halo->sent_before,
                                        out + halo->n_sent * size, halo->received_before, size);
 }
@@ -66,17 +66,17 @@ void ice_halo_begin(ice_system *system, const ice_halo *halo, const void *array,
   const ice_packing packing = {array, halo->sent_there, (int)(size / sizeof(uint32_t)),
                                (uint32_t *)system->messages.memory};
   ICE_EACH(system, pack_word, &packing, halo->n_sent * packing.words);
-  system->backend->mark(system->op);
-  if (!system->backend->queues_work) post(system, halo, size);
+  system->backend->mark(system->queue);
+  if (!system->backend->is_gpu) post(system, halo, size);
 }
 
 void ice_halo_end(ice_system *system, const ice_halo *halo, void *array, size_t size) {
   if (halo->n_sent + halo->n_ghosts == 0) return;
-  if (system->backend->queues_work) post(system, halo, size);
+  if (system->backend->is_gpu) post(system, halo, size);
   ice_exchange_end(system->comm, system->transit);
   if (array)
-    system->backend->copy(system->op, (char *)array + halo->first_ghost * size,
-                          system->messages.memory + halo->n_sent * size, halo->n_ghosts * size);
+    ice_system_copy(system, (char *)array + halo->first_ghost * size,
+                    system->messages.memory + halo->n_sent * size, halo->n_ghosts * size);
 }
 
 void ice_halo_update(ice_system *system, const ice_halo *halo, void *array, size_t size) {

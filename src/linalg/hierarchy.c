@@ -61,13 +61,12 @@ void ice_hierarchy_free(ice_hierarchy *hierarchy) {
 
 void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job) {
   const ice_system *system = hierarchy->system;
-  const ice_view view = system->backend->algebra->view(system->op);
   job.matrix = hierarchy->finest.a.rows;
   job.row_sums = hierarchy->row_sums;
   job.inverse = hierarchy->finest.inverse;
-  job.constraint = view.constraint;
-  job.directions = view.directions;
-  system->backend->algebra->assemble(system->op, &job);
+  job.constraint = system->sheet->constraint;
+  job.directions = system->sheet->directions;
+  system->backend->assemble(system->op, &job);
   ICE_EACH(system, complete_row, &job, job.matrix.n_rows);
 }
 
@@ -77,9 +76,7 @@ static ice_transfer transfer_of(const ice_system *system, const ice_level *level
                         .p = level->p.rows,
                         .r = level->r.rows,
                         .target = level->target,
-                        .position = level->position
-                                        ? level->position
-                                        : system->backend->algebra->view(system->op).position,
+                        .position = level->position ? level->position : system->sheet->position,
                         .centre = level->centre,
                         .inverse = level->inverse,
                         .weight = (float)((level->position ? 1.5 : 1.8) / level->lambda_max)};
@@ -88,7 +85,7 @@ static ice_transfer transfer_of(const ice_system *system, const ice_level *level
 /* A new array of the owned points, with the ghosts of a halo. */
 static ice_vec2 *with_ghosts(ice_system *system, const ice_vec2 *points, const ice_halo *halo) {
   ice_vec2 *copy = ice_system_array(system, ice_halo_length(halo), sizeof *copy);
-  system->backend->copy(system->op, copy, points, halo->first_ghost * sizeof *copy);
+  ice_system_copy(system, copy, points, halo->first_ghost * sizeof *copy);
   ice_halo_update(system, halo, copy, sizeof *copy);
   return copy;
 }
@@ -155,16 +152,16 @@ static ice_status add_coarser(ice_system *system, ice_level *level, ice_error *e
 }
 
 static void multiply(ice_system *system, ice_level *level) {
-  const ice_algebra *algebra = system->backend->algebra;
   const ice_transfer job = transfer_of(system, level);
   ICE_EACH(system, smooth_prolongator, &job, job.a.n_rows);
   ice_matrix_share(&level->p, system);
 
   ice_matrix_allocate(&level->ap, system);
-  algebra->multiply(system->op, &(ice_product){level->a.rows, level->p.rows, level->ap.rows});
+  system->backend->multiply(system->queue,
+                            &(ice_product){level->a.rows, level->p.rows, level->ap.rows});
   ice_matrix_share(&level->ap, system);
-  algebra->multiply(system->op,
-                    &(ice_product){level->r.rows, level->ap.rows, level->coarser->a.rows});
+  system->backend->multiply(system->queue,
+                            &(ice_product){level->r.rows, level->ap.rows, level->coarser->a.rows});
   ice_system_release(system, level->ap.rows.value);
   level->ap.rows.value = NULL;
 }

@@ -29,7 +29,7 @@ static ice_status find_entries(entry_list *off_process, const ice_matrix *matrix
   job.n_off_process = counters;
   ICE_EACH(system, list_off_process, &job, matrix->rows.n_rows);
   off_process->count = 0;
-  system->backend->copy(system->op, &off_process->count, counters, sizeof *counters);
+  ice_system_copy(system, &off_process->count, counters, sizeof *counters);
 
   job.n_off_process = counters ? counters + 1 : NULL;
   job.off_process = ice_system_array(system, off_process->count, sizeof *job.off_process);

@@ -17,10 +17,13 @@ typedef struct {
 typedef struct {
   const ice_comm *comm;
   const ice_backend *backend;
-  ice_operator *op;
+  ice_queue *queue;
+  ice_operator *op; /* NULL until it is first prepared */
   const ice_domain *domain;
-  const ice_glacier *glacier;
+  const ice_tile_plan *plan;
+  const ice_sheet *sheet;
   ice_local n_elements; /* of the back end: those of its plan, or without one, the faces */
+  int grain;            /* of summed loops: a tile's vertices */
   ice_halo halo;        /* of arrays over the domain's vertices */
 
   bool direct; /* whether MPI may be handed the processor's own memory */
@@ -32,17 +35,20 @@ typedef struct {
   ice_transit *transit;
 } ice_system;
 
-/* Collective. The equations and the plan must outlive the system. Free it even if this fails. */
-ice_status ice_system_create(ice_system *system, const ice_backend *backend,
-                             const ice_equations *equations, const ice_tile_plan *plan, bool direct,
-                             ice_error *err);
+/* The arguments must outlive the system. A failure surfaces at the next ice_system_finish(). */
+void ice_system_create(ice_system *system, const ice_backend *backend, const ice_domain *domain,
+                       const ice_tile_plan *plan, const ice_sheet *sheet, bool direct);
 void ice_system_free(ice_system *system); /* accepts a zeroed system */
+
+/* Makes the operator that of the sheet as it is now. */
+void ice_system_prepare(ice_system *system);
 
 /* Zeroed working memory. After a fault it is NULL, which the back end then never touches. */
 void *ice_system_array(const ice_system *system, int64_t count, size_t size);
 /* The same, with an item for each vertex, the ghosts included. */
 void *ice_system_allocate(const ice_system *system, size_t size);
-void ice_system_release(const ice_system *system, void *memory);
+void ice_system_release(const ice_system *system, const void *memory);
+void ice_system_copy(const ice_system *system, void *to, const void *from, size_t bytes);
 
 /* Gives an array back, and returns one of zeros in its place. */
 void *ice_system_cleared(const ice_system *system, void *array, int64_t count, size_t size);
@@ -51,10 +57,18 @@ void *ice_system_cleared(const ice_system *system, void *array, int64_t count, s
 void *ice_system_upload(const ice_system *system, const void *items, int64_t count, size_t size);
 void *ice_system_download(const ice_system *system, const void *items, int64_t count, size_t size);
 
+/* The processor's view of an array that the host keeps unchanged; only a GPU needs a copy. */
+const void *ice_system_borrow(const ice_system *system, const void *items, int64_t count,
+                              size_t size);
+void ice_system_give_back(const ice_system *system, const void *borrowed);
+
+/* Of this rank's GPU memory; 0 on the host. */
+double ice_system_peak_bytes(const ice_system *system);
+
 /* Runs a loop of backend/loops.h. The call that is never made checks the job's type. */
 #define ICE_EACH(system, name, job, count)                                                         \
   (0 ? (void)ice_##name(job, 0)                                                                    \
-     : (system)->backend->algebra->each((system)->op, ICE_LOOP_##name, job, count))
+     : (system)->backend->each((system)->queue, ICE_LOOP_##name, job, count, (system)->grain))
 
 /* Collective. Waits for all work, and agrees on any fault. Gives the sums over all ranks since the
  * last call, unless `sums` is NULL. */

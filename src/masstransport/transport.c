@@ -1,61 +1,73 @@
 #include "masstransport/transport.h"
 
-#include "base/memory.h"
-
-static ice_cell *upload_cells(const ice_system *system, const bool *in_extent) {
-  const ice_domain *domain = system->domain;
-  ice_cell *cells = ice_alloc(domain->n_owned, sizeof *cells);
-#pragma omp parallel for
-  for (ice_local v = 0; v < domain->n_owned; v++)
-    for (ice_local k = domain->corners.start[v]; k < domain->corners.start[v + 1]; k++) {
-      const ice_local face = domain->corners.member[k] / 3;
-      if (in_extent[face]) cells[v].area += ice_domain_shape(domain, face).twice_area / 6;
-    }
-  ice_cell *copy = ice_system_upload(system, cells, domain->n_owned, sizeof *cells);
-  free(cells);
-  return copy;
-}
-
-ice_transport ice_transport_create(const ice_stress_balance *sim, const ice_extent *room) {
-  const ice_system *system = &sim->system;
-  const ice_domain *domain = &sim->domain;
-  const ice_view view = system->backend->algebra->view(system->op);
-  const ice_local n_corners = domain->corners.start[domain->n_owned];
+ice_transport ice_transport_create(ice_state *state) {
+  const ice_system *system = &state->system;
+  const ice_domain *domain = &state->domain;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (ice_field_is_source(id)) ice_state_field(state, id);
   return (ice_transport){
-      .glacier = *view.glacier,
-      .grounding_line_moves = sim->problem->deck.grounding_line_moves,
-      .position = view.position,
-      .directions = view.directions,
-      .triangles =
-          ice_system_upload(system, domain->triangles, domain->n_faces, sizeof *domain->triangles),
-      .corner_start =
-          ice_system_upload(system, domain->corners.start, domain->n_owned + 1, sizeof(ice_local)),
-      .corner = ice_system_upload(system, domain->corners.member, n_corners, sizeof(ice_local)),
-      .sides = ice_system_upload(system, room->sides, n_corners, sizeof *room->sides),
-      .in_extent = ice_system_upload(system, room->in_extent, domain->n_faces, sizeof(bool)),
-      .is_pinch = ice_system_upload(system, room->is_pinch, domain->n_nodes, sizeof(bool)),
-      .walls = ice_system_upload(system, sim->equations.walls, domain->n_nodes, sizeof(int32_t)),
-      .n_owned = domain->n_owned,
-      .load = view.load,
-      .constraint = view.constraint,
-      .cover = ice_system_allocate(system, sizeof(int32_t)),
-      .before = ice_system_upload(system, sim->solve.velocity, domain->n_nodes, sizeof(ice_vec2)),
-      .guess = ice_system_allocate(system, sizeof(ice_vec2)),
-      .cells = upload_cells(system, room->in_extent),
-      .books = ice_system_array(system, domain->n_owned, sizeof(double[ICE_BUDGET_TERMS])),
+      .before = ice_system_upload(system, state->sheet.velocity, domain->n_nodes, sizeof(ice_vec2)),
+      .cells = ice_system_array(system, domain->n_owned, sizeof(ice_cell)),
+      .is_fixed = ice_system_array(system, domain->n_owned, sizeof(bool)),
+      .budget = ice_system_array(system, domain->n_owned, sizeof(double[ICE_BUDGET_TERMS])),
       .slopes = ice_system_allocate(system, sizeof(ice_slope)),
       .predicted = ice_system_allocate(system, sizeof(double)),
-      .relaxation_rate = ice_system_array(system, domain->n_faces, sizeof(float)),
-      .signals = ice_system_array(system, 1, sizeof(ice_signals))};
+      .relaxation_rate = ice_system_array(system, domain->n_faces, sizeof(float))};
 }
 
 void ice_transport_free(ice_transport *transport, const ice_system *system) {
-  const void *arrays[] = {transport->triangles, transport->corner_start, transport->corner,
-                          transport->sides,     transport->in_extent,    transport->is_pinch,
-                          transport->walls,     transport->cover,        transport->before,
-                          transport->guess,     transport->cells,        transport->books,
-                          transport->slopes,    transport->predicted,    transport->relaxation_rate,
-                          transport->signals};
-  for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, (void *)arrays[i]);
+  const void *arrays[] = {transport->before,         transport->cells,  transport->is_fixed,
+                          transport->budget,         transport->slopes, transport->predicted,
+                          transport->relaxation_rate};
+  for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, arrays[i]);
   *transport = (ice_transport){0};
+}
+
+void ice_transport_limit_step(ice_transport *transport, const ice_state *state) {
+  transport->sheet = state->sheet;
+  ICE_EACH(&state->system, limit_step_at_face, transport, state->domain.n_faces);
+  ICE_EACH(&state->system, limit_step_at_vertex, transport, state->domain.n_owned);
+}
+
+void ice_transport_step(ice_transport *transport, ice_state *state, double step) {
+  ice_system *system = &state->system;
+  const ice_local n_owned = state->domain.n_owned;
+  double *thickness = ice_sheet_values(&state->sheet, ICE_FIELD_THICKNESS);
+  transport->step = step;
+  transport->has_budgeted = true;
+  for (int stage = 0; stage < 2; stage++) {
+    transport->flowing = stage ? transport->predicted : thickness;
+    ICE_EACH(system, find_slope, transport, n_owned);
+    ice_halo_update(system, &system->halo, transport->slopes, sizeof *transport->slopes);
+    if (stage)
+      ICE_EACH(system, correct_thickness, transport, n_owned);
+    else
+      ICE_EACH(system, predict_thickness, transport, n_owned);
+    ice_halo_update(system, &system->halo, stage ? thickness : transport->predicted,
+                    sizeof(double));
+  }
+}
+
+void ice_transport_guess_velocity(ice_transport *transport, ice_state *state) {
+  transport->sheet = state->sheet;
+  ICE_EACH(&state->system, guess_velocity, transport, state->domain.n_owned);
+  state->sheet.velocity = transport->before;
+  transport->before = transport->sheet.velocity;
+}
+
+/* Also after a failed solve, whose state is still written. */
+void ice_transport_close_budget(ice_transport *transport, const ice_system *system,
+                                double volumes[ICE_BUDGET_TERMS], ice_error *err) {
+  if (!transport->has_budgeted) return;
+  transport->has_budgeted = false;
+  const ice_local n_owned = system->domain->n_owned;
+  ice_error fault = {0};
+  ice_transport of_term = *transport;
+  for (of_term.term = 0; of_term.term < ICE_BUDGET_TERMS; of_term.term++) {
+    ICE_EACH(system, budget_entry, &of_term, n_owned);
+    volumes[of_term.term] += ice_system_sum(system, &fault);
+  }
+  if (fault.status) ice_fail(err, fault.status, "%s", fault.message);
+  transport->budget =
+      ice_system_cleared(system, transport->budget, n_owned, sizeof(double[ICE_BUDGET_TERMS]));
 }

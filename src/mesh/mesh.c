@@ -16,6 +16,16 @@ void ice_mesh_create(ice_mesh *mesh, const ice_comm *comm, ice_global n_nodes, i
   mesh->triangles = ice_alloc(mesh->faces.count, sizeof *mesh->triangles);
 }
 
+ice_mesh ice_mesh_copy_shape(const ice_mesh *mesh) {
+  ice_mesh copy;
+  ice_mesh_create(&copy, mesh->comm, mesh->nodes.total, mesh->faces.total);
+  ice_copy_in_parallel(copy.x, mesh->x, (size_t)mesh->nodes.count * sizeof *copy.x);
+  ice_copy_in_parallel(copy.y, mesh->y, (size_t)mesh->nodes.count * sizeof *copy.y);
+  ice_copy_in_parallel(copy.triangles, mesh->triangles,
+                       (size_t)mesh->faces.count * sizeof *copy.triangles);
+  return copy;
+}
+
 void ice_mesh_free(ice_mesh *mesh) {
   free(mesh->x);
   free(mesh->y);

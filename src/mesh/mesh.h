@@ -38,7 +38,8 @@ typedef struct {
 
 /* Allocates this rank's slabs of coordinates and triangles. There are no fields yet. */
 void ice_mesh_create(ice_mesh *mesh, const ice_comm *comm, ice_global n_nodes, ice_global n_faces);
-void ice_mesh_free(ice_mesh *mesh); /* accepts a zeroed mesh */
+ice_mesh ice_mesh_copy_shape(const ice_mesh *mesh); /* its coordinates and triangles alone */
+void ice_mesh_free(ice_mesh *mesh);                 /* accepts a zeroed mesh */
 
 /* Nodes or faces. */
 ice_slab ice_mesh_slab(const ice_mesh *mesh, ice_location location);

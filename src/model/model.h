@@ -1,75 +1,100 @@
-/* A run in time. Between its calls, the velocity is that of the thickness, unless an interrupt has
- * left it solving. All collective. */
+/* A problem on its processor: the one object behind the command, the library and Python.
+ *
+ * A change to the fields, by a time step or by the caller, leaves all that follows from them stale,
+ * and that is worked out when it is next wanted. A single solve is step 0 of a run in time. All
+ * calls are collective. */
 #ifndef ICE_MODEL_MODEL_H
 #define ICE_MODEL_MODEL_H
 
 #include "forcing/forcing.h"
 #include "masstransport/transport.h"
+#include "setup/processor.h"
+#include "stressbalance/stress_balance.h"
 
-/* The books at some time. */
 typedef struct {
   double elapsed;                  /* since the start [s] */
-  double booked[ICE_BUDGET_TERMS]; /* since the start [m^3] */
+  double volume[ICE_BUDGET_TERMS]; /* gained since the start [m^3] */
 } ice_mass_budget;
 
+/* How much has been worked out from the present fields. */
+typedef enum {
+  ICE_STALE,
+  ICE_UPDATED, /* the forcing, the geometry, the ice mask and the load */
+  ICE_SOLVING, /* or failed to, as the solve's outcome tells */
+  ICE_SOLVED
+} ice_stage;
+
 typedef struct {
-  ice_stress_balance *sim;
+  const ice_problem *problem;
+  const ice_processor *processor;
+  ice_state state;
+  ice_stress_balance flow;
   ice_dependencies dependencies;
-  ice_extent room;
-  ice_transport transport;
   ice_forcing forcing;
+  ice_transport transport;         /* zeroed unless the problem evolves */
+  ice_location set_at[ICE_FIELDS]; /* where the caller has set each field, if it has */
+
+  ice_stage stage;
+  bool velocity_lags;     /* whether it is that of the step before, or the first guess */
+  bool solves_afresh;     /* for the next solve; see ice_stress_balance_begin() */
+  bool may_have_icebergs; /* until a search has found none */
+  bool is_driven;         /* by a caller that may set fields between any two calls */
 
   ice_mass_budget now;
   ice_mass_budget written[2]; /* at the last output, and the one before */
   double first_volume;        /* [m^3] */
   double steps, last_step;    /* how many, and how long [s] */
-  int64_t removals;           /* of loose ice */
-
-  bool is_solving;           /* for the velocity of the present thickness */
-  double earlier_iterations; /* those of the run before that solve */
-  bool is_unsigned;          /* whether its checkpoint had no signatures of its data */
-  bool has_gained;           /* whether this process has the first solve or a stretch behind it */
+  int64_t removals;           /* of icebergs */
+  double setup_seconds;       /* those before a restart included */
+  bool has_gained;            /* whether this process has a solve or a batch of steps behind it */
 } ice_model;
 
-/* In place of ice_stress_balance_plan(). Free both even if this fails, the evolution first. */
-ice_status ice_model_plan(ice_model *model, ice_stress_balance *sim, const ice_problem *problem,
+/* Shares the mesh out and plans its tiles, on the host. The problem and the processor must outlive
+ * the model, which must not be moved. Free it even if this fails. */
+ice_status ice_model_plan(ice_model *model, const ice_problem *problem,
                           const ice_processor *processor, ice_error *err);
+void ice_model_free(ice_model *model); /* accepts a zeroed one */
 
-/* In place of ice_stress_balance_start(). */
+/* Then either this puts the state on the processor, which is enough for updates, */
+ice_status ice_model_load(ice_model *model, ice_error *err);
+
+/* or this does so, and readies the model to solve and to step. */
 ice_status ice_model_start(ice_model *model, ice_error *err);
 
-/* Then either this solves for the first velocity, */
-ice_status ice_model_begin(ice_model *model, ice_error *err);
+/* Finds anew which fields follow from which, after a change to `set_at`. */
+ice_status ice_model_connect(ice_model *model, ice_error *err);
 
-/* or this brings the equations into line with a state that has been restored. */
-ice_status ice_model_resume(ice_model *model, ice_error *err);
+/* Each brings the model up to a stage: ICE_UPDATED, ICE_SOLVING and ICE_SOLVED. An interrupt leaves
+ * the last at ICE_SOLVING. */
+ice_status ice_model_update(ice_model *model, ice_error *err);
+ice_status ice_model_begin_solve(ice_model *model, ice_error *err);
+ice_status ice_model_solve(ice_model *model, ice_error *err);
 
-/* After that. A series may have gained a record that begins just now, and so have changed the
- * equations. Then the solve of the present is under way again. */
-ice_status ice_model_check_velocity(ice_model *model, ice_error *err);
+/* For a thickness and velocities that have been put back as they were at a solve. */
+ice_status ice_model_resume(ice_model *model, ice_stage stage, ice_error *err);
 
-/* Finishes the solve that is under way; or else takes a stretch of steps, and none beyond `until`,
- * which is counted from the start [s]. Nothing that the solver has learnt outlives a stretch, so a
- * checkpoint after it needs none of that.
- *
- * An interrupt takes the stretch back, so that it changes no bit of the run. Only if that would
- * leave the process with no gain does the run stay where it has got to. */
-ice_status ice_model_advance(ice_model *model, double until, ice_error *err);
+/* What loops have signalled; fails on what may not be. */
+ice_signals ice_model_read_signals(ice_model *model, ice_error *err);
 
-/* An ice_total of the present state. */
-double ice_model_total(const ice_model *model, int total, ice_error *err);
+/* The volume that a budget makes the ice have [m^3]. Not collective. */
+double ice_model_budgeted_volume(const ice_model *model, const ice_mass_budget *budget);
 
-/* The volume that the books make the ice have [m^3]. Not collective. */
-double ice_model_booked_volume(const ice_model *model, const ice_mass_budget *ledger);
-
-/* By how much the volume differs from what the books make it [m^3]. */
-double ice_model_budget_error(const ice_model *model, ice_error *err);
-
-static inline double ice_model_year(const ice_model *model) {
-  const ice_deck *deck = &model->sim->problem->deck;
-  return (deck->time.start + model->now.elapsed) / deck->year;
+static inline bool ice_model_evolves(const ice_model *model) {
+  return model->problem->deck.time.evolves;
 }
 
-void ice_model_free(ice_model *model); /* accepts a zeroed one */
+static inline bool ice_model_is_solving(const ice_model *model) {
+  return model->stage == ICE_SOLVING && model->flow.solve.outcome == ICE_ITERATING;
+}
+
+/* Of the icebergs that have been removed [m^3]. */
+static inline double ice_model_iceberg_volume(const ice_model *model) {
+  return 0 - model->now.volume[ICE_BUDGET_ICEBERGS];
+}
+
+static inline double ice_model_year(const ice_model *model) {
+  const ice_deck *deck = &model->problem->deck;
+  return (deck->time.start + model->now.elapsed) / deck->year;
+}
 
 #endif

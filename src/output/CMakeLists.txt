@@ -1,3 +1,3 @@
 add_library(ice_output STATIC
-            backup.c checkpoint.c diagnostics.c paths.c result.c run_state.c time_output.c)
+            backup.c checkpoint.c checkpoint_items.c diagnostics.c paths.c result.c time_output.c)
 target_link_libraries(ice_output PUBLIC ice_model PRIVATE OpenMP::OpenMP_C)

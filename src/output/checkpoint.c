@@ -1,196 +1,187 @@
 #include "output/checkpoint.h"
 
-#include "base/memory.h"
-#include "output/result.h"
+#include "base/hash.h"
+#include "io/input.h"
+#include "output/checkpoint_items.h"
+#include "output/diagnostics.h"
 #include "setup/fingerprint.h"
+#include "state/transfer.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* A checkpoint's `method` is a place in this list. */
 enum { SOLVERS = 2 };
 static const ice_solver *const solvers[SOLVERS] = {&ice_solver_pt, &ice_solver_multilevel};
 
-enum { COMMON_ITEMS = 2, MOST_ITEMS = COMMON_ITEMS + 2 * ICE_MOST_STATE_ITEMS };
+/* When a run ends and writes, and how long its steps may be, can change on a restart. */
+uint64_t ice_model_fingerprint(const ice_model *model) {
+  const ice_deck *deck = &model->problem->deck;
+  const double settings[] = {deck->time.start, deck->physics.min_thickness, deck->physics.melt,
+                             deck->grounding_line_moves};
+  uint64_t hash = ice_hash(1, ice_forcing_fingerprint(&model->forcing));
+  for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
+  return ice_problem_fingerprint(model->problem) + (deck->time.evolves ? hash : 0);
+}
 
-/* The state as the solver has it, and as the file has it: there, a vector is two arrays. */
 typedef struct {
-  double method;
-  ice_state_item items[MOST_ITEMS];
-  int n_items;
-  ice_restart_item stored[2 * MOST_ITEMS];
-  char names[2 * MOST_ITEMS][64];
-  ice_restart restart;
-} state_list;
+  ice_checkpoint_items list;
+  bool is_solving;
+  double method, pt_stands_in;
+  double signatures[ICE_FIELDS]; /* see ice_forcing_signature() */
+} contents;
 
-static int parts_of(const ice_state_item *item) {
-  return item->vectors || item->short_vectors ? 2 : 1;
+static void list_velocity(contents *c, const ice_model *model) {
+  c->list.items[0] = (ice_state_item){"method", .number = &c->method};
+  c->list.items[1] = (ice_state_item){"velocity", .vectors = model->state.sheet.velocity};
+  c->list.count = 2;
 }
 
-/* How much of the state is listed. Each takes in those before it. */
-typedef enum { OF_ALL_CHECKPOINTS, OF_THE_RUN, OF_THE_SOLVER } extent;
-
-static void list_state(state_list *list, const ice_stress_balance *sim, const ice_run_state *run,
-                       uint64_t fingerprint, extent wanted) {
-  list->method = 0;
-  while (solvers[(int)list->method] != sim->solver) list->method++;
-  list->items[0] = (ice_state_item){"method", .number = &list->method};
-  list->items[1] = (ice_state_item){"velocity", .vectors = sim->solve.velocity};
-  list->n_items = COMMON_ITEMS;
-  if (wanted == OF_THE_SOLVER && (!run || run->is_solving))
-    list->n_items += sim->solver->list_state(sim->state, list->items + COMMON_ITEMS);
-  for (int i = 0; wanted >= OF_THE_RUN && run && i < run->n_items; i++)
-    list->items[list->n_items++] = run->items[i];
-  int count = 0;
-  for (const ice_state_item *item = list->items; item < list->items + list->n_items; item++)
-    for (int part = 0; part < parts_of(item); part++, count++) {
-      static const char *const endings[2][2] = {{""}, {"_x", "_y"}};
-      snprintf(list->names[count], sizeof *list->names, "%s%s", item->name,
-               endings[parts_of(item) - 1][part]);
-      const ice_location in_array = item->of_elements ? ICE_AT_FACES : ICE_AT_NODES;
-      list->stored[count] = (ice_restart_item){list->names[count],
-                                               item->number ? ICE_UNIFORM : in_array, item->number};
-    }
-  list->restart = (ice_restart){fingerprint + (run ? run->fingerprint : 0), list->stored, count};
+static void list_solver(contents *c, const ice_stress_balance *flow) {
+  if (c->is_solving)
+    c->list.count += flow->solver->list_state(flow->workspace, c->list.items + c->list.count);
 }
 
-static void free_slabs(state_list *list) {
-  for (int i = 0; i < list->restart.n_items; i++)
-    if (list->stored[i].location != ICE_UNIFORM) free(list->stored[i].values);
+/* In mid-solve the solver's items go with the run's, and have some of the same names. */
+static ice_state_item *add_item(contents *c, const char *prefix, const char *name) {
+  char *whole = c->list.names[c->list.count];
+  snprintf(whole, sizeof *c->list.names, "%s%s%s", c->is_solving ? "run_" : "", prefix, name);
+  ice_state_item *item = &c->list.items[c->list.count++];
+  *item = (ice_state_item){.name = whole};
+  return item;
 }
 
-/* Copies between the back end's elements, here on the host, and the domain's faces. */
-static void match_elements(const ice_stress_balance *sim, float *of_elements, double *of_faces,
-                           bool to_faces) {
-  const ice_tile_plan *plan = &sim->plan;
-  const ice_tile whole_domain = {.n_elements = sim->domain.n_faces};
-#pragma omp parallel for
-  for (ice_local t = 0; t < (plan->size ? plan->n_tiles : 1); t++) {
-    const ice_tile *tile = plan->size ? &plan->tiles[t] : &whole_domain;
-    for (ice_local e = tile->first_element; e < tile->first_element + tile->n_elements; e++) {
-      const ice_local face = plan->size ? plan->face[e] : e;
-      if (!to_faces)
-        of_elements[e] = (float)of_faces[face < 0 ? ~face : face];
-      else if (face >= 0)
-        of_faces[face] = of_elements[e];
-    }
+static void list_budget(contents *c, const char *prefix, ice_mass_budget *budget) {
+  add_item(c, prefix, "elapsed")->number = &budget->elapsed;
+  for (int term = 0; term < ICE_BUDGET_TERMS; term++)
+    add_item(c, prefix, ice_diagnostics[ICE_FIRST_FLUX + term].name)->number =
+        &budget->volume[term];
+}
+
+/* Returns how many items precede the signatures. */
+static int list_run(contents *c, ice_model *model) {
+  if (!ice_model_evolves(model)) return c->list.count;
+  add_item(c, "", "thickness")->scalars =
+      ice_sheet_values(&model->state.sheet, ICE_FIELD_THICKNESS);
+  add_item(c, "", "before")->vectors = model->transport.before;
+  add_item(c, "", "steps")->number = &model->steps;
+  add_item(c, "", "last_step")->number = &model->last_step;
+  add_item(c, "", "first_volume")->number = &model->first_volume;
+  list_budget(c, "now_", &model->now);
+  list_budget(c, "written_", &model->written[0]);
+  list_budget(c, "earlier_", &model->written[1]);
+  if (c->is_solving) {
+    add_item(c, "", "earlier_iterations")->number = &model->flow.earlier_iterations;
+    add_item(c, "", "pt_stands_in")->number = &c->pt_stands_in;
   }
+  const int count = c->list.count;
+  for (int k = 0; k < model->dependencies.n_forced; k++)
+    add_item(c, "data_of_", ice_field_table[model->dependencies.forced[k]].name)->number =
+        &c->signatures[k];
+  return count;
 }
 
-static double *fetch_elements(const ice_stress_balance *sim, const float *array) {
-  float *of_elements =
-      ice_system_download(&sim->system, array, sim->system.n_elements, sizeof *array);
-  double *of_faces = ice_alloc(sim->domain.n_faces, sizeof *of_faces);
-  match_elements(sim, of_elements, of_faces, true);
-  free(of_elements);
-  return ice_domain_write(&sim->domain, ICE_AT_FACES, of_faces, sizeof *of_faces);
+ice_status ice_checkpoint_write(ice_model *model, const char *path, ice_error *err) {
+  contents c = {.list.fingerprint = ice_model_fingerprint(model),
+                .is_solving = ice_model_is_solving(model),
+                .pt_stands_in = model->flow.pt_stands_in};
+  while (solvers[(int)c.method] != model->flow.solver) c.method++;
+  list_velocity(&c, model);
+  list_solver(&c, &model->flow);
+  const int n_unsigned = list_run(&c, model);
+  for (int k = 0; k < c.list.count - n_unsigned; k++)
+    c.signatures[k] = ice_forcing_signature(&model->forcing, model->dependencies.forced[k],
+                                            model->now.elapsed, err);
+  return err->status ? err->status : ice_checkpoint_items_write(&c.list, model, path, err);
 }
 
-ice_status ice_checkpoint_write(const ice_stress_balance *sim, const ice_run_state *run,
-                                const char *path, ice_error *err) {
-  state_list list;
-  list_state(&list, sim, run, ice_problem_fingerprint(sim->problem), OF_THE_SOLVER);
-  ice_restart_item *stored = list.stored;
-  for (const ice_state_item *item = list.items; item < list.items + list.n_items; item++) {
-    if (item->of_elements)
-      stored->values = fetch_elements(sim, item->of_elements);
-    else if (item->scalars)
-      stored->values = ice_result_fetch_scalars(sim, item->scalars, ICE_AT_NODES);
-    else if (!item->number)
-      ice_result_fetch(sim, item->vectors, item->short_vectors, &stored[0].values,
-                       &stored[1].values);
-    stored += parts_of(item);
+/* A checkpoint of version 0.1.0 has no signatures, so its forced fields stand in for them. */
+static bool has_same_field(const ice_model *model, ice_field_id id, const char *path,
+                           ice_error *err) {
+  const double rounding = 1e-9; /* expressions magnify that of the last bits */
+  ice_field now = model->state.sheet.glacier.fields[id];
+  now.values = ice_export_new(&model->state.system, ice_scalars(now.values), now.location);
+  ice_mesh saved = model->problem->mesh;
+  saved.fields[id] = (ice_field){0};
+  ice_mesh_read_field((ice_variable_source){.path = path}, ice_deck_basis(&model->problem->deck),
+                      &saved, id, err);
+  if (!saved.fields[id].values) saved.fields[id].location = now.location;
+  const double difference = ice_signature(ice_checksum_of(&saved, saved.fields[id], false)) -
+                            ice_signature(ice_checksum_of(&saved, now, false));
+  ice_field_free(&saved.fields[id]);
+  ice_field_free(&now);
+  return !(fabs(difference) > rounding);
+}
+
+static ice_status check_data(ice_model *model, const double *signatures, const char *path,
+                             ice_error *err) {
+  for (int k = 0; k < model->dependencies.n_forced && !err->status; k++) {
+    const ice_field_id id = model->dependencies.forced[k];
+    if (signatures ? fabs(ice_forcing_signature(&model->forcing, id, model->now.elapsed, err) -
+                          signatures[k]) > ICE_SIGNATURE_PRECISION
+                   : !has_same_field(model, id, path, err))
+      ice_fail(
+          err, ICE_BAD_INPUT,
+          "%s: the data behind %s are not those that this run has used up to year %.8g; put the "
+          "earlier values back, run afresh without this checkpoint, or branch off with start_from",
+          path, ice_field_table[id].key, ice_model_year(model));
   }
-  ice_solution solution;
-  if (!ice_result_collect(sim, &solution, err))
-    ice_result_write(&sim->problem->deck, run ? run->mesh : &sim->problem->mesh, &solution,
-                     &list.restart, path, err);
-  ice_result_free(&solution);
-  free_slabs(&list);
   return err->status;
 }
 
-static void restore_elements(const ice_stress_balance *sim, float *array, const double *slab) {
-  const ice_local count = sim->system.n_elements;
-  double *of_faces = ice_domain_read(&sim->domain, ICE_AT_FACES, slab, sizeof *slab);
-  float *of_elements = ice_alloc(count, sizeof *of_elements);
-  match_elements(sim, of_elements, of_faces, false);
-  sim->system.backend->copy(sim->system.op, array, of_elements, count * sizeof *array);
-  free(of_elements);
-  free(of_faces);
-}
-
-static void restore_scalars(const ice_stress_balance *sim, double *array, const double *slab) {
-  double *values = ice_domain_read(&sim->domain, ICE_AT_NODES, slab, sizeof *slab);
-  sim->system.backend->copy(sim->system.op, array, values, sim->domain.n_nodes * sizeof *array);
-  free(values);
-}
-
-static void restore_vectors(const ice_stress_balance *sim, const ice_state_item *item,
-                            const ice_restart_item stored[2]) {
-  const ice_local count = sim->domain.n_nodes;
-  double *x = ice_domain_read(&sim->domain, ICE_AT_NODES, stored[0].values, sizeof *x);
-  double *y = ice_domain_read(&sim->domain, ICE_AT_NODES, stored[1].values, sizeof *y);
-  const size_t size = item->vectors ? sizeof(ice_vec2) : sizeof(ice_vec2f);
-  void *joined = ice_alloc(count, size);
-#pragma omp parallel for
-  for (ice_local v = 0; v < count; v++)
-    if (item->vectors)
-      ((ice_vec2 *)joined)[v] = (ice_vec2){x[v], y[v]};
-    else
-      ((ice_vec2f *)joined)[v] = (ice_vec2f){(float)x[v], (float)y[v]};
-  sim->system.backend->copy(sim->system.op,
-                            item->vectors ? (void *)item->vectors : item->short_vectors, joined,
-                            count * size);
-  free(joined);
-  free(x);
-  free(y);
-}
-
-static ice_status restore(const ice_stress_balance *sim, state_list *list, const char *path,
-                          ice_run_record *record, ice_error *err) {
-  const ice_mesh *mesh = &sim->problem->mesh;
-  for (ice_restart_item *s = list->stored; s < list->stored + list->restart.n_items; s++)
-    if (s->location != ICE_UNIFORM)
-      s->values = ice_alloc(ice_mesh_slab(mesh, s->location).count, sizeof *s->values);
-  if (!ice_restart_read(mesh, path, &list->restart, record, err)) {
-    const ice_restart_item *stored = list->stored;
-    for (const ice_state_item *item = list->items; item < list->items + list->n_items; item++) {
-      if (item->of_elements)
-        restore_elements(sim, item->of_elements, stored->values);
-      else if (item->scalars)
-        restore_scalars(sim, item->scalars, stored->values);
-      else if (!item->number)
-        restore_vectors(sim, item, stored);
-      stored += parts_of(item);
-    }
-    ice_system_finish(&sim->system, NULL, err);
-  }
-  free_slabs(list);
-  return err->status;
+/* A series may have gained a record that begins just now, and so have changed the equations. Then
+ * the solve of the present is under way again. */
+static ice_status check_velocity(ice_model *model, ice_error *err) {
+  ice_stress_balance *flow = &model->flow;
+  const double rounding = 1e-10;
+  double residual = 0;
+  if (model->stage != ICE_SOLVED ||
+      ice_system_residual(&model->state.system, model->state.sheet.velocity, &residual, NULL,
+                          err) ||
+      residual / flow->solve.scale <= 10 * flow->solve.residual + rounding)
+    return err->status;
+  model->stage = ICE_SOLVING;
+  if (model->written[0].elapsed == model->now.elapsed) model->written[0] = model->written[1];
+  ice_stress_balance_forget(flow);
+  return ice_stress_balance_begin(flow, true, err);
 }
 
 /* A method other than the checkpoint's starts afresh from its velocity. But `auto` keeps to `pt`,
  * as the run that wrote it may have had cause to fall back. */
-ice_status ice_checkpoint_read(ice_stress_balance *sim, const ice_run_state *run, const char *path,
-                               ice_error *err) {
-  const uint64_t fingerprint = ice_problem_fingerprint(sim->problem);
+ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *err) {
+  const ice_comm *comm = model->problem->comm;
+  const bool evolves = ice_model_evolves(model);
+  ice_stress_balance *flow = &model->flow;
+  contents c = {.list.fingerprint = ice_model_fingerprint(model),
+                .is_solving = !evolves || ice_restart_has(comm, path, "run_steps")};
   ice_run_record record = {0};
-  state_list list;
-  list_state(&list, sim, run, fingerprint, OF_ALL_CHECKPOINTS);
-  if (restore(sim, &list, path, &record, err)) return err->status;
-  const ice_solver *writer =
-      list.method >= 0 && list.method < SOLVERS ? solvers[(int)list.method] : NULL;
-  const bool follows =
-      writer == &ice_solver_pt && sim->problem->deck.solver.method == ICE_METHOD_AUTO;
-  if (ice_stress_balance_use(sim, follows ? writer : sim->solver, err)) return err->status;
-  const bool is_same_method = writer && sim->solver == writer;
-  list_state(&list, sim, run, fingerprint, is_same_method ? OF_THE_SOLVER : OF_THE_RUN);
-  restore(sim, &list, path, &record, err);
-  sim->solve.residual = record.relative_residual;
-  sim->solve.iterations = record.iterations;
-  sim->solve.linear_iterations = record.linear_iterations;
-  sim->history = record.history;
-  sim->solve_seconds = record.solve_seconds;
-  sim->setup_seconds += record.setup_seconds;
-  return err->status;
+  list_velocity(&c, model);
+  if ((!evolves && ice_model_begin_solve(model, err)) ||
+      ice_checkpoint_items_read(&c.list, model, path, &record, err))
+    return err->status;
+  const ice_solver *writer = c.method >= 0 && c.method < SOLVERS ? solvers[(int)c.method] : NULL;
+  if (ice_stress_balance_use(
+          flow, writer == &ice_solver_pt && flow->may_fall_back ? writer : flow->solver, err))
+    return err->status;
+  if (flow->solver == writer) list_solver(&c, flow);
+  const int n_unsigned = list_run(&c, model);
+  const bool is_signed =
+      c.list.count == n_unsigned || ice_restart_has(comm, path, c.list.items[n_unsigned].name);
+  if (!is_signed) c.list.count = n_unsigned;
+  if (ice_checkpoint_items_read(&c.list, model, path, &record, err)) return err->status;
+  flow->solve.residual = record.relative_residual;
+  flow->solve.iterations = record.iterations;
+  flow->solve.linear_iterations = record.linear_iterations;
+  flow->history = record.history;
+  flow->seconds = record.solve_seconds;
+  model->setup_seconds += record.setup_seconds;
+  if (!evolves) return ICE_OK;
+
+  flow->pt_stands_in = c.pt_stands_in != 0 && flow->may_fall_back;
+  flow->is_quiet = model->steps > 0;
+  if ((is_signed && check_data(model, c.signatures, path, err)) ||
+      ice_model_resume(model, c.is_solving ? ICE_SOLVING : ICE_SOLVED, err) ||
+      (!is_signed && check_data(model, NULL, path, err)))
+    return err->status;
+  return check_velocity(model, err);
 }

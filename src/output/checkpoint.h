@@ -1,24 +1,16 @@
-/* A solve's state, saved so that any ranks and back end can go on from it. All collective. */
+/* A model, saved so that any ranks and back end can go on from it. All collective. */
 #ifndef ICE_OUTPUT_CHECKPOINT_H
 #define ICE_OUTPUT_CHECKPOINT_H
 
-#include "stressbalance/stress_balance.h"
+#include "model/model.h"
 
-/* What a run in time saves. */
-typedef struct {
-  const ice_mesh *mesh; /* as it is now; only for writing */
-  uint64_t fingerprint; /* of what it adds to the problem */
-  ice_state_item items[ICE_MOST_STATE_ITEMS];
-  int n_items;
-  bool is_solving; /* whether the solver's own state goes with it */
-} ice_run_state;
+/* Of its problem and, in time, of its forcing, but for the data that this reads. */
+uint64_t ice_model_fingerprint(const ice_model *model);
 
-/* `run` is NULL for a single solve. */
-ice_status ice_checkpoint_write(const ice_stress_balance *sim, const ice_run_state *run,
-                                const char *path, ice_error *err);
+ice_status ice_checkpoint_write(ice_model *model, const char *path, ice_error *err);
 
-/* Takes a simulation that has just been started to where the checkpoint's was. */
-ice_status ice_checkpoint_read(ice_stress_balance *sim, const ice_run_state *run, const char *path,
-                               ice_error *err);
+/* Takes a model that has just been started to where the checkpoint's was. Refuses that of another
+ * problem, or of a run that has used other data. */
+ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *err);
 
 #endif

@@ -1,16 +1,19 @@
-/* The time series of a result. docs/time.md lists them. */
+/* The totals and fluxes of a model, which are the time series of a result. */
 #ifndef ICE_OUTPUT_DIAGNOSTICS_H
 #define ICE_OUTPUT_DIAGNOSTICS_H
 
 #include "io/steps.h"
 #include "model/model.h"
 
-enum { ICE_DIAGNOSTICS = 8 + ICE_BUDGET_TERMS };
+/* The totals come first. From the budget's error on, they are only for a model that evolves. */
+enum { ICE_BUDGET_ERROR = 7, ICE_FIRST_FLUX, ICE_DIAGNOSTICS = ICE_FIRST_FLUX + ICE_BUDGET_TERMS };
 
-/* Collective. Fluxes are means since the last output, and NaN at the first. */
-ice_status ice_diagnose(const ice_model *model, ice_diagnostic diagnostics[ICE_DIAGNOSTICS],
-                        ice_error *err);
+extern const ice_diagnostic ice_diagnostics[ICE_DIAGNOSTICS]; /* without their values */
 
-const char *ice_budget_term_name(ice_budget_term book);
+/* Collective. Of a model that has been updated, in the table's units. Fluxes are means since the
+ * last output, and NaN at the first. */
+double ice_diagnose(ice_model *model, int index, ice_error *err);
+
+#define ICE_GIGATONNE 1e12 /* [kg] */
 
 #endif

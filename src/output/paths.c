@@ -126,11 +126,18 @@ ice_status ice_path_check_kind(const ice_comm *comm, const char *path, ice_file_
   return ice_agree(comm, err);
 }
 
+static ice_file_kind result_kind(const char *path) {
+  return ice_text_ends_with(path, ".outbin") ? ICE_OUTBIN_FILE : ICE_RESULT_FILE;
+}
+
+ice_status ice_result_path_check(const ice_problem *problem, const char *path, ice_error *err) {
+  if (check(problem, path, NULL, err)) return err->status;
+  return ice_path_check_kind(problem->comm, path, result_kind(path), false, err);
+}
+
 ice_status ice_run_paths_check_kinds(const ice_run_paths *paths, const ice_comm *comm, bool goes_on,
                                      ice_error *err) {
-  const bool is_outbin = ice_text_ends_with(paths->result, ".outbin");
-  if (!ice_path_check_kind(comm, paths->result, is_outbin ? ICE_OUTBIN_FILE : ICE_RESULT_FILE,
-                           goes_on, err) &&
+  if (!ice_path_check_kind(comm, paths->result, result_kind(paths->result), goes_on, err) &&
       !ice_path_check_kind(comm, paths->checkpoint, ICE_CHECKPOINT_FILE, goes_on, err) &&
       paths->summary)
     ice_path_check_kind(comm, paths->summary, ICE_SUMMARY_FILE, goes_on, err);

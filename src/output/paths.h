@@ -17,6 +17,9 @@ ice_status ice_run_paths_create(ice_run_paths *paths, const ice_problem *problem
                                 const char *output, const char *restart, ice_error *err);
 void ice_run_paths_free(ice_run_paths *paths);
 
+/* The same check, of a result alone, and that only a result is in its place. */
+ice_status ice_result_path_check(const ice_problem *problem, const char *path, ice_error *err);
+
 /* The same check, of a mesh to be written. */
 ice_status ice_mesh_path_check(const ice_problem *problem, const char *path, ice_error *err);
 

@@ -1,30 +1,30 @@
-/* Bringing a solve back to the order of the input, and into a file. All collective. */
+/* Bringing a model back to the order of the input, and into a file. All collective. */
 #ifndef ICE_OUTPUT_RESULT_H
 #define ICE_OUTPUT_RESULT_H
 
 #include "io/output.h"
-#include "stressbalance/stress_balance.h"
+#include "model/model.h"
+#include "state/transfer.h"
 
-/* This rank's slabs of the two components of a back end's array, which has either type. */
-void ice_result_fetch(const ice_stress_balance *sim, const ice_vec2 *vectors,
-                      const ice_vec2f *short_vectors, double **x, double **y);
+/* It points into itself, so it must not be moved. */
+typedef struct {
+  ice_mesh mesh; /* the problem's, at the present; it owns only the fields that vary */
+  ice_solution solution;
+  ice_output output;
+  const bool *varies;
+} ice_result;
 
-/* The same for an array of doubles. */
-double *ice_result_fetch_scalars(const ice_stress_balance *sim, const double *array,
-                                 ice_location location);
+/* Of a model that has begun to solve. Free the result even if this fails. */
+ice_status ice_result_collect(ice_result *result, const ice_model *model, ice_error *err);
+void ice_result_free(ice_result *result);
 
-/* Free the solution even if this fails. */
-ice_status ice_result_collect(const ice_stress_balance *sim, ice_solution *solution,
-                              ice_error *err);
-void ice_result_free(ice_solution *solution);
+/* Writes the present state alone, as a single solve does. */
+ice_status ice_result_write(const ice_model *model, const char *path, ice_error *err);
 
-/* What the writers need. The caller frees its `deck`. Not collective. */
-ice_output ice_result_output(const ice_deck *deck, const ice_mesh *mesh,
-                             const ice_solution *solution);
+/* Writes a problem as a mesh file. */
+ice_status ice_problem_write(const ice_problem *problem, const char *path, ice_error *err);
 
-/* Writes a mesh; with a solution, a result; and with a restart state too, a checkpoint. */
-ice_status ice_result_write(const ice_deck *deck, const ice_mesh *mesh,
-                            const ice_solution *solution, const ice_restart *restart,
-                            const char *path, ice_error *err);
+/* One of the values that the operator reports for each face, for this rank's slab. */
+void ice_result_report(const ice_model *model, ice_face_quantity quantity, ice_slab_array to);
 
 #endif

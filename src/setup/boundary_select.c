@@ -22,7 +22,7 @@ static bool any_has_where(const ice_deck *deck) {
 
 /* ISSM leaves a seam open, and a file of ours was checked when it was made. */
 static bool may_have_seams(const ice_deck *deck) {
-  return deck->mesh.file && !deck->stored.is_model;
+  return ice_deck_mesh_name(deck) && !deck->stored.is_model;
 }
 
 static void add_seams(const ice_deck *deck, ice_mesh *mesh) {
@@ -52,11 +52,12 @@ static ice_status bind_to_edges(ice_formula *formula, const ice_source *source,
   const ice_mesh *mesh = ends->mesh;
   ice_formula_bind(formula, source, ICE_UNIT_PURE_NUMBER, ends, deck, err);
   if (ice_agree(mesh->comm, err)) return err->status;
-  for (ice_formula_input *in = formula->inputs; in < formula->inputs + formula->n_inputs; in++) {
-    if (!in->field.values) continue;
-    in->field.values = at_middles(mesh, outer, in->field.values);
-    free(in->copy);
-    in->copy = in->field.values;
+  for (int i = 0; i < formula->bound.n_inputs; i++) {
+    ice_input *input = &formula->bound.inputs[i];
+    if (!input->values) continue;
+    double *middles = at_middles(mesh, outer, input->values);
+    free(formula->copies[i]);
+    input->values = formula->copies[i] = middles;
   }
   return ICE_OK;
 }
@@ -190,7 +191,7 @@ static ice_status check_seams(const ice_deck *deck, ice_mesh *mesh, const ice_bo
         "%s: at x = %.10g, y = %.10g triangles lie side by side without sharing vertices, "
         "which would cut the ice there; merge the vertices that coincide, or if it is a "
         "rift, make its edges a named boundary of their own, or give their boundary a condition",
-        deck->mesh.file, middle.x, middle.y);
+        ice_deck_mesh_name(deck), middle.x, middle.y);
   }
   ice_edge_table_free(&all);
   ice_edge_table_free(&rifts);
@@ -203,7 +204,7 @@ static void refuse_overlap(const ice_deck *deck, const ice_mesh *mesh, const ice
   ice_fail(err, ICE_BAD_INPUT,
            "%s: near x = %.10g, y = %.10g two parts of the mesh overlap, and their ice would not "
            "be joined; mesh them as one, so that they share their vertices",
-           deck->mesh.file, middle.x, middle.y);
+           ice_deck_mesh_name(deck), middle.x, middle.y);
 }
 
 ice_status ice_boundary_select_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {

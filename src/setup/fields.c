@@ -25,7 +25,7 @@ static bool keeps_stored(const ice_source *source, ice_field_id id) {
 static void set_aside(const ice_deck *deck, ice_mesh *mesh, ice_field_id id) {
   const bool is_wanted = ice_field_is_geometry(id) || ice_field_is_exponent(id) ||
                          id == ICE_FIELD_FIXED_VX || id == ICE_FIELD_FIXED_VY ||
-                         (deck->time.evolves && ice_source_reads(&deck->fields[id], id));
+                         ice_source_reads(&deck->fields[id], id);
   if (!is_wanted) ice_field_free(&mesh->fields[id]);
   if (mesh->fields[id].location == ICE_ABSENT) return;
   mesh->originals[id] = mesh->fields[id];
@@ -236,7 +236,6 @@ ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rast
     if (define(&d, id, err)) return err->status;
   if (ice_conditions_restore(deck, mesh, err) || check_laws(deck, mesh, err)) return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (!deck->time.evolves || !ice_source_reads(&deck->fields[id], id))
-      ice_field_free(&mesh->originals[id]);
+    if (!ice_source_reads(&deck->fields[id], id)) ice_field_free(&mesh->originals[id]);
   return ICE_OK;
 }

@@ -2,22 +2,20 @@
 #ifndef ICE_SETUP_FORMULA_H
 #define ICE_SETUP_FORMULA_H
 
+#include "fields/expression.h"
 #include "setup/raster_use.h"
 #include "setup/rasters.h"
 
 typedef struct {
-  int variable;
-  ice_field field;
-  double unit;  /* the SI value of the variable's bare unit */
-  double *copy; /* of a raster, or of a field that had to be moved between nodes and faces */
-} ice_formula_input;
-
-typedef struct {
-  const ice_source *source;
-  double unit; /* of the result */
-  ice_formula_input inputs[ICE_VARIABLES];
-  int n_inputs;
+  ice_bound_program bound; /* its inputs are over the slab */
+  double *
+      copies[ICE_VARIABLES]; /* for each input that is a raster, or moved between nodes and faces */
 } ice_formula;
+
+static inline bool ice_field_is_zero_by_default(ice_field_id id) {
+  return id == ICE_FIELD_SEA_LEVEL || id == ICE_FIELD_VX || id == ICE_FIELD_VY ||
+         ice_field_is_source(id);
+}
 
 /* Collective. Refuses an expression that reads a field which the mesh lacks. A raster has to cover
  * only the `places`. Free the formula even if this fails. */
@@ -26,6 +24,8 @@ ice_status ice_formula_bind(ice_formula *formula, const ice_source *source, ice_
 void ice_formula_free(ice_formula *formula);
 
 /* The value, in SI units, at a node or face of the slab. */
-double ice_formula_at(const ice_formula *formula, ice_global index);
+static inline double ice_formula_at(const ice_formula *formula, ice_global index) {
+  return ice_bound_program_at(&formula->bound, index);
+}
 
 #endif

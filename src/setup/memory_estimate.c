@@ -91,7 +91,7 @@ bool ice_memory_allows_levels(const ice_problem *problem, const ice_processor *p
   if (problem->size.nodes > MOST_NODES_WITH_LEVELS * problem->comm->size) return false;
   ice_error refusal = {0};
   if (isinf(processor->device.free_bytes))
-    return !ice_memory_check_host(problem, budget.for_levels, &refusal);
+    return !ice_memory_check_host(problem, budget.to_solve + budget.for_levels, &refusal);
   return !ice_comm_any(problem->comm,
                        on_each_gpu(problem, processor, budget.to_solve + budget.for_levels) >
                            processor->device.free_bytes);

@@ -23,7 +23,7 @@ ice_status ice_memory_check_host(const ice_problem *problem, double bytes, ice_e
 ice_status ice_memory_check(const ice_problem *problem, const ice_processor *processor,
                             ice_error *err);
 
-/* Collective. Whether `multilevel` would fit too. Ask once the equations are on the processor. */
+/* Collective. Whether `multilevel` would fit too. Ask once the state is on the processor. */
 bool ice_memory_allows_levels(const ice_problem *problem, const ice_processor *processor);
 
 #endif

@@ -90,7 +90,7 @@ static void warn_of_missing_end(const ice_problem *problem) {
   static const char *const keys[] = {"time.max_step", "time.min_thickness", "output.every",
                                      "output.times"};
   const ice_deck *deck = &problem->deck;
-  if (deck->time.evolves || problem->keeps_forcing) return;
+  if (deck->time.evolves || problem->keeps_forcing || problem->is_driven) return;
   char *idle = NULL;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_field_is_source(id) && !some_expression_reads(deck, id))

@@ -23,7 +23,9 @@
 static ice_status start_deck(ice_problem *problem, ice_request request, ice_error *err) {
   ice_deck *deck = &problem->deck;
   ice_format format = ICE_FORMAT_TEXT;
-  if (request.text)
+  if (!request.input)
+    ice_deck_start(deck, "the model's options");
+  else if (request.text)
     ice_deck_from_text(deck, request.input, request.text, err);
   else if (ice_format_detect(problem->comm, request.input, &format, err))
     return err->status;
@@ -32,6 +34,7 @@ static ice_status start_deck(ice_problem *problem, ice_request request, ice_erro
   else
     ice_deck_from_mesh(deck, request.input);
   for (int i = 0; i < request.n_sets && !err->status; i++) ice_deck_set(deck, request.sets[i], err);
+  deck->mesh.is_given = request.given != NULL;
   return ice_agree(problem->comm, err);
 }
 
@@ -107,16 +110,29 @@ static ice_status adopt_start(ice_deck *deck, double start, ice_error *err) {
   return err->status;
 }
 
+static void describe_given(const ice_mesh *mesh, ice_mesh_header *header) {
+  header->n_nodes = mesh->nodes.total;
+  header->n_faces = mesh->faces.total;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    header->n_node_fields += mesh->fields[id].location == ICE_AT_NODES;
+    header->n_face_fields += mesh->fields[id].location == ICE_AT_FACES;
+  }
+}
+
 ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_request request,
                             ice_error *err) {
-  *problem = (ice_problem){
-      .comm = comm, .keeps_forcing = request.keeps_forcing, .restart = request.restart};
+  *problem = (ice_problem){.comm = comm,
+                           .keeps_forcing = request.keeps_forcing,
+                           .restart = request.restart,
+                           .given = request.given,
+                           .is_driven = request.is_driven};
   if (start_deck(problem, request, err)) return err->status;
 
   ice_mesh_header header = {0};
   char *mesh_file = ice_deck_mesh_file(&problem->deck);
   if (mesh_file) ice_mesh_read_header(comm, mesh_file, &header, err);
   free(mesh_file);
+  if (request.given) describe_given(&request.given->mesh, &header);
   if (!err->status && !ice_earlier_run_open(problem, &header, err) &&
       !adopt_start(&problem->deck, header.start, err) &&
       !ice_deck_resolve(&problem->deck, header.deck, err) &&
@@ -153,8 +169,27 @@ static ice_status read_mesh(ice_problem *problem, ice_error *err) {
                                mesh, err);
 }
 
+static ice_status copy_given(ice_problem *problem, ice_error *err) {
+  const ice_given_mesh *given = problem->given;
+  ice_mesh *mesh = &problem->mesh;
+  *mesh = ice_mesh_copy_shape(&given->mesh);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_field *field = &given->mesh.fields[id];
+    if (!field->values) continue;
+    const double unit = given->has_deck_units[id]
+                            ? ice_deck_unit_factor(ice_field_table[id].quantity, problem->deck.year)
+                            : 1;
+    double *values = ice_mesh_new_field(mesh, id, field->location);
+    for (ice_global i = 0; i < ice_mesh_slab(mesh, field->location).count; i++)
+      values[i] = field->values[i] * unit;
+  }
+  const char *name = ice_deck_mesh_name(&problem->deck);
+  return ice_mesh_check(mesh, name, err) ? err->status : ice_mesh_check_repeats(mesh, name, err);
+}
+
 static ice_status make_mesh(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
+  if (problem->given) return copy_given(problem, err);
   if (deck->mesh.file) return read_mesh(problem, err);
   if (deck->mesh.raster.mask.kind)
     return ice_raster_mesh_create(deck, problem->comm, &problem->mesh, err);

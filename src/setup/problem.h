@@ -13,13 +13,20 @@ typedef struct {
 
 typedef struct ice_series_table ice_series_table;
 
+/* A mesh that the calling program holds, in place of a mesh file. */
+typedef struct {
+  ice_mesh mesh;
+  bool has_deck_units[ICE_FIELDS]; /* and not SI: the length of a year is known only later */
+} ice_given_mesh;
+
 typedef struct {
   const ice_comm *comm;
   ice_deck deck;
   ice_problem_size size; /* an estimate, made before the mesh is loaded */
   ice_mesh mesh;
-  ice_series_table *series; /* see series.h */
-  bool keeps_forcing;
+  ice_series_table *series;    /* see series.h */
+  const ice_given_mesh *given; /* until the mesh has been loaded */
+  bool keeps_forcing, is_driven;
   const char *restart;
   const char *outdated; /* a derived field that an edit of the mesh file left behind, or NULL */
   double stored_year, first_stored_year; /* of the last and first states in the mesh file, or 0 */
@@ -27,14 +34,16 @@ typedef struct {
   int64_t start_step;          /* of start_from */
 } ice_problem;
 
-/* What a command line says of a problem. */
+/* What a command line or a calling program says of a problem. */
 typedef struct {
-  const char *input;       /* a deck or a mesh file */
+  const char *input;       /* a deck or a mesh file; NULL if the sets say everything */
   const char *text;        /* if not NULL, the deck itself, and `input` is only its name */
   const char *const *sets; /* "KEY=VALUE" */
   int n_sets;
-  bool keeps_forcing;  /* of an ISSM model, even without a time.end */
-  const char *restart; /* the checkpoint that a run goes on from, or NULL */
+  bool keeps_forcing;          /* of an ISSM model, even without a time.end */
+  const char *restart;         /* the checkpoint that a run goes on from, or NULL */
+  const ice_given_mesh *given; /* or NULL */
+  bool is_driven;              /* by a program, which may let time run though the deck does not */
 } ice_request;
 
 /* Settles the deck and the size, and loads nothing large. Free the problem even if this fails. */

@@ -7,9 +7,9 @@
 #include <stdio.h>
 
 static ice_status open_backend(ice_processor *processor, const ice_backend *backend,
-                               const ice_comm *comm, ice_error *err) {
+                               const ice_comm *comm, const ice_deck *deck, ice_error *err) {
   processor->backend = backend;
-  backend->open(comm, &processor->device, err);
+  backend->open(comm, deck->run.gpu - 1, &processor->device, err);
   return ice_agree(comm, err);
 }
 
@@ -24,7 +24,7 @@ static int count_sharers(const ice_comm *comm, uint64_t identity) {
 
 static ice_status open_gpu(ice_processor *processor, const ice_comm *comm, const ice_deck *deck,
                            ice_error *err) {
-  if (open_backend(processor, &ice_backend_cuda, comm, err)) return err->status;
+  if (open_backend(processor, &ice_backend_cuda, comm, deck, err)) return err->status;
   ice_device *device = &processor->device;
   if (deck->run.shared_memory_limit)
     device->shared_bytes = ice_min(device->shared_bytes, deck->run.shared_memory_limit);
@@ -41,8 +41,9 @@ ice_status ice_processor_open(ice_processor *processor, const ice_comm *comm, co
                               ice_error *err) {
   *processor = (ice_processor){.sharers = 1, .most_sharers = 1, .direct_halos = true};
   switch (deck->run.backend) {
-  case ICE_BACKEND_REFERENCE: return open_backend(processor, &ice_backend_reference, comm, err);
-  case ICE_BACKEND_CPU: return open_backend(processor, &ice_backend_cpu, comm, err);
+  case ICE_BACKEND_REFERENCE:
+    return open_backend(processor, &ice_backend_reference, comm, deck, err);
+  case ICE_BACKEND_CPU: return open_backend(processor, &ice_backend_cpu, comm, deck, err);
   case ICE_BACKEND_CUDA:
     open_gpu(processor, comm, deck, err);
     return ice_error_prefix(err, "the cuda back end cannot run, so choose cpu or auto: ");
@@ -51,7 +52,7 @@ ice_status ice_processor_open(ice_processor *processor, const ice_comm *comm, co
   ice_error no_gpu = {0};
   if (!open_gpu(processor, comm, deck, &no_gpu)) return ICE_OK;
   snprintf(processor->fallback, sizeof processor->fallback, "%.300s", no_gpu.message);
-  return open_backend(processor, &ice_backend_cpu, comm, err);
+  return open_backend(processor, &ice_backend_cpu, comm, deck, err);
 }
 
 void ice_processor_announce(const ice_processor *processor, const ice_comm *comm) {
@@ -61,9 +62,9 @@ void ice_processor_announce(const ice_processor *processor, const ice_comm *comm
     ice_say(comm->log, "Back end: %s, %s", name, device);
   else
     ice_say(comm->log, "Back end: %s on %d ranks, each %s%s", name, comm->size, device,
-            !processor->backend->queues_work ? ""
-            : processor->direct_halos        ? "; halos go through CUDA-aware MPI"
-                                             : "; halos go through pinned memory");
+            !processor->backend->is_gpu ? ""
+            : processor->direct_halos   ? "; halos go through CUDA-aware MPI"
+                                        : "; halos go through pinned memory");
   if (processor->most_sharers > 1)
     ice_warn(comm->log,
              "%s ranks share one GPU and take turns on it, which can be many times slower than one "

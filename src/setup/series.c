@@ -71,12 +71,7 @@ static ice_variable_source variable_of(const ice_deck *deck, ice_field_id id) {
 
 /* Without fields, but for the one that decides which midpoints of a refinement stay fixed. */
 static ice_mesh copy_bare(const ice_mesh *mesh) {
-  ice_mesh copy;
-  ice_mesh_create(&copy, mesh->comm, mesh->nodes.total, mesh->faces.total);
-  ice_copy_in_parallel(copy.x, mesh->x, (size_t)mesh->nodes.count * sizeof *copy.x);
-  ice_copy_in_parallel(copy.y, mesh->y, (size_t)mesh->nodes.count * sizeof *copy.y);
-  ice_copy_in_parallel(copy.triangles, mesh->triangles,
-                       (size_t)mesh->faces.count * sizeof *copy.triangles);
+  ice_mesh copy = ice_mesh_copy_shape(mesh);
   ice_field *levelset = &copy.fields[ICE_FIELD_ICE_LEVELSET];
   *levelset = mesh->fields[ICE_FIELD_ICE_LEVELSET];
   if (levelset->values)

@@ -1,10 +1,10 @@
 #include "setup/stored_geometry.h"
 
 #include "base/log.h"
-#include "io/format.h"
+#include "io/input.h"
 #include "setup/flotation.h"
+#include "setup/formula.h"
 #include "setup/geometry.h"
-#include "setup/raster_use.h"
 
 #include <math.h>
 
@@ -44,7 +44,7 @@ static comparison compare(const ice_deck *deck, ice_mesh *mesh) {
   return c;
 }
 
-/* To fill a gap, or to add a field to a bare mesh (one with no stored deck), is no change. */
+/* To fill a gap, or to add a field to a bare mesh, is no change. */
 static bool changes(const comparison *c, ice_field_id id) {
   if (!gives(c, id)) return false;
   if (!c->stored[id].location && (id != ICE_FIELD_SEA_LEVEL || !c->is_model)) return c->is_model;
@@ -125,7 +125,7 @@ static void report_misfit(const comparison *c) {
            "%s: its ice is up to %.4g m from where it would float or lie on the bed, and any "
            "change of the geometry rebuilds all of it; for a matching control, set %s to auto in "
            "both runs",
-           c->deck->mesh.file, most,
+           ice_deck_mesh_name(c->deck), most,
            gives(c, ICE_FIELD_OCEAN_LEVELSET)
                ? "geometry.base and geometry.surface"
                : "geometry.base, geometry.surface and geometry.ocean_levelset");
@@ -142,7 +142,7 @@ static ice_status check_surface(const comparison *c, ice_error *err) {
                   "%s: its thickness is up to %.4g m from what its own surface, bed and flotation "
                   "give, so it cannot follow geometry.surface; change geometry.thickness instead, "
                   "or set it to auto to take all of it from the surface",
-                  c->deck->mesh.file, most);
+                  ice_deck_mesh_name(c->deck), most);
 }
 
 /* What follows from that bed counts as given, since the bed itself is not kept. */
@@ -201,15 +201,15 @@ static ice_status check_heights(const comparison *c, ice_error *err) {
     most =
         fmax(most, fabs(ice_surveyed_base(fields, v) - ice_field_at(&fields[ICE_FIELD_BASE], v)));
   ice_comm_max_real(c->mesh->comm, &most, 1);
-  ice_format format = ICE_FORMAT_ISSM;
-  if (most > ICE_SURVEY_PRECISION)
+  ice_format format = ICE_FORMAT_HDF5;
+  if (most > ICE_SURVEY_PRECISION && c->deck->mesh.file)
     ice_format_detect(c->mesh->comm, c->deck->mesh.file, &format, err);
-  if (format == ICE_FORMAT_ISSM) return err->status;
+  if (!(most > ICE_SURVEY_PRECISION) || format == ICE_FORMAT_ISSM) return err->status;
   return ice_fail(err, ICE_BAD_INPUT,
                   "%s: surface less base differs from thickness by up to %.3g m; have what is out "
                   "of date derived, as by setting geometry.base, geometry.surface and "
                   "geometry.ocean_levelset to auto",
-                  c->deck->mesh.file, most);
+                  ice_deck_mesh_name(c->deck), most);
 }
 
 bool ice_geometry_moves_grounding_line(const ice_deck *deck, const ice_mesh *mesh) {

@@ -38,7 +38,7 @@ static ice_solver_state *create(ice_solve *solve) {
   newton->before =
       ice_system_upload(system, solve->velocity, system->domain->n_nodes, sizeof(ice_vec2));
   newton->force = ice_system_allocate(system, sizeof *newton->force);
-  const bool linear = ice_drag_is_linear(ice_laws_of(system->glacier).drag);
+  const bool linear = ice_drag_is_linear(ice_laws_of(&system->sheet->glacier).drag);
   for (int i = 0; i < (linear ? ICE_STRESS_DUALS : ICE_DUALS); i++)
     newton->duals[i] = ice_system_array(system, system->n_elements, sizeof(float));
   newton->best_residual = DBL_MAX;
@@ -58,7 +58,7 @@ static void destroy(ice_solver_state *newton, ice_solve *solve) {
 static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
   const ice_system *system = solve->system;
   const ice_local n_nodes = system->domain->n_nodes;
-  system->backend->copy(system->op, newton->before, solve->velocity, n_nodes * sizeof(ice_vec2));
+  ice_system_copy(system, newton->before, solve->velocity, n_nodes * sizeof(ice_vec2));
   newton->force = ice_system_cleared(system, newton->force, n_nodes, sizeof *newton->force);
   for (int i = 0; i < ICE_DUALS && afresh && newton->duals[i]; i++)
     newton->duals[i] =
@@ -94,9 +94,9 @@ static double push_along(const ice_system *system, const ice_line *line, ice_err
 static bool search_line(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *correction,
                         double unit, ice_error *err) {
   ice_system *system = solve->system;
-  const ice_view view = system->backend->algebra->view(system->op);
-  ice_line line = {solve->velocity, correction,     newton->force, newton->before, unit,
-                   view.constraint, view.directions};
+  ice_line line = {solve->velocity,          correction, newton->force,
+                   newton->before,           unit,       system->sheet->constraint,
+                   system->sheet->directions};
   const double at_start = push_along(system, &line, err);
   if (!(at_start > 0)) return false;
 

@@ -34,8 +34,7 @@ static void resume(ice_solver_state *pt, ice_solve *solve, bool afresh) {
                            .step = ice_system_allocate(system, sizeof *pt->step),
                            .momentum = momentum_for(MOST_DAMPING),
                            .best_residual = DBL_MAX};
-  system->backend->copy(system->op, pt->next, solve->velocity,
-                        system->domain->n_nodes * sizeof *pt->next);
+  ice_system_copy(system, pt->next, solve->velocity, system->domain->n_nodes * sizeof *pt->next);
 }
 
 static ice_solver_state *create(ice_solve *solve) {

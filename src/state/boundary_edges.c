@@ -1,63 +1,39 @@
 #include "state/boundary_edges.h"
 
-#include "setup/boundary_conditions.h"
+#include "base/memory.h"
 
-ice_boundary_rules ice_boundary_rules_create(const ice_deck *deck, const ice_domain *domain,
-                                             const ice_glacier *glacier) {
-  return (ice_boundary_rules){domain, glacier, ice_conditions_by_edge(deck, domain->mesh),
-                              deck->n_conditions > 0, deck->front};
-}
+enum { OBLIQUE = ICE_ALONG_Y + 1 };
 
-static int64_t conditions_on(const ice_boundary_rules *rules, ice_local a, ice_local b) {
-  if (!rules->has_conditions) return 0;
-  return ice_edge_table_find(&rules->conditions, rules->domain->node_id[a],
-                             rules->domain->node_id[b])
-      ->marks;
-}
-
-/* Of all triangles, or of those that are marked. */
-static bool is_side_of_one_triangle(const ice_domain *domain, const bool *marked, ice_local owned,
-                                    ice_local other) {
-  int count = 0;
-  for (ice_local k = domain->corners.start[owned]; k < domain->corners.start[owned + 1]; k++) {
-    const ice_local face = domain->corners.member[k] / 3, *node = domain->triangles[face];
-    if (!marked || marked[face]) count += node[0] == other || node[1] == other || node[2] == other;
+/* The boundary conditions on each side, laid out as the sheet's `sides`. */
+static uint8_t *list_conditions(const ice_state *state) {
+  const ice_domain *domain = &state->domain;
+  const ice_local n_corners = domain->corners.start[domain->n_owned];
+  uint8_t *conditions = ice_alloc(n_corners, sizeof *conditions);
+#pragma omp parallel for
+  for (ice_local k = 0; k < n_corners; k++) {
+    const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
+    const ice_local *node = element.node;
+    for (int other = 1; other < 3; other++)
+      conditions[k] |= ice_edge_table_find(&state->conditions, domain->node_id[node[0]],
+                                           domain->node_id[node[other]])
+                           ->marks
+                       << (other - 1) * ICE_SIDE_BITS;
   }
-  return count == 1;
-}
-
-bool ice_edge_is_front(const ice_boundary_rules *rules, ice_local owned, ice_local other) {
-  const ice_field *fields = rules->glacier->fields;
-  const int64_t conditions = conditions_on(rules, owned, other);
-  if (conditions & 1 << ICE_BC_FRONT) return true;
-  if (conditions & 1 << ICE_BC_STRESS_FREE) return false;
-  if (fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT) {
-    if (!ice_node_has_ice(fields, owned) && !ice_node_has_ice(fields, other)) return true;
-    if (rules->front == ICE_FRONT_AT_LEVELSET) return false;
-  }
-  /* Other ice that ends inside the mesh has thinned to nothing there, and so has no pressure. */
-  return !conditions && is_side_of_one_triangle(rules->domain, NULL, owned, other);
-}
-
-bool ice_edge_is_open(const ice_boundary_rules *rules, const bool *in_extent, ice_local owned,
-                      ice_local other) {
-  return is_side_of_one_triangle(rules->domain, in_extent, owned, other) &&
-         !(conditions_on(rules, owned, other) & 1 << ICE_BC_FREE_SLIP);
+  return conditions;
 }
 
 /* Finds the vertex's first few neighbours along walls, and returns how many those are. */
-static int find_wall_neighbours(const ice_boundary_rules *rules, ice_local vertex,
-                                ice_local neighbours[3]) {
-  const ice_groups *corners = &rules->domain->corners;
+static int find_wall_neighbours(const ice_domain *domain, const uint8_t *conditions,
+                                ice_local vertex, ice_local neighbours[3]) {
   int count = 0;
-  for (ice_local k = corners->start[vertex]; k < corners->start[vertex + 1]; k++)
+  for (ice_local k = domain->corners.start[vertex]; k < domain->corners.start[vertex + 1]; k++)
     for (int turn = 1; turn < 3 && count < 3; turn++) {
-      const ice_local corner = corners->member[k];
-      const ice_local other = rules->domain->triangles[corner / 3][(corner + turn) % 3];
+      if (!(ice_side_to(conditions, k, turn) & 1 << ICE_BC_FREE_SLIP)) continue;
+      const ice_local other =
+          ice_domain_element_from_corner(domain, domain->corners.member[k]).node[turn];
       const bool known =
           (count > 0 && other == neighbours[0]) || (count > 1 && other == neighbours[1]);
-      if (!known && conditions_on(rules, vertex, other) & 1 << ICE_BC_FREE_SLIP)
-        neighbours[count++] = other;
+      if (!known) neighbours[count++] = other;
     }
   return count;
 }
@@ -67,19 +43,68 @@ static ice_vec2 direction(ice_vec2 from, ice_vec2 to) {
   return (ice_vec2){(to.x - from.x) / length, (to.y - from.y) / length};
 }
 
-ice_wall ice_wall_at(const ice_boundary_rules *rules, ice_local vertex) {
+/* The constraint by free-slip walls on an owned vertex. If it is OBLIQUE, this sets `along`. */
+static int32_t wall_at(const ice_domain *domain, const uint8_t *conditions, ice_local vertex,
+                       ice_vec2 *along) {
   const double sharpest_bend = 0.7; /* the cosine of a little over 45 degrees */
   ice_local neighbours[3];
-  const int count = rules->has_conditions ? find_wall_neighbours(rules, vertex, neighbours) : 0;
-  if (count == 0) return (ice_wall){.kind = ICE_NO_WALL};
-  const ice_vec2 here = rules->domain->position[vertex],
-                 before = rules->domain->position[neighbours[0]];
-  if (count == 1) return (ice_wall){ICE_ALONG_WALL, direction(before, here)};
-
-  const ice_vec2 after = rules->domain->position[neighbours[1]];
-  const ice_vec2 in = direction(before, here), out = direction(here, after);
-  if (count > 2 || in.x * out.x + in.y * out.y < sharpest_bend)
-    return (ice_wall){.kind = ICE_IN_CORNER};
+  const int count = find_wall_neighbours(domain, conditions, vertex, neighbours);
+  if (count == 0) return ICE_FREE;
+  const ice_vec2 here = domain->position[vertex], before = domain->position[neighbours[0]];
+  const ice_vec2 after = count > 1 ? domain->position[neighbours[1]] : here;
   /* Along the chord, what leaves through one edge comes in through the other. */
-  return (ice_wall){ICE_ALONG_WALL, direction(before, after)};
+  *along = direction(before, after);
+  if (count == 1) return OBLIQUE;
+  const ice_vec2 in = direction(before, here), out = direction(here, after);
+  return count > 2 || in.x * out.x + in.y * out.y < sharpest_bend ? ICE_DIRICHLET : OBLIQUE;
+}
+
+/* Lists the direction of each wall, and makes the constraint of its vertex point there. */
+static void find_walls(ice_state *state, const uint8_t *conditions) {
+  ice_domain *domain = &state->domain;
+  const ice_local count = conditions ? domain->n_nodes : 0;
+  int32_t *walls = ice_alloc(count, sizeof *walls);
+  ice_vec2 *along = ice_alloc(count, sizeof *along);
+  if (conditions) {
+#pragma omp parallel for
+    for (ice_local v = 0; v < domain->n_owned; v++)
+      walls[v] = wall_at(domain, conditions, v, &along[v]);
+    ice_domain_update_ghosts(domain, walls, sizeof *walls);
+    ice_domain_update_ghosts(domain, along, sizeof *along);
+  }
+  int64_t n_oblique = 0;
+  for (ice_local v = 0; v < count; v++) n_oblique += walls[v] == OBLIQUE;
+  ice_vec2 *directions = ice_alloc(OBLIQUE + n_oblique, sizeof *directions);
+  directions[ICE_ALONG_X] = (ice_vec2){1, 0};
+  directions[ICE_ALONG_Y] = (ice_vec2){0, 1};
+  state->n_directions = OBLIQUE;
+  for (ice_local v = 0; v < count; v++)
+    if (walls[v] == OBLIQUE) {
+      walls[v] = state->n_directions++;
+      directions[walls[v]] = along[v];
+    }
+  ice_sheet *sheet = &state->sheet;
+  sheet->walls = conditions ? ice_system_upload(&state->system, walls, count, sizeof *walls) : NULL;
+  if (!sheet->directions) /* they never change, and the operator may be reading them */
+    sheet->directions =
+        ice_system_upload(&state->system, directions, state->n_directions, sizeof *directions);
+  free(directions);
+  free(along);
+  free(walls);
+}
+
+void ice_boundary_edges_find(ice_state *state) {
+  ice_system *system = &state->system;
+  const ice_domain *domain = &state->domain;
+  uint8_t *conditions = state->has_conditions ? list_conditions(state) : NULL;
+  find_walls(state, conditions);
+  const ice_sheet_job job = {
+      state->sheet, conditions ? (void *)ice_system_borrow(
+                                     system, conditions, domain->corners.start[domain->n_owned], 1)
+                               : NULL};
+  ICE_EACH(system, find_extent, &job.sheet, domain->n_faces);
+  ICE_EACH(system, find_sides, &job, domain->n_owned);
+  ice_halo_update(system, &system->halo, job.sheet.is_pinch, sizeof *job.sheet.is_pinch);
+  ice_system_give_back(system, job.array);
+  free(conditions);
 }

@@ -1,6 +1,5 @@
 #include "stressbalance/convergence.h"
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -11,9 +10,9 @@ typedef struct {
 } place;
 
 /* Takes over a vector for each owned vertex, and finds the longest on any rank. */
-static place find_largest(const ice_stress_balance *sim, ice_vec2 *vectors) {
-  const ice_domain *domain = &sim->domain;
-  const ice_comm *comm = sim->problem->comm;
+static place find_largest(const ice_system *system, ice_vec2 *vectors) {
+  const ice_domain *domain = system->domain;
+  const ice_comm *comm = system->comm;
   place largest = {.size = -1};
   for (ice_local v = 0; v < domain->n_owned; v++) {
     const double size = hypot(vectors[v].x, vectors[v].y);
@@ -30,56 +29,58 @@ static place find_largest(const ice_stress_balance *sim, ice_vec2 *vectors) {
   return largest;
 }
 
-static place find_worst_residual(ice_stress_balance *sim, ice_error *err) {
-  ice_vec2 *residual = ice_alloc(sim->domain.n_owned, sizeof *residual);
+static place find_worst_residual(const ice_solve *solve, ice_error *err) {
+  ice_vec2 *residual = ice_alloc(solve->system->domain->n_owned, sizeof *residual);
   double norm = 0;
-  ice_system_residual(&sim->system, sim->solve.velocity, &norm, residual, err);
-  return find_largest(sim, residual);
+  ice_system_residual(solve->system, solve->velocity, &norm, residual, err);
+  return find_largest(solve->system, residual);
 }
 
-static place find_fastest(const ice_stress_balance *sim) {
-  return find_largest(sim, ice_system_download(&sim->system, sim->solve.velocity,
-                                               sim->domain.n_owned, sizeof(ice_vec2)));
+static place find_fastest(const ice_solve *solve) {
+  const ice_system *system = solve->system;
+  return find_largest(system, ice_system_download(system, solve->velocity, system->domain->n_owned,
+                                                  sizeof(ice_vec2)));
 }
 
 /* The search for a weak bed is left to solves beside which it costs little, or that run away. */
-static bool struggles(const ice_stress_balance *sim) {
-  const ice_solve *solve = &sim->solve;
+static bool struggles(const ice_solve *solve, const ice_solver *solver) {
   const double fastest_ice = 0.1; /* a hundred times that of any glacier [m s^-1] */
   if (solve->outcome != ICE_ITERATING) return solve->outcome != ICE_CONVERGED;
-  if (sim->solver == &ice_solver_pt) return solve->iterations >= 2000;
+  if (solver == &ice_solver_pt) return solve->iterations >= 2000;
   return solve->iterations >= 24 ||
-         (solve->residual > 0.01 && find_fastest(sim).size > fastest_ice);
+         (solve->residual > 0.01 && find_fastest(solve).size > fastest_ice);
 }
 
 /* The search knows the motions of single bodies. Several that are hinged together can give way
  * jointly, which shows in the speed at which their solve ends. */
-ice_status ice_convergence_check_bed(ice_stress_balance *sim, ice_error *err) {
+ice_status ice_convergence_check_bed(ice_state *state, ice_solve *solve, const ice_solver *solver,
+                                     ice_bed_check *bed, ice_error *err) {
   const double runaway_speed = 1e3; /* [m s^-1] */
-  if (ice_friction_form(sim->problem->deck.physics.friction_law) == ICE_DRAG_POWER ||
-      !struggles(sim))
+  if (ice_friction_form(state->sheet.glacier.physics.friction_law) == ICE_DRAG_POWER ||
+      !struggles(solve, solver))
     return ICE_OK;
-  if (!sim->is_bed_checked) {
-    if (ice_stress_balance_fetch_equations(sim, NULL, err)) return err->status;
-    sim->weakest = ice_coulomb_limit_find(&sim->equations);
-    sim->is_bed_checked = true;
+  if (!bed->is_done) {
+    const ice_weakest_body weakest = ice_coulomb_limit_find(state);
+    if (ice_system_finish(solve->system, NULL, err)) return err->status;
+    *bed = (ice_bed_check){true, weakest};
   }
-  if (sim->weakest.share_borne < 1 ||
-      (sim->solve.outcome != ICE_ITERATING && find_fastest(sim).size > runaway_speed))
-    sim->solve.outcome = ICE_UNBALANCED;
+  if (bed->weakest.share_borne < 1 ||
+      (solve->outcome != ICE_ITERATING && find_fastest(solve).size > runaway_speed))
+    solve->outcome = ICE_UNBALANCED;
   return ICE_OK;
 }
 
-static ice_status refuse_weak_bed(const ice_stress_balance *sim, ice_error *err) {
-  const bool is_known = sim->weakest.share_borne < 1;
-  const ice_vec2 at = is_known ? sim->weakest.centre : find_fastest(sim).position;
-  char *share = is_known ? ice_text_format("at most %.3g%%", 100 * sim->weakest.share_borne)
+static ice_status refuse_weak_bed(const ice_solve *solve, ice_weakest_body weakest,
+                                  const char *name, ice_error *err) {
+  const bool is_known = weakest.share_borne < 1;
+  const ice_vec2 at = is_known ? weakest.centre : find_fastest(solve).position;
+  char *share = is_known ? ice_text_format("at most %.3g%%", 100 * weakest.share_borne)
                          : ice_text_copy("too little");
   ice_fail(err, ICE_NOT_CONVERGED,
            "%s: the bed cannot hold the ice around x = %.0f, y = %.0f: at the Coulomb limit of its "
            "friction.law it bears %s of the driving force, so no velocity gives a balance; raise "
            "that limit there, take a law without one (weertman, budd), or leave that ice out",
-           sim->problem->deck.path, at.x, at.y, share);
+           name, at.x, at.y, share);
   free(share);
   return err->status;
 }
@@ -95,21 +96,14 @@ static const char *advice_for(ice_outcome outcome) {
   }
 }
 
-ice_status ice_convergence_report(ice_stress_balance *sim, ice_error *err) {
-  const ice_solve *solve = &sim->solve;
-  if (solve->outcome == ICE_AT_ROUNDING_FLOOR && sim->floors_met++ == 0)
-    ice_warn(sim->problem->comm->log,
-             "rounding keeps the residual at %.2e, above solver.tolerance (%g); the velocity is "
-             "as good as double precision allows",
-             solve->residual, solve->tolerance);
-  if (ice_stress_balance_has_converged(sim)) return ICE_OK;
-  if (solve->outcome == ICE_UNBALANCED) return refuse_weak_bed(sim, err);
-
-  const place worst = find_worst_residual(sim, err);
+ice_status ice_convergence_fail(const ice_solve *solve, const ice_solver *solver,
+                                const ice_bed_check *bed, const char *name, ice_error *err) {
+  if (solve->outcome == ICE_UNBALANCED) return refuse_weak_bed(solve, bed->weakest, name, err);
+  const place worst = find_worst_residual(solve, err);
   return ice_fail(err, ICE_NOT_CONVERGED,
                   "%s: not converged after %s %s: the residual is %.2e against a tolerance of %g, "
                   "and worst at vertex %" PRId64 " (counting from 0; x = %g, y = %g); %s",
-                  sim->problem->deck.path, ice_count(solve->iterations).text,
-                  sim->solver->iterations_are, solve->residual, solve->tolerance, worst.vertex,
-                  worst.position.x, worst.position.y, advice_for(solve->outcome));
+                  name, ice_count(solve->iterations).text, solver->iterations_are, solve->residual,
+                  solve->tolerance, worst.vertex, worst.position.x, worst.position.y,
+                  advice_for(solve->outcome));
 }

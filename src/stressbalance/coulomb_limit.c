@@ -7,47 +7,27 @@
 
 enum { MOST_ROUNDS = 30 };
 
-/* The most drag that a triangle can put on its first corner [N]. */
-static double corner_capacity(const ice_glacier *glacier, ice_element element, double area) {
-  const ice_corners level = ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element);
-  const ice_cut cut = ice_grounding_cut(level);
-  const bool is_piecewise = ice_drag_is_piecewise(glacier, element);
-  const bool is_capped = ice_friction_form(glacier->physics.friction_law) == ICE_DRAG_CAPPED;
-  double capacity = 0;
-  for (int k = 0; k < (is_piecewise ? ice_cut_point_count(cut) : 3); k++) {
-    const ice_piece_point piece =
-        is_piecewise ? ice_cut_point(cut, k)
-                     : (ice_piece_point){ice_quadrature_point(k),
-                                         ice_grounded_share(glacier->physics.grounding, level) / 3};
-    const ice_drag drag = ice_friction_at(glacier, element, piece.point, piece.share * area);
-    if (drag.strength > 0) capacity += piece.point.at[0] * (is_capped ? drag.limit : drag.strength);
+/* Of each owned vertex that is of a body which nothing holds. Where bodies meet they are pinned, so
+ * it does not matter which of them a vertex counts for. */
+static ice_local body_at(const ice_domain *domain, const ice_bodies *bodies,
+                         const ice_rigid_body *rigid, ice_local v) {
+  ice_local found = ICE_NO_BODY;
+  for (ice_local k = domain->corners.start[v]; k < domain->corners.start[v + 1]; k++) {
+    const ice_local body = bodies->of_face[domain->corners.member[k] / 3];
+    if (body != ICE_NO_BODY && !rigid[body].state) found = body;
   }
-  return capacity;
+  return found;
 }
 
-/* Where bodies meet they are pinned, so it does not matter which of them a vertex counts for. */
-typedef struct {
-  ice_local body;
-  double capacity; /* [N] */
-} foothold;
-
-static foothold *list_footholds(const ice_equations *equations, const ice_bodies *bodies,
-                                const ice_rigid_body *rigid) {
-  const ice_domain *domain = equations->domain;
-  foothold *footholds = ice_alloc(domain->n_owned, sizeof *footholds);
-#pragma omp parallel for schedule(guided)
-  for (ice_local v = 0; v < domain->n_owned; v++) {
-    footholds[v].body = ICE_NO_BODY;
-    for (ice_local k = domain->corners.start[v]; k < domain->corners.start[v + 1]; k++) {
-      const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
-      const ice_local body = bodies->of_face[element.face];
-      if (body != ICE_NO_BODY && !rigid[body].state) footholds[v].body = body;
-      if (ice_element_has_ice(&equations->glacier, element))
-        footholds[v].capacity += corner_capacity(
-            &equations->glacier, element, ice_domain_shape(domain, element.face).twice_area / 2);
-    }
-  }
-  return footholds;
+/* The most drag that the bed can put on each owned vertex [N]. */
+static double *find_capacities(const ice_state *state) {
+  const ice_system *system = &state->system;
+  const ice_local count = state->domain.n_owned;
+  const ice_sheet_job job = {state->sheet, ice_system_array(system, count, sizeof(double))};
+  ICE_EACH(system, find_bed_capacity, &job, count);
+  double *capacities = ice_system_download(system, job.array, count, sizeof *capacities);
+  ice_system_release(system, job.array);
+  return capacities;
 }
 
 /* Sums over a body, in the three numbers of its motion. */
@@ -106,11 +86,13 @@ static void improve(const ice_rigid_body *body, const body_sums *sums, double mo
   for (int i = 0; i < 3; i++) motion[i] = length > 0 && isfinite(length) ? motion[i] / length : 0;
 }
 
-ice_weakest_body ice_coulomb_limit_find(const ice_equations *equations) {
-  const ice_domain *domain = equations->domain;
-  const ice_bodies bodies = ice_bodies_find(domain, &equations->glacier);
-  ice_rigid_body *rigid = ice_rigid_constraints_without_drag(equations, &bodies);
-  foothold *footholds = list_footholds(equations, &bodies, rigid);
+ice_weakest_body ice_coulomb_limit_find(ice_state *state) {
+  const ice_domain *domain = &state->domain;
+  ice_bodies bodies = ice_bodies_find(state);
+  ice_rigid_body *rigid = ice_rigid_constraints_without_drag(state, &bodies);
+  double *capacities = find_capacities(state);
+  ice_vec2 *load =
+      ice_system_download(&state->system, state->sheet.load, domain->n_owned, sizeof *load);
   double(*motions)[3] = ice_alloc(bodies.count, sizeof *motions);
 
   ice_weakest_body weakest = {.share_borne = INFINITY};
@@ -118,10 +100,10 @@ ice_weakest_body ice_coulomb_limit_find(const ice_equations *equations) {
     n_turning = 0;
     body_sums *sums = ice_alloc(bodies.count, sizeof *sums);
     for (ice_local v = 0; v < domain->n_owned; v++) {
-      const ice_local body = footholds[v].body;
+      const ice_local body = body_at(domain, &bodies, rigid, v);
       if (body != ICE_NO_BODY)
-        add_vertex(&sums[body], &rigid[body], motions[body], domain->position[v],
-                   equations->load[v], footholds[v].capacity);
+        add_vertex(&sums[body], &rigid[body], motions[body], domain->position[v], load[v],
+                   capacities[v]);
     }
     sum_over_ranks(domain->mesh->comm, sums, bodies.count);
     for (ice_local body = 0; body < bodies.count; body++) {
@@ -135,8 +117,9 @@ ice_weakest_body ice_coulomb_limit_find(const ice_equations *equations) {
     free(sums);
   }
   free(motions);
-  free(footholds);
+  free(load);
+  free(capacities);
   free(rigid);
-  free(bodies.of_face);
+  ice_bodies_free(&bodies);
   return weakest;
 }

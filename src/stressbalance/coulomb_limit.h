@@ -4,7 +4,7 @@
 #ifndef ICE_STRESSBALANCE_COULOMB_LIMIT_H
 #define ICE_STRESSBALANCE_COULOMB_LIMIT_H
 
-#include "backend/backend.h"
+#include "state/state.h"
 
 typedef struct {
   double share_borne; /* of the load, by the bed at its limit; under 1 if there is no balance */
@@ -13,6 +13,6 @@ typedef struct {
 
 /* Collective. The body of ice whose bed falls shortest. The share may be too high, never too low.
  */
-ice_weakest_body ice_coulomb_limit_find(const ice_equations *equations);
+ice_weakest_body ice_coulomb_limit_find(ice_state *state);
 
 #endif

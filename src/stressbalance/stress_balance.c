@@ -1,174 +1,133 @@
 #include "stressbalance/stress_balance.h"
 
-#include "backend/plan.h"
 #include "base/clock.h"
-#include "base/log.h"
-#include "base/memory.h"
 #include "base/text.h"
-#include "domain/overlap.h"
-#include "domain/tiles.h"
-#include "icebergs/icebergs.h"
-#include "setup/memory_estimate.h"
-#include "state/equations.h"
-#include "stressbalance/convergence.h"
 
-ice_status ice_stress_balance_share_out(ice_stress_balance *sim, const ice_problem *problem,
-                                        const ice_processor *processor, ice_error *err) {
-  *sim = (ice_stress_balance){.problem = problem, .processor = processor};
-  const int64_t tile_size = problem->deck.solver.tile_size;
-  ice_domain_create(&sim->domain, &problem->mesh,
-                    ice_first_tile_size(processor->backend, tile_size));
-  const char *file = problem->deck.mesh.file; /* the meshes that we make need no check */
-  if (file && ice_domain_check_overlaps(&sim->domain, file, err)) return err->status;
-  if (ice_plan_tiles(&sim->plan, processor->backend, &processor->device, &sim->domain, tile_size,
-                     err))
-    return err->status;
-  ice_equations_create(&sim->equations, problem, &sim->domain);
-  return ICE_OK;
+static void note_residual(void *stress_balance) {
+  ice_stress_balance *flow = stress_balance;
+  const ice_solve *solve = &flow->solve;
+  ice_history_add(&flow->history, solve->iterations, solve->residual);
+  if (flow->is_quiet) return;
+  ice_progress(solve->system->comm->log, "%s %s: residual %.2e, to reach %.2g, after %.1f s",
+               ice_count(solve->iterations).text, flow->solver->iterations_are, solve->residual,
+               solve->tolerance, flow->seconds + ice_clock() - flow->batch_began);
 }
 
-ice_status ice_stress_balance_plan(ice_stress_balance *sim, const ice_problem *problem,
-                                   const ice_processor *processor, ice_error *err) {
-  if (ice_stress_balance_share_out(sim, problem, processor, err)) return err->status;
-  return ice_icebergs_handle(&sim->equations, problem, &sim->domain, &sim->removed_volume, err);
+void ice_stress_balance_create(ice_stress_balance *flow, ice_state *state, const char *name) {
+  *flow = (ice_stress_balance){
+      state, name, .solve = {.system = &state->system, .watch = note_residual, .watcher = flow}};
 }
 
-static void set_velocity(ice_stress_balance *sim, bool at_rest) {
-  ice_vec2 *start = ice_equations_start(&sim->equations, &sim->domain, at_rest);
-  sim->system.backend->copy(sim->system.op, sim->solve.velocity, start,
-                            sim->domain.n_nodes * sizeof *start);
-  free(start);
+void ice_stress_balance_forget(ice_stress_balance *flow) {
+  if (flow->workspace) flow->solver->destroy(flow->workspace, &flow->solve);
+  flow->workspace = NULL;
+  if (flow->pt_stands_in) flow->solver = &ice_solver_multilevel;
+  flow->pt_stands_in = false;
 }
 
-/* Ice that only its boundaries move has no load, so their pull on ice at rest stands in for it.
- * If that is nothing too, rest is the answer. */
-static ice_status choose_scale_and_start(ice_stress_balance *sim, ice_error *err) {
-  ice_solve *solve = &sim->solve;
-  solve->scale = ice_equations_load_norm(&sim->equations);
-  if (solve->scale == 0) {
-    set_velocity(sim, true);
-    if (ice_system_residual(&sim->system, solve->velocity, &solve->scale, NULL, err))
-      return err->status;
+void ice_stress_balance_free(ice_stress_balance *flow) {
+  ice_stress_balance_forget(flow);
+  *flow = (ice_stress_balance){0};
+}
+
+/* Residuals are relative to the load. Ice that only its boundaries move has none, so their pull on
+ * ice at rest stands in for it. If that is nothing too, rest is the answer. */
+ice_status ice_stress_balance_prepare(ice_stress_balance *flow, bool is_final, ice_error *err) {
+  ice_state *state = flow->state;
+  ice_system *system = &state->system;
+  double *scale = &flow->solve.scale;
+  ICE_EACH(system, free_load_squared, &state->sheet, state->domain.n_owned);
+  *scale = sqrt(ice_system_sum(system, err));
+  if (is_final && *scale != 0) ice_state_drop_stencil(state);
+  ice_system_prepare(system);
+  if (*scale != 0) return err->status;
+  ice_vec2 *rest = ice_system_allocate(system, sizeof *rest);
+  ice_state_constrain(state, rest);
+  ice_system_residual(system, rest, scale, NULL, err);
+  if (*scale == 0) {
+    *scale = 1;
+    ice_system_copy(system, state->sheet.velocity, rest, state->domain.n_nodes * sizeof *rest);
   }
-  if (solve->scale == 0)
-    solve->scale = 1;
-  else
-    set_velocity(sim, false);
-  return ICE_OK;
+  ice_system_release(system, rest);
+  return err->status;
 }
 
-static void note_residual(void *simulation) {
-  ice_stress_balance *sim = simulation;
-  const ice_solve *solve = &sim->solve;
-  ice_history_add(&sim->history, solve->iterations, solve->residual);
-  if (sim->in_time) return;
-  ice_progress(sim->problem->comm->log, "%s %s: residual %.2e, to reach %.2g, after %.1f s",
-               ice_count(solve->iterations).text, sim->solver->iterations_are, solve->residual,
-               solve->tolerance, sim->solve_seconds + ice_clock() - sim->batch_began);
-}
-
-static const ice_solver *choose_solver(const ice_stress_balance *sim) {
-  const ice_method method = sim->problem->deck.solver.method;
-  if (method == ICE_METHOD_PT) return &ice_solver_pt;
-  if (method == ICE_METHOD_MULTILEVEL || ice_memory_allows_levels(sim->problem, sim->processor))
-    return &ice_solver_multilevel;
-  ice_warn(sim->problem->comm->log,
-           "solving with pt, which is slower, since multilevel would not fit in memory");
-  return &ice_solver_pt;
-}
-
-ice_status ice_stress_balance_start(ice_stress_balance *sim, ice_error *err) {
-  const ice_deck *deck = &sim->problem->deck;
-  if (ice_system_create(&sim->system, sim->processor->backend, &sim->equations, &sim->plan,
-                        sim->processor->direct_halos, err))
-    return err->status;
-  sim->solve = (ice_solve){.system = &sim->system,
-                           .watch = note_residual,
-                           .watcher = sim,
-                           .tolerance = deck->solver.tolerance,
-                           .max_iterations = deck->solver.max_iterations,
-                           .velocity = ice_system_allocate(&sim->system, sizeof(ice_vec2))};
-  if (choose_scale_and_start(sim, err)) return err->status;
-  return ice_stress_balance_use(sim, choose_solver(sim), err);
-}
-
-ice_status ice_stress_balance_use(ice_stress_balance *sim, const ice_solver *solver,
+ice_status ice_stress_balance_use(ice_stress_balance *flow, const ice_solver *solver,
                                   ice_error *err) {
-  if (sim->state) sim->solver->destroy(sim->state, &sim->solve);
-  sim->solver = solver;
-  sim->state = solver->create(&sim->solve);
-  sim->solve.outcome = ICE_ITERATING;
-  return ice_system_finish(&sim->system, NULL, err);
+  ice_stress_balance_forget(flow);
+  flow->solver = solver;
+  flow->solve.velocity = flow->state->sheet.velocity;
+  flow->workspace = solver->create(&flow->solve);
+  flow->solve.outcome = ICE_ITERATING;
+  return ice_system_finish(flow->solve.system, NULL, err);
+}
+
+ice_status ice_stress_balance_begin(ice_stress_balance *flow, bool afresh, ice_error *err) {
+  flow->earlier_iterations = (double)flow->solve.iterations;
+  flow->history.count = 0;
+  flow->bed.is_done = false;
+  if (flow->pt_stands_in) ice_stress_balance_forget(flow);
+  if (!flow->workspace) return ice_stress_balance_use(flow, flow->solver, err);
+  flow->solve.velocity = flow->state->sheet.velocity;
+  flow->solve.outcome = ICE_ITERATING;
+  flow->solver->resume(flow->workspace, &flow->solve, afresh);
+  return err->status;
 }
 
 /* `pt` needs little memory and never stalls, so it goes on from where `multilevel` got to. A fault
  * that was more than a want of memory meets it again. */
-static ice_status fall_back(ice_stress_balance *sim, ice_error *err) {
+static void fall_back(ice_stress_balance *flow, ice_error *err) {
   enum { MOST_NOTICES = 5 };
-  const ice_outcome outcome = sim->solve.outcome;
+  const ice_system *system = flow->solve.system;
+  const ice_outcome outcome = flow->solve.outcome;
   const bool lost = outcome == ICE_STALLED || outcome == ICE_DIVERGED;
-  if (sim->problem->deck.solver.method != ICE_METHOD_AUTO || sim->solver == &ice_solver_pt ||
-      (!lost && !err->status))
-    return err->status;
-  const char *cause = lost ? "stalled" : "ran out of memory";
+  if (!flow->may_fall_back || flow->solver == &ice_solver_pt || (!lost && !err->status)) return;
   *err = (ice_error){0};
-  sim->system.backend->recover(sim->system.op);
-  if (outcome == ICE_DIVERGED) set_velocity(sim, false);
-  sim->pt_stands_in = lost;
-  if (!ice_stress_balance_use(sim, &ice_solver_pt, err) && sim->fallbacks++ < MOST_NOTICES)
-    ice_warn(sim->problem->comm->log,
-             "going on with pt, which is slower, since multilevel %s after %s steps", cause,
-             ice_count(sim->solve.iterations).text);
+  system->backend->recover(system->queue);
+  ice_stress_balance_forget(flow);
+  if (outcome == ICE_DIVERGED) {
+    ice_state_reset_velocity(flow->state);
+    ice_state_constrain(flow->state, flow->state->sheet.velocity);
+  }
+  if (!ice_stress_balance_use(flow, &ice_solver_pt, err) && flow->fallbacks++ < MOST_NOTICES)
+    ice_warn(system->comm->log,
+             "going on with pt, which is slower, since multilevel %s after %s steps",
+             lost ? "stalled" : "ran out of memory", ice_count(flow->solve.iterations).text);
+  flow->pt_stands_in = lost;
+}
+
+ice_status ice_stress_balance_advance(ice_stress_balance *flow, ice_error *err) {
+  flow->batch_began = ice_clock();
+  flow->solver->advance(flow->workspace, &flow->solve, err);
+  flow->state->sheet.velocity = flow->solve.velocity;
+  if (!err->status)
+    ice_convergence_check_bed(flow->state, &flow->solve, flow->solver, &flow->bed, err);
+  fall_back(flow, err);
+  flow->seconds += ice_clock() - flow->batch_began;
+  if (err->status || (flow->solve.outcome != ICE_ITERATING && !flow->is_quiet))
+    ice_progress_end(flow->solve.system->comm->log);
   return err->status;
 }
 
-ice_status ice_stress_balance_advance(ice_stress_balance *sim, ice_error *err) {
-  sim->batch_began = ice_clock();
-  if (!sim->solver->advance(sim->state, &sim->solve, err)) ice_convergence_check_bed(sim, err);
-  fall_back(sim, err);
-  sim->solve_seconds += ice_clock() - sim->batch_began;
-  if (err->status || (sim->solve.outcome != ICE_ITERATING && !sim->in_time))
-    ice_progress_end(sim->problem->comm->log);
+static ice_status iterate(ice_stress_balance *flow, ice_error *err) {
+  ice_solve *solve = &flow->solve;
+  while (solve->outcome == ICE_ITERATING)
+    if (ice_stress_balance_advance(flow, err) ||
+        (solve->outcome == ICE_ITERATING && ice_interrupt_is_due(solve->interrupt)))
+      return err->status;
+  if (solve->outcome == ICE_AT_ROUNDING_FLOOR && flow->floors_met++ == 0)
+    ice_warn(solve->system->comm->log,
+             "rounding keeps the residual at %.2e, above solver.tolerance (%g); the velocity is "
+             "as good as double precision allows",
+             solve->residual, solve->tolerance);
+  if (ice_stress_balance_has_converged(flow)) return ICE_OK;
+  return ice_convergence_fail(solve, flow->solver, &flow->bed, flow->name, err);
+}
+
+/* Each solve counts its own iterations, and between calls the count is that of them all. */
+ice_status ice_stress_balance_solve(ice_stress_balance *flow, ice_error *err) {
+  flow->solve.iterations -= (int64_t)flow->earlier_iterations;
+  iterate(flow, err);
+  flow->solve.iterations += (int64_t)flow->earlier_iterations;
   return err->status;
-}
-
-ice_status ice_stress_balance_solve(ice_stress_balance *sim, ice_error *err) {
-  while (sim->solve.outcome == ICE_ITERATING) {
-    if (ice_stress_balance_advance(sim, err)) return err->status;
-    if (sim->solve.outcome == ICE_ITERATING && ice_interrupt_is_due(sim->solve.interrupt))
-      return ICE_OK;
-  }
-  return ice_convergence_report(sim, err);
-}
-
-/* A back end that works in host memory has the very same arrays. */
-static void fetch(const ice_system *system, void *to, const void *from, size_t bytes) {
-  if (to != from) system->backend->copy(system->op, to, from, bytes);
-}
-
-ice_status ice_stress_balance_fetch_equations(ice_stress_balance *sim, const bool *wanted,
-                                              ice_error *err) {
-  const ice_system *system = &sim->system;
-  const ice_view view = system->backend->algebra->view(system->op);
-  ice_equations *equations = &sim->equations;
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    const ice_field *field = &equations->glacier.fields[id];
-    if (field->values && (!wanted || wanted[id] || id == ICE_FIELD_ICE_LEVELSET))
-      fetch(system, field->values, view.glacier->fields[id].values,
-            ice_domain_count(&sim->domain, field->location) * sizeof(double));
-  }
-  if (!wanted) fetch(system, equations->load, view.load, sim->domain.n_owned * sizeof *view.load);
-  fetch(system, equations->constraint, view.constraint,
-        sim->domain.n_nodes * sizeof *view.constraint);
-  return ice_system_finish(system, NULL, err);
-}
-
-void ice_stress_balance_free(ice_stress_balance *sim) {
-  if (sim->state) sim->solver->destroy(sim->state, &sim->solve);
-  ice_system_release(&sim->system, sim->solve.velocity);
-  ice_system_free(&sim->system);
-  ice_equations_free(&sim->equations);
-  ice_tiles_free(&sim->plan);
-  ice_domain_free(&sim->domain);
-  *sim = (ice_stress_balance){0};
 }

@@ -34,30 +34,31 @@ typedef struct {
 } findings;
 
 /* Two sweeps from the same velocity, so that the second has momentum. */
-static void relax(ice_stress_balance *sim, findings *found) {
-  ice_system *system = &sim->system;
-  const ice_sweep sweep = {.velocity = sim->solve.velocity,
+static void relax(ice_model *model, findings *found) {
+  ice_system *system = &model->state.system;
+  const ice_sweep sweep = {.velocity = model->flow.solve.velocity,
                            .next = ice_system_allocate(system, sizeof(ice_vec2)),
                            .step = ice_system_allocate(system, sizeof(ice_vec2f)),
                            .momentum = 0.5F,
                            .gain = 1.25F,
                            .lookahead = 0.25F};
-  system->backend->copy(system->op, sweep.next, sweep.velocity,
-                        sim->domain.n_nodes * sizeof(ice_vec2));
+  ice_system_copy(system, sweep.next, sweep.velocity,
+                  model->state.domain.n_nodes * sizeof(ice_vec2));
   ice_system_sweep(system, &sweep);
   ice_system_sweep(system, &sweep);
-  ice_result_fetch(sim, sweep.next, NULL, &found->moved_x, &found->moved_y);
+  found->moved_x = ice_export_new(system, ice_component(sweep.next, 0), ICE_AT_NODES);
+  found->moved_y = ice_export_new(system, ice_component(sweep.next, 1), ICE_AT_NODES);
   ice_system_release(system, sweep.next);
   ice_system_release(system, sweep.step);
 }
 
 /* After two steps from random velocities, so that the second meets the duals of the first. */
-static void assemble_twice(newton_matrix *matrix, ice_stress_balance *sim) {
-  newton_matrix_create(matrix, sim);
-  ice_vec2 *before = ice_alloc(sim->domain.n_nodes, sizeof *before);
+static void assemble_twice(newton_matrix *matrix, ice_model *model) {
+  newton_matrix_create(matrix, model);
+  ice_vec2 *before = ice_alloc(model->state.domain.n_nodes, sizeof *before);
   uint64_t seed = 0;
   for (int step = 0; step < 2; step++) {
-    for (ice_local v = 0; v < sim->domain.n_nodes; v++) {
+    for (ice_local v = 0; v < model->state.domain.n_nodes; v++) {
       before[v].x = random_between(&seed, -RANDOM_SPEED, RANDOM_SPEED);
       before[v].y = random_between(&seed, -RANDOM_SPEED, RANDOM_SPEED);
     }
@@ -66,26 +67,31 @@ static void assemble_twice(newton_matrix *matrix, ice_stress_balance *sim) {
   free(before);
 }
 
-static void linearise(ice_stress_balance *sim, findings *found) {
+static void linearise(ice_model *model, findings *found) {
   newton_matrix matrix;
-  assemble_twice(&matrix, sim);
+  assemble_twice(&matrix, model);
   found->matrix = newton_matrix_download(&matrix);
-  ice_vec2f *motion = random_motion(&sim->equations, 0);
+  ice_vec2f *motion = random_motion(&model->state, 0);
   found->product = newton_matrix_apply(&matrix, PRODUCT, motion);
   found->smoothed = newton_matrix_apply(&matrix, SMOOTHING, motion);
   free(motion);
   newton_matrix_free(&matrix);
 }
 
-static findings evaluate(ice_stress_balance *sim) {
+static findings evaluate(ice_model *model) {
   findings found = {0};
   ice_error err = {0};
-  ice_vec2 *residual = ice_alloc(sim->domain.n_owned, sizeof *residual);
-  ice_system_residual(&sim->system, sim->solve.velocity, &found.norm, residual, &err);
-  found.residual = ice_domain_write(&sim->domain, ICE_AT_NODES, residual, sizeof *residual);
-  relax(sim, &found);
-  linearise(sim, &found);
-  if (ice_result_collect(sim, &found.solution, &err)) fail_msg("%s", err.message);
+  ice_vec2 *residual = ice_alloc(model->state.domain.n_owned, sizeof *residual);
+  ice_system_residual(&model->state.system, model->flow.solve.velocity, &found.norm, residual,
+                      &err);
+  found.residual = ice_domain_write(&model->state.domain, ICE_AT_NODES, residual, sizeof *residual);
+  relax(model, &found);
+  linearise(model, &found);
+  ice_result result;
+  if (ice_result_collect(&result, model, &err)) fail_msg("%s", err.message);
+  found.solution = result.solution;
+  result.solution = (ice_solution){0};
+  ice_result_free(&result);
   return found;
 }
 
@@ -93,24 +99,25 @@ static void findings_free(findings *found) {
   free(found->residual);
   free(found->moved_x);
   free(found->moved_y);
-  ice_result_free(&found->solution);
+  const ice_solution *s = &found->solution;
+  free(s->vx), free(s->vy), free(s->viscosity), free(s->area), free(s->is_ice);
   downloaded_matrix_free(&found->matrix);
   free(found->product);
   free(found->smoothed);
 }
 
 /* For each vertex, the sum of the sizes of its load and of each triangle's membrane force [N]. */
-static double *term_sizes(ice_stress_balance *sim) {
-  const ice_domain *domain = &sim->domain;
-  const ice_glacier *glacier = &sim->equations.glacier;
+static double *term_sizes(ice_model *model) {
+  const ice_domain *domain = &model->state.domain;
+  const ice_glacier *glacier = &model->state.sheet.glacier;
   double *sizes = ice_alloc(domain->n_nodes, sizeof *sizes);
   for (ice_local v = 0; v < domain->n_owned; v++)
-    sizes[v] = hypot(sim->equations.load[v].x, sim->equations.load[v].y);
+    sizes[v] = hypot(model->state.sheet.load[v].x, model->state.sheet.load[v].y);
   for (ice_local f = 0; f < domain->n_faces; f++) {
     const ice_element element = ice_domain_element(domain, f);
     const ice_shape shape = ice_domain_shape(domain, f);
     const ice_resistance membrane = ice_membrane_resistance(
-        shape, ice_element_vectors(sim->solve.velocity, element),
+        shape, ice_element_vectors(model->flow.solve.velocity, element),
         ice_element_coefficients(glacier, element, shape).stiffness,
         ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element),
         glacier->physics.strain_rate_floor);
@@ -134,12 +141,12 @@ static void yardstick_create(yardstick *y, random_recipe recipe) {
   ice_error err = {0};
   if (trial_start(&reference, &y->problem, ICE_BACKEND_REFERENCE, 0, &err))
     fail_msg("%s", err.message);
-  y->expected = evaluate(&reference.sim);
-  y->term_sizes = term_sizes(&reference.sim);
+  y->expected = evaluate(&reference.model);
+  y->term_sizes = term_sizes(&reference.model);
   y->name =
       ice_text_format("seed %" PRIu64 ", law %d, n %g, m %g, grounding %d, mask %d", recipe.seed,
                       recipe.law, recipe.n, recipe.m, recipe.grounding, recipe.mask);
-  ice_stress_balance_free(&reference.sim);
+  ice_model_free(&reference.model);
 }
 
 static void yardstick_free(yardstick *y) {
@@ -200,8 +207,8 @@ static findings findings_of_tested(yardstick *y, int tile_size) {
   trial t;
   ice_error err = {0};
   if (trial_start(&t, &y->problem, tested, tile_size, &err)) fail_msg("%s", err.message);
-  const findings found = evaluate(&t.sim);
-  ice_stress_balance_free(&t.sim);
+  const findings found = evaluate(&t.model);
+  ice_model_free(&t.model);
   return found;
 }
 
@@ -276,7 +283,7 @@ TEST(tiles_of_1024_conform_or_are_refused) {
   } else {
     assert_conforms_at(&y, 1024);
   }
-  ice_stress_balance_free(&t.sim);
+  ice_model_free(&t.model);
   yardstick_free(&y);
 }
 
@@ -324,18 +331,19 @@ static solved solve_on(ice_problem *problem, ice_backend_choice backend, int til
   problem->deck.solver.tolerance = 1e-9;
   if (trial_start(&t, problem, backend, tile_size, &err)) fail_msg("%s", err.message);
   newton_matrix matrix;
-  assemble_twice(&matrix, &t.sim);
+  assemble_twice(&matrix, &t.model);
   solved s = {.levels = newton_matrix_coarsen(&matrix)};
-  ice_vec2f *motion = random_motion(&t.sim.equations, 0);
+  ice_vec2f *motion = random_motion(&t.model.state, 0);
   s.cycled = newton_matrix_apply(&matrix, CYCLE, motion);
   free(motion);
   newton_matrix_free(&matrix);
 
-  if (ice_stress_balance_solve(&t.sim, &err)) fail_msg("%s", err.message);
-  s.steps = t.sim.solve.iterations, s.linear_iterations = t.sim.solve.linear_iterations;
-  s.velocity = ice_system_download(&t.sim.system, t.sim.solve.velocity, t.sim.domain.n_nodes,
-                                   sizeof *s.velocity);
-  ice_stress_balance_free(&t.sim);
+  if (ice_model_solve(&t.model, &err)) fail_msg("%s", err.message);
+  s.steps = t.model.flow.solve.iterations,
+  s.linear_iterations = t.model.flow.solve.linear_iterations;
+  s.velocity = ice_system_download(&t.model.state.system, t.model.flow.solve.velocity,
+                                   t.model.state.domain.n_nodes, sizeof *s.velocity);
+  ice_model_free(&t.model);
   return s;
 }
 

@@ -35,10 +35,10 @@ TEST(random_problems_have_every_kind_of_constraint) {
   assert_int_equal(trial_start(&t, &problem, ICE_BACKEND_CPU, 0, &err), ICE_OK);
   enum { OBLIQUE = ICE_ALONG_Y + 1 };
   int count[OBLIQUE - ICE_DIRICHLET + 1] = {0};
-  for (ice_local v = 0; v < t.sim.domain.n_owned; v++)
-    count[ice_min(t.sim.equations.constraint[v], OBLIQUE) - ICE_DIRICHLET]++;
+  for (ice_local v = 0; v < t.model.state.domain.n_owned; v++)
+    count[ice_min(t.model.state.sheet.constraint[v], OBLIQUE) - ICE_DIRICHLET]++;
   for (int kind = 0; kind < ICE_COUNT(count); kind++) assert_true(count[kind] > 0);
-  ice_stress_balance_free(&t.sim);
+  ice_model_free(&t.model);
   ice_problem_free(&problem);
 }
 

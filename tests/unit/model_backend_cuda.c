@@ -9,8 +9,8 @@ static void assert_fits(random_recipe recipe, int64_t limit) {
   trial t;
   ice_error err = {0};
   if (trial_start(&t, &y.problem, ICE_BACKEND_CUDA, 0, &err)) fail_msg("%s", err.message);
-  assert_in_range(ice_backend_cuda.shared_bytes(t.sim.plan.largest), 1, limit);
-  ice_stress_balance_free(&t.sim);
+  assert_in_range(ice_backend_cuda.shared_bytes(t.model.state.plan.largest), 1, limit);
+  ice_model_free(&t.model);
   assert_conforms_at(&y, 0);
   yardstick_free(&y);
 }
@@ -29,7 +29,7 @@ TEST(tiles_that_do_not_fit_are_refused) {
   ice_error err = {0};
   assert_int_equal(trial_start(&t, &problem, ICE_BACKEND_CUDA, 2048, &err), ICE_BAD_INPUT);
   assert_contains(err.message, "49152 bytes available");
-  ice_stress_balance_free(&t.sim);
+  ice_model_free(&t.model);
   ice_problem_free(&problem);
 }
 
@@ -47,13 +47,13 @@ TEST(large_copies_arrive_whole) {
   const int32_t count = 30000001;
   int32_t *sent = ice_alloc(count, sizeof *sent);
   for (int32_t i = 0; i < count; i++) sent[i] = i;
-  int32_t *back = ice_system_download(&t.sim.system,
-                                      ice_system_upload(&t.sim.system, sent, count, sizeof *sent),
-                                      count, sizeof *sent);
+  int32_t *back = ice_system_download(
+      &t.model.state.system, ice_system_upload(&t.model.state.system, sent, count, sizeof *sent),
+      count, sizeof *sent);
   assert_int_equal(memcmp(sent, back, count * sizeof *sent), 0);
   free(back);
   free(sent);
-  ice_stress_balance_free(&t.sim);
+  ice_model_free(&t.model);
   ice_problem_free(&problem);
 }
 
@@ -62,7 +62,7 @@ int main(int argc, char **argv) {
   if (argc > 1) cmocka_set_test_filter(argv[1]);
   ice_device device;
   ice_error err = {0};
-  if (ice_backend_cuda.open(&ice_comm_alone, &device, &err)) {
+  if (ice_backend_cuda.open(&ice_comm_alone, -1, &device, &err)) {
     printf("skipped: %s\n", err.message);
     return SKIPPED;
   }

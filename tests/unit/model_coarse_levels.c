@@ -1,7 +1,7 @@
 /* Building coarse levels costs more than the rest of a Newton step, so late steps reuse them. */
 #include "support.h"
 
-#include "stressbalance/stress_balance.h"
+#include "model/model.h"
 
 static int64_t n_steps, n_rebuilds;
 static bool has_rebuilt; /* in this step */
@@ -9,13 +9,13 @@ static bool has_rebuilt; /* in this step */
 static void assemble(ice_operator *op, const ice_jacobian *job) {
   n_steps++;
   has_rebuilt = false;
-  ice_backend_cpu.algebra->assemble(op, job);
+  ice_backend_cpu.assemble(op, job);
 }
 
-static void multiply(ice_operator *op, const ice_product *job) {
+static void multiply(ice_queue *queue, const ice_product *job) {
   n_rebuilds += !has_rebuilt;
   has_rebuilt = true;
-  ice_backend_cpu.algebra->multiply(op, job);
+  ice_backend_cpu.multiply(queue, job);
 }
 
 TEST(early_steps_rebuild_them_and_late_steps_do_not) {
@@ -32,19 +32,16 @@ TEST(early_steps_rebuild_them_and_late_steps_do_not) {
       ice_problem_load_mesh(&problem, &err) || ice_problem_load_fields(&problem, &err) ||
       ice_processor_open(&processor, &ice_comm_alone, &problem.deck, &err))
     fail_msg("%s", err.message);
-  ice_algebra algebra = *ice_backend_cpu.algebra;
-  algebra.assemble = assemble, algebra.multiply = multiply;
   ice_backend counting = ice_backend_cpu;
-  counting.algebra = &algebra;
+  counting.assemble = assemble, counting.multiply = multiply;
   processor.backend = &counting;
 
-  ice_stress_balance sim;
-  if (!ice_stress_balance_plan(&sim, &problem, &processor, &err))
-    ice_stress_balance_start(&sim, &err);
-  while (!err.status && sim.solve.outcome == ICE_ITERATING) ice_stress_balance_advance(&sim, &err);
-  assert_int_equal(sim.solve.outcome, ICE_CONVERGED);
+  ice_model model;
+  if (!ice_model_plan(&model, &problem, &processor, &err) && !ice_model_start(&model, &err))
+    ice_model_solve(&model, &err);
+  assert_int_equal(model.flow.solve.outcome, ICE_CONVERGED);
   assert_in_range(n_rebuilds, 4, n_steps - 2);
-  ice_stress_balance_free(&sim);
+  ice_model_free(&model);
   ice_problem_free(&problem);
 }
 

@@ -42,15 +42,15 @@ static void start(trial *t, ice_problem *problem) {
 }
 
 static void stop(trial *t, ice_problem *problem) {
-  ice_stress_balance_free(&t->sim);
+  ice_model_free(&t->model);
   ice_problem_free(problem);
 }
 
-/* The residual after one stretch of the solve. */
+/* The residual after one batch of the solve. */
 static double advance(trial *t) {
   ice_error err = {0};
-  if (ice_stress_balance_advance(&t->sim, &err)) fail_msg("%s", err.message);
-  return t->sim.solve.residual;
+  if (ice_stress_balance_advance(&t->model.flow, &err)) fail_msg("%s", err.message);
+  return t->model.flow.solve.residual;
 }
 
 TEST(a_gpu_without_pools_gives_the_same_bits) {
@@ -61,7 +61,7 @@ TEST(a_gpu_without_pools_gives_the_same_bits) {
     ice_problem problem;
     start(&t, &problem);
     residuals[pools] = advance(&t);
-    assert_true(ice_backend_cuda.usage(t.sim.system.op).peak_bytes > 0);
+    assert_true(ice_system_peak_bytes(&t.model.state.system) > 0);
     stop(&t, &problem);
   }
   assert_true(residuals[0] == residuals[1]);
@@ -73,9 +73,9 @@ TEST(copies_of_ordinary_memory_are_waited_for) {
   start(&t, &problem);
   const double sent = 7;
   double back = 0;
-  void *there = ice_system_upload(&t.sim.system, &sent, 1, sizeof sent);
+  void *there = ice_system_upload(&t.model.state.system, &sent, 1, sizeof sent);
   assert_false(copy_is_pending);
-  ice_backend_cuda.copy(t.sim.system.op, &back, there, sizeof back);
+  ice_backend_cuda.copy(t.model.state.system.queue, &back, there, sizeof back);
   assert_false(copy_is_pending);
   assert_true(back == sent);
   stop(&t, &problem);
@@ -85,14 +85,14 @@ TEST(a_recording_after_a_want_of_memory_leaves_no_error_behind) {
   trial t;
   ice_problem problem;
   start(&t, &problem);
-  ice_operator *op = t.sim.system.op;
-  assert_null(ice_backend_cuda.allocate(op, ICE_EXPORTED_MEMORY, INT64_C(1) << 44, 1));
-  ice_backend_cuda.begin_recording(op);
-  ice_backend_cuda.end_recording(op);
-  ice_backend_cuda.recover(op);
+  ice_queue *queue = t.model.state.system.queue;
+  assert_null(ice_backend_cuda.allocate(queue, ICE_EXPORTED_MEMORY, INT64_C(1) << 44, 1));
+  ice_backend_cuda.begin_recording(queue);
+  ice_backend_cuda.end_recording(queue);
+  ice_backend_cuda.recover(queue);
   ice_exact_sum sums[ICE_SUMS];
   ice_error err = {0};
-  if (ice_backend_cuda.finish(op, sums, &err)) fail_msg("%s", err.message);
+  if (ice_backend_cuda.finish(queue, sums, &err)) fail_msg("%s", err.message);
   assert_true(isfinite(advance(&t)));
   stop(&t, &problem);
 }
@@ -100,7 +100,7 @@ TEST(a_recording_after_a_want_of_memory_leaves_no_error_behind) {
 int main(void) {
   ice_device device;
   ice_error err = {0};
-  if (ice_backend_cuda.open(&ice_comm_alone, &device, &err)) {
+  if (ice_backend_cuda.open(&ice_comm_alone, -1, &device, &err)) {
     printf("skipped: %s\n", err.message);
     return SKIPPED;
   }

@@ -3,7 +3,7 @@
 #include "support.h"
 
 #include "app/launch.h"
-#include "stressbalance/stress_balance.h"
+#include "model/model.h"
 
 /* The cpu back end, which after a fault does nothing, as backend.h asks. */
 static struct {
@@ -14,68 +14,66 @@ static struct {
 
 static const ice_backend *const cpu = &ice_backend_cpu;
 
-static void *allocate(ice_operator *op, ice_memory_kind kind, int64_t count, size_t size) {
+static void *allocate(ice_queue *queue, ice_memory_kind kind, int64_t count, size_t size) {
   if (gpu.has_failed || (gpu.has_failed = ++gpu.allocations == gpu.refused)) return NULL;
   gpu.outstanding++;
-  return cpu->allocate(op, kind, count, size);
+  return cpu->allocate(queue, kind, count, size);
 }
 
-static void release(ice_operator *op, void *memory) {
+static void release(ice_queue *queue, void *memory) {
   gpu.outstanding--;
-  cpu->release(op, memory);
+  cpu->release(queue, memory);
 }
 
-static void copy(ice_operator *op, void *to, const void *from, size_t bytes) {
-  if (!gpu.has_failed) cpu->copy(op, to, from, bytes);
+static void copy(ice_queue *queue, void *to, const void *from, size_t bytes) {
+  if (!gpu.has_failed) cpu->copy(queue, to, from, bytes);
 }
 
 static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *job) {
   if (!gpu.has_failed) cpu->sweep(op, tiles, job);
 }
 
-static ice_status finish(ice_operator *op, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
-  cpu->finish(op, sums, err);
+static ice_status finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
+  cpu->finish(queue, sums, err);
   return gpu.has_failed ? ice_fail(err, ICE_SYSTEM_FAULT, "out of memory") : err->status;
 }
 
-static void recover(ice_operator *op) {
-  (void)op;
+static void recover(ice_queue *queue) {
+  (void)queue;
   gpu.has_failed = false;
 }
 
 static void list_triangles(ice_operator *op, ice_local *triangles) {
-  if (!gpu.has_failed) cpu->algebra->list_triangles(op, triangles);
+  if (!gpu.has_failed) cpu->list_triangles(op, triangles);
 }
 
 static void assemble(ice_operator *op, const ice_jacobian *job) {
-  if (!gpu.has_failed) cpu->algebra->assemble(op, job);
+  if (!gpu.has_failed) cpu->assemble(op, job);
 }
 
-static void each(ice_operator *op, ice_loop loop, const void *job, ice_local count) {
-  if (!gpu.has_failed) cpu->algebra->each(op, loop, job, count);
+static void each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain) {
+  if (!gpu.has_failed) cpu->each(queue, loop, job, count, grain);
 }
 
-static ice_local running_sum(ice_operator *op, ice_local *values, ice_local count) {
-  return gpu.has_failed ? 0 : cpu->algebra->running_sum(op, values, count);
+static ice_local running_sum(ice_queue *queue, ice_local *values, ice_local count) {
+  return gpu.has_failed ? 0 : cpu->running_sum(queue, values, count);
 }
 
 static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
-  if (!gpu.has_failed) cpu->algebra->pass(op, tiles, job);
+  if (!gpu.has_failed) cpu->pass(op, tiles, job);
 }
 
-static void multiply(ice_operator *op, const ice_product *job) {
-  if (!gpu.has_failed) cpu->algebra->multiply(op, job);
+static void multiply(ice_queue *queue, const ice_product *job) {
+  if (!gpu.has_failed) cpu->multiply(queue, job);
 }
 
 static const ice_backend *fallible_backend(void) {
-  static ice_algebra algebra;
   static ice_backend backend;
-  algebra = (ice_algebra){cpu->algebra->view, list_triangles, NULL,    assemble, each,
-                          running_sum,        pass,           multiply};
   backend = *cpu;
   backend.allocate = allocate, backend.release = release, backend.copy = copy;
   backend.sweep = sweep, backend.finish = finish, backend.recover = recover;
-  backend.algebra = &algebra;
+  backend.list_triangles = list_triangles, backend.assemble = assemble, backend.each = each;
+  backend.running_sum = running_sum, backend.pass = pass, backend.multiply = multiply;
   return &backend;
 }
 
@@ -86,17 +84,18 @@ static ice_processor processor;
 /* Takes two steps, in which the middle rank is refused one allocation, unless that is number 0.
  * Returns the method that it ends with. */
 static const ice_solver *solve_without(int64_t allocation, ice_error *err) {
-  ice_stress_balance sim;
+  ice_model model;
   gpu.refused = 0, gpu.has_failed = false;
-  if (ice_stress_balance_plan(&sim, &problem, &processor, err) ||
-      ice_stress_balance_start(&sim, err))
+  if (ice_model_plan(&model, &problem, &processor, err) || ice_model_start(&model, err) ||
+      ice_model_begin_solve(&model, err))
     fail_msg("%s", err->message);
   gpu.allocations = 0;
   gpu.refused = comm.rank == comm.size / 2 ? allocation : 0;
-  while (!err->status && sim.solve.outcome == ICE_ITERATING) ice_stress_balance_advance(&sim, err);
-  if (!err->status) assert_int_equal(sim.solve.outcome, ICE_OUT_OF_ITERATIONS);
-  const ice_solver *solver = sim.solver;
-  ice_stress_balance_free(&sim);
+  while (!err->status && model.flow.solve.outcome == ICE_ITERATING)
+    ice_stress_balance_advance(&model.flow, err);
+  if (!err->status) assert_int_equal(model.flow.solve.outcome, ICE_OUT_OF_ITERATIONS);
+  const ice_solver *solver = model.flow.solver;
+  ice_model_free(&model);
   assert_int_equal(gpu.outstanding, 0);
   return solver;
 }

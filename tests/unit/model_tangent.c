@@ -118,35 +118,35 @@ typedef struct {
   newton_matrix matrix;
 } linearisation;
 
-static ice_stress_balance *linearise(linearisation *l, random_recipe recipe) {
+static ice_model *linearise(linearisation *l, random_recipe recipe) {
   random_problem(&l->problem, recipe);
   ice_error err = {0};
   if (trial_start(&l->trial, &l->problem, ICE_BACKEND_REFERENCE, 0, &err))
     fail_msg("%s", err.message);
-  newton_matrix_create(&l->matrix, &l->trial.sim);
-  return &l->trial.sim;
+  newton_matrix_create(&l->matrix, &l->trial.model);
+  return &l->trial.model;
 }
 
 static void linearisation_free(linearisation *l) {
   newton_matrix_free(&l->matrix);
-  ice_stress_balance_free(&l->trial.sim);
+  ice_model_free(&l->trial.model);
   ice_problem_free(&l->problem);
 }
 
-static ice_vec2 *velocity_along(const ice_stress_balance *sim, const ice_vec2f *motion,
-                                double length) {
-  ice_vec2 *velocity = ice_duplicate(sim->solve.velocity, sim->domain.n_nodes, sizeof *velocity);
-  for (ice_local v = 0; v < sim->domain.n_nodes; v++) {
+static ice_vec2 *velocity_along(const ice_model *model, const ice_vec2f *motion, double length) {
+  ice_vec2 *velocity =
+      ice_duplicate(model->flow.solve.velocity, model->state.domain.n_nodes, sizeof *velocity);
+  for (ice_local v = 0; v < model->state.domain.n_nodes; v++) {
     velocity[v].x += length * motion[v].x;
     velocity[v].y += length * motion[v].y;
   }
   return velocity;
 }
 
-static ice_vec2 *residual_along(ice_stress_balance *sim, const ice_vec2f *motion, double length) {
-  ice_vec2 *velocity = velocity_along(sim, motion, length);
-  ice_vec2 *residual = ice_alloc(sim->domain.n_nodes, sizeof *residual);
-  ice_system_residual(&sim->system, velocity, &(double){0}, residual, &(ice_error){0});
+static ice_vec2 *residual_along(ice_model *model, const ice_vec2f *motion, double length) {
+  ice_vec2 *velocity = velocity_along(model, motion, length);
+  ice_vec2 *residual = ice_alloc(model->state.domain.n_nodes, sizeof *residual);
+  ice_system_residual(&model->state.system, velocity, &(double){0}, residual, &(ice_error){0});
   free(velocity);
   return residual;
 }
@@ -154,13 +154,13 @@ static ice_vec2 *residual_along(ice_stress_balance *sim, const ice_vec2f *motion
 /* The matrix is in single precision. */
 static void check_matrix(random_recipe recipe, double *largest) {
   linearisation l;
-  ice_stress_balance *sim = linearise(&l, recipe);
-  newton_matrix_assemble(&l.matrix, sim->solve.velocity);
-  ice_vec2f *motion = random_motion(&sim->equations, recipe.seed);
+  ice_model *model = linearise(&l, recipe);
+  newton_matrix_assemble(&l.matrix, model->flow.solve.velocity);
+  ice_vec2f *motion = random_motion(&model->state, recipe.seed);
   ice_vec2f *found = newton_matrix_apply(&l.matrix, PRODUCT, motion);
   const double h = NUDGE * RANDOM_SPEED, unit = 2 * h * ICE_COUPLING_UNIT;
-  ice_vec2 *high = residual_along(sim, motion, -h), *low = residual_along(sim, motion, h);
-  for (ice_local v = 0; v < sim->domain.n_nodes; v++)
+  ice_vec2 *high = residual_along(model, motion, -h), *low = residual_along(model, motion, h);
+  for (ice_local v = 0; v < model->state.domain.n_nodes; v++)
     assert_near(hypot(found[v].x - (high[v].x - low[v].x) / unit,
                       found[v].y - (high[v].y - low[v].y) / unit),
                 row_size(&l.matrix.hierarchy.finest.a.rows, v), 1e-6, largest);
@@ -191,11 +191,11 @@ static double dot(const ice_vec2f *a, const ice_vec2f *b, ice_local count) {
 }
 
 static void assert_symmetric_and_positive(linearisation *l, matrix_action action) {
-  const ice_stress_balance *sim = &l->trial.sim;
-  const ice_local count = sim->domain.n_nodes;
+  const ice_model *model = &l->trial.model;
+  const ice_local count = model->state.domain.n_nodes;
   ice_vec2f *x[2], *image[2];
   for (int i = 0; i < 2; i++) {
-    x[i] = random_motion(&sim->equations, i);
+    x[i] = random_motion(&model->state, i);
     image[i] = newton_matrix_apply(&l->matrix, action, x[i]);
     assert_true(dot(x[i], image[i], count) > 0);
   }
@@ -208,11 +208,11 @@ static void assert_symmetric_and_positive(linearisation *l, matrix_action action
 TEST(matrix_and_cycle_are_symmetric_and_positive_after_any_step) {
   for (ice_friction_law law = 0; law < count_friction_laws(); law++) {
     linearisation l;
-    const ice_stress_balance *sim =
+    const ice_model *model =
         linearise(&l, (random_recipe){law, 40, 28, .law = law, .slippery = true});
     for (int step = 0; step < 2; step++) {
-      ice_vec2f *motion = random_motion(&sim->equations, 10 + step);
-      ice_vec2 *before = velocity_along(sim, motion, RANDOM_SPEED);
+      ice_vec2f *motion = random_motion(&model->state, 10 + step);
+      ice_vec2 *before = velocity_along(model, motion, RANDOM_SPEED);
       newton_matrix_assemble(&l.matrix, before);
       free(before);
       free(motion);

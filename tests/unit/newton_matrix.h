@@ -1,4 +1,4 @@
-/* Newton's matrix of a simulation on one rank, and what it does to vectors, as the host sees it. */
+/* Newton's matrix of a model on one rank, and what it does to vectors, as the host sees it. */
 #ifndef ICE_TESTS_NEWTON_MATRIX_H
 #define ICE_TESTS_NEWTON_MATRIX_H
 
@@ -12,9 +12,9 @@ typedef struct {
   ice_jacobian job;
 } newton_matrix;
 
-/* It is taken at the simulation's velocity, and its duals start from zero. */
-static inline void newton_matrix_create(newton_matrix *m, ice_stress_balance *sim) {
-  *m = (newton_matrix){&sim->system, .job.velocity = sim->solve.velocity};
+/* It is taken at the model's velocity, and its duals start from zero. */
+static inline void newton_matrix_create(newton_matrix *m, ice_model *model) {
+  *m = (newton_matrix){&model->state.system, .job.velocity = model->flow.solve.velocity};
   ice_error err = {0};
   if (ice_hierarchy_create(&m->hierarchy, m->system, &err)) fail_msg("%s", err.message);
   for (int i = 0; i < ICE_DUALS; i++)
@@ -60,14 +60,20 @@ static inline double row_size(const ice_sparse *a, ice_local row) {
 }
 
 /* Between -1 and 1, in the directions that are free. */
-static inline ice_vec2f *random_motion(const ice_equations *equations, uint64_t seed) {
-  ice_vec2f *motion = ice_alloc(equations->domain->n_nodes, sizeof *motion);
-  for (ice_local v = 0; v < equations->domain->n_nodes; v++) {
+static inline ice_vec2f *random_motion(const ice_state *state, uint64_t seed) {
+  const ice_local count = state->domain.n_nodes;
+  int32_t *constraint =
+      ice_system_download(&state->system, state->sheet.constraint, count, sizeof *constraint);
+  ice_vec2 *directions = ice_system_download(&state->system, state->sheet.directions,
+                                             state->n_directions, sizeof *directions);
+  ice_vec2f *motion = ice_alloc(count, sizeof *motion);
+  for (ice_local v = 0; v < count; v++) {
     const double x = random_between(&seed, -1, 1), y = random_between(&seed, -1, 1);
-    const ice_vec2 part =
-        ice_free_part((ice_vec2){x, y}, equations->constraint[v], equations->directions);
+    const ice_vec2 part = ice_free_part((ice_vec2){x, y}, constraint[v], directions);
     motion[v] = (ice_vec2f){(float)part.x, (float)part.y};
   }
+  free(directions);
+  free(constraint);
   return motion;
 }
 
@@ -86,9 +92,8 @@ static inline ice_vec2f *newton_matrix_apply(newton_matrix *m, matrix_action act
       [PRODUCT] = {.gain = -1, .out = out, .row_sums = m->hierarchy.row_sums},
       [SMOOTHING] = {.b = in, .base = in, .inverse = finest->inverse, .gain = 0.5F, .out = out}};
   if (action == CYCLE) {
-    system->backend->copy(system->op, ice_cycle_open(&m->hierarchy), in,
-                          finest->a.rows.n_rows * sizeof *x);
-    system->backend->copy(system->op, out, ice_cycle(&m->hierarchy), count * sizeof *x);
+    ice_system_copy(system, ice_cycle_open(&m->hierarchy), in, finest->a.rows.n_rows * sizeof *x);
+    ice_system_copy(system, out, ice_cycle(&m->hierarchy), count * sizeof *x);
     ice_cycle_close(&m->hierarchy);
   } else {
     ice_matrix_pass(&finest->a, system, in, passes[action]);

@@ -6,9 +6,9 @@
 #include "random_mesh.h"
 
 #include "deck/keys.h"
+#include "model/model.h"
 #include "physics/friction.h"
 #include "setup/geometry.h"
-#include "stressbalance/stress_balance.h"
 
 enum { PER_FACE = -1 };
 
@@ -167,18 +167,18 @@ static inline void random_problem(ice_problem *problem, random_recipe recipe) {
 /* A problem on a back end, at its first guess. */
 typedef struct {
   ice_processor processor;
-  ice_stress_balance sim;
+  ice_model model;
 } trial;
 
-/* `tile_size` is 0 for automatic. Free trial->sim even if this fails. */
+/* `tile_size` is 0 for automatic. Free trial->model even if this fails. */
 static inline ice_status trial_start(trial *t, ice_problem *problem, ice_backend_choice backend,
                                      int tile_size, ice_error *err) {
   *t = (trial){0};
   problem->deck.run.backend = backend;
   problem->deck.solver.tile_size = tile_size;
   if (!ice_processor_open(&t->processor, problem->comm, &problem->deck, err) &&
-      !ice_stress_balance_plan(&t->sim, problem, &t->processor, err))
-    ice_stress_balance_start(&t->sim, err);
+      !ice_model_plan(&t->model, problem, &t->processor, err) && !ice_model_start(&t->model, err))
+    ice_model_begin_solve(&t->model, err);
   return err->status;
 }
 

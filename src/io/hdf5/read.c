@@ -32,7 +32,7 @@ static void count_fields(const ice_hdf5_file *file, ice_mesh_header *header, ice
 }
 
 /* The first guess is left out, since it changes no answer. */
-static void find_misspellings(const ice_hdf5_file *file, ice_mesh_header *header) {
+static void find_slips(const ice_hdf5_file *file, ice_mesh_header *header) {
   char *name = NULL;
   for (int64_t i = 0; (name = ice_hdf5_member(file, ".", i)); i++) {
     for (ice_field_id id = 0; id < ICE_FIELDS && ice_field_named(name) == ICE_FIELDS; id++) {
@@ -101,7 +101,7 @@ ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh
   ice_hdf5_file file;
   if (!open_mesh(&file, comm, path, any_year, header, err)) {
     count_fields(&file, header, err);
-    find_misspellings(&file, header);
+    find_slips(&file, header);
     read_own_run(&file, header, err);
     header->deck = ice_hdf5_get_text(file.id, "deck");
     check_whole(&file, header->deck, err);
@@ -139,15 +139,13 @@ typedef struct {
   double start_index;
   ice_mesh *mesh;
   ice_error *err;
-  size_t shortage;
 } boundary_reader;
 
 static herr_t visit_boundary(hid_t group, const char *name, const H5L_info_t *link, void *context) {
   (void)group, (void)link;
-  boundary_reader *in = context;
-  ICE_NOTING_SHORTAGE(&in->shortage,
-                      read_boundary(in->file, name, in->start_index, in->mesh, in->err));
-  return in->err->status || in->shortage;
+  const boundary_reader *in = context;
+  read_boundary(in->file, name, in->start_index, in->mesh, in->err);
+  return in->err->status != ICE_OK;
 }
 
 /* The boundaries count from where the triangles do, unless they say otherwise. */
@@ -163,12 +161,10 @@ static void read_connectivity(const ice_hdf5_file *file, ice_mesh *mesh, ice_err
   ice_mesh_check_boundary_count(file->path, (int64_t)group.nlinks, err);
   /* In the order in which they were made, if the file keeps that. */
   static const H5_index_t orders[] = {H5_INDEX_CRT_ORDER, H5_INDEX_NAME};
-  boundary_reader in = {file, start_index, mesh, err, 0};
-  for (int i = 0; i < ICE_COUNT(orders) && !err->status && !mesh->n_boundaries; i++) {
+  boundary_reader in = {file, start_index, mesh, err};
+  for (int i = 0; i < ICE_COUNT(orders) && !err->status && !mesh->n_boundaries; i++)
     H5Literate_by_name(file->id, "boundaries", orders[i], H5_ITER_INC, NULL, visit_boundary, &in,
                        H5P_DEFAULT);
-    if (in.shortage) ice_memory_run_out(in.shortage);
-  }
 }
 
 static void read_projection(const ice_hdf5_file *file, ice_mesh *mesh) {

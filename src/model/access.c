@@ -1,0 +1,119 @@
+#include "model/access.h"
+
+#include "mesh/check.h"
+#include "setup/formula.h"
+#include "setup/stored_laws.h"
+
+const char *ice_model_why_unsettable(const ice_model *model, ice_field_id id) {
+  if (id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE)
+    return "it follows from flotation; set thickness, bed or sea_level";
+  if (id == ICE_FIELD_OCEAN_LEVELSET && ice_model_evolves(model) &&
+      model->state.sheet.grounding_line_moves)
+    return "in time it follows from flotation; set thickness or bed, or turn grounding_line.moves "
+           "off";
+  return NULL;
+}
+
+/* What a field that has never been given stands for. */
+static ice_field default_of(ice_field_id id) {
+  if (ice_field_is_zero_by_default(id)) return ice_field_uniform(0);
+  return ice_rule_allows_nan(ice_field_table[id].rule) ? ice_field_uniform(NAN) : (ice_field){0};
+}
+
+ice_location ice_model_location(const ice_model *model, ice_field_id id) {
+  if (ice_field_is_velocity(id)) return ICE_AT_NODES;
+  const ice_field *fields =
+      model->state.varies[id] ? model->state.sheet.glacier.fields : model->problem->mesh.fields;
+  return fields[id].location ? fields[id].location : default_of(id).location;
+}
+
+/* The back end only notices a forbidden value. The host names it, or forgives it as rounding. */
+static double *import_checked(ice_model *model, ice_field_id id, ice_slab_array from,
+                              ice_error *err) {
+  const ice_system *system = &model->state.system;
+  ice_value_check check = ice_value_check_for(ice_field_table[id].rule);
+  check.signals = model->state.sheet.signals;
+  double *values =
+      ice_system_array(system, ice_domain_count(system->domain, from.location), sizeof *values);
+  ice_import(system, ice_scalars(values), from, &check);
+  const bool is_suspect = ice_state_read_signals(&model->state).invalid;
+  if (ice_system_finish(system, NULL, err) || !is_suspect) return values;
+  ice_mesh view = model->problem->mesh;
+  ice_field *slab = &view.fields[id];
+  *slab = (ice_field){from.location, 0, ice_export_new(system, ice_scalars(values), from.location)};
+  if (!ice_mesh_check_field(&view, id, "the values that were set", model->problem->deck.year, err))
+    ice_import(system, ice_scalars(values),
+               (ice_slab_array){slab->values, from.location, .unit = 1}, NULL);
+  ice_field_free(slab);
+  return values;
+}
+
+/* Takes over the values. A field that is new, or has moved, changes what depends on what. */
+static ice_status replace(ice_model *model, ice_field_id id, ice_field field, ice_error *err) {
+  const ice_system *system = &model->state.system;
+  ice_field *live = &model->state.sheet.glacier.fields[id];
+  ice_location set_at[ICE_FIELDS];
+  memcpy(set_at, model->set_at, sizeof set_at);
+  set_at[id] = field.location;
+  if (model->set_at[id] == field.location) {
+    ice_system_copy(system, live->values, field.values,
+                    ice_domain_count(system->domain, field.location) * sizeof(double));
+  } else if (!ice_dependencies_find(&(ice_dependencies){0}, model->problem, set_at, err)) {
+    ice_system_release(system, live->values);
+    *live = field;
+    model->set_at[id] = field.location;
+    if (ice_field_is_exponent(id))
+      ice_stress_balance_forget(&model->flow); /* its form may differ */
+    return ice_model_connect(model, err);
+  }
+  ice_system_release(system, field.values);
+  return err->status;
+}
+
+ice_status ice_model_set(ice_model *model, ice_field_id id, ice_slab_array values, ice_error *err) {
+  ice_state *state = &model->state;
+  const bool is_front = id == ICE_FIELD_ICE_LEVELSET;
+  const bool is_budgeted = ice_model_evolves(model) && (is_front || id == ICE_FIELD_THICKNESS);
+  const double volume = is_budgeted ? ice_state_total(state, ICE_VOLUME, err) : 0;
+  double *imported = import_checked(model, id, values, err);
+  if (err->status || ice_field_is_velocity(id))
+    ice_system_release(&state->system, imported);
+  else
+    replace(model, id, (ice_field){values.location, 0, imported}, err);
+  if (err->status) return err->status;
+
+  if (model->stage == ICE_SOLVING &&
+      !ice_model_is_solving(model)) { /* a failed solve is no guess */
+    ice_stress_balance_forget(&model->flow);
+    ice_state_reset_velocity(state);
+  }
+  if (ice_field_is_velocity(id))
+    ice_import(&state->system, ice_component(state->sheet.velocity, (int)id - ICE_FIELD_VX), values,
+               NULL);
+  if (is_front) ice_state_drop_stencil(state);
+  model->may_have_icebergs |= is_front;
+  model->stage = ICE_STALE;
+  if (is_budgeted)
+    model->now.volume[is_front ? ICE_BUDGET_FRONT : ICE_BUDGET_BOUNDARY] +=
+        ice_state_total(state, ICE_VOLUME, err) - volume;
+  return ice_system_finish(&state->system, NULL, err);
+}
+
+ice_status ice_model_get(ice_model *model, ice_field_id id, ice_slab_array values, ice_error *err) {
+  ice_state *state = &model->state;
+  const ice_system *system = &state->system;
+  const bool follows = state->varies[id] && (!model->set_at[id] || id == ICE_FIELD_THICKNESS);
+  if (follows && ice_model_update(model, err)) return err->status;
+  if (ice_field_is_velocity(id)) {
+    ice_export(system, ice_component(state->sheet.velocity, (int)id - ICE_FIELD_VX), values);
+  } else if (state->varies[id]) {
+    ice_export(system, ice_scalars(ice_sheet_values(&state->sheet, id)), values);
+  } else {
+    const ice_field *given = &model->problem->mesh.fields[id];
+    double *copy =
+        ice_state_new_values(state, values.location, given->location ? *given : default_of(id));
+    ice_export(system, ice_scalars(copy), values);
+    ice_system_release(system, copy);
+  }
+  return ice_system_finish(system, NULL, err);
+}

@@ -1,0 +1,132 @@
+#include "model/stepping.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+enum { STEPS_PER_BATCH = 16 };
+
+/* The longest step that is stable, and that follows the forcing [s]. */
+static double longest_step(ice_model *model, ice_error *err) {
+  const ice_deck *deck = &model->problem->deck;
+  ice_transport_limit_step(&model->transport, &model->state);
+  const ice_signals signals = ice_model_read_signals(model, err);
+  double inverse = 0;
+  memcpy(&inverse, &signals.inverse_step, sizeof inverse);
+  const double fastest = 1; /* [s^-1] */
+  if (!(inverse < fastest))
+    ice_fail(err, ICE_NOT_CONVERGED,
+             "%s, year %.8g: a stable step would be under a second long; look for ice that almost "
+             "nothing holds, and check the units of the forcing",
+             deck->path, ice_model_year(model));
+  const double usual = (model->dependencies.reads_t ? 0.1 : 10) * deck->year;
+  return fmin(1 / inverse, deck->time.max_step > 0 ? deck->time.max_step : usual);
+}
+
+/* Steps up to an output or a record are of even length, so that none is left tiny. */
+static ice_status take_step(ice_model *model, double until, ice_error *err) {
+  ice_transport *transport = &model->transport;
+  const double elapsed = model->now.elapsed, rounding = 1e-9;
+  const double landing = ice_forcing_next_record(&model->forcing, elapsed, until);
+  const double steps_left = ceil((1 - rounding) * (landing - elapsed) / longest_step(model, err));
+  const double step = (landing - elapsed) / steps_left;
+  if (err->status || ice_forcing_apply(&model->forcing, ICE_IN_MID_STEP, elapsed + step / 2,
+                                       model->state.sheet.velocity, err))
+    return err->status;
+  transport->is_first = model->steps == 0;
+  ice_transport_step(transport, &model->state, step);
+  transport->trend = model->steps ? fmin(step / model->last_step, 2) : 0;
+  model->now.elapsed = steps_left > 1 ? elapsed + step : landing;
+  model->last_step = step;
+  model->steps++;
+  model->stage = ICE_STALE;
+  model->velocity_lags = true;
+  return ICE_OK;
+}
+
+static void close_budget(ice_model *model, ice_error *err) {
+  ice_transport_close_budget(&model->transport, &model->state.system, model->now.volume, err);
+}
+
+/* Returns false if an interrupt cuts it short. */
+static bool take_batch(ice_model *model, double until, double clock_at_zero, ice_error *err) {
+  const ice_deck *deck = &model->problem->deck;
+  const ice_interrupt interrupt = model->flow.solve.interrupt;
+  for (int i = 0; i < STEPS_PER_BATCH && model->now.elapsed < until; i++) {
+    if (i > 0 && ice_interrupt_is_due(interrupt)) return false;
+    if (take_step(model, until, err)) break;
+    model->solves_afresh = i == 0;
+    if (model->now.elapsed == until) close_budget(model, err);
+    if (err->status || (model->now.elapsed == until && model->is_driven) ||
+        ice_model_solve(model, err))
+      break;
+    if (model->stage != ICE_SOLVED) return false;
+    ice_progress(model->problem->comm->log,
+                 "Year %.6g of %.8g: %s steps, now of %.3g years, after %.1f s",
+                 ice_model_year(model), fmax(deck->time.end, deck->time.start + until) / deck->year,
+                 ice_count((int64_t)model->steps).text, model->last_step / deck->year,
+                 ice_clock() - clock_at_zero);
+  }
+  /* The solver may have cut its last step short, and converged all the same. */
+  return err->status || !ice_interrupt_is_due(interrupt);
+}
+
+/* What a batch starts from. The arrays are the back end's. */
+typedef struct {
+  double *thickness;
+  ice_vec2 *velocity, *before;
+  ice_mass_budget now;
+  double steps, last_step;
+  ice_solve solve;
+} batch_start;
+
+static batch_start note_start(const ice_model *model) {
+  const ice_system *system = &model->state.system;
+  const ice_sheet *sheet = &model->state.sheet;
+  const ice_local count = system->domain->n_nodes;
+  return (batch_start){ice_system_upload(system, ice_sheet_values(sheet, ICE_FIELD_THICKNESS),
+                                         count, sizeof(double)),
+                       ice_system_upload(system, sheet->velocity, count, sizeof(ice_vec2)),
+                       ice_system_upload(system, model->transport.before, count, sizeof(ice_vec2)),
+                       model->now,
+                       model->steps,
+                       model->last_step,
+                       model->flow.solve};
+}
+
+static void go_back(ice_model *model, const batch_start *start, ice_error *err) {
+  const ice_system *system = &model->state.system;
+  const ice_sheet *sheet = &model->state.sheet;
+  const size_t count = (size_t)system->domain->n_nodes;
+  ice_system_copy(system, ice_sheet_values(sheet, ICE_FIELD_THICKNESS), start->thickness,
+                  count * sizeof(double));
+  ice_system_copy(system, sheet->velocity, start->velocity, count * sizeof(ice_vec2));
+  ice_system_copy(system, model->transport.before, start->before, count * sizeof(ice_vec2));
+  model->now = start->now;
+  model->steps = start->steps;
+  model->last_step = start->last_step;
+  model->solves_afresh = false;
+  model->flow.solve.residual = start->solve.residual;
+  model->flow.solve.iterations = start->solve.iterations;
+  model->flow.solve.linear_iterations = start->solve.linear_iterations;
+  model->flow.history.count = 0;
+  ice_model_resume(model, ICE_SOLVED, err);
+}
+
+ice_status ice_model_advance(ice_model *model, double until, ice_error *err) {
+  if (model->stage != ICE_SOLVED) {
+    ice_model_solve(model, err);
+    model->has_gained |= model->stage == ICE_SOLVED;
+    return err->status;
+  }
+  const double clock_at_zero = ice_clock() - model->flow.seconds;
+  model->flow.is_quiet = true;
+  const batch_start start = note_start(model);
+  const bool is_whole = take_batch(model, until, clock_at_zero, err);
+  close_budget(model, err);
+  if (!is_whole && model->has_gained) go_back(model, &start, err);
+  model->has_gained = true;
+  const void *arrays[] = {start.thickness, start.velocity, start.before};
+  for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(&model->state.system, arrays[i]);
+  model->flow.seconds = ice_clock() - clock_at_zero;
+  return err->status;
+}

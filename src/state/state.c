@@ -1,0 +1,171 @@
+#include "state/state.h"
+
+#include "domain/tiles.h"
+#include "setup/fields.h"
+#include "state/boundary_edges.h"
+#include "state/transfer.h"
+
+static bool sweeps_read(const ice_physics *physics, ice_field_id id) {
+  switch (id) {
+  case ICE_FIELD_THICKNESS:
+  case ICE_FIELD_OCEAN_LEVELSET:
+  case ICE_FIELD_GLEN_HARDNESS:
+  case ICE_FIELD_GLEN_EXPONENT: return true;
+  case ICE_FIELD_BASE:
+  case ICE_FIELD_SEA_LEVEL:
+  case ICE_FIELD_EFFECTIVE_PRESSURE:
+    return !ice_field_is_idle(physics, ICE_FIELD_EFFECTIVE_PRESSURE);
+  default: return ice_friction_needs(physics->friction_law, id);
+  }
+}
+
+static bool load_reads(ice_field_id id) {
+  return id == ICE_FIELD_SURFACE || id == ICE_FIELD_BASE || id == ICE_FIELD_SEA_LEVEL ||
+         id == ICE_FIELD_FIXED_VX || id == ICE_FIELD_FIXED_VY;
+}
+
+double *ice_state_new_values(const ice_state *state, ice_location location, ice_field from) {
+  double *values =
+      ice_system_array(&state->system, ice_domain_count(&state->domain, location), sizeof *values);
+  ice_import(&state->system, ice_scalars(values),
+             (ice_slab_array){from.values, location, .uniform = from.uniform, .unit = 1}, NULL);
+  return values;
+}
+
+const ice_field *ice_state_field(ice_state *state, ice_field_id id) {
+  ice_field *field = &state->sheet.glacier.fields[id];
+  if (field->location != ICE_ABSENT) return field;
+  *field = state->domain.mesh->fields[id];
+  if (field->values) field->values = ice_state_new_values(state, field->location, *field);
+  return field;
+}
+
+static void drop_field(ice_state *state, ice_field_id id) {
+  ice_system_release(&state->system, state->sheet.glacier.fields[id].values);
+  state->sheet.glacier.fields[id] = (ice_field){0};
+}
+
+void ice_state_let_vary(ice_state *state, ice_field_id id, ice_location location) {
+  state->varies[id] = true;
+  if (ice_state_field(state, id)->location == location) return;
+  const double uniform = state->sheet.glacier.fields[id].uniform;
+  drop_field(state, id);
+  state->sheet.glacier.fields[id] =
+      (ice_field){location, 0, ice_state_new_values(state, location, ice_field_uniform(uniform))};
+}
+
+void ice_state_reset_velocity(ice_state *state) {
+  for (int i = 0; i < 2; i++) {
+    const ice_field *guess = &state->domain.mesh->fields[ICE_FIELD_VX + i];
+    ice_import(&state->system, ice_component(state->sheet.velocity, i),
+               (ice_slab_array){guess->values, ICE_AT_NODES, .uniform = guess->uniform, .unit = 1},
+               NULL);
+  }
+}
+
+void ice_state_load(ice_state *state, const ice_backend *backend, bool direct_halos) {
+  const ice_domain *domain = &state->domain;
+  const ice_system *system = &state->system;
+  ice_sheet *sheet = &state->sheet;
+  ice_system_create(&state->system, backend, domain, &state->plan, sheet, direct_halos);
+  sheet->n_owned = domain->n_owned;
+  sheet->position = ice_system_borrow(system, domain->position, domain->n_nodes, sizeof(ice_vec2));
+  sheet->load = ice_system_array(system, domain->n_owned, sizeof *sheet->load);
+  sheet->constraint = ice_system_allocate(system, sizeof *sheet->constraint);
+  sheet->velocity = ice_system_allocate(system, sizeof *sheet->velocity);
+  sheet->glacier.ice_mask = ice_system_array(system, domain->n_faces, sizeof(bool));
+  sheet->signals = ice_system_array(system, 1, sizeof *sheet->signals);
+  ice_state_reset_velocity(state);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (sweeps_read(&sheet->glacier.physics, id)) ice_state_field(state, id);
+}
+
+void ice_state_need_stencil(ice_state *state) {
+  if (state->has_stencil) return;
+  state->has_stencil = true;
+  const ice_domain *domain = &state->domain;
+  const ice_system *system = &state->system;
+  ice_sheet *sheet = &state->sheet;
+  const ice_local n_corners = domain->corners.start[domain->n_owned];
+  sheet->triangles =
+      ice_system_borrow(system, domain->triangles, domain->n_faces, sizeof *domain->triangles);
+  sheet->corner_start =
+      ice_system_borrow(system, domain->corners.start, domain->n_owned + 1, sizeof(ice_local));
+  sheet->corner = ice_system_borrow(system, domain->corners.member, n_corners, sizeof(ice_local));
+  sheet->sides = ice_system_array(system, n_corners, sizeof *sheet->sides);
+  sheet->in_extent = ice_system_array(system, domain->n_faces, sizeof *sheet->in_extent);
+  sheet->is_pinch = ice_system_allocate(system, sizeof *sheet->is_pinch);
+  sheet->supports = ice_system_array(system, domain->n_owned, sizeof *sheet->supports);
+  sheet->anchorage = ice_system_allocate(system, sizeof *sheet->anchorage);
+
+  ice_state_field(state, ICE_FIELD_ICE_LEVELSET);
+  ice_boundary_edges_find(state);
+  if (!state->varies[ICE_FIELD_ICE_LEVELSET]) drop_field(state, ICE_FIELD_ICE_LEVELSET);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (load_reads(id)) ice_state_field(state, id);
+}
+
+void ice_state_drop_stencil(ice_state *state) {
+  if (!state->has_stencil) return;
+  state->has_stencil = false;
+  const ice_sheet *sheet = &state->sheet;
+  const void *borrowed[] = {sheet->triangles, sheet->corner_start, sheet->corner};
+  const void *owned[] = {sheet->sides, sheet->in_extent, sheet->is_pinch,
+                         sheet->walls, sheet->supports,  sheet->anchorage};
+  for (int i = 0; i < ICE_COUNT(borrowed); i++) ice_system_give_back(&state->system, borrowed[i]);
+  for (int i = 0; i < ICE_COUNT(owned); i++) ice_system_release(&state->system, owned[i]);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (load_reads(id) && !sweeps_read(&sheet->glacier.physics, id) && !state->varies[id])
+      drop_field(state, id);
+}
+
+void ice_state_free(ice_state *state) {
+  const ice_sheet *sheet = &state->sheet;
+  if (state->system.queue) {
+    ice_state_drop_stencil(state);
+    for (ice_field_id id = 0; id < ICE_FIELDS; id++) drop_field(state, id);
+    const void *owned[] = {sheet->directions,       sheet->load,
+                           sheet->constraint,       sheet->velocity,
+                           sheet->glacier.ice_mask, sheet->signals};
+    for (int i = 0; i < ICE_COUNT(owned); i++) ice_system_release(&state->system, owned[i]);
+    ice_system_give_back(&state->system, sheet->position);
+  }
+  ice_system_free(&state->system);
+  ice_edge_table_free(&state->conditions);
+  ice_tiles_free(&state->plan);
+  ice_domain_free(&state->domain);
+  *state = (ice_state){0};
+}
+
+void ice_state_update(ice_state *state) {
+  ice_system *system = &state->system;
+  ice_state_need_stencil(state);
+  ICE_EACH(system, find_mask, &state->sheet, state->domain.n_faces);
+  ICE_EACH(system, gather_load, &state->sheet, state->domain.n_owned);
+  ice_halo_update(system, &system->halo, state->sheet.anchorage, sizeof(int32_t));
+  ICE_EACH(system, find_constraint, &state->sheet, state->domain.n_nodes);
+}
+
+void ice_state_constrain(ice_state *state, ice_vec2 *velocity) {
+  ice_system *system = &state->system;
+  ice_state_need_stencil(state);
+  const ice_sheet_job job = {state->sheet, velocity};
+  ICE_EACH(system, constrain_velocity, &job, state->domain.n_owned);
+  ice_halo_update(system, &system->halo, velocity, sizeof *velocity);
+}
+
+ice_signals ice_state_read_signals(ice_state *state) {
+  ice_signals signals = {0};
+  ice_system_copy(&state->system, &signals, state->sheet.signals, sizeof signals);
+  state->sheet.signals =
+      ice_system_cleared(&state->system, state->sheet.signals, 1, sizeof signals);
+  ice_comm_max(state->system.comm, (int64_t *)&signals, sizeof signals / sizeof(int64_t));
+  return signals;
+}
+
+double ice_state_total(ice_state *state, ice_total total, ice_error *err) {
+  ice_state_need_stencil(state);
+  const ice_measurement job = {state->sheet, total};
+  ICE_EACH(&state->system, measure_cell, &job, state->domain.n_owned);
+  return ice_system_sum(&state->system, err);
+}

@@ -1,0 +1,53 @@
+/* The state of the ice: the one live copy of each field, in the order of the domain and in the back
+ * end's memory. It starts from the fields of the mesh, which stay as they were read, and takes each
+ * only when it is wanted. All collective; faults surface at the next ice_system_finish(). */
+#ifndef ICE_STATE_STATE_H
+#define ICE_STATE_STATE_H
+
+#include "linalg/halo.h"
+#include "mesh/edge_table.h"
+
+typedef struct {
+  ice_domain domain;
+  ice_tile_plan plan;
+  ice_system system;
+  ice_sheet sheet;
+  bool varies[ICE_FIELDS];   /* whether a field may differ from the mesh's */
+  ice_edge_table conditions; /* the bit 1 << type for each boundary condition on an edge */
+  bool has_conditions, has_stencil;
+  int32_t n_directions;
+} ice_state;
+
+/* Once it has its domain, plan, conditions and the sheet's rules. It must then not be moved. */
+void ice_state_load(ice_state *state, const ice_backend *backend, bool direct_halos);
+void ice_state_free(ice_state *state); /* accepts a zeroed one */
+
+/* The field, taken from the mesh if the state lacks it so far. Not for the velocity. */
+const ice_field *ice_state_field(ice_state *state, ice_field_id id);
+
+/* A new array of the back end, from a field of the mesh that is uniform or at that location. */
+double *ice_state_new_values(const ice_state *state, ice_location location, ice_field from);
+
+/* Makes a field an array that may be changed. One that has to move there starts as zeros. */
+void ice_state_let_vary(ice_state *state, ice_field_id id, ice_location location);
+
+/* Goes back to the mesh's first guess. */
+void ice_state_reset_velocity(ice_state *state);
+
+/* The stencil, and the fields that only updates read, are as large as the memory of `pt`. So a
+ * state that will not change can drop them. All calls that need them bring them back. */
+void ice_state_drop_stencil(ice_state *state);
+void ice_state_need_stencil(ice_state *state);
+
+/* The ice mask, the load and the constraints that follow from the fields. */
+void ice_state_update(ice_state *state);
+
+/* Makes a velocity meet the boundary conditions, and sets its ghosts. */
+void ice_state_constrain(ice_state *state, ice_vec2 *velocity);
+
+/* What loops have signalled on any rank since the last call. */
+ice_signals ice_state_read_signals(ice_state *state);
+
+double ice_state_total(ice_state *state, ice_total total, ice_error *err);
+
+#endif
