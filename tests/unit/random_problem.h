@@ -104,9 +104,10 @@ static inline void random_laws(ice_mesh *mesh, random_recipe recipe, uint64_t *s
   const double rate = RANDOM_SPEED / RANDOM_MESH_SPACING;
   const double drag = (recipe.slippery ? 0.005 : 5) * RANDOM_STRESS;
   random_coefficient(mesh, ICE_FIELD_GLEN_HARDNESS, 5 * RANDOM_STRESS / pow(rate, 1 / n), seed);
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (ice_field_is_of_friction(id) && !mesh->fields[id].location &&
-        id != ICE_FIELD_EFFECTIVE_PRESSURE)
+  /* A field that is added for a new law must leave the random numbers of the others as they are. */
+  for (ice_field_id id = ICE_FIELD_FRICTION_COEFFICIENT; id < ICE_FIELDS; id++)
+    if (!mesh->fields[id].location &&
+        (id < ICE_FIELD_EFFECTIVE_PRESSURE || ice_friction_needs(recipe.law, id)))
       random_coefficient(mesh, id, typical_friction(recipe.law, id, drag, m, r), seed);
   if (recipe.given_pressure)
     random_field(mesh, ICE_FIELD_EFFECTIVE_PRESSURE, ICE_AT_NODES, -RANDOM_PRESSURE,
