@@ -1,8 +1,10 @@
-/* Grouping a level's nodes into aggregates, each a root with the nodes up to two strong links away.
+/* Aggregation for algebraic multigrid: each aggregate is a root with the nodes up to two strong
+ * connections away.
  *
- * Roots are found in rounds (Bell, Dalton and Olson 2012, SIAM J. Sci. Comput. 34, C123): a node
- * becomes one when its claim is the highest within two links. Claims are hashes of the nodes'
- * numbers over all ranks, so the aggregates don't depend on how the nodes are shared out. */
+ * The roots are a distance-2 maximal independent set (MIS-2), found in rounds (Bell, Dalton and
+ * Olson 2012, SIAM J. Sci. Comput. 34, C123): a node becomes one when its priority is the highest
+ * within two connections. Priorities are hashes of the nodes' global indices, so the aggregates
+ * don't depend on the partition. */
 #ifndef ICE_ALGEBRA_AGGREGATE_H
 #define ICE_ALGEBRA_AGGREGATE_H
 
@@ -12,31 +14,31 @@
 
 #include <math.h>
 
-/* A link is strong at this share of the strongest ones at its two ends. */
-#define ICE_STRONG_LINK 0.3F
-/* The smoother alone settles a node whose links make up less than this share of its diagonal: one
- * that its bed, or held neighbours, all but fix. */
-#define ICE_LINKED_SHARE 0.2F
+/* A connection is strong at this share of the strongest ones at its two ends. */
+#define ICE_STRENGTH_THRESHOLD 0.3F
+/* A node whose connections sum to less than this share of its diagonal joins no aggregate. Basal
+ * drag or Dirichlet neighbours all but fix it, so the smoother is enough. */
+#define ICE_LEAST_OFF_DIAGONAL 0.2F
 
 #define ICE_ROOT UINT32_MAX
-#define ICE_NO_CLAIM 0U
+#define ICE_NO_PRIORITY 0U
 
-/* Arrays over nodes have room for the matrix's ghosts. */
+/* Arrays over nodes include the matrix's ghosts. */
 typedef struct {
   ice_sparse a;
-  ice_global first;         /* the number of this rank's first node */
-  float *strongest;         /* each node's strongest link; 0 if it is to join no aggregate */
-  uint8_t *strong;          /* for each entry; the diagonal counts as strong */
-  uint32_t *claim, *nearby; /* each node's own, and the highest within one link */
-  ice_local *undecided;     /* a flag */
-  ice_local first_name;     /* of this rank's roots */
-  ice_local *joined_before; /* names of aggregates, or ICE_NO_NAME; first used to count roots */
-  ice_local *joined;
+  ice_global first; /* the global index of this rank's first node */
+  float *strongest; /* each node's strongest connection; 0 if it is to join no aggregate */
+  uint8_t *strong;  /* for each entry; the diagonal counts as strong */
+  uint32_t *priority, *nearby; /* each node's own, and the highest among its strong neighbours */
+  ice_local *undecided;        /* a flag */
+  ice_local first_aggregate;   /* the global index of this rank's first root */
+  ice_local *aggregate_before; /* `aggregate_of` in the last round; first used to count roots */
+  ice_local *aggregate_of;     /* by global index, or ICE_NO_INDEX */
 } ice_aggregation;
 
-/* How hard an entry drags a node along with its neighbour, whichever way the axes point. The sign
+/* Strength of connection: minus the trace of a block, which is the same in any axes. The sign
  * matters: on a stretched triangle, large entries of the other sign bind nothing. */
-ICE_POINTWISE float ice_link(const ice_sparse *a, ice_local e) {
+ICE_POINTWISE float ice_connection(const ice_sparse *a, ice_local e) {
   const ice_block block =
       a->kind == ICE_FINE ? ice_entry_load(a, e, ICE_FINE) : ice_entry_load(a, e, ICE_COARSE);
   return -(block.column[0][ICE_X] + block.column[1][ICE_Y]);
@@ -45,80 +47,85 @@ ICE_POINTWISE float ice_link(const ice_sparse *a, ice_local e) {
 ICE_POINTWISE void ice_find_strongest(const ice_aggregation *job, ice_local row) {
   float strongest = 0, all = 0, diagonal = 0;
   for (ice_local e = job->a.start[row]; e < job->a.start[row + 1]; e++) {
-    const float link = ice_link(&job->a, e);
+    const float strength = ice_connection(&job->a, e);
     if (job->a.column[e] == row) {
-      diagonal = -link;
+      diagonal = -strength;
     } else {
-      all += link;
-      strongest = link > strongest ? link : strongest;
+      all += strength;
+      strongest = strength > strongest ? strength : strongest;
     }
   }
-  job->strongest[row] = all > ICE_LINKED_SHARE * diagonal ? strongest : 0;
+  job->strongest[row] = all > ICE_LEAST_OFF_DIAGONAL * diagonal ? strongest : 0;
 }
 
 ICE_POINTWISE void ice_mark_strong(const ice_aggregation *job, ice_local row) {
-  bool linked = false;
+  bool connected = false;
   for (ice_local e = job->a.start[row]; e < job->a.start[row + 1]; e++) {
     const ice_local other = job->a.column[e];
     const float typical = sqrtf(job->strongest[row]) * sqrtf(job->strongest[other]);
-    const bool strong = typical > 0 && ice_link(&job->a, e) >= ICE_STRONG_LINK * typical;
+    const bool strong =
+        typical > 0 && ice_connection(&job->a, e) >= ICE_STRENGTH_THRESHOLD * typical;
     job->strong[e] = strong || other == row;
-    linked |= strong;
+    connected |= strong;
   }
-  /* Two equal claims may both win, which does no harm. */
-  job->claim[row] = linked ? 1 + (uint32_t)(ice_hash(0, job->first + row) >> 33) : ICE_NO_CLAIM;
+  /* Two equal priorities may both win, which does no harm. */
+  job->priority[row] =
+      connected ? 1 + (uint32_t)(ice_hash(0, job->first + row) >> 33) : ICE_NO_PRIORITY;
 }
 
-ICE_POINTWISE uint32_t ice_highest_linked(const ice_aggregation *job, const uint32_t *claims,
-                                          ice_local row) {
-  uint32_t highest = ICE_NO_CLAIM;
+ICE_POINTWISE uint32_t ice_highest_connected(const ice_aggregation *job, const uint32_t *priorities,
+                                             ice_local row) {
+  uint32_t highest = ICE_NO_PRIORITY;
   for (ice_local e = job->a.start[row]; e < job->a.start[row + 1]; e++) {
-    const uint32_t claim = job->strong[e] ? claims[job->a.column[e]] : highest;
-    highest = claim > highest ? claim : highest;
+    const uint32_t priority = job->strong[e] ? priorities[job->a.column[e]] : highest;
+    highest = priority > highest ? priority : highest;
   }
   return highest;
 }
 
-ICE_POINTWISE void ice_spread_claims(const ice_aggregation *job, ice_local row) {
-  if (job->nearby[row] != ICE_ROOT) job->nearby[row] = ice_highest_linked(job, job->claim, row);
+ICE_POINTWISE void ice_spread_priority(const ice_aggregation *job, ice_local row) {
+  if (job->nearby[row] != ICE_ROOT)
+    job->nearby[row] = ice_highest_connected(job, job->priority, row);
 }
 
-ICE_POINTWISE void ice_settle_claim(const ice_aggregation *job, ice_local row) {
-  const uint32_t claim = job->claim[row];
-  if (claim == ICE_ROOT || claim == ICE_NO_CLAIM) return;
-  const uint32_t highest = ice_highest_linked(job, job->nearby, row);
-  if (highest == claim)
-    job->claim[row] = ICE_ROOT;
+ICE_POINTWISE void ice_decide_root(const ice_aggregation *job, ice_local row) {
+  const uint32_t priority = job->priority[row];
+  if (priority == ICE_ROOT || priority == ICE_NO_PRIORITY) return;
+  const uint32_t highest = ice_highest_connected(job, job->nearby, row);
+  if (highest == priority)
+    job->priority[row] = ICE_ROOT;
   else if (highest == ICE_ROOT)
-    job->claim[row] = ICE_NO_CLAIM;
+    job->priority[row] = ICE_NO_PRIORITY;
   else
     ice_raise_flag(job->undecided);
 }
 
 ICE_POINTWISE void ice_count_root(const ice_aggregation *job, ice_local row) {
-  job->joined_before[row] = job->claim[row] == ICE_ROOT;
+  job->aggregate_before[row] = job->priority[row] == ICE_ROOT;
 }
 
-/* After a running sum over those counts. */
-ICE_POINTWISE void ice_name_root(const ice_aggregation *job, ice_local row) {
-  job->joined[row] =
-      job->claim[row] == ICE_ROOT ? job->first_name + job->joined_before[row] : ICE_NO_NAME;
+/* After a prefix sum over those counts. */
+ICE_POINTWISE void ice_number_root(const ice_aggregation *job, ice_local row) {
+  job->aggregate_of[row] = job->priority[row] == ICE_ROOT
+                               ? job->first_aggregate + job->aggregate_before[row]
+                               : ICE_NO_INDEX;
 }
 
-/* A node joins the aggregate that it is most strongly linked to. */
+/* A node joins the aggregate that it is most strongly connected to. */
 ICE_POINTWISE void ice_join_aggregate(const ice_aggregation *job, ice_local row) {
-  ice_local name = job->joined_before[row];
-  if (name == ICE_NO_NAME && job->strongest[row] > 0) {
+  ice_local aggregate = job->aggregate_before[row];
+  if (aggregate == ICE_NO_INDEX && job->strongest[row] > 0) {
     float best = 0;
     for (ice_local e = job->a.start[row]; e < job->a.start[row + 1]; e++) {
-      const ice_local offered = job->joined_before[job->a.column[e]];
-      if (offered == ICE_NO_NAME) continue;
-      const float link = ice_link(&job->a, e);
-      if (link > best && (job->strong[e] || link >= ICE_STRONG_LINK * job->strongest[row]))
-        best = link, name = offered;
+      const ice_local offered = job->aggregate_before[job->a.column[e]];
+      if (offered == ICE_NO_INDEX) continue;
+      const float strength = ice_connection(&job->a, e);
+      if (strength > best &&
+          (job->strong[e] || strength >= ICE_STRENGTH_THRESHOLD * job->strongest[row]))
+        best = strength, aggregate = offered;
     }
   }
-  job->joined[row] = name;
+  job->aggregate_of[row] = aggregate;
 }
 
 #endif

@@ -1,6 +1,6 @@
-/* The small vectors and matrices of the multilevel solver, in single precision.
+/* The small vectors and matrices of algebraic multigrid, in single precision.
  *
- * A vertex has two unknowns. An aggregate of vertices has three, as it can also turn. That number
+ * A vertex has two unknowns. An aggregate of vertices has three, as it can also rotate. That number
  * is a level's `size`. Arrays of three are padded to four, so that each moves in one access. */
 #ifndef ICE_ALGEBRA_BLOCK_H
 #define ICE_ALGEBRA_BLOCK_H
@@ -11,8 +11,8 @@
 #define ICE_COUPLING_UNIT 0x1p56 /* [N s m^-1] */
 #define ICE_LEVER_UNIT 0x1p13    /* [m] */
 
-/* A velocity and a rate of turning, or a force and a torque. A CPU holds it in one register. */
-enum { ICE_X, ICE_Y, ICE_TURN, ICE_PADDING };
+/* A velocity and a rate of rotation, or a force and a torque. A CPU holds it in one register. */
+enum { ICE_X, ICE_Y, ICE_ROTATION, ICE_PADDING };
 #ifdef __CUDACC__
 struct __align__(16) ice_motion {
   float part[4];
@@ -63,7 +63,7 @@ ICE_POINTWISE ice_motion ice_motion_add(ice_motion a, float factor, ice_motion b
 
 ICE_POINTWISE float ice_motion_dot(ice_motion a, ice_motion b, int size) {
   return size == 2 ? a[ICE_X] * b[ICE_X] + a[ICE_Y] * b[ICE_Y]
-                   : a[ICE_X] * b[ICE_X] + a[ICE_Y] * b[ICE_Y] + a[ICE_TURN] * b[ICE_TURN];
+                   : a[ICE_X] * b[ICE_X] + a[ICE_Y] * b[ICE_Y] + a[ICE_ROTATION] * b[ICE_ROTATION];
 }
 
 ICE_POINTWISE ice_block ice_no_block(void) {
@@ -105,7 +105,7 @@ ICE_POINTWISE ice_block ice_block_add(ice_block a, float factor, ice_block b) {
 /* sum + block * x */
 ICE_POINTWISE ice_motion ice_block_apply(ice_motion sum, ice_block block, ice_motion x, int width) {
   sum = ice_motion_add(ice_motion_add(sum, x[ICE_X], block.column[0]), x[ICE_Y], block.column[1]);
-  return width == 2 ? sum : ice_motion_add(sum, x[ICE_TURN], block.column[2]);
+  return width == 2 ? sum : ice_motion_add(sum, x[ICE_ROTATION], block.column[2]);
 }
 
 /* sum + left * right, where `inner` is the width of the one and the height of the other. */
@@ -121,7 +121,7 @@ ICE_POINTWISE ice_block ice_block_transpose(ice_block block) {
   const ice_motion a = block.column[0], b = block.column[1], c = block.column[2];
   const ice_block flipped = {{{a[ICE_X], b[ICE_X], c[ICE_X], 0},
                               {a[ICE_Y], b[ICE_Y], c[ICE_Y], 0},
-                              {a[ICE_TURN], b[ICE_TURN], c[ICE_TURN], 0}}};
+                              {a[ICE_ROTATION], b[ICE_ROTATION], c[ICE_ROTATION], 0}}};
   return flipped;
 }
 
@@ -131,12 +131,13 @@ ICE_POINTWISE double ice_pivot_inverse(double pivot, double diagonal) {
 }
 
 /* Of a symmetric block, by its LDL factors. An unknown that adds no stiffness of its own is left
- * out: a vertex may be held or on a wall, and an aggregate may be too small to turn. */
+ * out: a vertex may have a Dirichlet or free-slip condition, and an aggregate may be too small to
+ * rotate. */
 ICE_POINTWISE ice_block ice_block_invert(ice_block block) {
   const double xx = block.column[0][ICE_X], xy = block.column[1][ICE_X],
                yy = block.column[1][ICE_Y];
   const double xt = block.column[2][ICE_X], yt = block.column[2][ICE_Y],
-               tt = block.column[2][ICE_TURN];
+               tt = block.column[2][ICE_ROTATION];
   const double d0 = ice_pivot_inverse(xx, xx + yy), l10 = xy * d0, l20 = xt * d0;
   const double d1 = ice_pivot_inverse(yy - l10 * xy, xx + yy), l21 = (yt - l20 * xy) * d1;
   const double d2 = ice_pivot_inverse(tt - l20 * xt - l21 * (yt - l20 * xy), tt);

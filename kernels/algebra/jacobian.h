@@ -1,4 +1,4 @@
-/* From the tangents of triangles to Newton's matrix over the free unknowns. */
+/* Assembly of the Jacobian over the free unknowns, from the tangents of the triangles. */
 #ifndef ICE_ALGEBRA_JACOBIAN_H
 #define ICE_ALGEBRA_JACOBIAN_H
 
@@ -111,7 +111,7 @@ ICE_POINTWISE ice_block ice_project(const ice_jacobian *job, ice_local row, ice_
   return ice_block_multiply(ice_no_block(), left, ice_projection(job, column), 2);
 }
 
-/* Takes the unknowns that are not free out of a row, and sums it anew. */
+/* Projects the Dirichlet and free-slip unknowns out of a row, and sums it anew. */
 ICE_POINTWISE void ice_constrain_row(const ice_jacobian *job, ice_local row) {
   const ice_sparse *m = &job->matrix;
   ice_block sum = ice_no_block();

@@ -1,11 +1,11 @@
-/* Working out where a sparse matrix has entries. Most of these run twice: once to count, and once
- * more to fill what has then been allocated. */
+/* Sparsity patterns: symbolic products and transposes. Most of these run twice: once to count, and
+ * once more to fill what has then been allocated. */
 #ifndef ICE_ALGEBRA_PATTERN_H
 #define ICE_ALGEBRA_PATTERN_H
 
 #include "base/atomic.h"
 
-enum { ICE_NO_NAME = INT32_MIN };
+enum { ICE_NO_INDEX = INT32_MIN };
 
 /* A list of numbers for each row. */
 typedef struct {
@@ -18,19 +18,21 @@ ICE_POINTWISE ice_local ice_list_start(const ice_lists *lists, ice_local row) {
   return lists->start ? lists->start[row] : row * lists->length;
 }
 
-/* The pattern of a product: each row gets the names of the rows of `right` that `left` lists. */
+/* The pattern of a product: each row gets the global columns of the rows of `right` that `left`
+ * lists. */
 typedef struct {
   ice_lists left, right;
   const uint8_t *mask; /* if not NULL, the items of `left` that count */
-  ice_local *start;    /* receives the counts while `name` is NULL */
+  ice_local *start;    /* receives the counts while `global_column` is NULL */
   ice_local *global_column;
 } ice_union;
 
-enum { ICE_NAMES_AT_ONCE = 48 };
+enum { ICE_COLUMNS_AT_ONCE = 48 };
 
-/* Gathers the lowest names above `done`, ascending. Returns how many, and whether more are left. */
-ICE_POINTWISE int ice_gather_names(const ice_union *job, ice_local row, ice_local done,
-                                   ice_local *kept, bool *more) {
+/* Gathers the lowest columns above `done`, ascending. Returns how many, and whether more are left.
+ */
+ICE_POINTWISE int ice_gather_columns(const ice_union *job, ice_local row, ice_local done,
+                                     ice_local *kept, bool *more) {
   int count = 0;
   const ice_local end = ice_list_start(&job->left, row + 1);
   for (ice_local e = ice_list_start(&job->left, row); e < end; e++) {
@@ -38,28 +40,28 @@ ICE_POINTWISE int ice_gather_names(const ice_union *job, ice_local row, ice_loca
     const ice_local other = job->left.item[e], last = ice_list_start(&job->right, other + 1);
     int at = 0; /* a list mostly ascends, so each search goes on from the one before */
     for (ice_local k = ice_list_start(&job->right, other); k < last; k++) {
-      const ice_local name = job->right.item[k];
-      if (name <= done) continue;
-      if (at > 0 && kept[at - 1] >= name) at = 0;
-      while (at < count && kept[at] < name) at++;
-      if (at < count && kept[at] == name) continue;
-      if (count == ICE_NAMES_AT_ONCE) {
+      const ice_local column = job->right.item[k];
+      if (column <= done) continue;
+      if (at > 0 && kept[at - 1] >= column) at = 0;
+      while (at < count && kept[at] < column) at++;
+      if (at < count && kept[at] == column) continue;
+      if (count == ICE_COLUMNS_AT_ONCE) {
         *more = true;
         if (at == count) continue;
         count--;
       }
       for (int i = count++; i > at; i--) kept[i] = kept[i - 1];
-      kept[at++] = name;
+      kept[at++] = column;
     }
   }
   return count;
 }
 
 ICE_POINTWISE void ice_unite_row(const ice_union *job, ice_local row) {
-  ice_local kept[ICE_NAMES_AT_ONCE], total = 0, done = ICE_NO_NAME;
+  ice_local kept[ICE_COLUMNS_AT_ONCE], total = 0, done = ICE_NO_INDEX;
   for (bool more = true; more;) {
     more = false;
-    const int count = ice_gather_names(job, row, done, kept, &more);
+    const int count = ice_gather_columns(job, row, done, kept, &more);
     for (int i = 0; i < count && job->global_column; i++)
       job->global_column[job->start[row] + total + i] = kept[i];
     total += count;
@@ -96,7 +98,7 @@ ICE_POINTWISE void ice_key_to_place(const ice_renumbering *job, ice_local i) {
   job->item[i] = ice_place_of(job->order, job->item[i]);
 }
 
-/* An entry on its way into, or out of, another rank's rows. */
+/* An entry whose column belongs to another rank. `source` is the place of its block. */
 typedef struct {
   ice_local row, column, source;
 } ice_off_process_entry;
@@ -145,21 +147,20 @@ ICE_POINTWISE void ice_sort_transposed(const ice_transposition *job, ice_local c
   }
 }
 
-/* Turns names into places in this rank's vectors. */
+/* Converts global column indices to local ones. */
 typedef struct {
-  ice_lists names;
-  ice_local first, n_owned; /* the names that this rank owns */
+  ice_lists global;
+  ice_local first, n_owned; /* the columns that this rank owns */
   ice_local *n_off_process;
-  ice_off_process_entry
-      *off_process;        /* the entries with other names, in any order; NULL while counting */
-  const ice_local *ghosts; /* those names, ascending */
+  ice_off_process_entry *off_process; /* in any order; NULL while counting */
+  const ice_local *ghosts;            /* their global columns, ascending */
   ice_local n_ghosts;
   ice_local *column;
 } ice_localisation;
 
 ICE_POINTWISE void ice_list_off_process(const ice_localisation *job, ice_local row) {
-  for (ice_local e = job->names.start[row]; e < job->names.start[row + 1]; e++) {
-    const ice_off_process_entry off_process = {row, job->names.item[e], e};
+  for (ice_local e = job->global.start[row]; e < job->global.start[row + 1]; e++) {
+    const ice_off_process_entry off_process = {row, job->global.item[e], e};
     if (off_process.column >= job->first && off_process.column < job->first + job->n_owned)
       continue;
     const ice_local place = ice_take_place(job->n_off_process);
@@ -168,15 +169,15 @@ ICE_POINTWISE void ice_list_off_process(const ice_localisation *job, ice_local r
 }
 
 ICE_POINTWISE void ice_localise_entry(const ice_localisation *job, ice_local e) {
-  const ice_local name = job->names.item[e];
-  if (name >= job->first && name < job->first + job->n_owned) {
-    job->column[e] = name - job->first;
+  const ice_local column = job->global.item[e];
+  if (column >= job->first && column < job->first + job->n_owned) {
+    job->column[e] = column - job->first;
     return;
   }
   ice_local low = 0, high = job->n_ghosts;
   while (low < high) {
     const ice_local middle = low + (high - low) / 2;
-    if (job->ghosts[middle] < name)
+    if (job->ghosts[middle] < column)
       low = middle + 1;
     else
       high = middle;

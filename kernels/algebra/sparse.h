@@ -1,4 +1,4 @@
-/* A rank's rows of a sparse matrix of blocks, and its product with a vector. */
+/* A rank's rows of a sparse matrix of blocks (block CSR), and its product with a vector (SpMV). */
 #ifndef ICE_ALGEBRA_SPARSE_H
 #define ICE_ALGEBRA_SPARSE_H
 
@@ -19,8 +19,7 @@ typedef struct {
   ice_local n_rows, n_entries;
   ice_local *start;  /* of each row's entries, and then their end */
   ice_local *column; /* for each entry, its place in a vector: owned ones first, then ghosts */
-  ice_local *
-      global_column; /* for each entry, its aggregate's number over all ranks; ascending in a row */
+  ice_local *global_column; /* for each entry; ascending in a row */
   ice_local *source; /* for each entry of a transposed kind, the block of `value` that it is */
   float *value;
   uint16_t *within_tile; /* for each ICE_FINE entry, its column as the tile of its row knows it */
@@ -50,7 +49,7 @@ ICE_POINTWISE void ice_entry_store(const ice_sparse *matrix, ice_local e, ice_bl
   ice_block_store(matrix->value, e, ice_height(kind), ice_width(kind), block);
 }
 
-/* One pass over a matrix M, which smooths, restricts or prolongs:
+/* One fused SpMV with a matrix M, which smooths, restricts or prolongs:
  *
  *   out <- base + gain * inverse * (b - M x)
  *
@@ -117,10 +116,10 @@ typedef struct {
 /* The kinds of the other two follow from that of `left`. */
 ICE_POINTWISE ice_block_kind ice_kind_to(int size) { return size == 2 ? ICE_TO_FINE : ICE_COARSE; }
 
-/* The first entry of a row whose name is not below `name`, or the row's end. */
-ICE_POINTWISE ice_local ice_find_name(const ice_local *names, ice_local first, ice_local end,
-                                      ice_local name) {
-  while (first < end && names[first] < name) first++;
+/* The first entry of a row whose global column is not below `column`, or the row's end. */
+ICE_POINTWISE ice_local ice_find_column(const ice_local *columns, ice_local first, ice_local end,
+                                        ice_local column) {
+  while (first < end && columns[first] < column) first++;
   return first;
 }
 

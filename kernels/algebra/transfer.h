@@ -9,8 +9,8 @@
 enum { ICE_NO_TARGET = UINT8_MAX };
 
 typedef struct {
-  ice_sparse a, p, r;       /* R is the transpose of P */
-  const ice_local *joined;  /* each node's aggregate, the ghosts of A included */
+  ice_sparse a, p, r;            /* R is the transpose of P */
+  const ice_local *aggregate_of; /* each node's aggregate, the ghosts of A included */
   uint8_t *target;          /* for each entry of A, the entry of its row of P that it adds to */
   const ice_vec2 *position; /* of the nodes, with the ghosts of the matrix at hand */
   ice_vec2 *centre;         /* of the aggregates, with the ghosts of P */
@@ -29,24 +29,26 @@ ICE_POINTWISE void ice_find_centre(const ice_transfer *job, ice_local aggregate)
   job->centre[aggregate].y = sum.y / (end - first);
 }
 
-/* P reaches only along strong links. A neighbour whose aggregate it misses is counted into the
- * node's own, so that P still carries every rigid motion of the whole ice. */
+/* P reaches only along strong connections. A neighbour whose aggregate it misses is counted into
+ * the node's own, so that P still carries every rigid motion of the whole ice. */
 ICE_POINTWISE void ice_choose_targets(const ice_transfer *job, ice_local row) {
   const ice_local first = job->p.start[row];
   const ice_local end = (ice_local)ice_min(job->p.start[row + 1], first + ICE_NO_TARGET);
-  const ice_local own = job->joined[row] == ICE_NO_NAME
-                            ? end
-                            : ice_find_name(job->p.global_column, first, end, job->joined[row]);
+  const ice_local own =
+      job->aggregate_of[row] == ICE_NO_INDEX
+          ? end
+          : ice_find_column(job->p.global_column, first, end, job->aggregate_of[row]);
   for (ice_local e = job->a.start[row]; e < job->a.start[row + 1]; e++) {
-    const ice_local name = job->joined[job->a.column[e]];
-    ice_local at = ice_find_name(job->p.global_column, first, end, name);
-    if (at == end || job->p.global_column[at] != name) at = name == ICE_NO_NAME ? end : own;
+    const ice_local aggregate = job->aggregate_of[job->a.column[e]];
+    ice_local at = ice_find_column(job->p.global_column, first, end, aggregate);
+    if (at == end || job->p.global_column[at] != aggregate)
+      at = aggregate == ICE_NO_INDEX ? end : own;
     job->target[e] = (uint8_t)(at == end ? ICE_NO_TARGET : at - first);
   }
 }
 
-/* With T the rigid motions and D the diagonal of A, P = D^-1 (D - weight A) T. Written so, it also
- * leaves out the motions that a node is not free to make. */
+/* With T the tentative prolongator (the rigid motions) and D the diagonal of A, P = D^-1 (D -
+ * weight A) T. Written so, it also leaves out the motions that a node is not free to make. */
 ICE_POINTWISE void ice_smooth_row(const ice_transfer *job, ice_local row, ice_block_kind kind) {
   const int size = ice_height(kind);
   const ice_block inverse = ice_block_load(job->inverse, row, size, size);

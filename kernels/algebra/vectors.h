@@ -9,19 +9,19 @@
 #include <math.h>
 #include <string.h>
 
-/* Conjugate gradients. The correction adds up many steps, so it alone has double precision. */
+/* Preconditioned CG. The solution adds up many steps, so it alone has double precision. */
 typedef struct {
   ice_vec2 *correction;
-  ice_vec2f *residual, *preconditioned, *direction, *response; /* the last is A times direction */
-  const ice_vec2 *force;                                       /* the right-hand side [N] */
+  ice_vec2f *residual, *preconditioned, *direction, *a_direction; /* r, z, p and A p */
+  const ice_vec2 *force;                                          /* the right-hand side [N] */
   double factor;
 } ice_cg;
 
-ICE_POINTWISE double ice_short_dot(ice_vec2f a, ice_vec2f b) {
+ICE_POINTWISE double ice_float_dot(ice_vec2f a, ice_vec2f b) {
   return (double)a.x * b.x + (double)a.y * b.y;
 }
 
-ICE_POINTWISE void ice_begin_cg(const ice_cg *job, ice_local v) {
+ICE_POINTWISE void ice_cg_begin(const ice_cg *job, ice_local v) {
   const ice_vec2 none = {0, 0};
   const ice_vec2f residual = {(float)(job->factor * job->force[v].x),
                               (float)(job->factor * job->force[v].y)};
@@ -29,11 +29,11 @@ ICE_POINTWISE void ice_begin_cg(const ice_cg *job, ice_local v) {
   job->residual[v] = residual;
 }
 
-ICE_POINTWISE double ice_residual_energy(const ice_cg *job, ice_local v) {
-  return ice_short_dot(job->residual[v], job->preconditioned[v]);
+ICE_POINTWISE double ice_cg_dot_r_z(const ice_cg *job, ice_local v) {
+  return ice_float_dot(job->residual[v], job->preconditioned[v]);
 }
 
-ICE_POINTWISE void ice_turn_direction(const ice_cg *job, ice_local v) {
+ICE_POINTWISE void ice_cg_update_direction(const ice_cg *job, ice_local v) {
   ice_vec2f direction = job->preconditioned[v];
   if (job->factor != 0) {
     direction.x += (float)job->factor * job->direction[v].x;
@@ -42,22 +42,22 @@ ICE_POINTWISE void ice_turn_direction(const ice_cg *job, ice_local v) {
   job->direction[v] = direction;
 }
 
-ICE_POINTWISE double ice_direction_energy(const ice_cg *job, ice_local v) {
-  return ice_short_dot(job->direction[v], job->response[v]);
+ICE_POINTWISE double ice_cg_dot_p_ap(const ice_cg *job, ice_local v) {
+  return ice_float_dot(job->direction[v], job->a_direction[v]);
 }
 
 /* Returns the square of the new residual. */
-ICE_POINTWISE double ice_descend(const ice_cg *job, ice_local v) {
+ICE_POINTWISE double ice_cg_update_solution(const ice_cg *job, ice_local v) {
   const ice_vec2 correction = {job->correction[v].x + job->factor * job->direction[v].x,
                                job->correction[v].y + job->factor * job->direction[v].y};
-  const ice_vec2f residual = {job->residual[v].x - (float)job->factor * job->response[v].x,
-                              job->residual[v].y - (float)job->factor * job->response[v].y};
+  const ice_vec2f residual = {job->residual[v].x - (float)job->factor * job->a_direction[v].x,
+                              job->residual[v].y - (float)job->factor * job->a_direction[v].y};
   job->correction[v] = correction;
   job->residual[v] = residual;
-  return ice_short_dot(residual, residual);
+  return ice_float_dot(residual, residual);
 }
 
-/* The search along a correction. */
+/* The line search along Newton's correction. */
 typedef struct {
   const ice_vec2 *from, *correction, *force;
   ice_vec2 *to;
@@ -77,13 +77,13 @@ ICE_POINTWISE double ice_force_along_line(const ice_line *job, ice_local v) {
   return job->force[v].x * job->correction[v].x + job->force[v].y * job->correction[v].y;
 }
 
-/* The power method, on a coarse level. */
+/* Power iteration for lambda_max, on a coarse level. */
 typedef struct {
   float *x;
-  ice_global first; /* the number of this rank's first node */
-} ice_probe;
+  ice_global first; /* the global index of this rank's first node */
+} ice_power_iteration;
 
-ICE_POINTWISE void ice_begin_probe(const ice_probe *job, ice_local row) {
+ICE_POINTWISE void ice_power_begin(const ice_power_iteration *job, ice_local row) {
   const uint64_t bits = ice_hash(1, job->first + row);
   const float x = (int16_t)bits, y = (int16_t)(bits >> 16);
   const ice_motion noise = {x * 0x1p-15F, y * 0x1p-15F, 0, 0};
@@ -91,7 +91,7 @@ ICE_POINTWISE void ice_begin_probe(const ice_probe *job, ice_local row) {
 }
 
 /* A whole number, since sums of those are the same however the ranks group them. */
-ICE_POINTWISE double ice_probe_size(const ice_probe *job, ice_local row) {
+ICE_POINTWISE double ice_power_norm(const ice_power_iteration *job, ice_local row) {
   const ice_motion x = ice_motion_load(job->x, row, 3);
   return floor(fmin(0x1p20 * ice_motion_dot(x, x, 2), 0x1p36));
 }
@@ -117,9 +117,9 @@ typedef struct {
   const ice_local *index;
   int words; /* in an item */
   uint32_t *packed;
-} ice_packing;
+} ice_halo_packing;
 
-ICE_POINTWISE void ice_pack_word(const ice_packing *job, ice_local i) {
+ICE_POINTWISE void ice_pack_word(const ice_halo_packing *job, ice_local i) {
   memcpy(&job->packed[i],
          &job->array[(int64_t)job->index[i / job->words] * job->words + i % job->words],
          sizeof *job->packed);

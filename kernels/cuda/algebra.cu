@@ -57,7 +57,7 @@ __global__ void pass_rows(const __grid_constant__ ice_pass pass) {
   for (int apart = LANES / 2; apart > 0; apart /= 2) {
     sum[ICE_X] += __shfl_down_sync(~0U, sum[ICE_X], apart);
     sum[ICE_Y] += __shfl_down_sync(~0U, sum[ICE_Y], apart);
-    sum[ICE_TURN] += __shfl_down_sync(~0U, sum[ICE_TURN], apart);
+    sum[ICE_ROTATION] += __shfl_down_sync(~0U, sum[ICE_ROTATION], apart);
   }
   if (row < pass.matrix.n_rows && lane == 0)
     ice_pass_finish_row(&pass, (ice_local)row, sum, ice_height(KIND));

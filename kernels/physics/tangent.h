@@ -1,4 +1,4 @@
-/* How a triangle's resistance changes with velocity: its part of Newton's matrix.
+/* How a triangle's resistance changes with velocity: its part of the Jacobian.
  *
  * Both laws give a stress as a power of a rate's size, times its direction. Far from the answer,
  * the plain derivative of such a law overshoots. So, after Rudi, Shih and Stadler (2020, Geochem.

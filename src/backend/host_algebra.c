@@ -100,7 +100,8 @@ ICE_POINTWISE void multiply_row(const ice_product *job, ice_local row, ice_local
     for (ice_local k = right->start[left->column[e]]; k < last; k++) {
       const ice_local name = right->global_column[k];
       ice_local at = hint[name & (HINTS - 1)];
-      if (out->global_column[at] != name) at = ice_find_name(out->global_column, first, end, name);
+      if (out->global_column[at] != name)
+        at = ice_find_column(out->global_column, first, end, name);
       ice_entry_store(out, at, out_kind,
                       ice_block_multiply(ice_entry_load(out, at, out_kind), factor,
                                          ice_entry_load(right, k, right_kind), ice_width(kind)));

@@ -16,7 +16,7 @@
 #include "transport/timestep.h"
 
 #define ICE_LOOPS(X)                                                                               \
-  X(pack_word, ice_packing)                                                                        \
+  X(pack_word, ice_halo_packing)                                                                   \
   X(unite_row, ice_union)                                                                          \
   X(place_to_key, ice_renumbering)                                                                 \
   X(key_to_place, ice_renumbering)                                                                 \
@@ -27,10 +27,10 @@
   X(localise_entry, ice_localisation)                                                              \
   X(find_strongest, ice_aggregation)                                                               \
   X(mark_strong, ice_aggregation)                                                                  \
-  X(spread_claims, ice_aggregation)                                                                \
-  X(settle_claim, ice_aggregation)                                                                 \
+  X(spread_priority, ice_aggregation)                                                              \
+  X(decide_root, ice_aggregation)                                                                  \
   X(count_root, ice_aggregation)                                                                   \
-  X(name_root, ice_aggregation)                                                                    \
+  X(number_root, ice_aggregation)                                                                  \
   X(join_aggregate, ice_aggregation)                                                               \
   X(find_centre, ice_transfer)                                                                     \
   X(choose_targets, ice_transfer)                                                                  \
@@ -38,10 +38,10 @@
   X(invert_diagonal, ice_transfer)                                                                 \
   X(complete_row, ice_jacobian)                                                                    \
   X(pass_from_zero, ice_pass)                                                                      \
-  X(begin_probe, ice_probe)                                                                        \
+  X(power_begin, ice_power_iteration)                                                              \
   X(apply_dense, ice_dense_solve)                                                                  \
-  X(begin_cg, ice_cg)                                                                              \
-  X(turn_direction, ice_cg)                                                                        \
+  X(cg_begin, ice_cg)                                                                              \
+  X(cg_update_direction, ice_cg)                                                                   \
   X(move_along_line, ice_line)                                                                     \
   X(blend_records, ice_blend)                                                                      \
   X(evaluate_at, ice_evaluation)                                                                   \
@@ -65,10 +65,10 @@
 
 /* These return a term. Each tile's worth is summed in a fixed order, and those sums exactly. */
 #define ICE_SUMMED_LOOPS(X)                                                                        \
-  X(probe_size, ice_probe)                                                                         \
-  X(residual_energy, ice_cg)                                                                       \
-  X(direction_energy, ice_cg)                                                                      \
-  X(descend, ice_cg)                                                                               \
+  X(power_norm, ice_power_iteration)                                                               \
+  X(cg_dot_r_z, ice_cg)                                                                            \
+  X(cg_dot_p_ap, ice_cg)                                                                           \
+  X(cg_update_solution, ice_cg)                                                                    \
   X(force_along_line, ice_line)                                                                    \
   X(gain_by_fixing, ice_sheet)                                                                     \
   X(free_load_squared, ice_sheet)                                                                  \

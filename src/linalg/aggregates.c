@@ -2,20 +2,21 @@
 
 #include "base/memory.h"
 
-/* The highest open claim wins in each round, so this ends. It takes about ten. */
+/* The highest undecided priority wins in each round, so this ends. It takes about ten. */
 static void choose_roots(ice_aggregation *job, ice_system *system, const ice_halo *halo) {
   const ice_local n_rows = job->a.n_rows;
   job->nearby = ice_system_array(system, ice_halo_length(halo), sizeof *job->nearby);
   for (bool undecided = true; undecided;) {
     job->undecided = ice_system_array(system, 1, sizeof *job->undecided);
-    ice_halo_update(system, halo, job->claim, sizeof *job->claim);
-    ICE_EACH(system, spread_claims, job, n_rows);
+    ice_halo_update(system, halo, job->priority, sizeof *job->priority);
+    ICE_EACH(system, spread_priority, job, n_rows);
     ice_halo_update(system, halo, job->nearby, sizeof *job->nearby);
-    ICE_EACH(system, settle_claim, job, n_rows);
+    ICE_EACH(system, decide_root, job, n_rows);
 
-    ice_local some_open = 0;
-    ice_system_copy(system, &some_open, job->undecided, sizeof some_open);
-    int64_t reports[] = {some_open, !job->undecided}; /* and whether the processor has failed */
+    ice_local some_undecided = 0;
+    ice_system_copy(system, &some_undecided, job->undecided, sizeof some_undecided);
+    int64_t reports[] = {some_undecided,
+                         !job->undecided}; /* and whether the processor has failed */
     ice_system_release(system, job->undecided);
     ice_comm_max(system->comm, reports, ICE_COUNT(reports));
     undecided = reports[0] && !reports[1];
@@ -26,44 +27,45 @@ static void choose_roots(ice_aggregation *job, ice_system *system, const ice_hal
 ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
                                  const ice_matrix *a, ice_global first, ice_error *err) {
   const ice_halo *halo = &a->columns;
-  const ice_local n_rows = a->rows.n_rows, room = ice_halo_length(halo);
-  ice_aggregation job = {.a = a->rows,
-                         .first = first,
-
-                         .strongest = ice_system_array(system, room, sizeof *job.strongest),
-                         .strong = ice_system_array(system, a->rows.n_entries, sizeof *job.strong),
-                         .claim = ice_system_array(system, room, sizeof *job.claim),
-                         .joined = ice_system_array(system, room + 1, sizeof *job.joined),
-                         .joined_before = ice_system_array(system, room + 1, sizeof *job.joined)};
+  const ice_local n_rows = a->rows.n_rows, length = ice_halo_length(halo);
+  ice_aggregation job = {
+      .a = a->rows,
+      .first = first,
+      .strongest = ice_system_array(system, length, sizeof *job.strongest),
+      .strong = ice_system_array(system, a->rows.n_entries, sizeof *job.strong),
+      .priority = ice_system_array(system, length, sizeof *job.priority),
+      .aggregate_of = ice_system_array(system, length + 1, sizeof *job.aggregate_of),
+      .aggregate_before = ice_system_array(system, length + 1, sizeof *job.aggregate_of)};
   ICE_EACH(system, find_strongest, &job, n_rows);
   ice_halo_update(system, halo, job.strongest, sizeof *job.strongest);
   ICE_EACH(system, mark_strong, &job, n_rows);
   choose_roots(&job, system, halo);
 
   ICE_EACH(system, count_root, &job, n_rows);
-  ice_global *first_name = ice_comm_starts(
-      system->comm, system->backend->running_sum(system->queue, job.joined_before, n_rows));
-  job.first_name = (ice_local)first_name[system->comm->rank];
-  ICE_EACH(system, name_root, &job, n_rows);
-  /* The third round is for nodes whose only links are weak beside their neighbours' others. */
+  ice_global *first_aggregate = ice_comm_starts(
+      system->comm, system->backend->running_sum(system->queue, job.aggregate_before, n_rows));
+  job.first_aggregate = (ice_local)first_aggregate[system->comm->rank];
+  ICE_EACH(system, number_root, &job, n_rows);
+  /* The third round is for nodes whose only connections are weak beside their neighbours' others.
+   */
   for (int round = 0; round < 3; round++) {
-    ice_local *before = job.joined;
-    job.joined = job.joined_before;
-    job.joined_before = before;
+    ice_local *before = job.aggregate_of;
+    job.aggregate_of = job.aggregate_before;
+    job.aggregate_before = before;
     ice_halo_update(system, halo, before, sizeof *before);
     ICE_EACH(system, join_aggregate, &job, n_rows);
   }
-  ice_halo_update(system, halo, job.joined, sizeof *job.joined);
+  ice_halo_update(system, halo, job.aggregate_of, sizeof *job.aggregate_of);
 
-  *aggregates = (ice_aggregates){job.joined, job.strong, first_name};
-  ice_system_release(system, job.joined_before);
-  ice_system_release(system, job.claim);
+  *aggregates = (ice_aggregates){job.aggregate_of, job.strong, first_aggregate};
+  ice_system_release(system, job.aggregate_before);
+  ice_system_release(system, job.priority);
   ice_system_release(system, job.strongest);
   return ice_system_finish(system, NULL, err);
 }
 
 void ice_aggregates_free(ice_aggregates *aggregates, const ice_system *system) {
-  ice_system_release(system, aggregates->joined);
+  ice_system_release(system, aggregates->aggregate_of);
   ice_system_release(system, aggregates->strong);
   free(aggregates->first);
 }

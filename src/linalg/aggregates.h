@@ -4,12 +4,12 @@
 #include "linalg/matrix.h"
 
 typedef struct {
-  ice_local *joined; /* each node's aggregate, by name, the matrix's ghosts included */
-  uint8_t *strong;   /* for each entry of the matrix */
-  ice_global *first; /* on the host: the first name of each rank's roots, and then the total */
+  ice_local *aggregate_of; /* each node's, by global index, the matrix's ghosts included */
+  uint8_t *strong;         /* for each entry of the matrix */
+  ice_global *first;       /* on the host: each rank's first aggregate, and then the total */
 } ice_aggregates;
 
-/* Collective. Groups the rows of a matrix, of which this rank's first has the number `first`.
+/* Collective. Aggregates the rows of a matrix. This rank's first row has the global index `first`.
  * Free the aggregates even if this fails. */
 ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
                                  const ice_matrix *a, ice_global first, ice_error *err);

@@ -1,7 +1,7 @@
 #include "linalg/cg.h"
 
 ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                           double reduction, int most, ice_interrupt interrupt,
+                           double rtol, int max_iterations, ice_interrupt interrupt,
                            ice_vec2 *correction, ice_error *err) {
   ice_system *system = hierarchy->system;
   const ice_local count = system->domain->n_owned;
@@ -10,32 +10,32 @@ ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, doub
                 .direction = ice_system_allocate(system, sizeof(ice_vec2f)),
                 .force = force,
                 .factor = 1 / norm};
-  ICE_EACH(system, begin_cg, &job, count);
+  ICE_EACH(system, cg_begin, &job, count);
 
   ice_cg_result done = {0, 1};
-  for (double energy_before = INFINITY; done.left > reduction && done.iterations < most;) {
-    job.response = job.preconditioned = ice_cycle(hierarchy);
+  for (double r_z_before = INFINITY; done.reduction > rtol && done.iterations < max_iterations;) {
+    job.a_direction = job.preconditioned = ice_cycle(hierarchy);
     done.iterations++;
-    ICE_EACH(system, residual_energy, &job, count);
-    const double energy = ice_system_sum(system, err);
-    if (!(energy > 0)) break;
-    job.factor = energy / energy_before;
-    energy_before = energy;
-    ICE_EACH(system, turn_direction, &job, count);
+    ICE_EACH(system, cg_dot_r_z, &job, count);
+    const double r_z = ice_system_sum(system, err);
+    if (!(r_z > 0)) break;
+    job.factor = r_z / r_z_before;
+    r_z_before = r_z;
+    ICE_EACH(system, cg_update_direction, &job, count);
 
     ice_matrix_pass(
         &hierarchy->finest.a, system, (float *)job.direction,
-        (ice_pass){.gain = -1, .out = (float *)job.response, .row_sums = hierarchy->row_sums});
-    ICE_EACH(system, direction_energy, &job, count);
-    const double stiffness = ice_system_sum(system, err);
-    /* Rounding can hide what little holds a stiff plate. The first direction still leads downhill,
-     * so it is better than none. */
-    const bool is_lost = !(stiffness > 0);
-    if (is_lost && done.iterations > 1) break;
-    job.factor = is_lost ? 1 : energy / stiffness;
-    ICE_EACH(system, descend, &job, count);
-    done.left = sqrt(ice_system_sum(system, err));
-    if (is_lost || ice_interrupt_is_due(interrupt)) break;
+        (ice_pass){.gain = -1, .out = (float *)job.a_direction, .row_sums = hierarchy->row_sums});
+    ICE_EACH(system, cg_dot_p_ap, &job, count);
+    const double p_ap = ice_system_sum(system, err);
+    /* Rounding can make the matrix of a stiff, barely held plate look singular. The first direction
+     * is still one of descent, so it is better than none. */
+    const bool broke_down = !(p_ap > 0);
+    if (broke_down && done.iterations > 1) break;
+    job.factor = broke_down ? 1 : r_z / p_ap;
+    ICE_EACH(system, cg_update_solution, &job, count);
+    done.reduction = sqrt(ice_system_sum(system, err));
+    if (broke_down || ice_interrupt_is_due(interrupt)) break;
   }
 
   ice_system_release(system, job.direction);

@@ -6,15 +6,14 @@
 
 typedef struct {
   int iterations;
-  double left; /* of the residual, as a share of the force */
+  double reduction; /* the residual reached, relative to the force */
 } ice_cg_result;
 
-/* Collective. Conjugate gradients on the hierarchy's finest matrix, until the residual is down to
- * `reduction` of the force, whose norm is `norm` [N], or for `most` iterations. The correction
- * comes out in units of `norm` over ICE_COUPLING_UNIT, and leads downhill even if they stop short.
- */
+/* Collective. CG on the Jacobian, preconditioned by algebraic multigrid, until the residual is down
+ * to `rtol` of the force, whose norm is `norm` [N]. The correction comes out in units of `norm`
+ * over ICE_COUPLING_UNIT, and is a descent direction even if CG stops short. */
 ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                           double reduction, int most, ice_interrupt interrupt,
+                           double rtol, int max_iterations, ice_interrupt interrupt,
                            ice_vec2 *correction, ice_error *err);
 
 #endif

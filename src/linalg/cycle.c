@@ -1,16 +1,16 @@
-/* The multigrid cycle of linalg/hierarchy.h. */
+/* The V-cycle of linalg/hierarchy.h, with a W-cycle at one level. */
 #include "linalg/hierarchy.h"
 
 enum { SMOOTHING_STEPS = 2 }; /* before the coarser level, and again after it */
 
 static void open_level(const ice_system *system, ice_level *level, const ice_level *finer) {
   const size_t size = ice_motion_bytes(ice_height(level->a.rows.kind));
-  const int64_t room =
+  const int64_t length =
       ice_max(ice_max(ice_halo_length(&level->a.columns), ice_halo_length(&level->r.columns)),
               finer ? ice_halo_length(&finer->p.columns) : 0);
   level->b = ice_system_array(system, level->a.rows.n_rows, size);
-  level->x = ice_system_array(system, room, size);
-  level->spare = ice_system_array(system, room, size);
+  level->x = ice_system_array(system, length, size);
+  level->spare = ice_system_array(system, length, size);
   if (level->coarser) open_level(system, level->coarser, level);
 }
 
@@ -29,10 +29,10 @@ void ice_cycle_close(ice_hierarchy *hierarchy) {
   }
 }
 
-/* A Jacobi step. Together the steps make the Chebyshev polynomial that is least over the upper
- * part of the spectrum, which is the part that coarser levels cannot see. */
+/* One step of the Chebyshev smoother, as a block Jacobi step weighted by one root of the
+ * polynomial. It damps the upper part of the spectrum, which coarser levels cannot see. */
 static void smooth(ice_system *system, ice_level *level, int step, bool from_zero) {
-  const double lowest = 0.11; /* of the top */
+  const double lowest = 0.11; /* as a share of lambda_max */
   const double root =
       0.5 * (1 + lowest + (1 - lowest) * cos(M_PI * (step + 0.5) / SMOOTHING_STEPS));
   ice_pass pass = {.matrix = level->a.rows,
@@ -49,10 +49,10 @@ static void smooth(ice_system *system, ice_level *level, int step, bool from_zer
   level->x = pass.out;
 }
 
-/* Each level loses some of what it could correct, so that iterations grow with the number of
- * levels. A second visit makes up for that. It goes to the first level that is cheap beside the
- * finest, unless that is so small that its time goes in starting kernels and in messages. */
-static bool revisits_coarser(const ice_hierarchy *hierarchy, const ice_level *level) {
+/* With pure V-cycles, iterations grow with the number of levels. A second visit to one level makes
+ * up for that. It goes to the first level that is cheap beside the
+ * finest, unless that is so small that its time goes in launching kernels and in messages. */
+static bool is_w_cycle(const ice_hierarchy *hierarchy, const ice_level *level) {
   enum { FEWEST_NODES = 4096, TIMES_SMALLER = 32 };
   const int ranks = hierarchy->system->comm->size;
   const ice_global cheap = hierarchy->finest.first[ranks] / TIMES_SMALLER;
@@ -77,7 +77,7 @@ static void cycle(ice_hierarchy *hierarchy, ice_level *level, bool from_zero) {
                     (ice_pass){.b = level->b, .gain = 1, .out = level->spare});
     ice_matrix_pass(&level->r, system, level->spare, (ice_pass){.gain = -1, .out = coarser->b});
     cycle(hierarchy, coarser, true);
-    if (revisits_coarser(hierarchy, level)) cycle(hierarchy, coarser, false);
+    if (is_w_cycle(hierarchy, level)) cycle(hierarchy, coarser, false);
     ice_matrix_pass(&level->p, system, coarser->x,
                     (ice_pass){.base = level->x, .gain = -1, .out = level->x});
   }
@@ -85,7 +85,7 @@ static void cycle(ice_hierarchy *hierarchy, ice_level *level, bool from_zero) {
 }
 
 /* A cycle smooths an even number of times, so each finds its vectors where the last did. One that
- * talks to other ranks cannot be recorded. */
+ * talks to other ranks cannot be recorded as a graph. */
 ice_vec2f *ice_cycle(ice_hierarchy *hierarchy) {
   ice_system *system = hierarchy->system;
   const ice_backend *backend = system->backend;

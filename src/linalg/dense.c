@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-static double *spread_out(const ice_system *system, const ice_sparse *matrix, int n) {
+static double *to_dense(const ice_system *system, const ice_sparse *matrix, int n) {
   const ice_sparse copy = {
       .start = ice_system_download(system, matrix->start, matrix->n_rows + 1, sizeof(ice_local)),
       .column = ice_system_download(system, matrix->column, matrix->n_entries, sizeof(ice_local)),
@@ -45,7 +45,7 @@ static void invert(double *a, int n) {
 
 double *ice_dense_inverse(const ice_system *system, const ice_sparse *matrix) {
   const int n = 3 * matrix->n_rows;
-  double *full = spread_out(system, matrix, n);
+  double *full = to_dense(system, matrix, n);
   invert(full, n);
   double *inverse = ice_system_upload(system, full, (int64_t)n * n, sizeof *full);
   free(full);

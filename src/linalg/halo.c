@@ -63,8 +63,8 @@ static void post(ice_system *system, const ice_halo *halo, size_t size) {
 void ice_halo_begin(ice_system *system, const ice_halo *halo, const void *array, size_t size) {
   if (halo->n_sent + halo->n_ghosts == 0) return;
   make_room_for_messages(system, (size_t)(halo->n_sent + halo->n_ghosts) * size);
-  const ice_packing packing = {array, halo->sent_there, (int)(size / sizeof(uint32_t)),
-                               (uint32_t *)system->messages.memory};
+  const ice_halo_packing packing = {array, halo->sent_there, (int)(size / sizeof(uint32_t)),
+                                    (uint32_t *)system->messages.memory};
   ICE_EACH(system, pack_word, &packing, halo->n_sent * packing.words);
   system->backend->mark(system->queue);
   if (!system->backend->is_gpu) post(system, halo, size);

@@ -70,7 +70,7 @@ void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job) {
   ICE_EACH(system, complete_row, &job, job.matrix.n_rows);
 }
 
-/* The finest level gets more weight, as its top is a bound that few meshes reach. */
+/* The finest level gets more weight, as its lambda_max is a bound that few meshes reach. */
 static ice_transfer transfer_of(const ice_system *system, const ice_level *level) {
   return (ice_transfer){.a = level->a.rows,
                         .p = level->p.rows,
@@ -102,15 +102,16 @@ static void place_aggregates(ice_system *system, ice_level *level) {
 }
 
 /* The patterns of P, of its transpose R, of A P, and of the coarser matrix R A P. */
-static ice_status lay_out(ice_system *system, ice_level *level, const ice_aggregates *aggregates,
-                          ice_error *err) {
+static ice_status find_patterns(ice_system *system, ice_level *level,
+                                const ice_aggregates *aggregates, ice_error *err) {
   ice_level *coarser = level->coarser;
   const ice_local n_rows = level->a.rows.n_rows;
   const ice_block_kind kind = ice_kind_to(ice_height(level->a.rows.kind));
-  const ice_lists a = ice_matrix_columns(&level->a), joined = {NULL, 1, aggregates->joined};
+  const ice_lists a = ice_matrix_columns(&level->a),
+                  aggregate_of = {NULL, 1, aggregates->aggregate_of};
   if (ice_matrix_of_union(&level->p, system, kind, n_rows,
-                          (ice_union){a, joined, .mask = aggregates->strong}, &level->a.columns,
-                          err) ||
+                          (ice_union){a, aggregate_of, .mask = aggregates->strong},
+                          &level->a.columns, err) ||
       ice_matrix_localise(&level->p, system, coarser->first, &level->r, level->first, err) ||
       ice_matrix_of_union(&level->ap, system, kind, n_rows,
                           (ice_union){.left = a, .right = ice_matrix_global_columns(&level->p)},
@@ -129,12 +130,12 @@ static ice_status lay_out(ice_system *system, ice_level *level, const ice_aggreg
   place_aggregates(system, level);
   level->target = ice_system_array(system, level->a.rows.n_entries, sizeof *level->target);
   ice_transfer job = transfer_of(system, level);
-  job.joined = aggregates->joined;
+  job.aggregate_of = aggregates->aggregate_of;
   ICE_EACH(system, choose_targets, &job, n_rows);
   return ICE_OK;
 }
 
-/* Adds none if the smoother alone can settle every node. */
+/* Adds none if the smoother is enough for every node. */
 static ice_status add_coarser(ice_system *system, ice_level *level, ice_error *err) {
   const ice_comm *comm = system->comm;
   ice_aggregates aggregates;
@@ -145,13 +146,14 @@ static ice_status add_coarser(ice_system *system, ice_level *level, ice_error *e
     level->coarser->first = ice_duplicate(aggregates.first, comm->size + 1, sizeof(ice_global));
     for (int r = 1; r < comm->size && total <= MOST_GATHERED_NODES; r++)
       level->coarser->first[r] = total;
-    lay_out(system, level, &aggregates, err);
+    find_patterns(system, level, &aggregates, err);
   }
   ice_aggregates_free(&aggregates, system);
   return err->status;
 }
 
-static void multiply(ice_system *system, ice_level *level) {
+/* Smooths the prolongator, and forms the coarser matrix R A P. */
+static void galerkin_product(ice_system *system, ice_level *level) {
   const ice_transfer job = transfer_of(system, level);
   ICE_EACH(system, smooth_prolongator, &job, job.a.n_rows);
   ice_matrix_share(&level->p, system);
@@ -166,39 +168,39 @@ static void multiply(ice_system *system, ice_level *level) {
   level->ap.rows.value = NULL;
 }
 
-/* The power method falls short of the eigenvalue, so a margin is added. */
-static void estimate_top(ice_system *system, ice_level *level, ice_error *err) {
+/* Power iteration falls short of the eigenvalue, so a margin is added. */
+static void estimate_lambda_max(ice_system *system, ice_level *level, ice_error *err) {
   enum { ROUNDS = 8 };
   const double margin = 1.25, damping = 0.5;
-  const ice_local n_rows = level->a.rows.n_rows, room = ice_halo_length(&level->a.columns);
-  ice_probe probe = {ice_system_array(system, room, sizeof(ice_motion)),
-                     level->first[system->comm->rank]};
-  float *next = ice_system_array(system, room, sizeof(ice_motion));
-  ICE_EACH(system, begin_probe, &probe, n_rows);
+  const ice_local n_rows = level->a.rows.n_rows, length = ice_halo_length(&level->a.columns);
+  ice_power_iteration power = {ice_system_array(system, length, sizeof(ice_motion)),
+                               level->first[system->comm->rank]};
+  float *next = ice_system_array(system, length, sizeof(ice_motion));
+  ICE_EACH(system, power_begin, &power, n_rows);
   double size = 0, size_before = 0;
   for (int left = ROUNDS; left > 0; left--) {
-    ice_matrix_pass(&level->a, system, probe.x,
+    ice_matrix_pass(&level->a, system, power.x,
                     (ice_pass){.inverse = level->inverse, .gain = (float)damping, .out = next});
-    float *used = probe.x;
-    probe.x = next;
+    float *used = power.x;
+    power.x = next;
     next = used;
     if (left > 2) continue;
-    ICE_EACH(system, probe_size, &probe, n_rows);
+    ICE_EACH(system, power_norm, &power, n_rows);
     size_before = size;
     size = ice_system_sum(system, err);
   }
   level->lambda_max = margin * (size_before > 0 ? fmax(sqrt(size / size_before) / damping, 1) : 1);
-  ice_system_release(system, probe.x);
+  ice_system_release(system, power.x);
   ice_system_release(system, next);
 }
 
-ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool regroup, ice_error *err) {
+ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice_error *err) {
   ice_system *system = hierarchy->system;
   ice_level *level = &hierarchy->finest;
   ice_cycle_close(hierarchy);
-  if (regroup) drop_coarser(system, level);
-  while (!err->status && !(regroup && add_coarser(system, level, err)) && level->coarser) {
-    multiply(system, level);
+  if (reaggregate) drop_coarser(system, level);
+  while (!err->status && !(reaggregate && add_coarser(system, level, err)) && level->coarser) {
+    galerkin_product(system, level);
     level = level->coarser;
     if (total_nodes(system, level) <= MOST_DENSE_NODES) {
       ice_system_release(system, level->dense);
@@ -207,7 +209,7 @@ ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool regroup, ice_err
     }
     const ice_transfer job = transfer_of(system, level);
     ICE_EACH(system, invert_diagonal, &job, job.a.n_rows);
-    estimate_top(system, level, err);
+    estimate_lambda_max(system, level, err);
   }
   return ice_system_finish(system, NULL, err);
 }

@@ -1,5 +1,5 @@
-/* Newton's matrix with its coarse levels, and the multigrid cycle over them. All collective.
- * docs/solvers.md explains the method. */
+/* Algebraic multigrid (AMG) by smoothed aggregation: the Jacobian, its coarse levels and the cycle.
+ * All collective. docs/solvers.md explains the method. */
 #ifndef ICE_LINALG_HIERARCHY_H
 #define ICE_LINALG_HIERARCHY_H
 
@@ -9,16 +9,16 @@ typedef struct ice_level ice_level;
 
 /* Arrays are the back end's, but for `first`. */
 struct ice_level {
-  ice_global *first; /* the number of each rank's first node, and then the total */
+  ice_global *first; /* the global index of each rank's first node, and then the total */
   ice_matrix a;
   float *inverse;     /* of each diagonal block of A */
   double lambda_max;  /* no eigenvalue of A, scaled by those inverses, is above this */
   ice_vec2 *position; /* of the nodes, with the ghosts of A; NULL for the vertices */
   double *dense;      /* the inverse of A, on a last level that is small enough */
 
-  ice_level *coarser; /* NULL on the last level, which has none of the following either */
-  ice_matrix p, r, ap;
-  uint8_t *target; /* see ice_transfer */
+  ice_level *coarser;  /* NULL on the last level, which has none of the following either */
+  ice_matrix p, r, ap; /* prolongator, restriction, and A P */
+  uint8_t *target;     /* see ice_transfer */
   ice_vec2 *centre;
 
   float *b, *x, *spare; /* for the cycle; NULL while it is closed */
@@ -35,19 +35,19 @@ typedef struct {
 ice_status ice_hierarchy_create(ice_hierarchy *hierarchy, ice_system *system, ice_error *err);
 void ice_hierarchy_free(ice_hierarchy *hierarchy); /* accepts a zeroed hierarchy */
 
-/* Sets the finest matrix. `job` needs only its velocities and duals. */
+/* Assembles the Jacobian. `job` needs only its velocities and duals. */
 void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job);
 
-/* Sets the coarse matrices from the finest. Unless `regroup` is set, which the first call needs,
- * it keeps the aggregates and patterns that it has. */
-ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool regroup, ice_error *err);
+/* Sets the coarse matrices, as Galerkin products. Unless `reaggregate` is set, which the first call
+ * needs, it keeps the aggregates and patterns that it has. */
+ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice_error *err);
 
-/* The cycle's vectors are not held while coarsening. This takes them, if it hasn't yet, and returns
+/* The cycle's vectors are not held while coarsening. This allocates them, if need be, and returns
  * the one for the right-hand side b. */
 ice_vec2f *ice_cycle_open(ice_hierarchy *hierarchy);
 void ice_cycle_close(ice_hierarchy *hierarchy);
 
-/* An estimate of A^-1 b, symmetric in b. It is overwritten by the next call. */
+/* One cycle: an estimate of A^-1 b, symmetric in b. It is overwritten by the next call. */
 ice_vec2f *ice_cycle(ice_hierarchy *hierarchy);
 
 #endif

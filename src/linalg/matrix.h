@@ -12,11 +12,11 @@ typedef struct {
   ice_halo off_process;   /* brings the blocks of other ranks that its transpose reads */
 } ice_matrix;
 
-/* The pattern of Newton's matrix, with room for its values. */
+/* The pattern of the Jacobian, with its values allocated. */
 ice_status ice_matrix_of_mesh(ice_matrix *matrix, ice_system *system, ice_error *err);
 
-/* The names of a product. If it is to be a right factor, `ghost_rows` says which rows of other
- * ranks it needs, and those follow its own. */
+/* The pattern of a product, in global columns. If it is to be a right factor, `ghost_rows` says
+ * which rows of other ranks it needs, and those follow its own. */
 ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block_kind kind,
                                ice_local n_rows, ice_union lists, const ice_halo *ghost_rows,
                                ice_error *err);
@@ -26,7 +26,7 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
 void ice_sparse_transpose(ice_sparse *out, const ice_system *system, ice_transposition job,
                           ice_local n_rows, ice_local n_off_process, bool with_sources);
 
-/* Makes room for the values, and for those that come from other ranks. */
+/* Allocates the values, including those that come from other ranks. */
 void ice_matrix_allocate(ice_matrix *matrix, const ice_system *system);
 
 /* Once its own values are set, this fetches those of other ranks. */
@@ -34,7 +34,7 @@ void ice_matrix_share(ice_matrix *matrix, ice_system *system);
 
 void ice_matrix_free(ice_matrix *matrix, const ice_system *system); /* accepts a zeroed matrix */
 
-/* Runs a pass with this matrix. It brings the ghosts of `x` up to date, which needs their room. */
+/* Runs a pass with this matrix, while the ghosts of `x` are exchanged. `x` must include them. */
 void ice_matrix_pass(const ice_matrix *matrix, ice_system *system, float *x, ice_pass pass);
 
 static inline ice_lists ice_matrix_columns(const ice_matrix *matrix) {

@@ -11,7 +11,7 @@ typedef struct {
 static ice_localisation job_for(const ice_matrix *matrix, const ice_system *system,
                                 const ice_global *first) {
   const ice_global *own = first + system->comm->rank;
-  return (ice_localisation){.names = ice_matrix_global_columns(matrix),
+  return (ice_localisation){.global = ice_matrix_global_columns(matrix),
                             .first = (ice_local)own[0],
                             .n_owned = (ice_local)(own[1] - own[0])};
 }

@@ -1,5 +1,5 @@
-/* Newton's method with a line search, whose linear systems are solved loosely by conjugate
- * gradients over a hierarchy of coarse levels. docs/solvers.md explains it. */
+/* Inexact Newton with a line search. Its linear systems are solved by CG, preconditioned by
+ * algebraic multigrid. docs/solvers.md explains it. */
 #include "backend/tiled.h"
 #include "base/memory.h"
 #include "linalg/cg.h"
@@ -7,18 +7,19 @@
 
 #include <float.h>
 
-/* Each stretch of steps begins by grouping the levels anew. So nothing of the hierarchy outlives a
- * stretch, and a checkpoint between two needs none of it. */
-enum { STEPS_PER_GROUPING = 6 };
+/* Each batch of steps begins by aggregating anew. So nothing of the hierarchy outlives a batch, and
+ * a checkpoint between two needs none of it. */
+enum { STEPS_PER_BATCH = 6 };
 
 enum { MOST_STEPS_WITHOUT_GAIN = 20, MOST_TRIALS = 12 };
 
-/* Beyond these, a fresh matrix does more good than more linear iterations. */
+/* Beyond these, a fresh Jacobian does more good than more CG iterations. */
 enum { MOST_WITH_NEW_LEVELS = 60, MOST_WITH_OLD_LEVELS = 10 };
-static const double SLOWEST_WITH_OLD_LEVELS = 0.6; /* of the residual, left by each */
+static const double SLOWEST_WITH_OLD_LEVELS = 0.6; /* convergence factor of one iteration */
 
-/* What a linear solve may leave of the residual. */
-static const double LOOSE_REDUCTION = 0.1, TIGHT_REDUCTION = 0.01;
+/* The forcing terms: what a linear solve may leave of the residual. The tight one follows a step
+ * that the Jacobian predicted well, much as in Eisenstat-Walker. */
+static const double LOOSE_RTOL = 0.1, TIGHT_RTOL = 0.01;
 
 struct ice_solver_state {
   ice_hierarchy hierarchy;
@@ -27,9 +28,9 @@ struct ice_solver_state {
   float *duals[ICE_DUALS];
   double above_noise; /* see ICE_SUM_ABOVE_NOISE; relative to the scale */
   double steps, best_residual, best_step;
-  bool grouped;   /* whether the hierarchy has aggregates that may be kept */
-  bool is_linear; /* whether the last step went as its matrix foretold */
-  bool settled;   /* whether the matrix now changes so little that its coarse levels still serve */
+  bool has_aggregates;  /* whether the hierarchy has aggregates that may be kept */
+  bool is_as_predicted; /* whether the last step gained what its Jacobian predicted */
+  bool reuses_coarse;   /* while the Jacobian changes little */
 };
 
 static ice_solver_state *create(ice_solve *solve) {
@@ -65,13 +66,13 @@ static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
         ice_system_cleared(system, newton->duals[i], system->n_elements, sizeof(float));
   newton->steps = newton->best_step = 1;
   newton->best_residual = DBL_MAX;
-  newton->grouped &= !afresh;
-  newton->is_linear = false;
+  newton->has_aggregates &= !afresh;
+  newton->is_as_predicted = false;
 }
 
 /* Sets the force and the residuals to those of a velocity. */
-static ice_status measure(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *velocity,
-                          ice_error *err) {
+static ice_status evaluate_residual(ice_solver_state *newton, ice_solve *solve,
+                                    const ice_vec2 *velocity, ice_error *err) {
   ice_system_sweep(solve->system, &(ice_sweep){.velocity = velocity,
                                                .measure = true,
                                                .noise = 4 * DBL_EPSILON,
@@ -83,56 +84,58 @@ static ice_status measure(ice_solver_state *newton, ice_solve *solve, const ice_
   return ICE_OK;
 }
 
-static double push_along(const ice_system *system, const ice_line *line, ice_error *err) {
+static double slope_along(const ice_system *system, const ice_line *line, ice_error *err) {
   ICE_EACH(system, force_along_line, line, system->domain->n_owned);
   return ice_system_sum(system, err);
 }
 
-/* The velocity minimises a convex energy, so along a line the force's push only ever falls. This
- * looks for a place where little of it is left, in either direction, and moves the solve there.
- * `unit` is the length of Newton's own step. Returns false if the line leads nowhere. */
-static bool search_line(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *correction,
+/* The velocity minimises a convex energy, so its downhill slope along a line only ever falls. This
+ * looks for a place where the slope is under half of that at the start, in either direction (the
+ * strong Wolfe curvature condition), and moves the solve there.
+ * `unit` is the length of Newton's own step. Returns false if the correction is no descent
+ * direction. */
+static bool line_search(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *correction,
                         double unit, ice_error *err) {
   ice_system *system = solve->system;
   ice_line line = {solve->velocity,          correction, newton->force,
                    newton->before,           unit,       system->sheet->constraint,
                    system->sheet->directions};
-  const double at_start = push_along(system, &line, err);
+  const double at_start = slope_along(system, &line, err);
   if (!(at_start > 0)) return false;
 
   struct {
-    double length, push; /* the push is relative to that at the start */
+    double length, slope; /* the slope is relative to that at the start */
   } near = {0, 1}, far = {INFINITY, -INFINITY};
   for (int trial = 1;; trial++) {
     ICE_EACH(system, move_along_line, &line, system->domain->n_owned);
     ice_halo_update(system, &system->halo, line.to, sizeof *line.to);
-    if (measure(newton, solve, line.to, err)) return false;
-    const double push = push_along(system, &line, err) / at_start;
+    if (evaluate_residual(newton, solve, line.to, err)) return false;
+    const double slope = slope_along(system, &line, err) / at_start;
     if (err->status) return false;
-    if (fabs(push) < 0.5 || newton->above_noise <= solve->tolerance || trial == MOST_TRIALS) break;
-    if (push > 0)
-      near.length = line.length, near.push = push;
+    if (fabs(slope) < 0.5 || newton->above_noise <= solve->tolerance || trial == MOST_TRIALS) break;
+    if (slope > 0)
+      near.length = line.length, near.slope = slope;
     else
-      far.length = line.length, far.push = isnan(push) ? -INFINITY : push;
+      far.length = line.length, far.slope = isnan(slope) ? -INFINITY : slope;
     if (isinf(far.length))
-      line.length *= fmin(4, 1 / fmax(1 - push, 0.1));
+      line.length *= fmin(4, 1 / fmax(1 - slope, 0.1));
     else
       line.length = near.length + (far.length - near.length) *
-                                      fmin(fmax(near.push / (near.push - far.push), 0.1), 0.9);
+                                      fmin(fmax(near.slope / (near.slope - far.slope), 0.1), 0.9);
   }
   newton->before = solve->velocity;
   solve->velocity = line.to;
   return true;
 }
 
-/* A step that gained all that its linear solve promised could have gained more. Coarse levels serve
- * again if the matrix has changed little, for as long as they converge briskly. */
-static void learn(ice_solver_state *newton, const ice_solve *solve, double residual_before,
-                  ice_cg_result descent) {
-  const double left = solve->residual / residual_before;
-  newton->is_linear = left < 1.3 * descent.left;
-  newton->settled = (left < 0.2 || newton->is_linear) && solve->residual < 0.01 &&
-                    descent.left < pow(SLOWEST_WITH_OLD_LEVELS, descent.iterations);
+/* A step that gained all that its linear solve promised could have gained more. The coarse matrices
+ * are reused while Newton and CG both converge quickly. */
+static void assess_step(ice_solver_state *newton, const ice_solve *solve, double residual_before,
+                        ice_cg_result linear) {
+  const double reduction = solve->residual / residual_before;
+  newton->is_as_predicted = reduction < 1.3 * linear.reduction;
+  newton->reuses_coarse = (reduction < 0.2 || newton->is_as_predicted) && solve->residual < 0.01 &&
+                          linear.reduction < pow(SLOWEST_WITH_OLD_LEVELS, linear.iterations);
 }
 
 static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
@@ -142,29 +145,30 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   memcpy(job.duals, newton->duals, sizeof job.duals);
   ice_hierarchy_assemble(&newton->hierarchy, job);
   const double residual = solve->residual, norm = residual * solve->scale;
-  const bool regroup = !newton->grouped, renew = regroup || !newton->settled || residual > 0.1;
-  if (renew && ice_hierarchy_coarsen(&newton->hierarchy, regroup, err)) return false;
+  const bool reaggregate = !newton->has_aggregates;
+  const bool rebuilds = reaggregate || !newton->reuses_coarse || residual > 0.1;
+  if (rebuilds && ice_hierarchy_coarsen(&newton->hierarchy, reaggregate, err)) return false;
 
   /* The last step need go no further than the tolerance. */
   const double usual =
-      newton->is_linear && !regroup && residual < 0.01 ? TIGHT_REDUCTION : LOOSE_REDUCTION;
+      newton->is_as_predicted && !reaggregate && residual < 0.01 ? TIGHT_RTOL : LOOSE_RTOL;
   const double reduction = fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5);
   ice_vec2 *correction = ice_system_allocate(system, sizeof *correction);
-  const ice_cg_result descent = ice_cg_solve(&newton->hierarchy, newton->force, norm, reduction,
-                                             renew ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS,
-                                             solve->interrupt, correction, err);
+  const ice_cg_result linear = ice_cg_solve(&newton->hierarchy, newton->force, norm, reduction,
+                                            rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS,
+                                            solve->interrupt, correction, err);
   const bool moved =
-      !err->status && search_line(newton, solve, correction, norm / ICE_COUPLING_UNIT, err);
+      !err->status && line_search(newton, solve, correction, norm / ICE_COUPLING_UNIT, err);
   ice_system_release(system, correction);
-  learn(newton, solve, residual, descent);
-  solve->linear_iterations += descent.iterations;
+  assess_step(newton, solve, residual, linear);
+  solve->linear_iterations += linear.iterations;
   solve->iterations++;
   newton->steps++;
-  newton->grouped = moved; /* if the line led nowhere, old aggregates may be to blame */
-  return moved || !regroup;
+  newton->has_aggregates = moved; /* if the line search failed, old aggregates may be to blame */
+  return moved || !reaggregate;
 }
 
-static ice_outcome judge(ice_solver_state *newton, const ice_solve *solve, bool moved) {
+static ice_outcome check_convergence(ice_solver_state *newton, const ice_solve *solve, bool moved) {
   if (!isfinite(solve->residual)) return ICE_DIVERGED;
   if (solve->residual <= solve->tolerance) return ICE_CONVERGED;
   if (solve->residual < 0.7 * newton->best_residual) {
@@ -181,20 +185,20 @@ static ice_outcome judge(ice_solver_state *newton, const ice_solve *solve, bool 
 }
 
 static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
-  if (measure(newton, solve, solve->velocity, err)) return err->status;
-  solve->outcome = judge(newton, solve, true);
+  if (evaluate_residual(newton, solve, solve->velocity, err)) return err->status;
+  solve->outcome = check_convergence(newton, solve, true);
   solve->watch(solve->watcher);
   if (solve->outcome != ICE_ITERATING) return ICE_OK;
   if (!newton->hierarchy.system && ice_hierarchy_create(&newton->hierarchy, solve->system, err))
     return err->status;
-  for (int step = 0; step < STEPS_PER_GROUPING && solve->outcome == ICE_ITERATING; step++) {
+  for (int step = 0; step < STEPS_PER_BATCH && solve->outcome == ICE_ITERATING; step++) {
     const bool moved = take_step(newton, solve, err);
     if (err->status) return err->status;
-    solve->outcome = judge(newton, solve, moved);
+    solve->outcome = check_convergence(newton, solve, moved);
     solve->watch(solve->watcher);
     if (ice_interrupt_is_due(solve->interrupt)) break;
   }
-  if (solve->outcome == ICE_ITERATING) newton->grouped = false;
+  if (solve->outcome == ICE_ITERATING) newton->has_aggregates = false;
   return ICE_OK;
 }
 

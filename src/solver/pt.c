@@ -69,7 +69,7 @@ static void sweep(ice_solver_state *pt, ice_solve *solve, bool measure) {
 }
 
 /* The step is mostly the slowest mode, so the stiffness that it met is that mode's eigenvalue. */
-static void tune(ice_solver_state *pt, const double *before, const double *after) {
+static void tune_damping(ice_solver_state *pt, const double *before, const double *after) {
   const double eigenvalue =
       fabs(before[ICE_SUM_NEW_STEP] - after[ICE_SUM_OLD_STEP]) / before[ICE_SUM_NEW_STEP_SIZE];
   if (eigenvalue > 0 && isfinite(eigenvalue))
@@ -77,7 +77,8 @@ static void tune(ice_solver_state *pt, const double *before, const double *after
         momentum_for(fmin(SHARE_OF_CRITICAL_DAMPING * sqrt(2 * GAIN * eigenvalue), MOST_DAMPING));
 }
 
-static ice_outcome judge(ice_solver_state *pt, const ice_solve *solve, const double *sums) {
+static ice_outcome check_convergence(ice_solver_state *pt, const ice_solve *solve,
+                                     const double *sums) {
   const double iteration = (double)solve->iterations;
   if (!isfinite(solve->residual)) return ICE_DIVERGED;
   if (solve->residual <= solve->tolerance) return ICE_CONVERGED;
@@ -108,9 +109,9 @@ static ice_status advance(ice_solver_state *pt, ice_solve *solve, ice_error *err
   sweep(pt, solve, true);
   if (ice_system_finish(solve->system, after, err)) return err->status;
 
-  tune(pt, before, after);
+  tune_damping(pt, before, after);
   solve->residual = sqrt(after[ICE_SUM_RESIDUAL]) / solve->scale;
-  solve->outcome = judge(pt, solve, after);
+  solve->outcome = check_convergence(pt, solve, after);
   solve->watch(solve->watcher);
   return ICE_OK;
 }
