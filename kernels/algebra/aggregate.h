@@ -97,7 +97,7 @@ ICE_POINTWISE void ice_decide_root(const ice_aggregation *job, ice_local row) {
   else if (highest == ICE_ROOT)
     job->priority[row] = ICE_NO_PRIORITY;
   else
-    ice_raise_flag(job->undecided);
+    ice_atomic_set_flag(job->undecided);
 }
 
 ICE_POINTWISE void ice_count_root(const ice_aggregation *job, ice_local row) {

@@ -116,7 +116,7 @@ typedef struct {
 
 ICE_POINTWISE void ice_transpose_entry(const ice_transposition *job, ice_off_process_entry entry) {
   if (entry.column >= job->n_out) return;
-  const ice_local place = ice_take_place(&job->cursor[entry.column]);
+  const ice_local place = ice_atomic_increment(&job->cursor[entry.column]);
   if (job->row) job->row[place] = entry.row;
   if (job->source) job->source[place] = entry.source;
 }
@@ -163,7 +163,7 @@ ICE_POINTWISE void ice_list_off_process(const ice_localisation *job, ice_local r
     const ice_off_process_entry off_process = {row, job->global.item[e], e};
     if (off_process.column >= job->first && off_process.column < job->first + job->n_owned)
       continue;
-    const ice_local place = ice_take_place(job->n_off_process);
+    const ice_local place = ice_atomic_increment(job->n_off_process);
     if (job->off_process) job->off_process[place] = off_process;
   }
 }

@@ -116,7 +116,7 @@ void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local c
   }
 }
 
-ice_local ice_cuda_running_sum(ice_queue *queue, ice_local *values, ice_local count) {
+ice_local ice_cuda_prefix_sum(ice_queue *queue, ice_local *values, ice_local count) {
   size_t bytes = 0;
   ICE_CUDA(queue,
            cub::DeviceScan::ExclusiveSum(nullptr, bytes, values, values, count + 1, queue->stream));

@@ -88,7 +88,7 @@ void ice_cuda_pass_tiles(ice_operator *op, ice_tile_set tiles, const ice_pass *p
 
 /* algebra.cu */
 void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
-ice_local ice_cuda_running_sum(ice_queue *queue, ice_local *values, ice_local count);
+ice_local ice_cuda_prefix_sum(ice_queue *queue, ice_local *values, ice_local count);
 void ice_cuda_multiply(ice_queue *queue, const ice_product *job);
 void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
 

@@ -66,7 +66,7 @@ ICE_POINTWISE void ice_gather_load(const ice_sheet *sheet, ice_local v) {
   sheet->load[v] = load;
   ice_note_support(sheet, v, n_icy, has_drag);
   if (sheet->lacks_friction && n_icy && ice_sheet_at(sheet, ICE_FIELD_OCEAN_LEVELSET, v) > 0)
-    ice_raise_to(&sheet->signals->needs_friction, 1);
+    ice_atomic_max(&sheet->signals->needs_friction, 1);
 }
 
 /* Vertices without ice are at rest. */

@@ -27,7 +27,7 @@ ICE_POINTWISE void ice_note_support(const ice_sheet *sheet, ice_local v, int n_i
   const bool is_suspect = n_icy && !has_drag && (n_icy != support->n_icy || lost);
   support->needs_anchor =
       is_suspect && is_whole && n_icy == support->n_icy && lost == ICE_HOLD_DRAG;
-  if (is_suspect && !support->needs_anchor) ice_raise_to(&sheet->signals->may_have_icebergs, 1);
+  if (is_suspect && !support->needs_anchor) ice_atomic_max(&sheet->signals->may_have_icebergs, 1);
   support->n_icy = n_icy;
   support->holds = (uint8_t)holds;
   sheet->anchorage[v] = !n_icy ? ICE_ICE_FREE : is_whole && has_drag ? ICE_ANCHORED : ICE_ICY;
@@ -38,7 +38,7 @@ ICE_POINTWISE void ice_seek_anchor(const ice_sheet *sheet, ice_local v) {
   if (!sheet->supports[v].needs_anchor) return;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
     if (sheet->anchorage[ice_element_from(sheet, k).node[1]] == ICE_ANCHORED) return;
-  ice_raise_to(&sheet->signals->may_have_icebergs, 1);
+  ice_atomic_max(&sheet->signals->may_have_icebergs, 1);
 }
 
 /* What the search needs to know of a face. Solid ice has some thickness to pass stress on. */

@@ -16,7 +16,7 @@ ICE_POINTWISE bool ice_value_passes(const ice_value_check *check, double value) 
   if (!check->signals ||
       (isnan(value) ? check->allows_nan : isfinite(value) && value >= check->least))
     return true;
-  ice_raise_to(&check->signals->invalid, check->code);
+  ice_atomic_max(&check->signals->invalid, check->code);
   return false;
 }
 

@@ -100,7 +100,7 @@ ICE_POINTWISE void ice_limit_step_at_vertex(const ice_transport *transport, ice_
       fmax(outflow / (most_emptied * cell->area) + coupling, ice_source_rate(transport, v));
   int64_t bits; /* which rise as a positive double does */
   memcpy(&bits, &inverse_step, sizeof bits);
-  ice_raise_to(&sheet->signals->inverse_step, bits);
+  ice_atomic_max(&sheet->signals->inverse_step, bits);
 }
 
 #endif

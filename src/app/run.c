@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "io/steps.h"
+#include "io/output.h"
 #include "model/stepping.h"
 #include "output/backup.h"
 #include "output/checkpoint.h"

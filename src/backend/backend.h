@@ -58,7 +58,7 @@ typedef struct {
   /* A summed loop adds to the first of the sums, `grain` terms at a time. */
   void (*each)(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
   /* Replaces count + 1 values by the sum of those before each. Waits, and returns the last. */
-  ice_local (*running_sum)(ice_queue *queue, ice_local *values, ice_local count);
+  ice_local (*prefix_sum)(ice_queue *queue, ice_local *values, ice_local count);
   void (*multiply)(ice_queue *queue, const ice_product *product);
   /* Waits for all work. Gives the sums since the last call, and clears them. */
   ice_status (*finish)(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err);

@@ -24,7 +24,7 @@ ice_status ice_host_finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_e
 void ice_host_do_nothing(ice_queue *queue);
 
 void ice_host_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
-ice_local ice_host_running_sum(ice_queue *queue, ice_local *values, ice_local count);
+ice_local ice_host_prefix_sum(ice_queue *queue, ice_local *values, ice_local count);
 void ice_host_multiply(ice_queue *queue, const ice_product *product);
 void ice_host_list_triangles(ice_operator *op, ice_local *triangles);
 void ice_host_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
@@ -33,8 +33,7 @@ void ice_host_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
   .create_queue = ice_host_create_queue, .destroy_queue = ice_host_destroy_queue,                  \
   .allocate = ice_host_allocate, .release = ice_host_release, .copy = ice_host_copy,               \
   .finish = ice_host_finish, .recover = ice_host_do_nothing, .mark = ice_host_do_nothing,          \
-  .wait_for_mark = ice_host_do_nothing, .each = ice_host_each,                                     \
-  .running_sum = ice_host_running_sum, .multiply = ice_host_multiply,                              \
-  .list_triangles = ice_host_list_triangles, .pass = ice_host_pass
+  .wait_for_mark = ice_host_do_nothing, .each = ice_host_each, .prefix_sum = ice_host_prefix_sum,  \
+  .multiply = ice_host_multiply, .list_triangles = ice_host_list_triangles, .pass = ice_host_pass
 
 #endif

@@ -53,9 +53,9 @@ void ice_host_each(ice_queue *queue, ice_loop loop, const void *job, ice_local c
   loops[loop](queue, job, count, grain);
 }
 
-ice_local ice_host_running_sum(ice_queue *queue, ice_local *values, ice_local count) {
+ice_local ice_host_prefix_sum(ice_queue *queue, ice_local *values, ice_local count) {
   (void)queue;
-  return ice_running_sum(values, count);
+  return ice_prefix_sum(values, count);
 }
 
 /* These are called by all threads of a team. */

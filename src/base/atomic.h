@@ -7,7 +7,7 @@
 /* NOLINTBEGIN(readability-non-const-parameter): it takes the builtins for reads. */
 
 /* Returns a counter's value, and adds one to it. */
-ICE_POINTWISE ice_local ice_take_place(ice_local *counter) {
+ICE_POINTWISE ice_local ice_atomic_increment(ice_local *counter) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(counter, 1);
 #else
@@ -15,7 +15,7 @@ ICE_POINTWISE ice_local ice_take_place(ice_local *counter) {
 #endif
 }
 
-ICE_POINTWISE void ice_raise_flag(ice_local *flag) {
+ICE_POINTWISE void ice_atomic_set_flag(ice_local *flag) {
 #ifdef __CUDA_ARCH__
   if (!*flag) *flag = 1;
 #else
@@ -23,7 +23,7 @@ ICE_POINTWISE void ice_raise_flag(ice_local *flag) {
 #endif
 }
 
-ICE_POINTWISE void ice_raise_to(int64_t *highest, int64_t value) {
+ICE_POINTWISE void ice_atomic_max(int64_t *highest, int64_t value) {
 #ifdef __CUDA_ARCH__
   if (value > *highest) atomicMax((long long *)highest, (long long)value);
 #else

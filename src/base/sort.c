@@ -82,7 +82,7 @@ int64_t ice_sorted_place(const int64_t *values, int64_t count, int64_t value) {
   return low;
 }
 
-ice_local ice_running_sum(ice_local *values, ice_local count) {
+ice_local ice_prefix_sum(ice_local *values, ice_local count) {
   ice_local sum = 0;
   for (ice_local i = 0; i < count; i++) {
     const ice_local value = values[i];
@@ -131,7 +131,7 @@ static void sort_bucket(ice_groups buckets, ice_local bucket, const ice_local *g
   ice_local *member = buckets.member + first, *given = ice_duplicate(member, count, sizeof *given);
   ice_local place[GROUPS_PER_BUCKET + 1] = {0};
   for (ice_local i = 0; i < count; i++) place[group_of[given[i]] - first_group]++;
-  ice_running_sum(place, GROUPS_PER_BUCKET);
+  ice_prefix_sum(place, GROUPS_PER_BUCKET);
   for (int g = 0; g < ice_min(GROUPS_PER_BUCKET, n_groups + 1 - first_group); g++)
     start[first_group + g] = first + place[g];
   for (ice_local i = 0; i < count; i++)

@@ -32,6 +32,6 @@ ice_groups ice_groups_make(const ice_local *group_of, ice_local count, ice_local
 void ice_groups_free(ice_groups *groups);
 
 /* Replaces count + 1 values by the sum of those before each, and returns the last. */
-ice_local ice_running_sum(ice_local *values, ice_local count);
+ice_local ice_prefix_sum(ice_local *values, ice_local count);
 
 #endif

@@ -2,7 +2,7 @@
  * several ranks, which tells which parts belong together. Only the parts are shared out. */
 #include "icebergs/bodies.h"
 
-#include "base/forest.h"
+#include "base/union_find.h"
 
 #include <math.h>
 
@@ -20,7 +20,7 @@ static void join_around(const ice_domain *domain, ice_local vertex, const ice_lo
       const ice_element arriving = ice_domain_element_from_corner(domain, *in);
       across = arriving.node[2] == leaving.node[1] ? arriving.face : across;
     }
-    if (body[across] != ICE_NO_BODY) ice_forest_join(parent, leaving.face, across);
+    if (body[across] != ICE_NO_BODY) ice_union_find_join(parent, leaving.face, across);
   }
 }
 
@@ -29,14 +29,14 @@ static int64_t find_parts(const ice_domain *domain, const uint8_t *kinds, ice_lo
 #pragma omp parallel for
   for (ice_local f = 0; f < domain->n_faces; f++)
     part[f] = kinds[f] == ICE_NOT_SOLID ? ICE_NO_BODY : f;
-  ice_local *parent = ice_forest_create(domain->n_faces);
+  ice_local *parent = ice_union_find_create(domain->n_faces);
 #pragma omp parallel for schedule(dynamic, 16384)
   for (ice_local v = 0; v < domain->n_owned; v++) join_around(domain, v, part, parent);
 
   int64_t count = 0;
 #pragma omp parallel for reduction(+ : count)
   for (ice_local f = 0; f < domain->n_faces; f++) {
-    if (part[f] != ICE_NO_BODY) part[f] = ice_forest_root(parent, f);
+    if (part[f] != ICE_NO_BODY) part[f] = ice_union_find_root(parent, f);
     count += part[f] == f;
   }
   free(parent);
@@ -106,9 +106,9 @@ static void merge_parts(const ice_domain *domain, ice_bodies *bodies) {
   const ice_local n_parts = bodies->count;
   int64_t n_pairs = 0;
   int64_t *pairs = find_overlaps(domain, bodies->of_face, n_parts, &n_pairs);
-  ice_local *parent = ice_forest_create(n_parts), *body = ice_alloc(n_parts, sizeof *body);
+  ice_local *parent = ice_union_find_create(n_parts), *body = ice_alloc(n_parts, sizeof *body);
   for (int64_t i = 0; i < n_pairs; i++)
-    ice_forest_join(parent, (ice_local)(pairs[i] / n_parts), (ice_local)(pairs[i] % n_parts));
+    ice_union_find_join(parent, (ice_local)(pairs[i] / n_parts), (ice_local)(pairs[i] % n_parts));
   bodies->count = 0;
   for (ice_local part = 0; part < n_parts; part++)
     body[part] = parent[part] == part ? bodies->count++ : body[parent[part]];

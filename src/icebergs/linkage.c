@@ -1,7 +1,7 @@
 #include "icebergs/linkage.h"
 
-#include "base/forest.h"
 #include "base/sort.h"
+#include "base/union_find.h"
 
 #include <math.h>
 #include <string.h>
@@ -151,13 +151,13 @@ void ice_linkage_settle(ice_rigid_body *bodies, ice_local n_bodies, ice_hinge *h
   qsort(hinges, n_hinges, sizeof *hinges, compare_hinges);
   spread_holds(bodies, hinges, n_hinges);
 
-  ice_local *parent = ice_forest_create(n_bodies);
+  ice_local *parent = ice_union_find_create(n_bodies);
   for (const ice_hinge *hinge = hinges; hinge < hinges + n_hinges; hinge++)
-    if (is_open(bodies, hinge)) ice_forest_join(parent, hinge->body[0], hinge->body[1]);
+    if (is_open(bodies, hinge)) ice_union_find_join(parent, hinge->body[0], hinge->body[1]);
   ice_local *of_body = ice_alloc(n_bodies, sizeof *of_body);
   ice_local *of_hinge = ice_alloc(n_hinges, sizeof *of_hinge);
   for (ice_local b = 0; b < n_bodies; b++)
-    of_body[b] = bodies[b].state ? n_bodies : ice_forest_root(parent, b);
+    of_body[b] = bodies[b].state ? n_bodies : ice_union_find_root(parent, b);
   for (ice_local h = 0; h < n_hinges; h++)
     of_hinge[h] = is_open(bodies, &hinges[h]) ? of_body[hinges[h].body[0]] : n_bodies;
   ice_groups members = ice_groups_make(of_body, n_bodies, n_bodies);

@@ -95,7 +95,7 @@ static contact *list_contacts(const vertex_constraints *given, const ice_bodies 
   ice_local *before = ice_alloc(n_owned + 1, sizeof *before);
 #pragma omp parallel for
   for (ice_local v = 0; v < n_owned; v++) before[v] = contacts_at(given, bodies, rigid, v, NULL);
-  *count = ice_running_sum(before, n_owned);
+  *count = ice_prefix_sum(before, n_owned);
   contact *contacts = ice_alloc(*count, sizeof *contacts);
 #pragma omp parallel for
   for (ice_local v = 0; v < n_owned; v++)

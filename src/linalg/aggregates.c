@@ -43,7 +43,7 @@ ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
 
   ICE_EACH(system, count_root, &job, n_rows);
   ice_global *first_aggregate = ice_comm_starts(
-      system->comm, system->backend->running_sum(system->queue, job.aggregate_before, n_rows));
+      system->comm, system->backend->prefix_sum(system->queue, job.aggregate_before, n_rows));
   job.first_aggregate = (ice_local)first_aggregate[system->comm->rank];
   ICE_EACH(system, number_root, &job, n_rows);
   /* The third round is for nodes whose only connections are weak beside their neighbours' others.

@@ -45,7 +45,7 @@ static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const sid
       higher[k] = sides[groups.member[k]].high_and_marks >> MARK_BITS;
     edges->before[v] = (ice_local)ice_sort_unique(higher + start, end - start);
   }
-  edges->total = edges->count = ice_running_sum(edges->before, n_nodes);
+  edges->total = edges->count = ice_prefix_sum(edges->before, n_nodes);
   edges->first = ice_comm_sum_before(mesh->comm, edges->count);
   ice_comm_sum(mesh->comm, &edges->total, 1);
 

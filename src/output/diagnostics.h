@@ -2,7 +2,7 @@
 #ifndef ICE_OUTPUT_DIAGNOSTICS_H
 #define ICE_OUTPUT_DIAGNOSTICS_H
 
-#include "io/steps.h"
+#include "io/output.h"
 #include "model/model.h"
 
 /* The totals come first. From the budget's error on, they are only for a model that evolves. */

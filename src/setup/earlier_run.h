@@ -3,7 +3,7 @@
 #define ICE_SETUP_EARLIER_RUN_H
 
 #include "io/input.h"
-#include "setup/problem.h"
+#include "setup/problem_data.h"
 
 /* Before the deck is resolved. Refuses a mesh whose run is unfinished, takes over its forcing, and
  * finds the step of start_from, whose year is the default of time.start. */

@@ -1,8 +1,8 @@
 #include "setup/firn.h"
 
-#include "base/forest.h"
 #include "base/memory.h"
 #include "base/sort.h"
+#include "base/union_find.h"
 
 #include <math.h>
 
@@ -46,18 +46,18 @@ int64_t ice_firn_count(const ice_mesh *mesh, const double *heights) {
   vertices[3 * n_triangles] = GROUNDED; /* which sorts to place 0 */
   const ice_local n_vertices = (ice_local)ice_sort_unique(vertices, 3 * n_triangles + 1);
 
-  ice_local *parent = ice_forest_create(n_vertices);
+  ice_local *parent = ice_union_find_create(n_vertices);
   bool *is_level = ice_alloc(n_vertices, sizeof *is_level);
   for (const fringe_triangle *j = triangles; j < triangles + n_triangles; j++) {
     ice_local place[3];
     for (int i = 0; i < 3; i++) {
       place[i] = (ice_local)ice_sorted_place(vertices, n_vertices, j->corners[i]);
-      ice_forest_join(parent, place[0], place[i]);
+      ice_union_find_join(parent, place[0], place[i]);
       is_level[place[i]] |= j->is_level;
     }
   }
   for (ice_local i = 1; i < n_vertices; i++)
-    count += is_level[i] || ice_forest_root(parent, i) != ice_forest_root(parent, 0);
+    count += is_level[i] || ice_union_find_root(parent, i) != ice_union_find_root(parent, 0);
   free(is_level);
   free(parent);
   free(vertices);

@@ -2,7 +2,7 @@
 #ifndef ICE_SETUP_PLAUSIBILITY_H
 #define ICE_SETUP_PLAUSIBILITY_H
 
-#include "setup/problem.h"
+#include "setup/problem_data.h"
 
 /* Collective. Refuses those that would change the answer, and warns of settings that merely have
  * no effect. The mesh must have all its fields. */

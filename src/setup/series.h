@@ -3,7 +3,7 @@
 #define ICE_SETUP_SERIES_H
 
 #include "base/series.h"
-#include "setup/problem.h"
+#include "setup/problem_data.h"
 
 /* Collective. Finds the series of a problem whose fields have been read but not yet refined, and
  * gives those fields their values at time.start. */

@@ -2,7 +2,7 @@
 #ifndef ICE_SETUP_START_FROM_H
 #define ICE_SETUP_START_FROM_H
 
-#include "setup/problem.h"
+#include "setup/problem_data.h"
 
 /* Before the deck is resolved. Finds the step, and gives time.start and time.end their defaults.
  * `stored` is as for ice_deck_resolve(). */

@@ -61,7 +61,7 @@ def test_includes_run_one_way():
             assert included <= allowed, source
 
 
-PENDING = ("src/model", "src/stressbalance", "src/setup/problem", "src/linalg/system")
+PENDING = ("src/linalg/system", "src/state/state")
 
 
 def includes():

@@ -100,9 +100,9 @@ TEST(many_groups_do_too) {
   }
 }
 
-TEST(a_running_sum_ends_with_the_total) {
+TEST(a_prefix_sum_ends_with_the_total) {
   ice_local values[] = {3, 0, 4, 99};
-  assert_int_equal(ice_running_sum(values, 3), 7);
+  assert_int_equal(ice_prefix_sum(values, 3), 7);
   assert_memory_equal(values, ((ice_local[]){0, 3, 3, 7}), sizeof values);
 }
 
@@ -112,7 +112,7 @@ int main(void) {
       cmocka_unit_test(repeats_are_dropped_and_the_rest_can_be_found),
       cmocka_unit_test(groups_list_their_members_in_order),
       cmocka_unit_test(many_groups_do_too),
-      cmocka_unit_test(a_running_sum_ends_with_the_total),
+      cmocka_unit_test(a_prefix_sum_ends_with_the_total),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

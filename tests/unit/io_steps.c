@@ -4,7 +4,7 @@
 #include "io/common/hdf5_file.h"
 #include "io/compare/compare.h"
 #include "io/issm/outbin.h"
-#include "io/steps.h"
+#include "io/output.h"
 
 #include <hdf5_hl.h>
 #include <signal.h>

@@ -55,8 +55,8 @@ static void each(ice_queue *queue, ice_loop loop, const void *job, ice_local cou
   if (!gpu.has_failed) cpu->each(queue, loop, job, count, grain);
 }
 
-static ice_local running_sum(ice_queue *queue, ice_local *values, ice_local count) {
-  return gpu.has_failed ? 0 : cpu->running_sum(queue, values, count);
+static ice_local prefix_sum(ice_queue *queue, ice_local *values, ice_local count) {
+  return gpu.has_failed ? 0 : cpu->prefix_sum(queue, values, count);
 }
 
 static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
@@ -73,7 +73,7 @@ static const ice_backend *fallible_backend(void) {
   backend.allocate = allocate, backend.release = release, backend.copy = copy;
   backend.sweep = sweep, backend.finish = finish, backend.recover = recover;
   backend.list_triangles = list_triangles, backend.assemble = assemble, backend.each = each;
-  backend.running_sum = running_sum, backend.pass = pass, backend.multiply = multiply;
+  backend.prefix_sum = prefix_sum, backend.pass = pass, backend.multiply = multiply;
   return &backend;
 }
 

@@ -1,5 +1,4 @@
-/* Meshes in HDF5: those that we wrote, and those with only x, y, triangles and fields. Collective.
- */
+/* Meshes in HDF5: those that we wrote, and users' own. All collective. */
 #ifndef ICE_IO_HDF5_READ_H
 #define ICE_IO_HDF5_READ_H
 
