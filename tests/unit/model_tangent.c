@@ -186,7 +186,7 @@ TEST(the_matrix_of_every_law_and_grounding_scheme) {
 
 static double dot(const ice_vec2f *a, const ice_vec2f *b, ice_local count) {
   double sum = 0;
-  for (ice_local v = 0; v < count; v++) sum += ice_short_dot(a[v], b[v]);
+  for (ice_local v = 0; v < count; v++) sum += ice_float_dot(a[v], b[v]);
   return sum;
 }
 
