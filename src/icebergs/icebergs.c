@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "icebergs/rigid_constraints.h"
 
+#include <omp.h>
+
 /* The area of a body is summed in whole multiples of this, so that the order cannot matter. */
 static double area_step(const ice_rigid_body *body) { return 0x1p-60 * body->size * body->size; }
 
@@ -20,10 +22,12 @@ static int64_t *measure(const ice_state *state, const ice_bodies *bodies,
   int64_t *areas = ice_alloc(bodies->count, sizeof *areas);
   ice_exact_sum volume[2] = {0}; /* held and loose */
   loose->faces = ice_alloc(domain->n_faces, sizeof *loose->faces);
+  const int64_t stride = bodies->count + 8; /* the threads' rows are a cache line apart */
+  int64_t *rows = ice_alloc(omp_get_max_threads() * stride, sizeof *rows);
 #pragma omp parallel
   {
     ice_exact_sum own_volume[2] = {0};
-    int64_t *own_areas = ice_alloc(bodies->count, sizeof *own_areas);
+    int64_t *own_areas = rows + omp_get_thread_num() * stride;
 #pragma omp for
     for (ice_local f = 0; f < domain->n_faces; f++) {
       const ice_local body = bodies->of_face[f];
@@ -41,8 +45,8 @@ static int64_t *measure(const ice_state *state, const ice_bodies *bodies,
       for (int i = 0; i < 2; i++) ice_exact_sum_merge(&volume[i], &own_volume[i]);
       for (ice_local body = 0; body < bodies->count; body++) areas[body] += own_areas[body];
     }
-    free(own_areas);
   }
+  free(rows);
   free(thickness.values);
   ice_comm_sum(domain->mesh->comm, areas, bodies->count);
   for (int i = 0; i < 2; i++) ice_comm_sum(domain->mesh->comm, volume[i].word, ICE_SUM_WORDS);

@@ -163,13 +163,19 @@ void ice_linkage_settle(ice_rigid_body *bodies, ice_local n_bodies, ice_hinge *h
   ice_groups members = ice_groups_make(of_body, n_bodies, n_bodies);
   ice_groups joints = ice_groups_make(of_hinge, n_hinges, n_bodies);
 
+  size_t shortage = 0;
 #pragma omp parallel for schedule(dynamic, 64)
-  for (ice_local root = 0; root < n_bodies; root++)
-    if (of_body[root] == root)
-      settle_cluster(&(cluster){bodies, hinges, members.member + members.start[root],
-                                joints.member + joints.start[root],
-                                members.start[root + 1] - members.start[root],
-                                joints.start[root + 1] - joints.start[root]});
+  for (ice_local root = 0; root < n_bodies; root++) {
+    if (of_body[root] != root) continue;
+    cluster linked = {bodies,
+                      hinges,
+                      members.member + members.start[root],
+                      joints.member + joints.start[root],
+                      members.start[root + 1] - members.start[root],
+                      joints.start[root + 1] - joints.start[root]};
+    ICE_NOTING_SHORTAGE(&shortage, settle_cluster(&linked));
+  }
+  if (shortage) ice_memory_run_out(shortage);
   ice_groups_free(&joints);
   ice_groups_free(&members);
   free(of_hinge);

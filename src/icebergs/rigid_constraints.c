@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <omp.h>
+
 /* Drag on one triangle is enough. Returns whether that leaves any body unsettled. */
 static bool hold_by_drag(const ice_domain *domain, const ice_bodies *bodies,
                          ice_rigid_body *rigid) {
@@ -28,11 +30,12 @@ static void frame_bodies(const ice_domain *domain, const ice_bodies *bodies,
   const int64_t length = 4 * (int64_t)bodies->count;
   double *reach = ice_alloc(length, sizeof *reach); /* east, west, north and south for each */
   for (int64_t i = 0; i < length; i++) reach[i] = -INFINITY;
+  const int64_t stride = length + 8; /* the threads' rows are a cache line apart */
+  double *rows = ice_alloc(omp_get_max_threads() * stride, sizeof *rows);
 #pragma omp parallel
   {
-    double *own = NULL;
-#pragma omp critical
-    own = ice_duplicate(reach, length, sizeof *reach);
+    double *own = rows + omp_get_thread_num() * stride;
+    for (int64_t i = 0; i < length; i++) own[i] = -INFINITY;
 #pragma omp for
     for (ice_local f = 0; f < domain->n_faces; f++) {
       const int64_t body = bodies->of_face[f];
@@ -45,8 +48,8 @@ static void frame_bodies(const ice_domain *domain, const ice_bodies *bodies,
     }
 #pragma omp critical
     for (int64_t i = 0; i < length; i++) reach[i] = fmax(reach[i], own[i]);
-    free(own);
   }
+  free(rows);
   ice_comm_max_real(domain->mesh->comm, reach, length);
   for (int64_t body = 0; body < bodies->count; body++) {
     const double *r = reach + 4 * body;

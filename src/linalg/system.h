@@ -35,14 +35,6 @@ typedef struct {
   ice_transit *transit;
 } ice_system;
 
-/* The arguments must outlive the system. A failure surfaces at the next ice_system_finish(). */
-void ice_system_create(ice_system *system, const ice_backend *backend, const ice_domain *domain,
-                       const ice_tile_plan *plan, const ice_sheet *sheet, bool direct);
-void ice_system_free(ice_system *system); /* accepts a zeroed system */
-
-/* Makes the operator that of the sheet as it is now. */
-void ice_system_prepare(ice_system *system);
-
 /* Zeroed working memory. After a fault it is NULL, which the back end then never touches. */
 void *ice_system_array(const ice_system *system, int64_t count, size_t size);
 /* The same, with an item for each vertex, the ghosts included. */
@@ -76,13 +68,5 @@ ice_status ice_system_finish(const ice_system *system, double sums[ICE_SUMS], ic
 
 /* Collective. The sum of a summed loop that has just been run, or NaN after a fault. */
 double ice_system_sum(const ice_system *system, ice_error *err);
-
-/* Collective. Sweeps all tiles, and brings the ghosts of `sweep->next` up to date. */
-void ice_system_sweep(ice_system *system, const ice_sweep *sweep);
-
-/* Collective. The norm of the residual of `velocity` [N]. Unless `residual` is NULL, it also gives
- * the host that of each owned vertex. */
-ice_status ice_system_residual(ice_system *system, const ice_vec2 *velocity, double *norm,
-                               ice_vec2 *residual, ice_error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #define ICE_SOLVER_SOLVER_H
 
 #include "base/interrupt.h"
-#include "linalg/system.h"
+#include "linalg/operator.h"
 
 typedef enum {
   ICE_ITERATING,

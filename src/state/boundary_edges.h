@@ -2,7 +2,7 @@
 #ifndef ICE_STATE_BOUNDARY_EDGES_H
 #define ICE_STATE_BOUNDARY_EDGES_H
 
-#include "state/state.h"
+#include "state/state_data.h"
 
 /* Collective. Fills in the sheet's extent, sides and pinches, and makes its walls. */
 void ice_boundary_edges_find(ice_state *state);

@@ -4,19 +4,7 @@
 #ifndef ICE_STATE_STATE_H
 #define ICE_STATE_STATE_H
 
-#include "linalg/halo.h"
-#include "mesh/edge_table.h"
-
-typedef struct {
-  ice_domain domain;
-  ice_tile_plan plan;
-  ice_system system;
-  ice_sheet sheet;
-  bool varies[ICE_FIELDS];   /* whether a field may differ from the mesh's */
-  ice_edge_table conditions; /* the bit 1 << type for each boundary condition on an edge */
-  bool has_conditions, has_stencil;
-  int32_t n_directions;
-} ice_state;
+#include "state/state_data.h"
 
 /* Once it has its domain, plan, conditions and the sheet's rules. It must then not be moved. */
 void ice_state_load(ice_state *state, const ice_backend *backend, bool direct_halos);

@@ -63,17 +63,13 @@ def test_includes_run_one_way():
             assert included <= allowed, source
 
 
-PENDING = ("src/linalg/system", "src/state/state")
-
-
 def includes():
     """Each source with each header of ours that it includes, as paths from the root."""
     for source in [*ROOT.glob("src/**/*.[ch]"), *ROOT.glob("kernels/**/*.[ch]*")]:
         for name in re.findall(r'#include "(.*?)"', source.read_text()):
             places = (source.parent / name, ROOT / "src" / name, ROOT / "kernels" / name)
             for header in filter(Path.exists, places):
-                if not str(source.relative_to(ROOT)).startswith(PENDING):
-                    yield source.relative_to(ROOT), header.relative_to(ROOT)
+                yield source.relative_to(ROOT), header.relative_to(ROOT)
 
 
 def find_circle(pairs):

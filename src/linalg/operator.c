@@ -1,0 +1,58 @@
+#include "linalg/operator.h"
+
+void ice_system_create(ice_system *system, const ice_backend *backend, const ice_domain *domain,
+                       const ice_tile_plan *plan, const ice_sheet *sheet, bool direct) {
+  *system = (ice_system){.comm = domain->mesh->comm,
+                         .backend = backend,
+                         .queue = backend->create_queue(),
+                         .domain = domain,
+                         .plan = plan,
+                         .sheet = sheet,
+                         .n_elements = plan->size ? plan->n_elements : domain->n_faces,
+                         .grain = plan->size ? plan->size : domain->grain,
+                         .direct = direct};
+  system->halo = ice_halo_answering(system, &domain->halo, domain->shared, domain->n_owned);
+}
+
+void ice_system_free(ice_system *system) {
+  if (!system->queue) return;
+  ice_halo_free(system, &system->halo);
+  ice_halo_free_messages(system);
+  if (system->op) system->backend->destroy(system->op);
+  system->backend->destroy_queue(system->queue);
+  *system = (ice_system){0};
+}
+
+void ice_system_prepare(ice_system *system) {
+  if (!system->op)
+    system->op =
+        system->backend->create(system->queue, system->domain, system->plan, system->sheet);
+  system->backend->prepare(system->op);
+}
+
+/* Only border tiles own vertices that other ranks need, so those travel while the rest are swept.
+ */
+void ice_system_sweep(ice_system *system, const ice_sweep *sweep) {
+  const bool moves = !sweep->measure || sweep->step;
+  system->backend->sweep(system->op, ICE_BORDER_TILES, sweep);
+  if (moves) ice_halo_begin(system, &system->halo, sweep->next, sizeof *sweep->next);
+  system->backend->sweep(system->op, ICE_INTERIOR_TILES, sweep);
+  if (moves) ice_halo_end(system, &system->halo, sweep->next, sizeof *sweep->next);
+}
+
+ice_status ice_system_residual(ice_system *system, const ice_vec2 *velocity, double *norm,
+                               ice_vec2 *residual, ice_error *err) {
+  const ice_sweep sweep = {
+      .velocity = velocity,
+      .measure = true,
+      .residual = residual ? ice_system_allocate(system, sizeof *residual) : NULL,
+  };
+  ice_system_sweep(system, &sweep);
+  if (residual)
+    ice_system_copy(system, residual, sweep.residual, system->domain->n_owned * sizeof *residual);
+  double sums[ICE_SUMS];
+  ice_system_finish(system, sums, err);
+  *norm = sqrt(sums[ICE_SUM_RESIDUAL]);
+  ice_system_release(system, sweep.residual);
+  return err->status;
+}

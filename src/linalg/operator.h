@@ -1,0 +1,23 @@
+/* Setting a system up, and applying its operator while the halos are exchanged. */
+#ifndef ICE_LINALG_OPERATOR_H
+#define ICE_LINALG_OPERATOR_H
+
+#include "linalg/halo.h"
+
+/* The arguments must outlive the system. A failure surfaces at the next ice_system_finish(). */
+void ice_system_create(ice_system *system, const ice_backend *backend, const ice_domain *domain,
+                       const ice_tile_plan *plan, const ice_sheet *sheet, bool direct);
+void ice_system_free(ice_system *system); /* accepts a zeroed system */
+
+/* Makes the operator that of the sheet as it is now. */
+void ice_system_prepare(ice_system *system);
+
+/* Collective. Sweeps all tiles, and brings the ghosts of `sweep->next` up to date. */
+void ice_system_sweep(ice_system *system, const ice_sweep *sweep);
+
+/* Collective. The norm of the residual of `velocity` [N]. Unless `residual` is NULL, it also gives
+ * the host that of each owned vertex. */
+ice_status ice_system_residual(ice_system *system, const ice_vec2 *velocity, double *norm,
+                               ice_vec2 *residual, ice_error *err);
+
+#endif

@@ -1,0 +1,19 @@
+/* What the state holds. state/state.h keeps it up to date. */
+#ifndef ICE_STATE_STATE_DATA_H
+#define ICE_STATE_STATE_DATA_H
+
+#include "linalg/operator.h"
+#include "mesh/edge_table.h"
+
+typedef struct {
+  ice_domain domain;
+  ice_tile_plan plan;
+  ice_system system;
+  ice_sheet sheet;
+  bool varies[ICE_FIELDS];   /* whether a field may differ from the mesh's */
+  ice_edge_table conditions; /* the bit 1 << type for each boundary condition on an edge */
+  bool has_conditions, has_stencil;
+  int32_t n_directions;
+} ice_state;
+
+#endif
