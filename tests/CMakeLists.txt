@@ -16,6 +16,8 @@ foreach(source ${unit_tests})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+target_link_libraries(api_model PRIVATE ice_api)
+
 # This test stands between the back end and these calls of CUDA.
 foreach(call cudaDeviceGetAttribute cudaMemPoolCreate cudaMemcpyAsync cudaStreamSynchronize)
   target_link_options(model_cuda_driver PRIVATE LINKER:--wrap=${call})

@@ -34,14 +34,14 @@ ICE_POINTWISE void ice_apply_flotation(const ice_sheet *sheet, ice_local v) {
 }
 
 /* For every face. A pinch has no width, so the ice on one side of it covers nothing on the other.
- */
+ * A triangle between three pinches needs ice at them all. */
 ICE_POINTWISE void ice_find_mask(const ice_sheet *sheet, ice_local face) {
   const ice_element element = ice_sheet_element(sheet, face);
-  double thickest = 0;
+  const ice_corners h = ice_glacier_corners(&sheet->glacier, ICE_FIELD_THICKNESS, element);
+  double thickest = fmin(h.at[0], fmin(h.at[1], h.at[2]));
   ICE_UNROLL
   for (int i = 0; i < 3; i++)
-    if (!sheet->is_pinch[element.node[i]])
-      thickest = fmax(thickest, ice_sheet_at(sheet, ICE_FIELD_THICKNESS, element.node[i]));
+    if (!sheet->is_pinch[element.node[i]]) thickest = fmax(thickest, h.at[i]);
   sheet->glacier.ice_mask[face] = sheet->in_extent[face] && thickest >= sheet->thinnest &&
                                   !(sheet->is_iceberg && sheet->is_iceberg[face]);
 }

@@ -7,9 +7,6 @@
 #include "physics/constraint.h"
 #include "physics/element.h"
 
-/* Thinner ice lies still: its velocity would hardly show in the residual, and be arbitrary [m]. */
-#define ICE_THINNEST_FLOWING 0.1
-
 /* What a side of a triangle is. A corner has these flags for its side to the next corner, and
  * shifted by ICE_SIDE_BITS, for its side to the last. */
 enum {
@@ -44,7 +41,7 @@ typedef struct {
   ice_local n_owned;
 
   /* The rules by which the geometry and the ice mask follow from the fields. */
-  double thinnest; /* that makes a triangle icy [m] */
+  double thinnest; /* that makes a triangle icy; see ice_thinnest_flowing() [m] */
   bool grounding_line_moves, bed_moves;
   bool lacks_friction;    /* which a problem may, as long as all its ice floats */
   bool front_at_levelset; /* alone, as in ISSM, and not at the edge of the mesh too */

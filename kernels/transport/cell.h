@@ -71,7 +71,7 @@ typedef struct {
 ICE_POINTWISE ice_sources ice_sources_at(const ice_transport *transport, ice_local v) {
   const ice_sheet *sheet = &transport->sheet;
   const ice_cell *cell = &transport->cells[v];
-  const bool is_sea = ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v) < ICE_THINNEST_FLOWING &&
+  const bool is_sea = ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v) < sheet->thinnest &&
                       ice_sheet_at(sheet, ICE_FIELD_OCEAN_LEVELSET, v) < 0;
   ice_sources sources = {{ice_sheet_at(sheet, ICE_FIELD_SURFACE_MASS_BALANCE, v),
                           -cell->melting * ice_sheet_at(sheet, ICE_FIELD_BASAL_MELT, v),

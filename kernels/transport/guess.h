@@ -7,7 +7,7 @@
 /* The velocity of the ice that has just reached a vertex. */
 ICE_POINTWISE ice_vec2 ice_arriving_velocity(const ice_sheet *sheet, ice_local v) {
   ice_vec2 flux = {0, 0};
-  double total = ICE_THINNEST_FLOWING;
+  double total = sheet->thinnest;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
     for (int other = 1; other < 3; other++) {
       const ice_local node = ice_element_from(sheet, k).node[other];

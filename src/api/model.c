@@ -15,25 +15,27 @@
 
 #include <unistd.h>
 
-/* The GPU that is selected belongs to the thread, and so to the caller. */
 static ice_status enter(void *arguments, ice_error *err) {
   const ice_call *call = arguments;
-  const ice_instance *instance = call->handle->instance;
-  if (call->when != ICE_AT_ANY_TIME && !instance == (call->when == ICE_AFTER_SET_UP))
+  const bool is_set_up = call->handle->instance != NULL;
+  if (call->when == ICE_BEFORE_SET_UP && is_set_up)
     return ice_fail(
         err, ICE_BAD_INPUT,
-        instance ? "the model has been set up; give options and the mesh before icestream_setup()"
-                 : "the model has not been set up; call icestream_setup() first");
-  const ice_backend *gpu =
-      instance && instance->processor.backend->is_gpu ? instance->processor.backend : NULL;
-  const int displaced = gpu ? gpu->select(instance->processor.device.number) : 0;
-  call->work(call, err);
-  if (gpu) gpu->select(displaced);
-  return err->status;
+        "the model has been set up; give options and the mesh before icestream_setup()");
+  if (call->when == ICE_AFTER_SET_UP && !is_set_up)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "the model has not been set up; call icestream_setup() first");
+  return call->work(call, err);
 }
 
+/* The GPU that is selected belongs to the thread, and so to the caller. */
 int ice_model_call(ice_call call) {
-  return call.handle ? ice_api_call(call.handle->context, enter, &call) : ICESTREAM_BAD_INPUT;
+  if (!call.handle) return ICESTREAM_BAD_INPUT;
+  const int gpu = icestream_device(call.handle);
+  const int displaced = gpu < 0 ? gpu : ice_backend_cuda.select(gpu);
+  const int status = ice_api_call(call.handle->context, enter, &call);
+  if (gpu >= 0) ice_backend_cuda.select(displaced);
+  return status;
 }
 
 static ice_status create(void *arguments, ice_error *err) {
@@ -132,7 +134,7 @@ int icestream_setup(icestream_model *model) {
 }
 
 int icestream_device(const icestream_model *model) {
-  const ice_instance *instance = model ? model->instance : NULL;
+  const ice_instance *instance = model && !model->context->is_spent ? model->instance : NULL;
   return instance && instance->processor.backend->is_gpu ? instance->processor.device.number : -1;
 }
 

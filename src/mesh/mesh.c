@@ -85,6 +85,12 @@ ice_range ice_mesh_range(const ice_mesh *mesh, const ice_field *field) {
   return (ice_range){-reach[0], reach[1], count};
 }
 
+double ice_mesh_span(const ice_mesh *mesh) {
+  const ice_range x = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->x});
+  const ice_range y = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->y});
+  return fmax(x.most - x.least, y.most - y.least);
+}
+
 ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ice_global count) {
   return ice_selection_create(mesh->comm, mesh->nodes, mesh->triangles[start], 3 * count);
 }

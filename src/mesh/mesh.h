@@ -58,6 +58,9 @@ typedef struct {
 /* Collective. The range of a field over the whole mesh. */
 ice_range ice_mesh_range(const ice_mesh *mesh, const ice_field *field);
 
+/* Collective. The longer side of the rectangle around it [m]. */
+double ice_mesh_span(const ice_mesh *mesh);
+
 /* Collective. Selects the corners of `count` faces of this rank's slab, from its `start`th on. */
 ice_selection ice_mesh_select_corners(const ice_mesh *mesh, ice_global start, ice_global count);
 

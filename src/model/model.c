@@ -5,6 +5,7 @@
 #include "domain/overlap.h"
 #include "icebergs/icebergs.h"
 #include "setup/boundary_conditions.h"
+#include "setup/geometry.h"
 #include "setup/memory_estimate.h"
 
 #include <stdlib.h>
@@ -68,9 +69,10 @@ ice_status ice_model_load(ice_model *model, ice_error *err) {
   ice_state *state = &model->state;
   const bool as_issm = deck->front == ICE_FRONT_AT_LEVELSET &&
                        mesh->fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT;
-  state->sheet = (ice_sheet){.glacier.physics = deck->physics,
-                             .front_at_levelset = as_issm,
-                             .thinnest = as_issm && !deck->time.evolves ? 0 : ICE_THINNEST_FLOWING};
+  state->sheet = (ice_sheet){
+      .glacier.physics = deck->physics,
+      .front_at_levelset = as_issm,
+      .thinnest = as_issm && !deck->time.evolves ? 0 : ice_thinnest_flowing(ice_mesh_span(mesh))};
   state->conditions = ice_conditions_by_edge(deck, mesh);
   state->has_conditions = deck->n_conditions > 0;
   ice_state_load(state, model->processor->backend, model->processor->direct_halos);

@@ -8,6 +8,10 @@
 /* Covers elevations that are stored in single precision [m]. */
 #define ICE_SURVEY_PRECISION 0.01
 
+/* Thinner ice lies still: its velocity would hardly show in the residual, and be arbitrary. Only a
+ * mesh whose span is under a kilometre, such as that of a laboratory's tank, has less [m]. */
+static inline double ice_thinnest_flowing(double span) { return fmin(0.1, 1e-4 * span); }
+
 /* A way to work one field out from two others, at a vertex. All values are in metres. */
 typedef struct {
   ice_field_id result, inputs[2];

@@ -5,6 +5,7 @@
 #include "io/input.h"
 #include "physics/glacier.h"
 #include "setup/formula.h"
+#include "setup/geometry.h"
 #include "setup/law_units.h"
 #include "setup/series.h"
 
@@ -18,9 +19,7 @@ static void check_ice(const ice_deck *deck, const ice_mesh *mesh, ice_error *err
     if (ice_node_has_ice(fields, v))
       thickest = fmax(thickest, ice_field_at(&fields[ICE_FIELD_THICKNESS], v));
   ice_comm_max_real(mesh->comm, &thickest, 1);
-  const ice_range x = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->x});
-  const ice_range y = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->y});
-  const double span = fmax(x.most - x.least, y.most - y.least);
+  const double span = ice_mesh_span(mesh);
 
   if (thickest < 0 && fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT)
     ice_fail(err, ICE_BAD_INPUT,
@@ -30,6 +29,12 @@ static void check_ice(const ice_deck *deck, const ice_mesh *mesh, ice_error *err
   else if (thickest < 0 && !deck->time.evolves)
     ice_warn(mesh->comm->log, "%s: there is no ice, since the thickness is 0 everywhere",
              deck->path);
+  else if (thickest > 0 && thickest < ice_thinnest_flowing(span) && !deck->time.evolves &&
+           deck->front != ICE_FRONT_AT_LEVELSET)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: the ice is at most %g m thick, and on this mesh none under %g m flows; give the "
+             "thickness in metres, or with its unit",
+             deck->path, thickest, ice_thinnest_flowing(span));
   if (thickest > span && !deck->stored.is_model)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: the ice is up to %g m thick, but the mesh spans only %g m, and such ice is not "

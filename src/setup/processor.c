@@ -33,7 +33,7 @@ static ice_status open_gpu(ice_processor *processor, const ice_comm *comm, const
   ice_comm_max(comm, &processor->most_sharers, 1);
   processor->direct_halos =
       deck->run.cuda_aware_mpi == ICE_SWITCH_ON ||
-      (deck->run.cuda_aware_mpi == ICE_SWITCH_AUTO && ice_comm_is_cuda_aware());
+      (deck->run.cuda_aware_mpi == ICE_SWITCH_AUTO && comm->size > 1 && ice_comm_is_cuda_aware());
   return ICE_OK;
 }
 

@@ -1,4 +1,5 @@
-/* The exact solutions. docs/verification.md has their formulas and sources. */
+/* The exact solutions, written as decks, in which s runs along the rectangle and `across` across
+ * it. docs/verification.md has their sources and the measured errors. */
 #include "verify/case.h"
 #include "verify/measures.h"
 
