@@ -143,8 +143,11 @@ ice_groups ice_groups_make(const ice_local *group_of, ice_local count, ice_local
   const ice_local n_buckets = n_groups / GROUPS_PER_BUCKET + 1;
   const ice_groups buckets = fill_buckets(group_of, count, n_groups, n_buckets);
   ice_local *start = ice_alloc((int64_t)n_groups + 1, sizeof *start);
+  size_t shortage = 0;
 #pragma omp parallel for schedule(guided)
-  for (ice_local b = 0; b < n_buckets; b++) sort_bucket(buckets, b, group_of, n_groups, start);
+  for (ice_local b = 0; b < n_buckets; b++)
+    ICE_NOTING_SHORTAGE(&shortage, sort_bucket(buckets, b, group_of, n_groups, start));
+  if (shortage) ice_memory_run_out(shortage);
   free(buckets.start);
   return (ice_groups){start, buckets.member};
 }

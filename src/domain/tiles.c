@@ -104,12 +104,14 @@ void ice_tiles_outline(ice_tile_plan *plan, const ice_domain *domain, int size) 
   const ice_local count = (domain->n_owned + size - 1) / size;
   ice_tile *along_curve = ice_alloc(count, sizeof *along_curve);
   bool *on_border = ice_alloc(count, sizeof *on_border);
+  size_t shortage = 0;
 #pragma omp parallel for schedule(guided)
   for (ice_local t = 0; t < count; t++) {
     along_curve[t].first_node = t * size;
     along_curve[t].n_owned = (int32_t)ice_min(size, domain->n_owned - t * size);
-    on_border[t] = size_up(domain, &along_curve[t]);
+    ICE_NOTING_SHORTAGE(&shortage, on_border[t] = size_up(domain, &along_curve[t]));
   }
+  if (shortage) ice_memory_run_out(shortage);
 
   *plan = (ice_tile_plan){.size = size, .tiles = ice_alloc(count, sizeof *plan->tiles)};
   for (ice_local t = 0; t < count; t++)
@@ -151,8 +153,11 @@ void ice_tiles_fill(ice_tile_plan *plan, const ice_domain *domain, bool for_shar
   for (int i = 0; i < 3; i++)
     plan->corners[i] = ice_alloc(plan->n_elements, sizeof **plan->corners);
   if (for_shared_memory) plan->slots = ice_alloc(domain->n_owned, sizeof *plan->slots);
+  size_t shortage = 0;
 #pragma omp parallel for schedule(guided)
-  for (ice_local t = 0; t < plan->n_tiles; t++) fill_tile(plan, domain, &plan->tiles[t]);
+  for (ice_local t = 0; t < plan->n_tiles; t++)
+    ICE_NOTING_SHORTAGE(&shortage, fill_tile(plan, domain, &plan->tiles[t]));
+  if (shortage) ice_memory_run_out(shortage);
 }
 
 void ice_tiles_free(ice_tile_plan *plan) {

@@ -47,10 +47,11 @@ static hid_t reopen_with_cache(hid_t file, const char *name, hid_t variable, int
   return variable;
 }
 
-static herr_t keep_name(hid_t variable, unsigned axis, hid_t scale, void *name) {
+enum { LONGEST_PATH = 1024 };
+
+static herr_t keep_path(hid_t variable, unsigned axis, hid_t scale, void *path) {
   (void)variable, (void)axis;
-  char path[1024];
-  if (H5Iget_name(scale, path, sizeof path) > 0) *(char **)name = ice_text_copy(path + 1);
+  H5Iget_name(scale, path, LONGEST_PATH);
   return 1; /* the first scale is enough */
 }
 
@@ -81,10 +82,12 @@ static void describe(ice_dataset *dataset) {
   dataset->attributes = ice_hdf5_get_all(id);
   for (int axis = 0; axis < dataset->rank; axis++) {
     dataset->shape[axis] = (int64_t)shape[axis];
+    char path[LONGEST_PATH] = "";
     if (H5DSis_scale(id) > 0)
-      keep_name(id, 0, id, (void *)&dataset->dimensions[axis]);
+      keep_path(id, 0, id, path);
     else
-      H5DSiterate_scales(id, (unsigned)axis, NULL, keep_name, (void *)&dataset->dimensions[axis]);
+      H5DSiterate_scales(id, (unsigned)axis, NULL, keep_path, path);
+    if (*path) dataset->dimensions[axis] = ice_text_copy(path + 1);
     char label[256] = "";
     if (!dataset->dimensions[axis] && H5DSget_label(id, (unsigned)axis, label, sizeof label) > 0)
       dataset->dimensions[axis] = ice_text_copy(label);

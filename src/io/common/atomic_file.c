@@ -13,6 +13,7 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Takes `text` over. Fails, and sets errno, if it is too long for a path. */
@@ -37,7 +38,7 @@ static bool follow_links(const char *path, char target[PATH_MAX]) {
   return false;
 }
 
-/* A temporary is named `stem` and then its writer's process number, so two runs never share one. */
+/* A temporary is named `stem` and then its writer's thread number, so two runs never share one. */
 static void remove_leftovers(const char *folder, const char *stem) {
   DIR *listing = opendir(folder);
   if (!listing) return;
@@ -55,7 +56,7 @@ static bool create_temporary(ice_atomic_file *atomic, bool removes_leftovers) {
   char *folder = ice_folder_of(atomic->target);
   char *stem = ice_text_format("%.200s.partial-", ice_file_name(atomic->target));
   if (removes_leftovers) remove_leftovers(folder, stem);
-  char *name = ice_text_format("%s%s%ld", folder, stem, (long)getpid());
+  char *name = ice_text_format("%s%s%ld", folder, stem, (long)syscall(SYS_gettid));
   free(folder);
   free(stem);
   if (!set_path(atomic->temporary, name)) return false;

@@ -139,13 +139,15 @@ typedef struct {
   double start_index;
   ice_mesh *mesh;
   ice_error *err;
+  size_t shortage;
 } boundary_reader;
 
 static herr_t visit_boundary(hid_t group, const char *name, const H5L_info_t *link, void *context) {
   (void)group, (void)link;
-  const boundary_reader *in = context;
-  read_boundary(in->file, name, in->start_index, in->mesh, in->err);
-  return in->err->status != ICE_OK;
+  boundary_reader *in = context;
+  ICE_NOTING_SHORTAGE(&in->shortage,
+                      read_boundary(in->file, name, in->start_index, in->mesh, in->err));
+  return in->err->status || in->shortage;
 }
 
 /* The boundaries count from where the triangles do, unless they say otherwise. */
@@ -161,10 +163,12 @@ static void read_connectivity(const ice_hdf5_file *file, ice_mesh *mesh, ice_err
   ice_mesh_check_boundary_count(file->path, (int64_t)group.nlinks, err);
   /* In the order in which they were made, if the file keeps that. */
   static const H5_index_t orders[] = {H5_INDEX_CRT_ORDER, H5_INDEX_NAME};
-  boundary_reader in = {file, start_index, mesh, err};
-  for (int i = 0; i < ICE_COUNT(orders) && !err->status && !mesh->n_boundaries; i++)
+  boundary_reader in = {file, start_index, mesh, err, 0};
+  for (int i = 0; i < ICE_COUNT(orders) && !err->status && !mesh->n_boundaries; i++) {
     H5Literate_by_name(file->id, "boundaries", orders[i], H5_ITER_INC, NULL, visit_boundary, &in,
                        H5P_DEFAULT);
+    if (in.shortage) ice_memory_run_out(in.shortage);
+  }
 }
 
 static void read_projection(const ice_hdf5_file *file, ice_mesh *mesh) {
