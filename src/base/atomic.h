@@ -1,4 +1,4 @@
-/* The little that the turns of a loop share while they run at once. */
+/* Atomic operations for the iterations of a parallel loop, on the host and on the GPU. */
 #ifndef ICE_BASE_ATOMIC_H
 #define ICE_BASE_ATOMIC_H
 

@@ -1,8 +1,9 @@
-/* Sums of doubles without rounding, so that the order of the terms cannot matter.
+/* Reproducible sums of doubles, without rounding, so that the order of the terms cannot matter.
  *
- * A sum is a fixed-point number that spans the whole range of a double, in digits of 32 bits.
- * Each digit is kept in 64, which leaves room for 2^31 terms before a carry is due. Adding is
- * integer addition, so threads can use atomics and ranks can add their sums digit by digit. */
+ * A sum is a superaccumulator: a fixed-point number that spans the whole range of a double, in
+ * digits of 32 bits. Each digit is kept in 64, which leaves room for 2^31 terms before a carry is
+ * due. Adding is integer addition, so threads can use atomics and ranks can add their sums digit by
+ * digit. */
 #ifndef ICE_BASE_EXACT_SUM_H
 #define ICE_BASE_EXACT_SUM_H
 

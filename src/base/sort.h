@@ -9,7 +9,7 @@ typedef struct {
   int64_t value;
 } ice_keyed;
 
-/* Sorts by the low `key_bits` of the key. Equal keys keep their order. */
+/* A stable radix sort, by the low `key_bits` of the key. */
 void ice_sort_keyed(ice_keyed *items, int64_t count, int key_bits);
 
 /* Ascending, on the calling thread alone. None may be NaN. */
@@ -18,10 +18,10 @@ void ice_sort_reals(double *values, int64_t count);
 /* Sorts and drops repeats, on the calling thread alone. Returns how many values are left. */
 int64_t ice_sort_unique(int64_t *values, int64_t count);
 
-/* How many of the ascending `values` are below `value`: its place, if it is among them. */
+/* Lower bound, by binary search: how many of the ascending `values` are below `value`. */
 int64_t ice_sorted_place(const int64_t *values, int64_t count, int64_t value);
 
-/* The items of group g are member[start[g]] up to member[start[g + 1] - 1], ascending. */
+/* CSR: the items of group g are member[start[g]] up to member[start[g + 1] - 1], ascending. */
 typedef struct {
   ice_local *start, *member;
 } ice_groups;
@@ -31,7 +31,7 @@ typedef struct {
 ice_groups ice_groups_make(const ice_local *group_of, ice_local count, ice_local n_groups);
 void ice_groups_free(ice_groups *groups);
 
-/* Replaces count + 1 values by the sum of those before each, and returns the last. */
+/* Exclusive prefix sum of count + 1 values, in place. Returns the last. */
 ice_local ice_prefix_sum(ice_local *values, ice_local count);
 
 #endif

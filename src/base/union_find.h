@@ -1,5 +1,6 @@
-/* Disjoint sets, which any number of threads may join at once. Each item has a parent, at first
- * itself. The root of a set is its least item, whatever the order in which it was put together. */
+/* Union-find: disjoint sets, which any number of threads may join at once. Each item has a parent,
+ * at first itself. The root of a set is its least item, whatever the order in which it was put
+ * together. */
 #ifndef ICE_BASE_UNION_FIND_H
 #define ICE_BASE_UNION_FIND_H
 
@@ -19,7 +20,7 @@ static inline ice_local ice_union_find_root(ice_local *parent, ice_local item) {
     const ice_local above = __atomic_load_n(&parent[item], __ATOMIC_RELAXED);
     const ice_local higher = __atomic_load_n(&parent[above], __ATOMIC_RELAXED);
     if (higher == above) return above;
-    __atomic_store_n(&parent[item], higher, __ATOMIC_RELAXED); /* halves the way for the next */
+    __atomic_store_n(&parent[item], higher, __ATOMIC_RELAXED); /* path halving */
     item = higher;
   }
 }

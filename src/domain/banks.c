@@ -10,20 +10,19 @@ enum { BANKS = 8, PAIRS = BANKS * BANKS, NONE = -1 };
 static const uint64_t ALL_PAIRS = UINT64_MAX, WITH_SECOND_0 = 0xff,
                       WITH_THIRD_0 = 0x0101010101010101;
 
-/* The triangles not yet placed, filed by the bank of the first corner and the pair of the others.
- */
+/* The triangles not yet placed, by the bank of the first corner and the pair of the others. */
 typedef struct {
   int first[BANKS][PAIRS]; /* of a list that `next` continues */
   uint64_t filled[BANKS];  /* the pairs whose list is not empty */
   int *next;
-} catalogue;
+} bank_lists;
 
 static int bank_of(const ice_tile_triangle *triangle, int corner) {
   return triangle->vertex[corner] & (BANKS - 1);
 }
 
 /* Takes a triangle that has each corner in one of the banks allowed for it. */
-static int take(catalogue *c, unsigned firsts, uint64_t pairs) {
+static int take(bank_lists *c, unsigned firsts, uint64_t pairs) {
   for (; firsts; firsts &= firsts - 1) {
     const int bank = __builtin_ctz(firsts);
     if (!(c->filled[bank] & pairs)) continue;
@@ -37,7 +36,7 @@ static int take(catalogue *c, unsigned firsts, uint64_t pairs) {
 
 void ice_spread_over_banks(ice_tile_triangle *triangles, int count) {
   ice_tile_triangle *given = ice_duplicate(triangles, count, sizeof *given);
-  catalogue c = {.next = ice_alloc(count, sizeof *c.next)};
+  bank_lists c = {.next = ice_alloc(count, sizeof *c.next)};
   memset(c.first, NONE, sizeof c.first);
   for (int t = count - 1; t >= 0; t--) {
     const int bank = bank_of(&given[t], 0);
@@ -53,7 +52,7 @@ void ice_spread_over_banks(ice_tile_triangle *triangles, int count) {
   for (int place = 0; place < count; place++) {
     if (place % BANKS == 0) firsts = all_banks, seconds = thirds = ALL_PAIRS;
     int t = take(&c, firsts, seconds & thirds);
-    /* Clashes are all put in the last corners, where several may cost no more than one. */
+    /* Conflicts are all put in the last corners, where several may cost no more than one. */
     if (t == NONE) t = take(&c, firsts, seconds);
     if (t == NONE) t = take(&c, firsts, ALL_PAIRS);
     if (t == NONE) t = take(&c, all_banks, ALL_PAIRS);

@@ -1,4 +1,4 @@
-/* Ordering a tile's triangles for the banks of shared memory. */
+/* Ordering a tile's triangles to avoid bank conflicts in a GPU's shared memory. */
 #ifndef ICE_DOMAIN_BANKS_H
 #define ICE_DOMAIN_BANKS_H
 

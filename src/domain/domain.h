@@ -1,4 +1,4 @@
-/* One rank's part of the mesh: the vertices that it owns, in the order of the Hilbert curve, every
+/* One rank's subdomain: the vertices that it owns, in the order of the Hilbert curve, every
  * triangle that touches them, and the other corners of those triangles, as ghosts. */
 #ifndef ICE_DOMAIN_DOMAIN_H
 #define ICE_DOMAIN_DOMAIN_H

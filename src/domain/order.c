@@ -25,26 +25,27 @@ static uint64_t hilbert_key(uint32_t x, uint32_t y) {
 }
 
 static ice_keyed *key_vertices(const ice_mesh *mesh) {
-  double reach[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY}; /* west, south, east, north */
-#pragma omp parallel for reduction(max : reach)
+  double bounds[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY}; /* west, south, east, north */
+#pragma omp parallel for reduction(max : bounds)
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
     const double towards[4] = {-mesh->x[v], -mesh->y[v], mesh->x[v], mesh->y[v]};
-    for (int i = 0; i < 4; i++) reach[i] = towards[i] > reach[i] ? towards[i] : reach[i];
+    for (int i = 0; i < 4; i++) bounds[i] = towards[i] > bounds[i] ? towards[i] : bounds[i];
   }
-  ice_comm_max_real(mesh->comm, reach, 4);
+  ice_comm_max_real(mesh->comm, bounds, 4);
   const double cells_per_metre =
-      ((1 << CURVE_LEVELS) - 1) / fmax(reach[0] + reach[2], reach[1] + reach[3]);
+      ((1 << CURVE_LEVELS) - 1) / fmax(bounds[0] + bounds[2], bounds[1] + bounds[3]);
 
   ice_keyed *keyed = ice_alloc(mesh->nodes.count, sizeof *keyed);
 #pragma omp parallel for
   for (ice_global v = 0; v < mesh->nodes.count; v++)
-    keyed[v].key = hilbert_key((uint32_t)((mesh->x[v] + reach[0]) * cells_per_metre),
-                               (uint32_t)((mesh->y[v] + reach[1]) * cells_per_metre));
+    keyed[v].key = hilbert_key((uint32_t)((mesh->x[v] + bounds[0]) * cells_per_metre),
+                               (uint32_t)((mesh->y[v] + bounds[1]) * cells_per_metre));
   return keyed;
 }
 
-/* The first key that each rank is to sort, so that all get about as many. Each splitter gains one
- * digit per round, from a count of the keys that share its digits so far. */
+/* The splitters of a parallel histogram sort: the first key that each rank is to sort, so that all
+ * get about as many. Each splitter gains one digit per round, from a count of the keys that share
+ * its digits so far. */
 static int64_t *find_splitters(const ice_mesh *mesh, const ice_keyed *keyed) {
   enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
   const int size = mesh->comm->size;

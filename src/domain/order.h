@@ -1,4 +1,5 @@
-/* The order of the vertices along a Hilbert curve, and its division among the ranks. */
+/* Partitioning by a space-filling curve: the order of the vertices along a Hilbert curve, and its
+ * division among the ranks. */
 #ifndef ICE_DOMAIN_ORDER_H
 #define ICE_DOMAIN_ORDER_H
 

@@ -10,13 +10,13 @@ typedef struct {
   int n_triangles, n_halo;
   int *seen; /* a hash table of places in `halo`, plus one */
   unsigned seen_mask;
-} survey;
+} tile_contents;
 
 static bool tile_owns(const ice_tile *tile, ice_local node) {
   return node >= tile->first_node && node < tile->first_node + tile->n_owned;
 }
 
-static int vertex_within_tile(survey *s, const ice_tile *tile, ice_local node) {
+static int vertex_within_tile(tile_contents *s, const ice_tile *tile, ice_local node) {
   if (tile_owns(tile, node)) return node - tile->first_node;
   unsigned at = (unsigned)node * 0x9e3779b1U >> 8;
   while (s->seen[at & s->seen_mask] && s->halo[s->seen[at & s->seen_mask] - 1] != node) at++;
@@ -28,17 +28,17 @@ static int vertex_within_tile(survey *s, const ice_tile *tile, ice_local node) {
   return tile->n_owned + *entry - 1;
 }
 
-static survey survey_tile(const ice_domain *domain, const ice_tile *tile) {
+static tile_contents list_contents(const ice_domain *domain, const ice_tile *tile) {
   const ice_local *start = &domain->corners.start[tile->first_node];
   const int64_t n_corners = start[tile->n_owned] - start[0];
-  survey s = {.seen_mask = 15};
+  tile_contents s = {.seen_mask = 15};
   while (s.seen_mask < 2 * n_corners) s.seen_mask = 2 * s.seen_mask + 1;
   s.triangles = ice_resize(NULL, n_corners, sizeof *s.triangles);
   s.halo = ice_resize(NULL, 2 * n_corners, sizeof *s.halo);
   s.seen = ice_alloc((int64_t)s.seen_mask + 1, sizeof *s.seen);
 
-  /* A triangle is listed at the first of its corners that the tile owns. No branch could foretell
-   * which those are, so each is written down, and kept by counting it. */
+  /* A triangle is listed at the first of its corners that the tile owns. A branch would often be
+   * mispredicted here, so each is written down, and kept by counting it. */
   for (ice_local k = start[0]; k < start[tile->n_owned]; k++) {
     const ice_local corner = domain->corners.member[k], *node = domain->triangles[corner / 3];
     const unsigned v = node[corner % 3] - tile->first_node;
@@ -55,7 +55,7 @@ static survey survey_tile(const ice_domain *domain, const ice_tile *tile) {
   return s;
 }
 
-static void survey_free(survey *s) {
+static void free_contents(tile_contents *s) {
   free(s->triangles);
   free(s->halo);
   free(s->seen);
@@ -78,14 +78,14 @@ static int lay_out_slots(const ice_domain *domain, const ice_tile *tile, ice_slo
 }
 
 /* Returns whether the tile reads ghosts. */
-static bool size_up(const ice_domain *domain, ice_tile *tile) {
-  survey s = survey_tile(domain, tile);
+static bool measure_tile(const ice_domain *domain, ice_tile *tile) {
+  tile_contents s = list_contents(domain, tile);
   tile->n_halo = s.n_halo;
   tile->n_elements = s.n_triangles;
   tile->n_slots = lay_out_slots(domain, tile, NULL);
   bool reads_ghosts = false;
   for (int h = 0; h < s.n_halo; h++) reads_ghosts |= s.halo[h] >= domain->n_owned;
-  survey_free(&s);
+  free_contents(&s);
   return reads_ghosts;
 }
 
@@ -109,7 +109,7 @@ void ice_tiles_outline(ice_tile_plan *plan, const ice_domain *domain, int size) 
   for (ice_local t = 0; t < count; t++) {
     along_curve[t].first_node = t * size;
     along_curve[t].n_owned = (int32_t)ice_min(size, domain->n_owned - t * size);
-    ICE_NOTING_SHORTAGE(&shortage, on_border[t] = size_up(domain, &along_curve[t]));
+    ICE_NOTING_SHORTAGE(&shortage, on_border[t] = measure_tile(domain, &along_curve[t]));
   }
   if (shortage) ice_memory_run_out(shortage);
 
@@ -128,7 +128,7 @@ void ice_tiles_outline(ice_tile_plan *plan, const ice_domain *domain, int size) 
 }
 
 static void fill_tile(ice_tile_plan *plan, const ice_domain *domain, const ice_tile *tile) {
-  survey s = survey_tile(domain, tile);
+  tile_contents s = list_contents(domain, tile);
   ice_slot_run *runs = plan->slots ? plan->slots + tile->first_node : NULL;
   if (runs) {
     lay_out_slots(domain, tile, runs);
@@ -144,7 +144,7 @@ static void fill_tile(ice_tile_plan *plan, const ice_domain *domain, const ice_t
       plan->corners[i][tile->first_element + e] = (ice_tile_corner){(uint16_t)v, (uint16_t)slot};
     }
   }
-  survey_free(&s);
+  free_contents(&s);
 }
 
 void ice_tiles_fill(ice_tile_plan *plan, const ice_domain *domain, bool for_shared_memory) {

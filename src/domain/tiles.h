@@ -5,7 +5,7 @@
 #include "domain/domain.h"
 #include "domain/tile.h"
 
-/* Collective. Sizes up the tiles, so that the caller can see whether the largest will fit. `size`
+/* Collective. Measures the tiles, so that the caller can see whether the largest will fit. `size`
  * must divide the tile size that the domain was made for. */
 void ice_tiles_outline(ice_tile_plan *plan, const ice_domain *domain, int size);
 

@@ -1,4 +1,4 @@
-/* Reading a problem from a mesh file: ours or a bare one (HDF5), ISSM's (.bin) or Gmsh's. */
+/* Reading a problem from a mesh file: ours or a user's own (HDF5), ISSM's (.bin) or Gmsh's. */
 #ifndef ICE_IO_INPUT_H
 #define ICE_IO_INPUT_H
 

@@ -58,19 +58,19 @@ static void check_areas(const ice_mesh *mesh, ice_global start, ice_global count
 typedef struct {
   ice_global lowest;
   int64_t hash; /* of the other two */
-} signature;
+} triangle_key;
 
-static signature sign(const ice_global corner[3]) {
+static triangle_key key_of(const ice_global corner[3]) {
   const ice_global lowest = ice_min(corner[0], ice_min(corner[1], corner[2]));
   const ice_global highest = ice_max(corner[0], ice_max(corner[1], corner[2]));
   const ice_global sum = corner[0] + corner[1] + corner[2];
-  return (signature){lowest, (int64_t)ice_hash(ice_hash(0, highest), sum)};
+  return (triangle_key){lowest, (int64_t)ice_hash(ice_hash(0, highest), sum)};
 }
 
 ice_status ice_mesh_check_repeats(const ice_mesh *mesh, const char *source, ice_error *err) {
-  signature *faces = ice_alloc(mesh->faces.count, sizeof *faces);
+  triangle_key *faces = ice_alloc(mesh->faces.count, sizeof *faces);
 #pragma omp parallel for
-  for (ice_global f = 0; f < mesh->faces.count; f++) faces[f] = sign(mesh->triangles[f]);
+  for (ice_global f = 0; f < mesh->faces.count; f++) faces[f] = key_of(mesh->triangles[f]);
   ice_route route =
       ice_route_to_slabs(mesh->comm, mesh->nodes.total, &faces->lowest, 2, mesh->faces.count);
   faces = ice_route_send(&route, faces, sizeof *faces);

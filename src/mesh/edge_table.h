@@ -1,4 +1,4 @@
-/* A few marks on each of a few edges, such as those of the named boundaries. */
+/* A hash table of marks on a few edges, such as those of the named boundaries. */
 #ifndef ICE_MESH_EDGE_TABLE_H
 #define ICE_MESH_EDGE_TABLE_H
 

@@ -1,4 +1,4 @@
-/* As many triangles cover a point as the outer edges wind around it. */
+/* The winding number of the outer edges around a point is how many triangles cover it. */
 #include "mesh/overlaps.h"
 
 #include "base/hash.h"

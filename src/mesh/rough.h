@@ -10,7 +10,7 @@
 void ice_mesh_roughen(ice_mesh *mesh, const double x[2], const double y[2], double spacing,
                       uint64_t seed);
 
-/* Turns a mesh counter-clockwise about the origin [radians]. Its fields stay as they are. */
+/* Rotates a mesh counter-clockwise about the origin [radians]. Its fields stay as they are. */
 void ice_mesh_rotate(ice_mesh *mesh, double angle);
 
 #endif

@@ -13,7 +13,7 @@ static const double SEAM_GAP = 0.01;    /* covers projected coordinates in singl
 static const double RIFT_GAP = 0.5;     /* a rift may open towards its mouth */
 static const double RIFT_OVERLAP = 0.1; /* the sides of a curved one may have other vertices */
 
-/* The middles of the edges, sorted by the cell of a grid that each lies in. */
+/* A spatial hash: the midpoints of the edges, sorted by the cell of a grid that each lies in. */
 typedef struct {
   const ice_segment *segments;
   int64_t count;

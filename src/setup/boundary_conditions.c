@@ -79,7 +79,7 @@ static void keep_dirichlet(const ice_mesh *mesh, const ice_boundary *kept, ice_n
   free(at_end);
 }
 
-/* Frees the vertices of a stored velocity condition, as far as no other one holds them. */
+/* Frees the vertices of a stored Dirichlet condition, as far as no other one fixes them. */
 static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *replaced) {
   const ice_slab whole = {.count = mesh->nodes.total};
   const ice_node_list freed = ice_boundary_nodes(ice_mesh_boundary(mesh, replaced->name), whole);

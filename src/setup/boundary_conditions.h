@@ -14,8 +14,9 @@ ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_
  * boundaries that keep their stored condition. Those fields' `originals` hold them. */
 ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
-/* Collective. Makes the boundaries that have a `where`, and writes the values of all into the
- * fields fixed_vx, fixed_vy and fixed_thickness. Where two boundaries meet, the later wins. */
+/* Collective. Makes the boundaries that have a `where`, and writes the Dirichlet values of all into
+ * the fields fixed_vx, fixed_vy and fixed_thickness. Where two boundaries meet, the later one wins.
+ */
 ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
                                     ice_error *err);
 

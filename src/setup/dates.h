@@ -12,8 +12,7 @@
 bool ice_is_read_by_date(const ice_deck *deck, const ice_source *source, ice_axis_kind steps,
                          bool is_our_result);
 
-/* The same for a field's variable over the mesh, in an HDF5 file. Refuses an axis that is not time.
- */
+/* The same for a field's variable in an HDF5 file. Refuses an axis that is not time. */
 bool ice_variable_is_read_by_date(const ice_deck *deck, ice_field_id id,
                                   ice_variable_source variable, bool *has_labels, ice_error *err);
 

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "setup/formula.h"
+#include "setup/raster_use.h"
 #include "setup/series.h"
 #include "setup/start_from.h"
 

@@ -9,13 +9,13 @@
 static const double LEVEL = 1e-6; /* no bed follows the flotation of its ice so closely [m] */
 enum { GROUNDED = -1 };           /* stands for all vertices that certainly are */
 
-/* A triangle with a corner in doubt, which also stands in for those that float. */
+/* A triangle with a corner that may hold firn, which also stands in for those that float. */
 typedef struct {
   ice_global corners[3];
   bool is_level;
 } fringe_triangle;
 
-static bool is_in_doubt(double height) { return height > 0 && isfinite(height); }
+static bool may_be_firn(double height) { return height > 0 && isfinite(height); }
 
 /* Every rank gets them all, since a fringe is a small part of a mesh. */
 static fringe_triangle *list_fringe(const ice_mesh *mesh, const double *heights, int64_t *count) {
@@ -25,7 +25,7 @@ static fringe_triangle *list_fringe(const ice_mesh *mesh, const double *heights,
   for (ice_global f = 0, capacity = 0; f < mesh->faces.count; f++) {
     const double *h = at[f];
     int first = 0;
-    while (first < 3 && !is_in_doubt(h[first])) first++;
+    while (first < 3 && !may_be_firn(h[first])) first++;
     if (first == 3) continue;
     if (*count == capacity)
       triangles = ice_resize(triangles, capacity = 2 * capacity + 1, sizeof *triangles);

@@ -72,7 +72,7 @@ typedef struct {
   int64_t all, afloat;
   int64_t near;    /* not afloat, but firn could account for their height */
   int64_t far_off; /* from where they would settle */
-} census;
+} vertex_counts;
 
 static bool is_near_flotation(const ice_field *fields, const ice_physics *physics, ice_global v) {
   return reaches_sea(fields, v) &&
@@ -89,7 +89,7 @@ static bool has_ice(const ice_field *fields, ice_global v) {
   return at(fields, ICE_FIELD_THICKNESS, v) > 0 && ice_node_has_ice(fields, v);
 }
 
-static census take_census(const ice_mesh *mesh, const ice_physics *physics) {
+static vertex_counts count_vertices(const ice_mesh *mesh, const ice_physics *physics) {
   const ice_field *fields = mesh->fields;
   int64_t all = 0, afloat = 0, near = 0, far_off = 0;
 #pragma omp parallel for reduction(+ : all, afloat, near, far_off)
@@ -103,12 +103,13 @@ static census take_census(const ice_mesh *mesh, const ice_physics *physics) {
   }
   int64_t sums[] = {all, afloat, near, far_off};
   ice_comm_sum(mesh->comm, sums, ICE_COUNT(sums));
-  return (census){sums[0], sums[1], sums[2], sums[3]};
+  return (vertex_counts){sums[0], sums[1], sums[2], sums[3]};
 }
 
 /* The vertices whose height may be firn as well as a bed. A survey without firn has its shelves at
  * flotation, and only a fringe of the grounded ice just above it. */
-static int64_t count_ambiguous(const ice_mesh *mesh, const ice_physics *physics, census ice) {
+static int64_t count_ambiguous(const ice_mesh *mesh, const ice_physics *physics,
+                               vertex_counts ice) {
   const ice_field *fields = mesh->fields;
   if (has(fields, ICE_FIELD_BED) || has(fields, ICE_FIELD_OCEAN_LEVELSET)) return 0;
   if (ice.near == 0 || ice.near > ice.afloat || ice.afloat + ice.near == ice.all) return ice.near;
@@ -154,7 +155,7 @@ static void move_ice(ice_mesh *mesh, const ice_physics *physics, bool all_floats
 }
 
 ice_status ice_flotation_settle(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
-  const census ice = take_census(mesh, &deck->physics);
+  const vertex_counts ice = count_vertices(mesh, &deck->physics);
   if ((double)ice.far_off > OUTLIERS * (double)ice.all)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: the geometry contradicts itself: at %s of the %s vertices with ice, base "

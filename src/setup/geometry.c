@@ -2,7 +2,7 @@
 
 #include "deck/keys.h"
 #include "physics/glacier.h"
-#include "setup/formula.h"
+#include "setup/raster_use.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,19 +17,20 @@ static double sum(const ice_physics *physics, double base, double thickness, dou
   return base + thickness;
 }
 
-static double thickness_under(const ice_physics *physics, double surface, double bed,
-                              double sea_level) {
+static double thickness_from_surface(const ice_physics *physics, double surface, double bed,
+                                     double sea_level) {
   const double afloat = (surface - sea_level) / (1 - physics->ice_density / physics->water_density);
   return fmax(fmin(surface - bed, afloat), 0);
 }
 
-static double base_over(const ice_physics *physics, double thickness, double bed,
-                        double sea_level) {
+static double base_from_thickness(const ice_physics *physics, double thickness, double bed,
+                                  double sea_level) {
   return fmax(bed, ice_floating_base(physics, thickness, sea_level));
 }
 
 /* Without a bed, ice is grounded where it stands clearly higher than it would float. */
-static double held_up(const ice_physics *physics, double thickness, double base, double sea_level) {
+static double above_flotation_by_base(const ice_physics *physics, double thickness, double base,
+                                      double sea_level) {
   return ice_height_above_flotation(physics, thickness, base, sea_level) - ICE_SURVEY_PRECISION;
 }
 
@@ -37,15 +38,16 @@ static double held_up(const ice_physics *physics, double thickness, double base,
 static const struct {
   ice_derivation derivation;
   ice_field_id if_given; /* or ICE_FIELDS */
-} ways[] = {
+} derivations[] = {
     {{ICE_FIELD_THICKNESS, {ICE_FIELD_SURFACE, ICE_FIELD_BASE}, difference}, ICE_FIELD_BASE},
-    {{ICE_FIELD_THICKNESS, {ICE_FIELD_SURFACE, ICE_FIELD_BED}, thickness_under}, ICE_FIELDS},
+    {{ICE_FIELD_THICKNESS, {ICE_FIELD_SURFACE, ICE_FIELD_BED}, thickness_from_surface}, ICE_FIELDS},
     {{ICE_FIELD_BASE, {ICE_FIELD_SURFACE, ICE_FIELD_THICKNESS}, difference}, ICE_FIELD_SURFACE},
-    {{ICE_FIELD_BASE, {ICE_FIELD_THICKNESS, ICE_FIELD_BED}, base_over}, ICE_FIELDS},
+    {{ICE_FIELD_BASE, {ICE_FIELD_THICKNESS, ICE_FIELD_BED}, base_from_thickness}, ICE_FIELDS},
     {{ICE_FIELD_SURFACE, {ICE_FIELD_BASE, ICE_FIELD_THICKNESS}, sum}, ICE_FIELDS},
     {{ICE_FIELD_OCEAN_LEVELSET, {ICE_FIELD_THICKNESS, ICE_FIELD_BED}, ice_height_above_flotation},
      ICE_FIELD_BED},
-    {{ICE_FIELD_OCEAN_LEVELSET, {ICE_FIELD_THICKNESS, ICE_FIELD_BASE}, held_up}, ICE_FIELDS},
+    {{ICE_FIELD_OCEAN_LEVELSET, {ICE_FIELD_THICKNESS, ICE_FIELD_BASE}, above_flotation_by_base},
+     ICE_FIELDS},
 };
 
 ice_status ice_geometry_check_given(const bool given[ICE_FIELDS], const char *source,
@@ -61,10 +63,10 @@ ice_status ice_geometry_check_given(const bool given[ICE_FIELDS], const char *so
 }
 
 const ice_derivation *ice_geometry_derivation(const bool given[ICE_FIELDS], ice_field_id id) {
-  for (int i = 0; i < ICE_COUNT(ways); i++)
-    if (ways[i].derivation.result == id &&
-        (ways[i].if_given == ICE_FIELDS || given[ways[i].if_given]))
-      return &ways[i].derivation;
+  for (int i = 0; i < ICE_COUNT(derivations); i++)
+    if (derivations[i].derivation.result == id &&
+        (derivations[i].if_given == ICE_FIELDS || given[derivations[i].if_given]))
+      return &derivations[i].derivation;
   return NULL;
 }
 

@@ -18,7 +18,7 @@ static const ice_source *first_raster(const ice_source *mask) {
 }
 
 /* Keeps every so many of the lines, from the first on. */
-static int64_t thin(double *lines, int64_t count, int64_t stride) {
+static int64_t subsample(double *lines, int64_t count, int64_t stride) {
   const int64_t kept = (count + stride - 1) / stride;
   for (int64_t i = 0; i < kept; i++) lines[i] = lines[i * stride];
   return kept;
@@ -36,7 +36,7 @@ static double *choose_lines(const ice_deck *deck, const ice_raster *raster, int 
         (*at >= limits[0] - all->tolerance && *at <= limits[1] + all->tolerance))
       lines[(*count)++] = *at;
   const double cells = deck->mesh.raster.spacing * (double)(all->count - 1) / (highest - lowest);
-  *count = thin(lines, *count, llround(fmax(1, fmin(cells, (double)all->count))));
+  *count = subsample(lines, *count, llround(fmax(1, fmin(cells, (double)all->count))));
   if (*count < 2)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: mesh.raster.%c and mesh.raster.spacing leave no whole cell of %s, which spans %c "
@@ -117,8 +117,8 @@ static ice_global scale_up_sample(const ice_deck *deck, const ice_comm *comm, in
   if (!choose_grid(deck, comm, &grid, err)) {
     const int64_t across = (grid.columns - 1) / most_lines + 1,
                   up = (grid.rows - 1) / most_lines + 1;
-    grid.columns = thin(grid.x, grid.columns, across);
-    grid.rows = thin(grid.y, grid.rows, up);
+    grid.columns = subsample(grid.x, grid.columns, across);
+    grid.rows = subsample(grid.y, grid.rows, up);
     mesh_grid(deck, comm, &grid, &sample, err);
     *n_nodes = sample.nodes.total * across * up;
     *n_faces = sample.faces.total * across * up;

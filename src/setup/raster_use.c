@@ -15,7 +15,7 @@ static int negated(int ways) {
   return (ways & OTHERWISE) | (ways & ADDED ? SUBTRACTED : 0) | (ways & SUBTRACTED ? ADDED : 0);
 }
 
-static int through(trace *t, int32_t operation, int a, int b) {
+static int propagate(trace *t, int32_t operation, int a, int b) {
   if (operation == ICE_OP_NOT || (operation >= ICE_OP_LESS && operation <= ICE_OP_OR)) {
     t->use.is_compared |= a || b;
     return 0;
@@ -60,11 +60,11 @@ static int follow(trace *t, int at, int end) {
       stack[top] = follow(t, at + 1, skip) | follow(t, skip + 1, last + 1);
       at = last;
     } else if (step.operation < ICE_OP_BINARY) {
-      stack[top] = through(t, step.operation, stack[top], 0);
+      stack[top] = propagate(t, step.operation, stack[top], 0);
     } else if (top > 1) {
       t->use.is_matched |= matches_label(t, at);
       top--;
-      stack[top] = through(t, step.operation, stack[top], stack[top + 1]);
+      stack[top] = propagate(t, step.operation, stack[top], stack[top + 1]);
     }
   }
   return stack[top];

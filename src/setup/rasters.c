@@ -118,8 +118,7 @@ static ice_status refuse_if_elsewhere(const ice_source *source, const ice_raster
                   y->at[y->count - 1], source->key);
 }
 
-/* Opens a source's raster, with its series if it is read by date. Free both even after a failure.
- */
+/* Opens a source's raster, with its series if it is read by date. Free both even on failure. */
 static ice_status open_with_series(ice_raster *raster, ice_series *series, const ice_deck *deck,
                                    const ice_source *source, const ice_quantity *quantity,
                                    const ice_comm *comm, ice_error *err) {

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "deck/times.h"
-#include "setup/formula.h"
+#include "setup/raster_use.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 #include "setup/stored_geometry.h"
 
 #include "base/log.h"
-#include "io/input.h"
+#include "io/format.h"
 #include "setup/flotation.h"
-#include "setup/formula.h"
 #include "setup/geometry.h"
+#include "setup/raster_use.h"
 
 #include <math.h>
 
@@ -44,7 +44,7 @@ static comparison compare(const ice_deck *deck, ice_mesh *mesh) {
   return c;
 }
 
-/* To fill a gap, or to add a field to a bare mesh, is no change. */
+/* To fill a gap, or to add a field to a bare mesh (one with no stored deck), is no change. */
 static bool changes(const comparison *c, ice_field_id id) {
   if (!gives(c, id)) return false;
   if (!c->stored[id].location && (id != ICE_FIELD_SEA_LEVEL || !c->is_model)) return c->is_model;

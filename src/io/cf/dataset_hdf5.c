@@ -1,5 +1,4 @@
 /* Datasets in plain HDF5 and in netCDF-4, whose dimensions are HDF5's dimension scales. */
-#include "base/memory.h"
 #include "base/text.h"
 #include "io/cf/dataset.h"
 #include "io/common/hdf5_file.h"

@@ -68,6 +68,13 @@ static void close_coordinates(coordinates *found) {
   free(found);
 }
 
+static bool has_coordinate(const ice_dataset *dataset, int axis) {
+  coordinates *found = open_coordinates(dataset, axis);
+  const bool has_any = found->count > 0;
+  close_coordinates(found);
+  return has_any;
+}
+
 /* All its values, unpacked, and NaN in gaps. The caller frees them; NULL after a failure. */
 static double *read_all(const ice_dataset *variable, ice_error *err) {
   if (ice_dataset_check_held(variable, err)) return NULL;
@@ -251,16 +258,13 @@ ice_status ice_series_along(const ice_dataset *dataset, int axis, int64_t count,
 
 ice_axis_kind ice_axis_kind_of(const ice_dataset *dataset, int axis) {
   const char *name = dataset->dimensions[axis];
-  coordinates *found = open_coordinates(dataset, axis);
-  const bool has_coordinate = found->count > 0;
-  close_coordinates(found);
   ice_series series;
   const double any_year = 1;
   ice_series_along(dataset, axis, dataset->shape[axis], any_year, &series, &(ice_error){0});
   const bool is_yearly = series.is_yearly;
   ice_series_free(&series);
   if (is_yearly) return ICE_AXIS_YEARLY;
-  if (has_coordinate) return ICE_AXIS_DATED;
+  if (has_coordinate(dataset, axis)) return ICE_AXIS_DATED;
   if (!name) return ICE_AXIS_UNNAMED;
   return ice_is_name_of_time(ice_file_name(name)) ? ICE_AXIS_UNDATED : ICE_AXIS_OTHER;
 }
@@ -283,9 +287,7 @@ int ice_lone_time_axis(const ice_dataset *dataset) {
     axis = i;
   }
   if (axis < 0) return -1;
-  coordinates *found = open_coordinates(dataset, axis);
-  const bool is_over_time =
-      found->count > 0 || divides_year(dataset->dimensions[axis], dataset->shape[axis]);
-  close_coordinates(found);
+  const bool is_over_time = has_coordinate(dataset, axis) ||
+                            divides_year(dataset->dimensions[axis], dataset->shape[axis]);
   return is_over_time ? axis : -1;
 }

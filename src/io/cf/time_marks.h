@@ -1,4 +1,4 @@
-/* Signs that a time coordinate means something other than model years that are held at their ends.
+/* Signs that a time coordinate is no plain list of model years: ages, dates in digits, or months.
  * Nothing here is collective. */
 #ifndef ICE_IO_CF_TIME_MARKS_H
 #define ICE_IO_CF_TIME_MARKS_H

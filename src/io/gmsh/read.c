@@ -53,7 +53,7 @@ ice_status ice_gmsh_read_header(const ice_comm *comm, const char *path, ice_mesh
   return err->status;
 }
 
-static void hand_out_triangles(const ice_gmsh_file *file, ice_mesh *mesh) {
+static void scatter_triangles(const ice_gmsh_file *file, ice_mesh *mesh) {
   ice_slab_fill(mesh->comm, mesh->faces, mesh->triangles, 0, file->triangles, file->n_triangles,
                 sizeof *mesh->triangles);
   double *values = ice_alloc(file->n_nodes, sizeof *values);
@@ -70,10 +70,10 @@ static void hand_out_triangles(const ice_gmsh_file *file, ice_mesh *mesh) {
 typedef struct {
   char name[256];
   int64_t count; /* 0 past the last boundary */
-} heading;
+} boundary_header;
 
 /* Its name, less what HDF5 would take for a path; or else its number. */
-static void name_group(const ice_gmsh_file *file, int64_t group, heading *next) {
+static void name_group(const ice_gmsh_file *file, int64_t group, boundary_header *next) {
   snprintf(next->name, sizeof next->name, "%" PRId64, group);
   for (int64_t i = 0; i < file->n_names; i++)
     if (file->names[i].group == group && *file->names[i].text)
@@ -82,15 +82,15 @@ static void name_group(const ice_gmsh_file *file, int64_t group, heading *next) 
     if (*at == '/' || (unsigned char)*at < ' ' || (*at == '.' && at == next->name)) *at = '_';
 }
 
-static ice_status hand_out_boundaries(const ice_gmsh_file *file, const char *path, ice_mesh *mesh,
-                                      ice_error *err) {
+static ice_status broadcast_boundaries(const ice_gmsh_file *file, const char *path, ice_mesh *mesh,
+                                       ice_error *err) {
   ice_keyed *order = ice_alloc(file->n_lines, sizeof *order), *end = order + file->n_lines;
   for (int64_t i = 0; i < file->n_lines; i++)
     order[i] = (ice_keyed){(uint64_t)file->lines[i].group, i};
   ice_sort_keyed(order, file->n_lines, 32);
 
   for (const ice_keyed *first = order; !err->status;) {
-    heading next = {0};
+    boundary_header next = {0};
     while (first + next.count < end && first[next.count].key == first->key) next.count++;
     if (next.count) name_group(file, (int64_t)first->key, &next);
     ice_comm_broadcast(mesh->comm, &next, sizeof next, 0);
@@ -113,8 +113,8 @@ ice_status ice_gmsh_read_mesh(const ice_comm *comm, const char *path, ice_mesh *
   ice_mesh_header header;
   if (!load(&file, comm, path, &header, err)) {
     ice_mesh_create(mesh, comm, header.n_nodes, header.n_faces);
-    hand_out_triangles(&file, mesh);
-    hand_out_boundaries(&file, path, mesh, err);
+    scatter_triangles(&file, mesh);
+    broadcast_boundaries(&file, path, mesh, err);
   }
   ice_gmsh_free(&file);
   return err->status;

@@ -32,7 +32,7 @@ static void count_fields(const ice_hdf5_file *file, ice_mesh_header *header, ice
 }
 
 /* The first guess is left out, since it changes no answer. */
-static void find_slips(const ice_hdf5_file *file, ice_mesh_header *header) {
+static void find_misspellings(const ice_hdf5_file *file, ice_mesh_header *header) {
   char *name = NULL;
   for (int64_t i = 0; (name = ice_hdf5_member(file, ".", i)); i++) {
     for (ice_field_id id = 0; id < ICE_FIELDS && ice_field_named(name) == ICE_FIELDS; id++) {
@@ -101,7 +101,7 @@ ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh
   ice_hdf5_file file;
   if (!open_mesh(&file, comm, path, any_year, header, err)) {
     count_fields(&file, header, err);
-    find_slips(&file, header);
+    find_misspellings(&file, header);
     read_own_run(&file, header, err);
     header->deck = ice_hdf5_get_text(file.id, "deck");
     check_whole(&file, header->deck, err);

@@ -5,7 +5,6 @@
 #include "io/hdf5/steps.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "io/hdf5/variable.h"
 #include "io/hdf5/write.h"
 

@@ -2,7 +2,6 @@
  * changes its structure, and every rank only writes values to places that exist. */
 #include "io/hdf5/write.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "io/common/hdf5_file.h"
 
 #include <string.h>

@@ -113,7 +113,8 @@ static void require_everywhere(const ice_issm_file *file, const ice_comm *comm, 
 /* Until August 2020, Weertman's stress was C^(-1/m) U^(1/m). Files do not say when they were
  * written, but for a mask that has been renamed since. Schoof's law is of that time too, and its
  * convention then is not known. */
-static void check_vintage(const ice_issm_file *file, const ice_issm_law *law, ice_error *err) {
+static void check_old_convention(const ice_issm_file *file, const ice_issm_law *law,
+                                 ice_error *err) {
   if ((law->number == 2 || law->number == 11) && !ice_issm_has(file, "mask.ocean_levelset") &&
       ice_issm_has(file, "mask.groundedice_levelset"))
     ice_fail(err, ICE_BAD_INPUT,
@@ -138,7 +139,7 @@ ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *co
                     NULL, err);
 
   const ice_issm_law *law = ice_issm_law_of(file, err);
-  if (law) check_vintage(file, law, err);
+  if (law) check_old_convention(file, law, err);
   if (law && (law->number == 1 || law->number == 2 || law->number == 11))
     ice_issm_require(
         file,
