@@ -51,29 +51,23 @@ static const struct {
   dimension powers;
   bool in_years;
 } names[] = {
-    {"m", "metre", 1, {1, 0, 0}, false},
-    {"m", "meter", 1, {1, 0, 0}, false},
+    {"m", "metre|meter", 1, {1, 0, 0}, false},
     {"km", "kilometre", 1e3, {1, 0, 0}, false},
     {"Km", "kilometer", 1e3, {1, 0, 0}, false},
     {"masl", "masl", 1, {1, 0, 0}, false},
-    {"cm", "centimetre", 1e-2, {1, 0, 0}, false},
-    {"cm", "centimeter", 1e-2, {1, 0, 0}, false},
-    {"mm", "millimetre", 1e-3, {1, 0, 0}, false},
-    {"mm", "millimeter", 1e-3, {1, 0, 0}, false},
+    {"cm", "centimetre|centimeter", 1e-2, {1, 0, 0}, false},
+    {"mm", "millimetre|millimeter", 1e-3, {1, 0, 0}, false},
     {"kg", "kilogram", 1, {0, 1, 0}, false},
     {"g", "gram", 1e-3, {0, 1, 0}, false},
-    {"s", "second", 1, {0, 0, 1}, false},
-    {"s", "sec", 1, {0, 0, 1}, false},
+    {"s", "second|sec", 1, {0, 0, 1}, false},
     {"msec", "millisecond", 1e-3, {0, 0, 1}, false}, /* "ms-1" would be taken for m s-1 */
     {"usec", "microsecond", 1e-6, {0, 0, 1}, false},
     {"nsec", "nanosecond", 1e-9, {0, 0, 1}, false},
     {"min", "minute", 60, {0, 0, 1}, false},
     {"mins", "minute", 60, {0, 0, 1}, false},
-    {"h", "hour", 3600, {0, 0, 1}, false},
-    {"h", "hr", 3600, {0, 0, 1}, false},
+    {"h", "hour|hr", 3600, {0, 0, 1}, false},
     {"d", "day", 86400, {0, 0, 1}, false},
-    {"y", "year", 1, {0, 0, 1}, true},
-    {"y", "yr", 1, {0, 0, 1}, true},
+    {"y", "year|yr", 1, {0, 0, 1}, true},
     {"a", "annum", 1, {0, 0, 1}, true},
     {"mon", "month", 1.0 / 12, {0, 0, 1}, true},
     {"ka", "kyr", 1e3, {0, 0, 1}, true},
@@ -141,11 +135,13 @@ static bool take_name(reader *in, measure *unit) {
   if (length > 2 && (strncasecmp(in->at + length - 2, "we", 2) == 0 ||
                      strncasecmp(in->at + length - 2, "ie", 2) == 0))
     length -= 2; /* mmWE and mie are written without a space */
-  const size_t singular = length > 1 && tolower(in->at[length - 1]) == 's' ? length - 1 : length;
+  char name[32] = "", singular[sizeof name] = "";
+  if (length == 0 || length >= sizeof name) return false;
+  memcpy(name, in->at, length);
+  memcpy(singular, name, length - (tolower((unsigned char)name[length - 1]) == 's'));
   for (int i = 0; i < ICE_COUNT(names); i++) {
-    const size_t word = strlen(names[i].word);
-    if ((strlen(names[i].symbol) == length && strncmp(in->at, names[i].symbol, length) == 0) ||
-        ((word == length || word == singular) && strncasecmp(in->at, names[i].word, word) == 0)) {
+    if (strcmp(name, names[i].symbol) == 0 || ice_name_matches(name, names[i].word) ||
+        ice_name_matches(singular, names[i].word)) {
       *unit = (measure){names[i].size * (names[i].in_years ? in->year : 1), 1, names[i].powers};
       in->has_force |= unit->powers.time == -2;
       in->at += length;

@@ -210,12 +210,6 @@ static ice_local keep_own_faces(const ice_domain *domain, char *values, size_t s
   return kept;
 }
 
-ice_field ice_domain_field(const ice_domain *domain, ice_field of_slab) {
-  if (of_slab.values)
-    of_slab.values = ice_domain_read(domain, of_slab.location, of_slab.values, sizeof(double));
-  return of_slab;
-}
-
 void *ice_domain_write(const ice_domain *domain, ice_location location, void *values, size_t size) {
   const ice_comm *comm = domain->mesh->comm;
   const bool faces = location == ICE_AT_FACES;

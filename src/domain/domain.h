@@ -32,9 +32,6 @@ void ice_domain_update_ghosts(ice_domain *domain, void *node_values, size_t size
 void *ice_domain_read(const ice_domain *domain, ice_location location, const void *slab_values,
                       size_t size);
 
-/* Collective. The same for a field of the mesh, which may be uniform or absent. */
-ice_field ice_domain_field(const ice_domain *domain, ice_field of_slab);
-
 /* Collective. The reverse: takes over an array of the domain, and returns this rank's slab. A face
  * counts on the rank that owns its first corner. */
 void *ice_domain_write(const ice_domain *domain, ice_location location, void *values, size_t size);

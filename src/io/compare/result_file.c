@@ -221,20 +221,6 @@ double *ice_result_total(const ice_result_file *file, const char *name, ice_erro
   return values;
 }
 
-static double mean_coordinate(const ice_hdf5_file *file, const char *name, const ice_global *nodes,
-                              int n_nodes, ice_error *err) {
-  ice_variable coordinate;
-  ice_coordinate_open(&coordinate, file, name, err);
-  double sum = 0;
-  for (int i = 0; i < n_nodes; i++) {
-    double value = 0;
-    ice_variable_read(&coordinate, nodes[i], 1, &value, err);
-    sum += value;
-  }
-  ice_variable_close(&coordinate);
-  return sum / n_nodes;
-}
-
 bool ice_result_position(const ice_result_file *file, ice_location location, ice_global index,
                          ice_vec2 *position) {
   if (file->is_outbin) return false;
@@ -247,7 +233,13 @@ bool ice_result_position(const ice_result_file *file, ice_location location, ice
     ice_variable_close(&table);
   }
   const int n_nodes = location == ICE_AT_FACES ? 3 : 1;
-  position->x = mean_coordinate(&file->hdf5, "x", nodes, n_nodes, &err);
-  position->y = mean_coordinate(&file->hdf5, "y", nodes, n_nodes, &err);
+  ice_vec2 sum = {0, 0};
+  for (int i = 0; i < n_nodes; i++) {
+    ice_vec2 at = {0, 0};
+    ice_coordinate_read(&file->hdf5, "x", (ice_slab){file->n_nodes, nodes[i], 1}, &at.x, &err);
+    ice_coordinate_read(&file->hdf5, "y", (ice_slab){file->n_nodes, nodes[i], 1}, &at.y, &err);
+    sum = ice_vec2_add(sum, at);
+  }
+  *position = (ice_vec2){sum.x / n_nodes, sum.y / n_nodes};
   return !err.status;
 }

@@ -76,15 +76,10 @@ static hid_t create_dataset(const ice_hdf5_target *to, const char *name, hid_t t
   return dataset;
 }
 
-static hid_t write_number(const ice_hdf5_target *to, const char *name, hid_t type, double value) {
-  const hid_t dataset = create_dataset(to, name, type, 0, NULL, NULL, true);
-  ice_hdf5_checked(to, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, &value));
-  return dataset;
-}
-
-static hid_t write_list(const ice_hdf5_target *to, const char *name, hid_t type, hsize_t count,
-                        const double *values) {
-  const hid_t dataset = create_dataset(to, name, type, 1, &count, NULL, true);
+/* A list of `*count` numbers; without a count, one number with no axis. */
+static hid_t write_reals(const ice_hdf5_target *to, const char *name, hid_t type,
+                         const hsize_t *count, const double *values) {
+  const hid_t dataset = create_dataset(to, name, type, count ? 1 : 0, count, NULL, true);
   ice_hdf5_checked(to, H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   return dataset;
 }
@@ -135,13 +130,13 @@ static hid_t define_time(const ice_hdf5_target *to) {
   double *days = ice_alloc(layout->n_steps, sizeof *days);
   for (hsize_t i = 0; i < count; i++) days[i] = ice_layout_days(layout, years[i]);
   char *units = ice_text_format("days since %04" PRId64 "-01-01 00:00:00", (int64_t)layout->epoch);
-  const hid_t time = write_list(to, "time", H5T_NATIVE_DOUBLE, count, days);
+  const hid_t time = write_reals(to, "time", H5T_NATIVE_DOUBLE, &count, days);
   ice_hdf5_checked(to, H5DSset_scale(time, "time"));
   put_text(to, time, "standard_name", "time");
   put_text(to, time, "units", units);
   put_text(to, time, "calendar", "365_day");
   put_text(to, time, "axis", "T");
-  const hid_t year = write_list(to, "year", H5T_NATIVE_DOUBLE, count, years);
+  const hid_t year = write_reals(to, "year", H5T_NATIVE_DOUBLE, &count, years);
   ice_hdf5_checked(to, H5DSattach_scale(year, time, 0));
   put_text(to, year, "long_name", "model time");
   put_text(to, year, "units", ice_deck_unit(ICE_UNIT_MODEL_TIME));
@@ -180,7 +175,7 @@ static void define_steps(const ice_hdf5_target *to, const ice_steps *steps) {
 }
 
 static void define_topology(const ice_hdf5_target *to) {
-  const hid_t mesh = write_number(to, "mesh", H5T_NATIVE_INT32, 0);
+  const hid_t mesh = write_reals(to, "mesh", H5T_NATIVE_INT32, NULL, &(double){0});
   put_text(to, mesh, "cf_role", "mesh_topology");
   put_text(to, mesh, "long_name", "mesh of triangles");
   put_int(to, mesh, "topology_dimension", 2);
@@ -194,7 +189,7 @@ static void define_topology(const ice_hdf5_target *to) {
  * variable that the projection was read from. GeoTransform describes a raster's grid. */
 static void define_projection(const ice_hdf5_target *to, const ice_attributes *projection) {
   static const char *const foreign[] = {"CLASS", "NAME", "GeoTransform"};
-  const hid_t crs = write_number(to, "crs", H5T_NATIVE_INT32, 0);
+  const hid_t crs = write_reals(to, "crs", H5T_NATIVE_INT32, NULL, &(double){0});
   for (int k = 0; k < projection->count; k++) {
     const ice_attribute *a = &projection->items[k];
     bool is_foreign = a->name[0] == '_';
@@ -285,10 +280,10 @@ static void write_history(const ice_hdf5_target *to, const ice_history *history)
   const hsize_t count = (hsize_t)history->count;
   H5Gclose(create_group(to, "convergence"));
   const hid_t iteration =
-      write_list(to, "convergence/iteration", H5T_NATIVE_INT64, count, history->iteration);
+      write_reals(to, "convergence/iteration", H5T_NATIVE_INT64, &count, history->iteration);
   ice_hdf5_checked(to, H5DSset_scale(iteration, "iteration"));
   const hid_t residual =
-      write_list(to, "convergence/residual", H5T_NATIVE_DOUBLE, count, history->residual);
+      write_reals(to, "convergence/residual", H5T_NATIVE_DOUBLE, &count, history->residual);
   ice_hdf5_checked(to, H5DSattach_scale(residual, iteration, 0));
   put_text(to, residual, "long_name", "residual relative to the load");
   H5Dclose(residual);
@@ -302,7 +297,7 @@ static void define_restart(const ice_hdf5_target *to, const ice_restart *restart
   for (int i = 0; i < restart->n_items; i++) {
     if (restart->items[i].location != ICE_UNIFORM) continue;
     char *name = ice_text_format("restart/%s", restart->items[i].name);
-    H5Dclose(write_number(to, name, H5T_NATIVE_DOUBLE, *restart->items[i].values));
+    H5Dclose(write_reals(to, name, H5T_NATIVE_DOUBLE, NULL, restart->items[i].values));
     free(name);
   }
 }

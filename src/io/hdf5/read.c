@@ -110,14 +110,6 @@ ice_status ice_hdf5_read_header(const ice_comm *comm, const char *path, ice_mesh
   return ice_agree(comm, err);
 }
 
-static void read_coordinate(const ice_hdf5_file *file, const char *name, ice_slab nodes,
-                            double *values, ice_error *err) {
-  ice_variable coordinate;
-  ice_coordinate_open(&coordinate, file, name, err);
-  ice_variable_read(&coordinate, nodes.first, nodes.count, values, err);
-  ice_variable_close(&coordinate);
-}
-
 static void read_boundary(const ice_hdf5_file *file, const char *name, double start_index,
                           ice_mesh *mesh, ice_error *err) {
   char *place = ice_text_format("boundaries/%s", name);
@@ -209,8 +201,8 @@ static ice_status read_topology(ice_hdf5_file *file, const ice_comm *comm, const
   ice_mesh_header header = {0};
   if (open_mesh(file, comm, path, year, &header, err)) return err->status;
   ice_mesh_create(mesh, comm, header.n_nodes, header.n_faces);
-  read_coordinate(file, "x", mesh->nodes, mesh->x, err);
-  read_coordinate(file, "y", mesh->nodes, mesh->y, err);
+  ice_coordinate_read(file, "x", mesh->nodes, mesh->x, err);
+  ice_coordinate_read(file, "y", mesh->nodes, mesh->y, err);
   read_connectivity(file, mesh, err);
   read_projection(file, mesh);
   return ice_agree(comm, err);

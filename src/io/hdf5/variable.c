@@ -237,8 +237,8 @@ ice_status ice_table_read(const ice_variable *table, double start_index, ice_glo
   return ICE_OK;
 }
 
-ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *file,
-                               const char *name, ice_error *err) {
+static ice_status open_coordinate(ice_variable *coordinate, const ice_hdf5_file *file,
+                                  const char *name, ice_error *err) {
   if (!ice_variable_open(coordinate, file, name, err) && count_time_axes(coordinate) != 0)
     ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
              file->path, name, shape_of(coordinate).text);
@@ -246,6 +246,14 @@ ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *fi
   ice_variable_set_unit(coordinate, ICE_UNIT_LENGTH, ICE_FIELDS, NULL, NAN, err);
   coordinate->is_field = false; /* -9999 is a place like any other */
   return err->status;
+}
+
+void ice_coordinate_read(const ice_hdf5_file *file, const char *name, ice_slab nodes,
+                         double *values, ice_error *err) {
+  ice_variable coordinate;
+  open_coordinate(&coordinate, file, name, err);
+  ice_variable_read(&coordinate, nodes.first, nodes.count, values, err);
+  ice_variable_close(&coordinate);
 }
 
 ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_global *n_faces,
@@ -257,8 +265,8 @@ ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_gl
                "%s: there is no variable '%s'; a mesh needs x, y and triangles at the file's root",
                file->path, required[i]);
   ice_variable x, y, triangles;
-  ice_coordinate_open(&x, file, "x", err);
-  ice_coordinate_open(&y, file, "y", err);
+  open_coordinate(&x, file, "x", err);
+  open_coordinate(&y, file, "y", err);
   ice_table_open(&triangles, file, "triangles", 3, err);
   if (x.length != y.length)
     ice_fail(err, ICE_BAD_INPUT,

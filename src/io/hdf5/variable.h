@@ -2,6 +2,7 @@
 #ifndef ICE_IO_HDF5_VARIABLE_H
 #define ICE_IO_HDF5_VARIABLE_H
 
+#include "comm/comm.h"
 #include "io/common/hdf5_file.h"
 #include "mesh/field.h"
 
@@ -59,9 +60,9 @@ ice_status ice_table_open(ice_variable *table, const ice_hdf5_file *file, const 
 ice_status ice_table_read(const ice_variable *table, double start_index, ice_global n_nodes,
                           ice_global first, ice_global count, ice_global *vertices, ice_error *err);
 
-/* Opens x or y, in metres. */
-ice_status ice_coordinate_open(ice_variable *coordinate, const ice_hdf5_file *file,
-                               const char *name, ice_error *err);
+/* Reads x or y [m]. */
+void ice_coordinate_read(const ice_hdf5_file *file, const char *name, ice_slab nodes,
+                         double *values, ice_error *err);
 
 /* The numbers of nodes and faces of the file's mesh. */
 ice_status ice_hdf5_count(const ice_hdf5_file *file, ice_global *n_nodes, ice_global *n_faces,

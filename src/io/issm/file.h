@@ -57,6 +57,10 @@ typedef struct {
 
 ice_issm_word ice_issm_text(const ice_issm_file *file, const char *name, ice_error *err);
 
+static inline bool ice_issm_is(ice_issm_word word, const char *text) {
+  return !strcmp(word.text, text);
+}
+
 typedef struct {
   bool per_triangle; /* what the file says; it only settles how the row count is read */
   int64_t rows, columns;

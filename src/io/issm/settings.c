@@ -129,7 +129,7 @@ ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *co
                                    ice_error *err) {
   for (int i = 0; i < ICE_COUNT(words); i++) {
     const ice_issm_word word = ice_issm_text(file, words[i].record, err);
-    if (strcmp(word.text, words[i].safe) != 0)
+    if (!ice_issm_is(word, words[i].safe))
       ice_issm_refuse(file, words[i].record, word.text, words[i].otherwise, words[i].safe, NULL,
                       err);
   }
@@ -172,31 +172,24 @@ void ice_issm_warn(const ice_issm_file *file, const ice_comm *comm) {
 }
 
 static const char *grounding_scheme(const ice_issm_file *file, ice_error *err) {
-  static const struct {
-    const char *migration, *interpolation, *scheme; /* any interpolation, if NULL */
-  } schemes[] = {
-      {"SubelementMigration", "SubelementFriction1", "subelement_1"},
-      {"SubelementMigration", "SubelementFriction2", "subelement_2"},
-      {"SubelementMigration", "NoFrictionOnPartiallyFloating", "whole_elements"},
-      {"Contact", NULL, "touching_corners"},
-      {"None", NULL, "grounded_corners"},
-      {"AggressiveMigration", NULL, "grounded_corners"},
-      {"SoftMigration", NULL, "grounded_corners"},
-      {"GroundingOnly", NULL, "grounded_corners"},
-  };
-  const ice_issm_word migration = ice_issm_text(file, "groundingline.migration", err);
-  for (int i = 0; i < ICE_COUNT(schemes); i++) {
-    if (strcmp(schemes[i].migration, migration.text) != 0) continue;
-    if (!schemes[i].interpolation) return schemes[i].scheme;
-    const ice_issm_word chosen = ice_issm_text(file, "groundingline.friction_interpolation", err);
-    if (strcmp(schemes[i].interpolation, chosen.text) == 0) return schemes[i].scheme;
-    if (!schemes[i + 1].interpolation)
-      ice_issm_refuse(file, "groundingline.friction_interpolation", chosen.text, "that scheme",
-                      "SubelementFriction1, SubelementFriction2 or NoFrictionOnPartiallyFloating",
-                      NULL, err);
-  }
-  ice_issm_refuse(file, "groundingline.migration", migration.text, "that scheme",
-                  "SubelementMigration, Contact or None", NULL, err);
+  const char *record = "groundingline.migration";
+  ice_issm_word chosen = ice_issm_text(file, record, err);
+  if (ice_issm_is(chosen, "Contact")) return "touching_corners";
+  if (ice_issm_is(chosen, "None") || ice_issm_is(chosen, "AggressiveMigration") ||
+      ice_issm_is(chosen, "SoftMigration") || ice_issm_is(chosen, "GroundingOnly"))
+    return "grounded_corners";
+  if (!ice_issm_is(chosen, "SubelementMigration"))
+    ice_issm_refuse(file, record, chosen.text, "that scheme",
+                    "SubelementMigration, Contact or None", NULL, err);
+
+  record = "groundingline.friction_interpolation";
+  chosen = ice_issm_text(file, record, err);
+  if (ice_issm_is(chosen, "SubelementFriction1")) return "subelement_1";
+  if (ice_issm_is(chosen, "SubelementFriction2")) return "subelement_2";
+  if (ice_issm_is(chosen, "NoFrictionOnPartiallyFloating")) return "whole_elements";
+  ice_issm_refuse(file, record, chosen.text, "that scheme",
+                  "SubelementFriction1, SubelementFriction2 or NoFrictionOnPartiallyFloating", NULL,
+                  err);
   return "";
 }
 

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 static const ice_issm_switch settings[] = {
     {"transient.isstressbalance", 1, "a run in time with a fixed velocity", NULL},
@@ -37,14 +36,12 @@ static ice_issm_word word(const char *text) {
 }
 
 static ice_issm_word melt_scheme(const ice_issm_file *file, const char *key, ice_error *err) {
-  static const char *const schemes[][2] = {{"NoMeltOnPartiallyFloating", "none"},
-                                           {"FullMeltOnPartiallyFloating", "full"},
-                                           {"SubelementMelt1", "subelement_1"},
-                                           {"SubelementMelt2", "subelement_2"}};
   const char *record = "groundingline.melt_interpolation";
   const ice_issm_word chosen = ice_issm_text(file, record, err);
-  for (int i = 0; i < ICE_COUNT(schemes); i++)
-    if (strcmp(chosen.text, schemes[i][0]) == 0) return word(schemes[i][1]);
+  if (ice_issm_is(chosen, "NoMeltOnPartiallyFloating")) return word("none");
+  if (ice_issm_is(chosen, "FullMeltOnPartiallyFloating")) return word("full");
+  if (ice_issm_is(chosen, "SubelementMelt1")) return word("subelement_1");
+  if (ice_issm_is(chosen, "SubelementMelt2")) return word("subelement_2");
   ice_issm_refuse(
       file, record, chosen.text, "that scheme",
       "NoMeltOnPartiallyFloating, FullMeltOnPartiallyFloating, SubelementMelt1 or SubelementMelt2",
@@ -55,11 +52,9 @@ static ice_issm_word melt_scheme(const ice_issm_file *file, const char *key, ice
 static ice_issm_word migration(const ice_issm_file *file, const char *key, ice_error *err) {
   const char *record = "groundingline.migration";
   const ice_issm_word chosen = ice_issm_text(file, record, err);
-  if (ice_issm_number(file, "transient.isgroundingline", err) == 0 ||
-      strcmp(chosen.text, "None") == 0)
+  if (ice_issm_number(file, "transient.isgroundingline", err) == 0 || ice_issm_is(chosen, "None"))
     return word("off");
-  if (strcmp(chosen.text, "SubelementMigration") != 0 &&
-      strcmp(chosen.text, "AggressiveMigration") != 0)
+  if (!ice_issm_is(chosen, "SubelementMigration") && !ice_issm_is(chosen, "AggressiveMigration"))
     ice_issm_refuse(file, record, chosen.text, "that way of moving the grounding line",
                     "SubelementMigration, AggressiveMigration or None", key, err);
   return word("on");
@@ -98,7 +93,7 @@ static void check_mass_transport(const ice_issm_file *file, ice_error *err) {
              *pairing = "masstransport.vertex_pairing";
   const ice_issm_word chosen =
       ice_issm_has(file, adjustment) ? ice_issm_text(file, adjustment, err) : word("Absolute");
-  if (strcmp(chosen.text, "Absolute") != 0)
+  if (!ice_issm_is(chosen, "Absolute"))
     ice_issm_refuse(file, adjustment, chosen.text, "ice shelves out of balance", "Absolute", NULL,
                     err);
   const ice_issm_matrix pairs = ice_issm_matrix_named(file, pairing, err);
