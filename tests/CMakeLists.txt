@@ -1,4 +1,5 @@
 add_subdirectory(fuzz)
+add_subdirectory(library)
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
