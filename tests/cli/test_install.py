@@ -47,8 +47,12 @@ def test_package_is_the_installed_tree_and_works_anywhere():
     run(sys.executable, top / "bin/icestream-plot", "quickstart.result.nc")
     assert Path("quickstart.result.png").read_bytes().startswith(b"\x89PNG")
     assert "usage: icestream-mesh" in run(sys.executable, top / "bin/icestream-mesh", "--help")
+    solving = "from icestream import *; Model(INPUTS / 'mismip.yaml').solve()"
+    package = str(top / "share/icestream/python")
+    run("env", "-u", "ICESTREAM_LIBRARY", sys.executable, "-c", solving, PYTHONPATH=package)
     regression = [sys.executable, top / "share/icestream/scripts/regression", "--backend", "cpu"]
-    assert "8 of 8 agree" in run("env", "-u", "ICESTREAM", *regression)
+    count = len(list(ROOT.glob("inputs/regression/*.yaml")))
+    assert f"{count} of {count} agree" in run("env", "-u", "ICESTREAM", *regression)
 
 
 def test_packed_build_loads_only_its_own_libraries():
