@@ -2,8 +2,8 @@
 #ifndef ICE_API_MODEL_H
 #define ICE_API_MODEL_H
 
+#include "api/access.h"
 #include "api/context.h"
-#include "model/access.h"
 
 typedef struct {
   ice_problem problem;

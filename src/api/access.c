@@ -1,4 +1,4 @@
-#include "model/access.h"
+#include "api/access.h"
 
 #include "mesh/check.h"
 #include "setup/formula.h"

@@ -1,6 +1,6 @@
 /* Setting and getting the fields of a model that has been started. All collective. */
-#ifndef ICE_MODEL_ACCESS_H
-#define ICE_MODEL_ACCESS_H
+#ifndef ICE_API_ACCESS_H
+#define ICE_API_ACCESS_H
 
 #include "model/model.h"
 #include "state/transfer.h"
