@@ -15,7 +15,7 @@ static ice_status set_mesh(const ice_call *call, ice_error *err) {
     ice_fail(err, ICE_BAD_INPUT,
              "the given mesh needs three nodes and a triangle at the least, and arrays for them");
   const int64_t first_face = ice_comm_sum_before(comm, n_faces);
-  for (int64_t i = 0; i < 3 * n_faces && !err->status; i++)
+  for (int64_t i = 0; triangles && i < 3 * n_faces && !err->status; i++)
     if (triangles[i] < 0 || triangles[i] >= totals[0])
       ice_fail(err, ICE_BAD_INPUT,
                "the given mesh: triangle %" PRId64 " has the node %" PRId64

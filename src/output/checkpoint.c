@@ -163,7 +163,7 @@ ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *er
   if (ice_stress_balance_use(
           flow, writer == &ice_solver_pt && flow->may_fall_back ? writer : flow->solver, err))
     return err->status;
-  if (flow->solver == writer) list_solver(&c, flow);
+  if (writer && flow->solver == writer) list_solver(&c, flow);
   const int n_unsigned = list_run(&c, model);
   const bool is_signed =
       c.list.count == n_unsigned || ice_restart_has(comm, path, c.list.items[n_unsigned].name);
