@@ -43,9 +43,9 @@ static ice_status create(void *arguments, ice_error *err) {
   icestream_model **created = call->out[0];
   if (!created)
     return ice_fail(err, ICE_BAD_INPUT, "icestream_model_create() needs a place for the model");
-  *created = ice_alloc(1, sizeof **created);
-  **created =
-      (icestream_model){call->out[1], .path = call->text ? ice_text_copy(call->text) : NULL};
+  const icestream_model made = {call->out[1],
+                                .path = call->text ? ice_text_copy(call->text) : NULL};
+  *created = ice_duplicate(&made, 1, sizeof made);
   return ICE_OK;
 }
 
