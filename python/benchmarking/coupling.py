@@ -1,19 +1,30 @@
 """Times a deck that Python drives, with a field set each year, against the command."""
 
 import argparse
+import json
 import math
 import os
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import icestream
 
 from . import ROOT
+
+Timing = tuple[float, int]  # seconds and time steps
+
+# Python stops at each year. With the first of these, the command takes the very same steps.
+COMMANDS = {
+    "stopping each year": ["output.every=1", "output.fields=thickness"],
+    "running through": [],
+}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -41,19 +52,21 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def settings(options: argparse.Namespace) -> list[str]:
-    return [f"time.end={options.end}", "time.max_step=1", *options.set]
+    return [f"time.end={options.end}", *options.set]
 
 
-def time_command(options: argparse.Namespace, result: Path) -> float:
+def time_command(options: argparse.Namespace, more: list[str], result: Path) -> Timing:
+    summary = result.with_suffix(".json")
+    sets = [*settings(options), *more, f"output.summary={summary}"]
     words = [options.program, "run", options.deck, "--backend", options.backend, "-o", result]
-    words += [word for setting in settings(options) for word in ("--set", setting)]
+    words += [word for setting in sets for word in ("--set", setting)]
     began = time.monotonic()
     if subprocess.run(words, stdout=subprocess.DEVNULL, check=False).returncode:
         raise ValueError("the command failed")
-    return time.monotonic() - began
+    return time.monotonic() - began, json.loads(summary.read_bytes())["steps"]
 
 
-def drive(options: argparse.Namespace, field: str, result: Path) -> float:
+def drive(options: argparse.Namespace, field: str, result: Path) -> Timing:
     """From loading the library to freeing the model. Imports are left out."""
     import yaml
 
@@ -69,30 +82,34 @@ def drive(options: argparse.Namespace, field: str, result: Path) -> float:
             model[field] = values
             model.advance(year)
         model.write(result)
-    return time.monotonic() - began
+        steps = int(model["steps"])
+    return time.monotonic() - began, steps
 
 
-def time_python(options: argparse.Namespace, field: str, result: Path) -> float:
+def time_python(options: argparse.Namespace, field: str, result: Path) -> Timing:
     """In a new process, which starts CUDA as the command must."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(drive, options, field, result).result()
 
 
-def median_time(options: argparse.Namespace, field: str | None) -> float:
-    times = []
+def median_of(options: argparse.Namespace, run: Callable[[Path], Timing]) -> Timing:
+    timings = []
     for _ in range(options.repeat):
         with tempfile.TemporaryDirectory(prefix="benchmark-") as scratch:
-            out = Path(scratch, "result.nc")
-            times.append(time_python(options, field, out) if field else time_command(options, out))
-    return statistics.median(times)
+            timings.append(run(Path(scratch, "result.nc")))
+    return statistics.median(seconds for seconds, _ in timings), timings[0][1]
 
 
 def main(options: argparse.Namespace) -> int:
     library = options.program.resolve().with_name("libicestream.so")
     os.environ.setdefault("ICESTREAM_LIBRARY", str(library))
-    command = median_time(options, None)
-    print(f"The command, with yearly steps: {command:.3f} s", flush=True)
+    commands = {}
+    for label, more in COMMANDS.items():
+        commands[label], steps = median_of(options, partial(time_command, options, more))
+        print(f"The command, {label}: {commands[label]:.3f} s, {steps} steps", flush=True)
     for field in options.fields:
-        seconds = median_time(options, field)
-        print(f"Python, setting {field}: {seconds:.3f} s, {seconds / command:.2f} times as long")
+        seconds, steps = median_of(options, partial(time_python, options, field))
+        print(f"Python, setting {field}: {seconds:.3f} s, {steps} steps", flush=True)
+        for label, theirs in commands.items():
+            print(f"  {seconds / theirs:.2f} times as long as the command {label}")
     return 0

@@ -4,7 +4,7 @@ import ctypes
 import os
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int, c_int64, c_void_p
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 from typing import Any
 
 from .errors import BadInput, SystemFault
@@ -71,7 +71,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 @cache
 def load() -> ctypes.CDLL:
-    path = os.environ.get("ICESTREAM_LIBRARY") or Path(__file__).with_name("libicestream.so")
+    path = os.environ.get("ICESTREAM_LIBRARY") or str(files("icestream") / "libicestream.so")
     try:
         # Its symbols stay local, or its HDF5 would stand in for those of h5py and netCDF4.
         library = ctypes.CDLL(os.path.abspath(path), ctypes.RTLD_LOCAL)
