@@ -281,6 +281,7 @@ static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_
                                ice_error *err) {
   const ice_deck *deck = &problem->deck;
   const ice_variable_source variable = variable_of(deck, id);
+  if (!variable.path) return ICE_OK; /* it came with a mesh of arrays */
   ice_format format;
   if (ice_format_detect(problem->comm, variable.path, &format, err)) return err->status;
   bool has_labels = false;
