@@ -102,7 +102,7 @@ typedef struct {
 } icestream_array;
 
 /* Replaces a field from now on, whatever the deck said of it. All that depends on it is worked out
- * again when it is next needed. After a refusal the field is as it was.
+ * again when it is next needed. After ICESTREAM_BAD_INPUT the field is as it was.
  *
  * Between icestream_set_mesh() and set-up, it gives that mesh a field as a mesh file would, from
  * host memory, and in runs of any length. */
@@ -114,8 +114,11 @@ ICESTREAM_API int icestream_set_field(icestream_model *model, const char *name,
 ICESTREAM_API int icestream_get_field(icestream_model *model, const char *name,
                                       icestream_array values);
 
-/* The same for a single number, in SI units: "time" [s], "year" [s], a total or a count. */
+/* The same for a single number, such as "time" [s], "year" [s], a total or a count: in SI units,
+ * or in those that are asked for. */
 ICESTREAM_API int icestream_get_scalar(icestream_model *model, const char *name, double *value);
+ICESTREAM_API int icestream_get_scalar_in(icestream_model *model, const char *name,
+                                          icestream_units units, double *value);
 
 /* Texts last as long as the library is loaded. */
 typedef struct {

@@ -94,6 +94,12 @@ ICE_POINTWISE void ice_constrain_velocity(const ice_sheet_job *job, ice_local v)
       ice_apply_constraint(ice_sheet_constraint(sheet, v, has_ice), *velocity, sheet->directions);
 }
 
+/* For every vertex: gives the job's velocity the sheet's, where all of that is prescribed. */
+ICE_POINTWISE void ice_copy_prescribed(const ice_sheet_job *job, ice_local v) {
+  if (job->sheet.constraint[v] == ICE_DIRICHLET)
+    ((ice_vec2 *)job->array)[v] = job->sheet.velocity[v];
+}
+
 ICE_POINTWISE double ice_free_load_squared(const ice_sheet *sheet, ice_local v) {
   const ice_vec2 load = ice_free_part(sheet->load[v], sheet->constraint[v], sheet->directions);
   return load.x * load.x + load.y * load.y;

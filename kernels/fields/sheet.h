@@ -95,6 +95,10 @@ ICE_POINTWISE double *ice_sheet_values(const ice_sheet *sheet, ice_field_id id) 
   return sheet->glacier.fields[id].values;
 }
 
+ICE_POINTWISE void ice_clear_signals(const ice_sheet *sheet, ice_local i) {
+  ((int64_t *)sheet->signals)[i] = 0;
+}
+
 /* Of the part of an owned vertex's cell that lies in the extent [m^2]. */
 ICE_POINTWISE double ice_cell_area(const ice_sheet *sheet, ice_local v) {
   double area = 0;

@@ -59,7 +59,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "get_mesh": (c_int, c_void_p, c_void_p, c_void_p),
     "set_field": (c_int, c_void_p, c_char_p, Array),
     "get_field": (c_int, c_void_p, c_char_p, Array),
-    "get_scalar": (c_int, c_void_p, c_char_p, POINTER(c_double)),
+    "get_scalar_in": (c_int, c_void_p, c_char_p, c_int, POINTER(c_double)),
     "describe": (c_int, c_void_p, c_char_p, POINTER(Description)),
     "variable_name": (c_char_p, c_int),
     "device": (c_int, c_void_p),

@@ -149,7 +149,7 @@ class Model:
     def time(self) -> float:
         """[yr]"""
         with self._handle.in_use():
-            return self._scalar("time") / self._scalar("year")
+            return self._scalar("time")
 
     @property
     def device(self) -> int | None:
@@ -166,9 +166,8 @@ class Model:
         return description
 
     def _scalar(self, name: str) -> float:
-        """In SI units."""
         value = c_double()
-        self._handle.call("get_scalar", c.c_text(name), value)
+        self._handle.call("get_scalar_in", c.c_text(name), c.DECK_UNITS, value)
         return value.value
 
     def describe(self, name: str) -> Variable:
@@ -197,7 +196,7 @@ class Model:
             if variable.at == c.SCALAR:
                 if out is not None:
                     raise BadInput(f"{name}: this is a single number; leave out `out`")
-                return self._scalar(name) / float(variable.deck_unit_in_si)
+                return self._scalar(name)
             length = self._counts[variable.at]
             with handle.ranks.failing_together():
                 if out is None and device:

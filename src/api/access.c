@@ -2,15 +2,19 @@
 
 #include "mesh/check.h"
 #include "setup/formula.h"
+#include "setup/geometry.h"
 #include "setup/stored_laws.h"
 
 const char *ice_model_why_unsettable(const ice_model *model, ice_field_id id) {
-  if (id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE)
+  if (id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE || id == ICE_FIELD_OCEAN_LEVELSET)
     return "it follows from flotation; set thickness, bed or sea_level";
-  if (id == ICE_FIELD_OCEAN_LEVELSET && ice_model_evolves(model) &&
-      model->state.sheet.grounding_line_moves)
-    return "in time it follows from flotation; set thickness or bed, or turn grounding_line.moves "
-           "off";
+  if (ice_field_is_exponent(id))
+    return "the units of other fields depend on it; give it as an option";
+  const bool shapes_ice = ice_field_is_geometry(id) || ice_field_shapes_state(id);
+  if (shapes_ice && model->problem->deck.grounding_line_moves &&
+      model->problem->mesh.fields[ICE_FIELD_BED].location == ICE_ABSENT)
+    return "without a bed the model cannot tell where the ice grounds; give geometry.bed, or set "
+           "grounding_line.moves to off";
   return NULL;
 }
 
@@ -62,18 +66,25 @@ static ice_status replace(ice_model *model, ice_field_id id, ice_field field, ic
     ice_system_release(system, live->values);
     *live = field;
     model->set_at[id] = field.location;
-    if (ice_field_is_exponent(id))
-      ice_stress_balance_forget(&model->flow); /* its form may differ */
     return ice_model_connect(model, err);
   }
   ice_system_release(system, field.values);
   return err->status;
 }
 
+/* What the caller adds or takes between two advances counts in the fluxes of the second. */
+static void close_fluxes(ice_model *model) {
+  if (model->steps == 0 || !model->has_arrived || model->is_flux_closed) return;
+  ice_model_update(model, &(ice_error){0}); /* if that fails, this field may be meant to mend it */
+  model->closed = model->now;
+  model->is_flux_closed = true;
+}
+
 ice_status ice_model_set(ice_model *model, ice_field_id id, ice_slab_array values, ice_error *err) {
   ice_state *state = &model->state;
   const bool is_front = id == ICE_FIELD_ICE_LEVELSET;
   const bool is_budgeted = ice_model_evolves(model) && (is_front || id == ICE_FIELD_THICKNESS);
+  close_fluxes(model);
   const double volume = is_budgeted ? ice_state_total(state, ICE_VOLUME, err) : 0;
   double *imported = import_checked(model, id, values, err);
   if (err->status || ice_field_is_velocity(id))

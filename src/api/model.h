@@ -2,14 +2,7 @@
 #ifndef ICE_API_MODEL_H
 #define ICE_API_MODEL_H
 
-#include "api/access.h"
-#include "api/context.h"
-
-typedef struct {
-  ice_problem problem;
-  ice_processor processor;
-  ice_model model;
-} ice_instance;
+#include "api/instance.h"
 
 struct icestream_model {
   icestream_context *context;
@@ -17,7 +10,6 @@ struct icestream_model {
   char **sets; /* "KEY=VALUE" */
   int n_sets;
   ice_given_mesh given;
-  char *folder;           /* that relative paths began in at set-up */
   ice_instance *instance; /* NULL before set-up */
 };
 
@@ -25,7 +17,7 @@ struct icestream_model {
 typedef struct ice_call {
   icestream_model *handle;
   ice_status (*work)(const struct ice_call *call, ice_error *err);
-  enum { ICE_AFTER_SET_UP, ICE_BEFORE_SET_UP, ICE_AT_ANY_TIME } when;
+  enum { ICE_AFTER_SET_UP, ICE_BEFORE_SET_UP, ICE_AT_ANY_TIME, ICE_AT_THE_END } when;
   const char *name, *text;
   icestream_array array;
   int64_t counts[2];
@@ -40,8 +32,11 @@ int ice_model_call(ice_call call);
 /* Collective. As ice_model_solve(), but an interrupt is a failure. */
 ice_status ice_call_solve(const ice_call *call, ice_error *err);
 
-/* Collective. As ice_model_set(), and a result then says that the field follows nothing. */
-ice_status ice_instance_set(ice_instance *instance, ice_field_id id, ice_slab_array values,
-                            ice_error *err);
+/* Always fails, as a call does that an interrupt has cut short. */
+ice_status ice_refuse_interrupted(const ice_model *model, ice_error *err);
+
+/* Collective. As ice_instance_create(), from all that the caller has said, and from one more
+ * "KEY=VALUE" unless that is NULL. A deck is read from its file only once. */
+ice_instance *ice_instance_read(icestream_model *handle, char *assignment, ice_error *err);
 
 #endif

@@ -124,6 +124,9 @@ static void check_array(icestream_array array, const char *name, ice_location re
              ice_count(count).text, ice_count(expected).text, plural_of(location));
 }
 
+/* Stands in for an empty slab, since NULL would not take part in the exchange. */
+static const double NOTHING = 0;
+
 /* Collective. The caller's array, as the model takes it. */
 static ice_slab_array slab_array(const ice_call *call, const icestream_variable *variable,
                                  ice_location required, ice_error *err) {
@@ -145,7 +148,7 @@ static ice_slab_array slab_array(const ice_call *call, const icestream_variable 
                     : "%s: the array is not in host memory",
              variable->name);
   ice_agree(instance->problem.comm, err);
-  return (ice_slab_array){array.values, location_of(array),
+  return (ice_slab_array){array.values ? array.values : (double *)&NOTHING, location_of(array),
                           array.units == ICESTREAM_DECK_UNITS ? variable->deck_unit_in_si : 1,
                           .on_gpu = on_gpu};
 }
@@ -252,15 +255,24 @@ static ice_status get_scalar(const ice_call *call, ice_error *err) {
   ice_model *model = &call->handle->instance->model;
   icestream_variable variable;
   const int index = find_readable(call, true, &variable, err);
-  const bool needs_update = index < FIRST_COUNT || index == FIRST_COUNT + ICEBERG_VOLUME;
-  if (index < 0 || (needs_update && ice_model_update(model, err))) return err->status;
-  const double value = index < FIRST_COUNT ? variable.deck_unit_in_si *
-                                                 ice_diagnose(model, index - FIRST_DIAGNOSTIC, err)
-                                           : count_of(model, index - FIRST_COUNT);
+  const bool is_total = index < FIRST_COUNT, in_si = call->array.units == ICESTREAM_SI;
+  if (index < 0 ||
+      ((is_total || index == FIRST_COUNT + ICEBERG_VOLUME) && ice_model_update(model, err)))
+    return err->status;
+  const double unit = variable.deck_unit_in_si;
+  const double value = is_total
+                           ? ice_diagnose(model, index - FIRST_DIAGNOSTIC, err) * (in_si ? unit : 1)
+                           : count_of(model, index - FIRST_COUNT) / (in_si ? 1 : unit);
   if (call->out[0]) *(double *)call->out[0] = value;
   return err->status;
 }
 
+int icestream_get_scalar_in(icestream_model *model, const char *name, icestream_units units,
+                            double *value) {
+  return ice_model_call(
+      (ice_call){model, get_scalar, .name = name, .array.units = units, .out = {value}});
+}
+
 int icestream_get_scalar(icestream_model *model, const char *name, double *value) {
-  return ice_model_call((ice_call){model, get_scalar, .name = name, .out = {value}});
+  return icestream_get_scalar_in(model, name, ICESTREAM_SI, value);
 }

@@ -54,6 +54,8 @@
   X(gather_load, ice_sheet)                                                                        \
   X(find_constraint, ice_sheet)                                                                    \
   X(constrain_velocity, ice_sheet_job)                                                             \
+  X(copy_prescribed, ice_sheet_job)                                                                \
+  X(clear_signals, ice_sheet)                                                                      \
   X(classify_face, ice_sheet_job)                                                                  \
   X(find_bed_capacity, ice_sheet_job)                                                              \
   X(guess_velocity, ice_transport)                                                                 \

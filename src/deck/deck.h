@@ -12,6 +12,8 @@
 #include "physics/constraint.h"
 #include "physics/settings.h"
 
+#include <string.h>
+
 enum { ICE_MOST_RASTERS = 24 }; /* under `define` */
 
 /* The variables of a deck's expressions, in deck units. Field `id` is ICE_VARIABLE_FIELD + id, and
@@ -84,7 +86,9 @@ typedef struct ice_deck_entries ice_deck_entries;
 
 /* Texts that nothing sets are NULL. Paths are ready to open. */
 typedef struct {
-  char *path; /* of the input, as the user gave it */
+  char *path;  /* of the input, as the user gave it */
+  char *bytes; /* of its file, if it is read from one */
+  size_t n_bytes;
   char *title;
   struct {
     bool is_given; /* as arrays, by the calling program, which says so before ice_deck_resolve() */
@@ -158,7 +162,12 @@ typedef struct {
 /* A deck is built in these steps, none of them collective. First one of the starts: */
 void ice_deck_start(ice_deck *deck, const char *name); /* sets nothing; `name` is for messages */
 ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err);
-ice_status ice_deck_from_text(ice_deck *deck, const char *name, const char *yaml, ice_error *err);
+ice_status ice_deck_from_bytes(ice_deck *deck, const char *name, const char *bytes, size_t count,
+                               ice_error *err);
+static inline ice_status ice_deck_from_text(ice_deck *deck, const char *name, const char *yaml,
+                                            ice_error *err) {
+  return ice_deck_from_bytes(deck, name, yaml, strlen(yaml), err);
+}
 void ice_deck_from_mesh(ice_deck *deck, const char *path); /* sets mesh.file and nothing else */
 
 /* Then any number of "KEY=VALUE". Paths in these are relative to the working directory. */

@@ -34,13 +34,15 @@ ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err) 
   else
     ice_entries_read(deck->entries, path, bytes, length, err);
   if (file) fclose(file);
-  free(bytes);
+  deck->bytes = ice_resize(bytes, (int64_t)length, 1);
+  deck->n_bytes = length;
   return err->status;
 }
 
-ice_status ice_deck_from_text(ice_deck *deck, const char *name, const char *yaml, ice_error *err) {
+ice_status ice_deck_from_bytes(ice_deck *deck, const char *name, const char *bytes, size_t count,
+                               ice_error *err) {
   ice_deck_start(deck, name);
-  return ice_entries_read(deck->entries, name, yaml, strlen(yaml), err);
+  return ice_entries_read(deck->entries, name, bytes, count, err);
 }
 
 void ice_deck_from_mesh(ice_deck *deck, const char *path) {
@@ -235,5 +237,6 @@ void ice_deck_free(ice_deck *deck) {
   free_entries(deck->stored_entries);
   free_entries(deck->carried);
   free(deck->path);
+  free(deck->bytes);
   *deck = (ice_deck){0};
 }

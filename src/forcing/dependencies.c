@@ -87,20 +87,15 @@ static bool deck_fixes_another_thickness(const ice_problem *problem) {
   return ice_comm_any(problem->comm, differs);
 }
 
-/* Without time, a geometry stays as it was given until something changes it, and a grounding line
- * that was given stays even then. */
+/* Without time, a geometry stays as it was given until something changes it. */
 static void visit_all(ice_dependencies *dependencies, const ice_problem *problem, bool in_time,
                       const ice_location set_at[ICE_FIELDS]) {
   const ice_deck *deck = &problem->deck;
   bool reshapes = in_time || deck_fixes_another_thickness(problem);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     reshapes |= set_at[id] && (ice_field_is_geometry(id) || ice_field_shapes_state(id));
-  const bool has_bed = problem->mesh.fields[ICE_FIELD_BED].location || set_at[ICE_FIELD_BED];
-  const bool is_line_given =
-      ice_geometry_is_given(deck, ICE_FIELD_OCEAN_LEVELSET) || set_at[ICE_FIELD_OCEAN_LEVELSET];
-  *dependencies =
-      (ice_dependencies){.grounding_line_moves = deck->grounding_line_moves &&
-                                                 (in_time || (has_bed && !is_line_given))};
+  const bool has_bed = problem->mesh.fields[ICE_FIELD_BED].location != ICE_ABSENT;
+  *dependencies = (ice_dependencies){.grounding_line_moves = deck->grounding_line_moves && has_bed};
   search s = {dependencies, problem, .in_time = in_time};
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     s.visited[id] = set_at[id] || ice_field_is_state(id);

@@ -54,12 +54,12 @@ ice_status ice_model_connect(ice_model *model, ice_error *err) {
   }
   ice_sheet *sheet = &state->sheet;
   sheet->grounding_line_moves = found.grounding_line_moves;
-  sheet->bed_moves = found.varies[ICE_FIELD_BED] || (model->set_at[ICE_FIELD_OCEAN_LEVELSET] &&
-                                                     sheet->glacier.fields[ICE_FIELD_BED].location);
+  sheet->bed_moves = found.varies[ICE_FIELD_BED];
   sheet->lacks_friction = found.varies[ICE_FIELD_THICKNESS] && missing_friction(model);
   ice_forcing_free(&model->forcing);
   ice_forcing_create(&model->forcing, model->problem, &model->dependencies, &state->system, err);
-  return ice_system_finish(&state->system, NULL, err);
+  model->is_connected = !ice_system_finish(&state->system, NULL, err) && !err->status;
+  return err->status;
 }
 
 /* ISSM has a front only where its level set says so, and solves for all ice within that. */

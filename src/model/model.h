@@ -34,6 +34,7 @@ typedef struct {
   ice_transport transport;         /* zeroed unless the problem evolves */
   ice_location set_at[ICE_FIELDS]; /* where the caller has set each field, if it has */
 
+  bool is_connected; /* whether the forcing is that of the dependencies */
   ice_stage stage;
   bool velocity_lags;     /* whether it is that of the step before, or the first guess */
   bool solves_afresh;     /* for the next solve; see ice_stress_balance_begin() */
@@ -44,9 +45,15 @@ typedef struct {
   ice_mass_budget written[2]; /* at the last output, and the one before */
   double first_volume;        /* [m^3] */
   double steps, last_step;    /* how many, and how long [s] */
+  int batch_steps;            /* since the solver last started afresh */
   int64_t removals;           /* of icebergs */
   double setup_seconds;       /* those before a restart included */
   bool has_gained;            /* whether this process has a solve or a batch of steps behind it */
+
+  /* Only for a model that is driven. Its fluxes end at the first set after an advance. */
+  bool has_arrived; /* whether the last advance got to its end */
+  bool is_flux_closed;
+  ice_mass_budget closed;
 } ice_model;
 
 /* Shares the mesh out and plans its tiles, on the host. The problem and the processor must outlive
@@ -85,6 +92,10 @@ static inline bool ice_model_evolves(const ice_model *model) {
 
 static inline bool ice_model_is_solving(const ice_model *model) {
   return model->stage == ICE_SOLVING && model->flow.solve.outcome == ICE_ITERATING;
+}
+
+static inline const ice_mass_budget *ice_model_flux_end(const ice_model *model) {
+  return model->is_flux_closed ? &model->closed : &model->now;
 }
 
 /* Of the icebergs that have been removed [m^3]. */

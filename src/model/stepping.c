@@ -51,14 +51,16 @@ static void close_budget(ice_model *model, ice_error *err) {
 static bool take_batch(ice_model *model, double until, double clock_at_zero, ice_error *err) {
   const ice_deck *deck = &model->problem->deck;
   const ice_interrupt interrupt = model->flow.solve.interrupt;
-  for (int i = 0; i < STEPS_PER_BATCH && model->now.elapsed < until; i++) {
+  for (int i = 0; model->batch_steps < STEPS_PER_BATCH && model->now.elapsed < until; i++) {
     if (i > 0 && ice_interrupt_is_due(interrupt)) return false;
     if (take_step(model, until, err)) break;
-    model->solves_afresh = i == 0;
+    model->solves_afresh = model->batch_steps++ == 0;
     if (model->now.elapsed == until) close_budget(model, err);
-    if (err->status || (model->now.elapsed == until && model->is_driven) ||
-        ice_model_solve(model, err))
+    if (model->now.elapsed == until && model->is_driven) {
+      ice_model_read_signals(model, err); /* of the sources in mid-step */
       break;
+    }
+    if (err->status || ice_model_solve(model, err)) break;
     if (model->stage != ICE_SOLVED) return false;
     ice_progress(model->problem->comm->log,
                  "Year %.6g of %.8g: %s steps, now of %.3g years, after %.1f s",
@@ -125,6 +127,8 @@ ice_status ice_model_advance(ice_model *model, double until, ice_error *err) {
   close_budget(model, err);
   if (!is_whole && model->has_gained) go_back(model, &start, err);
   model->has_gained = true;
+  if (!is_whole || !model->is_driven || model->batch_steps == STEPS_PER_BATCH)
+    model->batch_steps = 0;
   const void *arrays[] = {start.thickness, start.velocity, start.before};
   for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(&model->state.system, arrays[i]);
   model->flow.seconds = ice_clock() - clock_at_zero;

@@ -9,6 +9,7 @@
  * outlives a batch, so a checkpoint after it needs none of that.
  *
  * A model that is driven arrives at `until` stale, since its caller may be about to set a field.
+ * Its next call goes on with the same batch, which spares the solver a new aggregation.
  *
  * An interrupt takes the batch back, so that it changes no bit of the run. Only if that would leave
  * the process with no gain does the run stay where it has got to. */

@@ -148,7 +148,8 @@ static ice_status check_velocity(ice_model *model, ice_error *err) {
 
 /* A method other than the checkpoint's starts afresh from its velocity. But `auto` keeps to `pt`,
  * as the run that wrote it may have had cause to fall back. */
-ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *err) {
+static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, const char *path,
+                             ice_error *err) {
   const ice_comm *comm = model->problem->comm;
   const bool evolves = ice_model_evolves(model);
   ice_stress_balance *flow = &model->flow;
@@ -156,9 +157,7 @@ ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *er
                 .is_solving = !evolves || ice_restart_has(comm, path, "run_steps")};
   ice_run_record record = {0};
   list_velocity(&c, model);
-  if ((!evolves && ice_model_begin_solve(model, err)) ||
-      ice_checkpoint_items_read(&c.list, model, path, &record, err))
-    return err->status;
+  if (ice_checkpoint_items_read(&c.list, model, path, &record, err)) return err->status;
   const ice_solver *writer = c.method >= 0 && c.method < SOLVERS ? solvers[(int)c.method] : NULL;
   if (ice_stress_balance_use(
           flow, writer == &ice_solver_pt && flow->may_fall_back ? writer : flow->solver, err))
@@ -175,6 +174,12 @@ ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *er
   flow->history = record.history;
   flow->seconds = record.solve_seconds;
   model->setup_seconds += record.setup_seconds;
+  for (int i = 0; first_guess && i < c.list.count; i++) {
+    ice_sheet_job job = {model->state.sheet, c.list.items[i].vectors};
+    job.sheet.velocity = (ice_vec2 *)first_guess;
+    if (job.array)
+      ICE_EACH(&model->state.system, copy_prescribed, &job, model->state.domain.n_nodes);
+  }
   if (!evolves) return ICE_OK;
 
   flow->pt_stands_in = c.pt_stands_in != 0 && flow->may_fall_back;
@@ -184,4 +189,17 @@ ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *er
       (!is_signed && check_data(model, NULL, path, err)))
     return err->status;
   return check_velocity(model, err);
+}
+
+/* A single solve goes on without constraining its velocity again. But version 0.1.0 let ice flow
+ * that is too thin, and that must come to rest. */
+ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *err) {
+  if (ice_model_evolves(model)) return read_items(model, NULL, path, err);
+  if (ice_model_begin_solve(model, err)) return err->status;
+  const ice_state *state = &model->state;
+  ice_vec2 *first_guess = ice_system_upload(&state->system, state->sheet.velocity,
+                                            state->domain.n_nodes, sizeof *first_guess);
+  read_items(model, first_guess, path, err);
+  ice_system_release(&state->system, first_guess);
+  return err->status;
 }

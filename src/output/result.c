@@ -79,10 +79,12 @@ ice_status ice_result_collect(ice_result *result, const ice_model *model, ice_er
     result->mesh.fields[id] =
         (ice_field){live->location, 0,
                     ice_export_new(&state->system, ice_scalars(live->values), live->location)};
-    result->mesh.derived[id] =
-        id == ICE_FIELD_SURFACE || ((id == ICE_FIELD_BASE || id == ICE_FIELD_OCEAN_LEVELSET) &&
-                                    state->sheet.grounding_line_moves);
+    result->mesh.derived[id] = id == ICE_FIELD_SURFACE;
   }
+  if (state->varies[ICE_FIELD_THICKNESS]) /* a grounding line that stayed must stay in the next run
+                                           */
+    result->mesh.derived[ICE_FIELD_BASE] = result->mesh.derived[ICE_FIELD_OCEAN_LEVELSET] =
+        state->sheet.grounding_line_moves;
   collect_solution(model, &result->solution);
   return ice_system_finish(&state->system, NULL, err);
 }

@@ -35,7 +35,10 @@ static ice_status act_on_file(ice_time_output *series, const ice_output *output,
                      .fingerprint = series->fingerprint,
                      .starts_anew = series->starts_anew,
                      .ends_soundly = series->ends_soundly};
-  memcpy(steps.varies, model->dependencies.varies, sizeof steps.varies);
+  /* The next run would take a field that its caller has set, if it had steps, for forcing. */
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    steps.varies[id] =
+        model->dependencies.varies[id] && (ice_field_is_state(id) || deck->forced_by[id]);
   for (int i = 0; i < ICE_DIAGNOSTICS; i++) {
     diagnostics[i] = ice_diagnostics[i];
     diagnostics[i].value = ice_diagnose(model, i, err);

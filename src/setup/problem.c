@@ -25,6 +25,8 @@ static ice_status start_deck(ice_problem *problem, ice_request request, ice_erro
   ice_format format = ICE_FORMAT_TEXT;
   if (!request.input)
     ice_deck_start(deck, "the model's options");
+  else if (request.earlier && request.earlier->bytes)
+    ice_deck_from_bytes(deck, request.input, request.earlier->bytes, request.earlier->n_bytes, err);
   else if (request.text)
     ice_deck_from_text(deck, request.input, request.text, err);
   else if (ice_format_detect(problem->comm, request.input, &format, err))

@@ -13,6 +13,7 @@ typedef struct {
   bool keeps_forcing;          /* of an ISSM model, even without a time.end */
   const char *restart;         /* the checkpoint that a run goes on from, or NULL */
   const ice_given_mesh *given; /* or NULL */
+  const ice_deck *earlier;     /* of the same input, whose file need not be read again; or NULL */
   bool is_driven;              /* by a program, which may let time run though the deck does not */
 } ice_request;
 

@@ -157,9 +157,9 @@ void ice_state_constrain(ice_state *state, ice_vec2 *velocity) {
 ice_signals ice_state_read_signals(ice_state *state) {
   ice_signals signals = {0};
   ice_system_copy(&state->system, &signals, state->sheet.signals, sizeof signals);
-  state->sheet.signals =
-      ice_system_cleared(&state->system, state->sheet.signals, 1, sizeof signals);
-  ice_comm_max(state->system.comm, (int64_t *)&signals, sizeof signals / sizeof(int64_t));
+  const ice_local count = sizeof signals / sizeof(int64_t);
+  ICE_EACH(&state->system, clear_signals, &state->sheet, count);
+  ice_comm_max(state->system.comm, (int64_t *)&signals, count);
   return signals;
 }
 

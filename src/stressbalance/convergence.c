@@ -60,7 +60,9 @@ ice_status ice_convergence_check_bed(ice_state *state, ice_solve *solve, const i
       !struggles(solve, solver))
     return ICE_OK;
   if (!bed->is_done) {
+    const bool had_stencil = state->has_stencil;
     const ice_weakest_body weakest = ice_coulomb_limit_find(state);
+    if (!had_stencil) ice_state_drop_stencil(state);
     if (ice_system_finish(solve->system, NULL, err)) return err->status;
     *bed = (ice_bed_check){true, weakest};
   }

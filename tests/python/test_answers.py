@@ -47,7 +47,7 @@ def test_a_run_in_time_has_the_commands_bits(backend):
             assert m.time == year
         assert_same(m, "command.nc", "vx", "vy", "thickness")
         for total in ("ice_volume", "grounded_area", "grounding_line_flux"):
-            assert m[total] == pytest.approx(read("command.nc", total)[-1], rel=1e-15)
+            assert m[total] == read("command.nc", total)[-1]
 
 
 def test_set_fields_give_the_answer_of_a_deck_with_them(backend):

@@ -94,3 +94,21 @@ m.close()
         deck, mesh=(x, y, triangles), fields={"thickness": 500 - x / 1000}, backend="cpu"
     ) as m:
         assert_array_equal(velocity("two.nc")[:, 0], m["vx"])
+
+
+def test_an_empty_slab_may_be_a_null_pointer(shelf, script):
+    """As malloc(0) or an empty std::vector may give it."""
+    script(
+        START
+        + """
+from icestream import _library as c
+sets = {"mesh.rectangle": {"x": [0, 2e3], "y": [0, 2e3]}}
+with icestream.Model("shelf.yaml", sets, comm=world, backend="cpu") as m:
+    values = np.full(len(m.triangles), 1e8)
+    array = c.Array(values.ctypes.data if len(values) else None, len(values), c.FACES)
+    with m._handle.in_use():
+        m._handle.call("set_field", b"hardness", array)
+    assert world.allgather(list(m["hardness"])) == [[1e8], [1e8], []]
+""",
+        ranks=3,
+    )

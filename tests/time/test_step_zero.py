@@ -75,3 +75,24 @@ def test_a_tank_of_syrup_thins_in_time(shelf):
         relative_difference(read("out.nc", "thickness"), np.full(561, 0.004 / (1 + rate * 0.1)))
         < 2e-3
     )
+
+
+@pytest.mark.parametrize("end", [{"boundaries.west.thickness": 900}, {"time.end": 5}], ids=str)
+def test_a_grounding_line_that_stayed_stays_when_the_result_is_the_mesh(end):
+    Path("deck.yaml").write_text(SINGLE)
+    sets = end | {"grounding_line.moves": "off"}
+    icestream("run", "deck.yaml", "-o", "first.nc", sets=sets)
+    assert icestream("run", "first.nc", "-o", "again.nc").stderr == ""
+    assert relative_difference(velocity("again.nc"), velocity("first.nc")) < 1e-6
+
+
+def test_a_checkpoint_in_which_thin_ice_flows_brings_it_to_rest(shelf, method):
+    """Version 0.1.0 wrote such checkpoints."""
+    sets = {"geometry.thickness": "x <= 60e3 ? 400 : 0.05", "solver.method": method}
+    stop = {"checkpoint.wall_limit": "1e-3 s"}
+    icestream("run", shelf, "-o", "out.nc", sets=sets | stop, status=75)
+    with h5py.File("out.checkpoint.nc", "r+") as file:
+        for name in {"velocity_x", "next_x", "before_x"} & set(file["restart"]):
+            file["restart"][name][...] += 1e-5 * (file["x"][...] > 63e3)
+    icestream("run", shelf, "-o", "out.nc", "--restart", "out.checkpoint.nc", sets=sets)
+    assert not read("out.nc", "vx")[read("out.nc", "x") > 63e3].any()

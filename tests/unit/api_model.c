@@ -8,15 +8,28 @@ enum { NODES = 26 * 6, FACES = 2 * 25 * 5 };
 static const double YEAR = 31556926;
 static icestream_context *context;
 
-#define OK(call) do { if (call) fail_msg("%s", icestream_error(context)); } while (0)
+#define OK(call)                                                                                   \
+  do {                                                                                             \
+    if (call) fail_msg("%s", icestream_error(context));                                            \
+  } while (0)
 #define MODEL(...) model_of((const char *[]){__VA_ARGS__, NULL})
 
 /* A stream that goes afloat halfway, with more keys and values. */
 static icestream_model *model_of(const char *const *more) {
-  const char *const stream[] = {"mesh.rectangle", "{x: [0, 100 km], y: [0, 20 km], spacing: 4 km}",
-    "geometry", "{bed: -200 - 0.005 * x, thickness: 700 - 0.004 * x}", "rheology.hardness", "1.9e8",
-    "friction.coefficient", "3000 * thickness", "solver.tolerance", "1e-10",
-    "boundaries", "{west: {type: velocity, vx: 0, vy: 0}, south: {type: free_slip}, north: {type: free_slip}}", NULL};
+  const char *const stream[] = {
+      "mesh.rectangle",
+      "{x: [0, 100 km], y: [0, 20 km], spacing: 4 km}",
+      "geometry",
+      "{bed: -200 - 0.005 * x, thickness: 700 - 0.004 * x}",
+      "rheology.hardness",
+      "1.9e8",
+      "friction.coefficient",
+      "3000 * thickness",
+      "solver.tolerance",
+      "1e-10",
+      "boundaries",
+      "{west: {type: velocity, vx: 0, vy: 0}, south: {type: free_slip}, north: {type: free_slip}}",
+      NULL};
   icestream_model *model = NULL;
   OK(icestream_model_create(context, NULL, &model));
   for (const char *const *at = stream; *at; at += 2) OK(icestream_set_option(model, at[0], at[1]));
@@ -31,7 +44,8 @@ typedef struct {
 } field;
 
 static icestream_array array_of(field *f) {
-  return (icestream_array){f->at, f->location == ICESTREAM_FACES ? FACES : NODES, .at = f->location};
+  return (icestream_array){f->at, f->location == ICESTREAM_FACES ? FACES : NODES,
+                           .at = f->location};
 }
 
 static field get(icestream_model *model, const char *name) {
@@ -42,7 +56,9 @@ static field get(icestream_model *model, const char *name) {
   return f;
 }
 
-static void set(icestream_model *model, const char *name, field f) { OK(icestream_set_field(model, name, array_of(&f))); }
+static void set(icestream_model *model, const char *name, field f) {
+  OK(icestream_set_field(model, name, array_of(&f)));
+}
 
 static field uniform(double value, icestream_location location) {
   field f = {.location = location};
@@ -73,8 +89,6 @@ static const struct {
                {"sea_level", "geometry.sea_level", "30"},
                {"ice_levelset", "geometry.ice_levelset", "x - 81e3"},
                {"hardness", "rheology.hardness", "1.5e8 + 100 * x"},
-               {"glen_exponent", "rheology.glen_exponent", "3.1"},
-               {"friction_exponent", "friction.exponent", "2.8"},
                {"friction_coefficient", "friction.coefficient", "1e6 + 20 * y"},
                {"fixed_vy", "fixed.vy", "0"},
                {"fixed_thickness", "fixed.thickness", "x < 1 ? 800 : nan"}};
@@ -83,7 +97,8 @@ TEST(a_field_that_is_set_acts_as_in_a_deck) {
   for (int in_time = 0; in_time < 2; in_time++)
     for (int i = 0; i < ICE_COUNT(changes); i++) {
       const char *key = in_time ? "time.end" : "title";
-      icestream_model *model = MODEL(key, "3"), *deck = MODEL(key, "3", changes[i].key, changes[i].value);
+      icestream_model *model = MODEL(key, "3"),
+                      *deck = MODEL(key, "3", changes[i].key, changes[i].value);
       if (difference(model, deck, "vx") < 1e-4 && difference(model, deck, "vy") == 0)
         fail_msg("%s makes no difference", changes[i].name);
       set(model, changes[i].name, get(deck, changes[i].name));
@@ -102,8 +117,10 @@ TEST(a_field_that_is_set_acts_as_in_a_deck) {
 }
 
 TEST(an_expression_follows_a_source_that_is_set) {
-  icestream_model *model = MODEL("forcing", "{surface_mass_balance: 1, basal_melt: 4 * surface_mass_balance}");
-  icestream_model *deck = MODEL("forcing", "{surface_mass_balance: 2, basal_melt: 8}", "time.end", "2");
+  icestream_model *model =
+      MODEL("forcing", "{surface_mass_balance: 1, basal_melt: 4 * surface_mass_balance}");
+  icestream_model *deck =
+      MODEL("forcing", "{surface_mass_balance: 2, basal_melt: 8}", "time.end", "2");
   icestream_array array = array_of((field[]){uniform(2, ICESTREAM_NODES)});
   array.units = ICESTREAM_DECK_UNITS;
   OK(icestream_set_field(model, "surface_mass_balance", array));
@@ -116,8 +133,9 @@ TEST(an_expression_follows_a_source_that_is_set) {
 }
 
 TEST(setting_a_field_each_year_costs_no_solve_and_no_bit) {
-  icestream_model *model = MODEL("friction.coefficient", "2e6 + y");
-  icestream_model *deck = MODEL("friction.coefficient", "2e6 + y", "time.end", "4", "output.every", "1");
+  icestream_model *model = MODEL("friction.coefficient", "2e6 + y", "output.every", "1");
+  icestream_model *deck =
+      MODEL("friction.coefficient", "2e6 + y", "time.end", "4", "output.every", "1");
   for (int year = 1; year <= 4; year++) {
     get(model, "base");
     set(model, "friction_coefficient", get(deck, "friction_coefficient"));
@@ -151,11 +169,17 @@ static void assert_refused(int status, int expected, const char *cause) {
 TEST(a_refusal_leaves_the_model_as_it_was) {
   icestream_model *model = MODEL("time.end", "1"), *twin = MODEL("time.end", "1");
   field bad = uniform(500, ICESTREAM_NODES), of_faces = uniform(500, ICESTREAM_FACES);
-  assert_refused(icestream_set_field(model, "surface", array_of(&bad)), ICESTREAM_BAD_INPUT, "flotation");
-  assert_refused(icestream_set_field(model, "thicknes", array_of(&bad)), ICESTREAM_BAD_INPUT, "'thickness'");
-  assert_refused(icestream_set_field(model, "thickness", array_of(&of_faces)), ICESTREAM_BAD_INPUT, "at the nodes");
+  assert_refused(icestream_set_field(model, "surface", array_of(&bad)), ICESTREAM_BAD_INPUT,
+                 "flotation");
+  assert_refused(icestream_set_field(model, "thicknes", array_of(&bad)), ICESTREAM_BAD_INPUT,
+                 "'thickness'");
+  assert_refused(icestream_set_field(model, "thickness", array_of(&of_faces)), ICESTREAM_BAD_INPUT,
+                 "at the nodes");
+  assert_refused(icestream_set_field(model, "glen_exponent", array_of(&of_faces)),
+                 ICESTREAM_BAD_INPUT, "units");
   bad.at[7] = -1;
-  assert_refused(icestream_set_field(model, "thickness", array_of(&bad)), ICESTREAM_BAD_INPUT, "vertex 7");
+  assert_refused(icestream_set_field(model, "thickness", array_of(&bad)), ICESTREAM_BAD_INPUT,
+                 "vertex 7");
   bad.at[7] = NAN;
   assert_refused(icestream_set_field(model, "vx", array_of(&bad)), ICESTREAM_BAD_INPUT, "vertex 7");
   assert_refused(icestream_advance(model, -YEAR), ICESTREAM_BAD_INPUT, "cannot advance");
@@ -165,12 +189,14 @@ TEST(a_refusal_leaves_the_model_as_it_was) {
 }
 
 TEST(a_failed_solve_stays_failed_until_a_field_mends_it) {
-  const char *const law[] = {"friction", "{law: tsai, coefficient: 2e6, coulomb: 0.5}", "boundaries.west.type", "stress_free", NULL};
+  const char *const law[] = {"friction", "{law: tsai, coefficient: 2e6, coulomb: 0.5}",
+                             "boundaries.west.type", "stress_free", NULL};
   icestream_model *model = model_of(law), *twin = model_of(law);
   set(model, "friction_coulomb", uniform(1e-4, ICESTREAM_NODES));
   field vx = {.location = ICESTREAM_NODES};
   assert_refused(icestream_solve(model), ICESTREAM_NOT_CONVERGED, "cannot hold");
-  assert_refused(icestream_get_field(model, "vx", array_of(&vx)), ICESTREAM_NOT_CONVERGED, "cannot hold");
+  assert_refused(icestream_get_field(model, "vx", array_of(&vx)), ICESTREAM_NOT_CONVERGED,
+                 "cannot hold");
   set(model, "friction_coulomb", uniform(0.5, ICESTREAM_FACES));
   assert_true(difference(model, twin, "vx") < 1e-7);
   icestream_model_destroy(model);
