@@ -52,7 +52,7 @@ def test_a_given_grounding_line_follows_a_new_thickness(stream):
 
 def test_without_a_bed_the_geometry_needs_a_fixed_grounding_line():
     Path("deck.yaml").write_text(SHELF.replace("bed: -2000", "surface: 400 * (1 - 917 / 1028)"))
-    with Model("deck.yaml") as m, pytest.raises(BadInput, match="give geometry.bed"):
+    with Model("deck.yaml") as m, pytest.raises(BadInput, match="without a bed"):
         m["thickness"] = 200
     with Model("deck.yaml", {"grounding_line.moves": "off"}) as m:
         m["thickness"] = 200
@@ -82,7 +82,7 @@ def test_a_refused_first_advance_leaves_the_fields_that_were_set():
     with Model("deck.yaml") as m:
         m["hardness"] = 1e8
         before = m["vx"]
-        with pytest.raises(BadInput, match="geometry.bed is missing"):
+        with pytest.raises(BadInput, match="bed is missing"):
             m.advance(1)
         assert_array_equal(m["vx"], before)
 
