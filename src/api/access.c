@@ -122,7 +122,7 @@ ice_status ice_model_get(ice_model *model, ice_field_id id, ice_slab_array value
   } else {
     const ice_field *given = &model->problem->mesh.fields[id];
     double *copy =
-        ice_state_new_values(state, values.location, given->location ? *given : default_of(id));
+        ice_import_new(system, given->location ? *given : default_of(id), values.location);
     ice_export(system, ice_scalars(copy), values);
     ice_system_release(system, copy);
   }

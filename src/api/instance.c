@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "model/read.h"
 
 #include <sys/stat.h>
 
@@ -51,7 +50,7 @@ ice_status ice_instance_start(ice_instance *instance, const icestream_context *c
   ice_model *model = &instance->model;
   if (!ice_model_plan(model, &instance->problem, &instance->processor, err))
     ice_model_start(model, err);
-  model->is_driven = model->has_gained = model->has_arrived = true;
+  model->is_driven = model->has_progressed = model->has_arrived = true;
   model->flow.solve.interrupt = context->interrupt;
   model->setup_seconds = ice_clock() - instance->began;
   return err->status;

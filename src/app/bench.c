@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "model/model.h"
 
 enum { TRIALS = 5 };
 static const double SECONDS_PER_TRIAL = 0.1;

@@ -2,7 +2,6 @@
 #include "backend/tiled.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "model/model.h"
 #include "output/paths.h"
 #include "setup/fields.h"
 #include "setup/memory_estimate.h"

@@ -3,7 +3,7 @@
 #define ICE_APP_COMMANDS_H
 
 #include "app/arguments.h"
-#include "model/read.h"
+#include "model/model.h"
 #include "stressbalance/stress_balance.h"
 
 /* Ends with an entry without a name. */

@@ -22,7 +22,7 @@ typedef struct {
   ice_backups backups;
   ice_processor processor;
   ice_model model;
-  ice_time_output series; /* only for a run in time */
+  ice_time_output outputs; /* only for a run in time */
   ice_schedule schedule;
   double seconds[ICE_PHASES], phase_began;
 } job;
@@ -44,25 +44,26 @@ static char *describe_progress(const job *j) {
 }
 
 /* The mass budget says what volume the checkpoint's last step had. */
-static ice_lineage lineage_of(const ice_time_output *series) {
-  const ice_model *model = series->model;
-  const ice_mass_budget *written = &model->written[0];
+static ice_lineage lineage_of(const ice_time_output *outputs) {
+  const ice_model *model = outputs->model;
+  const ice_mass_budget *at_output = &model->at_output[0];
   const double start = model->problem->deck.time.start, now = model->now.elapsed;
   const double rounding = 1e-14 * fabs(start) + 1e-12 * now + 1e-3; /* [s] */
-  return (ice_lineage){series->fingerprint, start + written->elapsed,
-                       ice_model_budgeted_volume(model, written),
+  return (ice_lineage){outputs->fingerprint, start + at_output->elapsed,
+                       ice_model_budgeted_volume(model, at_output),
                        start + now + (ice_model_is_solving(model) ? -rounding : rounding)};
 }
 
-static ice_status start_series(job *j, ice_error *err) {
-  ice_time_output *series = &j->series;
-  *series = ice_time_output_create(&j->model, j->paths.result);
-  if (j->arguments->restart && ice_time_output_restore(series, j->arguments->restart, err))
+static ice_status start_outputs(job *j, ice_error *err) {
+  ice_time_output *outputs = &j->outputs;
+  *outputs = ice_time_output_create(&j->model, j->paths.result);
+  if (j->arguments->restart && ice_time_output_restore(outputs, j->arguments->restart, err))
     return err->status;
-  if (series->next == 0) return ice_backups_before_result(&j->backups, false, err);
+  if (outputs->next == 0) return ice_backups_before_result(&j->backups, false, err);
   bool is_own = false;
-  if (ice_backups_before_restart(&j->backups, lineage_of(series), &is_own, err)) return err->status;
-  return ice_time_output_go_on(series, is_own, err);
+  if (ice_backups_before_restart(&j->backups, lineage_of(outputs), &is_own, err))
+    return err->status;
+  return ice_time_output_go_on(outputs, is_own, err);
 }
 
 static ice_status start(job *j, ice_error *err) {
@@ -70,7 +71,7 @@ static ice_status start(job *j, ice_error *err) {
   if (ice_model_start(&j->model, err) || (restart && ice_checkpoint_read(&j->model, restart, err)))
     return err->status;
   if (j->problem.deck.time.evolves)
-    start_series(j, err);
+    start_outputs(j, err);
   else
     ice_model_begin_solve(&j->model, err);
   if (err->status || !restart) return err->status;
@@ -104,7 +105,7 @@ static ice_status set_up(job *j, ice_error *err) {
 
 static ice_status save(job *j, ice_error *err) {
   if (ice_backups_before_checkpoint(&j->backups, err) ||
-      (j->series.is_begun && ice_steps_flush(j->paths.result, j->problem.comm, err)))
+      (j->outputs.is_begun && ice_steps_flush(j->paths.result, j->problem.comm, err)))
     return err->status;
   ice_checkpoint_write(&j->model, j->paths.checkpoint, err);
   ice_schedule_saved(&j->schedule);
@@ -147,11 +148,11 @@ static ice_status solve_once(job *j, ice_error *err) {
 /* Once the result has been begun, input that turns out bad can no longer leave nothing written. So
  * it ends the run as a failed solve does. */
 static void keep_last_state(job *j, ice_error *err) {
-  if (err->status == ICE_BAD_INPUT && j->series.is_begun) err->status = ICE_NOT_CONVERGED;
+  if (err->status == ICE_BAD_INPUT && j->outputs.is_begun) err->status = ICE_NOT_CONVERGED;
   if (err->status != ICE_NOT_CONVERGED) return;
   ice_error unwritten = {0};
   j->model.flow.solve.outcome = ICE_DIVERGED;
-  if (ice_time_output_failure(&j->series, &unwritten))
+  if (ice_time_output_failure(&j->outputs, &unwritten))
     *err = unwritten;
   else
     ice_say(j->problem.comm->log, "Wrote %s, which ends with the state that was reached",
@@ -160,9 +161,9 @@ static void keep_last_state(job *j, ice_error *err) {
 }
 
 static ice_status step_to_the_end(job *j, ice_error *err) {
-  ice_time_output *series = &j->series;
-  while (series->next < series->count) {
-    const double until = series->times[series->next];
+  ice_time_output *outputs = &j->outputs;
+  while (outputs->next < outputs->count) {
+    const double until = outputs->times[outputs->next];
     ice_model_advance(&j->model, until, err);
     end_phase(j, ICE_PHASE_SOLVE);
     if (err->status) {
@@ -170,9 +171,9 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
       break;
     }
     const bool is_due = j->model.now.elapsed >= until && j->model.stage == ICE_SOLVED;
-    if (is_due && ice_time_output_step(series, err)) break;
+    if (is_due && ice_time_output_step(outputs, err)) break;
     end_phase(j, ICE_PHASE_WRITE);
-    if (series->next < series->count && save_or_stop_if_due(j, err)) break;
+    if (outputs->next < outputs->count && save_or_stop_if_due(j, err)) break;
   }
   ice_progress_end(j->problem.comm->log);
   return err->status;
@@ -220,7 +221,7 @@ ice_status ice_command_run(const ice_arguments *arguments, const ice_comm *comm,
       ice_summary_write(&j.paths, &j.problem, &j.model, j.seconds, err);
   }
   for (int i = 0; i < ICE_COUNT(j.locks); i++) ice_lock_release(&j.locks[i]);
-  ice_time_output_free(&j.series);
+  ice_time_output_free(&j.outputs);
   ice_model_free(&j.model);
   ice_run_paths_free(&j.paths);
   ice_problem_free(&j.problem);

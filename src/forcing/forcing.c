@@ -19,7 +19,7 @@ static void add_task(ice_forcing *forcing, const ice_forcing_task *task) {
   forcing->tasks[forcing->n_tasks++] = *task;
 }
 
-static void *kept(ice_forcing *forcing, void *array) {
+static void *take_over(ice_forcing *forcing, void *array) {
   forcing->arrays =
       (void **)ice_resize((void *)forcing->arrays, forcing->n_arrays + 1, sizeof array);
   return forcing->arrays[forcing->n_arrays++] = array;
@@ -43,10 +43,10 @@ static double signature_of(const ice_forcing *forcing, int variable, const ice_c
 static double *add_buffer(ice_forcing *forcing, ice_field_id id, ice_series_buffer buffer) {
   buffer.location = forcing->dependencies->location[id];
   if (!buffer.values)
-    buffer.values =
-        kept(forcing, ice_system_array(forcing->system,
-                                       ice_domain_count(forcing->system->domain, buffer.location),
-                                       sizeof(double)));
+    buffer.values = take_over(
+        forcing, ice_system_array(forcing->system,
+                                  ice_domain_count(forcing->system->domain, buffer.location),
+                                  sizeof(double)));
   add_task(forcing, &(ice_forcing_task){id, .buffer = buffer});
   return buffer.values;
 }
@@ -77,7 +77,7 @@ static ice_input input_for(ice_forcing *forcing, ice_field_id id, const ice_cond
   }
   const ice_field slab = {dependencies->location[id], input.uniform, (double *)input.values};
   if (slab.values)
-    input.values = kept(forcing, ice_import_new(forcing->system, slab.values, slab.location));
+    input.values = take_over(forcing, ice_import_new(forcing->system, slab, slab.location));
   /* The problem's fingerprint has the other fields. An expression may hide these at the start. */
   if (variable >= ICE_VARIABLE_RASTER || (is_field && field == id))
     forcing->steady_signatures[id] += signature_of(
@@ -91,7 +91,7 @@ static const bool *upload_marks(ice_forcing *forcing, ice_node_list list) {
   for (int64_t i = 0; i < list.count; i++) slab[list.at[i]] = true;
   bool *marks = ice_domain_read(domain, ICE_AT_NODES, slab, sizeof *slab);
   const bool *copy =
-      kept(forcing, ice_system_upload(forcing->system, marks, domain->n_nodes, sizeof *marks));
+      take_over(forcing, ice_system_upload(forcing->system, marks, domain->n_nodes, sizeof *marks));
   free(marks);
   free(slab);
   return copy;
@@ -121,8 +121,8 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
                        ice_field_rounding(info->quantity, largest)}};
     ice_bound_program *bound = &task.evaluation.bound;
     bound->program.code =
-        kept(forcing, ice_system_upload(forcing->system, bound->program.code, bound->program.length,
-                                        sizeof(ice_instruction)));
+        take_over(forcing, ice_system_upload(forcing->system, bound->program.code,
+                                             bound->program.length, sizeof(ice_instruction)));
     for (int i = 0; i < bound->n_inputs; i++)
       bound->inputs[i] = input_for(forcing, id, condition, source, bound->inputs[i]);
     task.evaluation.check.allows_nan &= !condition;

@@ -57,7 +57,7 @@ static const double *fetch(ice_series_buffer *buffer, const ice_problem *problem
   double *slab = read_entry(buffer, problem, record, err);
   if (!err->status) {
     ice_system_release(system, *place);
-    *place = ice_import_new(system, slab, buffer->location);
+    *place = ice_import_new(system, (ice_field){.values = slab}, buffer->location);
     buffer->held[record % 2] = record + 1;
   }
   free(slab);

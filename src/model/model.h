@@ -42,19 +42,25 @@ typedef struct {
   bool is_driven;         /* by a caller that may set fields between any two calls */
 
   ice_mass_budget now;
-  ice_mass_budget written[2]; /* at the last output, and the one before */
-  double first_volume;        /* [m^3] */
-  double steps, last_step;    /* how many, and how long [s] */
-  int batch_steps;            /* since the solver last started afresh */
-  int64_t removals;           /* of icebergs */
-  double setup_seconds;       /* those before a restart included */
-  bool has_gained;            /* whether this process has a solve or a batch of steps behind it */
+  ice_mass_budget at_output[2]; /* at the last output, and the one before */
+  double first_volume;          /* [m^3] */
+  double steps, last_step;      /* how many, and how long [s] */
+  int batch_steps;              /* since the solver last started afresh */
+  int64_t removals;             /* of icebergs */
+  double setup_seconds;         /* those before a restart included */
+  bool has_progressed;          /* whether this process has a solve or a batch of steps behind it */
 
   /* Only for a model that is driven. Its fluxes end at the first set after an advance. */
   bool has_arrived; /* whether the last advance got to its end */
   bool is_flux_closed;
   ice_mass_budget closed;
 } ice_model;
+
+/* Loads the mesh of an opened problem and its fields, and says what they are. */
+ice_status ice_load_and_announce(ice_problem *problem, ice_error *err);
+
+/* The same, once it has opened the processor and found that the problem would fit. */
+ice_status ice_model_read(ice_problem *problem, ice_processor *processor, ice_error *err);
 
 /* Shares the mesh out and plans its tiles, on the host. The problem and the processor must outlive
  * the model, which must not be moved. Free it even if this fails. */

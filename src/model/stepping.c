@@ -117,7 +117,7 @@ static void go_back(ice_model *model, const batch_start *start, ice_error *err) 
 ice_status ice_model_advance(ice_model *model, double until, ice_error *err) {
   if (model->stage != ICE_SOLVED) {
     ice_model_solve(model, err);
-    model->has_gained |= model->stage == ICE_SOLVED;
+    model->has_progressed |= model->stage == ICE_SOLVED;
     return err->status;
   }
   const double clock_at_zero = ice_clock() - model->flow.seconds;
@@ -125,8 +125,8 @@ ice_status ice_model_advance(ice_model *model, double until, ice_error *err) {
   const batch_start start = note_start(model);
   const bool is_whole = take_batch(model, until, clock_at_zero, err);
   close_budget(model, err);
-  if (!is_whole && model->has_gained) go_back(model, &start, err);
-  model->has_gained = true;
+  if (!is_whole && model->has_progressed) go_back(model, &start, err);
+  model->has_progressed = true;
   if (!is_whole || !model->is_driven || model->batch_steps == STEPS_PER_BATCH)
     model->batch_steps = 0;
   const void *arrays[] = {start.thickness, start.velocity, start.before};

@@ -68,8 +68,8 @@ static int list_run(contents *c, ice_model *model) {
   add_item(c, "", "last_step")->number = &model->last_step;
   add_item(c, "", "first_volume")->number = &model->first_volume;
   list_budget(c, "now_", &model->now);
-  list_budget(c, "written_", &model->written[0]);
-  list_budget(c, "earlier_", &model->written[1]);
+  list_budget(c, "written_", &model->at_output[0]);
+  list_budget(c, "earlier_", &model->at_output[1]);
   if (c->is_solving) {
     add_item(c, "", "earlier_iterations")->number = &model->flow.earlier_iterations;
     add_item(c, "", "pt_stands_in")->number = &c->pt_stands_in;
@@ -88,8 +88,8 @@ ice_status ice_checkpoint_write(ice_model *model, const char *path, ice_error *e
   while (solvers[(int)c.method] != model->flow.solver) c.method++;
   list_velocity(&c, model);
   list_solver(&c, &model->flow);
-  const int n_unsigned = list_run(&c, model);
-  for (int k = 0; k < c.list.count - n_unsigned; k++)
+  const int first_signature = list_run(&c, model);
+  for (int k = 0; k < c.list.count - first_signature; k++)
     c.signatures[k] = ice_forcing_signature(&model->forcing, model->dependencies.forced[k],
                                             model->now.elapsed, err);
   return err->status ? err->status : ice_checkpoint_items_write(&c.list, model, path, err);
@@ -141,7 +141,7 @@ static ice_status check_velocity(ice_model *model, ice_error *err) {
       residual / flow->solve.scale <= 10 * flow->solve.residual + rounding)
     return err->status;
   model->stage = ICE_SOLVING;
-  if (model->written[0].elapsed == model->now.elapsed) model->written[0] = model->written[1];
+  if (model->at_output[0].elapsed == model->now.elapsed) model->at_output[0] = model->at_output[1];
   ice_stress_balance_forget(flow);
   return ice_stress_balance_begin(flow, true, err);
 }
@@ -163,10 +163,10 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
           flow, writer == &ice_solver_pt && flow->may_fall_back ? writer : flow->solver, err))
     return err->status;
   if (writer && flow->solver == writer) list_solver(&c, flow);
-  const int n_unsigned = list_run(&c, model);
-  const bool is_signed =
-      c.list.count == n_unsigned || ice_restart_has(comm, path, c.list.items[n_unsigned].name);
-  if (!is_signed) c.list.count = n_unsigned;
+  const int first_signature = list_run(&c, model);
+  const bool has_signatures = c.list.count == first_signature ||
+                              ice_restart_has(comm, path, c.list.items[first_signature].name);
+  if (!has_signatures) c.list.count = first_signature;
   if (ice_checkpoint_items_read(&c.list, model, path, &record, err)) return err->status;
   flow->solve.residual = record.relative_residual;
   flow->solve.iterations = record.iterations;
@@ -184,9 +184,9 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
 
   flow->pt_stands_in = c.pt_stands_in != 0 && flow->may_fall_back;
   flow->is_quiet = model->steps > 0;
-  if ((is_signed && check_data(model, c.signatures, path, err)) ||
+  if ((has_signatures && check_data(model, c.signatures, path, err)) ||
       ice_model_resume(model, c.is_solving ? ICE_SOLVING : ICE_SOLVED, err) ||
-      (!is_signed && check_data(model, NULL, path, err)))
+      (!has_signatures && check_data(model, NULL, path, err)))
     return err->status;
   return check_velocity(model, err);
 }

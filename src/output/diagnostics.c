@@ -40,7 +40,7 @@ const ice_diagnostic ice_diagnostics[ICE_DIAGNOSTICS] = {
 
 static double mean_flux(const ice_model *model, int term) {
   const ice_deck *deck = &model->problem->deck;
-  const ice_mass_budget *now = ice_model_flux_end(model), *before = &model->written[0];
+  const ice_mass_budget *now = ice_model_flux_end(model), *before = &model->at_output[0];
   const double years = (now->elapsed - before->elapsed) / deck->year;
   const double volume = now->volume[term] - before->volume[term];
   return years > 0 ? deck->physics.ice_density / ICE_GIGATONNE * volume / years : NAN;

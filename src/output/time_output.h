@@ -17,21 +17,22 @@ typedef struct {
 
 /* Of a model that has been started. Free it even if it is never written. */
 ice_time_output ice_time_output_create(ice_model *model, const char *path);
-void ice_time_output_free(ice_time_output *series);
+void ice_time_output_free(ice_time_output *outputs);
 
 /* Writes the present state as the next step. */
-ice_status ice_time_output_step(ice_time_output *series, ice_error *err);
+ice_status ice_time_output_step(ice_time_output *outputs, ice_error *err);
 
 /* The same for the last state of a run that cannot go on, and leaves out the steps after it. */
-ice_status ice_time_output_failure(ice_time_output *series, ice_error *err);
+ice_status ice_time_output_failure(ice_time_output *outputs, ice_error *err);
 
 /* Writes the present state as a file's only step. */
 ice_status ice_time_output_write_one(ice_model *model, const char *path, ice_error *err);
 
 /* For a model that has been read from a checkpoint: finds the step that is due, */
-ice_status ice_time_output_restore(ice_time_output *series, const char *checkpoint, ice_error *err);
+ice_status ice_time_output_restore(ice_time_output *outputs, const char *checkpoint,
+                                   ice_error *err);
 
 /* and goes on with the result: after its earlier steps if they are the checkpoint's `own`. */
-ice_status ice_time_output_go_on(ice_time_output *series, bool is_own, ice_error *err);
+ice_status ice_time_output_go_on(ice_time_output *outputs, bool is_own, ice_error *err);
 
 #endif

@@ -24,19 +24,11 @@ static bool load_reads(ice_field_id id) {
          id == ICE_FIELD_FIXED_VX || id == ICE_FIELD_FIXED_VY;
 }
 
-double *ice_state_new_values(const ice_state *state, ice_location location, ice_field from) {
-  double *values =
-      ice_system_array(&state->system, ice_domain_count(&state->domain, location), sizeof *values);
-  ice_import(&state->system, ice_scalars(values),
-             (ice_slab_array){from.values, location, .uniform = from.uniform, .unit = 1}, NULL);
-  return values;
-}
-
 const ice_field *ice_state_field(ice_state *state, ice_field_id id) {
   ice_field *field = &state->sheet.glacier.fields[id];
   if (field->location != ICE_ABSENT) return field;
   *field = state->domain.mesh->fields[id];
-  if (field->values) field->values = ice_state_new_values(state, field->location, *field);
+  if (field->values) field->values = ice_import_new(&state->system, *field, field->location);
   return field;
 }
 
@@ -50,8 +42,8 @@ void ice_state_let_vary(ice_state *state, ice_field_id id, ice_location location
   if (ice_state_field(state, id)->location == location) return;
   const double uniform = state->sheet.glacier.fields[id].uniform;
   drop_field(state, id);
-  state->sheet.glacier.fields[id] =
-      (ice_field){location, 0, ice_state_new_values(state, location, ice_field_uniform(uniform))};
+  state->sheet.glacier.fields[id] = (ice_field){
+      location, 0, ice_import_new(&state->system, ice_field_uniform(uniform), location)};
 }
 
 void ice_state_reset_velocity(ice_state *state) {

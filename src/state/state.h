@@ -13,9 +13,6 @@ void ice_state_free(ice_state *state); /* accepts a zeroed one */
 /* The field, taken from the mesh if the state lacks it so far. Not for the velocity. */
 const ice_field *ice_state_field(ice_state *state, ice_field_id id);
 
-/* A new array of the back end, from a field of the mesh that is uniform or at that location. */
-double *ice_state_new_values(const ice_state *state, ice_location location, ice_field from);
-
 /* Makes a field an array that may be changed. One that has to move there starts as zeros. */
 void ice_state_let_vary(ice_state *state, ice_field_id id, ice_location location);
 

@@ -65,11 +65,11 @@ void ice_export(const ice_system *system, ice_column from, ice_slab_array to) {
   ice_system_release(system, job.outside);
 }
 
-double *ice_import_new(const ice_system *system, const double *slab, ice_location location) {
+double *ice_import_new(const ice_system *system, ice_field from, ice_location location) {
   double *values =
       ice_system_array(system, ice_domain_count(system->domain, location), sizeof *values);
-  ice_import(system, ice_scalars(values), (ice_slab_array){(double *)slab, location, .unit = 1},
-             NULL);
+  ice_import(system, ice_scalars(values),
+             (ice_slab_array){from.values, location, 1, .uniform = from.uniform}, NULL);
   return values;
 }
 

@@ -40,8 +40,8 @@ void ice_import(const ice_system *system, ice_column to, ice_slab_array from,
                 const ice_value_check *check);
 void ice_export(const ice_system *system, ice_column from, ice_slab_array to);
 
-/* The same, in SI units, from a slab on the host to a new array, and the other way round. */
-double *ice_import_new(const ice_system *system, const double *slab, ice_location location);
+/* The same, in SI units, from a field of the mesh to a new array, and the other way round. */
+double *ice_import_new(const ice_system *system, ice_field from, ice_location location);
 double *ice_export_new(const ice_system *system, ice_column from, ice_location location);
 
 #endif
