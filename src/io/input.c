@@ -89,13 +89,3 @@ ice_status ice_mesh_read_field(ice_variable_source source, ice_unit_basis basis,
                     source.path, source.variable);
   return ice_hdf5_read_field(source, basis, mesh, id, err);
 }
-
-ice_status ice_mesh_read_series(const ice_comm *comm, ice_variable_source source, double year,
-                                ice_field_id id, ice_series *series, ice_error *err) {
-  *series = (ice_series){0};
-  ice_format format;
-  if (ice_format_detect(comm, source.path, &format, err)) return err->status;
-  if (format == ICE_FORMAT_ISSM) ice_issm_read_series(comm, source.path, id, series, err);
-  if (format == ICE_FORMAT_HDF5) ice_hdf5_read_series(source, year, id, series, err);
-  return ice_agree(comm, err);
-}

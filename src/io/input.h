@@ -29,9 +29,4 @@ ice_status ice_mesh_read_forcing(const char *path, const ice_forcing_request *re
 ice_status ice_mesh_read_field(ice_variable_source source, ice_unit_basis basis, ice_mesh *mesh,
                                ice_field_id id, ice_error *err);
 
-/* Collective. The times of that variable, if it has several. The own fields of our results have
- * none. `year` is in seconds. Free the series even after a failure. */
-ice_status ice_mesh_read_series(const ice_comm *comm, ice_variable_source source, double year,
-                                ice_field_id id, ice_series *series, ice_error *err);
-
 #endif

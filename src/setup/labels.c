@@ -80,34 +80,24 @@ static bool maps_whole_numbers(ice_raster raster) {
          2 * found.unequal[1] <= found.pairs[1];
 }
 
-/* In lengths and in speeds. */
-static ice_raster_use use_as_measure(const ice_deck *deck, const ice_source *definition) {
-  ice_raster_use use = ice_raster_use_for(deck, definition, ICE_UNIT_LENGTH);
-  const ice_raster_use in_speeds = ice_raster_use_for(deck, definition, ICE_UNIT_SPEED);
-  use.enters |= in_speeds.enters;
-  use.is_added |= in_speeds.is_added;
-  use.is_subtracted |= in_speeds.is_subtracted;
-  return use;
-}
-
 static bool defines_labels(const ice_deck *deck, const ice_source *source, const ice_raster *raster,
                            ice_error *err) {
   const ice_dataset *dataset = &raster->dataset;
   if (ice_holds_labels(source, dataset, ICE_UNIT_LENGTH)) return true; /* even as a length */
   if (source->raster.sampling == ICE_SAMPLE_BILINEAR || !has_no_unit(source, dataset)) return false;
-  const ice_raster_use use = use_as_measure(deck, source);
-  if (use.is_matched) return true;
+  const ice_raster_use use = ice_raster_use_for(deck, source, ICE_UNIT_LENGTH) |
+                             ice_raster_use_for(deck, source, ICE_UNIT_SPEED);
+  const bool is_compared = use & ICE_USE_COMPARED, is_measure = use & ICE_USE_ENTERS;
+  if (use & ICE_USE_MATCHED) return true;
   /* Many tools store whole numbers as floats. */
-  if (dataset->type == ICE_FLOATS)
-    return use.is_compared && !use.enters && maps_whole_numbers(*raster);
-  if (use.is_compared && (use.is_added || use.is_subtracted) &&
-      source->raster.sampling == ICE_SAMPLE_AUTO)
+  if (dataset->type == ICE_FLOATS) return is_compared && !is_measure && maps_whole_numbers(*raster);
+  if (is_compared && use & ICE_USE_AS_TERM && source->raster.sampling == ICE_SAMPLE_AUTO)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: %s holds whole numbers without a unit, which the deck compares like labels but "
              "also uses as a length or a speed; set %s.units, such as m, or for labels set "
              "%s.interpolate to nearest",
              source->file, source->variable, source->key, source->key);
-  return use.is_compared || !use.enters || maps_whole_numbers(*raster);
+  return is_compared || !is_measure || maps_whole_numbers(*raster);
 }
 
 bool ice_raster_holds_labels(const ice_deck *deck, const ice_source *source,

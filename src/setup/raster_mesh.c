@@ -53,7 +53,7 @@ static ice_status choose_grid(const ice_deck *deck, const ice_comm *comm, ice_ma
   ice_raster raster;
   if (!ice_raster_open(&raster, comm, source->file, source->variable, &source->raster, err) &&
       raster.is_uniform)
-    ice_dataset_refuse_shape(&raster.dataset, "but a mask needs x and y; name a raster", err);
+    ice_dataset_refuse_shape(&raster.dataset, err, "but a mask needs x and y; name a raster");
   if (!err->status) {
     grid->x = choose_lines(deck, &raster, 0, &grid->columns, err);
     grid->y = choose_lines(deck, &raster, 1, &grid->rows, err);

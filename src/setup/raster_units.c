@@ -106,7 +106,7 @@ static ice_quantity quantity_defined(const ice_deck *deck, const ice_source *sou
   ice_unit_identify(units, &measured);
   const ice_raster_use use = ice_raster_use_for(deck, source, ICE_UNIT_MASS_BALANCE);
   const bool is_balance =
-      *units ? measured == ICE_UNIT_SPEED && use.enters : use.is_added || use.is_subtracted;
+      *units ? measured == ICE_UNIT_SPEED && use & ICE_USE_ENTERS : use & ICE_USE_AS_TERM;
   return is_balance ? ICE_UNIT_MASS_BALANCE : measured;
 }
 

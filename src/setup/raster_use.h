@@ -14,12 +14,18 @@ static inline bool ice_source_reads_raster(const ice_source *source, int raster)
   return source->program.variables >> (ICE_VARIABLE_RASTER + raster) & 1;
 }
 
-typedef struct {
-  bool is_compared;             /* with anything, or taken as a condition */
-  bool is_matched;              /* with a positive whole number, as in basin == 11 */
-  bool enters;                  /* its value goes into the result, and not only into a choice */
-  bool is_added, is_subtracted; /* as it is, so that it has the result's unit */
-} ice_raster_use;
+/* A set of the bits below. */
+typedef unsigned ice_raster_use;
+enum {
+  ICE_USE_ADDED = 1,
+  ICE_USE_SUBTRACTED = 2,
+  ICE_USE_AS_TERM =
+      ICE_USE_ADDED | ICE_USE_SUBTRACTED, /* as it is, so that it has the result's unit */
+  ICE_USE_TRANSFORMED = 4,
+  ICE_USE_ENTERS = ICE_USE_AS_TERM | ICE_USE_TRANSFORMED, /* the result, and not only a choice */
+  ICE_USE_COMPARED = 8, /* with anything, or taken as a condition */
+  ICE_USE_MATCHED = 16, /* with a positive whole number, as in basin == 11 */
+};
 
 /* In one source, of the raster with this index. */
 ice_raster_use ice_raster_use_in(const ice_source *reader, int raster);
@@ -27,6 +33,9 @@ ice_raster_use ice_raster_use_in(const ice_source *reader, int raster);
 /* In the whole deck. Of the results, only those of this quantity count. */
 ice_raster_use ice_raster_use_for(const ice_deck *deck, const ice_source *definition,
                                   ice_quantity quantity);
+
+/* Whether the ice_deck_source() of this index is read: at all, or still after time.start. */
+bool ice_source_is_needed(const ice_deck *deck, int index, bool after_start);
 
 /* The field that a source or a copy of it gives, or ICE_FIELDS. */
 ice_field_id ice_source_field(const ice_source *source);

@@ -125,16 +125,9 @@ static ice_status open_with_series(ice_raster *raster, ice_series *series, const
   *series = (ice_series){0};
   if (ice_raster_open(raster, comm, source->file, source->variable, &source->raster, err))
     return err->status;
-  const ice_dataset *dataset = &raster->dataset;
   const bool has_labels = ice_raster_holds_labels(deck, source, raster, quantity, err);
-  if (ice_agree(comm, err)) return err->status;
   raster->by_nearest |= has_labels;
-  if (raster->step_axis < 0 || !ice_is_read_by_date(deck, source, raster->steps, dataset->is_ours))
-    return ICE_OK;
-  ice_series_along(dataset, raster->step_axis, dataset->shape[raster->step_axis], deck->year,
-                   series, err);
-  series->holds |= has_labels;
-  ice_repeat_if_outlasted(deck, series);
+  if (!err->status) ice_dates_of_raster(deck, source, raster, has_labels, series, err);
   return ice_agree(comm, err);
 }
 

@@ -4,12 +4,13 @@
 #include "base/sort.h"
 #include "deck/times.h"
 #include "io/input.h"
+#include "io/issm/read.h"
 #include "mesh/check.h"
 #include "mesh/refine.h"
 #include "mesh/relocate.h"
 #include "setup/dates.h"
 #include "setup/formula.h"
-#include "setup/series_coverage.h"
+#include "setup/series_checks.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -257,14 +258,6 @@ double *ice_series_read_source(const ice_problem *problem, const ice_condition *
 
 /* Finding them. */
 
-static bool is_in_use(const ice_deck *deck, int index) {
-  const int raster = index - ICE_FIELDS;
-  if (raster < 0 || raster >= deck->n_rasters) return true;
-  for (int i = 0; ice_deck_source(deck, i); i++)
-    if (ice_source_reads_raster(ice_deck_source(deck, i), raster)) return true;
-  return false;
-}
-
 /* What the deck wants of a source, by its index; NULL for a definition. */
 static const ice_quantity *quantity_of(const ice_deck *deck, int index) {
   static const ice_quantity of_mask = ICE_UNIT_LEVELSET;
@@ -284,16 +277,10 @@ static ice_status find_on_mesh(const ice_problem *problem, ice_field_id id, ice_
   if (!variable.path) return ICE_OK; /* it came with a mesh of arrays */
   ice_format format;
   if (ice_format_detect(problem->comm, variable.path, &format, err)) return err->status;
-  bool has_labels = false;
-  const bool is_by_date =
-      format == ICE_FORMAT_HDF5
-          ? ice_variable_is_read_by_date(deck, id, variable, &has_labels, err)
-          : format == ICE_FORMAT_ISSM && (deck->time.evolves || ice_deck_sets(deck, "time.start"));
-  if (ice_agree(problem->comm, err) || !is_by_date) return err->status;
-  ice_mesh_read_series(problem->comm, variable, deck->year, id, series, err);
-  series->holds |= has_labels;
-  ice_repeat_if_outlasted(deck, series);
-  return err->status;
+  if (format == ICE_FORMAT_HDF5) ice_dates_of_field(deck, id, variable, series, err);
+  if (format == ICE_FORMAT_ISSM && (deck->time.evolves || ice_deck_sets(deck, "time.start")))
+    ice_issm_read_series(problem->comm, variable.path, id, series, err);
+  return ice_agree(problem->comm, err);
 }
 
 static ice_status repeat_over_run(const ice_deck *deck, const ice_source *source,
@@ -315,13 +302,11 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
   ice_series_table *table = problem->series = ice_alloc(1, sizeof *table);
   while (ice_deck_source(deck, table->count)) table->count++;
   table->of_source = ice_alloc(table->count, sizeof *table->of_source);
-  ice_format mesh_format = ICE_FORMAT_TEXT;
-  if (deck->mesh.file) ice_format_detect(mesh->comm, deck->mesh.file, &mesh_format, err);
 
   for (int i = 0; i < table->count && !err->status; i++) {
     const ice_source *source = ice_deck_source(deck, i);
     ice_series *series = &table->of_source[i];
-    if (source->raster.has_step || !is_in_use(deck, i)) continue;
+    if (source->raster.has_step || !ice_source_is_needed(deck, i, false)) continue;
     const bool on_mesh = i < ICE_FIELDS && mesh->fields[i].location != ICE_ABSENT;
     if (on_mesh)
       find_on_mesh(problem, i, series, err);
@@ -336,7 +321,5 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
     if (deck->mesh.refine && deck->time.evolves && !table->unrefined.x)
       table->unrefined = copy_bare(mesh);
   }
-  if (err->status || ice_check_bed_series(deck, table->of_source, err)) return err->status;
-  return ice_series_coverage_check(mesh->comm->log, deck, table->of_source,
-                                   mesh_format == ICE_FORMAT_ISSM, err);
+  return err->status ? err->status : ice_series_check(deck, mesh->comm, table->of_source, err);
 }

@@ -1,6 +1,8 @@
 /* ISSM models, marshalled here: a square with five vertices and three triangles. */
 #include "io_support.h"
 
+#include "io/issm/read.h"
+
 #include <sys/stat.h>
 
 #define VALUES(...) ((const double[]){__VA_ARGS__})
@@ -250,8 +252,8 @@ TEST(reads_a_series_record_by_record) {
   ice_mesh mesh = read_mesh(path, 1);
   ice_error err = {0};
   for (int i = 0; i < ICE_COUNT(ids); i++) {
-    ice_series series;
-    assert_int_equal(ice_mesh_read_series(&ice_comm_alone, own, 1, ids[i], &series, &err), ICE_OK);
+    ice_series series = {0};
+    assert_int_equal(ice_issm_read_series(&ice_comm_alone, path, ids[i], &series, &err), ICE_OK);
     assert_int_equal(series.count, 2);
     assert_memory_equal(series.times, VALUES(10, 30), 2 * sizeof(double));
     assert_int_equal(series.holds, ids[i] != ICE_FIELD_FIXED_VX);

@@ -1,15 +1,16 @@
 #include "io/cf/dataset.h"
 
 #include "base/text.h"
-#include "io/common/hdf5_file.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 ice_status ice_dataset_open(ice_dataset *dataset, const char *path, ice_format format,
                             const char *name, ice_error *err) {
+  if (format == ICE_FORMAT_HDF5) return ice_dataset_open_hdf5(dataset, path, name, err);
   *dataset = (ice_dataset){.path = path, .format = format, .name = ice_text_copy(name)};
-  if (format == ICE_FORMAT_HDF5) return ice_dataset_open_hdf5(dataset, err);
   if (format != ICE_FORMAT_CLASSIC_NETCDF)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: '%s' cannot be read from this kind of file; name a netCDF or HDF5 file",
@@ -50,8 +51,23 @@ ice_status ice_dataset_check_held(const ice_dataset *dataset, ice_error *err) {
   return ice_hdf5_check_held(dataset->variable, dataset->path, dataset->name, err);
 }
 
-ice_status ice_dataset_refuse_shape(const ice_dataset *dataset, const char *complaint,
-                                    ice_error *err) {
+ice_long_axes ice_dataset_long_axes(const ice_dataset *dataset) {
+  ice_long_axes found = {0};
+  for (int axis = 0; axis < dataset->rank; axis++) {
+    if (dataset->shape[axis] == 1) continue;
+    if (found.count++ == 0) found.first = axis;
+    found.last = axis;
+  }
+  return found;
+}
+
+ice_status ice_dataset_refuse_shape(const ice_dataset *dataset, ice_error *err, const char *format,
+                                    ...) {
+  char complaint[sizeof err->message];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(complaint, sizeof complaint, format, arguments);
+  va_end(arguments);
   char *shape = ice_text_copy("");
   for (int axis = 0; axis < dataset->rank; axis++) {
     const char *name = dataset->dimensions[axis];

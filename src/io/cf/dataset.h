@@ -3,10 +3,9 @@
 #ifndef ICE_IO_CF_DATASET_H
 #define ICE_IO_CF_DATASET_H
 
-#include "base/attributes.h"
-#include "base/error.h"
 #include "base/names.h"
 #include "io/common/file_format.h"
+#include "io/common/hdf5_file.h"
 
 enum { ICE_MOST_AXES = 32 };
 
@@ -25,6 +24,7 @@ struct ice_dataset {
   bool is_ours;             /* icestream wrote the file */
   int rank;
   int64_t shape[ICE_MOST_AXES];
+  int64_t n_unfinished; /* the last steps along its first axis, which its run has not written */
   char *dimensions[ICE_MOST_AXES]; /* the name of each axis, or NULL */
   ice_attributes attributes;
 
@@ -39,6 +39,10 @@ struct ice_dataset {
 /* Borrows `path`. Close the dataset even after a failure. */
 ice_status ice_dataset_open(ice_dataset *dataset, const char *path, ice_format format,
                             const char *name, ice_error *err);
+
+/* The same in a file that is open, and stays so. This leaves the axes without names. */
+ice_status ice_dataset_open_in(ice_dataset *dataset, const ice_hdf5_file *file, const char *name,
+                               ice_error *err);
 void ice_dataset_close(ice_dataset *dataset); /* accepts a zeroed one */
 
 /* Opens another variable of the same file, from the same group or the nearest around it. If there
@@ -57,16 +61,20 @@ static inline bool ice_is_unitless(const ice_dataset *dataset) {
 /* Refuses a variable whose shape calls for values that the file does not hold. */
 ice_status ice_dataset_check_held(const ice_dataset *dataset, ice_error *err);
 
-/* Fails with "FILE: NAME has shape (...), " and the complaint. */
-ice_status ice_dataset_refuse_shape(const ice_dataset *dataset, const char *complaint,
-                                    ice_error *err);
+/* The axes that have other than one entry. Without any, the first and the last are 0. */
+typedef struct {
+  int count, first, last;
+} ice_long_axes;
 
-/* The type, shape and attributes of a variable that is open in HDF5. It cannot be read through the
- * dataset, which the caller closes. */
-ice_dataset ice_dataset_describe(int64_t variable, const char *path, const char *name);
+ice_long_axes ice_dataset_long_axes(const ice_dataset *dataset);
+
+/* Fails with "FILE: NAME has shape (...), " and the complaint. */
+ice_status ice_dataset_refuse_shape(const ice_dataset *dataset, ice_error *err, const char *format,
+                                    ...) ICE_PRINTF(3);
 
 /* The two kinds of file, behind ice_dataset_open(). */
-ice_status ice_dataset_open_hdf5(ice_dataset *dataset, ice_error *err);
+ice_status ice_dataset_open_hdf5(ice_dataset *dataset, const char *path, const char *name,
+                                 ice_error *err);
 ice_status ice_dataset_open_classic(ice_dataset *dataset, ice_error *err);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "io/cf/classic_length.h"
 #include "io/cf/dataset.h"
-#include "io/common/hdf5_file.h"
 
 #include <netcdf.h>
 

@@ -1,7 +1,6 @@
 /* Datasets in plain HDF5 and in netCDF-4, whose dimensions are HDF5's dimension scales. */
 #include "base/text.h"
 #include "io/cf/dataset.h"
-#include "io/common/hdf5_file.h"
 
 #include <hdf5_hl.h>
 #include <string.h>
@@ -23,8 +22,12 @@ static ice_attributes read_global_attributes(const ice_dataset *dataset) {
   return ice_hdf5_get_all(dataset->file);
 }
 
-static void close_handles(ice_dataset *dataset) {
+static void close_variable(ice_dataset *dataset) {
   if (dataset->variable > 0) H5Dclose(dataset->variable);
+}
+
+static void close_with_file(ice_dataset *dataset) {
+  close_variable(dataset);
   if (dataset->file > 0) H5Fclose(dataset->file);
   ice_file_unlock();
 }
@@ -67,10 +70,12 @@ static void describe(ice_dataset *dataset) {
   const hid_t id = dataset->variable, space = H5Dget_space(id), type = H5Dget_type(id);
   hsize_t shape[H5S_MAX_RANK];
   dataset->rank = (int)ice_max(0, H5Sget_simple_extent_dims(space, shape, NULL));
+  for (int axis = 0; axis < dataset->rank; axis++) dataset->shape[axis] = (int64_t)shape[axis];
   dataset->bytes = (int)H5Tget_size(type);
-  const H5T_class_t class = H5Tget_class(type);
+  const H5T_class_t class =
+      H5Sget_simple_extent_type(space) == H5S_NULL ? H5T_NO_CLASS : H5Tget_class(type);
   if (class == H5T_FLOAT) dataset->type = ICE_FLOATS;
-  if (class == H5T_INTEGER || class == H5T_ENUM) dataset->type = ICE_INTEGERS;
+  if (class == H5T_INTEGER || class == H5T_ENUM) dataset->type = ICE_INTEGERS; /* h5py's Booleans */
   dataset->is_unsigned = class == H5T_INTEGER && H5Tget_sign(type) == H5T_SGN_NONE;
   H5Tclose(type);
   H5Sclose(space);
@@ -79,8 +84,11 @@ static void describe(ice_dataset *dataset) {
   for (int i = 0; i < ICE_COUNT(ice_range_attributes); i++)
     dataset->has_range_in_floats |= is_float_attribute(id, ice_range_attributes[i]);
   dataset->attributes = ice_hdf5_get_all(id);
+}
+
+static void name_axes(ice_dataset *dataset) {
+  const hid_t id = dataset->variable;
   for (int axis = 0; axis < dataset->rank; axis++) {
-    dataset->shape[axis] = (int64_t)shape[axis];
     char path[LONGEST_PATH] = "";
     if (H5DSis_scale(id) > 0)
       keep_path(id, 0, id, path);
@@ -91,27 +99,36 @@ static void describe(ice_dataset *dataset) {
     if (!dataset->dimensions[axis] && H5DSget_label(id, (unsigned)axis, label, sizeof label) > 0)
       dataset->dimensions[axis] = ice_text_copy(label);
   }
-  if (strstr(ice_attributes_text(&dataset->attributes, "NAME"), "not a netCDF variable"))
-    dataset->type = ICE_NO_NUMBERS;
 }
 
-ice_dataset ice_dataset_describe(int64_t variable, const char *path, const char *name) {
-  ice_dataset dataset = {path, ICE_FORMAT_HDF5, ice_text_copy(name), .variable = variable};
-  describe(&dataset);
-  return dataset;
-}
-
-ice_status ice_dataset_open_hdf5(ice_dataset *dataset, ice_error *err) {
-  const double any_year = 1;
-  ice_hdf5_file file;
-  if (!ice_hdf5_open(&file, dataset->path, any_year, err))
-    dataset->variable = ice_hdf5_open_dataset(&file, dataset->name, err);
-  dataset->file = file.id;
-  dataset->read = read_box;
-  dataset->read_global_attributes = read_global_attributes;
-  dataset->close = close_handles;
+ice_status ice_dataset_open_in(ice_dataset *dataset, const ice_hdf5_file *file, const char *name,
+                               ice_error *err) {
+  *dataset = (ice_dataset){file->path,
+                           ICE_FORMAT_HDF5,
+                           ice_text_copy(name),
+                           .read = read_box,
+                           .read_global_attributes = read_global_attributes,
+                           .close = close_variable,
+                           .file = file->id};
+  if (!err->status) dataset->variable = ice_hdf5_open_dataset(file, name, err);
   if (err->status) return err->status;
   describe(dataset);
-  dataset->variable = reopen_with_cache(file.id, dataset->name, dataset->variable, dataset->bytes);
+  if (file->n_done < file->n_steps && ice_hdf5_is_over_steps(file, dataset->variable))
+    dataset->n_unfinished = dataset->shape[0] - file->n_done;
+  return ICE_OK;
+}
+
+ice_status ice_dataset_open_hdf5(ice_dataset *dataset, const char *path, const char *name,
+                                 ice_error *err) {
+  const double any_year = 1;
+  ice_hdf5_file file;
+  ice_hdf5_open(&file, path, any_year, err);
+  ice_dataset_open_in(dataset, &file, name, err);
+  dataset->close = close_with_file;
+  if (err->status) return err->status;
+  name_axes(dataset);
+  if (strstr(ice_dataset_text(dataset, "NAME"), "not a netCDF variable"))
+    dataset->type = ICE_NO_NUMBERS;
+  dataset->variable = reopen_with_cache(file.id, name, dataset->variable, dataset->bytes);
   return ICE_OK;
 }

@@ -2,8 +2,9 @@
 
 #include <strings.h>
 
-const double ice_usual_gaps[] = {-9999,  -9999.9, -99999,      -999999,    -32767,
-                                 -32768, -2e9,    -2147483647, -2147483648};
+/* Numbers that files use for missing data, often without saying so. */
+static const double usual_gaps[] = {-9999,  -9999.9, -99999,      -999999,    -32767,
+                                    -32768, -2e9,    -2147483647, -2147483648};
 
 /* An attribute may have more digits than the values that it is compared with. */
 static double as_stored(const ice_dataset *dataset, double number) {
@@ -89,8 +90,8 @@ void ice_packing_add_usual_gaps(ice_packing *packing, const ice_dataset *dataset
   const bool has_integers = dataset->type == ICE_INTEGERS;
   if (has_integers && (ice_is_packed(packing) || add_declared_gaps(&(ice_packing){0}, dataset)))
     return;
-  for (int i = 0; i < ICE_USUAL_GAPS && packing->wrap == 0; i++)
-    ice_packing_add_gap(packing, dataset, ice_usual_gaps[i]);
+  for (int i = 0; i < ICE_COUNT(usual_gaps) && packing->wrap == 0; i++)
+    ice_packing_add_gap(packing, dataset, usual_gaps[i]);
   if (has_integers && dataset->bytes == 2) ice_packing_add_gap(packing, dataset, INT16_MAX);
 }
 

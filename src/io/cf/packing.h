@@ -8,10 +8,6 @@
 
 #include <math.h>
 
-/* Numbers that files use for missing data, often without saying so. */
-enum { ICE_USUAL_GAPS = 9 };
-extern const double ice_usual_gaps[ICE_USUAL_GAPS];
-
 /* No measurement comes near this, but fills do: netCDF's 9.97e36, CMIP's 1e20, -3.4e38. */
 static const double ICE_ABSURD = 1e20;
 

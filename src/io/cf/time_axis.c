@@ -34,45 +34,25 @@ static bool is_time(const ice_dataset *coordinate) {
           measured == ICE_UNIT_MODEL_TIME);
 }
 
-enum { MOST_COORDINATES = 8 };
+enum { N_CANDIDATES = 8 };
 
-/* The variables that could hold the times of an axis, the best first. */
-typedef struct {
-  ice_dataset at[MOST_COORDINATES];
-  int count;
-} coordinates;
-
-/* A CF time comes first, as a `year` beside it may be only its whole part. In our own files it is
- * the other way round: the time is worked out from the year. */
-static coordinates *open_coordinates(const ice_dataset *dataset, int axis) {
-  const char *const names[MOST_COORDINATES] = {
+/* Opens one of the variables that could hold the times of an axis, if it does. */
+static bool open_times(ice_dataset *coordinate, const ice_dataset *dataset, int axis, int which) {
+  const char *const names[N_CANDIDATES] = {
       "year", dataset->dimensions[axis], "time", "Time", "TIME", "t", "month", "dayofyear"};
-  coordinates *found = ice_alloc(1, sizeof *found);
-  int n_first = 0;
-  for (int i = 0; i < MOST_COORDINATES; i++) {
-    ice_dataset coordinate;
-    if (!names[i] || !ice_dataset_open_beside(&coordinate, dataset, names[i])) continue;
-    if (!runs_along(&coordinate, dataset, axis) || !is_time(&coordinate)) {
-      ice_dataset_close(&coordinate);
-      continue;
-    }
-    const int place = ice_has_dates(&coordinate) && !dataset->is_ours ? n_first++ : found->count;
-    for (int k = found->count++; k > place; k--) found->at[k] = found->at[k - 1];
-    found->at[place] = coordinate;
-  }
-  return found;
-}
-
-static void close_coordinates(coordinates *found) {
-  for (int i = 0; i < found->count; i++) ice_dataset_close(&found->at[i]);
-  free(found);
+  if (!names[which] || !ice_dataset_open_beside(coordinate, dataset, names[which])) return false;
+  if (runs_along(coordinate, dataset, axis) && is_time(coordinate)) return true;
+  ice_dataset_close(coordinate);
+  return false;
 }
 
 static bool has_coordinate(const ice_dataset *dataset, int axis) {
-  coordinates *found = open_coordinates(dataset, axis);
-  const bool has_any = found->count > 0;
-  close_coordinates(found);
-  return has_any;
+  ice_dataset coordinate = {0};
+  bool found = false;
+  for (int i = 0; i < N_CANDIDATES && !found; i++)
+    found = open_times(&coordinate, dataset, axis, i);
+  ice_dataset_close(&coordinate);
+  return found;
 }
 
 /* All its values, unpacked, and NaN in gaps. The caller frees them; NULL after a failure. */
@@ -163,8 +143,8 @@ static void read_bounds(const ice_dataset *coordinate, int64_t n_records, double
   if (!*name || !ice_dataset_open_beside(&bounds, coordinate, name)) return;
   if (bounds.type == ICE_NO_NUMBERS || bounds.rank != 2 || bounds.shape[0] != n_records ||
       bounds.shape[1] != 2)
-    ice_dataset_refuse_shape(&bounds,
-                             "but bounds are a pair of times for each record; write them so", err);
+    ice_dataset_refuse_shape(&bounds, err,
+                             "but bounds are a pair of times for each record; write them so");
   double *ends =
       err->status ? NULL : read_years(&bounds, coordinate, year, 2 * count, &(bool){0}, err);
   for (int64_t k = 0; ends && k < count; k++) {
@@ -224,36 +204,39 @@ static ice_status read_series(const ice_dataset *dataset, int axis, const ice_da
       ice_series_mark_seasons(series, coordinate, periods, count);
     }
   } else if (!err->status && !ice_series_of_seasons(periods, count, year, series)) {
-    ice_dataset_refuse_shape(dataset,
+    ice_dataset_refuse_shape(dataset, err,
                              "and is a climatology with several records for one part of the year; "
-                             "cut out one year's worth, as with ncks -d time,0,11",
-                             err);
+                             "cut out one year's worth, as with ncks -d time,0,11");
   }
   free(periods);
   free(dates);
   return err->status;
 }
 
-/* Monthly data may repeat each `year` twelve times, and have their true times beside it. */
+/* The first coordinate that works is taken: monthly data may repeat each `year` twelve times, and
+ * have their true times beside it. CF times are tried first, as a `year` may be only their whole
+ * part. In our own files it is the other way round: the time is worked out from the year. */
 ice_status ice_series_along(const ice_dataset *dataset, int axis, int64_t count, double year,
                             ice_series *series, ice_error *err) {
   *series = (ice_series){0};
-  coordinates *found = open_coordinates(dataset, axis);
   ice_error fault = {0};
-  for (int i = 0; i < found->count && !series->times; i++) {
-    ice_error own = {0};
-    if (read_series(dataset, axis, &found->at[i], count, year, series, &own) && !fault.status)
-      fault = own;
-  }
-  if (!found->count && divides_year(dataset->dimensions[axis], count))
+  for (int wants_dates = !dataset->is_ours; wants_dates >= 0; wants_dates--)
+    for (int i = 0; i < N_CANDIDATES && !series->times; i++) {
+      ice_dataset coordinate;
+      if (!open_times(&coordinate, dataset, axis, i)) continue;
+      ice_error own = {0};
+      if (dataset->is_ours || ice_has_dates(&coordinate) == wants_dates)
+        read_series(dataset, axis, &coordinate, count, year, series, &own);
+      if (!fault.status) fault = own;
+      ice_dataset_close(&coordinate);
+    }
+  if (!series->times && !fault.status && divides_year(dataset->dimensions[axis], count))
     try_parts(NULL, count, year, series);
-  close_coordinates(found);
   if (series->times) return ICE_OK;
   if (fault.status) return ice_fail(err, fault.status, "%s", fault.message);
-  return ice_dataset_refuse_shape(dataset,
+  return ice_dataset_refuse_shape(dataset, err,
                                   "but no times for its steps; store them in a variable 'year' or "
-                                  "'time', or choose one step with {file: ..., step: N}",
-                                  err);
+                                  "'time', or choose one step with {file: ..., step: N}");
 }
 
 ice_axis_kind ice_axis_kind_of(const ice_dataset *dataset, int axis) {
@@ -270,23 +253,17 @@ ice_axis_kind ice_axis_kind_of(const ice_dataset *dataset, int axis) {
 }
 
 ice_status ice_axis_refuse_not_time(const ice_dataset *dataset, int axis, ice_error *err) {
-  char *complaint = ice_text_format(
+  return ice_dataset_refuse_shape(
+      dataset, err,
       "and nothing says that %s is time; choose one entry with 'step' beside 'file', or store its "
       "times in a variable 'year'",
       dataset->dimensions[axis] ? dataset->dimensions[axis] : "its third axis");
-  ice_dataset_refuse_shape(dataset, complaint, err);
-  free(complaint);
-  return err->status;
 }
 
 int ice_lone_time_axis(const ice_dataset *dataset) {
-  int axis = -1;
-  for (int i = 0; i < dataset->rank; i++) {
-    if (dataset->shape[i] == 1) continue;
-    if (axis >= 0) return -1;
-    axis = i;
-  }
-  if (axis < 0) return -1;
+  const ice_long_axes axes = ice_dataset_long_axes(dataset);
+  if (axes.count != 1) return -1;
+  const int axis = axes.first;
   const bool is_over_time = has_coordinate(dataset, axis) ||
                             divides_year(dataset->dimensions[axis], dataset->shape[axis]);
   return is_over_time ? axis : -1;

@@ -60,9 +60,8 @@ static void open_outbin(ice_result_file *file, ice_error *err) {
 static double *read_series(const ice_result_file *file, const char *name, int64_t *count,
                            ice_error *err) {
   ice_variable series;
-  if (!ice_variable_open(&series, &file->hdf5, name, err))
-    ice_hdf5_check_held(series.id, file->path, name, err);
-  *count = err->status ? 0 : series.length;
+  ice_variable_open(&series, &file->hdf5, name, err);
+  *count = ice_dataset_check_held(&series.data, err) ? 0 : series.length;
   double *values = ice_alloc(*count, sizeof *values);
   ice_variable_read(&series, 0, *count, values, err);
   ice_variable_close(&series);
@@ -145,10 +144,10 @@ static void open_variable(ice_result_field *field, const ice_field_info *info, i
   field->location =
       ice_variable_locate(variable, file->n_nodes, file->n_faces, info->needed_at, err);
   if (err->status) return;
-  const int axis = ice_variable_time_axis(variable);
+  const int axis = variable->time_axis;
   const bool is_at_root = H5Lexists(file->hdf5.id, info->name, H5P_DEFAULT) > 0;
   field->kept = axis >= 0 ? ICE_AT_EACH_STEP : is_at_root ? ICE_CONSTANT : ICE_AT_LAST_STEP;
-  const int64_t count = axis >= 0 ? (int64_t)variable->shape[axis] : file->n_steps;
+  const int64_t count = axis >= 0 ? variable->data.shape[axis] : file->n_steps;
   if (count < file->n_steps || (count > file->n_steps && !file->is_unfinished))
     refuse_other_steps(file, info->name, count, err);
 }

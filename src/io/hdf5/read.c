@@ -1,7 +1,6 @@
 #include "io/hdf5/read.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "io/cf/time_axis.h"
 #include "io/hdf5/variable.h"
 #include "mesh/check.h"
 
@@ -148,7 +147,7 @@ static void read_connectivity(const ice_hdf5_file *file, ice_mesh *mesh, ice_err
   ice_table_open(&table, file, "triangles", 3, err);
   ice_table_read(&table, 0, mesh->nodes.total, mesh->faces.first, mesh->faces.count,
                  (ice_global *)mesh->triangles, err);
-  const double start_index = ice_hdf5_get_number(table.id, "start_index", 0);
+  const double start_index = ice_hdf5_get_number(table.data.variable, "start_index", 0);
   ice_variable_close(&table);
   H5G_info_t group = {0};
   H5Gget_info_by_name(file->id, "boundaries", &group, H5P_DEFAULT);
@@ -189,7 +188,7 @@ static ice_status read_field(const ice_hdf5_file *file, ice_variable_source sour
     ice_variable_read(&variable, slab.first, slab.count, ice_mesh_new_field(mesh, id, location),
                       err);
   }
-  mesh->derived[id] = !err->status && ice_hdf5_get_number(variable.id, "derived", 0) == 1;
+  mesh->derived[id] = ice_attributes_number(&variable.data.attributes, "derived", 0, 0) == 1;
   ice_variable_close(&variable);
   if (!ice_agree(mesh->comm, err)) ice_mesh_compact_field(mesh, id);
   return err->status;
@@ -250,27 +249,6 @@ ice_status ice_hdf5_read_field(ice_variable_source source, ice_unit_basis basis,
   ice_hdf5_open(&file, source.path, basis.year, err);
   read_field(&file, source, basis.ice_density, mesh, id, err);
   mesh->derived[id] = false; /* whatever it was in that file, here it is given */
-  ice_hdf5_close(&file);
-  return err->status;
-}
-
-ice_status ice_hdf5_read_series(ice_variable_source source, double year, ice_field_id id,
-                                ice_series *series, ice_error *err) {
-  const char *name = source.variable ? source.variable : ice_field_table[id].name;
-  ice_hdf5_file file;
-  ice_variable variable;
-  ice_dataset dataset = {0};
-  ice_hdf5_open(&file, source.path, year, err);
-  if (!ice_variable_open(&variable, &file, name, err)) {
-    const bool is_inherited = !source.variable && H5Aexists(file.id, "format_version") > 0;
-    const int axis = ice_variable_time_axis(&variable);
-    if (axis >= 0 && !is_inherited &&
-        !ice_dataset_open(&dataset, source.path, ICE_FORMAT_HDF5, name, err))
-      ice_series_along(&dataset, axis, (int64_t)variable.shape[axis], year, series, err);
-    series->width = variable.length;
-  }
-  ice_dataset_close(&dataset);
-  ice_variable_close(&variable);
   ice_hdf5_close(&file);
   return err->status;
 }

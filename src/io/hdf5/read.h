@@ -10,8 +10,6 @@ ice_status ice_hdf5_read_mesh(const ice_comm *comm, const char *path, ice_unit_b
                               ice_mesh *mesh, ice_error *err);
 ice_status ice_hdf5_read_field(ice_variable_source source, ice_unit_basis basis, ice_mesh *mesh,
                                ice_field_id id, ice_error *err);
-ice_status ice_hdf5_read_series(ice_variable_source source, double year, ice_field_id id,
-                                ice_series *series, ice_error *err); /* not collective */
 
 /* Reads a result's mesh, with as much of the state as it has of that step. Free the
  * mesh even after a failure. */

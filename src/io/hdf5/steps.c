@@ -146,20 +146,17 @@ static void copy_steps(const ice_hdf5_target *to, const ice_hdf5_file *from, ice
                        int64_t first, int64_t end) {
   const ice_slab slab = ice_mesh_slab(to->layout->output->mesh, array.location);
   double *values = ice_alloc(slab.count, sizeof *values);
-  int8_t *flags = ice_alloc(slab.count, sizeof *flags);
-  array.values = array.kind == ICE_FLAGS ? (const void *)flags : values;
+  array.kind = ICE_REALS; /* HDF5 converts flags back */
+  array.values = values;
   array.unit = 1;
   ice_variable variable;
   ice_variable_open(&variable, from, array.name, to->err);
   for (int64_t step = first; step < end && !to->err->status; step++) {
-    if (variable.rank == 2) variable.shape[0] = (hsize_t)step + 1; /* the last one is read */
+    variable.step = step;
     ice_variable_read_raw(&variable, slab.first, slab.count, values, to->err);
-    for (int64_t i = 0; array.kind == ICE_FLAGS && i < slab.count; i++)
-      flags[i] = (int8_t)values[i];
     ice_hdf5_write_array(to, &array, step);
   }
   ice_variable_close(&variable);
-  free(flags);
   free(values);
 }
 

@@ -6,56 +6,32 @@
 #include "io/cf/units.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
-
-static ice_hdf5_words shape_of(const ice_variable *variable) {
-  char *text = ice_text_copy("");
-  for (int i = 0; i < variable->rank; i++)
-    ice_text_append(&text, "%s%" PRId64, i ? ", " : "", (int64_t)variable->shape[i]);
-  ice_hdf5_words shape;
-  snprintf(shape.text, sizeof shape.text, "(%s)", text);
-  free(text);
-  return shape;
-}
-
-static bool is_numeric(hid_t dataset) {
-  const hid_t type = H5Dget_type(dataset);
-  const H5T_class_t class = H5Tget_class(type);
-  H5Tclose(type);
-  return class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM; /* h5py's Booleans */
-}
 
 ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, const char *name,
                              ice_error *err) {
-  *variable = (ice_variable){.file = file, .name = name, .step = -1, .to_si = 1};
-  if (err->status) return err->status;
-  variable->id = ice_hdf5_open_dataset(file, name, err);
-  if (err->status) return err->status;
-  const hid_t space = H5Dget_space(variable->id);
-  variable->rank = H5Sget_simple_extent_dims(space, variable->shape, NULL);
-  const bool is_null = H5Sget_simple_extent_type(space) == H5S_NULL;
-  H5Sclose(space);
-  if (variable->rank < 0 || is_null || !is_numeric(variable->id))
+  *variable = (ice_variable){.file = file, .time_axis = -1, .to_si = 1};
+  ice_dataset *data = &variable->data;
+  if (ice_dataset_open_in(data, file, name, err)) return err->status;
+  if (data->type == ICE_NO_NUMBERS)
     return ice_fail(err, ICE_BAD_INPUT, "%s: %s does not hold numbers; store integers or floats",
                     file->path, name);
-  if (file->n_done < file->n_steps && ice_hdf5_is_over_steps(file, variable->id)) {
-    variable->shape[0] = (hsize_t)file->n_done; /* the unfinished steps are not there for us */
-    if (!file->n_done)
-      return ice_fail(err, ICE_BAD_INPUT,
-                      "%s: its run has not finished any step; wait for it, or run it again",
-                      file->path);
+  if (data->n_unfinished && !file->n_done)
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: its run has not finished any step; wait for it, or run it again",
+                    file->path);
+  data->shape[0] -= data->n_unfinished;
+  const ice_long_axes axes = ice_dataset_long_axes(data);
+  variable->axis = axes.last;
+  variable->length = axes.count ? data->shape[axes.last] : 1;
+  if (axes.count > 1) {
+    variable->time_axis = axes.first;
+    variable->step = data->shape[axes.first] - 1;
   }
-  for (int i = 0; i < variable->rank; i++)
-    if (variable->shape[i] != 1) variable->axis = i;
-  variable->length = variable->rank ? (int64_t)variable->shape[variable->axis] : 1;
   return ICE_OK;
 }
 
-void ice_variable_close(ice_variable *variable) {
-  if (variable->id > 0) H5Dclose(variable->id);
-  variable->id = H5I_INVALID_HID;
-}
+void ice_variable_close(ice_variable *variable) { ice_dataset_close(&variable->data); }
 
 ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity,
                                  ice_field_id sign_of, const char *units, double ice_density,
@@ -63,40 +39,22 @@ ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity,
   if (err->status) return err->status;
   variable->is_field = true;
   variable->quantity = quantity;
-  ice_dataset dataset = ice_dataset_describe(variable->id, variable->file->path, variable->name);
-  char *unit = units ? ice_text_copy(units) : ice_stated_unit(&dataset, &quantity, err);
+  const ice_dataset *data = &variable->data;
+  char *unit = units ? ice_text_copy(units) : ice_stated_unit(data, &quantity, err);
   const ice_unit_basis basis = {variable->file->year, ice_density};
   if (!err->status && ice_unit_factor(quantity, unit, basis, &variable->to_si, err))
-    ice_error_prefix(err, "%s: the units of %s: ", variable->file->path, variable->name);
-  variable->to_si *= ice_stated_sign(&dataset, sign_of);
+    ice_error_prefix(err, "%s: the units of %s: ", data->path, data->name);
+  variable->to_si *= ice_stated_sign(data, sign_of);
   free(unit);
-  ice_dataset_close(&dataset);
   return err->status;
 }
 
-int ice_variable_time_axis(const ice_variable *variable) {
-  for (int i = 0; i < variable->axis; i++)
-    if (variable->shape[i] > 1) return i;
-  return -1;
-}
-
 ice_status ice_variable_set_step(ice_variable *variable, int64_t step, ice_error *err) {
-  const int axis = ice_variable_time_axis(variable);
   variable->step = step;
-  if (step < (axis < 0 ? 1 : (int64_t)variable->shape[axis])) return err->status;
-  return ice_fail(err, ICE_BAD_INPUT,
-                  "%s: %s has shape %s, which has no such step; steps count from 0",
-                  variable->file->path, variable->name, shape_of(variable).text);
-}
-
-/* How many of the axes before its own have other than one entry; -1 if one has none. */
-static int count_time_axes(const ice_variable *variable) {
-  int count = 0;
-  for (int i = 0; i < variable->axis; i++) {
-    if (variable->shape[i] == 0) return -1;
-    count += variable->shape[i] > 1;
-  }
-  return count;
+  if (step < (variable->time_axis < 0 ? 1 : variable->data.shape[variable->time_axis]))
+    return err->status;
+  return ice_dataset_refuse_shape(&variable->data, err,
+                                  "which has no such step; steps count from 0");
 }
 
 /* A dataset that was never written to reads as its fill value throughout. */
@@ -108,55 +66,48 @@ static bool is_unwritten(hid_t dataset) {
   return is_plain && H5Dget_storage_size(dataset) == 0;
 }
 
-static ice_location stated_location(const ice_variable *variable, ice_location likely) {
-  char *stated = ice_hdf5_get_text(variable->id, "location");
-  const bool at_faces = stated ? strcmp(stated, "face") == 0 : likely == ICE_AT_FACES;
-  free(stated);
-  return at_faces ? ICE_AT_FACES : ICE_AT_NODES;
-}
-
 ice_location ice_variable_locate(const ice_variable *variable, ice_global n_nodes,
                                  ice_global n_faces, ice_location likely, ice_error *err) {
   if (err->status) return ICE_ABSENT;
+  const ice_dataset *data = &variable->data;
   const int64_t length = variable->length;
-  const int n_time_axes = count_time_axes(variable);
-  if ((length != 1 && length != n_nodes && length != n_faces) || n_time_axes < 0 ||
-      n_time_axes > 1) {
-    ice_fail(err, ICE_BAD_INPUT,
-             "%s: %s has shape %s, but the mesh has %" PRId64 " nodes and %" PRId64
-             " faces; give one value for each node or each face, with time, if any, as first axis",
-             variable->file->path, variable->name, shape_of(variable).text, n_nodes, n_faces);
+  if ((length != 1 && length != n_nodes && length != n_faces) || variable->step < 0 ||
+      ice_dataset_long_axes(data).count > 2) {
+    ice_dataset_refuse_shape(
+        data, err,
+        "but the mesh has %" PRId64 " nodes and %" PRId64
+        " faces; give one value for each node or each face, with time, if any, as first axis",
+        n_nodes, n_faces);
     return ICE_ABSENT;
   }
-  if (length == 1 || is_unwritten(variable->id)) return ICE_UNIFORM;
-  if (n_nodes == n_faces) return stated_location(variable, likely);
-  return length == n_nodes ? ICE_AT_NODES : ICE_AT_FACES;
+  if (length == 1 || is_unwritten(data->variable)) return ICE_UNIFORM;
+  if (n_nodes != n_faces) return length == n_nodes ? ICE_AT_NODES : ICE_AT_FACES;
+  const char *stated = ice_dataset_text(data, "location");
+  const bool at_faces = *stated ? strcmp(stated, "face") == 0 : likely == ICE_AT_FACES;
+  return at_faces ? ICE_AT_FACES : ICE_AT_NODES;
 }
 
 ice_status ice_variable_read_raw(const ice_variable *variable, ice_global first, ice_global count,
                                  double *values, ice_error *err) {
   if (err->status || count == 0) return err->status;
-  hsize_t start[H5S_MAX_RANK] = {0}, extent[H5S_MAX_RANK] = {0};
-  for (int i = 0; i < variable->rank; i++) {
-    start[i] = i < variable->axis ? variable->shape[i] - 1 : 0;
-    extent[i] = i < variable->axis ? 1 : variable->shape[i];
-  }
-  const int time_axis = ice_variable_time_axis(variable);
-  if (time_axis >= 0 && variable->step >= 0) start[time_axis] = (hsize_t)variable->step;
-  start[variable->axis] = (hsize_t)first;
-  extent[variable->axis] = (hsize_t)count;
-  ice_hdf5_read_box(variable->id, start, extent, values, err);
-  return ice_error_prefix(err, "%s: %s ", variable->file->path, variable->name);
+  const ice_dataset *data = &variable->data;
+  int64_t start[ICE_MOST_AXES] = {0}, extent[ICE_MOST_AXES];
+  for (int i = 0; i < data->rank; i++) extent[i] = i < variable->axis ? 1 : data->shape[i];
+  if (variable->time_axis >= 0) start[variable->time_axis] = variable->step;
+  start[variable->axis] = first;
+  extent[variable->axis] = count;
+  return data->read(data, start, extent, values, err);
 }
 
 /* We write no gaps, but a user may have edited some in. So in our own files, a number is taken for
  * one only where a run could not well have written it. */
-static void add_undeclared_gaps(ice_packing *packing, const ice_dataset *dataset,
-                                const ice_variable *field) {
+static void add_undeclared_gaps(ice_packing *packing, const ice_variable *field) {
+  const ice_dataset *dataset = &field->data;
   const ice_quantity quantity = field->quantity;
   if (!dataset->is_ours || quantity == ICE_UNIT_LENGTH || quantity == ICE_UNIT_MASS_BALANCE)
     packing->absurd = ICE_ABSURD;
-  if (dataset->is_ours && (quantity == ICE_UNIT_LEVELSET || is_unwritten(field->id))) return;
+  if (dataset->is_ours && (quantity == ICE_UNIT_LEVELSET || is_unwritten(dataset->variable)))
+    return;
   if (!dataset->is_ours) {
     const double most = ice_greatest_possible(quantity) *
                         ice_deck_unit_factor(quantity, field->file->year) / fabs(field->to_si);
@@ -173,11 +124,9 @@ static void add_undeclared_gaps(ice_packing *packing, const ice_dataset *dataset
 ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,
                              double *values, ice_error *err) {
   if (ice_variable_read_raw(variable, first, count, values, err)) return err->status;
-  ice_dataset dataset = ice_dataset_describe(variable->id, variable->file->path, variable->name);
-  ice_packing packing = ice_packing_of(&dataset);
-  ice_packing_add_default_fill(&packing, &dataset);
-  if (variable->is_field) add_undeclared_gaps(&packing, &dataset, variable);
-  ice_dataset_close(&dataset);
+  ice_packing packing = ice_packing_of(&variable->data);
+  ice_packing_add_default_fill(&packing, &variable->data);
+  if (variable->is_field) add_undeclared_gaps(&packing, variable);
 #pragma omp parallel for
   for (ice_global i = 0; i < count; i++)
     if (!isinf(values[i])) values[i] = ice_unpack(&packing, values[i]) * variable->to_si;
@@ -187,15 +136,16 @@ ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice
 ice_status ice_table_open(ice_variable *table, const ice_hdf5_file *file, const char *name,
                           int width, ice_error *err) {
   if (ice_variable_open(table, file, name, err)) return err->status;
+  const ice_dataset *data = &table->data;
   table->axis = 0;
-  table->length = (int64_t)table->shape[0];
-  if (table->rank == 2 && table->shape[1] == (hsize_t)width)
-    return ice_hdf5_check_held(table->id, file->path, name, err);
-  if (table->rank == 1 && table->length == 0) return ICE_OK; /* from an empty Python list */
-  const bool is_transposed = table->rank == 2 && table->length == width;
-  return ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s, but it must be (n, %d); %s", file->path,
-                  name, shape_of(table).text, width,
-                  is_transposed ? "transpose it" : "store one row of vertex numbers for each");
+  table->time_axis = -1;
+  table->length = data->shape[0];
+  if (data->rank == 2 && data->shape[1] == width) return ice_dataset_check_held(data, err);
+  if (data->rank == 1 && table->length == 0) return ICE_OK; /* from an empty Python list */
+  const bool is_transposed = data->rank == 2 && table->length == width;
+  return ice_dataset_refuse_shape(data, err, "but it must be (n, %d); %s", width,
+                                  is_transposed ? "transpose it"
+                                                : "store one row of vertex numbers for each");
 }
 
 static ice_status refuse_vertex(const ice_variable *table, ice_global row, double vertex,
@@ -204,28 +154,28 @@ static ice_status refuse_vertex(const ice_variable *table, ice_global row, doubl
   if (vertex != floor(vertex))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: %s[%" PRId64 "]: vertex %.15g is not a whole number; store integers", path,
-                    table->name, row, vertex);
+                    table->data.name, row, vertex);
   const char *fix = "correct that row";
   if (start_index == 0 && vertex == (double)n_nodes)
     fix = "if the file counts from 1, give it the attribute start_index = 1, or subtract 1";
   if (start_index == 1 && vertex == 0) fix = "if the file counts from 0, set start_index = 0";
   return ice_fail(err, ICE_BAD_INPUT,
                   "%s: %s[%" PRId64 "]: vertex %.15g is out of range, which is %.0f to %.0f; %s",
-                  path, table->name, row, vertex, start_index, (double)n_nodes - 1 + start_index,
-                  fix);
+                  path, table->data.name, row, vertex, start_index,
+                  (double)n_nodes - 1 + start_index, fix);
 }
 
 ice_status ice_table_read(const ice_variable *table, double start_index, ice_global n_nodes,
                           ice_global first, ice_global count, ice_global *vertices,
                           ice_error *err) {
   if (err->status) return err->status;
-  start_index = ice_hdf5_get_number(table->id, "start_index", start_index);
+  start_index = ice_attributes_number(&table->data.attributes, "start_index", 0, start_index);
   if (start_index != 0 && start_index != 1)
     return ice_fail(err, ICE_BAD_INPUT, "%s: start_index of %s is %g; set it to 0 or 1",
-                    table->file->path, table->name, start_index);
+                    table->file->path, table->data.name, start_index);
   /* Doubles hold any stored type without hiding a fraction, and are converted where they lie. */
   if (ice_variable_read_raw(table, first, count, (double *)vertices, err)) return err->status;
-  const int64_t width = (int64_t)table->shape[1];
+  const int64_t width = table->data.shape[1];
   for (int64_t i = 0; i < count * width; i++) {
     double stored;
     memcpy(&stored, &vertices[i], sizeof stored);
@@ -239,10 +189,9 @@ ice_status ice_table_read(const ice_variable *table, double start_index, ice_glo
 
 static ice_status open_coordinate(ice_variable *coordinate, const ice_hdf5_file *file,
                                   const char *name, ice_error *err) {
-  if (!ice_variable_open(coordinate, file, name, err) && count_time_axes(coordinate) != 0)
-    ice_fail(err, ICE_BAD_INPUT, "%s: %s has shape %s; flatten it to one value for each node",
-             file->path, name, shape_of(coordinate).text);
-  ice_hdf5_check_held(coordinate->id, file->path, name, err);
+  if (!ice_variable_open(coordinate, file, name, err) && coordinate->time_axis >= 0)
+    ice_dataset_refuse_shape(&coordinate->data, err, "so flatten it to one value for each node");
+  ice_dataset_check_held(&coordinate->data, err);
   ice_variable_set_unit(coordinate, ICE_UNIT_LENGTH, ICE_FIELDS, NULL, NAN, err);
   coordinate->is_field = false; /* -9999 is a place like any other */
   return err->status;

@@ -3,24 +3,22 @@
 #define ICE_IO_HDF5_VARIABLE_H
 
 #include "comm/comm.h"
-#include "io/common/hdf5_file.h"
+#include "io/cf/dataset.h"
 #include "mesh/field.h"
 
 typedef struct {
   const ice_hdf5_file *file;
-  const char *name;
-  hid_t id;
-  int rank;
-  hsize_t shape[H5S_MAX_RANK];
-  int axis;       /* along which its nodes or faces run; earlier axes are read at their last step */
-  int64_t length; /* of that axis; 1 for a scalar */
-  int64_t step;   /* along the time axis, in place of the last; -1 until ice_variable_set_step */
-  double to_si;   /* the SI value of its unit; 1 until ice_variable_set_unit */
-  bool is_field;  /* of this quantity, as ice_variable_set_unit says; it may have undeclared gaps */
+  ice_dataset data; /* without the steps that its run has not finished */
+  int axis;         /* along which its nodes or faces run */
+  int64_t length;   /* of that axis; 1 for a scalar */
+  int time_axis;    /* the first one before that with other than one entry, or -1 */
+  int64_t step;     /* along it, that is read; the last until ice_variable_set_step */
+  double to_si;     /* the SI value of its unit; 1 until ice_variable_set_unit */
+  bool is_field; /* of this quantity, as ice_variable_set_unit says; it may have undeclared gaps */
   ice_quantity quantity;
 } ice_variable;
 
-/* Close the variable even after a failure. It borrows `name`. */
+/* Close the variable even after a failure. */
 ice_status ice_variable_open(ice_variable *variable, const ice_hdf5_file *file, const char *name,
                              ice_error *err);
 void ice_variable_close(ice_variable *variable); /* accepts a zeroed one */
@@ -31,9 +29,6 @@ void ice_variable_close(ice_variable *variable); /* accepts a zeroed one */
 ice_status ice_variable_set_unit(ice_variable *variable, ice_quantity quantity,
                                  ice_field_id sign_of, const char *units, double ice_density,
                                  ice_error *err);
-
-/* The first axis before its own that has several entries, or -1. */
-int ice_variable_time_axis(const ice_variable *variable);
 
 /* Refuses a step that it lacks. */
 ice_status ice_variable_set_step(ice_variable *variable, int64_t step, ice_error *err);

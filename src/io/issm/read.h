@@ -12,6 +12,9 @@ ice_status ice_issm_read_forcing(const char *path, const ice_forcing_request *re
                                  ice_mesh *mesh, ice_error *err);
 ice_status ice_issm_read_record(const char *path, int64_t record, ice_mesh *mesh, ice_field_id id,
                                 ice_error *err);
+
+/* The times of a field, if it has several. The caller agrees on a failure, and frees the series
+ * even then. */
 ice_status ice_issm_read_series(const ice_comm *comm, const char *path, ice_field_id id,
                                 ice_series *series, ice_error *err);
 

@@ -137,7 +137,7 @@ static ice_status find_unit(const ice_dataset *coordinate, double *metres, ice_e
 static ice_status read_lines(ice_grid_axis *axis, const ice_dataset *coordinate, ice_error *err) {
   const int64_t count = axis->count = coordinate->shape[long_axis(coordinate)];
   if (count < 2)
-    return ice_dataset_refuse_shape(coordinate, "but a raster needs two points each way", err);
+    return ice_dataset_refuse_shape(coordinate, err, "but a raster needs two points each way");
   if (ice_dataset_check_held(coordinate, err)) return err->status;
   double *at = axis->at = ice_alloc(count, sizeof *at), metres = 1;
   if (find_unit(coordinate, &metres, err) ||
@@ -175,16 +175,15 @@ static ice_status choose_step(ice_raster *raster, const ice_raster_options *opti
     if (axis == raster->axis[0].stored_axis || axis == raster->axis[1].stored_axis ||
         dataset->shape[axis] == 1)
       continue;
-    if (dataset->shape[axis] == 0) return ice_dataset_refuse_shape(dataset, "so it is empty", err);
+    if (dataset->shape[axis] == 0) return ice_dataset_refuse_shape(dataset, err, "so it is empty");
     if (raster->step_axis >= 0)
       return ice_dataset_refuse_shape(
-          dataset,
+          dataset, err,
           "but a raster can have one axis beside x and y; cut out a slice, as "
-          "with ncks -d NAME,0",
-          err);
+          "with ncks -d NAME,0");
     if (!options->has_step && role_of_axis(dataset, axis) == VERTICAL)
-      return ice_dataset_refuse_shape(
-          dataset, "with several levels; choose one with 'step' beside 'file'", err);
+      return ice_dataset_refuse_shape(dataset, err,
+                                      "with several levels; choose one with 'step' beside 'file'");
     raster->step_axis = axis;
     n_steps = dataset->shape[axis];
   }
@@ -195,7 +194,7 @@ static ice_status choose_step(ice_raster *raster, const ice_raster_options *opti
   }
   raster->step = options->has_step ? options->step : n_steps - 1;
   if (raster->step >= n_steps)
-    ice_dataset_refuse_shape(dataset, "which has no such step; steps count from 0", err);
+    ice_dataset_refuse_shape(dataset, err, "which has no such step; steps count from 0");
   return err->status;
 }
 
@@ -208,13 +207,12 @@ ice_status ice_raster_read_axes(ice_raster *raster, const ice_raster_options *op
   int axes[2] = {-1, -1};
   const ice_dataset *dataset = &raster->dataset;
   if (find_coordinates(coordinates, axes, dataset, options) < 2)
-    ice_dataset_refuse_shape(dataset, "but " ICE_NO_AXES_FOUND, err);
+    ice_dataset_refuse_shape(dataset, err, "but " ICE_NO_AXES_FOUND);
   else if (dataset->shape[axes[0]] == dataset->shape[axes[1]] &&
            ice_attributes_find(&dataset->attributes, "MATLAB_class"))
-    ice_dataset_refuse_shape(dataset,
+    ice_dataset_refuse_shape(dataset, err,
                              "and a .mat file does not say which way x runs in a square; write it "
-                             "with nccreate and ncwrite, naming its dimensions",
-                             err);
+                             "with nccreate and ncwrite, naming its dimensions");
   for (int i = 0; i < 2; i++) {
     raster->axis[i].stored_axis = axes[i];
     if (!err->status) read_lines(&raster->axis[i], &coordinates[i], err);

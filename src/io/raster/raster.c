@@ -1,7 +1,6 @@
 #include "io/raster/raster.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "io/format.h"
 
 #include <math.h>
@@ -53,30 +52,21 @@ static bool is_beside_triangles(const ice_dataset *dataset) {
   return found;
 }
 
-static void refuse_neither(const ice_dataset *dataset, const ice_mesh *mesh, ice_error *err) {
-  char *complaint = ice_text_format("but the mesh has %" PRId64 " nodes and %" PRId64
-                                    " faces, and " ICE_NO_AXES_FOUND,
-                                    mesh->nodes.total, mesh->faces.total);
-  ice_dataset_refuse_shape(dataset, complaint, err);
-  free(complaint);
-}
-
 ice_status ice_raster_detect(const ice_mesh *mesh, const char *path, const char *variable,
                              const ice_raster_options *options, bool *is_raster, ice_error *err) {
   ice_dataset dataset;
   *is_raster = false;
   if (!open_numbers(&dataset, mesh->comm, path, variable, err)) {
-    int n_long_axes = 0;
-    int64_t length = 1;
-    for (int axis = 0; axis < dataset.rank; axis++)
-      if (dataset.shape[axis] > 1) {
-        n_long_axes++;
-        length = dataset.shape[axis];
-      }
+    const ice_long_axes axes = ice_dataset_long_axes(&dataset);
+    const int64_t length = axes.count ? dataset.shape[axes.last] : 1;
     const bool fits_mesh = length == mesh->nodes.total || length == mesh->faces.total;
-    const bool could_be = n_long_axes > 1 && !is_beside_triangles(&dataset);
+    const bool could_be = axes.count > 1 && !is_beside_triangles(&dataset);
     *is_raster = could_be && ice_raster_has_axes(&dataset, options);
-    if (could_be && !*is_raster && !fits_mesh) refuse_neither(&dataset, mesh, err);
+    if (could_be && !*is_raster && !fits_mesh)
+      ice_dataset_refuse_shape(&dataset, err,
+                               "but the mesh has %" PRId64 " nodes and %" PRId64
+                               " faces, and " ICE_NO_AXES_FOUND,
+                               mesh->nodes.total, mesh->faces.total);
     const int time_axis = ice_lone_time_axis(&dataset);
     if (time_axis >= 0) *is_raster = !fits_mesh || dataset.dimensions[time_axis];
   }
