@@ -3,7 +3,7 @@
 #include "mesh/check.h"
 #include "setup/formula.h"
 #include "setup/geometry.h"
-#include "setup/stored_laws.h"
+#include "setup/law_units.h"
 
 const char *ice_model_why_unsettable(const ice_model *model, ice_field_id id) {
   if (id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE || id == ICE_FIELD_OCEAN_LEVELSET)

@@ -2,7 +2,6 @@
  * to libyaml. The name only words a refusal. */
 #include "io/format.h"
 #include "base/text.h"
-#include "io/common/hdf5_file.h"
 #include "io/issm/file.h"
 
 #include <ctype.h>
@@ -42,13 +41,10 @@ static bool is_classic_netcdf(ice_mapping file) {
   return has_at(file, 0, "CDF\x01") || has_at(file, 0, "CDF\x02") || has_at(file, 0, "CDF\x05");
 }
 
-/* In either byte order; BigTIFF has a + for the *. */
+/* In either byte order, and BigTIFF too. */
 static bool is_tiff(ice_mapping file) {
-  if (file.size < 4) return false;
-  return (has_at(file, 0, "II") && file.bytes[3] == 0 &&
-          (has_at(file, 2, "*") || has_at(file, 2, "+"))) ||
-         (has_at(file, 0, "MM") && file.bytes[2] == 0 &&
-          (has_at(file, 3, "*") || has_at(file, 3, "+")));
+  return has_at(file, 0, "II*") || has_at(file, 0, "II+") ||
+         (file.size > 2 && memcmp(file.bytes, "MM\0", 3) == 0);
 }
 
 static bool is_issm(ice_mapping file) {
@@ -87,19 +83,6 @@ static ice_format classify(ice_mapping file, const char *path, ice_error *err) {
   return ICE_FORMAT_TEXT;
 }
 
-/* Both formats record their own length, so opening a file is enough to find it cut short. */
-static void check_whole(const char *path, ice_format format, ice_error *err) {
-  if (format == ICE_FORMAT_HDF5) {
-    ice_hdf5_file file;
-    ice_hdf5_open(&file, path, 1, err);
-    ice_hdf5_close(&file);
-  } else if (format == ICE_FORMAT_ISSM) {
-    ice_issm_file file;
-    ice_issm_open(&file, path, err);
-    ice_issm_close(&file);
-  }
-}
-
 static ice_status detect(const char *path, ice_format *format, ice_error *err) {
   struct stat status;
   if (stat(path, &status) != 0)
@@ -113,7 +96,6 @@ static ice_status detect(const char *path, ice_format *format, ice_error *err) {
   ice_mapping file;
   if (!ice_mapping_open(&file, path, err)) *format = classify(file, path, err);
   ice_mapping_close(&file);
-  if (!err->status) check_whole(path, *format, err);
   return err->status;
 }
 

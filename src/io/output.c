@@ -1,7 +1,6 @@
 #include "io/output.h"
 
 #include "base/text.h"
-#include "io/hdf5/steps.h"
 #include "io/hdf5/write.h"
 #include "io/issm/outbin_write.h"
 

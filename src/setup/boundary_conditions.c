@@ -133,9 +133,22 @@ ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_erro
   return ICE_OK;
 }
 
+double ice_condition_checked(const ice_condition *condition, int component, const ice_mesh *mesh,
+                             ice_global node, double value, ice_error *err) {
+  static const char *const names[] = {"vx", "vy", "thickness"};
+  const bool is_thickness = ICE_FIELD_FIXED_VX + component == ICE_FIELD_FIXED_THICKNESS;
+  if (is_thickness) value = ice_field_round_up(value, ICE_UNIT_LENGTH, 0);
+  if (!isfinite(value) || (is_thickness && value < 0))
+    ice_fail(
+        err, ICE_BAD_INPUT,
+        "%s: boundaries.%s.%s is %s at x = %g, y = %g; it needs a value all along the boundary",
+        condition->fixed[component].origin, condition->name, names[component],
+        isfinite(value) ? "negative" : "not finite", mesh->x[node], mesh->y[node]);
+  return value;
+}
+
 static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_condition *condition,
                             int component, ice_kept_rasters *kept, ice_error *err) {
-  static const char *const names[] = {"vx", "vy", "thickness"};
   const ice_source *source = &condition->fixed[component];
   if (source->kind == ICE_SOURCE_NONE) return ICE_OK;
   double *fixed = fixed_values(mesh, component);
@@ -146,17 +159,9 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   ice_formula formula;
   ice_formula_bind(&formula, source, ice_field_table[ICE_FIELD_FIXED_VX + component].quantity,
                    &places, deck, err);
-  for (int64_t i = 0; i < list.count && !err->status; i++) {
-    const ice_global v = list.at[i];
-    fixed[v] = ice_formula_at(&formula, v);
-    if (component == 2) fixed[v] = ice_field_round_up(fixed[v], ICE_UNIT_LENGTH, 0);
-    if (!isfinite(fixed[v]) || (component == 2 && fixed[v] < 0))
-      ice_fail(
-          err, ICE_BAD_INPUT,
-          "%s: boundaries.%s.%s is %s at x = %g, y = %g; it needs a value all along the boundary",
-          source->origin, condition->name, names[component],
-          isfinite(fixed[v]) ? "negative" : "not finite", mesh->x[v], mesh->y[v]);
-  }
+  for (const ice_global *v = list.at; v < list.at + list.count && !err->status; v++)
+    fixed[*v] =
+        ice_condition_checked(condition, component, mesh, *v, ice_formula_at(&formula, *v), err);
   ice_formula_free(&formula);
   free(list.at);
   return ice_agree(mesh->comm, err);

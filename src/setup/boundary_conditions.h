@@ -14,6 +14,10 @@ ice_status ice_conditions_check(const ice_deck *deck, const ice_mesh *mesh, ice_
  * boundaries that keep their stored condition. Those fields' `originals` hold them. */
 ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
+/* Refuses a value that cannot be prescribed at a node. Returns it, with rounding below 0 undone. */
+double ice_condition_checked(const ice_condition *condition, int component, const ice_mesh *mesh,
+                             ice_global node, double value, ice_error *err);
+
 /* Collective. Makes the boundaries that have a `where`, and writes the Dirichlet values of all into
  * the fields fixed_vx, fixed_vy and fixed_thickness. Where two boundaries meet, the later one wins.
  */

@@ -9,8 +9,8 @@
 #include "setup/flotation.h"
 #include "setup/formula.h"
 #include "setup/geometry.h"
+#include "setup/law_units.h"
 #include "setup/stored_geometry.h"
-#include "setup/stored_laws.h"
 
 #include <string.h>
 
@@ -199,17 +199,8 @@ static ice_status define_geometry(definitions *d, ice_error *err) {
   return ice_flotation_settle(d->deck, mesh, err);
 }
 
-static bool some_ice_is_grounded(const ice_mesh *mesh) {
-  bool grounded = false;
-#pragma omp parallel for reduction(|| : grounded)
-  for (ice_global v = 0; v < mesh->nodes.count; v++)
-    grounded = grounded || (ice_node_has_ice(mesh->fields, v) &&
-                            ice_field_at(&mesh->fields[ICE_FIELD_OCEAN_LEVELSET], v) > 0);
-  return ice_comm_any(mesh->comm, grounded);
-}
-
 static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
-  const bool is_grounded = some_ice_is_grounded(mesh);
+  const bool is_grounded = ice_largest_on_ice(mesh, ICE_FIELD_OCEAN_LEVELSET) > 0;
   if (mesh->fields[ICE_FIELD_GLEN_HARDNESS].location == ICE_ABSENT)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: rheology.hardness is missing; give it in Pa s^(1/n), such as 1.9e8 for "

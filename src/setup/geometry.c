@@ -107,6 +107,15 @@ static double departure(const ice_mesh *mesh, const ice_physics *physics, ice_fi
   return most;
 }
 
+double ice_largest_on_ice(const ice_mesh *mesh, ice_field_id id) {
+  double most = -INFINITY;
+#pragma omp parallel for reduction(max : most)
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    if (ice_node_has_ice(mesh->fields, v)) most = fmax(most, ice_field_at(&mesh->fields[id], v));
+  ice_comm_max_real(mesh->comm, &most, 1);
+  return most;
+}
+
 static double stored_or_default(double stored, const char *key) {
   return stored > 0 ? stored : strtod(ice_key_at(ice_key_named(key)).preset, NULL);
 }

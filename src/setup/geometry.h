@@ -34,6 +34,9 @@ static inline bool ice_geometry_is_replaced(const ice_deck *deck, const ice_mesh
   return deck->time.evolves && deck->grounding_line_moves && mesh->fields[ICE_FIELD_BED].location;
 }
 
+/* Collective. Over the nodes that have ice; minus infinity if there are none. */
+double ice_largest_on_ice(const ice_mesh *mesh, ice_field_id id);
+
 /* The deck's physics, with the densities of the mesh file, or else the default ones. */
 ice_physics ice_geometry_stored_physics(const ice_deck *deck);
 

@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "deck/factors.h"
+#include "deck/stored.h"
 #include "io/cf/dataset.h"
 #include "io/format.h"
-#include "setup/formula.h"
-#include "setup/stored_laws.h"
+#include "setup/raster_use.h"
 
 #include <stdlib.h>
 
@@ -15,6 +15,11 @@ typedef struct {
   ice_law_unit units[2]; /* for the least exponents on the mesh, and for the greatest */
 } requirement;
 
+/* The exponent in the unit of the hardness, or of a friction law's constant. */
+static ice_field_id exponent_of(ice_field_id id) {
+  return id == ICE_FIELD_GLEN_HARDNESS ? ICE_FIELD_GLEN_EXPONENT : ICE_FIELD_FRICTION_EXPONENT;
+}
+
 static ice_law_unit unit_of(const ice_deck *deck, ice_field_id id, double m, double r) {
   if (id == ICE_FIELD_GLEN_HARDNESS) return (ice_law_unit){m, .pressure = 1, .time = 1 / m};
   const ice_friction_unit unit = ice_friction_table[deck->physics.friction_law].unit[id];
@@ -22,7 +27,7 @@ static ice_law_unit unit_of(const ice_deck *deck, ice_field_id id, double m, dou
 }
 
 static requirement requirement_of(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id) {
-  const ice_field_id exponent = ice_constant_exponent(id);
+  const ice_field_id exponent = exponent_of(id);
   const ice_range m = ice_mesh_range(mesh, &mesh->fields[exponent]);
   const ice_range r = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_PRESSURE_EXPONENT]);
   return (requirement){
@@ -49,12 +54,9 @@ static char *unit_in_file(const ice_comm *comm, const char *path, const char *va
   ice_error ignored = {0};
   ice_format format = ICE_FORMAT_TEXT;
   ice_dataset dataset = {0};
-  const char *unit = NULL;
-  ice_format_detect(comm, path, &format, &ignored);
-  if ((format == ICE_FORMAT_HDF5 || format == ICE_FORMAT_CLASSIC_NETCDF) &&
-      !ice_dataset_open(&dataset, path, format, variable, &ignored))
-    unit = ice_attributes_text(&dataset.attributes, "units");
-  char *copy = ice_text_copy(unit ? unit : "");
+  if (!ice_format_detect(comm, path, &format, &ignored))
+    ice_dataset_open(&dataset, path, format, variable, &ignored);
+  char *copy = ice_text_copy(ice_dataset_text(&dataset, "units"));
   ice_dataset_close(&dataset);
   return copy;
 }
@@ -154,4 +156,67 @@ ice_status ice_law_units_check(const ice_deck *deck, const ice_mesh *mesh, ice_e
   if (!ice_comm_any(mesh->comm, has_unit) && !is_models(deck, ICE_FIELD_FRICTION_EXPONENT))
     check_exponent(deck, mesh, err);
   return ice_agree(mesh->comm, err);
+}
+
+/* ---- The units of stored fields ---- */
+
+static const double SAME = 1e-6; /* covers an exponent in single precision */
+
+/* Forcing that came with the mesh file is the file's own. */
+static bool is_decks(const ice_deck *deck, ice_field_id id) {
+  const char *key = ice_field_table[id].key;
+  return ice_deck_sets(deck, key) && !ice_deck_inherits(deck, key, NULL);
+}
+
+/* Where the file has no exponent, the deck only says which one it was made for. */
+static const ice_field *stored_exponent(const ice_deck *deck, const ice_mesh *mesh,
+                                        ice_field_id id) {
+  return is_decks(deck, id) && mesh->originals[id].location ? &mesh->originals[id]
+                                                            : &mesh->fields[id];
+}
+
+static bool differ(const ice_mesh *mesh, const ice_field *a, const ice_field *b) {
+  bool differs = false;
+#pragma omp parallel for reduction(|| : differs)
+  for (ice_global f = 0; f < mesh->faces.count; f++)
+    differs = differs || fabs(ice_field_at(a, f) - ice_field_at(b, f)) > SAME;
+  return ice_comm_any(mesh->comm, differs);
+}
+
+/* The key that changes the unit of a law's constant, or NULL. */
+static const char *unit_change(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id) {
+  const ice_field_id m = exponent_of(id), r = ICE_FIELD_PRESSURE_EXPONENT;
+  if (differ(mesh, stored_exponent(deck, mesh, m), &mesh->fields[m])) return ice_field_table[m].key;
+  const ice_friction_info *stored_law = &ice_friction_table[ice_stored_friction_law(deck)];
+  const ice_friction_unit was = stored_law->unit[id];
+  const ice_friction_unit is = ice_friction_table[deck->physics.friction_law].unit[id];
+  if (stored_law->needs[id] && (was.pressure != is.pressure || was.speed != is.speed))
+    return "friction.law";
+  const ice_field none = ice_field_uniform(0);
+  if (!differ(mesh, was.less_r ? stored_exponent(deck, mesh, r) : &none,
+              is.less_r ? &mesh->fields[r] : &none))
+    return NULL;
+  return was.less_r == is.less_r ? ice_field_table[r].key : "friction.law";
+}
+
+static void check_field(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id,
+                        ice_error *err) {
+  if (err->status || !mesh->fields[id].location || is_decks(deck, id)) return;
+  const char *key = unit_change(deck, mesh, id);
+  if (!key || ice_mesh_range(mesh, &mesh->fields[id]).most == 0) return; /* 0 in any unit */
+  const ice_field_info *info = &ice_field_table[id];
+  ice_fail(err, ICE_BAD_INPUT,
+           "%s: %s changes the unit of %s, whose stored values are for the file's own law and "
+           "exponents; give %s for the new ones, or set it to '%s' if the same numbers are meant",
+           ice_deck_mesh_name(deck), key, info->name, info->key, info->name);
+}
+
+ice_status ice_stored_laws_check(const ice_deck *deck, const ice_mesh *mesh, bool may_slide,
+                                 ice_error *err) {
+  check_field(deck, mesh, ICE_FIELD_GLEN_HARDNESS, err);
+  for (ice_field_id id = 0; id < ICE_FIELDS && may_slide; id++)
+    if (ice_field_table[id].quantity == ICE_UNIT_LAW_CONSTANT &&
+        !ice_field_is_idle(&deck->physics, id))
+      check_field(deck, mesh, id, err);
+  return err->status;
 }

@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/input.h"
-#include "physics/glacier.h"
 #include "setup/formula.h"
 #include "setup/geometry.h"
 #include "setup/law_units.h"
@@ -12,16 +11,10 @@
 #include <stdlib.h>
 
 static void check_ice(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
-  const ice_field *fields = mesh->fields;
-  double thickest = -1; /* [m] */
-#pragma omp parallel for reduction(max : thickest)
-  for (ice_global v = 0; v < mesh->nodes.count; v++)
-    if (ice_node_has_ice(fields, v))
-      thickest = fmax(thickest, ice_field_at(&fields[ICE_FIELD_THICKNESS], v));
-  ice_comm_max_real(mesh->comm, &thickest, 1);
+  const double thickest = ice_largest_on_ice(mesh, ICE_FIELD_THICKNESS); /* [m] */
   const double span = ice_mesh_span(mesh);
 
-  if (thickest < 0 && fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT)
+  if (thickest < 0 && mesh->fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: there is no ice, since geometry.ice_levelset is nowhere negative; make it "
              "negative where the ice is",

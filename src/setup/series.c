@@ -8,6 +8,7 @@
 #include "mesh/check.h"
 #include "mesh/refine.h"
 #include "mesh/relocate.h"
+#include "setup/boundary_conditions.h"
 #include "setup/dates.h"
 #include "setup/formula.h"
 #include "setup/series_checks.h"
@@ -241,15 +242,8 @@ double *ice_series_read_source(const ice_problem *problem, const ice_condition *
   const ice_series series = ice_series_of_source(problem, source);
   double *values = sample(problem, source, ice_series_record(&series, entry),
                           &ice_field_table[id].quantity, &places, err);
-  for (const ice_global *v = nodes.at; v < nodes.at + nodes.count && !err->status; v++) {
-    if (id == ICE_FIELD_FIXED_THICKNESS)
-      values[*v] = ice_field_round_up(values[*v], ICE_UNIT_LENGTH, 0);
-    if (!isfinite(values[*v]) || (id == ICE_FIELD_FIXED_THICKNESS && values[*v] < 0))
-      ice_fail(err, ICE_BAD_INPUT,
-               "%s: %s is %s at x = %g, y = %g; it needs a value all along the boundary",
-               source->origin, source->key, isfinite(values[*v]) ? "negative" : "not finite",
-               mesh->x[*v], mesh->y[*v]);
-  }
+  for (const ice_global *v = nodes.at; v < nodes.at + nodes.count && !err->status; v++)
+    values[*v] = ice_condition_checked(condition, component, mesh, *v, values[*v], err);
   free(nodes.at);
   ice_agree(mesh->comm, err);
   name_record(&problem->deck, series, entry, err);

@@ -3,12 +3,6 @@
 #define ICE_VERIFY_CASE_H
 
 #include "setup/problem.h"
-#include "setup/processor.h"
-#include "verify/discrepancy.h"
-
-/* Collective. Solves a loaded problem, and compares the answer with the exact one. */
-typedef ice_status ice_measure(ice_problem *problem, const ice_processor *processor,
-                               ice_discrepancy *found, ice_error *err);
 
 /* The deck describes the coarsest mesh, as a rectangle that is then turned. So its expressions use
  * the coordinates `s`, along the rectangle, and `across` in place of x and y. They define the
@@ -16,9 +10,9 @@ typedef ice_status ice_measure(ice_problem *problem, const ice_processor *proces
 typedef struct {
   const char *name;
   const char *deck;
-  double grading; /* if not 0, cells grow by this factor from the west side to the east */
-  double slab;    /* if not 0, the ice starts this thick [m], and only the first mesh is run */
-  ice_measure *measure;
+  double grading;    /* if not 0, cells grow by this factor from the west side to the east */
+  double slab;       /* if not 0, the ice starts this thick [m], and only the first mesh is run */
+  bool of_thickness; /* whether that is what is measured, and not the velocity */
 } ice_case;
 
 /* Ends with an entry without a name. */

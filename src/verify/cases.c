@@ -1,7 +1,6 @@
 /* The exact solutions, written as decks, in which s runs along the rectangle and `across` across
  * it. docs/verification.md has their sources and the measured errors. */
 #include "verify/case.h"
-#include "verify/measures.h"
 
 /* A section may be opened only once in a deck, so pieces that cases share use dotted keys. */
 
@@ -156,16 +155,16 @@ static const char spiral[] =
 
 /* The two shelves lose much of their thickness in their first few kilometres. */
 const ice_case ice_cases[] = {
-    {"plastic-stream", plastic_stream, .measure = ice_measure_velocity},
-    {"channel", channel, .measure = ice_measure_velocity},
-    {"shelf", shelf, .grading = 20, .measure = ice_measure_velocity},
-    {"accumulating-shelf", accumulating_shelf, .grading = 20, .measure = ice_measure_velocity},
-    {"linear-shelf", linear_shelf, .measure = ice_measure_velocity},
-    {"weertman-stream", weertman_stream, .measure = ice_measure_velocity},
-    {"bodvarsson", bodvarsson, .measure = ice_measure_velocity},
-    {"spiral", spiral, .measure = ice_measure_velocity},
-    {"lasting-shelf", lasting_shelf, .grading = 20, .measure = ice_measure_thickness},
-    {"lasting-bodvarsson", lasting_bodvarsson, .measure = ice_measure_thickness},
-    {"settling-shelf", settling_shelf, .slab = 500, .measure = ice_measure_thickness},
+    {"plastic-stream", plastic_stream, .of_thickness = false},
+    {"channel", channel, .of_thickness = false},
+    {"shelf", shelf, .grading = 20, .of_thickness = false},
+    {"accumulating-shelf", accumulating_shelf, .grading = 20, .of_thickness = false},
+    {"linear-shelf", linear_shelf, .of_thickness = false},
+    {"weertman-stream", weertman_stream, .of_thickness = false},
+    {"bodvarsson", bodvarsson, .of_thickness = false},
+    {"spiral", spiral, .of_thickness = false},
+    {"lasting-shelf", lasting_shelf, .grading = 20, .of_thickness = true},
+    {"lasting-bodvarsson", lasting_bodvarsson, .of_thickness = true},
+    {"settling-shelf", settling_shelf, .slab = 500, .of_thickness = true},
     {0},
 };

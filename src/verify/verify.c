@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "setup/memory_estimate.h"
-#include "verify/measures.h"
+#include "verify/measure.h"
 
 #include <stdlib.h>
 
@@ -51,7 +51,7 @@ static ice_status solve_level(verification *run, const ice_case *c, int level,
       !open_processor(run, &problem.deck, err) &&
       !ice_memory_check(&problem, &run->processor, err) && !ice_case_load(c, &problem, err)) {
     if (level == 0) show_heading(&problem);
-    c->measure(&problem, &run->processor, &found, err);
+    ice_case_measure(c, &problem, &run->processor, &found, err);
   }
   if (!err->status) {
     errors[level] = found.relative;
@@ -85,7 +85,7 @@ static bool study(verification *run, const ice_case *c, ice_error *err) {
     return error <= LARGEST_ERROR;
   }
   const double order = order_at(errors, levels - 1);
-  const double least = c->measure == ice_measure_thickness ? LEAST_ORDER_IN_TIME : LEAST_ORDER;
+  const double least = c->of_thickness ? LEAST_ORDER_IN_TIME : LEAST_ORDER;
   const bool passed = order >= least && error <= LARGEST_ERROR;
   ice_say(run->comm->log, "  %s: order %.2f (at least %g), error %.1e (at most %g)",
           passed ? "passed" : "MISSED", order, least, error, LARGEST_ERROR);

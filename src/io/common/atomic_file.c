@@ -200,9 +200,11 @@ static int allocate(int descriptor, int mode, int64_t bytes) {
   return 0;
 }
 
-static ice_status reserve(const ice_atomic_file *atomic, int mode, int64_t bytes, ice_error *err) {
+ice_status ice_atomic_file_reserve(const ice_atomic_file *atomic, int64_t bytes, bool grows,
+                                   ice_error *err) {
   const int descriptor = open(atomic->temporary, O_WRONLY | O_CLOEXEC);
-  const int failure = descriptor < 0 ? errno : allocate(descriptor, mode, bytes);
+  const int failure =
+      descriptor < 0 ? errno : allocate(descriptor, grows ? FALLOC_FL_KEEP_SIZE : 0, bytes);
   if (descriptor >= 0) close(descriptor);
   if (!failure) return err->status;
   char *cause =
@@ -210,15 +212,6 @@ static ice_status reserve(const ice_atomic_file *atomic, int mode, int64_t bytes
   ice_atomic_file_fail(atomic, cause, err);
   free(cause);
   return err->status;
-}
-
-ice_status ice_atomic_file_reserve(const ice_atomic_file *atomic, int64_t bytes, ice_error *err) {
-  return reserve(atomic, 0, bytes, err);
-}
-
-ice_status ice_atomic_file_reserve_ahead(const ice_atomic_file *atomic, int64_t bytes,
-                                         ice_error *err) {
-  return reserve(atomic, FALLOC_FL_KEEP_SIZE, bytes, err);
 }
 
 /* Sets errno on failure. */

@@ -35,12 +35,9 @@ ice_status ice_atomic_file_copy(const char *from, const char *to, ice_error *err
 ice_atomic_file ice_atomic_file_in_place(const ice_comm *comm, const char *path);
 
 /* For one rank. Makes the file this long, on blocks that are its own, so that no later write can
- * find the disk full. */
-ice_status ice_atomic_file_reserve(const ice_atomic_file *atomic, int64_t bytes, ice_error *err);
-
-/* The same for a file that grows to that length, and stays as short as it is for now. */
-ice_status ice_atomic_file_reserve_ahead(const ice_atomic_file *atomic, int64_t bytes,
-                                         ice_error *err);
+ * find the disk full. One that `grows` to that length stays as short as it is for now. */
+ice_status ice_atomic_file_reserve(const ice_atomic_file *atomic, int64_t bytes, bool grows,
+                                   ice_error *err);
 
 /* Records that the file could not be written, and why. */
 ice_status ice_atomic_file_fail(const ice_atomic_file *atomic, const char *cause, ice_error *err);

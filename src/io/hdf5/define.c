@@ -331,7 +331,7 @@ static void define_all(ice_hdf5_target *to) {
  * gives up the space reserved for it; hence an empty one comes first, and is then opened again. */
 void ice_hdf5_define(ice_hdf5_target to) {
   const int64_t empty_file = 4096; /* [bytes] */
-  if (ice_atomic_file_reserve(to.atomic, empty_file, to.err)) return;
+  if (ice_atomic_file_reserve(to.atomic, empty_file, false, to.err)) return;
   const hid_t properties = creation_properties(H5P_FILE_CREATE);
   hid_t access = ice_hdf5_access();
   to.file =
@@ -339,7 +339,8 @@ void ice_hdf5_define(ice_hdf5_target to) {
   H5Pclose(access);
   H5Pclose(properties);
   ice_hdf5_checked(&to, H5Fclose(to.file));
-  if (to.err->status || ice_atomic_file_reserve(to.atomic, ice_layout_bytes(to.layout), to.err))
+  if (to.err->status ||
+      ice_atomic_file_reserve(to.atomic, ice_layout_bytes(to.layout), false, to.err))
     return;
 
   /* The totals are rewritten at each step, in a block of this size that has a checksum. Aligned, it

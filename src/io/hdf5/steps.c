@@ -2,7 +2,6 @@
  * file's structure. So a step only overwrites values, and any other change makes a new file.
  *
  * The finished steps always come first, and the last steps of the file are the last of the plan. */
-#include "io/hdf5/steps.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "io/hdf5/variable.h"
@@ -259,6 +258,7 @@ static void blank_fields(const ice_hdf5_target *to, const void *context) {
     ice_array blank = to->layout->arrays[i];
     blank.values = NULL;
     blank.uniform = ice_layout_blank(&blank);
+    blank.kind = ICE_REALS;
     for (int64_t step = range->first; blank.has_time && step < range->end; step++)
       ice_hdf5_write_array(to, &blank, step);
   }

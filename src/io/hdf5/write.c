@@ -11,8 +11,6 @@ enum { BLOCK = 1 << 19 }; /* nodes or faces that are converted and written at a 
 /* A run of this rank's slab as the file wants it: in `buffer`, if it has to be converted. */
 static const void *stage(const ice_array *array, hid_t type, int64_t first, int64_t count,
                          void *buffer) {
-  if (array->kind == ICE_FLAGS && !array->values)
-    return memset(buffer, (int)array->uniform, (size_t)count);
   if (array->kind == ICE_FLAGS) return (const uint8_t *)array->values + first;
   if (array->kind == ICE_LABELS) return (const int32_t *)array->values + first;
   if (array->kind == ICE_CORNERS) {

@@ -6,6 +6,8 @@
 /* Collective. Fills the temporary file, and leaves it to the caller to finish it. */
 ice_status ice_hdf5_write(const ice_output *output, const ice_atomic_file *atomic, ice_error *err);
 
+extern const ice_steps_format ice_hdf5_steps_format;
+
 typedef void ice_hdf5_task(const ice_hdf5_target *to, const void *context);
 
 /* Collective. Opens the file for every rank to do `task`, together or in turn, and closes it. */

@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* The fields of a step of a run in time. One solve has only the first few. */
@@ -36,6 +37,7 @@ enum { BLOCK = 1 << 16 };
 typedef struct {
   const ice_output *output;
   const ice_atomic_file *atomic; /* NULL on a dry run, which only measures */
+  ice_error *err;
   int64_t offset;
   int32_t step;
 } cursor;
@@ -53,47 +55,45 @@ ice_status ice_outbin_check(const ice_output *output, const char *path, ice_erro
   return ICE_OK;
 }
 
-static void write_at(const ice_atomic_file *atomic, int64_t offset, const void *data, int64_t size,
-                     ice_error *err) {
-  if (err->status) return;
-  const int descriptor = open(atomic->temporary, O_WRONLY | O_CLOEXEC);
-  for (int64_t done = 0; descriptor >= 0 && done < size && !err->status;) {
+static void write_at(const cursor *to, int64_t offset, const void *data, int64_t size) {
+  if (to->err->status) return;
+  const int descriptor = open(to->atomic->temporary, O_WRONLY | O_CLOEXEC);
+  for (int64_t done = 0; descriptor >= 0 && done < size && !to->err->status;) {
     const ssize_t written =
         pwrite(descriptor, (const char *)data + done, (size_t)(size - done), offset + done);
     if (written > 0)
       done += written;
     else if (errno != EINTR)
-      ice_atomic_file_fail(atomic, strerror(errno), err);
+      ice_atomic_file_fail(to->atomic, strerror(errno), to->err);
   }
-  if (descriptor < 0 || close(descriptor) != 0) ice_atomic_file_fail(atomic, strerror(errno), err);
+  if (descriptor < 0 || close(descriptor) != 0)
+    ice_atomic_file_fail(to->atomic, strerror(errno), to->err);
 }
 
-static void append(cursor *to, const void *data, int64_t size, ice_error *err) {
-  if (to->atomic && to->atomic->comm->rank == 0) write_at(to->atomic, to->offset, data, size, err);
+static void append(cursor *to, const void *data, int64_t size) {
+  if (to->atomic && to->atomic->comm->rank == 0) write_at(to, to->offset, data, size);
   to->offset += size;
 }
 
-static void append_heading(cursor *to, const char *name, int32_t step, int32_t type, int32_t rows,
-                           ice_error *err) {
+static void append_heading(cursor *to, const char *name, int32_t step, int32_t type, int32_t rows) {
   const int32_t length = (int32_t)strlen(name) + 1;
   const double time = step > 0 ? to->output->mesh->time : step;
   const int32_t numbers[] = {step, type, rows, 1};
-  append(to, &length, sizeof length, err);
-  append(to, name, length, err);
-  append(to, &time, sizeof time, err);
-  append(to, numbers, type == ICE_OUTBIN_MATRIX ? 16 : 12, err);
+  append(to, &length, sizeof length);
+  append(to, name, length);
+  append(to, &time, sizeof time);
+  append(to, numbers, type == ICE_OUTBIN_MATRIX ? 16 : 12);
 }
 
-static void append_number(cursor *to, const char *name, int32_t step, double value,
-                          ice_error *err) {
-  append_heading(to, name, step, ICE_OUTBIN_REALS, 1, err);
-  append(to, &value, sizeof value, err);
+static void append_number(cursor *to, const char *name, int32_t step, double value) {
+  append_heading(to, name, step, ICE_OUTBIN_REALS, 1);
+  append(to, &value, sizeof value);
 }
 
-static void append_text(cursor *to, const char *name, const char *text, ice_error *err) {
+static void append_text(cursor *to, const char *name, const char *text) {
   const int32_t size = (int32_t)strlen(text) + 1;
-  append_heading(to, name, ICE_OUTBIN_TIMELESS, ICE_OUTBIN_TEXT, size, err);
-  append(to, text, size, err);
+  append_heading(to, name, ICE_OUTBIN_TIMELESS, ICE_OUTBIN_TEXT, size);
+  append(to, text, size);
 }
 
 static double field_at(const ice_output *output, ice_field_id id, int64_t node) {
@@ -112,89 +112,85 @@ static double result_at(const ice_output *output, int which, ice_field_id id, in
   }
 }
 
-static void write_slab(const cursor *to, int which, ice_error *err) {
+static void write_slab(const cursor *to, int which) {
   const ice_slab nodes = to->output->mesh->nodes;
   const ice_field_id id = ice_field_named(results[which]);
   double *block = ice_alloc(ice_min(BLOCK, nodes.count), sizeof *block);
   for (int64_t done = 0; done < nodes.count; done += BLOCK) {
     const int64_t count = ice_min(BLOCK, nodes.count - done);
     for (int64_t i = 0; i < count; i++) block[i] = result_at(to->output, which, id, done + i);
-    write_at(to->atomic, to->offset + 8 * (nodes.first + done), block, 8 * count, err);
+    write_at(to, to->offset + 8 * (nodes.first + done), block, 8 * count);
   }
   free(block);
 }
 
 /* In turn, which also keeps network file systems from mixing up two nodes' writes to one page. */
-static void append_result(cursor *to, int which, ice_error *err) {
+static void append_result(cursor *to, int which) {
   const ice_mesh *mesh = to->output->mesh;
   append_heading(to, ice_outbin_name(results[which]), to->step, ICE_OUTBIN_MATRIX,
-                 (int32_t)mesh->nodes.total, err);
+                 (int32_t)mesh->nodes.total);
   for (int turn = 0; to->atomic && turn < mesh->comm->size; turn++) {
-    if (turn == mesh->comm->rank) write_slab(to, which, err);
-    if (ice_agree(mesh->comm, err)) break;
+    if (turn == mesh->comm->rank) write_slab(to, which);
+    if (ice_agree(mesh->comm, to->err)) break;
   }
   to->offset += 8 * mesh->nodes.total;
 }
 
-static void append_solve(cursor *to, ice_error *err) {
+static void append_solve(cursor *to) {
   append_number(to, "StressbalanceConvergenceNumSteps", ICE_OUTBIN_TIMELESS,
-                (double)to->output->solution->record.iterations, err);
-  for (int which = 0; which < N_OF_SOLVE; which++) append_result(to, which, err);
+                (double)to->output->solution->record.iterations);
+  for (int which = 0; which < N_OF_SOLVE; which++) append_result(to, which);
 }
 
 /* This and the like return the offset that they reach. */
-static int64_t append_steady(cursor to, ice_error *err) {
-  append_solve(&to, err);
-  append_text(&to, "SolutionType", "StressbalanceSolution", err);
+static int64_t append_steady(cursor to) {
+  append_solve(&to);
+  append_text(&to, "SolutionType", "StressbalanceSolution");
   return to.offset;
 }
 
 ice_status ice_outbin_write(const ice_output *output, const ice_atomic_file *atomic,
                             ice_error *err) {
   if (atomic->comm->rank == 0)
-    ice_atomic_file_reserve(atomic, append_steady((cursor){.output = output}, err), err);
-  append_steady((cursor){.output = output, .atomic = atomic}, err);
+    ice_atomic_file_reserve(atomic, append_steady((cursor){.output = output}), false, err);
+  append_steady((cursor){output, atomic, .err = err});
   return ice_agree(atomic->comm, err);
 }
 
-static char *fingerprint_of(const ice_steps *steps) {
-  return ice_text_format("%016" PRIx64, steps->fingerprint);
+static ice_figure fingerprint_of(const ice_steps *steps) {
+  ice_figure figure;
+  snprintf(figure.text, sizeof figure.text, "%016" PRIx64, steps->fingerprint);
+  return figure;
 }
 
-static int64_t append_opening(cursor to, const ice_steps *steps, ice_error *err) {
-  char *fingerprint = fingerprint_of(steps);
-  append_text(&to, ICE_OUTBIN_FINGERPRINT, fingerprint, err);
-  append_text(&to, "SolutionType", "TransientSolution", err);
-  free(fingerprint);
+static int64_t append_opening(cursor to, const ice_steps *steps) {
+  append_text(&to, ICE_OUTBIN_FINGERPRINT, fingerprint_of(steps).text);
+  append_text(&to, "SolutionType", "TransientSolution");
   return to.offset;
 }
 
-static int64_t append_step(cursor to, const ice_steps *steps, ice_error *err) {
-  append_solve(&to, err);
-  for (int which = N_OF_SOLVE; which < ICE_COUNT(results); which++) append_result(&to, which, err);
+static int64_t append_step(cursor to, const ice_steps *steps) {
+  append_solve(&to);
+  for (int which = N_OF_SOLVE; which < ICE_COUNT(results); which++) append_result(&to, which);
   for (int i = 0; i < ICE_COUNT(totals); i++)
     for (int k = 0; k < steps->n_diagnostics; k++)
       if (strcmp(steps->diagnostics[k].name, totals[i]) == 0)
-        append_number(&to, ice_outbin_name(totals[i]), to.step, steps->diagnostics[k].value, err);
-  append_text(&to, "SolutionType", "TransientSolution", err);
+        append_number(&to, ice_outbin_name(totals[i]), to.step, steps->diagnostics[k].value);
+  append_text(&to, "SolutionType", "TransientSolution");
   return to.offset;
 }
 
 /* The bytes of a file with `count` steps, which follow its opening and are all of one size. */
 static int64_t size_with(const ice_steps *steps, const ice_output *output, int64_t count) {
   const cursor dry = {.output = output};
-  ice_error never = {0};
-  return append_opening(dry, steps, &never) + count * append_step(dry, steps, &never);
+  return append_opening(dry, steps) + count * append_step(dry, steps);
 }
 
 /* Whether the file starts as one of this problem would. */
 static bool has_opening(ice_mapping file, const ice_steps *steps) {
-  char *fingerprint = fingerprint_of(steps);
   ice_outbin_record first;
-  const bool matches = ice_outbin_next(file, &(int64_t){0}, &first) &&
-                       ice_outbin_says(&first, ICE_OUTBIN_FINGERPRINT, fingerprint);
-  free(fingerprint);
-  return matches;
+  return ice_outbin_next(file, &(int64_t){0}, &first) &&
+         ice_outbin_says(&first, ICE_OUTBIN_FINGERPRINT, fingerprint_of(steps).text);
 }
 
 /* ---- A run in time: which steps stay, and where the next one goes ---- */
@@ -238,12 +234,12 @@ static ice_status begin(const ice_steps *steps, const ice_output *output, int64_
   ice_atomic_file atomic = ice_atomic_file_in_place(comm, steps->path);
   if (n_kept) {
     if (comm->rank == 0 && !shorten(&atomic, size_with(steps, output, n_kept), err))
-      ice_atomic_file_reserve_ahead(&atomic, full_size, err);
+      ice_atomic_file_reserve(&atomic, full_size, true, err);
     return ice_agree(comm, err);
   }
   if (ice_atomic_file_begin(&atomic, comm, steps->path, err)) return err->status;
-  if (comm->rank == 0) ice_atomic_file_reserve_ahead(&atomic, full_size, err);
-  append_opening((cursor){.output = output, .atomic = &atomic}, steps, err);
+  if (comm->rank == 0) ice_atomic_file_reserve(&atomic, full_size, true, err);
+  append_opening((cursor){output, &atomic, .err = err}, steps);
   return ice_atomic_file_finish(&atomic, false, err);
 }
 
@@ -274,7 +270,7 @@ static ice_status write_step(const ice_steps *steps, const ice_output *output, i
   const int64_t count = keep_until(steps, output, nextafter(output->mesh->time, -INFINITY), err);
   const int64_t size = size_with(steps, output, count);
   if (err->status) return err->status;
-  append_step((cursor){output, &atomic, size, (int32_t)count + 1}, steps, err);
+  append_step((cursor){output, &atomic, err, size, (int32_t)count + 1}, steps);
   if (ice_agree(atomic.comm, err) && atomic.comm->rank == 0) shorten(&atomic, size, err);
   return err->status;
 }

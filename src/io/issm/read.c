@@ -116,11 +116,9 @@ static void find_sources(issm_model *model, ice_error *err) {
 static ice_status open_model(issm_model *model, const ice_comm *comm, const char *path,
                              ice_error *err) {
   *model = (issm_model){0};
-  if (!ice_issm_open(&model->file, path, err)) ice_issm_check_settings(&model->file, comm, err);
-  if (!err->status && !find_counts(model, comm, err)) {
-    model->law = ice_issm_law_of(&model->file, err);
-    find_sources(model, err);
-  }
+  if (!ice_issm_open(&model->file, path, err))
+    model->law = ice_issm_check_settings(&model->file, comm, err);
+  if (!err->status && !find_counts(model, comm, err)) find_sources(model, err);
   return ice_agree(comm, err);
 }
 
@@ -172,7 +170,7 @@ ice_status ice_issm_read_header(const ice_comm *comm, const char *path, ice_mesh
       header->n_face_fields += model.sources[id].location == ICE_AT_FACES;
     }
     header->start = ice_issm_start(&model.file);
-    header->deck = ice_issm_deck(&model.file, err);
+    header->deck = ice_issm_deck(&model.file, model.law, err);
     if (header->deck) append_needs(header, &model);
   }
   if (!ice_agree(comm, err)) ice_issm_warn(&model.file, comm);

@@ -65,7 +65,8 @@ static const struct {
     {"flowequation.fe_SSA", "P1", "elements that are not linear"},
 };
 
-const ice_issm_law *ice_issm_law_of(const ice_issm_file *file, ice_error *err) {
+/* NULL after refusing it. */
+static const ice_issm_law *law_of(const ice_issm_file *file, ice_error *err) {
   const double number = ice_issm_number(file, "friction.law", err);
   for (int i = 0; i < ICE_COUNT(laws); i++)
     if (laws[i].number == number) return &laws[i];
@@ -125,8 +126,8 @@ static void check_old_convention(const ice_issm_file *file, const ice_issm_law *
              law->number == 2 ? " (until August 2020, the stress was C^(-1/m) U^(1/m))" : "");
 }
 
-ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *comm,
-                                   ice_error *err) {
+const ice_issm_law *ice_issm_check_settings(const ice_issm_file *file, const ice_comm *comm,
+                                            ice_error *err) {
   for (int i = 0; i < ICE_COUNT(words); i++) {
     const ice_issm_word word = ice_issm_text(file, words[i].record, err);
     if (!ice_issm_is(word, words[i].safe))
@@ -138,7 +139,7 @@ ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *co
     ice_issm_refuse(file, "hydrology.model", "7", "water pressure from that model", "another one",
                     NULL, err);
 
-  const ice_issm_law *law = ice_issm_law_of(file, err);
+  const ice_issm_law *law = law_of(file, err);
   if (law) check_old_convention(file, law, err);
   if (law && (law->number == 1 || law->number == 2 || law->number == 11))
     ice_issm_require(
@@ -150,7 +151,7 @@ ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *co
   require_everywhere(file, comm, "flowequation.element_equation", 2, "mixed flow models", err);
   require_everywhere(file, comm, "stressbalance.referential", NAN, "local axes", err);
   require_everywhere(file, comm, "stressbalance.vertex_pairing", NAN, "tied vertices", err);
-  return err->status;
+  return law;
 }
 
 void ice_issm_warn(const ice_issm_file *file, const ice_comm *comm) {
@@ -202,10 +203,9 @@ static void append_constant(char **deck, const char *key, const ice_issm_file *f
   ice_text_append(deck, "  %s: %s\n", key, ice_exact(value).text);
 }
 
-static void append_friction(char **deck, const ice_issm_file *file, ice_error *err) {
+static void append_friction(char **deck, const ice_issm_file *file, const ice_issm_law *law,
+                            ice_error *err) {
   static const char *const water_pressures[] = {"signed_ocean", "none", "ocean"};
-  const ice_issm_law *law = ice_issm_law_of(file, err);
-  if (!law) return;
   ice_text_append(deck, "friction:\n  law: %s\n  interpolate: %s\n", law->name, law->interpolate);
   if (law->pressure == ICE_ISSM_NO_PRESSURE) return;
   const int coupling = coupling_of(file, law, err);
@@ -219,13 +219,13 @@ static void append_friction(char **deck, const ice_issm_file *file, ice_error *e
   ice_text_append(deck, "  pressure_limit: %s\n", ice_exact(limit).text);
 }
 
-char *ice_issm_deck(const ice_issm_file *file, ice_error *err) {
+char *ice_issm_deck(const ice_issm_file *file, const ice_issm_law *law, ice_error *err) {
   char *deck = ice_text_copy("constants:\n");
   append_constant(&deck, "ice_density", file, "materials.rho_ice", err);
   append_constant(&deck, "water_density", file, "materials.rho_water", err);
   append_constant(&deck, "gravity", file, "constants.g", err);
   append_constant(&deck, "year", file, "constants.yts", err);
-  append_friction(&deck, file, err);
+  append_friction(&deck, file, law, err);
   ice_text_append(&deck, "grounding_line:\n  friction: %s\n", grounding_scheme(file, err));
   ice_issm_append_transient(&deck, file);
   if (!err->status) return deck;

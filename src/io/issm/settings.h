@@ -33,21 +33,19 @@ typedef struct {
   ice_issm_import imports[4]; /* those that it does not use have no record */
 } ice_issm_law;
 
-/* The model's friction law, or NULL after refusing it. */
-const ice_issm_law *ice_issm_law_of(const ice_issm_file *file, ice_error *err);
-
 /* Whether the law takes its effective pressure from the record friction.effective_pressure. */
 bool ice_issm_prescribes_pressure(const ice_issm_file *file, const ice_issm_law *law,
                                   ice_error *err);
 
-/* Refuses the settings that would change a steady answer. Each rank looks at its own share of the
- * arrays, so the caller must agree on the result. */
-ice_status ice_issm_check_settings(const ice_issm_file *file, const ice_comm *comm, ice_error *err);
+/* Refuses the settings that would change a steady answer, or else returns the friction law. Each
+ * rank looks at its own share of the arrays, so the caller must agree on the result. */
+const ice_issm_law *ice_issm_check_settings(const ice_issm_file *file, const ice_comm *comm,
+                                            ice_error *err);
 
 /* Collective. Warns of the settings that we pass over. */
 void ice_issm_warn(const ice_issm_file *file, const ice_comm *comm);
 
 /* The laws and constants as a deck, or NULL on failure. The caller frees it. */
-char *ice_issm_deck(const ice_issm_file *file, ice_error *err);
+char *ice_issm_deck(const ice_issm_file *file, const ice_issm_law *law, ice_error *err);
 
 #endif

@@ -1,8 +1,9 @@
-/* The search widens in rounds. Each reads the blocks that have come within reach of some point and
+/* Filling the gaps of a raster from the nearest data.
+ *
+ * The search widens in rounds. Each reads the blocks that have come within reach of some point and
  * might still hold nearer data than it has found, so that only one block is in memory at a time. */
-#include "io/raster/gaps.h"
-
 #include "base/memory.h"
+#include "io/raster/sample.h"
 
 #include <math.h>
 

@@ -6,7 +6,6 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sort.h"
-#include "io/raster/gaps.h"
 
 #include <math.h>
 

@@ -1,7 +1,9 @@
-#include "verify/discrepancy.h"
+#include "verify/measure.h"
 
 #include "base/exact_sum.h"
+#include "model/stepping.h"
 #include "physics/triangle.h"
+#include "state/transfer.h"
 
 #include <stdlib.h>
 
@@ -39,8 +41,8 @@ static void integrate(integrals *sums, const ice_source *source, ice_corner_vect
   }
 }
 
-static double relative_error(const ice_mesh *mesh, const double *const answer[],
-                             const ice_source *exact, int count, double unit) {
+static double relative_error(const ice_mesh *mesh, double *const answer[], const ice_source *exact,
+                             int count, double unit) {
   ice_selection corners = ice_mesh_select_corners(mesh, 0, mesh->faces.count);
   ice_corners *x = ice_selection_read(&corners, mesh->x, sizeof(double));
   ice_corners *y = ice_selection_read(&corners, mesh->y, sizeof(double));
@@ -59,9 +61,12 @@ static double relative_error(const ice_mesh *mesh, const double *const answer[],
   return sqrt(ice_exact_sum_value(&sums.error) / ice_exact_sum_value(&sums.size));
 }
 
-ice_discrepancy ice_discrepancy_of(const ice_problem *problem, const double *const answer[],
-                                   ice_field_id first, int count, double unit) {
+/* The answer has `count` components, each a slab of nodes in SI. The exact ones are the deck's
+ * expressions for the fields from `first` on. */
+static ice_discrepancy discrepancy_of(const ice_problem *problem, double *const answer[],
+                                      ice_field_id first, int count) {
   const ice_mesh *mesh = &problem->mesh;
+  const double unit = ice_deck_unit_factor(ice_field_table[first].quantity, problem->deck.year);
   const ice_source *exact = &problem->deck.fields[first];
   double largest = 0;
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
@@ -72,4 +77,38 @@ ice_discrepancy ice_discrepancy_of(const ice_problem *problem, const double *con
   }
   ice_comm_max_real(problem->comm, &largest, 1);
   return (ice_discrepancy){relative_error(mesh, answer, exact, count, unit), largest};
+}
+
+/* To the end, if it has one. Free the model even if this fails. */
+static ice_status run(ice_model *model, const ice_problem *problem, const ice_processor *processor,
+                      ice_error *err) {
+  const double span =
+      problem->deck.time.evolves ? problem->deck.time.end - problem->deck.time.start : 0;
+  if (!ice_model_plan(model, problem, processor, err)) ice_model_start(model, err);
+  while (!err->status && (model->stage != ICE_SOLVED || model->now.elapsed < span))
+    ice_model_advance(model, span, err);
+  ice_progress_end(problem->comm->log);
+  return err->status;
+}
+
+ice_status ice_case_measure(const ice_case *c, ice_problem *problem, const ice_processor *processor,
+                            ice_discrepancy *found, ice_error *err) {
+  const ice_field_id first = c->of_thickness ? ICE_FIELD_THICKNESS : ICE_FIELD_VX;
+  const int count = c->of_thickness ? 1 : 2;
+  for (int i = 0; i < count && !c->of_thickness; i++)
+    ice_field_free(&problem->mesh.fields[first + i]);
+  ice_model model;
+  if (!run(&model, problem, processor, err)) {
+    const ice_sheet *sheet = &model.state.sheet;
+    double *answer[2];
+    for (int i = 0; i < count; i++)
+      answer[i] = ice_export_new(&model.state.system,
+                                 c->of_thickness ? ice_scalars(ice_sheet_values(sheet, first))
+                                                 : ice_component(sheet->velocity, i),
+                                 ICE_AT_NODES);
+    *found = discrepancy_of(problem, answer, first, count);
+    for (int i = 0; i < count; i++) free(answer[i]);
+  }
+  ice_model_free(&model);
+  return err->status;
 }
