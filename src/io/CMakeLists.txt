@@ -14,7 +14,7 @@ target_link_libraries(ice_io PUBLIC ice_mesh hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C
                              PRIVATE OpenMP::OpenMP_C)
 
 if(NETCDF_FOUND)
-  target_sources(ice_io PRIVATE cf/classic_length.c cf/dataset_classic.c)
+  target_sources(ice_io PRIVATE cf/dataset_classic.c)
   target_compile_definitions(ice_io PRIVATE ICESTREAM_NETCDF)
   target_link_libraries(ice_io PRIVATE PkgConfig::NETCDF)
   # Debian's netcdf-mpi.pc names the folder of the serial headers, which may be absent.

@@ -12,8 +12,6 @@
 #include "setup/law_units.h"
 #include "setup/stored_geometry.h"
 
-#include <string.h>
-
 /* An expression that names its own field, such as 0.9 * hardness, means the stored one. */
 static bool keeps_stored(const ice_source *source, ice_field_id id) {
   return source->kind == ICE_SOURCE_NONE || source->kind == ICE_SOURCE_DEFAULT ||

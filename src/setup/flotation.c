@@ -1,9 +1,10 @@
 #include "setup/flotation.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "base/text.h"
+#include "base/union_find.h"
 #include "physics/glacier.h"
-#include "setup/firn.h"
 #include "setup/geometry.h"
 
 static const double ROUNDING = 1;   /* of elevations in whole metres [m] */
@@ -67,6 +68,73 @@ bool ice_flotation_holds(const ice_mesh *mesh, const ice_field *fields,
   return !ice_comm_any(mesh->comm, fails);
 }
 
+/* Without a bed, ice that stands a little higher than it would float may hold firn, or be aground.
+ * Aground, it is the fringe of ice that stands higher than any firn could explain. */
+
+static const double LEVEL = 1e-6; /* no bed follows the flotation of its ice so closely [m] */
+enum { GROUNDED = -1 };           /* stands for all vertices that certainly are */
+
+/* A triangle with a corner that may hold firn, which also stands in for those that float. */
+typedef struct {
+  ice_global corners[3];
+  bool is_level;
+} fringe_triangle;
+
+static bool may_be_firn(double height) { return height > 0 && isfinite(height); }
+
+/* Every rank gets them all, since a fringe is a small part of a mesh. */
+static fringe_triangle *list_fringe(const ice_mesh *mesh, const double *heights, int64_t *count) {
+  double(*at_corners)[3] = ice_mesh_at_corners(mesh, heights, sizeof *heights);
+  fringe_triangle *triangles = ice_alloc(0, sizeof *triangles);
+  *count = 0;
+  for (ice_global f = 0, capacity = 0; f < mesh->faces.count; f++) {
+    const double *h = at_corners[f];
+    int first = 0;
+    while (first < 3 && !may_be_firn(h[first])) first++;
+    if (first == 3) continue;
+    if (*count == capacity)
+      triangles = ice_resize(triangles, capacity = 2 * capacity + 1, sizeof *triangles);
+    fringe_triangle *j = &triangles[(*count)++];
+    j->is_level = fabs(h[1] - h[0]) < LEVEL && fabs(h[2] - h[0]) < LEVEL;
+    for (int i = 0; i < 3; i++)
+      j->corners[i] = isinf(h[i]) ? GROUNDED : mesh->triangles[f][h[i] > 0 ? i : first];
+  }
+  free(at_corners);
+  return ice_comm_gather_lists(mesh->comm, triangles, count, sizeof *triangles);
+}
+
+/* Collective. Counts the vertices that may hold firn and are no such fringe: those that no chain of
+ * their kind joins to higher ice, and those of triangles whose three heights are the same.
+ *
+ * `heights` has the height of the ice over where it would float [m], for this rank's vertices:
+ * 0 for floating ice or none, and infinity for ice that is certainly grounded. */
+static int64_t count_firn(const ice_mesh *mesh, const double *heights) {
+  int64_t n_triangles = 0, count = 0;
+  fringe_triangle *triangles = list_fringe(mesh, heights, &n_triangles);
+  ice_global *vertices = ice_alloc(3 * n_triangles + 1, sizeof *vertices);
+  for (int64_t i = 0; i < 3 * n_triangles; i++) vertices[i] = triangles[i / 3].corners[i % 3];
+  vertices[3 * n_triangles] = GROUNDED; /* which sorts to place 0 */
+  const ice_local n_vertices = (ice_local)ice_sort_unique(vertices, 3 * n_triangles + 1);
+
+  ice_local *parent = ice_union_find_create(n_vertices);
+  bool *is_level = ice_alloc(n_vertices, sizeof *is_level);
+  for (const fringe_triangle *j = triangles; j < triangles + n_triangles; j++) {
+    ice_local place[3];
+    for (int i = 0; i < 3; i++) {
+      place[i] = (ice_local)ice_sorted_place(vertices, n_vertices, j->corners[i]);
+      ice_union_find_join(parent, place[0], place[i]);
+      is_level[place[i]] |= j->is_level;
+    }
+  }
+  for (ice_local i = 1; i < n_vertices; i++)
+    count += is_level[i] || ice_union_find_root(parent, i) != ice_union_find_root(parent, 0);
+  free(is_level);
+  free(parent);
+  free(vertices);
+  free(triangles);
+  return count;
+}
+
 /* Counts of the vertices with ice. */
 typedef struct {
   int64_t all, afloat;
@@ -120,7 +188,7 @@ static int64_t count_ambiguous(const ice_mesh *mesh, const ice_physics *physics,
       heights[v] = is_near_flotation(fields, physics, v)
                        ? ice_surveyed_base(fields, v) - floating_base(fields, physics, v)
                        : INFINITY;
-  const int64_t count = ice_firn_count(mesh, heights);
+  const int64_t count = count_firn(mesh, heights);
   free(heights);
   return count;
 }
@@ -165,14 +233,14 @@ ice_status ice_flotation_settle(const ice_deck *deck, ice_mesh *mesh, ice_error 
                     deck->path, ice_count(ice.far_off).text, ice_count(ice.all).text, MOST_FIRN);
 
   const int64_t ambiguous = count_ambiguous(mesh, &deck->physics, ice);
-  const bool may_be_firn = ambiguous > 0;
-  if (may_be_firn && (ice.afloat + ice.near < ice.all || gives_friction(deck, mesh)))
+  const bool has_firn = ambiguous > 0;
+  if (has_firn && (ice.afloat + ice.near < ice.all || gives_friction(deck, mesh)))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: at %s vertices the ice stands up to %g m higher than it would float, "
                     "which may be firn on a shelf or a bed under it; give geometry.bed (as "
                     "surface - thickness, if all is grounded) or geometry.ocean_levelset (as -1, "
                     "if all floats)",
                     deck->path, ice_count(ambiguous).text, MOST_FIRN);
-  move_ice(mesh, &deck->physics, may_be_firn, may_be_firn || ice.afloat > 0);
+  move_ice(mesh, &deck->physics, has_firn, has_firn || ice.afloat > 0);
   return ICE_OK;
 }

@@ -91,7 +91,7 @@ double ice_raster_factor(const ice_source *source, const ice_raster *raster,
   char *units =
       source->units ? ice_text_copy(source->units) : ice_stated_unit(dataset, quantity, err);
   const bool is_sum =
-      ice_is_sum_over_time(dataset) && (!quantity || *quantity == ICE_UNIT_MASS_BALANCE);
+      ice_has_time_method(dataset, "sum") && (!quantity || *quantity == ICE_UNIT_MASS_BALANCE);
   const double factor = is_sum ? convert_sum(source, raster, units, quantity, basis, err)
                                : convert(source, units, quantity, basis, err);
   free(units);

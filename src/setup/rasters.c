@@ -142,7 +142,10 @@ ice_status ice_rasters_read_series(const ice_deck *deck, const ice_source *sourc
 
 static double *repeat_uniform(const ice_source *source, const ice_raster *raster, double factor,
                               const ice_comm *comm, int64_t count, ice_error *err) {
-  double value = ice_raster_read_uniform(raster, err) * factor;
+  ice_window point = {.count = {1, 1}};
+  ice_raster_read(raster, &point, err);
+  double value = *point.values * factor;
+  free(point.values);
   if (isnan(value) && source->fill == ICE_FILL_NUMBER)
     value = source->number;
   else if (isnan(value))

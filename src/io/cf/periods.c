@@ -9,8 +9,7 @@ bool ice_is_name_of_time(const char *name) {
   return ice_name_matches(name, "t|yr|yrs|mon|doy|*time*|*year*|*month*");
 }
 
-/* Whether the first method for time is this one, as "mean" is in "area: time: mean". */
-static bool has_method(const ice_dataset *dataset, const char *method) {
+bool ice_has_time_method(const ice_dataset *dataset, const char *method) {
   const char *methods = ice_dataset_text(dataset, "cell_methods");
   bool is_for_time = false;
   for (const char *word = methods; *(word += strspn(word, " "));) {
@@ -26,10 +25,6 @@ static bool has_method(const ice_dataset *dataset, const char *method) {
   }
   return false;
 }
-
-bool ice_is_sum_over_time(const ice_dataset *dataset) { return has_method(dataset, "sum"); }
-
-bool ice_is_point_in_time(const ice_dataset *dataset) { return has_method(dataset, "point"); }
 
 bool ice_is_mean_over_years(const ice_dataset *dataset) {
   return strstr(ice_dataset_text(dataset, "cell_methods"), "within years") != NULL;

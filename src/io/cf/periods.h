@@ -9,9 +9,9 @@
 /* Whether an axis or a variable of this name is meant as time. */
 bool ice_is_name_of_time(const char *name);
 
-/* What the variable's cell_methods say of time. */
-bool ice_is_sum_over_time(const ice_dataset *dataset);
-bool ice_is_point_in_time(const ice_dataset *dataset);
+/* Whether the first of its cell_methods for time is this one, as "mean" is in "area: time: mean".
+ */
+bool ice_has_time_method(const ice_dataset *dataset, const char *method);
 bool ice_is_mean_over_years(const ice_dataset *dataset);
 
 /* In model years. An instant has its date for both ends. */

@@ -196,7 +196,7 @@ static ice_status read_series(const ice_dataset *dataset, int axis, const ice_da
   ice_period *periods = ice_alloc(count, sizeof *periods);
   for (int64_t k = 0; k < count; k++)
     periods[k] = (ice_period){dates[k], dates[k], dates[k] + (are_months ? 1.0 / 12 : 0), k};
-  if (!err->status && !ice_is_point_in_time(dataset))
+  if (!err->status && !ice_has_time_method(dataset, "point"))
     read_bounds(coordinate, dataset->shape[axis], year, periods, count, err);
   if (!is_climatology(dataset, coordinate, periods, count)) {
     if (!check_rise(coordinate, periods, count, err)) {

@@ -32,7 +32,7 @@ static bool is_plain_depth(const ice_dataset *dataset, const char *units,
   if (ice_name_matches(units, "*ice*|*i.e*|*ie*") || !ice_unit_identify(units, &measured))
     return false;
   return measured == ICE_UNIT_SPEED ||
-         (measured == ICE_UNIT_LENGTH && ice_is_sum_over_time(dataset));
+         (measured == ICE_UNIT_LENGTH && ice_has_time_method(dataset, "sum"));
 }
 
 char *ice_stated_unit(const ice_dataset *dataset, const ice_quantity *quantity, ice_error *err) {

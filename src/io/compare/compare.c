@@ -192,25 +192,21 @@ static void report(const ice_log *log, const ice_comparison *files, double rtol,
   free(left_out);
 }
 
-static void compare(const ice_log *log, const char *a, const char *b, double rtol, ice_error *err) {
+ice_status ice_compare_files(const ice_comm *comm, const char *a, const char *b, double rtol,
+                             ice_error *err) {
   ice_comparison files = {0};
-  if (!ice_result_open(&files.a, a, err) && !ice_result_open(&files.b, b, err) &&
+  if (comm->rank == 0 && !ice_result_open(&files.a, a, err) && !ice_result_open(&files.b, b, err) &&
       !check_sizes(&files.a, &files.b, err)) {
     settle_year(&files);
     pair_steps(&files);
     ice_compare_fields(&files, err);
     ice_compare_triangles(&files, err);
     ice_compare_totals(&files, err);
-    if (!check_overlap(&files, err)) report(log, &files, rtol, err);
+    if (!check_overlap(&files, err)) report(comm->log, &files, rtol, err);
   }
   free(files.pairs);
   free(files.rows);
   ice_result_close(&files.a);
   ice_result_close(&files.b);
-}
-
-ice_status ice_compare_files(const ice_comm *comm, const char *a, const char *b, double rtol,
-                             ice_error *err) {
-  if (comm->rank == 0) compare(comm->log, a, b, rtol, err);
   return ice_agree(comm, err);
 }

@@ -83,21 +83,12 @@ ice_window ice_raster_block(const ice_raster *raster, int64_t block) {
   return window;
 }
 
-double ice_raster_read_uniform(const ice_raster *raster, ice_error *err) {
-  int64_t start[ICE_MOST_AXES] = {0}, count[ICE_MOST_AXES];
-  for (int axis = 0; axis < raster->dataset.rank; axis++) count[axis] = 1;
-  start[raster->step_axis] = raster->step;
-  double stored = NAN;
-  raster->dataset.read(&raster->dataset, start, count, &stored, err);
-  return ice_unpack(&raster->packing, stored);
-}
-
 ice_status ice_raster_read(const ice_raster *raster, ice_window *window, ice_error *err) {
   const ice_dataset *dataset = &raster->dataset;
-  int64_t start[ICE_MOST_AXES] = {0}, count[ICE_MOST_AXES], stride[2], origin = 0;
+  int64_t start[ICE_MOST_AXES] = {0}, count[ICE_MOST_AXES], stride[2] = {0}, origin = 0;
   for (int axis = 0; axis < dataset->rank; axis++) count[axis] = 1;
   if (raster->step_axis >= 0) start[raster->step_axis] = raster->step;
-  for (int i = 0; i < 2; i++) {
+  for (int i = 0; i < 2 && !raster->is_uniform; i++) {
     const ice_grid_axis *axis = &raster->axis[i];
     count[axis->stored_axis] = window->count[i];
     start[axis->stored_axis] =

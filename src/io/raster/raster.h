@@ -35,10 +35,8 @@ static inline int64_t ice_raster_n_blocks(const ice_raster *raster) {
 /* The window of a block, without values. Blocks count along x first. */
 ice_window ice_raster_block(const ice_raster *raster, int64_t block);
 
-/* Allocates the window's values and reads them. The caller frees them, even after a failure. */
+/* Allocates the window's values and reads them. The caller frees them, even after a failure.
+ * A uniform raster has one point. */
 ice_status ice_raster_read(const ice_raster *raster, ice_window *window, ice_error *err);
-
-/* The number of a uniform raster; unpacked, in the file's unit, and NaN in a gap. */
-double ice_raster_read_uniform(const ice_raster *raster, ice_error *err);
 
 #endif
