@@ -5,17 +5,17 @@
 ICE_FIELD(ICE_FIELD_BED, "bed", "geometry.bed", ICE_UNIT_LENGTH, ICE_FINITE, ICE_AT_NODES,
           "elevation of the bed", "bedrock_altitude")
 ICE_FIELD(ICE_FIELD_THICKNESS, "thickness", "geometry.thickness", ICE_UNIT_LENGTH, ICE_NOT_NEGATIVE,
-          ICE_AT_NODES, "ice thickness", "land_ice_thickness", .is_derivable = true)
+          ICE_AT_NODES, "ice thickness", "land_ice_thickness", .allows_auto = true)
 ICE_FIELD(ICE_FIELD_BASE, "base", "geometry.base", ICE_UNIT_LENGTH, ICE_FINITE, ICE_AT_NODES,
-          "elevation of the ice base", .is_derivable = true)
+          "elevation of the ice base", .allows_auto = true)
 ICE_FIELD(ICE_FIELD_SURFACE, "surface", "geometry.surface", ICE_UNIT_LENGTH, ICE_FINITE,
-          ICE_AT_NODES, "elevation of the ice surface", "surface_altitude", .is_derivable = true)
+          ICE_AT_NODES, "elevation of the ice surface", "surface_altitude", .allows_auto = true)
 ICE_FIELD(ICE_FIELD_SEA_LEVEL, "sea_level", "geometry.sea_level", ICE_UNIT_LENGTH, ICE_FINITE,
           ICE_AT_NODES, "elevation of the sea surface")
 ICE_FIELD(ICE_FIELD_ICE_LEVELSET, "ice_levelset", "geometry.ice_levelset", ICE_UNIT_LEVELSET,
-          ICE_FINITE, ICE_AT_NODES, "negative where there is ice", .is_derivable = true)
+          ICE_FINITE, ICE_AT_NODES, "negative where there is ice", .allows_auto = true)
 ICE_FIELD(ICE_FIELD_OCEAN_LEVELSET, "ocean_levelset", "geometry.ocean_levelset", ICE_UNIT_LEVELSET,
-          ICE_FINITE, ICE_AT_NODES, "positive where the ice is grounded", .is_derivable = true)
+          ICE_FINITE, ICE_AT_NODES, "positive where the ice is grounded", .allows_auto = true)
 ICE_FIELD(ICE_FIELD_GLEN_HARDNESS, "hardness", "rheology.hardness", ICE_UNIT_HARDNESS, ICE_POSITIVE,
           ICE_ABSENT, "hardness B of Glen's law")
 ICE_FIELD(ICE_FIELD_GLEN_EXPONENT, "glen_exponent", "rheology.glen_exponent", ICE_UNIT_PURE_NUMBER,

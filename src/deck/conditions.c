@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-static bool of_boundary(const ice_entry *entry) {
-  const ice_key key = ice_key_at(entry->key);
-  return ice_key_of_boundary(&key);
-}
-
 static const ice_entry *first_mention(const ice_deck_entries *entries, const char *name) {
   return ice_entries_first_named(entries, "boundaries", name);
 }
@@ -25,10 +20,8 @@ static ice_condition *add_condition(ice_deck *deck, ice_scope *scope, const ice_
   ice_condition *condition = &deck->conditions[deck->n_conditions++];
   *condition =
       (ice_condition){.name = ice_text_copy(type->name), .origin = ice_text_copy(type->origin)};
-  for (int index = 0; index < ice_key_count() && !err->status; index++) {
-    const ice_key key = ice_key_at(index);
-    if (ice_key_of_boundary(&key)) ice_value_read(scope, index, type->name, condition, err);
-  }
+  for (const ice_key *key = ice_keys; key->name && !err->status; key++)
+    if (ice_key_of_boundary(key)) ice_value_read(scope, key, type->name, condition, err);
   return condition;
 }
 
@@ -71,12 +64,12 @@ ice_status ice_conditions_read(ice_deck *deck, ice_scope *scope, const ice_deck_
   deck->conditions = ice_alloc(0, sizeof *deck->conditions); /* C leaves NULL + 0 undefined */
   for (int i = 0; i < stored->count && !err->status; i++) {
     const ice_entry *entry = &stored->items[i];
-    if (of_boundary(entry) && !first_mention(deck->entries, entry->name))
+    if (ice_key_of_boundary(entry->key) && !first_mention(deck->entries, entry->name))
       add_condition(deck, scope, entry, err)->inherited = true;
   }
   for (int i = 0; i < deck->entries->count && !err->status; i++) {
     const ice_entry *entry = &deck->entries->items[i];
-    if (of_boundary(entry) && first_mention(deck->entries, entry->name) == entry)
+    if (ice_key_of_boundary(entry->key) && first_mention(deck->entries, entry->name) == entry)
       add_own_condition(deck, scope, entry, stored, err);
   }
   return err->status;
@@ -84,10 +77,8 @@ ice_status ice_conditions_read(ice_deck *deck, ice_scope *scope, const ice_deck_
 
 void ice_conditions_free(ice_deck *deck) {
   for (int i = 0; i < deck->n_conditions; i++) {
-    for (int index = 0; index < ice_key_count(); index++) {
-      const ice_key key = ice_key_at(index);
-      if (ice_key_of_boundary(&key)) ice_value_free(&key, &deck->conditions[i]);
-    }
+    for (const ice_key *key = ice_keys; key->name; key++)
+      if (ice_key_of_boundary(key)) ice_value_free(key, &deck->conditions[i]);
     free(deck->conditions[i].name);
     free(deck->conditions[i].origin);
   }

@@ -26,12 +26,11 @@ static int latest_named(const ice_deck_entries *entries, const char *name) {
 }
 
 static bool is_under(const ice_entry *entry, const char *section) {
-  return ice_path_within(ice_key_at(entry->key).name, section);
+  return ice_path_within(entry->key->name, section);
 }
 
 static char *path_of(const ice_entry *entry) {
-  const ice_key key = ice_key_at(entry->key);
-  char *path = ice_key_path(&key, entry->name);
+  char *path = ice_key_path(entry->key, entry->name);
   if (entry->part >= ICE_PART_FILE) ice_text_append(&path, ".%s", ice_option_names[entry->part]);
   return path;
 }
@@ -99,14 +98,14 @@ ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ic
   return ICE_OK;
 }
 
-void ice_entries_forget(ice_deck_entries *entries, int key, const char *name) {
+void ice_entries_forget(ice_deck_entries *entries, const ice_key *key, const char *name) {
   for (int i = latest_named(entries, name); i >= 0; i = entries->items[i].previous)
     if (entries->items[i].key == key && entries->items[i].layer < entries->layer)
       entries->items[i].replaced = true;
 }
 
-const ice_entry *ice_entries_find(const ice_deck_entries *entries, int key, const char *name,
-                                  ice_part part) {
+const ice_entry *ice_entries_find(const ice_deck_entries *entries, const ice_key *key,
+                                  const char *name, ice_part part) {
   for (int i = latest_named(entries, name); i >= 0; i = entries->items[i].previous) {
     const ice_entry *entry = &entries->items[i];
     if (!entry->replaced && entry->key == key && entry->part == part) return entry;
@@ -144,7 +143,7 @@ const ice_entry *ice_entries_under(const ice_deck_entries *entries, const char *
 }
 
 bool ice_entry_defines(const ice_entry *entry) {
-  return !entry->replaced && ice_key_at(entry->key).kind == ICE_KEY_DEFINITION &&
+  return !entry->replaced && entry->key->kind == ICE_KEY_DEFINITION &&
          (entry->part == ICE_PART_VALUE || entry->part == ICE_PART_FILE);
 }
 
@@ -161,7 +160,7 @@ void ice_entries_free(ice_deck_entries *entries) {
 
 ice_status ice_entry_blame(const ice_entry *entry, ice_error *err) {
   if (!err->status) return ICE_OK;
-  const ice_key_kind kind = ice_key_at(entry->key).kind;
+  const ice_key_kind kind = entry->key->kind;
   if (kind == ICE_KEY_DEFINITION) ice_error_name_character(entry->name, err);
   if (kind != ICE_KEY_TEXT && kind != ICE_KEY_PATH && entry->part != ICE_PART_FILE)
     ice_error_name_character(entry->text, err);

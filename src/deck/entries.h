@@ -28,7 +28,7 @@ extern const char *const ice_option_names[ICE_PARTS];
 enum { ICE_LAYER_DEFAULT }; /* what is read starts at layer 1 */
 
 typedef struct {
-  int key; /* its index in the table */
+  const ice_key *key;
   ice_part part;
   char *name;   /* what stands for NAME in the key, or NULL */
   char *text;   /* a path is ready to open; each item of a list ends in a newline */
@@ -49,11 +49,11 @@ struct ice_deck_entries {
 ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ice_error *err);
 
 /* Drops all that earlier layers said of a key. */
-void ice_entries_forget(ice_deck_entries *entries, int key, const char *name);
+void ice_entries_forget(ice_deck_entries *entries, const ice_key *key, const char *name);
 
 /* The entry that holds, or NULL. */
-const ice_entry *ice_entries_find(const ice_deck_entries *entries, int key, const char *name,
-                                  ice_part part);
+const ice_entry *ice_entries_find(const ice_deck_entries *entries, const ice_key *key,
+                                  const char *name, ice_part part);
 
 /* The entry that holds of the definition that a token names, or NULL. */
 const ice_entry *ice_entries_definition(const ice_deck_entries *entries, ice_token name,

@@ -25,12 +25,10 @@ static bool is_one_of(ice_token token, const char *const *words) {
 
 /* Of a constant or a field. */
 static bool has_other_unit(const search *s, ice_token name) {
-  for (int index = 0; index < ice_key_count(); index++) {
-    const ice_key key = ice_key_at(index);
-    if (key.variable && ice_token_is(name, key.variable))
-      return key.quantity != ICE_UNIT_LENGTH && key.quantity != ICE_UNIT_PURE_NUMBER &&
-             key.quantity != ICE_UNIT_LEVELSET && !ice_token_is(name, ice_field_table[s->id].name);
-  }
+  for (const ice_key *key = ice_keys; key->name; key++)
+    if (key->variable && ice_token_is(name, key->variable))
+      return key->quantity != ICE_UNIT_LENGTH && key->quantity != ICE_UNIT_PURE_NUMBER &&
+             key->quantity != ICE_UNIT_LEVELSET && !ice_token_is(name, ice_field_table[s->id].name);
   return false;
 }
 
@@ -87,7 +85,7 @@ static void visit(search *s, const ice_entry *entry) {
 
 ice_factors ice_deck_factors(const ice_deck *deck, ice_field_id id) {
   search s = {deck, id, .seen = ice_alloc(deck->entries->count, sizeof *s.seen)};
-  const int key = ice_key_named(ice_field_table[id].key);
+  const ice_key *key = ice_key_named(ice_field_table[id].key);
   visit(&s, ice_entries_find(deck->entries, key, NULL, ICE_PART_VALUE));
   visit(&s, ice_entries_find(deck->entries, key, NULL, ICE_PART_FILE));
   free(s.seen);

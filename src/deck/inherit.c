@@ -15,7 +15,7 @@ typedef struct {
   ice_error *err;
 } inheritance;
 
-static bool has_source(const ice_deck_entries *entries, int key, const char *name) {
+static bool has_source(const ice_deck_entries *entries, const ice_key *key, const char *name) {
   return ice_entries_find(entries, key, name, ICE_PART_VALUE) ||
          ice_entries_find(entries, key, name, ICE_PART_FILE);
 }
@@ -51,7 +51,8 @@ static void add(const inheritance *in, ice_entry entry, const char *field) {
 }
 
 /* With the definitions that it reads, as far as the deck has none of those names. */
-static void add_source(const inheritance *in, int key, const char *name, const char *field) {
+static void add_source(const inheritance *in, const ice_key *key, const char *name,
+                       const char *field) {
   if (has_source(in->deck->entries, key, name) || has_source(in->to, key, name)) return;
   for (ice_part part = 0; part < ICE_PARTS; part++) {
     const ice_entry *entry = ice_entries_find(&in->earlier, key, name, part);
@@ -72,8 +73,8 @@ static int add_boundaries(const inheritance *in, ice_field_id id, int *n_added) 
   static const char *const keys[] = {"boundaries.NAME.vx", "boundaries.NAME.vy",
                                      "boundaries.NAME.thickness"};
   if (id < ICE_FIELD_FIXED_VX || id > ICE_FIELD_FIXED_THICKNESS) return 0;
-  const int type = ice_key_named("boundaries.NAME.type"),
-            key = ice_key_named(keys[id - ICE_FIELD_FIXED_VX]);
+  const ice_key *type = ice_key_named("boundaries.NAME.type");
+  const ice_key *key = ice_key_named(keys[id - ICE_FIELD_FIXED_VX]);
   int count = 0;
   for (const ice_entry *e = in->earlier.items; e < in->earlier.items + in->earlier.count; e++) {
     if (e->key != type || !has_source(&in->earlier, key, e->name)) continue;
@@ -111,7 +112,7 @@ static bool add_series_of_mesh(const inheritance *in, ice_field_id id) {
 /* Returns what the field changes by from now on. */
 static ice_forced_by inherit(const inheritance *in, ice_field_id id, ice_forced_by was) {
   const ice_field_info *info = &ice_field_table[id];
-  const int key = ice_key_named(info->key);
+  const ice_key *key = ice_key_named(info->key);
   if (has_source(in->deck->entries, key, NULL)) return ICE_NOT_FORCED;
   int n_added = 0;
   const bool has_boundaries = add_boundaries(in, id, &n_added) > 0;

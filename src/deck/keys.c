@@ -8,10 +8,10 @@
 
 static const char wildcard[] = "NAME";
 
-int ice_key_named(const char *name) {
-  int index = 0;
-  while (strcmp(ice_key_at(index).name, name) != 0) index++;
-  return index;
+const ice_key *ice_key_named(const char *name) {
+  const ice_key *key = ice_keys;
+  while (strcmp(key->name, name) != 0) key++;
+  return key;
 }
 
 /* A name may hold dots, so it is whatever lies between the two fixed ends of the pattern. */
@@ -26,11 +26,11 @@ static bool matches(const char *pattern, const char *path, char **name) {
   return true;
 }
 
-int ice_key_match(const char *path, char **name) {
+const ice_key *ice_key_match(const char *path, char **name) {
   *name = NULL;
-  for (int index = 0; index < ice_key_count(); index++)
-    if (matches(ice_key_at(index).name, path, name)) return index;
-  return -1;
+  for (const ice_key *key = ice_keys; key->name; key++)
+    if (matches(key->name, path, name)) return key;
+  return NULL;
 }
 
 char *ice_key_path(const ice_key *key, const char *name) {
@@ -52,22 +52,11 @@ bool ice_key_takes_file(const ice_key *key) {
          key->kind == ICE_KEY_DEFINITION;
 }
 
-ice_phrase ice_key_choice(const ice_key *key, int index) {
-  const char *word = key->choices;
-  for (; index > 0; index--) {
-    word += strcspn(word, " ");
-    word += strspn(word, " ");
-  }
-  ice_phrase choice;
-  snprintf(choice.text, sizeof choice.text, "%.*s", (int)strcspn(word, " "), word);
-  return choice;
-}
-
 char *ice_key_choices_text(const ice_key *key, const char *quote) {
   char *text = NULL;
-  for (int i = 0; ice_key_choice(key, i).text[0]; i++) {
-    const char *joint = i == 0 ? "" : ice_key_choice(key, i + 1).text[0] ? ", " : " or ";
-    ice_text_append(&text, "%s%s%s%s", joint, quote, ice_key_choice(key, i).text, quote);
+  for (int i = 0; key->choices[i]; i++) {
+    const char *joint = i == 0 ? "" : key->choices[i + 1] ? ", " : " or ";
+    ice_text_append(&text, "%s%s%s%s", joint, quote, key->choices[i], quote);
   }
   return text;
 }
@@ -85,7 +74,7 @@ static bounds bounds_of(const ice_key *key) {
 }
 
 bool ice_key_accepts(const ice_key *key, double value) {
-  if (isnan(value)) return key->allows_nan;
+  if (isnan(value)) return ice_rule_allows_nan(key->rule);
   const bounds range = bounds_of(key);
   return (range.with_low ? value >= range.low : value > range.low) &&
          (range.with_high ? value <= range.high : value < range.high);

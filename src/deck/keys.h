@@ -24,25 +24,25 @@ typedef struct {
   ice_key_kind kind;
   size_t offset; /* into an ice_deck; under "boundaries", into an ice_condition */
   ice_quantity quantity;
-  const char *preset;   /* the default, as a user would write it, or NULL */
-  const char *range;    /* in deck units, as "[0, 15]" or "(0, inf)"; NULL for any finite number */
-  const char *choices;  /* separated by spaces */
-  const char *variable; /* its name in expressions, or NULL */
-  bool allows_auto;     /* which makes an integer 0, and a field derived */
-  bool allows_nan;
-  bool inherited; /* from the settings stored in a mesh file */
+  const char *preset; /* the default, as a user would write it, or NULL */
+  const char *range;  /* in deck units, as "[0, 15]" or "(0, inf)"; NULL for any finite number */
+  const char *const *choices; /* ends with NULL */
+  const char *variable;       /* its name in expressions, or NULL */
+  bool allows_auto;           /* which makes an integer 0, and a field derived */
+  ice_value_rule rule;        /* of a field; it says whether NaN is allowed */
+  bool inherited;             /* from the settings stored in a mesh file */
   const char *doc;
+  const char *standard_name; /* of a field, whose entry gives it after its `doc` */
 } ice_key;
 
-int ice_key_count(void);
-ice_key ice_key_at(int index);
+extern const ice_key ice_keys[]; /* ends with {0} */
 
-/* The index of a key that is known to be in the table. */
-int ice_key_named(const char *name);
+/* A key that is known to be in the table. */
+const ice_key *ice_key_named(const char *name);
 
-/* The index of the key that a dotted path means, or -1. *name is what stands for NAME in it, or
+/* The key that a dotted path means, or NULL. *name is what stands for NAME in it, or
  * else NULL; the caller frees it. */
-int ice_key_match(const char *path, char **name);
+const ice_key *ice_key_match(const char *path, char **name);
 
 /* The dotted path of a key, with `name` for NAME. The caller frees it. */
 char *ice_key_path(const ice_key *key, const char *name);
@@ -55,16 +55,14 @@ bool ice_key_of_boundary(const ice_key *key);
 /* Whether its value may be {file: ..., variable: ...}. */
 bool ice_key_takes_file(const ice_key *key);
 
-/* The word of a choice, by value; empty past the last. */
-typedef struct {
-  char text[64];
-} ice_phrase;
-ice_phrase ice_key_choice(const ice_key *key, int index);
-
 /* The choices as "a, b or c", with each between two `quote`s. The caller frees it. */
 char *ice_key_choices_text(const ice_key *key, const char *quote);
 
 bool ice_key_accepts(const ice_key *key, double value);
+
+typedef struct {
+  char text[64];
+} ice_phrase;
 
 /* The range in words: "above 0". */
 ice_phrase ice_key_range_text(const ice_key *key);

@@ -9,8 +9,7 @@ static void list_setting(char **list, const ice_deck *deck, const ice_key *key) 
   const void *member = (const char *)deck + key->offset;
   const char *comma = *list ? ", " : "";
   if (key->kind == ICE_KEY_CHOICE) {
-    ice_text_append(list, "%s%s %s", comma, key->name,
-                    ice_key_choice(key, *(const int *)member).text);
+    ice_text_append(list, "%s%s %s", comma, key->name, key->choices[*(const int *)member]);
   } else if (key->kind == ICE_KEY_REAL) {
     const double in_deck_units =
         *(const double *)member / ice_deck_unit_factor(key->quantity, deck->year);
@@ -29,21 +28,19 @@ static bool is_in_force(const ice_deck *deck, const ice_key *key) {
 char *ice_deck_describe_laws(const ice_deck *deck) {
   enum { GIVEN, STORED, PRESET, FORCING, ORIGINS };
   char *lists[ORIGINS] = {0}, *text = NULL;
-  for (int index = 0; index < ice_key_count(); index++) {
-    const ice_key key = ice_key_at(index);
-    if (!is_in_force(deck, &key)) continue;
-    const int origin = ice_entries_find(deck->entries, index, NULL, ICE_PART_VALUE) ? GIVEN
-                       : ice_entries_find(deck->stored_entries, index, NULL, ICE_PART_VALUE)
-                           ? STORED
-                           : PRESET;
-    list_setting(&lists[origin], deck, &key);
+  for (const ice_key *key = ice_keys; key->name; key++) {
+    if (!is_in_force(deck, key)) continue;
+    const int origin = ice_entries_find(deck->entries, key, NULL, ICE_PART_VALUE)          ? GIVEN
+                       : ice_entries_find(deck->stored_entries, key, NULL, ICE_PART_VALUE) ? STORED
+                                                                                           : PRESET;
+    list_setting(&lists[origin], deck, key);
   }
   for (int i = 0; i < deck->entries->count; i++) {
     const ice_entry *entry = &deck->entries->items[i];
-    const ice_key key = ice_key_at(entry->key);
-    if (entry->layer != deck->inherited_layer || entry->part > ICE_PART_FILE || key.choices)
+    const ice_key *key = entry->key;
+    if (entry->layer != deck->inherited_layer || entry->part > ICE_PART_FILE || key->choices)
       continue;
-    char *path = ice_key_path(&key, entry->name);
+    char *path = ice_key_path(key, entry->name);
     ice_text_append(&lists[FORCING], "%s%s = %.100s", lists[FORCING] ? "; " : "", path,
                     entry->text);
     free(path);

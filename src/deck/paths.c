@@ -8,31 +8,29 @@
 
 static const char boundaries[] = "boundaries.";
 
-/* The key that takes a file and is the path's parent, or -1. *name is as for ice_key_match(). */
-static int match_parent(const char *path, char **name) {
+/* The key that takes a file and is the path's parent, or NULL. *name is as for ice_key_match(). */
+static const ice_key *match_parent(const char *path, char **name) {
   const char *dot = strrchr(path, '.');
   char *parent = ice_text_format("%.*s", dot ? (int)(dot - path) : 0, path);
-  const int index = ice_key_match(parent, name);
+  const ice_key *key = ice_key_match(parent, name);
   free(parent);
-  if (index < 0) return -1;
-  const ice_key key = ice_key_at(index);
-  return ice_key_takes_file(&key) ? index : -1;
+  return key && ice_key_takes_file(key) ? key : NULL;
 }
 
 bool ice_path_to_entry(const char *path, ice_entry *entry) {
   entry->key = match_parent(path, &entry->name);
-  for (entry->part = ICE_PART_FILE; entry->key >= 0 && entry->part < ICE_PARTS; entry->part++)
+  for (entry->part = ICE_PART_FILE; entry->key && entry->part < ICE_PARTS; entry->part++)
     if (strcmp(strrchr(path, '.') + 1, ice_option_names[entry->part]) == 0) return true;
-  if (entry->key >= 0 && !ice_path_names_boundary(path)) return false;
+  if (entry->key && !ice_path_names_boundary(path)) return false;
   free(entry->name);
   entry->part = ICE_PART_VALUE;
   entry->key = ice_key_match(path, &entry->name);
-  return entry->key >= 0;
+  return entry->key != NULL;
 }
 
 bool ice_path_is_section(const char *path) {
-  for (int index = 0; index < ice_key_count(); index++)
-    if (ice_path_within(ice_key_at(index).name, path)) return true;
+  for (const ice_key *key = ice_keys; key->name; key++)
+    if (ice_path_within(key->name, path)) return true;
   return false;
 }
 
@@ -72,10 +70,9 @@ static void offer_key(ice_nearest *nearest, const char *path, const ice_key *key
 
 static void offer_keys(ice_nearest *nearest, const char *path) {
   char *name = likely_name(path);
-  for (int index = 0; index < ice_key_count(); index++) {
-    const ice_key key = ice_key_at(index);
-    if (ice_path_names_boundary(path) && !ice_key_of_boundary(&key)) continue;
-    offer_key(nearest, path, &key, ice_key_of_boundary(&key) ? name : NULL);
+  for (const ice_key *key = ice_keys; key->name; key++) {
+    if (ice_path_names_boundary(path) && !ice_key_of_boundary(key)) continue;
+    offer_key(nearest, path, key, ice_key_of_boundary(key) ? name : NULL);
   }
   free(name);
 }
@@ -86,7 +83,7 @@ ice_status ice_path_refuse(const char *path, ice_error *err) {
                     "unknown key '%.300s'; write 'key: value', with a space after the colon", path);
   ice_nearest nearest = {0};
   char *name = NULL;
-  if (match_parent(path, &name) >= 0)
+  if (match_parent(path, &name))
     offer_options(&nearest, path);
   else
     offer_keys(&nearest, path);

@@ -80,7 +80,7 @@ static char *resolve_path(const reader *in, const char *path) {
 }
 
 static ice_status add_scalar(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
-  const ice_key_kind kind = ice_key_at(entry.key).kind;
+  const ice_key_kind kind = entry.key->kind;
   const char *text = text_of(node);
   if (node->type != YAML_SCALAR_NODE)
     return refuse(in, at, "it takes a single value; remove the list or the keys under it");
@@ -136,12 +136,12 @@ static ice_status add_list(reader *in, place at, ice_entry entry, const yaml_nod
 static ice_status read_mapping(reader *in, place at, const yaml_node_t *mapping);
 
 static ice_status read_key(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
-  const ice_key key = ice_key_at(entry.key);
-  if (in->text.is_stored && !in->takes_all && !key.inherited) return ICE_OK;
-  if (key.kind == ICE_KEY_INTERVAL) return add_interval(in, at, entry, node);
-  if (key.kind == ICE_KEY_REALS || key.kind == ICE_KEY_VARIABLES)
+  const ice_key *key = entry.key;
+  if (in->text.is_stored && !in->takes_all && !key->inherited) return ICE_OK;
+  if (key->kind == ICE_KEY_INTERVAL) return add_interval(in, at, entry, node);
+  if (key->kind == ICE_KEY_REALS || key->kind == ICE_KEY_VARIABLES)
     return add_list(in, at, entry, node);
-  if (!ice_key_takes_file(&key) || entry.part != ICE_PART_VALUE || node->type != YAML_MAPPING_NODE)
+  if (!ice_key_takes_file(key) || entry.part != ICE_PART_VALUE || node->type != YAML_MAPPING_NODE)
     return add_scalar(in, at, entry, node);
   if (node->data.mapping.pairs.start == node->data.mapping.pairs.top)
     return refuse(in, at, "it names no file; write {file: PATH, variable: NAME}");

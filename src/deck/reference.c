@@ -78,10 +78,8 @@ char *ice_deck_reference(void) {
       append_wrapped(&page, section->doc, "");
       ice_text_append(&page, "\n");
     }
-    for (int index = 0; index < ice_key_count(); index++) {
-      const ice_key key = ice_key_at(index);
-      if (ice_path_within(key.name, section->name)) append_key(&page, &key);
-    }
+    for (const ice_key *key = ice_keys; key->name; key++)
+      if (ice_path_within(key->name, section->name)) append_key(&page, key);
   }
   return page;
 }

@@ -83,7 +83,7 @@ static bool is_used(const ice_deck_entries *entries, const char *name) {
 const char *ice_deck_idle_definition(const ice_deck *deck) {
   for (int i = 0; i < deck->entries->count; i++) {
     const ice_entry *entry = &deck->entries->items[i];
-    if (ice_key_at(entry->key).kind == ICE_KEY_DEFINITION && strcmp(entry->origin, "--set") == 0 &&
+    if (entry->key->kind == ICE_KEY_DEFINITION && strcmp(entry->origin, "--set") == 0 &&
         !is_used(deck->entries, entry->name))
       return entry->name;
   }
@@ -118,27 +118,23 @@ static ice_status check_mesh(const ice_deck *deck, ice_error *err) {
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s:1: there is no mesh; add mesh.file, mesh.rectangle or mesh.raster",
                     deck->path);
-  for (int index = 0; index < ice_key_count(); index++) {
-    const char *name = ice_key_at(index).name;
-    if (ice_path_within(name, "mesh.rectangle") && !ice_deck_sets(deck, name))
+  for (const ice_key *key = ice_keys; key->name; key++)
+    if (ice_path_within(key->name, "mesh.rectangle") && !ice_deck_sets(deck, key->name))
       return ice_fail(err, ICE_BAD_INPUT, "%s: %s is missing; a rectangle needs x, y and spacing",
-                      rectangle->origin, name);
-  }
+                      rectangle->origin, key->name);
   return ICE_OK;
 }
 
 static ice_status read_members(ice_deck *deck, ice_scope *scope, ice_error *err) {
-  for (int index = 0; index < ice_key_count() && !err->status; index++) {
-    const ice_key key = ice_key_at(index);
-    if (!ice_key_of_boundary(&key)) ice_value_read(scope, index, NULL, deck, err);
-  }
+  for (const ice_key *key = ice_keys; key->name && !err->status; key++)
+    if (!ice_key_of_boundary(key)) ice_value_read(scope, key, NULL, deck, err);
   return err->status;
 }
 
 static ice_status read_rasters(ice_deck *deck, ice_scope *scope, ice_error *err) {
   for (int i = 0; i < deck->entries->count && !err->status; i++) {
     const ice_entry *entry = &deck->entries->items[i];
-    if (entry->replaced || ice_key_at(entry->key).kind != ICE_KEY_DEFINITION) continue;
+    if (entry->replaced || entry->key->kind != ICE_KEY_DEFINITION) continue;
     if (entry->part == ICE_PART_FILE)
       ice_value_read(scope, entry->key, entry->name, &deck->rasters[deck->n_rasters++], err);
     else if (!ice_entries_find(deck->entries, entry->key, entry->name, ICE_PART_FILE))
@@ -226,10 +222,8 @@ static void free_entries(ice_deck_entries *entries) {
 }
 
 void ice_deck_free(ice_deck *deck) {
-  for (int index = 0; index < ice_key_count(); index++) {
-    const ice_key key = ice_key_at(index);
-    if (!ice_key_of_boundary(&key)) ice_value_free(&key, deck);
-  }
+  for (const ice_key *key = ice_keys; key->name; key++)
+    if (!ice_key_of_boundary(key)) ice_value_free(key, deck);
   for (int i = 0; i < deck->n_rasters; i++) ice_source_free(&deck->rasters[i]);
   free(deck->rasters);
   ice_conditions_free(deck);

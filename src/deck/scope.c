@@ -25,7 +25,8 @@ struct ice_scope {
   int waiting[LONGEST_CHAIN], n_waiting;
 };
 
-const ice_entry *ice_scope_find(const ice_scope *scope, int key, const char *name, ice_part part) {
+const ice_entry *ice_scope_find(const ice_scope *scope, const ice_key *key, const char *name,
+                                ice_part part) {
   const ice_entry *entry = ice_entries_find(scope->given, key, name, part);
   if (!entry) entry = ice_entries_find(scope->stored, key, name, part);
   return entry ? entry : ice_entries_find(&scope->defaults, key, name, part);
@@ -108,12 +109,12 @@ static bool is_switch(const ice_scope *scope, const ice_key *key, const char *te
 
 static ice_status evaluate_number(ice_scope *scope, const ice_entry *entry, ice_number number,
                                   ice_evaluation *value, ice_error *err) {
-  const ice_key key = ice_key_at(entry->key);
+  const ice_key *key = entry->key;
   ice_unit_basis basis;
-  if (find_year(scope, &key, *number.unit, &basis.year, err) ||
+  if (find_year(scope, key, *number.unit, &basis.year, err) ||
       find_density(scope, number.unit, &basis.ice_density, err))
     return err->status;
-  const ice_quantity *quantity = key.kind == ICE_KEY_DEFINITION ? NULL : &key.quantity;
+  const ice_quantity *quantity = key->kind == ICE_KEY_DEFINITION ? NULL : &key->quantity;
   ice_number_convert(number, quantity, basis, &value->in_deck_units, &value->si, err);
   return ice_entry_blame(entry, err);
 }
@@ -154,21 +155,21 @@ static ice_status check(const ice_key *key, const ice_evaluation *value, ice_err
 
 ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_evaluation *value,
                               ice_error *err) {
-  const ice_key key = ice_key_at(entry->key);
+  const ice_key *key = entry->key;
   *value = (ice_evaluation){0};
   ice_number number;
   bool is_on = false;
-  if (is_switch(scope, &key, entry->text, &is_on))
+  if (is_switch(scope, key, entry->text, &is_on))
     evaluate_number(scope, entry, (ice_number){is_on, ""}, value, err);
-  else if (is_lone_number(scope, &key, entry->text, &number))
+  else if (is_lone_number(scope, key, entry->text, &number))
     evaluate_number(scope, entry, number, value, err);
   else
     evaluate_expression(scope, entry, value, err);
-  const bool is_field = key.kind == ICE_KEY_FIELD || key.kind == ICE_KEY_FORMULA;
-  if (is_field && !ice_key_accepts(&key, value->in_deck_units) &&
-      ice_field_round_up(value->si, key.quantity, 0) == 0)
+  const bool is_field = key->kind == ICE_KEY_FIELD || key->kind == ICE_KEY_FORMULA;
+  if (is_field && !ice_key_accepts(key, value->in_deck_units) &&
+      ice_field_round_up(value->si, key->quantity, 0) == 0)
     value->si = value->in_deck_units = 0;
-  if (!err->status && check(&key, value, err)) ice_entry_blame(entry, err);
+  if (!err->status && check(key, value, err)) ice_entry_blame(entry, err);
   if (err->status) {
     free(value->program.code);
     *value = (ice_evaluation){0};
@@ -178,12 +179,12 @@ ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_eval
 
 /* Only a definition can be an expression of variables, and that is not written out. */
 static void define(ice_scope *scope, const ice_entry *entry, ice_symbol *symbol, ice_error *err) {
-  const ice_key key = ice_key_at(entry->key);
+  const ice_key *key = entry->key;
   ice_number number;
   bool is_on = false;
   ice_evaluation value;
-  if (key.kind != ICE_KEY_DEFINITION || is_switch(scope, &key, entry->text, &is_on) ||
-      is_lone_number(scope, &key, entry->text, &number)) {
+  if (key->kind != ICE_KEY_DEFINITION || is_switch(scope, key, entry->text, &is_on) ||
+      is_lone_number(scope, key, entry->text, &number)) {
     if (!ice_scope_evaluate(scope, entry, &value, err))
       symbol->program = ice_program_number(value.in_deck_units);
   } else if (!resolve_inputs(scope, entry->text, err) &&
@@ -228,13 +229,12 @@ static ice_status add_symbols(ice_scope *scope, ice_error *err) {
     const ice_entry *entry = &scope->given->items[i];
     if (ice_entry_defines(entry) && add_definition(scope, entry, err)) return err->status;
   }
-  for (int index = 0; index < ice_key_count(); index++) {
-    const ice_key key = ice_key_at(index);
-    if (!key.variable || key.kind == ICE_KEY_FIELD) continue;
-    if (key.quantity == ICE_UNIT_YEAR_LENGTH) scope->year = scope->symbols.count;
-    if (strcmp(key.variable, "ice_density") == 0) scope->ice_density = scope->symbols.count;
-    add_symbol(scope, key.variable, (ice_program){0},
-               ice_scope_find(scope, index, NULL, ICE_PART_VALUE));
+  for (const ice_key *key = ice_keys; key->name; key++) {
+    if (!key->variable || key->kind == ICE_KEY_FIELD) continue;
+    if (key->quantity == ICE_UNIT_YEAR_LENGTH) scope->year = scope->symbols.count;
+    if (strcmp(key->variable, "ice_density") == 0) scope->ice_density = scope->symbols.count;
+    add_symbol(scope, key->variable, (ice_program){0},
+               ice_scope_find(scope, key, NULL, ICE_PART_VALUE));
   }
   add_symbol(scope, "t", ice_program_variable(ICE_VARIABLE_T), NULL);
   for (int id = 0; id < ICE_FIELDS; id++)
@@ -244,9 +244,8 @@ static ice_status add_symbols(ice_scope *scope, ice_error *err) {
 }
 
 static void add_defaults(ice_deck_entries *defaults, ice_error *err) {
-  for (int index = 0; index < ice_key_count(); index++) {
-    const ice_entry entry = {
-        .key = index, .text = (char *)ice_key_at(index).preset, .origin = "default"};
+  for (const ice_key *key = ice_keys; key->name; key++) {
+    const ice_entry entry = {.key = key, .text = (char *)key->preset, .origin = "default"};
     if (entry.text) ice_entries_add(defaults, &entry, err);
   }
 }

@@ -13,7 +13,8 @@ ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entrie
 void ice_scope_destroy(ice_scope *scope); /* accepts NULL */
 
 /* The entry of the latest layer that has one, the defaults included; or NULL. */
-const ice_entry *ice_scope_find(const ice_scope *scope, int key, const char *name, ice_part part);
+const ice_entry *ice_scope_find(const ice_scope *scope, const ice_key *key, const char *name,
+                                ice_part part);
 
 /* An expression of variables, or else a number. */
 typedef struct {

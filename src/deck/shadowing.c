@@ -6,15 +6,14 @@
 #include <string.h>
 
 static bool reads(const ice_entry *entry, const char *name) {
-  const ice_key_kind kind = ice_key_at(entry->key).kind;
+  const ice_key_kind kind = entry->key->kind;
   return !entry->replaced && entry->part <= ICE_PART_UPPER && kind != ICE_KEY_TEXT &&
          kind != ICE_KEY_PATH && kind != ICE_KEY_VARIABLES && ice_text_mentions(entry->text, name);
 }
 
 static bool is_read_under(const ice_deck_entries *entries, const char *section, const char *name) {
   for (const ice_entry *entry = entries->items; entry < entries->items + entries->count; entry++)
-    if ((!section || ice_path_within(ice_key_at(entry->key).name, section)) && reads(entry, name))
-      return true;
+    if ((!section || ice_path_within(entry->key->name, section)) && reads(entry, name)) return true;
   return false;
 }
 
@@ -36,8 +35,7 @@ static bool is_reached_from(const ice_deck_entries *entries, const char *section
                             const char *name) {
   bool *seen = ice_alloc(entries->count, sizeof *seen), found = false;
   for (const ice_entry *e = entries->items; e < entries->items + entries->count && !found; e++)
-    if (!e->replaced && e->part == ICE_PART_VALUE &&
-        ice_path_within(ice_key_at(e->key).name, section))
+    if (!e->replaced && e->part == ICE_PART_VALUE && ice_path_within(e->key->name, section))
       found = reaches(entries, e, name, seen);
   free(seen);
   return found;
@@ -63,9 +61,10 @@ static const char *variable_of(const ice_deck_entries *entries, const ice_entry 
 }
 
 /* As when the thickness that a field reads also chooses the mesh. */
-static bool is_same_data(const ice_deck_entries *entries, const ice_entry *definition, int index) {
+static bool is_same_data(const ice_deck_entries *entries, const ice_entry *definition,
+                         const ice_key *key) {
   const char *name = definition->name;
-  const ice_entry *field = ice_entries_find(entries, index, NULL, ICE_PART_FILE);
+  const ice_entry *field = ice_entries_find(entries, key, NULL, ICE_PART_FILE);
   return field && definition->part == ICE_PART_FILE && strcmp(field->text, definition->text) == 0 &&
          strcmp(variable_of(entries, field, name), variable_of(entries, definition, name)) == 0;
 }
@@ -81,8 +80,7 @@ static bool shadows_evolving_field(const ice_deck_entries *entries, const char *
 }
 
 static void check_key(ice_scope *scope, const ice_deck_entries *entries,
-                      const ice_entry *definition, int index, ice_error *err) {
-  const ice_key key = ice_key_at(index);
+                      const ice_entry *definition, const ice_key *key, ice_error *err) {
   const char *name = definition->name;
   if (ice_entries_under(entries, "time.end") && shadows_evolving_field(entries, name)) {
     ice_fail(err, ICE_BAD_INPUT,
@@ -90,18 +88,18 @@ static void check_key(ice_scope *scope, const ice_deck_entries *entries,
              "evolve; rename the definition, and use the new name where its values are meant");
     return;
   }
-  if (is_reached_from(entries, key.name, name) || is_same_data(entries, definition, index) ||
-      is_same_number(scope, definition, ice_scope_find(scope, index, NULL, ICE_PART_VALUE)))
+  if (is_reached_from(entries, key->name, name) || is_same_data(entries, definition, key) ||
+      is_same_number(scope, definition, ice_scope_find(scope, key, NULL, ICE_PART_VALUE)))
     return;
   /* Data that are named after what they hold, such as a surface that only the bed is made of. */
-  const bool is_ingredient = key.kind == ICE_KEY_FIELD && !key.preset &&
-                             !ice_entries_under(entries, key.name) &&
+  const bool is_ingredient = key->kind == ICE_KEY_FIELD && !key->preset &&
+                             !ice_entries_under(entries, key->name) &&
                              is_read_under(entries, NULL, name);
   if (!is_ingredient)
     ice_fail(err, ICE_BAD_INPUT,
              "a definition does not set %s, and would only hide it from expressions; set that key, "
              "or rename the definition",
-             key.name);
+             key->name);
 }
 
 ice_status ice_shadowing_check(ice_scope *scope, const ice_deck_entries *entries, ice_error *err) {
@@ -113,11 +111,9 @@ ice_status ice_shadowing_check(ice_scope *scope, const ice_deck_entries *entries
       ice_fail(err, ICE_BAD_INPUT,
                "a definition does not set the time, and would only hide it from expressions; set "
                "time.start, or rename the definition");
-    for (int index = 0; index < ice_key_count(); index++) {
-      const char *variable = ice_key_at(index).variable;
-      if (variable && strcmp(variable, entry->name) == 0)
-        check_key(scope, entries, entry, index, err);
-    }
+    for (const ice_key *key = ice_keys; key->name; key++)
+      if (key->variable && strcmp(key->variable, entry->name) == 0)
+        check_key(scope, entries, entry, key, err);
     if (err->status) return ice_entry_blame(entry, err);
   }
   return ICE_OK;

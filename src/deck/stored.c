@@ -35,10 +35,10 @@ static void meet_needs(ice_deck *deck) {
 }
 
 ice_friction_law ice_stored_friction_law(const ice_deck *deck) {
-  const ice_key key = ice_key_at(ice_key_named("friction.law"));
-  const ice_entry *law = ice_entries_under(deck->stored_entries, key.name);
-  for (int index = 0; law && ice_key_choice(&key, index).text[0]; index++)
-    if (strcmp(ice_key_choice(&key, index).text, law->text) == 0) return index;
+  const ice_key *key = ice_key_named("friction.law");
+  const ice_entry *law = ice_entries_under(deck->stored_entries, key->name);
+  for (int i = 0; law && key->choices[i]; i++)
+    if (strcmp(key->choices[i], law->text) == 0) return i;
   return deck->physics.friction_law;
 }
 

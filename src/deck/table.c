@@ -5,6 +5,10 @@
 #define AT(member) offsetof(ice_deck, member)
 #define AT_BOUNDARY(member) offsetof(ice_condition, member)
 #define POSITIVE .range = "(0, inf)"
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define IS_NOT_NEGATIVE(r) ((r) == ICE_NOT_NEGATIVE || (r) == ICE_NOT_NEGATIVE_OR_NAN)
+#define RULE(r)                                                                                    \
+  .rule = (r), .range = (r) == ICE_POSITIVE ? "(0, inf)" : IS_NOT_NEGATIVE(r) ? "[0, inf)" : NULL
 
 const ice_section ice_sections[] = {
     {"title", NULL},
@@ -32,10 +36,10 @@ const ice_section ice_sections[] = {
     {0},
 };
 
-static const char friction_laws[] =
-#define ICE_FRICTION_LAW(law, name, ...) #name " "
+static const char *const friction_laws[] = {
+#define ICE_FRICTION_LAW(law, name, ...) #name,
 #include "physics/friction/list.h"
-    ;
+    NULL};
 
 static const char friction_formulas[] =
     "How basal stress depends on the speed U and the effective pressure N."
@@ -43,7 +47,7 @@ static const char friction_formulas[] =
 #include "physics/friction/list.h"
     ;
 
-static const ice_key settings[] = {
+const ice_key ice_keys[] = {
     {"title", ICE_KEY_TEXT, AT(title), .inherited = true, .doc = "A line that describes the run."},
 
     {"mesh.file", ICE_KEY_PATH, AT(mesh.file),
@@ -91,7 +95,7 @@ static const ice_key settings[] = {
      .doc = "A value that expressions can use by this name. It may use other definitions, in any "
             "order."},
 
-    {"geometry.front", ICE_KEY_CHOICE, AT(front), .preset = "edge", .choices = "edge levelset",
+    {"geometry.front", ICE_KEY_CHOICE, AT(front), .preset = "edge", CHOICES("edge", "levelset"),
      .inherited = true,
      .doc = "Where ice with an `ice_levelset` has fronts: where that ends it and on the mesh's "
             "edges that have no condition, or only where that ends it. The level set of an ISSM "
@@ -104,11 +108,11 @@ static const ice_key settings[] = {
     {"friction.law", ICE_KEY_CHOICE, AT(physics.friction_law), .preset = "weertman",
      .choices = friction_laws, .inherited = true, .doc = friction_formulas},
     {"friction.interpolate", ICE_KEY_CHOICE, AT(physics.interpolation), .preset = "linear",
-     .choices = "linear sqrt", .inherited = true,
+     CHOICES("linear", "sqrt"), .inherited = true,
      .doc =
          "What varies linearly between vertices: the coefficient, or its square root as in ISSM."},
     {"friction.water_pressure", ICE_KEY_CHOICE, AT(physics.water_pressure), .preset = "ocean",
-     .choices = "ocean signed_ocean none", .inherited = true,
+     CHOICES("ocean", "signed_ocean", "none"), .inherited = true,
      .doc = "The water pressure under the ice, unless `friction.effective_pressure` is given. "
             "Above sea level `ocean` is zero, and `signed_ocean` is negative."},
     {"friction.pressure_limit", ICE_KEY_REAL, AT(physics.pressure_limit), .preset = "0",
@@ -119,7 +123,8 @@ static const ice_key settings[] = {
      .doc = "Keeps the drag coefficient finite where ice does not slide."},
 
     {"grounding_line.friction", ICE_KEY_CHOICE, AT(physics.grounding), .preset = "subelement_1",
-     .choices = "subelement_1 subelement_2 whole_elements grounded_corners touching_corners",
+     CHOICES("subelement_1", "subelement_2", "whole_elements", "grounded_corners",
+             "touching_corners"),
      .inherited = true,
      .doc = "The drag on a triangle that the grounding line crosses. `subelement_1` scales it by "
             "the grounded fraction, and `subelement_2` integrates it over the grounded part. The "
@@ -127,16 +132,16 @@ static const ice_key settings[] = {
             "positive at all corners, or it is negative at none."},
 
     {"grounding_line.melt", ICE_KEY_CHOICE, AT(physics.melt), .preset = "none",
-     .choices = "none full subelement_1 subelement_2", .inherited = true,
+     CHOICES("none", "full", "subelement_1", "subelement_2"), .inherited = true,
      .doc = "How much of `forcing.basal_melt` acts on a triangle that the grounding line crosses. "
             "`subelement_1` scales it by the floating fraction, and `subelement_2` integrates it "
             "over the floating part."},
     {"grounding_line.moves", ICE_KEY_CHOICE, AT(grounding_line_moves), .preset = "on",
-     .choices = "off on", .inherited = true,
+     CHOICES("off", "on"), .inherited = true,
      .doc = "Whether flotation moves the grounding line in a run in time."},
 
     {"boundaries.NAME.type", ICE_KEY_CHOICE, AT_BOUNDARY(type),
-     .choices = "velocity free_slip front stress_free", .inherited = true,
+     CHOICES("velocity", "free_slip", "front", "stress_free"), .inherited = true,
      .doc = "The condition on this boundary. `velocity` needs `vx`, `vy` or both."},
     {"boundaries.NAME.where", ICE_KEY_FORMULA, AT_BOUNDARY(where),
      .doc = "Makes this boundary of the outer edges at whose middle it is not 0."},
@@ -149,13 +154,13 @@ static const ice_key settings[] = {
      .doc = "The thickness that a run in time keeps here. Without it, an inflow keeps its first."},
 
     {"loose_ice", ICE_KEY_CHOICE, AT(loose_ice), .preset = "remove",
-     .choices = "remove refuse keep", .inherited = true,
+     CHOICES("remove", "refuse", "keep"), .inherited = true,
      .doc =
          "What becomes of icebergs: ice that nothing holds against drifting or turning. `remove` "
          "warns of them. With `keep`, a solve converges only if the loads on them balance."},
 
     {"solver.method", ICE_KEY_CHOICE, AT(solver.method), .preset = "auto",
-     .choices = "auto pt multilevel",
+     CHOICES("auto", "pt", "multilevel"),
      .doc = "`multilevel` is Newton's method with algebraic multigrid, and the fastest. `pt` is "
             "pseudo-transient relaxation, and takes the least memory. `auto` picks `multilevel`, "
             "and falls back on `pt` if that stalls or does not fit."},
@@ -183,14 +188,14 @@ static const ice_key settings[] = {
             "from that file is refused until the deck gives those keys, or empties this one."},
 
     {"run.backend", ICE_KEY_CHOICE, AT(run.backend), .preset = "auto",
-     .choices = "auto cuda cpu reference",
+     CHOICES("auto", "cuda", "cpu", "reference"),
      .doc = "Where to compute. `auto` takes a GPU if there is one."},
     {"run.shared_memory_limit", ICE_KEY_INTEGER, AT(run.shared_memory_limit), .preset = "auto",
      .range = "[1, 1e9]", .allows_auto = true,
      .doc =
          "The bytes of shared memory that a GPU block may use. `auto` is all that the GPU allows."},
     {"run.cuda_aware_mpi", ICE_KEY_CHOICE, AT(run.cuda_aware_mpi), .preset = "off",
-     .choices = "off on auto",
+     CHOICES("off", "on", "auto"),
      .doc = "Whether MPI is handed GPU memory directly. `auto` asks the MPI library."},
 
     {"output.file", ICE_KEY_PATH, AT(output.file),
@@ -206,7 +211,7 @@ static const ice_key settings[] = {
     {"output.summary", ICE_KEY_PATH, AT(output.summary),
      .doc = "A JSON file that sums up the run."},
     {"output.decomposition", ICE_KEY_CHOICE, AT(output.decomposition), .preset = "off",
-     .choices = "off on",
+     CHOICES("off", "on"),
      .doc = "Whether the result also holds the `tile` and the `rank` that owned each vertex."},
 
     {"checkpoint.file", ICE_KEY_PATH, AT(checkpoint.file), .doc = "Where checkpoints are written."},
@@ -215,27 +220,9 @@ static const ice_key settings[] = {
     {"checkpoint.wall_limit", ICE_KEY_REAL, AT(checkpoint.wall_limit),
      .quantity = ICE_UNIT_WALL_TIME, POSITIVE,
      .doc = "The run writes a checkpoint and stops before this time is up."},
+
+#define ICE_FIELD(id, name, key, unit, obeys, needed_at, ...)                                      \
+  {key, ICE_KEY_FIELD, AT(fields[id]), unit, RULE(obeys), .variable = (name), .doc = __VA_ARGS__},
+#include "physics/field_list.h"
+    {0},
 };
-
-static ice_key field_key(ice_field_id id) {
-  const ice_field_info *field = &ice_field_table[id];
-  ice_key key = {field->key,
-                 ICE_KEY_FIELD,
-                 AT(fields) + id * sizeof(ice_source),
-                 .quantity = field->quantity,
-                 .preset = field->preset,
-                 .variable = field->name,
-                 .allows_auto = field->is_derivable,
-                 .allows_nan = ice_rule_allows_nan(field->rule),
-                 .doc = field->long_name};
-  if (field->rule == ICE_POSITIVE) key.range = "(0, inf)";
-  if (field->rule == ICE_NOT_NEGATIVE || field->rule == ICE_NOT_NEGATIVE_OR_NAN)
-    key.range = "[0, inf)";
-  return key;
-}
-
-int ice_key_count(void) { return ICE_COUNT(settings) + ICE_FIELDS; }
-
-ice_key ice_key_at(int index) {
-  return index < ICE_COUNT(settings) ? settings[index] : field_key(index - ICE_COUNT(settings));
-}

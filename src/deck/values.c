@@ -84,11 +84,10 @@ static ice_status read_choice(const ice_key *key, const ice_entry *entry, void *
   bool is_on = false;
   const char *word = !ice_text_is_boolean(entry->text, &is_on) ? entry->text : is_on ? "on" : "off";
   ice_nearest nearest = {0};
-  for (int index = 0; ice_key_choice(key, index).text[0]; index++) {
-    const ice_phrase choice = ice_key_choice(key, index);
-    ice_nearest_offer(&nearest, word, choice.text);
-    if (strcmp(word, choice.text) != 0) continue;
-    memcpy(member, &index, sizeof index);
+  for (int choice = 0; key->choices[choice]; choice++) {
+    ice_nearest_offer(&nearest, word, key->choices[choice]);
+    if (strcmp(word, key->choices[choice]) != 0) continue;
+    memcpy(member, &choice, sizeof choice);
     return ICE_OK;
   }
   char *choices = ice_key_choices_text(key, "");
@@ -125,11 +124,11 @@ static char *text_or_null(const ice_entry *entry) {
 }
 
 static ice_status read_units(const ice_entry *entry, ice_error *err) {
-  ice_key key = ice_key_at(entry->key);
-  if (key.kind == ICE_KEY_DEFINITION && !ice_unit_identify(entry->text, &key.quantity))
-    key.quantity = ICE_UNIT_PURE_NUMBER;
+  ice_quantity quantity = entry->key->quantity;
+  if (entry->key->kind == ICE_KEY_DEFINITION && !ice_unit_identify(entry->text, &quantity))
+    quantity = ICE_UNIT_PURE_NUMBER;
   double factor = 0;
-  ice_unit_factor(key.quantity, entry->text, ICE_ANY_BASIS, &factor, err);
+  ice_unit_factor(quantity, entry->text, ICE_ANY_BASIS, &factor, err);
   return ice_entry_blame(entry, err);
 }
 
@@ -139,8 +138,7 @@ static ice_status read_fill(ice_scope *scope, const ice_entry *entry, ice_source
   ice_evaluation value;
   if (source->fill == ICE_FILL_NEAREST || ice_scope_evaluate(scope, entry, &value, err))
     return err->status;
-  source->number =
-      ice_key_at(entry->key).kind == ICE_KEY_DEFINITION ? value.in_deck_units : value.si;
+  source->number = entry->key->kind == ICE_KEY_DEFINITION ? value.in_deck_units : value.si;
   if (value.program.code)
     ice_fail(err, ICE_BAD_INPUT,
              "it takes one number, or nearest; for more, name the raster under "
@@ -163,7 +161,7 @@ static ice_status read_plain_number(const ice_entry *entry, double *value, ice_e
 
 static ice_status read_option(ice_scope *scope, const ice_entry *entry, ice_source *source,
                               ice_error *err) {
-  const ice_key sampling = {.choices = "auto bilinear nearest"};
+  const ice_key sampling = {.choices = (const char *const[]){"auto", "bilinear", "nearest", NULL}};
   ice_raster_options *raster = &source->raster;
   double step = 0;
   source->must_be_raster |= entry->part >= ICE_PART_FILL && entry->part != ICE_PART_STEP;
@@ -185,9 +183,9 @@ static ice_status read_option(ice_scope *scope, const ice_entry *entry, ice_sour
 static ice_status read_file_source(ice_scope *scope, const ice_entry *const parts[ICE_PARTS],
                                    ice_source *source, ice_error *err) {
   const ice_entry *file = parts[ICE_PART_FILE], *variable = parts[ICE_PART_VARIABLE];
-  const ice_key key = ice_key_at(file->key);
-  char *path = ice_key_path(&key, file->name);
-  const char *own_name = key.variable ? key.variable : strrchr(path, '.') + 1;
+  const ice_key *key = file->key;
+  char *path = ice_key_path(key, file->name);
+  const char *own_name = key->variable ? key->variable : strrchr(path, '.') + 1;
   *source = (ice_source){
       .kind = ICE_SOURCE_FILE,
       .file = ice_text_copy(file->text),
@@ -196,19 +194,18 @@ static ice_status read_file_source(ice_scope *scope, const ice_entry *const part
       .raster.coordinates = {text_or_null(parts[ICE_PART_X]), text_or_null(parts[ICE_PART_Y])},
       .key = path,
       .origin = ice_text_copy(file->origin)};
-  if (key.allows_nan) source->fill = ICE_FILL_NUMBER, source->number = NAN;
+  if (ice_rule_allows_nan(key->rule)) source->fill = ICE_FILL_NUMBER, source->number = NAN;
   for (ice_part part = ICE_PART_FILE; part < ICE_PARTS && !err->status; part++)
     if (parts[part]) read_option(scope, parts[part], source, err);
   return err->status;
 }
 
-ice_status ice_value_read(ice_scope *scope, int index, const char *name, void *owner,
+ice_status ice_value_read(ice_scope *scope, const ice_key *key, const char *name, void *owner,
                           ice_error *err) {
-  const ice_key key = ice_key_at(index);
-  void *member = (char *)owner + key.offset;
+  void *member = (char *)owner + key->offset;
   const ice_entry *parts[ICE_PARTS];
   for (ice_part part = 0; part < ICE_PARTS; part++)
-    parts[part] = ice_scope_find(scope, index, name, part);
+    parts[part] = ice_scope_find(scope, key, name, part);
   if (parts[ICE_PART_FILE]) return read_file_source(scope, parts, member, err);
   for (ice_part part = ICE_PART_FILE; part < ICE_PARTS; part++)
     if (parts[part]) {
@@ -218,17 +215,17 @@ ice_status ice_value_read(ice_scope *scope, int index, const char *name, void *o
 
   const ice_entry *entry = parts[ICE_PART_VALUE];
   if (!entry) return ICE_OK;
-  switch (key.kind) {
+  switch (key->kind) {
   case ICE_KEY_REAL: return read_real(scope, entry, member, err);
   case ICE_KEY_INTERVAL: return read_interval(scope, entry, member, err);
   case ICE_KEY_REALS: return read_reals(scope, entry, member, err);
   case ICE_KEY_VARIABLES: return read_variables(entry, member, err);
-  case ICE_KEY_INTEGER: return read_integer(scope, &key, entry, member, err);
-  case ICE_KEY_CHOICE: return read_choice(&key, entry, member, err);
+  case ICE_KEY_INTEGER: return read_integer(scope, key, entry, member, err);
+  case ICE_KEY_CHOICE: return read_choice(key, entry, member, err);
   case ICE_KEY_TEXT:
   case ICE_KEY_PATH: *(char **)member = ice_text_copy(entry->text); break;
   case ICE_KEY_FORMULA:
-  case ICE_KEY_FIELD: return read_source(scope, &key, entry, member, err);
+  case ICE_KEY_FIELD: return read_source(scope, key, entry, member, err);
   case ICE_KEY_DEFINITION: break;
   }
   return ICE_OK;

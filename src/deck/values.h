@@ -6,7 +6,7 @@
 
 /* Sets the member that a key describes, if any layer has a value for it. `owner` is the ice_deck,
  * or the ice_condition of the boundary `name`, or the ice_source of the definition `name`. */
-ice_status ice_value_read(ice_scope *scope, int index, const char *name, void *owner,
+ice_status ice_value_read(ice_scope *scope, const ice_key *key, const char *name, void *owner,
                           ice_error *err);
 
 void ice_value_free(const ice_key *key, void *owner);

@@ -54,14 +54,16 @@ static char *list_of(const ice_reals *reals) {
   return yaml;
 }
 
-static const ice_entry *find(const ice_deck *deck, int index, const char *name, ice_part part) {
-  const ice_entry *entry = ice_entries_find(deck->entries, index, name, part);
-  return entry || !deck->carried ? entry : ice_entries_find(deck->carried, index, name, part);
+static const ice_entry *find(const ice_deck *deck, const ice_key *key, const char *name,
+                             ice_part part) {
+  const ice_entry *entry = ice_entries_find(deck->entries, key, name, part);
+  return entry || !deck->carried ? entry : ice_entries_find(deck->carried, key, name, part);
 }
 
-static void append_file_source(char **yaml, const ice_deck *deck, int index, const char *name) {
+static void append_file_source(char **yaml, const ice_deck *deck, const ice_key *key,
+                               const char *name) {
   for (ice_part part = ICE_PART_FILE; part < ICE_PARTS; part++) {
-    const ice_entry *option = find(deck, index, name, part);
+    const ice_entry *option = find(deck, key, name, part);
     if (!option) continue;
     ice_text_append(yaml, "%s%s: ", part == ICE_PART_FILE ? "{" : ", ", ice_option_names[part]);
     append_quoted(yaml, option->text);
@@ -70,14 +72,14 @@ static void append_file_source(char **yaml, const ice_deck *deck, int index, con
 }
 
 /* The value of a key, or NULL if it has none. `owner` is the deck or one of its conditions. */
-static char *value_of(const ice_deck *deck, int index, const char *name, const void *owner) {
-  const ice_key key = ice_key_at(index);
-  const void *member = (const char *)owner + key.offset;
-  const ice_entry *entry = find(deck, index, name, ICE_PART_VALUE);
+static char *value_of(const ice_deck *deck, const ice_key *key, const char *name,
+                      const void *owner) {
+  const void *member = (const char *)owner + key->offset;
+  const ice_entry *entry = find(deck, key, name, ICE_PART_VALUE);
   char *yaml = NULL;
-  switch (key.kind) {
+  switch (key->kind) {
   case ICE_KEY_REAL:
-    if (entry || key.preset) append_real(&yaml, &key, *(const double *)member, deck->year);
+    if (entry || key->preset) append_real(&yaml, key, *(const double *)member, deck->year);
     break;
   case ICE_KEY_INTERVAL:
     if (!entry) break;
@@ -86,9 +88,9 @@ static char *value_of(const ice_deck *deck, int index, const char *name, const v
   case ICE_KEY_REALS: return entry ? list_of(member) : NULL;
   case ICE_KEY_VARIABLES: return entry ? ice_text_format("[%s]", *(char *const *)member) : NULL;
   case ICE_KEY_INTEGER:
-    if (key.allows_auto && *(const int64_t *)member == 0) return ice_text_copy("auto");
-    return entry || key.preset ? ice_text_format("%" PRId64, *(const int64_t *)member) : NULL;
-  case ICE_KEY_CHOICE: return ice_text_copy(ice_key_choice(&key, *(const int *)member).text);
+    if (key->allows_auto && *(const int64_t *)member == 0) return ice_text_copy("auto");
+    return entry || key->preset ? ice_text_format("%" PRId64, *(const int64_t *)member) : NULL;
+  case ICE_KEY_CHOICE: return ice_text_copy(key->choices[*(const int *)member]);
   case ICE_KEY_TEXT:
   case ICE_KEY_PATH:
     if (*(char *const *)member) append_quoted(&yaml, *(char *const *)member);
@@ -98,9 +100,9 @@ static char *value_of(const ice_deck *deck, int index, const char *name, const v
   case ICE_KEY_DEFINITION:
     if (entry)
       append_text(&yaml, entry->text);
-    else if (find(deck, index, name, ICE_PART_FILE))
-      append_file_source(&yaml, deck, index, name);
-    else if (key.preset && ((const ice_source *)member)->kind == ICE_SOURCE_DEFAULT)
+    else if (find(deck, key, name, ICE_PART_FILE))
+      append_file_source(&yaml, deck, key, name);
+    else if (key->preset && ((const ice_source *)member)->kind == ICE_SOURCE_DEFAULT)
       return ice_text_copy(ice_exact(((const ice_source *)member)->number).text);
   }
   return yaml;
@@ -113,33 +115,33 @@ typedef struct {
 } writer;
 
 /* Writes a line, after the heading of each section that the line before did not lie in. */
-static void write_key(writer *out, const ice_deck *deck, int index, const char *name,
+static void write_key(writer *out, const ice_deck *deck, const ice_key *key, const char *name,
                       const void *owner) {
-  char *value = value_of(deck, index, name, owner);
+  char *value = value_of(deck, key, name, owner);
   if (!value) return;
-  const char *key = ice_key_at(index).name;
+  const char *path = key->name;
   bool open = true;
-  for (int at = 0, depth = 0, length = 0; key[at];
-       at += length + (key[at + length] == '.'), depth++) {
-    length = (int)strcspn(key + at, ".");
-    const bool is_name = name && strncmp(key + at, "NAME", (size_t)length) == 0;
-    open = open && strncmp(key, out->last_key, (size_t)at + (size_t)length + 1) == 0 &&
+  for (int at = 0, depth = 0, length = 0; path[at];
+       at += length + (path[at + length] == '.'), depth++) {
+    length = (int)strcspn(path + at, ".");
+    const bool is_name = name && strncmp(path + at, "NAME", (size_t)length) == 0;
+    open = open && strncmp(path, out->last_key, (size_t)at + (size_t)length + 1) == 0 &&
            (!is_name || name == out->last_name);
     if (open) continue;
-    ice_text_append(&out->yaml, "%*s%.*s", 2 * depth, "", is_name ? 0 : length, key + at);
+    ice_text_append(&out->yaml, "%*s%.*s", 2 * depth, "", is_name ? 0 : length, path + at);
     if (is_name) append_quoted(&out->yaml, name);
-    ice_text_append(&out->yaml, ":%s", key[at + length] ? "\n" : " ");
+    ice_text_append(&out->yaml, ":%s", path[at + length] ? "\n" : " ");
   }
   ice_text_append(&out->yaml, "%s\n", value);
   free(value);
-  out->last_key = key;
+  out->last_key = path;
   out->last_name = name;
 }
 
 static void write_keys(writer *out, const ice_deck *deck, const char *section, const char *name,
                        const void *owner) {
-  for (int index = 0; index < ice_key_count(); index++)
-    if (ice_path_within(ice_key_at(index).name, section)) write_key(out, deck, index, name, owner);
+  for (const ice_key *key = ice_keys; key->name; key++)
+    if (ice_path_within(key->name, section)) write_key(out, deck, key, name, owner);
 }
 
 static void write_definitions(writer *out, const ice_deck *deck, const ice_deck_entries *entries) {

@@ -25,7 +25,7 @@ typedef struct {
   const char *long_name;
   const char *standard_name; /* CF's, or NULL */
   const char *preset;        /* the default, as a deck would write it, or NULL */
-  bool is_derivable;         /* from the other geometry, so a deck may say "auto" */
+  bool allows_auto;          /* in a deck, since it can be derived from the other geometry */
 } ice_field_info;
 
 extern const ice_field_info ice_field_table[ICE_FIELDS];

@@ -117,7 +117,7 @@ double ice_largest_on_ice(const ice_mesh *mesh, ice_field_id id) {
 }
 
 static double stored_or_default(double stored, const char *key) {
-  return stored > 0 ? stored : strtod(ice_key_at(ice_key_named(key)).preset, NULL);
+  return stored > 0 ? stored : strtod(ice_key_named(key)->preset, NULL);
 }
 
 ice_physics ice_geometry_stored_physics(const ice_deck *deck) {

@@ -66,10 +66,15 @@ TEST(the_units_of_a_law_are_those_of_its_formula) {
 
 /* The fingerprint in a checkpoint holds the number of its law. */
 TEST(laws_keep_their_numbers) {
-  const char released[] =
-      "weertman budd budd_coulomb tsai schoof regularized_coulomb regularized_coulomb_pressure ";
-  assert_memory_equal(ice_key_at(ice_key_named("friction.law")).choices, released,
-                      strlen(released));
+  const char *const released[] = {"weertman",
+                                  "budd",
+                                  "budd_coulomb",
+                                  "tsai",
+                                  "schoof",
+                                  "regularized_coulomb",
+                                  "regularized_coulomb_pressure"};
+  for (int law = 0; law < ICE_COUNT(released); law++)
+    assert_string_equal(ice_key_named("friction.law")->choices[law], released[law]);
 }
 
 int main(void) {

@@ -30,9 +30,9 @@ typedef struct {
 
 /* As many as a deck can name, so that a new law is tested without being listed here. */
 static inline ice_friction_law count_friction_laws(void) {
-  const ice_key key = ice_key_at(ice_key_named("friction.law"));
+  const ice_key *key = ice_key_named("friction.law");
   int count = 0;
-  while (*ice_key_choice(&key, count).text) count++;
+  while (key->choices[count]) count++;
   return count;
 }
 
