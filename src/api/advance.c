@@ -2,7 +2,6 @@
 #include "api/model.h"
 
 #include "base/text.h"
-#include "deck/times.h"
 #include "model/stepping.h"
 #include "setup/series.h"
 

@@ -204,6 +204,9 @@ static inline const char *ice_deck_mesh_name(const ice_deck *deck) {
   return deck->mesh.is_given ? "the given mesh" : deck->mesh.file;
 }
 
+/* That of the mesh file, or the deck's if the file states none. */
+ice_friction_law ice_deck_stored_friction_law(const ice_deck *deck);
+
 /* Whether the deck or the command line sets `key`, or anything under it. */
 bool ice_deck_sets(const ice_deck *deck, const char *key);
 
@@ -218,6 +221,12 @@ const char *ice_deck_idle_definition(const ice_deck *deck);
 
 /* Every source that can name a file, by an index from 0; NULL past the last. */
 const ice_source *ice_deck_source(const ice_deck *deck, int index);
+
+/* Sets time.evolves, and refuses times that don't fit together. */
+ice_status ice_times_check(ice_deck *deck, ice_error *err);
+
+/* Whether a source is needed only at time.start: the state, a `where`, or the mesh's mask. */
+bool ice_deck_reads_once(const ice_deck *deck, const ice_source *source);
 
 /* Whether a source, if its file has several times, is followed through them. If not, it is read
  * at one time or step. */

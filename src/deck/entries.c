@@ -113,12 +113,16 @@ const ice_entry *ice_entries_find(const ice_deck_entries *entries, const ice_key
   return NULL;
 }
 
-const ice_entry *ice_entries_definition(const ice_deck_entries *entries, ice_token name,
-                                        ice_part part) {
+const ice_entry *ice_entries_source(const ice_deck_entries *entries, const ice_key *key,
+                                    const char *name) {
+  const ice_entry *value = ice_entries_find(entries, key, name, ICE_PART_VALUE);
+  return value ? value : ice_entries_find(entries, key, name, ICE_PART_FILE);
+}
+
+const ice_entry *ice_entries_definition(const ice_deck_entries *entries, ice_token name) {
   for (int i = ice_names_find(&entries->latest, name.start, (size_t)(name.end - name.start));
        i >= 0; i = entries->items[i].previous)
-    if (entries->items[i].part == part && ice_entry_defines(&entries->items[i]))
-      return &entries->items[i];
+    if (ice_entry_defines(&entries->items[i])) return &entries->items[i];
   return NULL;
 }
 

@@ -48,6 +48,11 @@ struct ice_deck_entries {
 /* Adds a copy to the current layer. Refuses what that layer has already set, or ruled out. */
 ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ice_error *err);
 
+/* Adds a layer: the settings stored in a mesh file, with their paths as they were stored. Takes the
+ * keys that are inherited, or with `takes_all` every key that is known. */
+ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
+                                   const char *yaml, bool takes_all, ice_error *err);
+
 /* Drops all that earlier layers said of a key. */
 void ice_entries_forget(ice_deck_entries *entries, const ice_key *key, const char *name);
 
@@ -55,9 +60,12 @@ void ice_entries_forget(ice_deck_entries *entries, const ice_key *key, const cha
 const ice_entry *ice_entries_find(const ice_deck_entries *entries, const ice_key *key,
                                   const char *name, ice_part part);
 
-/* The entry that holds of the definition that a token names, or NULL. */
-const ice_entry *ice_entries_definition(const ice_deck_entries *entries, ice_token name,
-                                        ice_part part);
+/* The entry that holds and gives a key its value or its file, or NULL. */
+const ice_entry *ice_entries_source(const ice_deck_entries *entries, const ice_key *key,
+                                    const char *name);
+
+/* The same for the definition that a token names. */
+const ice_entry *ice_entries_definition(const ice_deck_entries *entries, ice_token name);
 
 /* The first entry under a section that has this name, whether it holds or not; or NULL. */
 const ice_entry *ice_entries_first_named(const ice_deck_entries *entries, const char *section,

@@ -51,14 +51,12 @@ static void visit(search *s, const ice_entry *entry);
 static void visit_expression(search *s, const char *text) {
   static const char *const powers[] = {"^", "pow", "sqrt", "cbrt", NULL};
   static const char *const keep_units[] = {"min", "max", "abs", NULL};
-  const ice_deck_entries *entries = s->deck->entries;
   s->found.is_scaled |= ice_token_at(ice_token_at(text).end).kind != ICE_TOKEN_END;
   for (ice_token token = ice_token_at(text); token.kind != ICE_TOKEN_END;
        token = ice_token_at(token.end)) {
-    const ice_entry *value = ice_entries_definition(entries, token, ICE_PART_VALUE);
-    const ice_entry *file = ice_entries_definition(entries, token, ICE_PART_FILE);
-    if (value || file)
-      visit(s, value ? value : file);
+    const ice_entry *definition = ice_entries_definition(s->deck->entries, token);
+    if (definition)
+      visit(s, definition);
     else if (is_one_of(token, powers) || has_other_unit(s, token))
       s->found.is_transformed = true;
     else if (ice_expression_has_function(token.start) && !is_one_of(token, keep_units))
@@ -85,9 +83,7 @@ static void visit(search *s, const ice_entry *entry) {
 
 ice_factors ice_deck_factors(const ice_deck *deck, ice_field_id id) {
   search s = {deck, id, .seen = ice_alloc(deck->entries->count, sizeof *s.seen)};
-  const ice_key *key = ice_key_named(ice_field_table[id].key);
-  visit(&s, ice_entries_find(deck->entries, key, NULL, ICE_PART_VALUE));
-  visit(&s, ice_entries_find(deck->entries, key, NULL, ICE_PART_FILE));
+  visit(&s, ice_entries_source(deck->entries, ice_key_named(ice_field_table[id].key), NULL));
   free(s.seen);
   return s.found;
 }

@@ -1,8 +1,7 @@
 /* A result holds the last values of its fields, and in its stored deck what made them change. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "deck/reader.h"
-#include "deck/token.h"
+#include "deck/entries.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -14,11 +13,6 @@ typedef struct {
   ice_deck_entries *to; /* the deck's own entries, or those that it only carries */
   ice_error *err;
 } inheritance;
-
-static bool has_source(const ice_deck_entries *entries, const ice_key *key, const char *name) {
-  return ice_entries_find(entries, key, name, ICE_PART_VALUE) ||
-         ice_entries_find(entries, key, name, ICE_PART_FILE);
-}
 
 /* The earlier run's folder may have moved with the result, or the result alone. */
 static char *relocate(const inheritance *in, const char *path) {
@@ -53,7 +47,8 @@ static void add(const inheritance *in, ice_entry entry, const char *field) {
 /* With the definitions that it reads, as far as the deck has none of those names. */
 static void add_source(const inheritance *in, const ice_key *key, const char *name,
                        const char *field) {
-  if (has_source(in->deck->entries, key, name) || has_source(in->to, key, name)) return;
+  if (ice_entries_source(in->deck->entries, key, name) || ice_entries_source(in->to, key, name))
+    return;
   for (ice_part part = 0; part < ICE_PARTS; part++) {
     const ice_entry *entry = ice_entries_find(&in->earlier, key, name, part);
     if (!entry) continue;
@@ -77,11 +72,11 @@ static int add_boundaries(const inheritance *in, ice_field_id id, int *n_added) 
   const ice_key *key = ice_key_named(keys[id - ICE_FIELD_FIXED_VX]);
   int count = 0;
   for (const ice_entry *e = in->earlier.items; e < in->earlier.items + in->earlier.count; e++) {
-    if (e->key != type || !has_source(&in->earlier, key, e->name)) continue;
+    if (e->key != type || !ice_entries_source(&in->earlier, key, e->name)) continue;
     count++;
     const ice_entry *named = ice_entries_first_named(in->deck->entries, "boundaries", e->name);
     if (named && named->layer != in->deck->inherited_layer) continue;
-    if (!has_source(in->to, e->key, e->name)) add(in, *e, ice_field_table[id].name);
+    if (!ice_entries_source(in->to, e->key, e->name)) add(in, *e, ice_field_table[id].name);
     add_source(in, key, e->name, ice_field_table[id].name);
     ++*n_added;
   }
@@ -113,10 +108,10 @@ static bool add_series_of_mesh(const inheritance *in, ice_field_id id) {
 static ice_forced_by inherit(const inheritance *in, ice_field_id id, ice_forced_by was) {
   const ice_field_info *info = &ice_field_table[id];
   const ice_key *key = ice_key_named(info->key);
-  if (has_source(in->deck->entries, key, NULL)) return ICE_NOT_FORCED;
+  if (ice_entries_source(in->deck->entries, key, NULL)) return ICE_NOT_FORCED;
   int n_added = 0;
   const bool has_boundaries = add_boundaries(in, id, &n_added) > 0;
-  const bool has_own = has_source(&in->earlier, key, NULL) &&
+  const bool has_own = ice_entries_source(&in->earlier, key, NULL) &&
                        (has_boundaries || !is_number(earlier_text(in, info->key)));
   const bool by_mesh = was == ICE_FORCED_BY_MESH || (!has_own && !has_boundaries);
   if (was == ICE_FORCING_LOST || (by_mesh && (has_own || !add_series_of_mesh(in, id))))
@@ -167,9 +162,6 @@ ice_status ice_deck_inherit_forcing(ice_deck *deck, const char *stored, const ch
 }
 
 bool ice_deck_inherits(const ice_deck *deck, const char *key, const char *name) {
-  for (ice_part part = 0; part <= ICE_PART_FILE; part++) {
-    const ice_entry *entry = ice_entries_find(deck->entries, ice_key_named(key), name, part);
-    if (entry) return entry->layer == deck->inherited_layer;
-  }
-  return false;
+  const ice_entry *entry = ice_entries_source(deck->entries, ice_key_named(key), name);
+  return entry && entry->layer == deck->inherited_layer;
 }

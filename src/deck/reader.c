@@ -1,16 +1,19 @@
-#include "deck/reader.h"
-
+/* From YAML to entries. Each deck, setting or stored text adds one layer. Its keys are checked, but
+ * not yet their values. */
+#include "base/memory.h"
 #include "base/text.h"
 #include "deck/nearest.h"
 #include "deck/paths.h"
 #include "deck/syntax.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 /* An alias repeats what it names, so a short text can stand for a vast one. */
 enum { MOST_KEYS = 10000, MOST_TEXT = 2 << 20 };
+enum { LARGEST_DECK = 1 << 20 }; /* [bytes] */
 
 typedef struct {
   ice_yaml_text text;
@@ -233,15 +236,52 @@ static ice_status read_yaml(reader *in, const char *path) {
   return in->err->status;
 }
 
-ice_status ice_entries_read(ice_deck_entries *entries, const char *path, const char *bytes,
-                            size_t length, ice_error *err) {
-  const char *slash = strrchr(path, '/');
-  reader in = {.text = {path, true, bytes, length, false},
-               .folder_length = slash ? (int)(slash - path) + 1 : 0,
-               .entries = entries,
+static ice_status read_deck(ice_deck *deck, const char *bytes, size_t length, ice_error *err) {
+  reader in = {.text = {deck->path, true, bytes, length, false},
+               .folder_length = (int)(ice_file_name(deck->path) - deck->path),
+               .entries = deck->entries,
                .err = err};
-  entries->layer++;
+  deck->entries->layer++;
   return read_yaml(&in, "");
+}
+
+void ice_deck_start(ice_deck *deck, const char *name) {
+  *deck = (ice_deck){.path = ice_text_copy(name), .entries = ice_alloc(1, sizeof *deck->entries)};
+}
+
+ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err) {
+  ice_deck_start(deck, path);
+  char *bytes = ice_alloc(LARGEST_DECK + 1, 1);
+  FILE *file = fopen(path, "rb");
+  const size_t length = file ? fread(bytes, 1, LARGEST_DECK + 1, file) : 0;
+  if (!file || ferror(file))
+    ice_fail(err, ICE_BAD_INPUT, "%s: cannot be read (%s); check the path", path, strerror(errno));
+  else if (length > LARGEST_DECK)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: this is no known kind of mesh, and too large for a deck, at over 1 MiB; keep "
+             "data in an HDF5 file",
+             path);
+  else
+    read_deck(deck, bytes, length, err);
+  if (file) fclose(file);
+  deck->bytes = ice_resize(bytes, (int64_t)length, 1);
+  deck->n_bytes = length;
+  return err->status;
+}
+
+ice_status ice_deck_from_bytes(ice_deck *deck, const char *name, const char *bytes, size_t count,
+                               ice_error *err) {
+  ice_deck_start(deck, name);
+  return read_deck(deck, bytes, count, err);
+}
+
+void ice_deck_from_mesh(ice_deck *deck, const char *path) {
+  ice_deck_start(deck, path);
+  const ice_entry entry = {
+      .key = ice_key_named("mesh.file"), .text = deck->path, .origin = deck->path};
+  ice_error never = {0}; /* a first entry has nothing to clash with */
+  deck->entries->layer++;
+  ice_entries_add(deck->entries, &entry, &never);
 }
 
 ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
@@ -263,15 +303,14 @@ static char *trimmed(const char *start, const char *end) {
   return ice_text_format("%.*s", (int)(end - start), start);
 }
 
-ice_status ice_entries_read_assignment(ice_deck_entries *entries, const char *assignment,
-                                       ice_error *err) {
+ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err) {
   char origin[] = "--set";
   const char *equals = strchr(assignment, '=');
   char *path = trimmed(assignment, equals ? equals : assignment);
   char *value = trimmed(equals ? equals + 1 : assignment, assignment + strlen(assignment));
   reader in = {
-      .text = {origin, false, value, strlen(value), false}, .entries = entries, .err = err};
-  entries->layer++;
+      .text = {origin, false, value, strlen(value), false}, .entries = deck->entries, .err = err};
+  deck->entries->layer++;
   if (!*path) {
     ice_fail(err, ICE_BAD_INPUT, "--set: '%.300s' is no assignment; write KEY=VALUE", assignment);
   } else if (*value && strchr("[{\"'", *value)) {
@@ -284,4 +323,11 @@ ice_status ice_entries_read_assignment(ice_deck_entries *entries, const char *as
   free(value);
   free(path);
   return err->status;
+}
+
+void ice_deck_set_default(ice_deck *deck, const char *key, const char *value, ice_error *err) {
+  if (err->status || ice_deck_sets(deck, key)) return;
+  char *assignment = ice_text_format("%s=%s", key, value);
+  ice_deck_set(deck, assignment, err);
+  free(assignment);
 }

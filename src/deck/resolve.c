@@ -1,69 +1,9 @@
-/* Starting a deck, and resolving its layers into members. */
+/* Resolving the layers of a deck into its members. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "deck/conditions.h"
-#include "deck/reader.h"
-#include "deck/shadowing.h"
-#include "deck/stored.h"
-#include "deck/times.h"
-#include "deck/token.h"
 #include "deck/values.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-
-enum { LARGEST_DECK = 1 << 20 }; /* [bytes] */
-
-void ice_deck_start(ice_deck *deck, const char *name) {
-  *deck = (ice_deck){.path = ice_text_copy(name), .entries = ice_alloc(1, sizeof *deck->entries)};
-}
-
-ice_status ice_deck_from_file(ice_deck *deck, const char *path, ice_error *err) {
-  ice_deck_start(deck, path);
-  char *bytes = ice_alloc(LARGEST_DECK + 1, 1);
-  FILE *file = fopen(path, "rb");
-  const size_t length = file ? fread(bytes, 1, LARGEST_DECK + 1, file) : 0;
-  if (!file || ferror(file))
-    ice_fail(err, ICE_BAD_INPUT, "%s: cannot be read (%s); check the path", path, strerror(errno));
-  else if (length > LARGEST_DECK)
-    ice_fail(err, ICE_BAD_INPUT,
-             "%s: this is no known kind of mesh, and too large for a deck, at over 1 MiB; keep "
-             "data in an HDF5 file",
-             path);
-  else
-    ice_entries_read(deck->entries, path, bytes, length, err);
-  if (file) fclose(file);
-  deck->bytes = ice_resize(bytes, (int64_t)length, 1);
-  deck->n_bytes = length;
-  return err->status;
-}
-
-ice_status ice_deck_from_bytes(ice_deck *deck, const char *name, const char *bytes, size_t count,
-                               ice_error *err) {
-  ice_deck_start(deck, name);
-  return ice_entries_read(deck->entries, name, bytes, count, err);
-}
-
-void ice_deck_from_mesh(ice_deck *deck, const char *path) {
-  ice_deck_start(deck, path);
-  const ice_entry entry = {
-      .key = ice_key_named("mesh.file"), .text = deck->path, .origin = deck->path};
-  ice_error never = {0}; /* a first entry has nothing to clash with */
-  deck->entries->layer++;
-  ice_entries_add(deck->entries, &entry, &never);
-}
-
-ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err) {
-  return ice_entries_read_assignment(deck->entries, assignment, err);
-}
-
-void ice_deck_set_default(ice_deck *deck, const char *key, const char *value, ice_error *err) {
-  if (err->status || ice_deck_sets(deck, key)) return;
-  char *assignment = ice_text_format("%s=%s", key, value);
-  ice_deck_set(deck, assignment, err);
-  free(assignment);
-}
 
 char *ice_deck_mesh_file(const ice_deck *deck) {
   const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
@@ -125,9 +65,12 @@ static ice_status check_mesh(const ice_deck *deck, ice_error *err) {
   return ICE_OK;
 }
 
-static ice_status read_members(ice_deck *deck, ice_scope *scope, ice_error *err) {
+/* Those of the deck, or of the condition on a boundary. */
+static ice_status read_members(ice_scope *scope, const char *boundary, void *owner,
+                               ice_error *err) {
   for (const ice_key *key = ice_keys; key->name && !err->status; key++)
-    if (!ice_key_of_boundary(key)) ice_value_read(scope, key, NULL, deck, err);
+    if (ice_key_of_boundary(key) == (boundary != NULL))
+      ice_value_read(scope, key, boundary, owner, err);
   return err->status;
 }
 
@@ -143,7 +86,120 @@ static ice_status read_rasters(ice_deck *deck, ice_scope *scope, ice_error *err)
   return err->status;
 }
 
-/* `stored_entries` must outlive it. NULL on failure. */
+/* The rule belongs to the level set, so a new one does not inherit it. A model that states no rule
+ * has ISSM's. */
+static ice_front_rule front_rule(const ice_deck *deck, const ice_deck_entries *stored) {
+  const ice_source *levelset = &deck->fields[ICE_FIELD_ICE_LEVELSET];
+  const bool reads_stored =
+      levelset->program.variables >> (ICE_VARIABLE_FIELD + ICE_FIELD_ICE_LEVELSET) & 1;
+  if (ice_deck_sets(deck, "geometry.front")) return deck->front;
+  if (levelset->kind != ICE_SOURCE_NONE && !reads_stored) return ICE_FRONT_AT_EDGE;
+  if (ice_entries_under(stored, "geometry.front")) return deck->front;
+  return deck->stored.is_model ? ICE_FRONT_AT_LEVELSET : ICE_FRONT_AT_EDGE;
+}
+
+/* Takes from time.needs the keys that the deck gives. */
+static void meet_needs(ice_deck *deck) {
+  char *unmet = NULL, *rest = NULL;
+  if (!deck->time.needs) return;
+  for (char *key = strtok_r(deck->time.needs, ", ", &rest); key; key = strtok_r(NULL, ", ", &rest))
+    if (!ice_deck_sets(deck, key)) ice_text_list(&unmet, key);
+  free(deck->time.needs);
+  deck->time.needs = unmet;
+}
+
+/* Fills deck->stored, and settles deck->front and time.needs, once the other members are read. */
+static ice_status read_stored(ice_deck *deck, ice_scope *scope, ice_error *err) {
+  const ice_deck_entries *stored = deck->stored_entries;
+  const ice_entry *ice = ice_entries_under(stored, "constants.ice_density");
+  const ice_entry *water = ice_entries_under(stored, "constants.water_density");
+  const ice_entry *law = ice_entries_under(stored, "friction.law");
+  ice_scope_read_real(scope, ice, &deck->stored.ice_density, err);
+  ice_scope_read_real(scope, water, &deck->stored.water_density, err);
+  deck->stored.has_friction_law = law != NULL;
+  deck->stored.is_model =
+      ice && water && law && ice_entries_under(stored, "grounding_line.friction");
+  deck->front = front_rule(deck, stored);
+  meet_needs(deck);
+  return err->status;
+}
+
+ice_friction_law ice_deck_stored_friction_law(const ice_deck *deck) {
+  const ice_entry *law = ice_entries_under(deck->stored_entries, "friction.law");
+  for (int i = 0; law && law->key->choices[i]; i++)
+    if (strcmp(law->key->choices[i], law->text) == 0) return i;
+  return deck->physics.friction_law;
+}
+
+static const ice_entry *first_mention(const ice_deck_entries *entries, const char *name) {
+  return ice_entries_first_named(entries, "boundaries", name);
+}
+
+static const ice_entry *type_of(const ice_deck_entries *entries, const char *name) {
+  return ice_entries_find(entries, ice_key_named("boundaries.NAME.type"), name, ICE_PART_VALUE);
+}
+
+static ice_condition *add_condition(ice_deck *deck, ice_scope *scope, const ice_entry *type,
+                                    ice_error *err) {
+  deck->conditions = ice_resize(deck->conditions, deck->n_conditions + 1, sizeof *deck->conditions);
+  ice_condition *condition = &deck->conditions[deck->n_conditions++];
+  *condition =
+      (ice_condition){.name = ice_text_copy(type->name), .origin = ice_text_copy(type->origin)};
+  read_members(scope, type->name, condition, err);
+  return condition;
+}
+
+static ice_status check_velocity(const ice_condition *condition, ice_error *err) {
+  const bool has_vx = condition->fixed[0].kind != ICE_SOURCE_NONE;
+  const bool has_vy = condition->fixed[1].kind != ICE_SOURCE_NONE;
+  if (condition->type == ICE_BC_VELOCITY && !has_vx && !has_vy)
+    return ice_fail(
+        err, ICE_BAD_INPUT,
+        "%s: boundaries.%s: its type is velocity, but none is given; add vx, vy or both",
+        condition->origin, condition->name);
+  if (condition->type != ICE_BC_VELOCITY && (has_vx || has_vy))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: boundaries.%s.%s: only the type velocity takes it; remove it, or change "
+                    "the type",
+                    condition->fixed[has_vx ? 0 : 1].origin, condition->name, has_vx ? "vx" : "vy");
+  return ICE_OK;
+}
+
+/* A stored type is not enough here: a lone vx would silently set free the stored vy. */
+static ice_status add_own_condition(ice_deck *deck, ice_scope *scope, const ice_entry *mention,
+                                    ice_error *err) {
+  const ice_entry *type = type_of(deck->entries, mention->name);
+  const ice_entry *stored_type = type_of(deck->stored_entries, mention->name);
+  if (!type)
+    return ice_fail(err, ICE_BAD_INPUT, "%s: boundaries.%s: it has no type; add type: velocity%s",
+                    mention->origin, mention->name,
+                    stored_type ? " and every component to be fixed, since this replaces the "
+                                  "whole of the mesh file's condition"
+                                : "");
+  ice_condition *condition = add_condition(deck, scope, type, err);
+  condition->replaces_velocity = stored_type && strcmp(stored_type->text, "velocity") == 0;
+  if (err->status || ice_deck_inherits(deck, "boundaries.NAME.type", mention->name))
+    return err->status; /* the mesh file has what is left out */
+  return check_velocity(condition, err);
+}
+
+static ice_status read_conditions(ice_deck *deck, ice_scope *scope, ice_error *err) {
+  const ice_deck_entries *stored = deck->stored_entries;
+  deck->conditions = ice_alloc(0, sizeof *deck->conditions); /* C leaves NULL + 0 undefined */
+  for (int i = 0; i < stored->count && !err->status; i++) {
+    const ice_entry *entry = &stored->items[i];
+    if (ice_key_of_boundary(entry->key) && !first_mention(deck->entries, entry->name))
+      add_condition(deck, scope, entry, err)->inherited = true;
+  }
+  for (int i = 0; i < deck->entries->count && !err->status; i++) {
+    const ice_entry *entry = &deck->entries->items[i];
+    if (ice_key_of_boundary(entry->key) && first_mention(deck->entries, entry->name) == entry)
+      add_own_condition(deck, scope, entry, err);
+  }
+  return err->status;
+}
+
+/* `stored_entries` must outlive it. Destroy it even if this fails. */
 static ice_scope *open_scope(const ice_deck *deck, const char *stored,
                              ice_deck_entries *stored_entries, ice_error *err) {
   const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
@@ -151,16 +207,16 @@ static ice_scope *open_scope(const ice_deck *deck, const char *stored,
     ice_entries_read_stored(stored_entries, file ? file->text : deck->path, stored, false, err);
   if (err->status) return NULL;
   ice_scope *scope = ice_scope_create(deck->entries, stored_entries, deck->rasters, err);
-  if (!scope || !ice_shadowing_check(scope, deck->entries, err)) return scope;
-  ice_scope_destroy(scope);
-  return NULL;
+  if (!err->status) ice_shadowing_check(scope, deck->entries, err);
+  return scope;
 }
 
 static double peek_year(const ice_deck *deck, ice_scope *scope, const char *key, ice_error *err) {
   const ice_entry *entry = ice_entries_under(deck->entries, key);
   ice_evaluation value;
-  return entry && scope && !ice_scope_evaluate(scope, entry, &value, err) ? value.in_deck_units
-                                                                          : NAN;
+  return entry && !err->status && !ice_scope_evaluate(scope, entry, &value, err)
+             ? value.in_deck_units
+             : NAN;
 }
 
 ice_status ice_deck_peek_start(const ice_deck *deck, const char *stored, char **file, double *year,
@@ -198,9 +254,9 @@ ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) 
   deck->rasters = ice_alloc(ICE_MOST_RASTERS, sizeof *deck->rasters);
   deck->stored_entries = ice_alloc(1, sizeof *deck->stored_entries);
   ice_scope *scope = open_scope(deck, stored, deck->stored_entries, err);
-  if (scope && !read_rasters(deck, scope, err) && !read_members(deck, scope, err) &&
-      !ice_stored_read(deck, scope, deck->stored_entries, err) &&
-      !ice_conditions_read(deck, scope, deck->stored_entries, err) && !ice_times_check(deck, err))
+  if (!err->status && !read_rasters(deck, scope, err) && !read_members(scope, NULL, deck, err) &&
+      !read_stored(deck, scope, err) && !read_conditions(deck, scope, err) &&
+      !ice_times_check(deck, err))
     check_mesh(deck, err);
   place_inherited_conditions(deck);
   ice_scope_destroy(scope);
@@ -226,7 +282,13 @@ void ice_deck_free(ice_deck *deck) {
     if (!ice_key_of_boundary(key)) ice_value_free(key, deck);
   for (int i = 0; i < deck->n_rasters; i++) ice_source_free(&deck->rasters[i]);
   free(deck->rasters);
-  ice_conditions_free(deck);
+  for (int i = 0; i < deck->n_conditions; i++) {
+    for (const ice_key *key = ice_keys; key->name; key++)
+      if (ice_key_of_boundary(key)) ice_value_free(key, &deck->conditions[i]);
+    free(deck->conditions[i].name);
+    free(deck->conditions[i].origin);
+  }
+  free(deck->conditions);
   free_entries(deck->entries);
   free_entries(deck->stored_entries);
   free_entries(deck->carried);

@@ -177,6 +177,13 @@ ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_eval
   return err->status;
 }
 
+ice_status ice_scope_read_real(ice_scope *scope, const ice_entry *entry, double *si,
+                               ice_error *err) {
+  ice_evaluation value;
+  if (entry && !ice_scope_evaluate(scope, entry, &value, err)) *si = value.si;
+  return err->status;
+}
+
 /* Only a definition can be an expression of variables, and that is not written out. */
 static void define(ice_scope *scope, const ice_entry *entry, ice_symbol *symbol, ice_error *err) {
   const ice_key *key = entry->key;
@@ -260,9 +267,7 @@ ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entrie
   add_symbols(scope, err);
   for (int symbol = 0; symbol < scope->symbols.count && !err->status; symbol++)
     resolve_symbol(scope, symbol, err);
-  if (!err->status) return scope;
-  ice_scope_destroy(scope);
-  return NULL;
+  return scope;
 }
 
 void ice_scope_destroy(ice_scope *scope) {

@@ -6,7 +6,8 @@
 
 typedef struct ice_scope ice_scope;
 
-/* Evaluates every definition and constant. The entries must outlive the scope. NULL on failure.
+/* Evaluates every definition and constant. The entries must outlive the scope. Destroy it even
+ * if this fails.
  * `rasters` is where the definitions that name a file are going to be kept, in their order. */
 ice_scope *ice_scope_create(const ice_deck_entries *given, const ice_deck_entries *stored,
                             const ice_source *rasters, ice_error *err);
@@ -25,5 +26,13 @@ typedef struct {
 
 ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_evaluation *value,
                               ice_error *err);
+
+/* The same for a key that takes one number. Without an entry, `si` is left as it is. */
+ice_status ice_scope_read_real(ice_scope *scope, const ice_entry *entry, double *si,
+                               ice_error *err);
+
+/* A definition sets nothing, so this refuses one that would seem to: where the name would mean one
+ * thing in expressions, and another in the equations. */
+ice_status ice_shadowing_check(ice_scope *scope, const ice_deck_entries *entries, ice_error *err);
 
 #endif

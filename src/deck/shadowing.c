@@ -1,6 +1,6 @@
-#include "deck/shadowing.h"
-
+/* Definitions that have the name of a constant, of a field or of the time. */
 #include "base/memory.h"
+#include "deck/scope.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +11,9 @@ static bool reads(const ice_entry *entry, const char *name) {
          kind != ICE_KEY_PATH && kind != ICE_KEY_VARIABLES && ice_text_mentions(entry->text, name);
 }
 
-static bool is_read_under(const ice_deck_entries *entries, const char *section, const char *name) {
+static bool is_read(const ice_deck_entries *entries, const char *name) {
   for (const ice_entry *entry = entries->items; entry < entries->items + entries->count; entry++)
-    if ((!section || ice_path_within(entry->key->name, section)) && reads(entry, name)) return true;
+    if (reads(entry, name)) return true;
   return false;
 }
 
@@ -21,13 +21,12 @@ static bool is_read_under(const ice_deck_entries *entries, const char *section, 
  * entry. */
 static bool reaches(const ice_deck_entries *entries, const ice_entry *entry, const char *name,
                     bool *seen) {
-  if (!entry || seen[entry - entries->items]) return false;
+  if (!entry || entry->part != ICE_PART_VALUE || seen[entry - entries->items]) return false;
   seen[entry - entries->items] = true;
   if (reads(entry, name)) return true;
   for (ice_token token = ice_token_at(entry->text); token.kind != ICE_TOKEN_END;
        token = ice_token_at(token.end))
-    if (reaches(entries, ice_entries_definition(entries, token, ICE_PART_VALUE), name, seen))
-      return true;
+    if (reaches(entries, ice_entries_definition(entries, token), name, seen)) return true;
   return false;
 }
 
@@ -35,7 +34,7 @@ static bool is_reached_from(const ice_deck_entries *entries, const char *section
                             const char *name) {
   bool *seen = ice_alloc(entries->count, sizeof *seen), found = false;
   for (const ice_entry *e = entries->items; e < entries->items + entries->count && !found; e++)
-    if (!e->replaced && e->part == ICE_PART_VALUE && ice_path_within(e->key->name, section))
+    if (!e->replaced && ice_path_within(e->key->name, section))
       found = reaches(entries, e, name, seen);
   free(seen);
   return found;
@@ -93,8 +92,7 @@ static void check_key(ice_scope *scope, const ice_deck_entries *entries,
     return;
   /* Data that are named after what they hold, such as a surface that only the bed is made of. */
   const bool is_ingredient = key->kind == ICE_KEY_FIELD && !key->preset &&
-                             !ice_entries_under(entries, key->name) &&
-                             is_read_under(entries, NULL, name);
+                             !ice_entries_under(entries, key->name) && is_read(entries, name);
   if (!is_ingredient)
     ice_fail(err, ICE_BAD_INPUT,
              "a definition does not set %s, and would only hide it from expressions; set that key, "
@@ -107,7 +105,7 @@ ice_status ice_shadowing_check(ice_scope *scope, const ice_deck_entries *entries
       ice_entries_under(entries, "time.end") || ice_entries_under(entries, "time.start");
   for (const ice_entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
     if (!ice_entry_defines(entry)) continue;
-    if (strcmp(entry->name, "t") == 0 && (has_time || !is_read_under(entries, NULL, "t")))
+    if (strcmp(entry->name, "t") == 0 && (has_time || !is_read(entries, "t")))
       ice_fail(err, ICE_BAD_INPUT,
                "a definition does not set the time, and would only hide it from expressions; set "
                "time.start, or rename the definition");

@@ -1,5 +1,4 @@
-#include "deck/times.h"
-
+/* The keys that say when a run in time ends, and when it writes. */
 #include "base/memory.h"
 #include "base/sort.h"
 #include "deck/entries.h"

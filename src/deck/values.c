@@ -11,16 +11,11 @@
 
 _Static_assert(sizeof(ice_method) == sizeof(int), "choices are stored as int");
 
-static ice_status read_real(ice_scope *scope, const ice_entry *entry, double *si, ice_error *err) {
-  ice_evaluation value;
-  if (!ice_scope_evaluate(scope, entry, &value, err)) *si = value.si;
-  return err->status;
-}
-
 static ice_status read_interval(ice_scope *scope, const ice_entry *lower, double ends[2],
                                 ice_error *err) {
   const ice_entry *upper = ice_scope_find(scope, lower->key, lower->name, ICE_PART_UPPER);
-  if (read_real(scope, lower, &ends[0], err) || read_real(scope, upper, &ends[1], err))
+  if (ice_scope_read_real(scope, lower, &ends[0], err) ||
+      ice_scope_read_real(scope, upper, &ends[1], err))
     return err->status;
   if (ends[0] >= ends[1])
     ice_fail(err, ICE_BAD_INPUT, "[%.80s, %.80s] does not ascend; put the lower end first",
@@ -34,7 +29,7 @@ static ice_status read_reals(ice_scope *scope, const ice_entry *list, ice_reals 
     ice_entry item = *list;
     item.text = ice_text_format("%.*s", (int)strcspn(at, "\n"), at);
     reals->values = ice_resize(reals->values, reals->count + 1, sizeof *reals->values);
-    read_real(scope, &item, &reals->values[reals->count++], err);
+    ice_scope_read_real(scope, &item, &reals->values[reals->count++], err);
     free(item.text);
   }
   return err->status;
@@ -74,7 +69,7 @@ static bool says_auto(const ice_key *key, const ice_entry *entry) {
 static ice_status read_integer(ice_scope *scope, const ice_key *key, const ice_entry *entry,
                                int64_t *value, ice_error *err) {
   double real = 0;
-  if (!says_auto(key, entry) && read_real(scope, entry, &real, err)) return err->status;
+  if (!says_auto(key, entry) && ice_scope_read_real(scope, entry, &real, err)) return err->status;
   *value = (int64_t)real;
   return ICE_OK;
 }
@@ -216,7 +211,7 @@ ice_status ice_value_read(ice_scope *scope, const ice_key *key, const char *name
   const ice_entry *entry = parts[ICE_PART_VALUE];
   if (!entry) return ICE_OK;
   switch (key->kind) {
-  case ICE_KEY_REAL: return read_real(scope, entry, member, err);
+  case ICE_KEY_REAL: return ice_scope_read_real(scope, entry, member, err);
   case ICE_KEY_INTERVAL: return read_interval(scope, entry, member, err);
   case ICE_KEY_REALS: return read_reals(scope, entry, member, err);
   case ICE_KEY_VARIABLES: return read_variables(entry, member, err);

@@ -1,6 +1,5 @@
 #include "setup/dates.h"
 
-#include "deck/times.h"
 #include "setup/labels.h"
 
 /* The state in a result is taken from its end, unless the deck names a start. */

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "deck/factors.h"
-#include "deck/stored.h"
 #include "io/cf/dataset.h"
 #include "io/format.h"
 #include "setup/raster_use.h"
@@ -187,7 +186,7 @@ static bool differ(const ice_mesh *mesh, const ice_field *a, const ice_field *b)
 static const char *unit_change(const ice_deck *deck, const ice_mesh *mesh, ice_field_id id) {
   const ice_field_id m = exponent_of(id), r = ICE_FIELD_PRESSURE_EXPONENT;
   if (differ(mesh, stored_exponent(deck, mesh, m), &mesh->fields[m])) return ice_field_table[m].key;
-  const ice_friction_info *stored_law = &ice_friction_table[ice_stored_friction_law(deck)];
+  const ice_friction_info *stored_law = &ice_friction_table[ice_deck_stored_friction_law(deck)];
   const ice_friction_unit was = stored_law->unit[id];
   const ice_friction_unit is = ice_friction_table[deck->physics.friction_law].unit[id];
   if (stored_law->needs[id] && (was.pressure != is.pressure || was.speed != is.speed))

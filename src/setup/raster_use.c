@@ -1,7 +1,5 @@
 #include "setup/raster_use.h"
 
-#include "deck/times.h"
-
 #include <string.h>
 
 static ice_raster_use negated(ice_raster_use use) {

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
-#include "deck/times.h"
 #include "io/input.h"
 #include "io/issm/read.h"
 #include "mesh/check.h"
