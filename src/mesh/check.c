@@ -2,9 +2,6 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "base/sort.h"
-#include "comm/route.h"
-#include "mesh/edge_table.h"
 #include "physics/triangle.h"
 
 #include <math.h>
@@ -54,42 +51,29 @@ static void check_areas(const ice_mesh *mesh, ice_global start, ice_global count
   ice_selection_free(&corners);
 }
 
-/* A triangle, on its way to the rank of its lowest vertex. */
-typedef struct {
-  ice_global lowest;
-  int64_t hash; /* of the other two */
-} triangle_key;
-
-static triangle_key key_of(const ice_global corner[3]) {
+/* A triangle as its lowest vertex, and a hash of the other two. */
+static ice_keyed key_of(const ice_global corner[3]) {
   const ice_global lowest = ice_min(corner[0], ice_min(corner[1], corner[2]));
   const ice_global highest = ice_max(corner[0], ice_max(corner[1], corner[2]));
   const ice_global sum = corner[0] + corner[1] + corner[2];
-  return (triangle_key){lowest, (int64_t)ice_hash(ice_hash(0, highest), sum)};
+  return (ice_keyed){lowest, (int64_t)ice_hash(ice_hash(0, highest), sum)};
 }
 
 ice_status ice_mesh_check_repeats(const ice_mesh *mesh, const char *source, ice_error *err) {
-  triangle_key *faces = ice_alloc(mesh->faces.count, sizeof *faces);
+  ice_keyed *faces = ice_alloc(mesh->faces.count, sizeof *faces);
 #pragma omp parallel for
   for (ice_global f = 0; f < mesh->faces.count; f++) faces[f] = key_of(mesh->triangles[f]);
-  ice_route route =
-      ice_route_to_slabs(mesh->comm, mesh->nodes.total, &faces->lowest, 2, mesh->faces.count);
-  faces = ice_route_send(&route, faces, sizeof *faces);
+  ice_route route;
+  ice_groups groups = ice_mesh_group_by_node(mesh, &faces, mesh->faces.count, &route);
   const ice_local count = (ice_local)route.n_received, n_nodes = (ice_local)mesh->nodes.count;
   ice_route_free(&route);
-
-  ice_local *lowest = ice_alloc(count, sizeof *lowest);
-#pragma omp parallel for
-  for (ice_local f = 0; f < count; f++)
-    lowest[f] = (ice_local)(faces[f].lowest - mesh->nodes.first);
-  ice_groups groups = ice_groups_make(lowest, count, n_nodes);
-  free(lowest);
 
   int64_t *hashes = ice_alloc(count, sizeof *hashes);
   ice_global bad = n_nodes;
 #pragma omp parallel for reduction(min : bad)
   for (ice_local v = 0; v < n_nodes; v++) {
     const ice_local start = groups.start[v], end = groups.start[v + 1];
-    for (ice_local k = start; k < end; k++) hashes[k] = faces[groups.member[k]].hash;
+    for (ice_local k = start; k < end; k++) hashes[k] = faces[groups.member[k]].value;
     if (ice_sort_unique(hashes + start, end - start) < end - start) bad = ice_min(bad, v);
   }
   if (bad < n_nodes)

@@ -1,48 +1,31 @@
 #include "mesh/edges.h"
 
 #include "base/memory.h"
-#include "base/sort.h"
-#include "comm/route.h"
 
 enum { MARK_BITS = 8 };
 
-/* A side of a triangle, on its way to the rank of its lower vertex. */
-typedef struct {
-  ice_global low, high_and_marks;
-} side;
-
-static side *list_sides(const ice_mesh *mesh, const uint8_t *face_marks) {
-  side *sides = ice_alloc(3 * mesh->faces.count, sizeof *sides);
+/* Each side of each triangle: its lower vertex as the key, and the higher one with the marks. */
+static ice_keyed *list_sides(const ice_mesh *mesh, const uint8_t *face_marks) {
+  ice_keyed *sides = ice_alloc(3 * mesh->faces.count, sizeof *sides);
 #pragma omp parallel for
   for (ice_global f = 0; f < mesh->faces.count; f++)
     for (int i = 0; i < 3; i++) {
       const ice_global a = mesh->triangles[f][(i + 1) % 3], b = mesh->triangles[f][(i + 2) % 3];
-      sides[3 * f + i] = (side){ice_min(a, b), ice_max(a, b) << MARK_BITS | face_marks[f]};
+      sides[3 * f + i] = (ice_keyed){ice_min(a, b), ice_max(a, b) << MARK_BITS | face_marks[f]};
     }
   return sides;
 }
 
-static ice_groups group_by_lower_vertex(const side *sides, ice_local count, ice_slab nodes) {
-  ice_local *lower = ice_alloc(count, sizeof *lower);
-#pragma omp parallel for
-  for (ice_local s = 0; s < count; s++) lower[s] = (ice_local)(sides[s].low - nodes.first);
-  const ice_groups groups = ice_groups_make(lower, count, (ice_local)nodes.count);
-  free(lower);
-  return groups;
-}
-
 /* Fills in all but `of_side`, and returns the edge of each of the sides. */
-static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const side *sides,
-                               ice_local count) {
-  const ice_local n_nodes = (ice_local)mesh->nodes.count;
-  ice_groups groups = group_by_lower_vertex(sides, count, mesh->nodes);
+static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const ice_keyed *sides,
+                               ice_groups groups) {
+  const ice_local n_nodes = (ice_local)mesh->nodes.count, count = groups.start[n_nodes];
   ice_global *higher = ice_alloc(count, sizeof *higher); /* each group's, without repeats */
   edges->before = ice_alloc(n_nodes + 1, sizeof *edges->before);
 #pragma omp parallel for schedule(guided)
   for (ice_local v = 0; v < n_nodes; v++) {
     const ice_local start = groups.start[v], end = groups.start[v + 1];
-    for (ice_local k = start; k < end; k++)
-      higher[k] = sides[groups.member[k]].high_and_marks >> MARK_BITS;
+    for (ice_local k = start; k < end; k++) higher[k] = sides[groups.member[k]].value >> MARK_BITS;
     edges->before[v] = (ice_local)ice_sort_unique(higher + start, end - start);
   }
   edges->total = edges->count = ice_prefix_sum(edges->before, n_nodes);
@@ -56,7 +39,7 @@ static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const sid
 #pragma omp parallel for schedule(guided)
   for (ice_local v = 0; v < n_nodes; v++)
     for (ice_local k = groups.start[v]; k < groups.start[v + 1]; k++) {
-      const ice_global packed = sides[groups.member[k]].high_and_marks, high = packed >> MARK_BITS;
+      const ice_global packed = sides[groups.member[k]].value, high = packed >> MARK_BITS;
       const int64_t e =
           edges->before[v] +
           ice_sorted_place(higher + groups.start[v], edges->before[v + 1] - edges->before[v], high);
@@ -67,18 +50,17 @@ static ice_global *merge_sides(ice_edges *edges, const ice_mesh *mesh, const sid
       edge_of_side[groups.member[k]] = edges->first + e;
     }
   free(higher);
-  ice_groups_free(&groups);
   return edge_of_side;
 }
 
 ice_edges ice_edges_create(const ice_mesh *mesh, const uint8_t *face_marks) {
-  side *sides = list_sides(mesh, face_marks);
-  ice_route route =
-      ice_route_to_slabs(mesh->comm, mesh->nodes.total, &sides->low, 2, 3 * mesh->faces.count);
-  sides = ice_route_send(&route, sides, sizeof *sides);
+  ice_keyed *sides = list_sides(mesh, face_marks);
+  ice_route route;
+  ice_groups groups = ice_mesh_group_by_node(mesh, &sides, 3 * mesh->faces.count, &route);
 
   ice_edges edges = {0};
-  ice_global *edge_of_side = merge_sides(&edges, mesh, sides, (ice_local)route.n_received);
+  ice_global *edge_of_side = merge_sides(&edges, mesh, sides, groups);
+  ice_groups_free(&groups);
   free(sides);
   edges.of_side = ice_route_reply(&route, edge_of_side, sizeof *edge_of_side);
   ice_route_free(&route);

@@ -1,7 +1,6 @@
 #include "mesh/mesh.h"
 
 #include "base/memory.h"
-#include "base/sort.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -105,6 +104,20 @@ void *ice_mesh_gather(const ice_mesh *mesh, const ice_global *nodes, int64_t cou
 
 void *ice_mesh_at_corners(const ice_mesh *mesh, const void *slab_values, size_t size) {
   return ice_mesh_gather(mesh, mesh->triangles[0], 3 * mesh->faces.count, slab_values, size);
+}
+
+ice_groups ice_mesh_group_by_node(const ice_mesh *mesh, ice_keyed **items, int64_t count,
+                                  ice_route *route) {
+  *route = ice_route_to_slabs(mesh->comm, mesh->nodes.total, (const ice_global *)*items, 2, count);
+  const ice_keyed *arrived = *items = ice_route_send(route, *items, sizeof **items);
+  const ice_local n_arrived = (ice_local)route->n_received;
+  ice_local *node = ice_alloc(n_arrived, sizeof *node);
+#pragma omp parallel for
+  for (ice_local i = 0; i < n_arrived; i++)
+    node[i] = (ice_local)(arrived[i].key - mesh->nodes.first);
+  const ice_groups groups = ice_groups_make(node, n_arrived, (ice_local)mesh->nodes.count);
+  free(node);
+  return groups;
 }
 
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count) {

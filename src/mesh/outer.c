@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "comm/route.h"
 
-#include <math.h>
-
 enum { FACES_AT_ONCE = 1 << 20 }; /* bounds the memory for what their corners send */
 
 /* Every rank has as many batches as the first, whose slab is the longest. */
@@ -92,25 +90,6 @@ ice_outer_edge *ice_mesh_outer_edges(const ice_mesh *mesh, int64_t *count) {
     if (end == start + 1) sides[(*count)++] = sides[start];
   }
   return sides;
-}
-
-ice_segment *ice_mesh_segments(const ice_mesh *mesh, const ice_outer_edge *edges, int64_t count) {
-  ice_selection corners =
-      ice_selection_create(mesh->comm, mesh->nodes, (const ice_global *)edges, 3 * count);
-  double(*x)[3] = ice_selection_read(&corners, mesh->x, sizeof *mesh->x);
-  double(*y)[3] = ice_selection_read(&corners, mesh->y, sizeof *mesh->y);
-  ice_selection_free(&corners);
-  ice_segment *segments = ice_alloc(count, sizeof *segments);
-  for (int64_t i = 0; i < count; i++) {
-    const ice_vec2 start = {x[i][0], y[i][0]}, end = {x[i][1], y[i][1]}, third = {x[i][2], y[i][2]};
-    const ice_vec2 along = {end.x - start.x, end.y - start.y};
-    const double length = hypot(along.x, along.y);
-    const double twice_area = along.x * (third.y - start.y) - along.y * (third.x - start.x);
-    segments[i] = (ice_segment){start, end, along, third, length, twice_area / length};
-  }
-  free(x);
-  free(y);
-  return segments;
 }
 
 void ice_mesh_add_outer_boundary(ice_mesh *mesh, const char *name) {

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "mesh/edge_table.h"
-#include "mesh/overlaps.h"
+#include "mesh/outer.h"
 
 #include <math.h>
 
@@ -13,9 +13,40 @@ static const double SEAM_GAP = 0.01;    /* covers projected coordinates in singl
 static const double RIFT_GAP = 0.5;     /* a rift may open towards its mouth */
 static const double RIFT_OVERLAP = 0.1; /* the sides of a curved one may have other vertices */
 
+/* An outer edge in the plane, from its low end to its high one [m]. */
+typedef struct {
+  ice_vec2 start, end, along, opposite;
+  double length;
+  double height; /* of its triangle; negative if that lies to its right */
+} segment;
+
+/* Collective. The caller frees them. */
+static segment *place_edges(const ice_mesh *mesh, const ice_outer_edge *edges, int64_t count) {
+  ice_selection corners =
+      ice_selection_create(mesh->comm, mesh->nodes, (const ice_global *)edges, 3 * count);
+  double(*x)[3] = ice_selection_read(&corners, mesh->x, sizeof *mesh->x);
+  double(*y)[3] = ice_selection_read(&corners, mesh->y, sizeof *mesh->y);
+  ice_selection_free(&corners);
+  segment *segments = ice_alloc(count, sizeof *segments);
+  for (int64_t i = 0; i < count; i++) {
+    const ice_vec2 start = {x[i][0], y[i][0]}, end = {x[i][1], y[i][1]}, third = {x[i][2], y[i][2]};
+    const ice_vec2 along = {end.x - start.x, end.y - start.y};
+    const double length = hypot(along.x, along.y);
+    const double twice_area = along.x * (third.y - start.y) - along.y * (third.x - start.x);
+    segments[i] = (segment){start, end, along, third, length, twice_area / length};
+  }
+  free(x);
+  free(y);
+  return segments;
+}
+
+static ice_vec2 point_along(const segment *s, double share) {
+  return (ice_vec2){s->start.x + share * s->along.x, s->start.y + share * s->along.y};
+}
+
 /* A spatial hash: the midpoints of the edges, sorted by the cell of a grid that each lies in. */
 typedef struct {
-  const ice_segment *segments;
+  const segment *segments;
   int64_t count;
   double spacing; /* [m] */
   ice_keyed *middles;
@@ -23,7 +54,7 @@ typedef struct {
 } grid;
 
 /* The height of its triangle if that is less than its length, so that a thin strip is no seam. */
-static double size_of(const ice_segment *s) { return fmin(s->length, fabs(s->height)); }
+static double size_of(const segment *s) { return fmin(s->length, fabs(s->height)); }
 
 /* The key of the cell that is so many columns and rows from that of a point. */
 static int64_t cell_near(const grid *g, ice_vec2 point, int columns, int rows) {
@@ -32,36 +63,34 @@ static int64_t cell_near(const grid *g, ice_vec2 point, int columns, int rows) {
                    32);
 }
 
-static grid sort_middles(const ice_segment *segments, int64_t count) {
+static grid sort_middles(const segment *segments, int64_t count) {
   grid g = {segments, count, 0, ice_alloc(count, sizeof *g.middles),
             ice_alloc(count, sizeof *g.cells)};
   for (int64_t i = 0; i < count; i++) g.spacing += segments[i].length / (double)count;
   for (int64_t i = 0; i < count; i++)
-    g.middles[i] =
-        (ice_keyed){(uint64_t)cell_near(&g, ice_segment_point(&segments[i], 0.5), 0, 0), i};
+    g.middles[i] = (ice_keyed){(uint64_t)cell_near(&g, point_along(&segments[i], 0.5), 0, 0), i};
   ice_sort_keyed(g.middles, count, 32);
   for (int64_t i = 0; i < count; i++) g.cells[i] = (int64_t)g.middles[i].key;
   return g;
 }
 
-static bool has_middle_on(const ice_segment *a, const ice_segment *b, double gap) {
+static bool has_middle_on(const segment *a, const segment *b, double gap) {
   const double widest_sine = 0.1;
   if (fabs(a->along.x * b->along.y - a->along.y * b->along.x) > widest_sine * a->length * b->length)
     return false;
-  const ice_vec2 middle = ice_segment_point(a, 0.5),
-                 to = {middle.x - b->start.x, middle.y - b->start.y};
+  const ice_vec2 middle = point_along(a, 0.5), to = {middle.x - b->start.x, middle.y - b->start.y};
   const double share = (to.x * b->along.x + to.y * b->along.y) / (b->length * b->length);
   if (share < -SEAM_GAP || share > 1 + SEAM_GAP) return false;
-  const ice_vec2 nearest = ice_segment_point(b, share);
+  const ice_vec2 nearest = point_along(b, share);
   return hypot(middle.x - nearest.x, middle.y - nearest.y) <= gap * fmin(size_of(a), size_of(b));
 }
 
 static void mark_neighbours(const grid *g, int64_t edge, double gap, const bool *is_left_out,
                             bool *is_paired) {
-  const ice_segment *own = &g->segments[edge];
+  const segment *own = &g->segments[edge];
   const int64_t pieces = (int64_t)fmin(own->length / g->spacing, (double)g->count) + 1;
   for (int64_t piece = 0; piece < pieces; piece++) {
-    const ice_vec2 point = ice_segment_point(own, ((double)piece + 0.5) / (double)pieces);
+    const ice_vec2 point = point_along(own, ((double)piece + 0.5) / (double)pieces);
     for (int around = 0; around < 9; around++) {
       const int64_t cell = cell_near(g, point, around % 3 - 1, around / 3 - 1);
       for (int64_t k = ice_sorted_place(g->cells, g->count, cell);
@@ -131,11 +160,85 @@ static bool *find_rifts(const ice_mesh *mesh, const bool *has_condition,
   return is_rift;
 }
 
+/* The winding number of the outer edges around a point is how many triangles cover it. */
+typedef struct {
+  ice_vec2 at;
+  int64_t edge, winding;
+} probe;
+
+/* 1 if its triangle lies to the left of an edge, and -1 if to the right. */
+static int sense(const segment *s) { return s->height > 0 ? 1 : -1; }
+
+/* They do not at a fold, whose place the check of a domain's triangles tells better. */
+static bool edges_form_loops(const ice_outer_edge *edges, const segment *segments, int64_t count) {
+  uint64_t sum = 0;
+  for (int64_t i = 0; i < count; i++)
+    sum += (uint64_t)sense(&segments[i]) * (ice_hash(0, edges[i].high) - ice_hash(0, edges[i].low));
+  return sum == 0;
+}
+
+static int by_y(const void *first, const void *second) {
+  const probe *a = first, *b = second;
+  return (a->at.y > b->at.y) - (a->at.y < b->at.y);
+}
+
+static probe *place_probes(const segment *segments, const double *depths, int64_t count,
+                           int64_t *n_probes) {
+  static const double shares[] = {0.05, 0.5, 0.95};
+  probe *probes = ice_alloc(ICE_COUNT(shares) * count, sizeof *probes);
+  *n_probes = 0;
+  for (int64_t i = 0; i < count; i++)
+    for (int k = 0; k < ICE_COUNT(shares) && depths[i] > 0; k++) {
+      const segment *s = &segments[i];
+      const ice_vec2 on = point_along(s, shares[k]);
+      const double in = depths[i] / fabs(s->height);
+      const ice_vec2 at = {on.x + in * (s->opposite.x - on.x), on.y + in * (s->opposite.y - on.y)};
+      probes[(*n_probes)++] = (probe){at, i, 0};
+    }
+  qsort(probes, (size_t)*n_probes, sizeof *probes, by_y);
+  return probes;
+}
+
+static int64_t count_below(const probe *probes, int64_t count, double y) {
+  int64_t low = 0, high = count;
+  while (low < high) {
+    const int64_t middle = (low + high) / 2;
+    if (probes[middle].at.y < y)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* Counts the edge for the probes whose ray to the east it crosses. */
+static void wind(const segment *s, probe *probes, int64_t count) {
+  const int turn = s->end.y > s->start.y ? sense(s) : -sense(s);
+  const double top = fmax(s->start.y, s->end.y);
+  for (probe *p = probes + count_below(probes, count, fmin(s->start.y, s->end.y));
+       p < probes + count && p->at.y < top; p++)
+    if (p->at.x < point_along(s, (p->at.y - s->start.y) / s->along.y).x) p->winding += turn;
+}
+
+/* The first outer edge whose triangle is covered by another, or -1. Each is probed `depths` inside
+ * its middle and its ends [m], unless that is 0. */
+static int64_t find_overlap(const ice_outer_edge *edges, const segment *segments,
+                            const double *depths, int64_t count) {
+  if (!edges_form_loops(edges, segments, count)) return -1;
+  int64_t n_probes = 0, first = count;
+  probe *probes = place_probes(segments, depths, count, &n_probes);
+  for (int64_t i = 0; i < count; i++) wind(&segments[i], probes, n_probes);
+  for (int64_t i = 0; i < n_probes; i++)
+    if (probes[i].winding > 1) first = ice_min(first, probes[i].edge);
+  free(probes);
+  return first < count ? first : -1;
+}
+
 void ice_mesh_add_seams(ice_mesh *mesh, const bool *has_condition, const char *seams,
                         const char *overlap) {
   int64_t count = 0;
   ice_outer_edge *edges = ice_mesh_outer_edges(mesh, &count);
-  ice_segment *segments = ice_mesh_segments(mesh, edges, count);
+  segment *segments = place_edges(mesh, edges, count);
   const grid g = sort_middles(segments, count);
   bool *is_rift = find_rifts(mesh, has_condition, edges, &g);
   bool *is_seam = find_pairs(&g, SEAM_GAP, is_rift);
@@ -148,7 +251,7 @@ void ice_mesh_add_seams(ice_mesh *mesh, const bool *has_condition, const char *s
     else
       depths[i] = (is_rift[i] ? RIFT_OVERLAP : SEAM_GAP) * size_of(&segments[i]);
   }
-  const int64_t covered = ice_find_overlap(edges, segments, depths, count);
+  const int64_t covered = find_overlap(edges, segments, depths, count);
   found = ice_mesh_add_boundary(mesh, overlap, 0);
   if (covered >= 0) ice_boundary_append(found, edges[covered].low, edges[covered].high);
   free(depths);

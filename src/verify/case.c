@@ -1,7 +1,7 @@
 #include "verify/case.h"
 
 #include "base/text.h"
-#include "mesh/rough.h"
+#include "mesh/rectangle.h"
 
 #include <stdlib.h>
 #include <string.h>

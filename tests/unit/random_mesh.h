@@ -5,7 +5,6 @@
 #include "support.h"
 
 #include "mesh/rectangle.h"
-#include "mesh/rough.h"
 #include "physics/triangle.h"
 
 static const double RANDOM_MESH_SPACING = 1000; /* [m] */
