@@ -51,16 +51,13 @@ static int64_t clamp(int64_t value, int64_t most) { return ice_max(0, ice_min(va
 
 void ice_slab_fill(const ice_comm *comm, ice_slab slab, void *slab_values, ice_global start,
                    const void *values, int64_t count, size_t size) {
-  ice_global *run = ice_alloc(comm->size + 1, sizeof *run); /* where each rank's values begin */
-  ice_comm_gather(comm, &count, sizeof count, run + 1);
-  run[0] = start;
-  for (int r = 0; r < comm->size; r++) run[r + 1] += run[r];
-
+  ice_global *run = ice_comm_starts(comm, count); /* where each rank's values begin, from `start` */
   int64_t *sent_before = ice_alloc(comm->size + 1, sizeof *sent_before);
   int64_t *received_before = ice_alloc(comm->size + 1, sizeof *received_before);
   for (int r = 0; r <= comm->size; r++) {
-    sent_before[r] = clamp(ice_slab_of(slab.total, r, comm->size).first - run[comm->rank], count);
-    received_before[r] = clamp(run[r] - slab.first, slab.count);
+    sent_before[r] =
+        clamp(ice_slab_of(slab.total, r, comm->size).first - start - run[comm->rank], count);
+    received_before[r] = clamp(start + run[r] - slab.first, slab.count);
   }
   ice_exchange(comm, values, sent_before, slab_values, received_before, size);
   free(received_before);

@@ -25,6 +25,10 @@ typedef struct {
 void ice_domain_create(ice_domain *domain, const ice_mesh *mesh, int tile_size);
 void ice_domain_free(ice_domain *domain); /* accepts a zeroed domain */
 
+/* Collective. Refuses two triangles on the same side of an edge, as at a fold or a wrong index.
+ * `source` says where the mesh came from. */
+ice_status ice_domain_check_overlaps(const ice_domain *domain, const char *source, ice_error *err);
+
 /* Collective. Sets the ghosts of an array on the host to their owners' values. */
 void ice_domain_update_ghosts(ice_domain *domain, void *node_values, size_t size);
 

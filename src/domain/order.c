@@ -25,21 +25,16 @@ static uint64_t hilbert_key(uint32_t x, uint32_t y) {
 }
 
 static ice_keyed *key_vertices(const ice_mesh *mesh) {
-  double bounds[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY}; /* west, south, east, north */
-#pragma omp parallel for reduction(max : bounds)
-  for (ice_global v = 0; v < mesh->nodes.count; v++) {
-    const double towards[4] = {-mesh->x[v], -mesh->y[v], mesh->x[v], mesh->y[v]};
-    for (int i = 0; i < 4; i++) bounds[i] = towards[i] > bounds[i] ? towards[i] : bounds[i];
-  }
-  ice_comm_max_real(mesh->comm, bounds, 4);
+  const ice_range x = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->x});
+  const ice_range y = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, mesh->y});
   const double cells_per_metre =
-      ((1 << CURVE_LEVELS) - 1) / fmax(bounds[0] + bounds[2], bounds[1] + bounds[3]);
+      ((1 << CURVE_LEVELS) - 1) / fmax(x.most - x.least, y.most - y.least);
 
   ice_keyed *keyed = ice_alloc(mesh->nodes.count, sizeof *keyed);
 #pragma omp parallel for
   for (ice_global v = 0; v < mesh->nodes.count; v++)
-    keyed[v].key = hilbert_key((uint32_t)((mesh->x[v] + bounds[0]) * cells_per_metre),
-                               (uint32_t)((mesh->y[v] + bounds[1]) * cells_per_metre));
+    keyed[v].key = hilbert_key((uint32_t)((mesh->x[v] - x.least) * cells_per_metre),
+                               (uint32_t)((mesh->y[v] - y.least) * cells_per_metre));
   return keyed;
 }
 

@@ -1,4 +1,5 @@
-#include "domain/overlap.h"
+/* A check of the mesh that costs next to nothing once each vertex knows its triangles. */
+#include "domain/domain.h"
 
 static ice_local next_vertex(const ice_domain *domain, ice_local k) {
   return ice_domain_element_from_corner(domain, domain->corners.member[k]).node[1];

@@ -1,11 +1,18 @@
 #include "domain/tiles.h"
 
 #include "base/memory.h"
-#include "domain/banks.h"
+
+#include <string.h>
+
+/* A triangle of a tile: its entry for ice_tile_plan.face, and its vertices within the tile. */
+typedef struct {
+  ice_local face;
+  int32_t vertex[3];
+} tile_triangle;
 
 /* One tile's triangles and halo, in the order in which its vertices come upon them. */
 typedef struct {
-  ice_tile_triangle *triangles;
+  tile_triangle *triangles;
   ice_local *halo;
   int n_triangles, n_halo;
   int *seen; /* a hash table of places in `halo`, plus one */
@@ -47,7 +54,7 @@ static tile_contents list_contents(const ice_domain *domain, const ice_tile *til
     s.triangles[s.n_triangles].face = corner / 3;
     s.n_triangles += !listed;
   }
-  for (ice_tile_triangle *t = s.triangles; t < s.triangles + s.n_triangles; t++) {
+  for (tile_triangle *t = s.triangles; t < s.triangles + s.n_triangles; t++) {
     const ice_local *node = domain->triangles[t->face];
     if (!tile_owns(tile, node[0])) t->face = ~t->face;
     for (int i = 0; i < 3; i++) t->vertex[i] = vertex_within_tile(&s, tile, node[i]);
@@ -127,12 +134,76 @@ void ice_tiles_outline(ice_tile_plan *plan, const ice_domain *domain, int size) 
   plan->largest = (ice_tile_extent){largest[0], largest[1], largest[2]};
 }
 
+enum { BANKS = 8, PAIRS = BANKS * BANKS, NONE = -1 };
+
+/* Sets of pairs of banks, for the second and third corners, are the bits of one word. */
+static const uint64_t ALL_PAIRS = UINT64_MAX, WITH_SECOND_0 = 0xff,
+                      WITH_THIRD_0 = 0x0101010101010101;
+
+/* The triangles not yet placed, by the bank of the first corner and the pair of the others. */
+typedef struct {
+  int first[BANKS][PAIRS]; /* of a list that `next` continues */
+  uint64_t filled[BANKS];  /* the pairs whose list is not empty */
+  int *next;
+} bank_lists;
+
+static int bank_of(const tile_triangle *triangle, int corner) {
+  return triangle->vertex[corner] & (BANKS - 1);
+}
+
+/* Takes a triangle that has each corner in one of the banks allowed for it. */
+static int take(bank_lists *c, unsigned firsts, uint64_t pairs) {
+  for (; firsts; firsts &= firsts - 1) {
+    const int bank = __builtin_ctz(firsts);
+    if (!(c->filled[bank] & pairs)) continue;
+    const int pair = __builtin_ctzll(c->filled[bank] & pairs), t = c->first[bank][pair];
+    c->first[bank][pair] = c->next[t];
+    c->filled[bank] ^= (uint64_t)(c->next[t] == NONE) << pair;
+    return t;
+  }
+  return NONE;
+}
+
+/* Shared memory serves eight threads' 16-byte accesses at once if they fall in different banks,
+ * which for vertices and their slots means different numbers modulo 8. This reorders the
+ * triangles so that this mostly holds for each corner in each eight. */
+static void spread_over_banks(tile_triangle *triangles, int count) {
+  tile_triangle *given = ice_duplicate(triangles, count, sizeof *given);
+  bank_lists c = {.next = ice_alloc(count, sizeof *c.next)};
+  memset(c.first, NONE, sizeof c.first);
+  for (int t = count - 1; t >= 0; t--) {
+    const int bank = bank_of(&given[t], 0);
+    const int pair = BANKS * bank_of(&given[t], 1) + bank_of(&given[t], 2);
+    c.next[t] = c.first[bank][pair];
+    c.first[bank][pair] = t;
+    c.filled[bank] |= (uint64_t)1 << pair;
+  }
+
+  const unsigned all_banks = (1U << BANKS) - 1;
+  unsigned firsts = 0;
+  uint64_t seconds = 0, thirds = 0; /* the pairs in which that corner's bank is unused */
+  for (int place = 0; place < count; place++) {
+    if (place % BANKS == 0) firsts = all_banks, seconds = thirds = ALL_PAIRS;
+    int t = take(&c, firsts, seconds & thirds);
+    /* Conflicts are all put in the last corners, where several may cost no more than one. */
+    if (t == NONE) t = take(&c, firsts, seconds);
+    if (t == NONE) t = take(&c, firsts, ALL_PAIRS);
+    if (t == NONE) t = take(&c, all_banks, ALL_PAIRS);
+    triangles[place] = given[t];
+    firsts &= ~(1U << bank_of(&given[t], 0));
+    seconds &= ~(WITH_SECOND_0 << BANKS * bank_of(&given[t], 1));
+    thirds &= ~(WITH_THIRD_0 << bank_of(&given[t], 2));
+  }
+  free(c.next);
+  free(given);
+}
+
 static void fill_tile(ice_tile_plan *plan, const ice_domain *domain, const ice_tile *tile) {
   tile_contents s = list_contents(domain, tile);
   ice_slot_run *runs = plan->slots ? plan->slots + tile->first_node : NULL;
   if (runs) {
     lay_out_slots(domain, tile, runs);
-    ice_spread_over_banks(s.triangles, s.n_triangles);
+    spread_over_banks(s.triangles, s.n_triangles);
   }
   for (int h = 0; h < s.n_halo; h++) plan->halo[tile->first_halo + h] = s.halo[h];
   for (int e = 0; e < s.n_triangles; e++) {

@@ -1,6 +1,5 @@
-#include "linalg/dense.h"
-
 #include "base/memory.h"
+#include "linalg/matrix.h"
 
 static double *to_dense(const ice_system *system, const ice_sparse *matrix, int n) {
   const ice_sparse copy = {

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 #include "linalg/aggregates.h"
-#include "linalg/dense.h"
-#include "linalg/off_process.h"
 
 enum {
   MOST_DENSE_NODES = 32,

@@ -21,6 +21,12 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
                                ice_local n_rows, ice_union lists, const ice_halo *ghost_rows,
                                ice_error *err);
 
+/* Converts a matrix's global column indices to local ones, and sets up their halo. Rank r owns the
+ * columns from first[r] on, and the rows from first_row[r] on. Unless it is NULL, `transpose`
+ * receives the pattern of the transpose. */
+ice_status ice_matrix_localise(ice_matrix *matrix, ice_system *system, const ice_global *first,
+                               ice_matrix *transpose, const ice_global *first_row, ice_error *err);
+
 /* Not collective. Fills in the pattern of `out` from the lists of `n_rows` rows and the job's
  * off-process entries. `with_sources` also records where each entry's block lies. */
 void ice_sparse_transpose(ice_sparse *out, const ice_system *system, ice_transposition job,
@@ -36,6 +42,10 @@ void ice_matrix_free(ice_matrix *matrix, const ice_system *system); /* accepts a
 
 /* Runs a pass with this matrix, while the ghosts of `x` are exchanged. `x` must include them. */
 void ice_matrix_pass(const ice_matrix *matrix, ice_system *system, float *x, ice_pass pass);
+
+/* Not collective. The inverse of a small ICE_COARSE matrix that one rank holds whole, as a full
+ * matrix in the back end's memory. Unknowns that add no stiffness of their own are left out. */
+double *ice_dense_inverse(const ice_system *system, const ice_sparse *matrix);
 
 static inline ice_lists ice_matrix_columns(const ice_matrix *matrix) {
   return (ice_lists){.start = matrix->rows.start, .item = matrix->rows.column};

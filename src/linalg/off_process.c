@@ -1,6 +1,7 @@
-#include "linalg/off_process.h"
-
+/* Off-process entries: those whose columns belong to other ranks. They are few, so the host sorts
+ * them out. */
 #include "base/memory.h"
+#include "linalg/matrix.h"
 
 /* On the host. The caller frees the items. */
 typedef struct {

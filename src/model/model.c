@@ -2,7 +2,6 @@
 
 #include "backend/plan.h"
 #include "base/text.h"
-#include "domain/overlap.h"
 #include "icebergs/icebergs.h"
 #include "setup/boundary_conditions.h"
 #include "setup/geometry.h"
