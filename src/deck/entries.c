@@ -18,8 +18,6 @@ const char *const ice_option_names[ICE_PARTS] = {
     [ICE_PART_Y] = "y",
 };
 
-static bool same_name(const char *a, const char *b) { return a && b ? strcmp(a, b) == 0 : a == b; }
-
 /* Entries bear only on those of the same name, so each name has a chain of its own. */
 static int latest_named(const ice_deck_entries *entries, const char *name) {
   return ice_names_find(&entries->latest, name ? name : "", name ? strlen(name) : 0);
@@ -35,9 +33,9 @@ static char *path_of(const ice_entry *entry) {
   return path;
 }
 
-/* A field is either a value or a set of options, never both. */
+/* Of two entries with one name. A field is either a value or a set of options, never both. */
 static bool overlap(const ice_entry *a, const ice_entry *b) {
-  return a->key == b->key && same_name(a->name, b->name) &&
+  return a->key == b->key &&
          (a->part == b->part || (a->part >= ICE_PART_FILE) != (b->part >= ICE_PART_FILE));
 }
 
@@ -56,8 +54,7 @@ static bool are_other_meshes(const ice_entry *a, const ice_entry *b) {
 /* A boundary that changes to another type loses the values that went with its old one. */
 static bool ends_velocity(const ice_entry *later, const ice_entry *earlier) {
   return is_under(later, "boundaries.NAME.type") && strcmp(later->text, "velocity") != 0 &&
-         is_under(earlier, "boundaries") && !is_under(earlier, "boundaries.NAME.where") &&
-         same_name(later->name, earlier->name);
+         is_under(earlier, "boundaries") && !is_under(earlier, "boundaries.NAME.where");
 }
 
 static ice_status refuse_clash(const ice_entry *entry, const ice_entry *earlier, ice_error *err) {

@@ -98,13 +98,17 @@ static bool is_lone_number(const ice_scope *scope, const ice_key *key, const cha
                                          : key->quantity == ICE_UNIT_STRAIN_RATE;
 }
 
-/* A condition is 1 or 0, so a switch may stand for one. A lone letter is a name. */
-static bool is_switch(const ice_scope *scope, const ice_key *key, const char *text, bool *value) {
+/* A lone number, or a switch in place of a condition, which is 1 or 0. A lone letter is a name. */
+static bool is_literal(const ice_scope *scope, const ice_key *key, const char *text,
+                       ice_number *number) {
   const bool takes_condition =
       key->kind == ICE_KEY_DEFINITION ||
       (key->kind == ICE_KEY_FORMULA && key->quantity == ICE_UNIT_PURE_NUMBER);
-  return takes_condition && ice_text_is_boolean(text, value) && text[1] &&
-         find_symbol(scope, ice_token_at(text)) < 0;
+  bool is_on = false;
+  const bool is_switch = takes_condition && ice_text_is_boolean(text, &is_on) && text[1] &&
+                         find_symbol(scope, ice_token_at(text)) < 0;
+  *number = (ice_number){is_on, ""};
+  return is_switch || is_lone_number(scope, key, text, number);
 }
 
 static ice_status evaluate_number(ice_scope *scope, const ice_entry *entry, ice_number number,
@@ -158,10 +162,7 @@ ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_eval
   const ice_key *key = entry->key;
   *value = (ice_evaluation){0};
   ice_number number;
-  bool is_on = false;
-  if (is_switch(scope, key, entry->text, &is_on))
-    evaluate_number(scope, entry, (ice_number){is_on, ""}, value, err);
-  else if (is_lone_number(scope, key, entry->text, &number))
+  if (is_literal(scope, key, entry->text, &number))
     evaluate_number(scope, entry, number, value, err);
   else
     evaluate_expression(scope, entry, value, err);
@@ -188,10 +189,8 @@ ice_status ice_scope_read_real(ice_scope *scope, const ice_entry *entry, double 
 static void define(ice_scope *scope, const ice_entry *entry, ice_symbol *symbol, ice_error *err) {
   const ice_key *key = entry->key;
   ice_number number;
-  bool is_on = false;
   ice_evaluation value;
-  if (key->kind != ICE_KEY_DEFINITION || is_switch(scope, key, entry->text, &is_on) ||
-      is_lone_number(scope, key, entry->text, &number)) {
+  if (key->kind != ICE_KEY_DEFINITION || is_literal(scope, key, entry->text, &number)) {
     if (!ice_scope_evaluate(scope, entry, &value, err))
       symbol->program = ice_program_number(value.in_deck_units);
   } else if (!resolve_inputs(scope, entry->text, err) &&

@@ -2,10 +2,6 @@
 
 #include "base/memory.h"
 
-static ice_local prefix_sum(const ice_system *system, ice_local *counts, ice_local count) {
-  return system->backend->prefix_sum(system->queue, counts, count);
-}
-
 /* The halo of the entries that lie in the rows of another. */
 static ice_status follow_rows(ice_matrix *matrix, ice_system *system, const ice_halo *rows,
                               ice_error *err) {
@@ -52,7 +48,7 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
     /* A rank that has failed sends whatever its buffer held, which must not size an array. */
     if (ice_system_finish(system, NULL, err)) return err->status;
   }
-  rows->n_entries = prefix_sum(system, rows->start, all_rows);
+  rows->n_entries = system->backend->prefix_sum(system->queue, rows->start, all_rows);
   matrix->ghost_entries.first_ghost = rows->n_entries;
 
   lists.global_column = rows->global_column =
@@ -71,7 +67,7 @@ void ice_sparse_transpose(ice_sparse *out, const ice_system *system, ice_transpo
       ice_system_array(system, out->n_rows + 1, sizeof *out->start);
   ICE_EACH(system, transpose_row, &job, n_rows);
   ICE_EACH(system, transpose_off_process, &job, n_off_process);
-  out->n_entries = prefix_sum(system, out->start, out->n_rows);
+  out->n_entries = system->backend->prefix_sum(system->queue, out->start, out->n_rows);
 
   job.cursor = ice_system_upload(system, out->start, out->n_rows, sizeof *job.cursor);
   job.row = out->column = ice_system_array(system, out->n_entries, sizeof *out->column);
