@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "output/paths.h"
-#include "setup/fields.h"
 #include "setup/memory_estimate.h"
 
 #include <stdio.h>

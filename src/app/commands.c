@@ -2,7 +2,6 @@
 #include "app/commands.h"
 
 #include "base/log.h"
-#include "base/text.h"
 #include "io/compare/compare.h"
 #include "output/paths.h"
 #include "output/result.h"

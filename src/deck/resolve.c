@@ -213,7 +213,7 @@ static ice_scope *open_scope(const ice_deck *deck, const char *stored,
 
 static double peek_year(const ice_deck *deck, ice_scope *scope, const char *key, ice_error *err) {
   const ice_entry *entry = ice_entries_under(deck->entries, key);
-  ice_evaluation value;
+  ice_entry_value value;
   return entry && !err->status && !ice_scope_evaluate(scope, entry, &value, err)
              ? value.in_deck_units
              : NAN;

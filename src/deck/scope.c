@@ -112,7 +112,7 @@ static bool is_literal(const ice_scope *scope, const ice_key *key, const char *t
 }
 
 static ice_status evaluate_number(ice_scope *scope, const ice_entry *entry, ice_number number,
-                                  ice_evaluation *value, ice_error *err) {
+                                  ice_entry_value *value, ice_error *err) {
   const ice_key *key = entry->key;
   ice_unit_basis basis;
   if (find_year(scope, key, *number.unit, &basis.year, err) ||
@@ -133,7 +133,7 @@ static ice_status resolve_inputs(ice_scope *scope, const char *text, ice_error *
 }
 
 static ice_status evaluate_expression(ice_scope *scope, const ice_entry *entry,
-                                      ice_evaluation *value, ice_error *err) {
+                                      ice_entry_value *value, ice_error *err) {
   if (resolve_inputs(scope, entry->text, err)) return err->status;
   ice_program program;
   if (ice_expression_compile(entry->text, &scope->symbols, &program, err))
@@ -148,7 +148,7 @@ static ice_status evaluate_expression(ice_scope *scope, const ice_entry *entry,
   return evaluate_number(scope, entry, number, value, err);
 }
 
-static ice_status check(const ice_key *key, const ice_evaluation *value, ice_error *err) {
+static ice_status check(const ice_key *key, const ice_entry_value *value, ice_error *err) {
   if (key->kind == ICE_KEY_DEFINITION) return ICE_OK;
   if (!value->program.code) return ice_number_check(key, value->in_deck_units, value->si, err);
   if (key->kind == ICE_KEY_FIELD || key->kind == ICE_KEY_FORMULA) return ICE_OK;
@@ -157,10 +157,10 @@ static ice_status check(const ice_key *key, const ice_evaluation *value, ice_err
       "it must be one number for the whole mesh; use neither x, y, t nor a field in it");
 }
 
-ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_evaluation *value,
+ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_entry_value *value,
                               ice_error *err) {
   const ice_key *key = entry->key;
-  *value = (ice_evaluation){0};
+  *value = (ice_entry_value){0};
   ice_number number;
   if (is_literal(scope, key, entry->text, &number))
     evaluate_number(scope, entry, number, value, err);
@@ -173,14 +173,14 @@ ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_eval
   if (!err->status && check(key, value, err)) ice_entry_blame(entry, err);
   if (err->status) {
     free(value->program.code);
-    *value = (ice_evaluation){0};
+    *value = (ice_entry_value){0};
   }
   return err->status;
 }
 
 ice_status ice_scope_read_real(ice_scope *scope, const ice_entry *entry, double *si,
                                ice_error *err) {
-  ice_evaluation value;
+  ice_entry_value value;
   if (entry && !ice_scope_evaluate(scope, entry, &value, err)) *si = value.si;
   return err->status;
 }
@@ -189,7 +189,7 @@ ice_status ice_scope_read_real(ice_scope *scope, const ice_entry *entry, double 
 static void define(ice_scope *scope, const ice_entry *entry, ice_symbol *symbol, ice_error *err) {
   const ice_key *key = entry->key;
   ice_number number;
-  ice_evaluation value;
+  ice_entry_value value;
   if (key->kind != ICE_KEY_DEFINITION || is_literal(scope, key, entry->text, &number)) {
     if (!ice_scope_evaluate(scope, entry, &value, err))
       symbol->program = ice_program_number(value.in_deck_units);

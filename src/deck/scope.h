@@ -22,9 +22,9 @@ typedef struct {
   ice_program program;       /* the caller frees its code; empty for a number */
   const ice_source *rasters; /* which the program may read */
   double in_deck_units, si;  /* the number */
-} ice_evaluation;
+} ice_entry_value;
 
-ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_evaluation *value,
+ice_status ice_scope_evaluate(ice_scope *scope, const ice_entry *entry, ice_entry_value *value,
                               ice_error *err);
 
 /* The same for a key that takes one number. Without an entry, `si` is left as it is. */

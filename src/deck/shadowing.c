@@ -43,7 +43,7 @@ static bool is_reached_from(const ice_deck_entries *entries, const char *section
 static bool is_same_number(ice_scope *scope, const ice_entry *a, const ice_entry *b) {
   if (!a || !b || a->part != ICE_PART_VALUE) return false;
   ice_error reported_elsewhere = {0};
-  ice_evaluation first = {0}, second = {0};
+  ice_entry_value first = {0}, second = {0};
   if (!ice_scope_evaluate(scope, a, &first, &reported_elsewhere))
     ice_scope_evaluate(scope, b, &second, &reported_elsewhere);
   const bool are_numbers =

@@ -103,7 +103,7 @@ static ice_status read_source(ice_scope *scope, const ice_key *key, const ice_en
     ice_fail(err, ICE_BAD_INPUT, "it cannot be derived from other fields; give its value");
     return ice_entry_blame(entry, err);
   }
-  ice_evaluation value;
+  ice_entry_value value;
   if (ice_scope_evaluate(scope, entry, &value, err)) return err->status;
   source->kind = value.program.code                  ? ICE_SOURCE_EXPRESSION
                  : entry->layer == ICE_LAYER_DEFAULT ? ICE_SOURCE_DEFAULT
@@ -130,7 +130,7 @@ static ice_status read_units(const ice_entry *entry, ice_error *err) {
 static ice_status read_fill(ice_scope *scope, const ice_entry *entry, ice_source *source,
                             ice_error *err) {
   source->fill = strcmp(entry->text, "nearest") == 0 ? ICE_FILL_NEAREST : ICE_FILL_NUMBER;
-  ice_evaluation value;
+  ice_entry_value value;
   if (source->fill == ICE_FILL_NEAREST || ice_scope_evaluate(scope, entry, &value, err))
     return err->status;
   source->number = entry->key->kind == ICE_KEY_DEFINITION ? value.in_deck_units : value.si;

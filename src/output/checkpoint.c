@@ -8,7 +8,6 @@
 #include "state/transfer.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* A checkpoint's `method` is a place in this list. */
 enum { SOLVERS = 2 };

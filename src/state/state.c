@@ -1,7 +1,6 @@
 #include "state/state.h"
 
 #include "domain/tiles.h"
-#include "setup/fields.h"
 #include "state/boundary_edges.h"
 #include "state/transfer.h"
 

@@ -43,8 +43,14 @@ void ice_import(const ice_system *system, ice_column to, ice_slab_array from,
 
 void ice_export(const ice_system *system, ice_column from, ice_slab_array to) {
   const ice_local count = ice_domain_count(system->domain, to.location);
-  const bool is_alone = system->comm->size == 1,
-             is_direct = is_alone && to.on_gpu == system->backend->is_gpu;
+  const bool is_alone = system->comm->size == 1;
+  const size_t bytes = slab_count(system, to.location) * sizeof(double);
+  if (is_alone && to.location == ICE_AT_FACES && from.stride == 1 && !from.is_single &&
+      to.unit == 1) {
+    ice_system_copy(system, to.values, from.values, bytes); /* which spares a GPU a second array */
+    return;
+  }
+  const bool is_direct = is_alone && to.on_gpu == system->backend->is_gpu;
   const ice_reordering job = {
       from, is_direct ? to.values : ice_system_array(system, count, sizeof(double)),
       borrow_places(system, to.location), .unit = to.unit};
@@ -56,7 +62,6 @@ void ice_export(const ice_system *system, ice_column from, ice_slab_array to) {
                : ice_domain_write(system->domain, to.location,
                                   ice_system_download(system, job.outside, count, sizeof *routed),
                                   sizeof *routed);
-  const size_t bytes = slab_count(system, to.location) * sizeof(double);
   if (is_alone || to.on_gpu)
     ice_system_copy(system, to.values, is_alone ? job.outside : routed, bytes);
   else if (bytes)
