@@ -6,7 +6,7 @@
 
 /* The values that a field may have. Any other raises signals->invalid to `code`. */
 typedef struct {
-  double least;
+  double least, most;
   bool allows_nan;
   int code;
   ice_signals *signals; /* NULL to allow anything */
@@ -14,7 +14,7 @@ typedef struct {
 
 ICE_POINTWISE bool ice_value_passes(const ice_value_check *check, double value) {
   if (!check->signals ||
-      (isnan(value) ? check->allows_nan : isfinite(value) && value >= check->least))
+      (isnan(value) ? check->allows_nan : value >= check->least && value <= check->most))
     return true;
   ice_atomic_max(&check->signals->invalid, check->code);
   return false;

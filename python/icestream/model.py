@@ -94,6 +94,11 @@ class Model:
             handle.close()
             raise
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_") and (name not in ("nodes", "faces") or name in vars(self)):
+            raise AttributeError(f"m.{name} cannot be set; for a field, write m[{name!r}] = values")
+        super().__setattr__(name, value)
+
     def _set_mesh(self, mesh: object, fields: Mapping[str, object]) -> None:
         handle = self._handle
         with handle.ranks.failing_together():

@@ -31,12 +31,43 @@ ice_location ice_model_location(const ice_model *model, ice_field_id id) {
   return fields[id].location ? fields[id].location : default_of(id).location;
 }
 
-/* The back end only notices a forbidden value. The host names it, or forgives it as rounding. */
+/* No glacier melts or grows so fast, though a laboratory's tank may [m s^-1]. */
+static double fastest_source(const ice_model *model) {
+  const double thinnest = model->state.sheet.thinnest;
+  return thinnest > 0 && thinnest < ice_thinnest_flowing(INFINITY)
+             ? DBL_MAX
+             : 9000 / model->problem->deck.year;
+}
+
+/* Refuses values that are valid, but can only be in another unit, or fills. A hardness may be as
+ * low as the deck has meant it to be. */
+static ice_status check_plausible(const ice_model *model, ice_field_id id, const ice_field *slab,
+                                  ice_error *err) {
+  const ice_mesh *mesh = &model->problem->mesh;
+  const ice_range range = ice_mesh_range(mesh, slab);
+  const double extreme = -range.least > range.most ? range.least : range.most;
+  if (ice_field_is_source(id) && fabs(extreme) > fastest_source(model))
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: the values reach %g m/yr, which no glacier does; replace any fill values, and "
+             "check their unit",
+             ice_field_table[id].name, extreme * model->problem->deck.year);
+  if (id == ICE_FIELD_GLEN_HARDNESS && range.most < ice_least_hardness(mesh) &&
+      ice_mesh_range(mesh, &mesh->fields[id]).most >= ice_least_hardness(mesh))
+    ice_fail(err, ICE_BAD_INPUT,
+             "hardness: the values are at most %g, which is far softer than ice; give B = A^(-1/n) "
+             "in Pa s^(1/n)",
+             range.most);
+  return err->status;
+}
+
+/* The back end only notices a doubtful value. The host names it, or lets it pass. */
 static double *import_checked(ice_model *model, ice_field_id id, ice_slab_array from,
                               ice_error *err) {
   const ice_system *system = &model->state.system;
   ice_value_check check = ice_value_check_for(ice_field_table[id].rule);
   check.signals = model->state.sheet.signals;
+  if (id == ICE_FIELD_GLEN_HARDNESS) check.least = ice_least_hardness(&model->problem->mesh);
+  if (ice_field_is_source(id)) check.most = fastest_source(model), check.least = -check.most;
   double *values =
       ice_system_array(system, ice_domain_count(system->domain, from.location), sizeof *values);
   ice_import(system, ice_scalars(values), from, &check);
@@ -45,7 +76,9 @@ static double *import_checked(ice_model *model, ice_field_id id, ice_slab_array 
   ice_mesh view = model->problem->mesh;
   ice_field *slab = &view.fields[id];
   *slab = (ice_field){from.location, 0, ice_export_new(system, ice_scalars(values), from.location)};
-  if (!ice_mesh_check_field(&view, id, "the values that were set", model->problem->deck.year, err))
+  if (!ice_mesh_check_field(&view, id, "the values that were set", model->problem->deck.year,
+                            err) &&
+      !check_plausible(model, id, slab, err))
     ice_import(system, ice_scalars(values),
                (ice_slab_array){slab->values, from.location, .unit = 1}, NULL);
   ice_field_free(slab);

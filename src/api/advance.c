@@ -62,8 +62,8 @@ static ice_status check_series(const ice_instance *instance, double until, ice_e
     return err->status;
   return ice_fail(
       err, ICE_BAD_INPUT,
-      "%s: year %.10g is after time.end (%.10g), up to which the model's series have been checked; "
-      "set time.end to the last year before set-up",
+      "%s: cannot advance to %.10g, since the model's series have been checked only up to %.10g; "
+      "give the last year of all as time.end, before set-up",
       deck->path, until / deck->year, deck->time.end / deck->year);
 }
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "setup/stored_geometry.h"
 
 #include <sys/stat.h>
 
@@ -86,8 +87,11 @@ ice_status ice_instance_set(ice_instance *instance, ice_field_id id, ice_slab_ar
                     cause);
   if (would_read_files(instance, id, values.location) && ice_instance_check_files(instance, err))
     return err->status;
+  const bool was_as_given = !instance->model.dependencies.regrounds;
   if (!ice_model_set(&instance->model, id, values, err))
     instance->problem.deck.forced_by[id] = ICE_NOT_FORCED;
+  if (was_as_given && instance->model.dependencies.regrounds && instance->model.steps == 0)
+    ice_geometry_report_misfit(&instance->problem.deck, &instance->problem.mesh);
   if (!instance->model.is_connected) instance->fault = *err;
   return err->status;
 }

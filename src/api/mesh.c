@@ -53,7 +53,7 @@ static ice_status get_mesh(const ice_call *call, ice_error *err) {
 }
 
 int icestream_get_mesh(icestream_model *model, double *xy, int64_t *triangles) {
-  return ice_model_call((ice_call){model, get_mesh, .out = {xy, triangles}});
+  return ice_model_call((ice_call){model, get_mesh, .out = {xy, triangles}, .is_local = true});
 }
 
 static ice_status get_slab(const ice_call *call, ice_error *err) {
@@ -68,5 +68,6 @@ static ice_status get_slab(const ice_call *call, ice_error *err) {
 }
 
 int icestream_slab(icestream_model *model, icestream_location at, int64_t *first, int64_t *count) {
-  return ice_model_call((ice_call){model, get_slab, .array.at = at, .out = {first, count}});
+  return ice_model_call(
+      (ice_call){model, get_slab, .array.at = at, .out = {first, count}, .is_local = true});
 }

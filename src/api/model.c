@@ -1,6 +1,7 @@
 /* The life of a model: making, setting up, solving and writing it. */
 #include "api/model.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "output/backup.h"
@@ -9,8 +10,24 @@
 #include "output/time_output.h"
 
 /* A GPU that has failed may have left arrays half made. */
+/* Ranks that ask for different things would go their own ways. */
+static ice_status check_same_call(const ice_call *call, ice_error *err) {
+  const char *const texts[] = {call->name, call->text, call->handle->path};
+  uint64_t hash = 0;
+  memcpy(&hash, &call->time, sizeof hash);
+  for (int i = 0; i < ICE_COUNT(texts); i++)
+    hash = ice_hash(hash, ice_hash_text(texts[i] ? texts[i] : ""));
+  int64_t extremes[] = {(int64_t)hash, (int64_t)~hash};
+  ice_comm_max(&call->handle->context->comm, extremes, 2);
+  if (extremes[0] == ~extremes[1]) return ICE_OK;
+  return ice_fail(err, ICE_BAD_INPUT,
+                  "the ranks differ in a call's name, option, path or time; make every call alike "
+                  "on all of them");
+}
+
 static ice_status enter(void *arguments, ice_error *err) {
   const ice_call *call = arguments;
+  if (!call->is_local && check_same_call(call, err)) return err->status;
   const bool is_set_up = call->handle->instance != NULL;
   if (call->when == ICE_BEFORE_SET_UP && is_set_up)
     return ice_fail(
@@ -67,7 +84,7 @@ static ice_status destroy(const ice_call *call, ice_error *err) {
 }
 
 void icestream_model_destroy(icestream_model *model) {
-  ice_model_call((ice_call){model, destroy, .when = ICE_AT_THE_END});
+  ice_model_call((ice_call){model, destroy, .when = ICE_AT_THE_END, .is_local = true});
 }
 
 static void add_set(icestream_model *handle, char *assignment) {
@@ -140,7 +157,8 @@ int icestream_solve(icestream_model *model) {
   return ice_model_call((ice_call){model, .work = ice_call_solve});
 }
 
-/* As the command does, this writes an unconverged state too, and keeps finished work. */
+/* As the command does, this writes an unconverged state too, and keeps finished work: one
+ * state does not make up for a run of several. */
 static ice_status write_result(const ice_call *call, ice_error *err) {
   ice_model *model = &call->handle->instance->model;
   const ice_comm *comm = model->problem->comm;
@@ -153,7 +171,8 @@ static ice_status write_result(const ice_call *call, ice_error *err) {
   if (!ice_call_solve(call, &unsolved) || unsolved.status == ICE_NOT_CONVERGED) {
     if (!ice_backups_before_result(&backups, !evolves && !unsolved.status, err))
       evolves ? ice_time_output_write_one(model, path, err) : ice_result_write(model, path, err);
-    ice_backups_settle(&backups, !err->status && !unsolved.status);
+    ice_backups_settle(&backups,
+                       !err->status && !unsolved.status && backups.result.held.count <= 1);
   }
   return unsolved.status ? ice_fail(err, unsolved.status, "%s", unsolved.message) : err->status;
 }

@@ -24,6 +24,7 @@ typedef struct ice_call {
   const void *in[2];
   void *out[2];
   double time;
+  bool is_local;
 } ice_call;
 
 /* Does the work with the model's GPU selected, and returns an icestream_status. */

@@ -50,7 +50,7 @@ static int find(const char *name, ice_error *err) {
       return i;
     ice_nearest_offer(&nearest, name, icestream_variable_name(i));
   }
-  ice_fail(err, ICE_BAD_INPUT, "a model has no variable '%.80s'; did you mean '%s'?",
+  ice_fail(err, ICE_BAD_INPUT, "a model has no variable '%.80s'; the nearest is '%s'",
            name ? name : "", nearest.name);
   return -1;
 }
@@ -96,7 +96,8 @@ static ice_status describe_named(const ice_call *call, ice_error *err) {
 }
 
 int icestream_describe(icestream_model *model, const char *name, icestream_variable *variable) {
-  return ice_model_call((ice_call){model, describe_named, .name = name, .out = {variable}});
+  return ice_model_call(
+      (ice_call){model, describe_named, .name = name, .out = {variable}, .is_local = true});
 }
 
 static ice_location location_of(icestream_array array) {

@@ -91,19 +91,24 @@ static bool deck_fixes_another_thickness(const ice_problem *problem) {
 static void visit_all(ice_dependencies *dependencies, const ice_problem *problem, bool in_time,
                       const ice_location set_at[ICE_FIELDS]) {
   const ice_deck *deck = &problem->deck;
-  bool reshapes = in_time || deck_fixes_another_thickness(problem);
+  bool is_geometry_set = false;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    reshapes |= set_at[id] && (ice_field_is_geometry(id) || ice_field_shapes_state(id));
+    is_geometry_set |= set_at[id] && ice_field_is_geometry(id);
+  const bool reshapes = in_time || is_geometry_set || set_at[ICE_FIELD_FIXED_THICKNESS] ||
+                        deck_fixes_another_thickness(problem);
   const bool has_bed = problem->mesh.fields[ICE_FIELD_BED].location != ICE_ABSENT;
-  *dependencies = (ice_dependencies){.grounding_line_moves = deck->grounding_line_moves && has_bed};
+  const bool moves = deck->grounding_line_moves && has_bed;
+  *dependencies = (ice_dependencies){
+      .grounding_line_moves = moves,
+      .regrounds = is_geometry_set && has_bed &&
+                   (moves || !ice_geometry_is_given(deck, ICE_FIELD_OCEAN_LEVELSET))};
   search s = {dependencies, problem, .in_time = in_time};
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     s.visited[id] = set_at[id] || ice_field_is_state(id);
     dependencies->location[id] = set_at[id] ? set_at[id] : ICE_AT_NODES;
     dependencies->follows_time[id] = in_time && ice_field_is_velocity(id);
-    const bool follows_shape =
-        ice_field_is_state(id) && ice_field_is_geometry(id) &&
-        (id != ICE_FIELD_OCEAN_LEVELSET || dependencies->grounding_line_moves);
+    const bool follows_shape = ice_field_is_state(id) && ice_field_is_geometry(id) &&
+                               (id != ICE_FIELD_OCEAN_LEVELSET || moves || dependencies->regrounds);
     dependencies->varies[id] =
         set_at[id] || dependencies->follows_time[id] || (reshapes && follows_shape);
   }

@@ -19,6 +19,7 @@ typedef struct {
   bool feeds_sources[ICE_FIELDS];
   bool reads_t; /* whether any expression does */
   bool grounding_line_moves;
+  bool regrounds; /* at step 0, even if it stays after that: the caller has set the geometry */
 } ice_dependencies;
 
 /* Refuses a problem that cannot be run in time, if it is to be. */

@@ -72,7 +72,6 @@ ice_status ice_model_connect(ice_model *model, ice_error *err) {
     if (found.varies[ICE_FIELD_THICKNESS] && ice_field_shapes_state(id)) ice_state_field(state, id);
   }
   ice_sheet *sheet = &state->sheet;
-  sheet->grounding_line_moves = found.grounding_line_moves;
   sheet->bed_moves = found.varies[ICE_FIELD_BED];
   sheet->lacks_friction = found.varies[ICE_FIELD_THICKNESS] && missing_friction(model);
   ice_forcing_free(&model->forcing);
@@ -147,7 +146,9 @@ ice_signals ice_model_read_signals(ice_model *model, ice_error *err) {
 static ice_status set_equations(ice_model *model, ice_error *err) {
   ice_state *state = &model->state;
   const ice_system *system = &state->system;
-  const ice_sheet *sheet = &state->sheet;
+  ice_sheet *sheet = &state->sheet;
+  sheet->grounding_line_moves = model->dependencies.grounding_line_moves ||
+                                (model->dependencies.regrounds && model->steps == 0);
   const ice_vec2 *velocity = model->velocity_lags ? sheet->velocity : model->transport.before;
   ice_state_need_stencil(state);
   if (ice_forcing_apply(&model->forcing, ICE_BEFORE_GEOMETRY, model->now.elapsed, velocity, err))

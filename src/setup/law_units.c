@@ -119,11 +119,16 @@ static bool check_units(const ice_deck *deck, const ice_mesh *mesh, ice_field_id
 
 /* Whatever n is, real ice bears tens of kPa at a usual strain rate. A softness A in place of B, or
  * a B in MPa or years, misses that by orders of magnitude. */
-static void check_hardness(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
+double ice_least_hardness(const ice_mesh *mesh) {
   const double usual_strain_rate = 1e-10, least_stress = 1e3; /* [s^-1], [Pa] */
+  const double n = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_GLEN_EXPONENT]).most;
+  return least_stress / pow(usual_strain_rate, 1 / n);
+}
+
+static void check_hardness(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
   const double hardness = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_GLEN_HARDNESS]).most;
   const double n = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_GLEN_EXPONENT]).most;
-  if (hardness * pow(usual_strain_rate, 1 / n) < least_stress)
+  if (hardness < ice_least_hardness(mesh))
     ice_fail(err, ICE_BAD_INPUT,
              "%s: rheology.hardness is at most %g, which with n = %g is far softer than ice; give "
              "B = A^(-1/n) in Pa s^(1/n), or write its unit if this is meant",

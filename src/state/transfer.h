@@ -29,10 +29,10 @@ static inline ice_column ice_component(const ice_vec2 *vectors, int i) {
 
 static inline ice_value_check ice_value_check_for(ice_value_rule rule) {
   const bool is_signed = rule == ICE_FINITE || rule == ICE_FINITE_OR_NAN;
-  return (ice_value_check){is_signed              ? -INFINITY
+  return (ice_value_check){is_signed              ? -DBL_MAX
                            : rule == ICE_POSITIVE ? DBL_MIN
                                                   : 0,
-                           ice_rule_allows_nan(rule), .code = 1};
+                           DBL_MAX, ice_rule_allows_nan(rule), .code = 1};
 }
 
 /* Sets ghosts too. `check` may be NULL. */

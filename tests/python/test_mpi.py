@@ -70,6 +70,10 @@ causes = {"rank 0 has": m.x[1:], "real numbers": "a", "some ranks": m.triangles[
 for cause, bad in causes.items():
     with pytest.raises(icestream.BadInput, match=cause):
         m["hardness"] = bad if is_first else m.x + 1e8
+with pytest.raises(icestream.BadInput, match="ranks differ"):
+    m.advance(1 + 1e-9 * world.rank)
+with pytest.raises(icestream.BadInput, match="ranks differ"):
+    icestream.Model(deck, {"mesh.refine": world.rank}, comm=world)
 with pytest.raises(icestream.BadInput, match="COMM_NULL"):
     icestream.Model(deck, comm=MPI.COMM_NULL)
 

@@ -3,13 +3,15 @@
 import os
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from evolving import FLUXES, STREAM
 from numpy.testing import assert_array_equal
-from support import SHELF, grid, relative_difference, write_mesh
+from support import SHELF, grid, read, relative_difference, write_mesh
+from support import icestream as command
 
-from icestream import BadInput, Model
+from icestream import BadInput, InputWarning, Model
 
 TIMELESS = STREAM.replace("time: {end: 20}\n", "")
 
@@ -138,3 +140,60 @@ def test_stops_on_the_way_change_no_bit_of_even_steps(stream):
             m.advance(year)
         through.advance(5)
         assert_array_equal(m["vx"], through["vx"])
+
+
+@pytest.mark.parametrize("end", [{}, {"time.end": 1}])
+def test_a_fixed_grounding_line_starts_from_the_geometry_that_is_set(stream, end):
+    sets = {"grounding_line.moves": "off"} | end
+    thin = {"geometry.thickness": "500 - 0.003 * x"}
+    with Model(stream, sets) as m, Model(stream, sets | thin) as deck:
+        m["thickness"] = deck["thickness"]
+        for each in (m, deck) if end else ():
+            each.advance(1)
+        for name in ("ocean_levelset", "vx"):
+            assert relative_difference(m[name], deck[name]) < 1e-7
+
+
+def test_rebuilding_a_stored_geometry_draws_the_commands_warning(shelf):
+    with Model(shelf) as m:
+        m.write("stored.nc")
+    with h5py.File("stored.nc", "r+") as file:
+        for name in ("base", "surface"):
+            file[name][...] += 30
+            del file[name].attrs["derived"]
+    with Model("stored.nc") as m, pytest.warns(InputWarning, match="up to 30 m from"):
+        m["thickness"] = m["thickness"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("hardness", 6e5, "far softer"),
+        ("basal_melt", -9999, "fill"),
+        ("grounded_melt", 1e20, "fill"),
+    ],
+)
+def test_values_in_another_unit_and_fills_are_refused(model, name, value, cause):
+    before = model[name]
+    with pytest.raises(BadInput, match=cause):
+        model[name] = value
+    assert_array_equal(model[name], before)
+
+
+def test_a_soft_margin_is_no_slip_of_units(model):
+    model["hardness"] = np.where(model.y == 0, 1e6, 1.9e8)
+    assert model["hardness"].min() == 1e6
+
+
+def test_one_state_does_not_replace_a_finished_run(stream):
+    command("run", stream, "-o", "run.nc", sets={"time.end": 2, "output.every": 1})
+    with Model(stream, {"time.end": 2, "rheology.hardness": 2e8}) as m:
+        for _ in range(2):
+            m.write("run.nc")
+    assert [path.name for path in Path().glob("run.kept*")] == ["run.kept-1.nc"]
+    assert len(read("run.kept-1.nc", "ice_volume")) == 3
+
+
+def test_a_field_is_no_attribute(model):
+    with pytest.raises(AttributeError, match=r"m\['basal_melt'\]"):
+        model.basal_melt = 50
