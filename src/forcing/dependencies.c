@@ -76,10 +76,10 @@ static ice_status trace_inputs(ice_dependencies *dependencies, const ice_deck *d
 
 /* Collective. One that only the mesh file has is left alone, as ISSM's single solves leave it. */
 static bool deck_fixes_another_thickness(const ice_problem *problem) {
-  bool is_given = false, differs = false;
-  const ice_source *source = NULL;
-  for (int i = 0; (source = ice_source_setting(&problem->deck, ICE_FIELD_FIXED_THICKNESS, i)); i++)
-    is_given |= source->kind != ICE_SOURCE_NONE;
+  const ice_deck *deck = &problem->deck;
+  bool is_given = deck->fields[ICE_FIELD_FIXED_THICKNESS].kind != ICE_SOURCE_NONE, differs = false;
+  for (int i = 1; i <= deck->n_conditions; i++)
+    is_given |= ice_source_setting(deck, ICE_FIELD_FIXED_THICKNESS, i)->kind != ICE_SOURCE_NONE;
   const ice_field *fields = problem->mesh.fields;
   for (ice_local v = 0; is_given && v < problem->mesh.nodes.count; v++)
     differs |= fabs(ice_fixed_at(&fields[ICE_FIELD_FIXED_THICKNESS], v) -
