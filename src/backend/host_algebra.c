@@ -21,15 +21,11 @@ void ice_host_list_triangles(ice_operator *op, ice_local *triangles) {
 
 static void sum_in_grains(ice_queue *queue, double (*sum_of)(const void *, ice_local, ice_local),
                           const void *job, ice_local count, int grain) {
-#pragma omp parallel if (count > WORTH_THREADS)
-  {
-    ice_exact_sum sum = {0};
-#pragma omp for nowait
-    for (ice_local first = 0; first < count; first += grain)
-      ice_exact_sum_add(&sum, sum_of(job, first, (ice_local)ice_min(first + grain, count)));
-#pragma omp critical
-    ice_exact_sum_merge(queue->sums, &sum);
-  }
+  ice_exact_sum sum = {0};
+#pragma omp parallel for if (count > WORTH_THREADS) reduction(exact : sum)
+  for (ice_local first = 0; first < count; first += grain)
+    ice_exact_sum_add(&sum, sum_of(job, first, (ice_local)ice_min(first + grain, count)));
+  ice_exact_sum_merge(queue->sums, &sum);
 }
 
 #define DEFINE_SUMMED_LOOP(name, job_type)                                                         \

@@ -55,6 +55,10 @@ static inline void ice_exact_sum_merge(ice_exact_sum *sum, const ice_exact_sum *
   for (int i = 0; i < ICE_SUM_WORDS; i++) sum->word[i] += other->word[i];
 }
 
+#ifdef _OPENMP
+#pragma omp declare reduction(exact:ice_exact_sum : ice_exact_sum_merge(&omp_out, &omp_in))
+#endif
+
 /* The sum as a double, to within a rounding or two; NaN if any term was not finite. It overflows a
  * little early, at 0.999998 of the largest double. */
 static inline double ice_exact_sum_value(const ice_exact_sum *sum) {

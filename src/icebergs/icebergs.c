@@ -19,34 +19,26 @@ static int64_t *measure(const ice_state *state, const ice_bodies *bodies,
   if (thickness.values)
     thickness.values =
         ice_system_download(&state->system, thickness.values, domain->n_nodes, sizeof(double));
-  int64_t *areas = ice_alloc(bodies->count, sizeof *areas);
   ice_exact_sum volume[2] = {0}; /* held and loose */
   loose->faces = ice_alloc(domain->n_faces, sizeof *loose->faces);
   const int64_t stride = bodies->count + 8; /* the threads' rows are a cache line apart */
-  int64_t *rows = ice_alloc(omp_get_max_threads() * stride, sizeof *rows);
-#pragma omp parallel
-  {
-    ice_exact_sum own_volume[2] = {0};
-    int64_t *own_areas = rows + omp_get_thread_num() * stride;
-#pragma omp for
-    for (ice_local f = 0; f < domain->n_faces; f++) {
-      const ice_local body = bodies->of_face[f];
-      if (body == ICE_NO_BODY) continue;
-      loose->faces[f] = rigid[body].state == ICE_BODY_LOOSE;
-      const ice_element element = ice_domain_element(domain, f);
-      if (element.node[0] >= domain->n_owned) continue; /* it counts on another rank */
-      const double area = ice_domain_shape(domain, f).twice_area / 2;
-      if (loose->faces[f]) own_areas[body] += llround(area / area_step(&rigid[body]));
-      ice_exact_sum_add(&own_volume[loose->faces[f]],
-                        area * ice_mean(ice_field_corners(&thickness, element)));
-    }
-#pragma omp critical
-    {
-      for (int i = 0; i < 2; i++) ice_exact_sum_merge(&volume[i], &own_volume[i]);
-      for (ice_local body = 0; body < bodies->count; body++) areas[body] += own_areas[body];
-    }
+  int64_t *areas = ice_alloc(omp_get_max_threads() * stride, sizeof *areas);
+#pragma omp parallel for reduction(exact : volume)
+  for (ice_local f = 0; f < domain->n_faces; f++) {
+    const ice_local body = bodies->of_face[f];
+    if (body == ICE_NO_BODY) continue;
+    loose->faces[f] = rigid[body].state == ICE_BODY_LOOSE;
+    const ice_element element = ice_domain_element(domain, f);
+    if (element.node[0] >= domain->n_owned) continue; /* it counts on another rank */
+    const double area = ice_domain_shape(domain, f).twice_area / 2;
+    if (loose->faces[f])
+      areas[omp_get_thread_num() * stride + body] += llround(area / area_step(&rigid[body]));
+    ice_exact_sum_add(&volume[loose->faces[f]],
+                      area * ice_mean(ice_field_corners(&thickness, element)));
   }
-  free(rows);
+  for (int thread = 1; thread < omp_get_max_threads(); thread++)
+    for (ice_local body = 0; body < bodies->count; body++)
+      areas[body] += areas[thread * stride + body];
   free(thickness.values);
   ice_comm_sum(domain->mesh->comm, areas, bodies->count);
   for (int i = 0; i < 2; i++) ice_comm_sum(domain->mesh->comm, volume[i].word, ICE_SUM_WORDS);

@@ -9,12 +9,8 @@ static bool hold_by_drag(const ice_domain *domain, const ice_bodies *bodies,
                          ice_rigid_body *rigid) {
   int64_t *dragged = ice_alloc(bodies->count, sizeof *dragged);
 #pragma omp parallel for schedule(dynamic, 16384)
-  for (ice_local f = 0; f < domain->n_faces; f++) {
-    const ice_local body = bodies->of_face[f];
-    if (bodies->kinds[f] == ICE_SOLID_WITH_DRAG &&
-        !__atomic_load_n(&dragged[body], __ATOMIC_RELAXED))
-      __atomic_store_n(&dragged[body], 1, __ATOMIC_RELAXED);
-  }
+  for (ice_local f = 0; f < domain->n_faces; f++)
+    if (bodies->kinds[f] == ICE_SOLID_WITH_DRAG) ice_atomic_max(&dragged[bodies->of_face[f]], 1);
   ice_comm_max(domain->mesh->comm, dragged, bodies->count);
   bool any_left = false;
   for (ice_local body = 0; body < bodies->count; body++) {
@@ -27,29 +23,24 @@ static bool hold_by_drag(const ice_domain *domain, const ice_bodies *bodies,
 
 static void frame_bodies(const ice_domain *domain, const ice_bodies *bodies,
                          ice_rigid_body *rigid) {
-  const int64_t length = 4 * (int64_t)bodies->count;
-  double *reach = ice_alloc(length, sizeof *reach); /* east, west, north and south for each */
-  for (int64_t i = 0; i < length; i++) reach[i] = -INFINITY;
-  const int64_t stride = length + 8; /* the threads' rows are a cache line apart */
-  double *rows = ice_alloc(omp_get_max_threads() * stride, sizeof *rows);
-#pragma omp parallel
-  {
-    double *own = rows + omp_get_thread_num() * stride;
-    for (int64_t i = 0; i < length; i++) own[i] = -INFINITY;
-#pragma omp for
-    for (ice_local f = 0; f < domain->n_faces; f++) {
-      const int64_t body = bodies->of_face[f];
-      for (int corner = 0; corner < 3 && body != ICE_NO_BODY && !rigid[body].state; corner++) {
-        const ice_vec2 at = domain->position[domain->triangles[f][corner]];
-        const double ways[4] = {at.x, -at.x, at.y, -at.y};
-        for (int i = 0; i < 4; i++)
-          if (ways[i] > own[4 * body + i]) own[4 * body + i] = ways[i];
-      }
+  const int64_t length = 4 * (int64_t)bodies->count; /* east, west, north and south for each */
+  const int64_t stride = length + 8;                 /* the threads' rows are a cache line apart */
+  const int n_threads = omp_get_max_threads();
+  double *reach = ice_alloc(n_threads * stride, sizeof *reach);
+#pragma omp parallel for
+  for (int64_t i = 0; i < n_threads * stride; i++) reach[i] = -INFINITY;
+#pragma omp parallel for
+  for (ice_local f = 0; f < domain->n_faces; f++) {
+    const int64_t body = bodies->of_face[f], own = omp_get_thread_num() * stride + 4 * body;
+    for (int corner = 0; corner < 3 && body != ICE_NO_BODY && !rigid[body].state; corner++) {
+      const ice_vec2 at = domain->position[domain->triangles[f][corner]];
+      const double ways[4] = {at.x, -at.x, at.y, -at.y};
+      for (int i = 0; i < 4; i++)
+        if (ways[i] > reach[own + i]) reach[own + i] = ways[i];
     }
-#pragma omp critical
-    for (int64_t i = 0; i < length; i++) reach[i] = fmax(reach[i], own[i]);
   }
-  free(rows);
+  for (int thread = 1; thread < n_threads; thread++)
+    for (int64_t i = 0; i < length; i++) reach[i] = fmax(reach[i], reach[thread * stride + i]);
   ice_comm_max_real(domain->mesh->comm, reach, length);
   for (int64_t body = 0; body < bodies->count; body++) {
     const double *r = reach + 4 * body;
