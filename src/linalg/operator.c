@@ -40,19 +40,9 @@ void ice_system_sweep(ice_system *system, const ice_sweep *sweep) {
   if (moves) ice_halo_end(system, &system->halo, sweep->next, sizeof *sweep->next);
 }
 
-ice_status ice_system_residual(ice_system *system, const ice_vec2 *velocity, double *norm,
-                               ice_vec2 *residual, ice_error *err) {
-  const ice_sweep sweep = {
-      .velocity = velocity,
-      .measure = true,
-      .residual = residual ? ice_system_allocate(system, sizeof *residual) : NULL,
-  };
-  ice_system_sweep(system, &sweep);
-  if (residual)
-    ice_system_copy(system, residual, sweep.residual, system->domain->n_owned * sizeof *residual);
-  double sums[ICE_SUMS];
-  ice_system_finish(system, sums, err);
-  *norm = sqrt(sums[ICE_SUM_RESIDUAL]);
-  ice_system_release(system, sweep.residual);
-  return err->status;
+double ice_system_residual(ice_system *system, const ice_vec2 *velocity, ice_vec2 *residual,
+                           ice_error *err) {
+  ice_system_sweep(system,
+                   &(ice_sweep){.velocity = velocity, .measure = true, .residual = residual});
+  return sqrt(ice_system_sum(system, err));
 }

@@ -15,9 +15,9 @@ void ice_system_prepare(ice_system *system);
 /* Collective. Sweeps all tiles, and brings the ghosts of `sweep->next` up to date. */
 void ice_system_sweep(ice_system *system, const ice_sweep *sweep);
 
-/* Collective. The norm of the residual of `velocity` [N]. Unless `residual` is NULL, it also gives
- * the host that of each owned vertex. */
-ice_status ice_system_residual(ice_system *system, const ice_vec2 *velocity, double *norm,
-                               ice_vec2 *residual, ice_error *err);
+/* Collective. The norm of the residual of `velocity` [N], or NaN after a fault. Unless it is NULL,
+ * `residual`, an array of the back end, receives that of each owned vertex in a tile with ice. */
+double ice_system_residual(ice_system *system, const ice_vec2 *velocity, ice_vec2 *residual,
+                           ice_error *err);
 
 #endif

@@ -133,11 +133,10 @@ static ice_status check_data(ice_model *model, const double *signatures, const c
 static ice_status check_velocity(ice_model *model, ice_error *err) {
   ice_stress_balance *flow = &model->flow;
   const double rounding = 1e-10;
-  double residual = 0;
-  if (model->stage != ICE_SOLVED ||
-      ice_system_residual(&model->state.system, model->state.sheet.velocity, &residual, NULL,
-                          err) ||
-      residual / flow->solve.scale <= 10 * flow->solve.residual + rounding)
+  if (model->stage != ICE_SOLVED) return err->status;
+  const double residual =
+      ice_system_residual(&model->state.system, model->state.sheet.velocity, NULL, err);
+  if (err->status || residual / flow->solve.scale <= 10 * flow->solve.residual + rounding)
     return err->status;
   model->stage = ICE_SOLVING;
   if (model->at_output[0].elapsed == model->now.elapsed) model->at_output[0] = model->at_output[1];

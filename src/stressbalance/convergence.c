@@ -9,10 +9,11 @@ typedef struct {
   ice_vec2 position;
 } place;
 
-/* Takes over a vector for each owned vertex, and finds the longest on any rank. */
-static place find_largest(const ice_system *system, ice_vec2 *vectors) {
+/* The longest on any rank of the vectors that an array of the back end has for owned vertices. */
+static place find_largest(const ice_system *system, const ice_vec2 *array) {
   const ice_domain *domain = system->domain;
   const ice_comm *comm = system->comm;
+  ice_vec2 *vectors = ice_system_download(system, array, domain->n_owned, sizeof *array);
   place largest = {.size = -1};
   for (ice_local v = 0; v < domain->n_owned; v++) {
     const double size = hypot(vectors[v].x, vectors[v].y);
@@ -30,16 +31,15 @@ static place find_largest(const ice_system *system, ice_vec2 *vectors) {
 }
 
 static place find_worst_residual(const ice_solve *solve, ice_error *err) {
-  ice_vec2 *residual = ice_alloc(solve->system->domain->n_owned, sizeof *residual);
-  double norm = 0;
-  ice_system_residual(solve->system, solve->velocity, &norm, residual, err);
-  return find_largest(solve->system, residual);
+  ice_vec2 *residual = ice_system_allocate(solve->system, sizeof *residual);
+  ice_system_residual(solve->system, solve->velocity, residual, err);
+  const place worst = find_largest(solve->system, residual);
+  ice_system_release(solve->system, residual);
+  return worst;
 }
 
 static place find_fastest(const ice_solve *solve) {
-  const ice_system *system = solve->system;
-  return find_largest(system, ice_system_download(system, solve->velocity, system->domain->n_owned,
-                                                  sizeof(ice_vec2)));
+  return find_largest(solve->system, solve->velocity);
 }
 
 /* The search for a weak bed is left to solves beside which it costs little, or that run away. */

@@ -43,7 +43,7 @@ ice_status ice_stress_balance_prepare(ice_stress_balance *flow, bool is_final, i
   if (*scale != 0) return err->status;
   ice_vec2 *rest = ice_system_allocate(system, sizeof *rest);
   ice_state_constrain(state, rest);
-  ice_system_residual(system, rest, scale, NULL, err);
+  *scale = ice_system_residual(system, rest, NULL, err);
   if (*scale == 0) {
     *scale = 1;
     ice_system_copy(system, state->sheet.velocity, rest, state->domain.n_nodes * sizeof *rest);

@@ -81,9 +81,11 @@ static void linearise(ice_model *model, findings *found) {
 static findings evaluate(ice_model *model) {
   findings found = {0};
   ice_error err = {0};
-  ice_vec2 *residual = ice_alloc(model->state.domain.n_owned, sizeof *residual);
-  ice_system_residual(&model->state.system, model->flow.solve.velocity, &found.norm, residual,
-                      &err);
+  ice_vec2 *forces = ice_system_allocate(&model->state.system, sizeof *forces);
+  found.norm = ice_system_residual(&model->state.system, model->flow.solve.velocity, forces, &err);
+  ice_vec2 *residual = ice_system_download(&model->state.system, forces,
+                                           model->state.domain.n_owned, sizeof *forces);
+  ice_system_release(&model->state.system, forces);
   found.residual = ice_domain_write(&model->state.domain, ICE_AT_NODES, residual, sizeof *residual);
   relax(model, &found);
   linearise(model, &found);

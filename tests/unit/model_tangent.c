@@ -146,7 +146,7 @@ static ice_vec2 *velocity_along(const ice_model *model, const ice_vec2f *motion,
 static ice_vec2 *residual_along(ice_model *model, const ice_vec2f *motion, double length) {
   ice_vec2 *velocity = velocity_along(model, motion, length);
   ice_vec2 *residual = ice_alloc(model->state.domain.n_nodes, sizeof *residual);
-  ice_system_residual(&model->state.system, velocity, &(double){0}, residual, &(ice_error){0});
+  ice_system_residual(&model->state.system, velocity, residual, &(ice_error){0});
   free(velocity);
   return residual;
 }
