@@ -136,18 +136,6 @@ static void assemble(ice_operator *op, const ice_jacobian *job) {
     op->loops->assemble(&op->tiled, &op->tiled.plan.tiles[t], job);
 }
 
-static void report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
-                   double *values) {
-#pragma omp parallel for num_threads(op->n_threads)
-  for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++) {
-    const ice_tile *tile = &op->tiled.plan.tiles[t];
-    const ice_staged_tile staged = stage(op, tile, velocity);
-    for (int e = 0; e < tile->n_elements; e++)
-      ice_report_element(&op->tiled, tile, tile->first_element + e, staged.position,
-                         staged.velocity, quantity, values);
-  }
-}
-
 static double bytes_per_sweep(ice_operator *op) {
   double bytes = 0;
   for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++)
@@ -162,7 +150,6 @@ const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .destroy = destroy,
                                      .prepare = prepare,
                                      .sweep = sweep,
-                                     .report = report,
                                      .bytes_per_sweep = bytes_per_sweep,
                                      .assemble = assemble,
                                      ICE_HOST_ENTRIES};

@@ -164,9 +164,15 @@ __global__ void report_tiles(const __grid_constant__ ice_tiled tiled, ice_face_q
     const ice_tile tile = tiled.plan.tiles[t];
     begin_staging(tiled, tile, velocity, s);
     finish_staging();
-    for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x)
-      ice_report_element(&tiled, &tile, tile.first_element + k, s.position, s.velocity, quantity,
-                         values);
+    for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x) {
+      const ice_local e = tile.first_element + k;
+      if (tiled.plan.face[e] < 0) continue; /* another tile reports it */
+      const int a = tiled.plan.corners[0][e].vertex, b = tiled.plan.corners[1][e].vertex;
+      const int c = tiled.plan.corners[2][e].vertex;
+      values[tiled.plan.face[e]] =
+          ice_face_value(&tiled.glacier, quantity, ice_tile_element(&tiled.plan, &tile, e),
+                         ice_vectors_at(s.position, a, b, c), ice_vectors_at(s.velocity, a, b, c));
+    }
     __syncthreads();
   }
 }

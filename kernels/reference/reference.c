@@ -116,17 +116,6 @@ static void assemble(ice_operator *op, const ice_jacobian *job) {
   }
 }
 
-static void report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
-                   double *values) {
-  const ice_sheet *sheet = op->host.sheet;
-  for (ice_local f = 0; f < op->host.domain->n_faces; f++) {
-    const ice_element element = ice_domain_element(op->host.domain, f);
-    values[f] = ice_face_value(&sheet->glacier, quantity, element,
-                               ice_element_vectors(op->host.domain->position, element),
-                               ice_element_vectors(velocity, element));
-  }
-}
-
 static double bytes_per_sweep(ice_operator *op) {
   const ice_domain *domain = op->host.domain;
   const size_t per_face = sizeof *domain->triangles + sizeof *op->coefficients;
@@ -141,7 +130,6 @@ const ice_backend ice_backend_reference = {.name = "reference",
                                            .destroy = destroy,
                                            .prepare = prepare,
                                            .sweep = sweep,
-                                           .report = report,
                                            .bytes_per_sweep = bytes_per_sweep,
                                            .assemble = assemble,
                                            ICE_HOST_ENTRIES};

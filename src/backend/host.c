@@ -28,3 +28,15 @@ ice_status ice_host_finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_e
 }
 
 void ice_host_do_nothing(ice_queue *queue) { (void)queue; }
+
+void ice_host_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
+                     double *values) {
+  const ice_host_operator *host = (const ice_host_operator *)op;
+#pragma omp parallel for
+  for (ice_local f = 0; f < host->domain->n_faces; f++) {
+    const ice_element element = ice_domain_element(host->domain, f);
+    values[f] = ice_face_value(&host->sheet->glacier, quantity, element,
+                               ice_element_vectors(host->domain->position, element),
+                               ice_element_vectors(velocity, element));
+  }
+}

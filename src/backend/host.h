@@ -27,6 +27,8 @@ void ice_host_each(ice_queue *queue, ice_loop loop, const void *job, ice_local c
 ice_local ice_host_prefix_sum(ice_queue *queue, ice_local *values, ice_local count);
 void ice_host_multiply(ice_queue *queue, const ice_product *product);
 void ice_host_list_triangles(ice_operator *op, ice_local *triangles);
+void ice_host_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
+                     double *values);
 void ice_host_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
 
 #define ICE_HOST_ENTRIES                                                                           \
@@ -34,6 +36,7 @@ void ice_host_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
   .allocate = ice_host_allocate, .release = ice_host_release, .copy = ice_host_copy,               \
   .finish = ice_host_finish, .recover = ice_host_do_nothing, .mark = ice_host_do_nothing,          \
   .wait_for_mark = ice_host_do_nothing, .each = ice_host_each, .prefix_sum = ice_host_prefix_sum,  \
-  .multiply = ice_host_multiply, .list_triangles = ice_host_list_triangles, .pass = ice_host_pass
+  .multiply = ice_host_multiply, .list_triangles = ice_host_list_triangles, .pass = ice_host_pass, \
+  .report = ice_host_report
 
 #endif

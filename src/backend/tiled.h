@@ -139,19 +139,6 @@ ICE_POINTWISE ice_tangent ice_tiled_tangent(const ice_tiled *tiled, const ice_ti
   return tangent;
 }
 
-/* Reports element `e`, if its tile is the one to, from the tile's staged vertices. */
-ICE_POINTWISE void ice_report_element(const ice_tiled *tiled, const ice_tile *tile, ice_local e,
-                                      const ice_vec2 *position, const ice_vec2 *velocity,
-                                      ice_face_quantity quantity, double *values) {
-  const ice_tile_plan *plan = &tiled->plan;
-  if (plan->face[e] < 0) return;
-  const int a = plan->corners[0][e].vertex, b = plan->corners[1][e].vertex;
-  const int c = plan->corners[2][e].vertex;
-  values[plan->face[e]] =
-      ice_face_value(&tiled->glacier, quantity, ice_tile_element(plan, tile, e),
-                     ice_vectors_at(position, a, b, c), ice_vectors_at(velocity, a, b, c));
-}
-
 /* The least that a sweep must read and write for a tile. Halos count as found in a cache. */
 static inline double ice_tile_traffic(const ice_tiled *tiled, const ice_tile *tile) {
   if (!(tile->content & ICE_HAS_ICE)) return sizeof *tile;
