@@ -28,9 +28,9 @@ static bool try_to_take(ice_lock *lock, const char *file) {
   return true;
 }
 
-static void take(ice_lock *lock, const char *path, ice_error *err) {
-  char *target = ice_atomic_file_target(path);
-  if (!target) return;
+ice_status ice_lock_take(ice_lock *lock, const ice_comm *comm, const char *path, ice_error *err) {
+  char *target = comm->rank == 0 && !err->status ? ice_atomic_file_target(path) : NULL;
+  if (!target) return ice_agree(comm, err);
   char *folder = ice_folder_of(target);
   char *file = ice_text_format("%s.%.200s.lock", folder, ice_file_name(target));
   /* The ranks of a job that has just been killed take a moment to go. */
@@ -45,10 +45,6 @@ static void take(ice_lock *lock, const char *path, ice_error *err) {
   free(file);
   free(folder);
   free(target);
-}
-
-ice_status ice_lock_take(ice_lock *lock, const ice_comm *comm, const char *path, ice_error *err) {
-  if (comm->rank == 0 && !err->status) take(lock, path, err);
   return ice_agree(comm, err);
 }
 
