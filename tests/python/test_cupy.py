@@ -109,6 +109,8 @@ def test_another_gpus_array_is_refused(model):
 
 
 def test_models_give_the_gpus_memory_back(gpu, shelf):
+    """CUDA tells only what is free on the whole GPU, so no other process may be using it."""
+
     def free_after(count):
         for _ in range(count):
             with Model(shelf, backend="cuda") as m:
