@@ -25,7 +25,9 @@ ICE_POINTWISE void ice_blend_records(const ice_blend *job, ice_local i) {
   }
 }
 
-enum { ICE_MOST_INPUTS = 64 };
+/* The last variable is no input. It is the cosine of the angle between the flow and the normal of a
+ * front, and 1 elsewhere. */
+enum { ICE_MOST_INPUTS = 64, ICE_FRONT_COSINE = ICE_MOST_INPUTS - 1 };
 
 typedef struct {
   const double *values; /* or NULL, if it is `uniform` */
@@ -56,8 +58,24 @@ ICE_POINTWISE double ice_input_at(const ice_input *input, const ice_local *trian
 /* In SI units. */
 ICE_POINTWISE double ice_bound_program_at(const ice_bound_program *bound, int64_t i) {
   double variables[ICE_MOST_INPUTS];
+  variables[ICE_FRONT_COSINE] = 1;
   for (const ice_input *input = bound->inputs; input < bound->inputs + bound->n_inputs; input++)
     variables[input->variable] = ice_input_at(input, bound->triangles, i) / input->unit;
+  return ice_program_run(&bound->program, variables) * bound->unit;
+}
+
+/* The same at a point of a triangle, for a program that is bound at the nodes. */
+ICE_POINTWISE double ice_bound_program_within(const ice_bound_program *bound, ice_element element,
+                                              ice_corners point, double cosine) {
+  double variables[ICE_MOST_INPUTS];
+  variables[ICE_FRONT_COSINE] = cosine;
+  for (const ice_input *input = bound->inputs; input < bound->inputs + bound->n_inputs; input++) {
+    const double first = ice_input_at(input, NULL, element.node[0]);
+    double value = first; /* differences keep a constant exact, for comparisons */
+    for (int i = 1; i < 3; i++)
+      value += point.at[i] * (ice_input_at(input, NULL, element.node[i]) - first);
+    variables[input->variable] = value / input->unit;
+  }
   return ice_program_run(&bound->program, variables) * bound->unit;
 }
 

@@ -11,9 +11,22 @@
  * shifted by ICE_SIDE_BITS, for its side to the last. */
 enum {
   ICE_SIDE_FRONT = 1, /* it bears the pressure of the ice and the sea */
-  ICE_SIDE_OPEN = 2,  /* it ends the extent, and is no wall */
+  ICE_SIDE_OPEN = 2,  /* it ends the mesh or a front of whole triangles, and is no wall */
+  ICE_SIDE_OUTER = 4, /* it ends the mesh */
   ICE_SIDE_BITS = 4
 };
+
+/* Where a vertex lies. */
+enum {
+  ICE_ON_MESH_EDGE = 1,
+  ICE_ON_OPEN_EDGE = 2,  /* of the mesh, which is no free-slip wall */
+  ICE_ON_FRONT_EDGE = 4, /* of the mesh, where ice that gets there has a front */
+  ICE_ON_INLET = 8,      /* where a fixed thickness is that of the ice which enters */
+  ICE_AT_PINCH = 16      /* where parts of the extent only touch */
+};
+
+/* Whether the ocean can get to a vertex. It spreads from its sources; see fields/ocean.h. */
+enum { ICE_DRY, ICE_ENCLOSED, ICE_OCEAN, ICE_OCEAN_SOURCE };
 
 /* What loops tell the host. Each only ever rises, so that ranks can take the highest. */
 typedef struct {
@@ -21,13 +34,16 @@ typedef struct {
   int64_t may_have_icebergs; /* ice has changed in a way that could have set some loose */
   int64_t invalid;           /* see ice_value_check */
   int64_t needs_friction;    /* ice is grounded, though the friction law lacks a field */
+  int64_t has_walls;         /* of rock, but no stand-ins for them */
+  int64_t bare_water;        /* within the front: ICE_ENCLOSED if only in lakes, or ICE_OCEAN */
+  int64_t ocean_grows, ocean_shrinks; /* perhaps, and by more than its neighbours can tell */
 } ice_signals;
 
 /* What held an owned vertex at the last update. See fields/icebergs.h. */
 typedef struct {
   int32_t n_icy; /* triangles */
   uint8_t holds;
-  bool needs_anchor;
+  bool has_drag, needs_anchor, has_shrunk;
 } ice_support;
 
 /* Arrays are the back end's. Faces and vertices are those of the domain. */
@@ -43,19 +59,28 @@ typedef struct {
   /* The rules by which the geometry and the ice mask follow from the fields. */
   double thinnest; /* that makes a triangle icy; see ice_thinnest_flowing() [m] */
   bool grounding_line_moves, bed_moves;
-  bool lacks_friction;    /* which a problem may, as long as all its ice floats */
-  bool front_at_levelset; /* alone, as in ISSM, and not at the edge of the mesh too */
+  bool lacks_friction; /* which a problem may, as long as all its ice floats */
+  /* ISSM has a front only where its level set says so, and no rule for rock or for lakes. */
+  bool as_issm;
+  bool front_is_sharp; /* it runs through triangles, rather than along the sides of whole ones */
+  bool front_moves;
+  bool has_front;      /* whether a sharp one has come to lie inside the mesh */
+  bool extends_cliffs; /* by stand-ins, where the thickness itself must stay as it was given */
 
   /* The stencil: what only updates and transport need. */
   const ice_local *triangles;
   const ice_local *corner_start, *corner; /* those at each owned vertex, as 3 * face + corner */
   uint8_t *sides;                         /* for each of those corners */
   bool *in_extent;                        /* for each face, whether the level set allows ice */
-  int32_t *is_pinch;      /* for each vertex, whether parts of the extent only touch there */
+  int32_t *borders;                       /* for each vertex, where it lies */
   const int32_t *walls;   /* for each vertex, the constraint by walls alone; NULL if none */
   ice_support *supports;  /* for each owned vertex */
   int32_t *anchorage;     /* for each vertex; see fields/icebergs.h */
   const bool *is_iceberg; /* for each face, while icebergs are removed; or else NULL */
+
+  int32_t *water; /* for each vertex, whether the ocean gets there; NULL if it always does */
+  const double *departed; /* the level set that a step began with, during that step; or else NULL */
+  double *budget;         /* in time, for each term an entry for each owned vertex [m^3] */
   ice_signals *signals;
 } ice_sheet;
 
@@ -99,14 +124,60 @@ ICE_POINTWISE void ice_clear_signals(const ice_sheet *sheet, ice_local i) {
   ((int64_t *)sheet->signals)[i] = 0;
 }
 
-/* Of the part of an owned vertex's cell that lies in the extent [m^2]. */
-ICE_POINTWISE double ice_cell_area(const ice_sheet *sheet, ice_local v) {
-  double area = 0;
-  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
-    const ice_element element = ice_element_from(sheet, k);
-    if (sheet->in_extent[element.face]) area += ice_sheet_shape(sheet, element).twice_area / 6;
-  }
-  return area;
+ICE_POINTWISE ice_corners ice_node_corners(const double *values, ice_element element) {
+  const ice_corners corners = {
+      {values[element.node[0]], values[element.node[1]], values[element.node[2]]}};
+  return corners;
+}
+
+ICE_POINTWISE bool ice_lies(const ice_sheet *sheet, ice_local vertex, int where) {
+  return (sheet->borders[vertex] & where) != 0;
+}
+
+ICE_POINTWISE bool ice_is_bare(const ice_sheet *sheet, ice_local vertex) {
+  return ice_sheet_at(sheet, ICE_FIELD_THICKNESS, vertex) < sheet->thinnest;
+}
+
+ICE_POINTWISE bool ice_is_rock_wall(const ice_sheet *sheet, ice_local vertex) {
+  return sheet->glacier.stand_ins && sheet->glacier.stand_ins[vertex].kind == ICE_ROCK_WALL;
+}
+
+ICE_POINTWISE bool ice_is_ocean(const ice_sheet *sheet, ice_local vertex) {
+  return !sheet->water || sheet->water[vertex] >= ICE_OCEAN;
+}
+
+ICE_POINTWISE bool ice_touches_ocean(const ice_sheet *sheet, ice_element element) {
+  return ice_is_ocean(sheet, element.node[0]) || ice_is_ocean(sheet, element.node[1]) ||
+         ice_is_ocean(sheet, element.node[2]);
+}
+
+/* Of the bed below the sea; negative on land. Without a bed, floating ice is in deep water [m]. */
+ICE_POINTWISE double ice_water_depth(const ice_sheet *sheet, ice_local v) {
+  const double sea = ice_sheet_at(sheet, ICE_FIELD_SEA_LEVEL, v), deep = 1e4;
+  if (sheet->glacier.fields[ICE_FIELD_BED].location)
+    return sea - ice_sheet_at(sheet, ICE_FIELD_BED, v);
+  if (ice_sheet_at(sheet, ICE_FIELD_OCEAN_LEVELSET, v) < 0) return deep;
+  return sea - ice_sheet_at(sheet, ICE_FIELD_BASE, v);
+}
+
+/* The thickness that a vertex is held at, or NaN. An inlet takes that of the ice which enters only
+ * when it has none, since ice that is not there does not flow. */
+ICE_POINTWISE double ice_pinned_thickness(const ice_sheet *sheet, ice_local v) {
+  const double fixed = ice_fixed_at(&sheet->glacier.fields[ICE_FIELD_FIXED_THICKNESS], v);
+  return isnan(fixed) || (ice_lies(sheet, v, ICE_ON_INLET) && !ice_is_bare(sheet, v)) ? NAN : fixed;
+}
+
+/* Whether, of two neighbours that change at once, `a` counts as doing so later than `b`. */
+ICE_POINTWISE bool ice_changes_later(const ice_sheet *sheet, ice_local a, ice_local b) {
+  const ice_vec2 first = sheet->position[a], second = sheet->position[b];
+  return first.x != second.x ? first.x > second.x : first.y > second.y;
+}
+
+/* Summed over the triangles at a vertex, this counts the separate arcs that the members of a set
+ * form around it. A set stays in one piece if it loses a vertex that has only one arc. */
+ICE_POINTWISE int ice_arcs_begun(const ice_sheet *sheet, ice_local k, bool has_next,
+                                 bool has_last) {
+  return (has_next && !has_last) + (has_last && ice_side_to(sheet->sides, k, 2) & ICE_SIDE_OUTER);
 }
 
 #endif

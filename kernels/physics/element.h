@@ -14,12 +14,15 @@ ICE_POINTWISE ice_coefficients ice_element_coefficients(const ice_glacier *glaci
                                                         ice_element element, ice_shape shape) {
   ice_coefficients coefficients = {0, {{0, 0}, {0, 0}, {0, 0}}};
   if (!ice_element_has_ice(glacier, element)) return coefficients;
-  coefficients.stiffness = ice_membrane_stiffness(
-      shape, ice_glacier_corners(glacier, ICE_FIELD_GLEN_HARDNESS, element),
-      ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element),
-      ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element));
-  const double share = ice_grounded_share(
-      glacier->physics.grounding, ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
+  const double weight = ice_element_weight(glacier, element);
+  coefficients.stiffness =
+      weight * ice_membrane_stiffness(
+                   shape, ice_glacier_corners(glacier, ICE_FIELD_GLEN_HARDNESS, element),
+                   ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element),
+                   ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element));
+  const double share =
+      weight * ice_grounded_share(glacier->physics.grounding,
+                                  ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
   if (share == 0) return coefficients;
   ICE_UNROLL
   for (int q = 0; q < 3; q++)

@@ -14,6 +14,15 @@ ICE_POINTWISE bool ice_field_is_source(ice_field_id id) {
   return id >= ICE_FIELD_SURFACE_MASS_BALANCE && id <= ICE_FIELD_GROUNDED_MELT;
 }
 
+ICE_POINTWISE bool ice_field_is_of_calving(ice_field_id id) {
+  return id >= ICE_FIELD_FRONTAL_MELT && id <= ICE_FIELD_CALVING_MASK;
+}
+
+/* What changes the ice in time, but has no part in the stress balance. */
+ICE_POINTWISE bool ice_field_only_acts_in_time(ice_field_id id) {
+  return ice_field_is_source(id) || ice_field_is_of_calving(id);
+}
+
 /* What a run in time is given for its start alone. */
 ICE_POINTWISE bool ice_field_is_state(ice_field_id id) {
   return id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE ||

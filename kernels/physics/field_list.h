@@ -54,4 +54,28 @@ ICE_FIELD(ICE_FIELD_VX, "vx", "initial.vx", ICE_UNIT_SPEED, ICE_FINITE, ICE_AT_N
           "land_ice_vertical_mean_x_velocity")
 ICE_FIELD(ICE_FIELD_VY, "vy", "initial.vy", ICE_UNIT_SPEED, ICE_FINITE, ICE_AT_NODES, "y velocity",
           "land_ice_vertical_mean_y_velocity")
+ICE_FIELD(ICE_FIELD_FRONTAL_MELT, "frontal_melt", "forcing.frontal_melt", ICE_UNIT_SPEED,
+          ICE_NOT_NEGATIVE, ICE_AT_NODES, "retreat of a marine front by melt")
+ICE_FIELD(ICE_FIELD_CALVING_RATE, "calving_rate", "calving.rate", ICE_UNIT_SPEED, ICE_FINITE,
+          ICE_AT_NODES, "retreat of a marine front by calving, besides that of the law")
+ICE_FIELD(ICE_FIELD_MAX_STRESS, "calving_max_stress", "calving.max_stress", ICE_UNIT_PRESSURE,
+          ICE_POSITIVE, ICE_AT_NODES, "tensile stress at which calving matches the speed")
+ICE_FIELD(ICE_FIELD_MAX_STRESS_AFLOAT, "calving_max_stress_afloat", "calving.max_stress_afloat",
+          ICE_UNIT_PRESSURE, ICE_POSITIVE, ICE_AT_NODES,
+          "that stress for floating ice, if it differs")
+ICE_FIELD(ICE_FIELD_EIGEN_FACTOR, "calving_eigen_factor", "calving.eigen_factor",
+          ICE_UNIT_LENGTH_TIME, ICE_NOT_NEGATIVE, ICE_AT_NODES, "factor K of eigencalving")
+ICE_FIELD(ICE_FIELD_CREVASSE_WATER, "calving_water_depth", "calving.water_depth", ICE_UNIT_LENGTH,
+          ICE_NOT_NEGATIVE, ICE_AT_NODES, "depth of the water in surface crevasses")
+ICE_FIELD(ICE_FIELD_CREVASSE_FRACTION, "calving_crevasse_fraction", "calving.crevasse_fraction",
+          ICE_UNIT_PURE_NUMBER, ICE_POSITIVE, ICE_AT_NODES,
+          "share of the thickness that crevasses must cross")
+ICE_FIELD(ICE_FIELD_CALVING_THICKNESS, "calving_min_thickness", "calving.min_thickness",
+          ICE_UNIT_LENGTH, ICE_NOT_NEGATIVE, ICE_AT_NODES,
+          "thickness under which marine ice calves")
+ICE_FIELD(ICE_FIELD_FLOTATION_FRACTION, "calving_flotation_fraction", "calving.flotation_fraction",
+          ICE_UNIT_PURE_NUMBER, ICE_FINITE, ICE_AT_NODES,
+          "share by which ice must exceed its flotation thickness not to calve")
+ICE_FIELD(ICE_FIELD_CALVING_MASK, "calving_mask", "calving.mask", ICE_UNIT_LEVELSET, ICE_FINITE,
+          ICE_AT_NODES, "positive where marine ice calves")
 #undef ICE_FIELD

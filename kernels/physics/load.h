@@ -7,14 +7,31 @@
 
 #include <math.h>
 
+/* The surface whose slope drives a triangle. Rock cannot push ice, so a corner with under a tenth
+ * of the triangle's greatest thickness counts as no higher than the ice beside it. It counts in
+ * full from a fifth, and in between in part, so that the force changes smoothly as snow piles up.
+ */
+ICE_POINTWISE ice_corners ice_driving_surface(ice_corners thickness, ice_corners surface) {
+  const double thickest = fmax(thickness.at[0], fmax(thickness.at[1], thickness.at[2]));
+  if (fmin(thickness.at[0], fmin(thickness.at[1], thickness.at[2])) >= 0.2 * thickest)
+    return surface;
+  ice_corners cover;
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++)
+    cover.at[i] = fmin(fmax(10 * thickness.at[i] / thickest - 1, 0.0), 1.0);
+  const double of_ice = ice_interpolate(surface, cover) / (3 * ice_mean(cover));
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++)
+    surface.at[i] -= (1 - cover.at[i]) * fmax(surface.at[i] - of_ice, 0.0);
+  return surface;
+}
+
 /* The push of gravity down the surface slope, on the first corner of a triangle [N]. */
-ICE_POINTWISE ice_vec2 ice_driving_force(const ice_glacier *glacier, ice_element element,
-                                         ice_shape shape) {
-  const ice_corners thickness = ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element);
-  const ice_vec2 slope =
-      ice_scaled_gradient(shape, ice_glacier_corners(glacier, ICE_FIELD_SURFACE, element));
+ICE_POINTWISE ice_vec2 ice_driving_force(const ice_physics *physics, ice_shape shape,
+                                         ice_corners thickness, ice_corners surface) {
+  const ice_vec2 slope = ice_scaled_gradient(shape, surface);
   const double depth = 2 * thickness.at[0] + thickness.at[1] + thickness.at[2];
-  const double weight = -glacier->physics.ice_density * glacier->physics.gravity / 24 * depth;
+  const double weight = -physics->ice_density * physics->gravity / 24 * depth;
   const ice_vec2 force = {weight * slope.x, weight * slope.y};
   return force;
 }

@@ -9,6 +9,11 @@ typedef enum {
 #include "physics/friction/list.h"
 } ice_friction_law;
 
+typedef enum {
+#define ICE_CALVING_LAW(law, ...) law,
+#include "physics/calving/list.h"
+} ice_calving_law;
+
 /* What varies linearly between vertices: the coefficient, or its square root as in ISSM. */
 typedef enum { ICE_INTERPOLATE_LINEAR, ICE_INTERPOLATE_SQRT } ice_interpolation;
 
@@ -48,6 +53,8 @@ typedef struct {
   ice_grounding_scheme grounding;
   ice_melt_scheme melt;
   double min_thickness; /* that ice can thin to [m] */
+  ice_calving_law calving_law;
+  double max_calving_rate; /* 0 if there is no limit [m s^-1] */
 } ice_physics;
 
 #endif

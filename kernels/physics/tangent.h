@@ -163,10 +163,10 @@ ICE_POINTWISE void ice_add_piecewise_tangent(ice_tangent *tangent, const ice_gla
                                              const ice_iterates *velocity) {
   const ice_cut cut =
       ice_grounding_cut(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
+  const double area = ice_element_weight(glacier, element) * shape.twice_area / 2;
   for (int k = 0; k < ice_cut_point_count(cut); k++) {
     const ice_piece_point piece = ice_cut_point(cut, k);
-    const ice_drag drag =
-        ice_friction_at(glacier, element, piece.point, piece.share * shape.twice_area / 2);
+    const ice_drag drag = ice_friction_at(glacier, element, piece.point, piece.share * area);
     ice_vec2 dual = {0, 0};
     ice_add_drag_tangent(tangent, ice_element_drag_law(glacier, element), drag, piece.point,
                          velocity, &dual);

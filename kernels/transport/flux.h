@@ -75,58 +75,92 @@ ICE_POINTWISE double ice_thickness_sent(const ice_transport *transport, ice_elem
   return fmin(fmax(own + rise, 0.0), slope.most);
 }
 
+/* Rock takes in no ice from below. */
+ICE_POINTWISE bool ice_is_dammed(const ice_sheet *sheet, ice_local from, ice_local to) {
+  return ice_is_rock_wall(sheet, to) && ice_stands_above(sheet, to, from);
+}
+
+/* The same for the near half of a side that ends the ice inside the mesh. Such sides form steps
+ * along a front, so ice has to come in through some as it leaves through others. But a front that
+ * is held supplies none to ice that flows away from it. */
+ICE_POINTWISE double ice_sweep_at_rim(const ice_sheet *sheet, ice_element element, ice_shape shape,
+                                      ice_cell_edge edge, ice_corner_vectors velocity) {
+  const double out = ice_sweep_through(edge, velocity);
+  if (sheet->front_moves) return out;
+  const ice_vec2 u = ice_vector_at(velocity, edge.middle),
+                 n = ice_contour_normal(
+                     shape, ice_glacier_corners(&sheet->glacier, ICE_FIELD_ICE_LEVELSET, element));
+  return out - fmin(u.x * n.x + u.y * n.y, 0.0) * (n.x * edge.normal.x + n.y * edge.normal.y);
+}
+
+/* The mean over a step of a triangle's share behind the front. */
+ICE_POINTWISE double ice_mean_icy_share(const ice_sheet *sheet, ice_element element) {
+  const double share = ice_icy_share(sheet, element);
+  return (share + 1 - ice_contour_cut(ice_node_corners(sheet->departed, element)).positive_share) /
+         2;
+}
+
 /* What a cell gains [m^3 s^-1]. */
 typedef struct {
-  double from_cells, at_front, at_boundary;
+  double total; /* through all its edges, as if ice filled its triangles */
+  /* Through the parts of them that lie behind the front: */
+  double from_cells, from_shelf /* of that, if it is grounded */, at_front, at_boundary;
 } ice_inflow;
 
-/* Nothing comes in across a front. Other open sides bring ice as thick as the cell's own. */
+/* Through the half of a side that ends the ice. Nothing comes in across a front. An inlet brings
+ * the thickness that it names, and other open sides the cell's own. */
+ICE_POINTWISE void ice_add_outer_inflow(ice_inflow *inflow, const ice_transport *transport,
+                                        ice_local k, ice_element element, ice_shape shape,
+                                        ice_corner_vectors velocity, int other) {
+  const ice_sheet *sheet = &transport->sheet;
+  const ice_local v = element.node[0];
+  const int side = ice_side_to(sheet->sides, k, other);
+  if (!(side & ICE_SIDE_OPEN) && !ice_side_ends_ice(sheet, element, other)) return;
+  const ice_cell_edge outer = ice_outer_edge(shape, other);
+  double thickness = ice_thickness_sent(transport, element, v, outer.middle);
+  if (!(side & ICE_SIDE_OPEN)) {
+    inflow->total -= ice_sweep_at_rim(sheet, element, shape, outer, velocity) * thickness;
+    return;
+  }
+  double out = ice_sweep_through(outer, velocity);
+  const double named = ice_fixed_at(&sheet->glacier.fields[ICE_FIELD_FIXED_THICKNESS], v);
+  if (side & ICE_SIDE_FRONT) out = fmax(out, 0.0);
+  if (out < 0 && !isnan(named)) thickness = named;
+  inflow->total -= out * thickness;
+  const double share =
+      !sheet->has_front
+          ? 1
+          : 0.5 * (ice_node_is_within_front(sheet->glacier.fields, v) + (sheet->departed[v] < 0));
+  *(side & ICE_SIDE_FRONT ? &inflow->at_front : &inflow->at_boundary) -= share * out * thickness;
+}
+
 ICE_POINTWISE ice_inflow ice_inflow_at(const ice_transport *transport, ice_local v) {
   const ice_sheet *sheet = &transport->sheet;
-  ice_inflow inflow = {0, 0, 0};
+  const bool is_cut = ice_cell_is_cut(transport, v), is_grounded = ice_is_grounded(sheet, v);
+  ice_inflow inflow = {0, 0, 0, 0, 0};
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
     if (!ice_element_has_ice(&sheet->glacier, element)) continue;
     const ice_shape shape = ice_sheet_shape(sheet, element);
     const ice_corner_vectors velocity = ice_element_vectors(sheet->velocity, element);
+    const double share = is_cut ? ice_mean_icy_share(sheet, element) : 1;
     ICE_UNROLL
     for (int other = 1; other < 3; other++) {
-      const ice_cell_edge inner = ice_inner_edge(shape, other),
-                          outer = ice_outer_edge(shape, other);
+      const ice_local node = element.node[other];
+      const ice_cell_edge inner = ice_inner_edge(shape, other);
       const double across = ice_sweep_through(inner, velocity);
-      inflow.from_cells -=
-          across * ice_thickness_sent(transport, element, across > 0 ? v : element.node[other],
-                                      inner.middle);
-
-      const int side = ice_side_to(sheet->sides, k, other);
-      if (!(side & ICE_SIDE_OPEN)) continue;
-      const double out = ice_sweep_through(outer, velocity);
-      const double thickness = ice_thickness_sent(transport, element, v, outer.middle);
-      if (side & ICE_SIDE_FRONT)
-        inflow.at_front -= fmax(out, 0.0) * thickness;
-      else
-        inflow.at_boundary -= out * thickness;
+      const ice_local from = across > 0 ? v : node, to = across > 0 ? node : v;
+      const double gained =
+          ice_is_dammed(sheet, from, to)
+              ? 0
+              : -across * ice_thickness_sent(transport, element, from, inner.middle);
+      inflow.total += gained;
+      inflow.from_cells += share * gained;
+      if (is_grounded && !ice_is_grounded(sheet, node)) inflow.from_shelf += share * gained;
+      ice_add_outer_inflow(&inflow, transport, k, element, shape, velocity, other);
     }
   }
   return inflow;
-}
-
-/* What goes afloat across the part of the grounding line in a triangle [m^3 s^-1]. */
-ICE_POINTWISE double ice_grounding_line_flux(const ice_sheet *sheet, ice_element element) {
-  const ice_glacier *glacier = &sheet->glacier;
-  const ice_cut cut =
-      ice_grounding_cut(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
-  if (!cut.is_cut || !ice_element_has_ice(glacier, element)) return 0;
-  const ice_element turned = {
-      element.face,
-      {element.node[cut.lone], element.node[(cut.lone + 1) % 3], element.node[(cut.lone + 2) % 3]}};
-  const ice_corner_vectors g = ice_sheet_shape(sheet, turned).gradient;
-  const double f = cut.along_next, h = cut.along_last;
-  const ice_cell_edge line = {{{1 - (f + h) / 2, f / 2, h / 2}},
-                              {h * g.x.at[1] + f * g.x.at[2], h * g.y.at[1] + f * g.y.at[2]}};
-  const double from_lone = ice_sweep_through(line, ice_element_vectors(sheet->velocity, turned)) *
-                           ice_glacier_at(glacier, ICE_FIELD_THICKNESS, turned, line.middle);
-  return cut.lone_is_grounded ? from_lone : -from_lone;
 }
 
 #endif

@@ -6,16 +6,19 @@
 
 #include "transport/flux.h"
 
-/* The rate at which flow thickens a cell. Budgets half a step of what crosses its open sides. */
+/* The rate at which flow thickens a cell. Budgets half a step of what crosses its edges. */
 ICE_POINTWISE double ice_flow_tendency(const ice_transport *transport, ice_local v) {
   const ice_inflow inflow = ice_inflow_at(transport, v);
-  ice_budget_add(transport, ICE_BUDGET_FRONT, v, 0.5 * transport->step * inflow.at_front);
-  ice_budget_add(transport, ICE_BUDGET_BOUNDARY, v, 0.5 * transport->step * inflow.at_boundary);
-  return (inflow.from_cells + inflow.at_front + inflow.at_boundary) / transport->cells[v].area;
+  const double half = 0.5 * transport->step;
+  ice_book_at_front(&transport->sheet, ICE_BUDGET_FRONT, v, -half * inflow.at_front);
+  ice_budget_add(&transport->sheet, ICE_BUDGET_BOUNDARY, v, half * inflow.at_boundary);
+  ice_budget_add(&transport->sheet, ICE_BUDGET_GROUNDING_LINE, v, -half * inflow.from_shelf);
+  if (ice_cell_is_cut(transport, v))
+    transport->rim[v].volume += half * (inflow.from_cells + inflow.at_front + inflow.at_boundary);
+  return inflow.total / transport->cells[v].area;
 }
 
 ICE_POINTWISE void ice_predict_thickness(const ice_transport *transport, ice_local v) {
-  const ice_sheet *sheet = &transport->sheet;
   ice_cell *cell = &transport->cells[v];
   const double thickness = transport->predicted[v] = transport->flowing[v];
   if (cell->area == 0) return;
@@ -24,11 +27,6 @@ ICE_POINTWISE void ice_predict_thickness(const ice_transport *transport, ice_loc
   if (!transport->is_fixed[v])
     transport->predicted[v] =
         fmax(thickness + transport->step * (cell->tendency + sources.gain - sources.loss), 0.0);
-
-  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
-    if (sheet->corner[k] % 3 == 0)
-      ice_budget_add(transport, ICE_BUDGET_GROUNDING_LINE, v,
-                     transport->step * ice_grounding_line_flux(sheet, ice_element_from(sheet, k)));
 }
 
 ICE_POINTWISE void ice_correct_thickness(const ice_transport *transport, ice_local v) {
@@ -43,14 +41,16 @@ ICE_POINTWISE void ice_correct_thickness(const ice_transport *transport, ice_loc
   const double lost =
       fmin(step * sources.loss,
            fmax(transport->is_fixed[v] && before > 0 ? INFINITY : before + gained, 0.0));
+  const bool is_cut = ice_cell_is_cut(transport, v);
+  const double area = is_cut ? transport->rim[v].mean_area : cell->area;
   ICE_UNROLL
   for (int i = 0; i < ICE_SOURCES; i++) {
     const double rate = sources.rate[i];
-    ice_budget_add(transport, (ice_budget_term)i, v,
-                   cell->area * (rate < 0 ? lost * (rate / sources.loss) : step * rate));
+    ice_cell_gains(transport, (ice_budget_term)i, v,
+                   area * (rate < 0 ? lost * (rate / sources.loss) : step * rate));
   }
   if (transport->is_fixed[v]) {
-    ice_budget_add(transport, ICE_BUDGET_BOUNDARY, v, cell->area * (lost - gained));
+    if (!is_cut) ice_budget_add(sheet, ICE_BUDGET_BOUNDARY, v, area * (lost - gained));
     return;
   }
   *thickness = fmax(before + gained - lost, 0.0);
@@ -58,7 +58,7 @@ ICE_POINTWISE void ice_correct_thickness(const ice_transport *transport, ice_loc
   /* Bare ground stays bare, and ice that has only begun to cover it is left to grow. */
   const double least = sheet->glacier.physics.min_thickness;
   if (*thickness < least && (before >= least || (transport->is_first && before > 0))) {
-    ice_budget_add(transport, ICE_BUDGET_MIN_THICKNESS, v, cell->area * (least - *thickness));
+    ice_cell_gains(transport, ICE_BUDGET_MIN_THICKNESS, v, area * (least - *thickness));
     *thickness = least;
   }
 }

@@ -19,7 +19,7 @@ ICE_POINTWISE double ice_relaxation_rate(const ice_glacier *glacier, ice_element
 
   const double grounded =
       ice_grounding_cut(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element))
-          .grounded_fraction;
+          .positive_share;
   if (grounded > 0) {
     const ice_corners middle = {{1.0 / 3, 1.0 / 3, 1.0 / 3}};
     const ice_drag_law law = ice_element_drag_law(glacier, element);
@@ -59,48 +59,75 @@ ICE_POINTWISE double ice_source_rate(const ice_transport *transport, ice_local v
   return runs_out_first ? 0 : fabs(net) / allowed;
 }
 
-/* Also sets the cell up for the step. It keeps its thickness where that is given,
- * and where a prescribed velocity brings ice in at more than a glancing angle. */
-ICE_POINTWISE void ice_limit_step_at_vertex(const ice_transport *transport, ice_local v) {
+/* What a prescribed velocity brings in through a side, beyond a glancing angle [m^2 s^-1]. */
+ICE_POINTWISE double ice_steep_inflow(ice_vec2 u, ice_vec2 normal) {
+  const double glancing = 0.25;
+  return -(u.x * normal.x + u.y * normal.y) -
+         glancing * hypot(u.x, u.y) * hypot(normal.x, normal.y);
+}
+
+/* Sets an owned vertex's cell up for a step. Returns whether ice enters it from outside the mesh.
+ */
+ICE_POINTWISE bool ice_prepare_cell(const ice_transport *transport, ice_local v) {
   const ice_sheet *sheet = &transport->sheet;
-  const double most_emptied = 0.8, glancing = 0.25;
-  double area = 0, melting = 0, outflow = 0, coupling = 0, inlet = 0;
+  ice_cell cell = {0, 0, 0, 0, 0};
+  bool has_inflow = false;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
     if (!sheet->in_extent[element.face]) continue;
     const ice_shape shape = ice_sheet_shape(sheet, element);
-    const ice_corners level =
-        ice_glacier_corners(&sheet->glacier, ICE_FIELD_OCEAN_LEVELSET, element);
-    area += shape.twice_area / 6;
-    melting += shape.twice_area / 6 * ice_melting_share(sheet->glacier.physics.melt, level, 0);
+    const double area = shape.twice_area / 6,
+                 melting = area * ice_melting_share(sheet->glacier.physics.melt,
+                                                    ice_glacier_corners(&sheet->glacier,
+                                                                        ICE_FIELD_OCEAN_LEVELSET,
+                                                                        element));
+    cell.area += area;
+    cell.melting += melting;
+    if (melting > 0 && !ice_touches_ocean(sheet, element)) cell.enclosed += melting;
     if (!ice_element_has_ice(&sheet->glacier, element)) continue;
-    coupling = fmax(coupling, (double)transport->relaxation_rate[element.face]);
     const ice_corner_vectors velocity = ice_element_vectors(sheet->velocity, element);
     ICE_UNROLL
     for (int other = 1; other < 3; other++) {
-      outflow += fmax(ice_sweep_through(ice_inner_edge(shape, other), velocity), 0.0);
+      cell.outflow += fmax(ice_sweep_through(ice_inner_edge(shape, other), velocity), 0.0);
       const int side = ice_side_to(sheet->sides, k, other);
-      if (!(side & ICE_SIDE_OPEN)) continue;
       const ice_cell_edge outer = ice_outer_edge(shape, other);
-      outflow += fmax(ice_sweep_through(outer, velocity), 0.0);
-      const ice_vec2 u = sheet->velocity[v], n = outer.normal;
-      if (!(side & ICE_SIDE_FRONT))
-        inlet += fmax(-(u.x * n.x + u.y * n.y) - glancing * hypot(u.x, u.y) * hypot(n.x, n.y), 0.0);
+      if (side & ICE_SIDE_OPEN) {
+        cell.outflow += fmax(ice_sweep_through(outer, velocity), 0.0);
+        has_inflow |=
+            !(side & ICE_SIDE_FRONT) && ice_steep_inflow(sheet->velocity[v], outer.normal) > 0;
+      } else if (ice_side_ends_ice(sheet, element, other)) {
+        cell.outflow += fmax(ice_sweep_at_rim(sheet, element, shape, outer, velocity), 0.0);
+      }
     }
   }
-  ice_cell *cell = &transport->cells[v];
-  cell->area = area;
-  cell->melting = area > 0 ? melting / area : 0;
-  cell->outflow = outflow;
-  transport->is_fixed[v] =
-      !isnan(ice_fixed_at(&sheet->glacier.fields[ICE_FIELD_FIXED_THICKNESS], v)) ||
-      (inlet > 0 && sheet->constraint[v] != ice_wall_at(sheet, v));
-  if (cell->area == 0 || transport->is_fixed[v]) return;
-  const double inverse_step =
-      fmax(outflow / (most_emptied * cell->area) + coupling, ice_source_rate(transport, v));
+  if (cell.area > 0) cell.melting /= cell.area, cell.enclosed /= cell.area;
+  transport->cells[v] = cell;
+  return has_inflow;
+}
+
+ICE_POINTWISE void ice_signal_inverse_step(const ice_sheet *sheet, double inverse_step) {
   int64_t bits; /* which rise as a positive double does */
   memcpy(&bits, &inverse_step, sizeof bits);
   ice_atomic_max(&sheet->signals->inverse_step, bits);
+}
+
+/* A cell keeps its thickness where that is pinned, and where a prescribed velocity brings in ice of
+ * no named thickness. */
+ICE_POINTWISE void ice_limit_step_at_vertex(const ice_transport *transport, ice_local v) {
+  const ice_sheet *sheet = &transport->sheet;
+  const bool has_inflow = ice_prepare_cell(transport, v);
+  transport->is_fixed[v] = isnan(ice_fixed_at(&sheet->glacier.fields[ICE_FIELD_FIXED_THICKNESS], v))
+                               ? has_inflow && sheet->constraint[v] != ice_wall_at(sheet, v)
+                               : !ice_lies(sheet, v, ICE_ON_INLET);
+  const ice_cell *cell = &transport->cells[v];
+  if (cell->area == 0 || transport->is_fixed[v]) return;
+  double coupling = 0;
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    if (sheet->glacier.ice_mask[sheet->corner[k] / 3])
+      coupling = fmax(coupling, (double)transport->relaxation_rate[sheet->corner[k] / 3]);
+  const double most_emptied = 0.8;
+  ice_signal_inverse_step(sheet, fmax(cell->outflow / (most_emptied * cell->area) + coupling,
+                                      ice_source_rate(transport, v)));
 }
 
 #endif

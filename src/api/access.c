@@ -136,6 +136,8 @@ ice_status ice_model_set(ice_model *model, ice_field_id id, ice_slab_array value
                NULL);
   if (is_front) ice_state_drop_stencil(state);
   model->may_have_icebergs |= is_front;
+  model->has_started_front &= !is_front && id != ICE_FIELD_THICKNESS &&
+                              (ice_model_evolves(model) || !ice_field_is_geometry(id));
   model->stage = ICE_STALE;
   if (is_budgeted)
     model->now.volume[is_front ? ICE_BUDGET_FRONT : ICE_BUDGET_BOUNDARY] +=

@@ -10,7 +10,13 @@
 #include "fields/expression.h"
 #include "fields/extent.h"
 #include "fields/geometry.h"
+#include "fields/ocean.h"
 #include "fields/totals.h"
+#include "front/criteria.h"
+#include "front/motion.h"
+#include "front/rates.h"
+#include "front/settle.h"
+#include "front/start.h"
 #include "transport/guess.h"
 #include "transport/step.h"
 #include "transport/timestep.h"
@@ -50,6 +56,10 @@
   X(find_extent, ice_sheet)                                                                        \
   X(find_sides, ice_sheet_job)                                                                     \
   X(apply_flotation, ice_sheet)                                                                    \
+  X(find_stand_in, ice_sheet)                                                                      \
+  X(extend_cliff, ice_sheet)                                                                       \
+  X(note_water, ice_sheet_job)                                                                     \
+  X(drain, ice_sheet)                                                                              \
   X(find_mask, ice_sheet)                                                                          \
   X(gather_load, ice_sheet)                                                                        \
   X(find_constraint, ice_sheet)                                                                    \
@@ -63,7 +73,23 @@
   X(limit_step_at_vertex, ice_transport)                                                           \
   X(find_slope, ice_transport)                                                                     \
   X(predict_thickness, ice_transport)                                                              \
-  X(correct_thickness, ice_transport)
+  X(correct_thickness, ice_transport)                                                              \
+  X(choose_side, ice_front)                                                                        \
+  X(place_front, ice_front)                                                                        \
+  X(fill_rim, ice_front)                                                                           \
+  X(survey_rim, ice_front)                                                                         \
+  X(find_ablation, ice_ablation_job)                                                               \
+  X(predict_levelset, ice_front)                                                                   \
+  X(correct_levelset, ice_front)                                                                   \
+  X(redistance, ice_front)                                                                         \
+  X(finish_levelset, ice_front)                                                                    \
+  X(open_rim_cell, ice_front)                                                                      \
+  X(prepare_rim_cell, ice_front)                                                                   \
+  X(settle_rim_cell, ice_front)                                                                    \
+  X(share_excess, ice_front)                                                                       \
+  X(mark_for_calving, ice_front)                                                                   \
+  X(cut_levelset, ice_front)                                                                       \
+  X(book_cut, ice_front)
 
 /* These return a term. Each tile's worth is summed in a fixed order, and those sums exactly. */
 #define ICE_SUMMED_LOOPS(X)                                                                        \
@@ -74,6 +100,7 @@
   X(force_along_line, ice_line)                                                                    \
   X(gain_by_fixing, ice_sheet)                                                                     \
   X(free_load_squared, ice_sheet)                                                                  \
+  X(flood, ice_sheet_job)                                                                          \
   X(empty_iceberg_cell, ice_sheet)                                                                 \
   X(measure_cell, ice_measurement)                                                                 \
   X(budget_entry, ice_transport)

@@ -41,6 +41,7 @@ static const struct {
     [ICE_UNIT_VISCOSITY] = {"a viscosity", "Pa s", "Pa s or MPa yr", {-1, 1, -1}},
     [ICE_UNIT_HARDNESS] = {"a hardness", NULL, "Pa s^(1/n) or MPa yr^(1/3)", {-1, 1, -2}},
     [ICE_UNIT_LAW_CONSTANT] = {"a friction constant", NULL, "SI or Pa (m/yr)^(-1/3)", {0, 0, 0}},
+    [ICE_UNIT_LENGTH_TIME] = {"a length times a time", "m s", "m s or m yr", {1, 0, 1}},
     [ICE_UNIT_LEVELSET] = {"a level set", NULL, "no unit", {0, 0, 0}},
 };
 

@@ -21,6 +21,7 @@ typedef enum {
   ICE_UNIT_VISCOSITY,    /* Pa s */
   ICE_UNIT_HARDNESS,     /* Pa s^(1/n) */
   ICE_UNIT_LAW_CONSTANT, /* SI, in whatever combination a friction law needs */
+  ICE_UNIT_LENGTH_TIME,  /* m s */
   ICE_UNIT_LEVELSET,     /* any: only signs and ratios matter */
 } ice_quantity;
 

@@ -55,16 +55,24 @@ typedef struct ice_source {
   char *origin; /* "FILE:LINE" or "--set", for messages */
 } ice_source;
 
+typedef enum { ICE_SWITCH_OFF, ICE_SWITCH_ON, ICE_SWITCH_AUTO } ice_switch;
+
 typedef struct {
   char *name;
   ice_boundary_type type;
   ice_source where; /* chooses its edges; none if the mesh names them */
   ice_source
       fixed[3]; /* vx, vy and thickness, as ICE_FIELD_FIXED_VX on; none for what is left as it is */
+  ice_switch pins;        /* its thickness; never auto once the deck is resolved */
   bool inherited;         /* from the mesh file, whose fixed_vx and fixed_vy hold its values */
   bool replaces_velocity; /* the mesh file had a velocity condition here, which no longer holds */
   char *origin;
 } ice_condition;
+
+/* Whether its thickness is that of the ice which enters, and leaves its own vertices free. */
+static inline bool ice_condition_is_inlet(const ice_condition *condition) {
+  return condition->pins == ICE_SWITCH_OFF;
+}
 
 typedef enum {
   ICE_BACKEND_AUTO,
@@ -75,7 +83,7 @@ typedef enum {
 typedef enum { ICE_METHOD_AUTO, ICE_METHOD_PT, ICE_METHOD_MULTILEVEL } ice_method;
 typedef enum { ICE_ICEBERGS_REMOVE, ICE_ICEBERGS_REFUSE, ICE_ICEBERGS_KEEP } ice_iceberg_policy;
 typedef enum { ICE_FRONT_AT_EDGE, ICE_FRONT_AT_LEVELSET } ice_front_rule;
-typedef enum { ICE_SWITCH_OFF, ICE_SWITCH_ON, ICE_SWITCH_AUTO } ice_switch;
+typedef enum { ICE_ELEMENTS_CUT, ICE_ELEMENTS_WHOLE, ICE_ELEMENTS_AUTO } ice_front_elements;
 
 typedef struct {
   double *values;
@@ -113,7 +121,11 @@ typedef struct {
   int n_rasters;
   ice_condition *conditions; /* inherited ones first, then in the order written */
   int n_conditions;
-  ice_front_rule front;
+  ice_front_rule front_rule;
+  struct {
+    ice_switch moves;
+    ice_front_elements elements;
+  } front;
   struct {
     bool is_model; /* it states all its laws, as ISSM's files and ours do */
     bool has_friction_law;

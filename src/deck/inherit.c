@@ -133,7 +133,7 @@ static bool is_wanted(const ice_deck *deck, ice_field_id id) {
   if (ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "start_from")) return true;
   const bool is_law = id == ICE_FIELD_GLEN_HARDNESS || id == ICE_FIELD_GLEN_EXPONENT ||
                       ice_field_is_of_friction(id);
-  return (ice_deck_sets(deck, "time.start") && !ice_field_is_source(id)) ||
+  return (ice_deck_sets(deck, "time.start") && !ice_field_only_acts_in_time(id)) ||
          (is_law && (ice_deck_sets(deck, "geometry") || ice_deck_sets(deck, "constants")));
 }
 

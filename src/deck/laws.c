@@ -4,11 +4,12 @@
 
 #include <stdlib.h>
 
-/* Appends nothing for a number that is at its default. */
+/* Appends nothing for a number that is at its default, or a choice that is left open. */
 static void list_setting(char **list, const ice_deck *deck, const ice_key *key) {
   const void *member = (const char *)deck + key->offset;
   const char *comma = *list ? ", " : "";
   if (key->kind == ICE_KEY_CHOICE) {
+    if (strcmp(key->choices[*(const int *)member], "auto") == 0) return;
     ice_text_append(list, "%s%s %s", comma, key->name, key->choices[*(const int *)member]);
   } else if (key->kind == ICE_KEY_REAL) {
     const double in_deck_units =
@@ -20,6 +21,7 @@ static void list_setting(char **list, const ice_deck *deck, const ice_key *key) 
 
 static bool is_in_force(const ice_deck *deck, const ice_key *key) {
   const bool is_of_time = ice_path_within(key->name, "time") ||
+                          ice_path_within(key->name, "calving") ||
                           ice_path_within(key->name, "grounding_line.melt") ||
                           ice_path_within(key->name, "grounding_line.moves");
   return key->inherited && !ice_key_of_boundary(key) && (deck->time.evolves || !is_of_time);

@@ -92,9 +92,9 @@ static ice_front_rule front_rule(const ice_deck *deck, const ice_deck_entries *s
   const ice_source *levelset = &deck->fields[ICE_FIELD_ICE_LEVELSET];
   const bool reads_stored =
       levelset->program.variables >> (ICE_VARIABLE_FIELD + ICE_FIELD_ICE_LEVELSET) & 1;
-  if (ice_deck_sets(deck, "geometry.front")) return deck->front;
+  if (ice_deck_sets(deck, "geometry.front")) return deck->front_rule;
   if (levelset->kind != ICE_SOURCE_NONE && !reads_stored) return ICE_FRONT_AT_EDGE;
-  if (ice_entries_under(stored, "geometry.front")) return deck->front;
+  if (ice_entries_under(stored, "geometry.front")) return deck->front_rule;
   return deck->stored.is_model ? ICE_FRONT_AT_LEVELSET : ICE_FRONT_AT_EDGE;
 }
 
@@ -108,7 +108,8 @@ static void meet_needs(ice_deck *deck) {
   deck->time.needs = unmet;
 }
 
-/* Fills deck->stored, and settles deck->front and time.needs, once the other members are read. */
+/* Fills deck->stored, and settles deck->front_rule and time.needs, once the other members are read.
+ */
 static ice_status read_stored(ice_deck *deck, ice_scope *scope, ice_error *err) {
   const ice_deck_entries *stored = deck->stored_entries;
   const ice_entry *ice = ice_entries_under(stored, "constants.ice_density");
@@ -119,7 +120,7 @@ static ice_status read_stored(ice_deck *deck, ice_scope *scope, ice_error *err) 
   deck->stored.has_friction_law = law != NULL;
   deck->stored.is_model =
       ice && water && law && ice_entries_under(stored, "grounding_line.friction");
-  deck->front = front_rule(deck, stored);
+  deck->front_rule = front_rule(deck, stored);
   meet_needs(deck);
   return err->status;
 }
@@ -139,6 +140,18 @@ static const ice_entry *type_of(const ice_deck_entries *entries, const char *nam
   return ice_entries_find(entries, ice_key_named("boundaries.NAME.type"), name, ICE_PART_VALUE);
 }
 
+static bool is_at_rest(const ice_source *velocity) {
+  return velocity->kind == ICE_SOURCE_NONE ||
+         (velocity->kind == ICE_SOURCE_NUMBER && velocity->number == 0);
+}
+
+static ice_switch pins_by_default(const ice_condition *condition) {
+  return condition->fixed[2].kind == ICE_SOURCE_NONE ||
+                 (is_at_rest(&condition->fixed[0]) && is_at_rest(&condition->fixed[1]))
+             ? ICE_SWITCH_ON
+             : ICE_SWITCH_OFF;
+}
+
 static ice_condition *add_condition(ice_deck *deck, ice_scope *scope, const ice_entry *type,
                                     ice_error *err) {
   deck->conditions = ice_resize(deck->conditions, deck->n_conditions + 1, sizeof *deck->conditions);
@@ -146,6 +159,12 @@ static ice_condition *add_condition(ice_deck *deck, ice_scope *scope, const ice_
   *condition =
       (ice_condition){.name = ice_text_copy(type->name), .origin = ice_text_copy(type->origin)};
   read_members(scope, type->name, condition, err);
+  const bool is_own = !ice_deck_inherits(deck, "boundaries.NAME.type", type->name) &&
+                      type == type_of(deck->entries, type->name);
+  const bool says = ice_entries_find(deck->entries, ice_key_named("boundaries.NAME.pins"),
+                                     type->name, ICE_PART_VALUE);
+  if (condition->pins == ICE_SWITCH_AUTO || (is_own && !says))
+    condition->pins = pins_by_default(condition);
   return condition;
 }
 
@@ -188,7 +207,8 @@ static ice_status read_conditions(ice_deck *deck, ice_scope *scope, ice_error *e
   deck->conditions = ice_alloc(0, sizeof *deck->conditions); /* C leaves NULL + 0 undefined */
   for (int i = 0; i < stored->count && !err->status; i++) {
     const ice_entry *entry = &stored->items[i];
-    if (ice_key_of_boundary(entry->key) && !first_mention(deck->entries, entry->name))
+    if (ice_key_of_boundary(entry->key) && entry == type_of(stored, entry->name) &&
+        !first_mention(deck->entries, entry->name))
       add_condition(deck, scope, entry, err)->inherited = true;
   }
   for (int i = 0; i < deck->entries->count && !err->status; i++) {

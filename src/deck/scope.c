@@ -5,10 +5,12 @@
 #include "deck/expression.h"
 #include "deck/number.h"
 #include "deck/token.h"
+#include "fields/expression.h"
 
 #include <string.h>
 
-_Static_assert(ICE_VARIABLES <= 64, "ice_program.variables has a bit for each");
+_Static_assert((int)ICE_VARIABLES <= (int)ICE_FRONT_COSINE,
+               "ice_program.variables has a bit for each");
 
 enum { LONGEST_CHAIN = 256 }; /* of definitions, each of which waits for the next */
 
@@ -225,6 +227,21 @@ static ice_status add_definition(ice_scope *scope, const ice_entry *entry, ice_e
   return ice_entry_blame(entry, err);
 }
 
+/* The size of the velocity, or of its part across the front. No definition of vx or vy hides it. */
+static void add_speed(ice_scope *scope, const char *name, bool is_normal) {
+  const int vx = ICE_VARIABLE_FIELD + ICE_FIELD_VX, length = is_normal ? 5 : 3;
+  const ice_instruction code[] = {{ICE_OP_VARIABLE, vx, 0},
+                                  {ICE_OP_VARIABLE, vx + 1, 0},
+                                  {ICE_OP_HYPOT, 0, 0},
+                                  {ICE_OP_VARIABLE, ICE_FRONT_COSINE, 0},
+                                  {ICE_OP_MULTIPLY, 0, 0}};
+  const uint64_t variables = (uint64_t)3 << vx | (uint64_t)is_normal << ICE_FRONT_COSINE;
+  add_symbol(scope, name,
+             (ice_program){ice_duplicate(code, length, sizeof *code), length, variables}, NULL);
+  ice_symbol *symbol = &scope->symbols.items[scope->symbols.count - 1];
+  symbol->length = length, symbol->height = 2;
+}
+
 static ice_status add_symbols(ice_scope *scope, ice_error *err) {
   add_symbol(scope, "x", ice_program_variable(ICE_VARIABLE_X), NULL);
   add_symbol(scope, "y", ice_program_variable(ICE_VARIABLE_Y), NULL);
@@ -246,6 +263,8 @@ static ice_status add_symbols(ice_scope *scope, ice_error *err) {
   for (int id = 0; id < ICE_FIELDS; id++)
     add_symbol(scope, ice_field_table[id].name, ice_program_variable(ICE_VARIABLE_FIELD + id),
                NULL);
+  add_speed(scope, "speed", false);
+  add_speed(scope, "normal_speed", true);
   return ICE_OK;
 }
 

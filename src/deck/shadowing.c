@@ -70,7 +70,7 @@ static bool is_same_data(const ice_deck_entries *entries, const ice_entry *defin
 
 /* The forcing and the laws are worked out again from the ice as it evolves. */
 static bool shadows_evolving_field(const ice_deck_entries *entries, const char *name) {
-  static const char *const sections[] = {"forcing", "friction", "rheology"};
+  static const char *const sections[] = {"forcing", "calving", "friction", "rheology"};
   const ice_field_id id = ice_field_named(name);
   const bool evolves = ice_field_is_state(id) && id != ICE_FIELD_ICE_LEVELSET;
   for (int i = 0; i < ICE_COUNT(sections) && evolves; i++)

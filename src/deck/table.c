@@ -20,6 +20,9 @@ const ice_section ice_sections[] = {
     {"rheology", "Glen's flow law."},
     {"friction", "Needed only where some ice is grounded."},
     {"grounding_line", NULL},
+    {"front", NULL},
+    {"calving",
+     "For a run in time. It acts on marine ice alone, and all that is given acts at once."},
     {"boundaries",
      "NAME is one of the mesh's boundaries (for a rectangle, `west`, `east`, `south` or `north`), "
      "or a new one with a `where`."},
@@ -45,6 +48,16 @@ static const char friction_formulas[] =
     "How basal stress depends on the speed U and the effective pressure N."
 #define ICE_FRICTION_LAW(law, name, form, formula, ...) " `" #name "` is " formula "."
 #include "physics/friction/list.h"
+    ;
+
+static const char *const calving_laws[] = {
+#define ICE_CALVING_LAW(law, name, ...) #name,
+#include "physics/calving/list.h"
+    NULL};
+
+static const char calving_formulas[] = "How fast a front calves, or where."
+#define ICE_CALVING_LAW(law, name, form, formula, ...) " `" #name "` is " formula "."
+#include "physics/calving/list.h"
     ;
 
 const ice_key ice_keys[] = {
@@ -95,8 +108,8 @@ const ice_key ice_keys[] = {
      .doc = "A value that expressions can use by this name. It may use other definitions, in any "
             "order."},
 
-    {"geometry.front", ICE_KEY_CHOICE, AT(front), .preset = "edge", CHOICES("edge", "levelset"),
-     .inherited = true,
+    {"geometry.front", ICE_KEY_CHOICE, AT(front_rule), .preset = "edge",
+     CHOICES("edge", "levelset"), .inherited = true,
      .doc = "Where ice with an `ice_levelset` has fronts: where that ends it and on the mesh's "
             "edges that have no condition, or only where that ends it. The level set of an ISSM "
             "model has the second rule."},
@@ -140,6 +153,22 @@ const ice_key ice_keys[] = {
      CHOICES("off", "on"), .inherited = true,
      .doc = "Whether flotation moves the grounding line in a run in time."},
 
+    {"front.moves", ICE_KEY_CHOICE, AT(front.moves), .preset = "auto", CHOICES("off", "on", "auto"),
+     .inherited = true,
+     .doc = "Whether the front moves with the ice and calves. With `auto` it does, unless "
+            "`geometry.ice_levelset` is given and no calving or frontal melt is."},
+    {"front.elements", ICE_KEY_CHOICE, AT(front.elements), .preset = "auto",
+     CHOICES("cut", "whole", "auto"), .inherited = true,
+     .doc =
+         "Whether a triangle that the front crosses counts by its share of ice, or whole. `auto` "
+         "is `whole` for an ISSM model, and `cut` for any other."},
+
+    {"calving.law", ICE_KEY_CHOICE, AT(physics.calving_law), .preset = "rate",
+     .choices = calving_laws, .inherited = true, .doc = calving_formulas},
+    {"calving.max_rate", ICE_KEY_REAL, AT(physics.max_calving_rate), .quantity = ICE_UNIT_SPEED,
+     .preset = "0", .range = "[0, inf)", .inherited = true,
+     .doc = "The most that calving and frontal melt may come to together; 0 for no limit."},
+
     {"boundaries.NAME.type", ICE_KEY_CHOICE, AT_BOUNDARY(type),
      CHOICES("velocity", "free_slip", "front", "stress_free"), .inherited = true,
      .doc = "The condition on this boundary. `velocity` needs `vx`, `vy` or both."},
@@ -151,7 +180,13 @@ const ice_key ice_keys[] = {
      .doc = "The y velocity on a boundary of type `velocity`."},
     {"boundaries.NAME.thickness", ICE_KEY_FORMULA, AT_BOUNDARY(fixed[2]),
      .quantity = ICE_UNIT_LENGTH, .range = "[0, inf)",
-     .doc = "The thickness that a run in time keeps here. Without it, an inflow keeps its first."},
+     .doc = "The thickness of the ice that enters here, or that is kept here; see `pins`. Without "
+            "it, an inflow keeps its first."},
+    {"boundaries.NAME.pins", ICE_KEY_CHOICE, AT_BOUNDARY(pins), .preset = "auto",
+     CHOICES("off", "on", "auto"), .inherited = true,
+     .doc = "Whether `thickness` holds the boundary's own vertices, which then supply whatever "
+            "leaves them. With `auto` it does, unless the deck gives the boundary a velocity other "
+            "than 0."},
 
     {"loose_ice", ICE_KEY_CHOICE, AT(loose_ice), .preset = "remove",
      CHOICES("remove", "refuse", "keep"), .inherited = true,

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "setup/formula.h"
+#include "setup/front_rules.h"
 #include "setup/geometry.h"
 #include "setup/series.h"
 
@@ -57,7 +58,8 @@ static ice_status trace_inputs(ice_dependencies *dependencies, const ice_deck *d
                                ice_error *err) {
   for (int k = dependencies->n_forced - 1; k >= 0; k--) {
     const ice_field_id id = dependencies->forced[k];
-    dependencies->feeds_sources[id] |= ice_field_is_source(id);
+    dependencies->feeds_sources[id] |=
+        ice_field_only_acts_in_time(id) && id < ICE_FIELD_CREVASSE_WATER;
     const ice_source *source = NULL;
     for (int i = 0; (source = ice_source_setting(deck, id, i)); i++)
       for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
@@ -112,6 +114,9 @@ static void visit_all(ice_dependencies *dependencies, const ice_problem *problem
     dependencies->varies[id] =
         set_at[id] || dependencies->follows_time[id] || (reshapes && follows_shape);
   }
+  const ice_front_rules front = ice_front_rules_of(deck, &problem->mesh, set_at);
+  dependencies->varies[ICE_FIELD_ICE_LEVELSET] |= in_time && (front.moves || !front.is_given);
+  s.visited[ICE_FIELD_ICE_LEVELSET] = !front.follows_time;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) visit(&s, id);
 }
 
@@ -122,7 +127,8 @@ void ice_dependencies_mark_forced(ice_problem *problem) {
   for (int k = 0; k < dependencies.n_forced; k++) {
     const ice_field_id id = dependencies.forced[k];
     /* A law that a single solve works out from the ice is a calibration, and stays as it is. */
-    if (!deck->time.evolves && !ice_field_is_source(id) && id != ICE_FIELD_EFFECTIVE_PRESSURE)
+    if (!deck->time.evolves && !ice_field_only_acts_in_time(id) &&
+        id != ICE_FIELD_EFFECTIVE_PRESSURE)
       continue;
     const bool is_in_mesh = deck->fields[id].kind != ICE_SOURCE_FILE &&
                             ice_series_of_variable(problem, ICE_VARIABLE_FIELD + (int)id).count > 1;
@@ -145,16 +151,11 @@ ice_status ice_dependencies_check(const ice_problem *problem, ice_error *err) {
                     "ice grounds; give it, or set grounding_line.moves to off",
                     deck->path);
   const ice_source *mask = &deck->fields[ICE_FIELD_ICE_LEVELSET];
-  if (reads_t(mask))
-    return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: geometry.ice_levelset reads t, but the front that it sets is fixed; to "
-                    "move a front, melt the ice beyond it",
-                    mask->origin);
-  if (ice_source_follows_time(problem, mask) ||
-      ice_series_is_dated(problem, ICE_FIELD_ICE_LEVELSET))
+  if (!reads_t(mask) && (ice_source_follows_time(problem, mask) ||
+                         ice_series_is_dated(problem, ICE_FIELD_ICE_LEVELSET)))
     ice_warn(problem->comm->log,
-             "%s: geometry.ice_levelset reads a series, but the front stays where that puts it at "
-             "the start",
+             "%s: geometry.ice_levelset reads a series, but only its start counts; to make the "
+             "front follow it, give it as calving.mask",
              deck->path);
   return ICE_OK;
 }

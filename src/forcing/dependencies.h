@@ -15,9 +15,9 @@ typedef struct {
   /* Those that are not the state, each after what it reads. */
   ice_field_id forced[ICE_FIELDS];
   int n_forced;
-  bool follows_time[ICE_FIELDS]; /* or the velocity: it changes after the geometry has settled */
-  bool feeds_sources[ICE_FIELDS];
-  bool reads_t; /* whether any expression does */
+  bool follows_time[ICE_FIELDS];  /* or the velocity: it changes after the geometry has settled */
+  bool feeds_sources[ICE_FIELDS]; /* or the rates at which a front retreats */
+  bool reads_t;                   /* whether any expression does */
   bool grounding_line_moves;
   bool regrounds; /* at step 0, even if it stays after that: the caller has set the geometry */
 } ice_dependencies;
@@ -31,6 +31,10 @@ ice_status ice_dependencies_find(ice_dependencies *dependencies, const ice_probl
 
 static inline bool ice_field_is_velocity(ice_field_id id) {
   return id == ICE_FIELD_VX || id == ICE_FIELD_VY;
+}
+
+static inline bool ice_changes_in_mid_step(const ice_dependencies *dependencies, ice_field_id id) {
+  return dependencies->follows_time[id] && dependencies->feeds_sources[id];
 }
 
 /* Sets the deck's `forced_by`, for a problem of any kind. */

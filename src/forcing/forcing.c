@@ -169,9 +169,8 @@ void ice_forcing_free(ice_forcing *forcing) {
   *forcing = (ice_forcing){0};
 }
 
-static void evaluate(const ice_forcing *forcing, ice_forcing_task *task, double elapsed,
-                     const ice_vec2 *velocity) {
-  ice_evaluation *job = &task->evaluation;
+static void bind_moment(const ice_forcing *forcing, ice_evaluation *job, double elapsed,
+                        const ice_vec2 *velocity) {
   for (ice_input *input = job->bound.inputs; input < job->bound.inputs + job->bound.n_inputs;
        input++) {
     if (input->variable == ICE_VARIABLE_T)
@@ -182,13 +181,27 @@ static void evaluate(const ice_forcing *forcing, ice_forcing_task *task, double 
   }
   job->bound.triangles = forcing->system->sheet->triangles;
   job->check.signals = forcing->system->sheet->signals;
-  ICE_EACH(forcing->system, evaluate_at, job,
+}
+
+static void evaluate(const ice_forcing *forcing, ice_forcing_task *task, double elapsed,
+                     const ice_vec2 *velocity) {
+  bind_moment(forcing, &task->evaluation, elapsed, velocity);
+  ICE_EACH(forcing->system, evaluate_at, &task->evaluation,
            ice_domain_count(forcing->system->domain, forcing->dependencies->location[task->id]));
 }
 
+const ice_evaluation *ice_forcing_expression(ice_forcing *forcing, ice_field_id id, double elapsed,
+                                             const ice_vec2 *velocity) {
+  for (ice_forcing_task *task = forcing->tasks; task < forcing->tasks + forcing->n_tasks; task++) {
+    if (task->id != id || task->buffer.series.count) continue;
+    bind_moment(forcing, &task->evaluation, elapsed, velocity);
+    return &task->evaluation;
+  }
+  return NULL;
+}
+
 static bool is_due(const ice_dependencies *dependencies, ice_field_id id, ice_forcing_round round) {
-  if (round == ICE_IN_MID_STEP)
-    return dependencies->follows_time[id] && dependencies->feeds_sources[id];
+  if (round == ICE_IN_MID_STEP) return ice_changes_in_mid_step(dependencies, id);
   return ice_field_shapes_state(id) == (round == ICE_BEFORE_GEOMETRY);
 }
 

@@ -35,6 +35,11 @@ typedef enum {
 ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
                              const ice_vec2 *velocity, ice_error *err);
 
+/* The expression of a field that changes, ready to be evaluated at that time; or NULL if it has
+ * none. Not collective. */
+const ice_evaluation *ice_forcing_expression(ice_forcing *forcing, ice_field_id id, double elapsed,
+                                             const ice_vec2 *velocity);
+
 /* Fails, with a message for the evaluation that a signal names. Not collective. */
 ice_status ice_forcing_refuse(const ice_forcing *forcing, int code, const char *moment,
                               ice_error *err);

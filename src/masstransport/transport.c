@@ -9,16 +9,15 @@ ice_transport ice_transport_create(ice_state *state) {
       .before = ice_system_upload(system, state->sheet.velocity, domain->n_nodes, sizeof(ice_vec2)),
       .cells = ice_system_array(system, domain->n_owned, sizeof(ice_cell)),
       .is_fixed = ice_system_array(system, domain->n_owned, sizeof(bool)),
-      .budget = ice_system_array(system, domain->n_owned, sizeof(double[ICE_BUDGET_TERMS])),
       .slopes = ice_system_allocate(system, sizeof(ice_slope)),
       .predicted = ice_system_allocate(system, sizeof(double)),
       .relaxation_rate = ice_system_array(system, domain->n_faces, sizeof(float))};
 }
 
 void ice_transport_free(ice_transport *transport, const ice_system *system) {
-  const void *arrays[] = {transport->before,         transport->cells,  transport->is_fixed,
-                          transport->budget,         transport->slopes, transport->predicted,
-                          transport->relaxation_rate};
+  const void *arrays[] = {
+      transport->before, transport->cells,     transport->is_fixed,       transport->rim,
+      transport->slopes, transport->predicted, transport->relaxation_rate};
   for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, arrays[i]);
   *transport = (ice_transport){0};
 }
@@ -56,18 +55,19 @@ void ice_transport_guess_velocity(ice_transport *transport, ice_state *state) {
 }
 
 /* Also after a failed solve, whose state is still written. */
-void ice_transport_close_budget(ice_transport *transport, const ice_system *system,
+void ice_transport_close_budget(ice_transport *transport, ice_state *state,
                                 double volumes[ICE_BUDGET_TERMS], ice_error *err) {
   if (!transport->has_budgeted) return;
   transport->has_budgeted = false;
-  const ice_local n_owned = system->domain->n_owned;
+  const ice_system *system = &state->system;
+  const ice_local n_owned = state->domain.n_owned;
   ice_error fault = {0};
-  ice_transport of_term = *transport;
+  ice_transport of_term = {.sheet = state->sheet};
   for (of_term.term = 0; of_term.term < ICE_BUDGET_TERMS; of_term.term++) {
     ICE_EACH(system, budget_entry, &of_term, n_owned);
     volumes[of_term.term] += ice_system_sum(system, &fault);
   }
   if (fault.status) ice_fail(err, fault.status, "%s", fault.message);
-  transport->budget =
-      ice_system_cleared(system, transport->budget, n_owned, sizeof(double[ICE_BUDGET_TERMS]));
+  state->sheet.budget =
+      ice_system_cleared(system, state->sheet.budget, n_owned, sizeof(double[ICE_BUDGET_TERMS]));
 }

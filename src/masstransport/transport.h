@@ -19,7 +19,7 @@ void ice_transport_step(ice_transport *transport, ice_state *state, double step)
 void ice_transport_guess_velocity(ice_transport *transport, ice_state *state);
 
 /* Adds what has been budgeted since the last call to `volumes` [m^3]. */
-void ice_transport_close_budget(ice_transport *transport, const ice_system *system,
+void ice_transport_close_budget(ice_transport *transport, ice_state *state,
                                 double volumes[ICE_BUDGET_TERMS], ice_error *err);
 
 #endif

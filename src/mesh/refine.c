@@ -30,12 +30,11 @@ static bool is_fixed(const ice_field *fixed, ice_global node) {
 }
 
 static uint8_t *mark_faces(const ice_mesh *mesh) {
-  const bool has_levelset = mesh->fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT;
   uint8_t *of_node = ice_alloc(mesh->nodes.count, 1);
 #pragma omp parallel for
   for (ice_global v = 0; v < mesh->nodes.count; v++)
     of_node[v] =
-        EXISTS | (!has_levelset || ice_node_has_ice(mesh->fields, v) ? HAS_ICE : 0) |
+        EXISTS | (ice_node_is_within_front(mesh->fields, v) ? HAS_ICE : 0) |
         (is_fixed(&mesh->fields[ICE_FIELD_FIXED_VX], v) ? WHOLLY_FIXED_X : 0) |
         (is_fixed(&mesh->fields[ICE_FIELD_FIXED_VY], v) ? WHOLLY_FIXED_Y : 0) |
         (is_fixed(&mesh->fields[ICE_FIELD_FIXED_THICKNESS], v) ? WHOLLY_FIXED_THICKNESS : 0);

@@ -1,3 +1,3 @@
 add_library(ice_model STATIC
-            model.c stepping.c)
-target_link_libraries(ice_model PUBLIC ice_forcing ice_masstransport ice_stressbalance)
+            equations.c model.c stepping.c)
+target_link_libraries(ice_model PUBLIC ice_forcing ice_front ice_stressbalance)

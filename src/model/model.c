@@ -3,6 +3,7 @@
 #include "backend/plan.h"
 #include "base/text.h"
 #include "icebergs/icebergs.h"
+#include "model/equations.h"
 #include "setup/boundary_conditions.h"
 #include "setup/geometry.h"
 #include "setup/memory_estimate.h"
@@ -45,6 +46,7 @@ ice_status ice_model_plan(ice_model *model, const ice_problem *problem,
 
 void ice_model_free(ice_model *model) {
   ice_forcing_free(&model->forcing);
+  ice_front_free(&model->front, &model->state.system);
   ice_transport_free(&model->transport, &model->state.system);
   ice_stress_balance_free(&model->flow);
   ice_state_free(&model->state);
@@ -66,6 +68,7 @@ ice_status ice_model_connect(ice_model *model, ice_error *err) {
   ice_dependencies found;
   if (ice_dependencies_find(&found, model->problem, model->set_at, err)) return err->status;
   model->dependencies = found;
+  ice_model_choose_front(model);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     if (found.varies[id] && !ice_field_is_velocity(id))
       ice_state_let_vary(state, id, found.location[id]);
@@ -85,15 +88,19 @@ ice_status ice_model_load(ice_model *model, ice_error *err) {
   const ice_deck *deck = &model->problem->deck;
   const ice_mesh *mesh = &model->problem->mesh;
   ice_state *state = &model->state;
-  const bool as_issm = deck->front == ICE_FRONT_AT_LEVELSET &&
-                       mesh->fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT;
+  const bool as_issm = ice_front_rules_of(deck, mesh, model->set_at).as_issm;
   state->sheet = (ice_sheet){
       .glacier.physics = deck->physics,
-      .front_at_levelset = as_issm,
+      .as_issm = as_issm,
       .thinnest = as_issm && !deck->time.evolves ? 0 : ice_thinnest_flowing(ice_mesh_span(mesh))};
   state->conditions = ice_conditions_by_edge(deck, mesh);
   state->has_conditions = deck->n_conditions > 0;
+  for (int i = 0; i < deck->n_conditions; i++)
+    state->has_inlets |= deck->time.evolves && ice_condition_is_inlet(&deck->conditions[i]);
   ice_state_load(state, model->processor->backend, model->processor->direct_halos);
+  if (deck->time.evolves)
+    state->sheet.budget =
+        ice_system_array(&state->system, state->domain.n_owned, sizeof(double[ICE_BUDGET_TERMS]));
   return ice_model_connect(model, err);
 }
 
@@ -129,41 +136,19 @@ static char *describe_moment(const ice_model *model) {
                                   : ice_text_copy(path);
 }
 
-ice_signals ice_model_read_signals(ice_model *model, ice_error *err) {
-  const ice_signals signals = ice_state_read_signals(&model->state);
-  if (!signals.invalid && !signals.needs_friction) return signals;
+ice_status ice_model_check_signals(const ice_model *model, ice_signals signals, ice_error *err) {
+  if (!signals.invalid && !signals.needs_friction) return err->status;
   char *moment = describe_moment(model);
   if (signals.invalid) ice_forcing_refuse(&model->forcing, (int)signals.invalid, moment, err);
   ice_fail(err, ICE_BAD_INPUT,
            "%s: some ice is now grounded, so its friction.law needs %s; add that", moment,
            missing_friction(model));
   free(moment);
-  return signals;
+  return err->status;
 }
 
-/* Expressions see the velocity of the step before, so doing this twice changes nothing. A geometry
- * that nothing changes stays as it was given, which ISSM's answers need. */
-static ice_status set_equations(ice_model *model, ice_error *err) {
-  ice_state *state = &model->state;
-  const ice_system *system = &state->system;
-  ice_sheet *sheet = &state->sheet;
-  sheet->grounding_line_moves = model->dependencies.grounding_line_moves ||
-                                (model->dependencies.regrounds && model->steps == 0);
-  const ice_vec2 *velocity = model->velocity_lags ? sheet->velocity : model->transport.before;
-  ice_state_need_stencil(state);
-  if (ice_forcing_apply(&model->forcing, ICE_BEFORE_GEOMETRY, model->now.elapsed, velocity, err))
-    return err->status;
-  if (ice_model_evolves(model) && sheet->glacier.fields[ICE_FIELD_FIXED_THICKNESS].location) {
-    ICE_EACH(system, gain_by_fixing, sheet, state->domain.n_owned);
-    model->now.volume[ICE_BUDGET_BOUNDARY] += ice_system_sum(system, err);
-  }
-  if (state->varies[ICE_FIELD_THICKNESS])
-    ICE_EACH(system, apply_flotation, sheet, state->domain.n_nodes);
-  if (ice_forcing_apply(&model->forcing, ICE_AFTER_GEOMETRY, model->now.elapsed, velocity, err))
-    return err->status;
-  ice_state_update(state);
-  model->may_have_icebergs |= ice_model_read_signals(model, err).may_have_icebergs;
-  return err->status;
+void ice_model_close_budget(ice_model *model, ice_error *err) {
+  ice_transport_close_budget(&model->transport, &model->state, model->now.volume, err);
 }
 
 /* Icebergs leave the ice mask. In time their mass goes too, which can set more ice loose. Returns
@@ -180,7 +165,7 @@ static bool remove_icebergs(ice_model *model, const ice_icebergs *icebergs, cons
   if (++model->removals <= MOST_WARNINGS) ice_icebergs_announce(log, icebergs, volume, moment);
   if (model->removals == MOST_WARNINGS)
     ice_warn(log, "%s: more loose ice will be booked, but not announced", moment);
-  if (evolves) return !set_equations(model, err);
+  if (evolves) return !ice_model_set_equations(model, err);
   ice_icebergs_mask(icebergs, state);
   return false;
 }
@@ -211,8 +196,11 @@ ice_status ice_model_update(ice_model *model, ice_error *err) {
   if (model->stage >= ICE_UPDATED) return ICE_OK;
   if (!ice_model_evolves(model)) model->now.volume[ICE_BUDGET_ICEBERGS] = 0; /* they are back */
   model->may_have_icebergs |= model->steps == 0;
-  if (set_equations(model, err) || (model->may_have_icebergs && handle_icebergs(model, err)))
+  if ((model->steps > 0 && model->has_started_front && ice_model_calve(model, err)) ||
+      ice_model_set_equations(model, err) ||
+      (model->may_have_icebergs && handle_icebergs(model, err)))
     return err->status;
+  if (model->steps == 0 || model->is_driven) ice_model_close_budget(model, err);
   model->may_have_icebergs = false;
   model->stage = ICE_UPDATED;
   return ICE_OK;
@@ -259,7 +247,8 @@ ice_status ice_model_resume(ice_model *model, ice_stage stage, ice_error *err) {
   model->stage = stage;
   if (stage == ICE_SOLVED) end_stand_in(model, err);
   model->flow.solve.outcome = stage == ICE_SOLVED ? ICE_CONVERGED : ICE_ITERATING;
-  if (!set_equations(model, err)) ice_stress_balance_prepare(&model->flow, false, err);
+  if (!ice_model_restore_equations(model, err))
+    ice_stress_balance_prepare(&model->flow, false, err);
   model->may_have_icebergs = false;
   return err->status;
 }

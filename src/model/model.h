@@ -7,7 +7,8 @@
 #define ICE_MODEL_MODEL_H
 
 #include "forcing/forcing.h"
-#include "masstransport/transport.h"
+#include "front/tracking.h"
+#include "setup/front_rules.h"
 #include "setup/processor.h"
 #include "stressbalance/stress_balance.h"
 
@@ -31,7 +32,9 @@ typedef struct {
   ice_stress_balance flow;
   ice_dependencies dependencies;
   ice_forcing forcing;
-  ice_transport transport;         /* zeroed unless the problem evolves */
+  ice_transport transport; /* zeroed unless the problem evolves */
+  ice_front_rules front_rules;
+  ice_front front;                 /* without arrays until the sheet has one */
   ice_location set_at[ICE_FIELDS]; /* where the caller has set each field, if it has */
 
   bool is_connected; /* whether the forcing is that of the dependencies */
@@ -39,6 +42,7 @@ typedef struct {
   bool velocity_lags;     /* whether it is that of the step before, or the first guess */
   bool solves_afresh;     /* for the next solve; see ice_stress_balance_begin() */
   bool may_have_icebergs; /* until a search has found none */
+  bool has_started_front; /* from the geometry as it was given or last set */
   bool is_driven;         /* by a caller that may set fields between any two calls */
 
   ice_mass_budget now;
@@ -86,8 +90,11 @@ ice_status ice_model_solve(ice_model *model, ice_error *err);
 /* For a thickness and velocities that have been put back as they were at a solve. */
 ice_status ice_model_resume(ice_model *model, ice_stage stage, ice_error *err);
 
-/* What loops have signalled; fails on what may not be. */
-ice_signals ice_model_read_signals(ice_model *model, ice_error *err);
+/* Fails if loops have signalled what may not be. Not collective. */
+ice_status ice_model_check_signals(const ice_model *model, ice_signals signals, ice_error *err);
+
+/* Adds what loops have booked to the budget. */
+void ice_model_close_budget(ice_model *model, ice_error *err);
 
 /* The volume that a budget makes the ice have [m^3]. Not collective. */
 double ice_model_budgeted_volume(const ice_model *model, const ice_mass_budget *budget);

@@ -5,11 +5,33 @@
 
 enum { STEPS_PER_BATCH = 16 };
 
+static const ice_evaluation *calving_rate(ice_model *model, double elapsed) {
+  return ice_forcing_expression(&model->forcing, ICE_FIELD_CALVING_RATE, elapsed,
+                                model->state.sheet.velocity);
+}
+
+static void move_ice(ice_model *model, double step) {
+  if (!model->state.sheet.has_front) {
+    ice_transport_step(&model->transport, &model->state, step);
+    return;
+  }
+  bool has_changed = false;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    has_changed |= ice_field_is_of_calving(id) && ice_changes_in_mid_step(&model->dependencies, id);
+  if (has_changed)
+    ice_front_update_rates(&model->front, &model->state,
+                           calving_rate(model, model->now.elapsed + step / 2));
+  ice_front_step(&model->front, &model->transport, &model->state, step);
+}
+
 /* The longest step that is stable, and that follows the forcing [s]. */
 static double longest_step(ice_model *model, ice_error *err) {
   const ice_deck *deck = &model->problem->deck;
   ice_transport_limit_step(&model->transport, &model->state);
-  const ice_signals signals = ice_model_read_signals(model, err);
+  if (model->state.sheet.has_front)
+    ice_front_limit_step(&model->front, &model->state, calving_rate(model, model->now.elapsed));
+  const ice_signals signals = ice_state_read_signals(&model->state);
+  ice_model_check_signals(model, signals, err);
   double inverse = 0;
   memcpy(&inverse, &signals.inverse_step, sizeof inverse);
   const double fastest = 1; /* [s^-1] */
@@ -33,7 +55,7 @@ static ice_status take_step(ice_model *model, double until, ice_error *err) {
                                        model->state.sheet.velocity, err))
     return err->status;
   transport->is_first = model->steps == 0;
-  ice_transport_step(transport, &model->state, step);
+  move_ice(model, step);
   transport->trend = model->steps ? fmin(step / model->last_step, 2) : 0;
   model->now.elapsed = steps_left > 1 ? elapsed + step : landing;
   model->last_step = step;
@@ -41,10 +63,6 @@ static ice_status take_step(ice_model *model, double until, ice_error *err) {
   model->stage = ICE_STALE;
   model->velocity_lags = true;
   return ICE_OK;
-}
-
-static void close_budget(ice_model *model, ice_error *err) {
-  ice_transport_close_budget(&model->transport, &model->state.system, model->now.volume, err);
 }
 
 /* Returns false if an interrupt cuts it short. */
@@ -55,9 +73,10 @@ static bool take_batch(ice_model *model, double until, double clock_at_zero, ice
     if (i > 0 && ice_interrupt_is_due(interrupt)) return false;
     if (take_step(model, until, err)) break;
     model->solves_afresh = model->batch_steps++ == 0;
-    if (model->now.elapsed == until) close_budget(model, err);
+    if (model->now.elapsed == until) ice_model_close_budget(model, err);
     if (model->now.elapsed == until && model->is_driven) {
-      ice_model_read_signals(model, err); /* of the sources in mid-step */
+      /* Of the sources in mid-step. */
+      ice_model_check_signals(model, ice_state_read_signals(&model->state), err);
       break;
     }
     if (err->status || ice_model_solve(model, err)) break;
@@ -74,7 +93,7 @@ static bool take_batch(ice_model *model, double until, double clock_at_zero, ice
 
 /* What a batch starts from. The arrays are the back end's. */
 typedef struct {
-  double *thickness;
+  double *thickness, *levelset;
   ice_vec2 *velocity, *before;
   ice_mass_budget now;
   double steps, last_step;
@@ -85,14 +104,17 @@ static batch_start note_start(const ice_model *model) {
   const ice_system *system = &model->state.system;
   const ice_sheet *sheet = &model->state.sheet;
   const ice_local count = system->domain->n_nodes;
-  return (batch_start){ice_system_upload(system, ice_sheet_values(sheet, ICE_FIELD_THICKNESS),
-                                         count, sizeof(double)),
-                       ice_system_upload(system, sheet->velocity, count, sizeof(ice_vec2)),
-                       ice_system_upload(system, model->transport.before, count, sizeof(ice_vec2)),
-                       model->now,
-                       model->steps,
-                       model->last_step,
-                       model->flow.solve};
+  return (batch_start){
+      ice_system_upload(system, ice_sheet_values(sheet, ICE_FIELD_THICKNESS), count,
+                        sizeof(double)),
+      sheet->front_moves ? ice_system_upload(system, ice_levelset_of(sheet), count, sizeof(double))
+                         : NULL,
+      ice_system_upload(system, sheet->velocity, count, sizeof(ice_vec2)),
+      ice_system_upload(system, model->transport.before, count, sizeof(ice_vec2)),
+      model->now,
+      model->steps,
+      model->last_step,
+      model->flow.solve};
 }
 
 static void go_back(ice_model *model, const batch_start *start, ice_error *err) {
@@ -101,6 +123,8 @@ static void go_back(ice_model *model, const batch_start *start, ice_error *err) 
   const size_t count = (size_t)system->domain->n_nodes;
   ice_system_copy(system, ice_sheet_values(sheet, ICE_FIELD_THICKNESS), start->thickness,
                   count * sizeof(double));
+  if (start->levelset)
+    ice_system_copy(system, ice_levelset_of(sheet), start->levelset, count * sizeof(double));
   ice_system_copy(system, sheet->velocity, start->velocity, count * sizeof(ice_vec2));
   ice_system_copy(system, model->transport.before, start->before, count * sizeof(ice_vec2));
   model->now = start->now;
@@ -124,12 +148,12 @@ ice_status ice_model_advance(ice_model *model, double until, ice_error *err) {
   model->flow.is_quiet = true;
   const batch_start start = note_start(model);
   const bool is_whole = take_batch(model, until, clock_at_zero, err);
-  close_budget(model, err);
+  ice_model_close_budget(model, err);
   if (!is_whole && model->has_progressed) go_back(model, &start, err);
   model->has_progressed = true;
   if (!is_whole || !model->is_driven || model->batch_steps == STEPS_PER_BATCH)
     model->batch_steps = 0;
-  const void *arrays[] = {start.thickness, start.velocity, start.before};
+  const void *arrays[] = {start.thickness, start.levelset, start.velocity, start.before};
   for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(&model->state.system, arrays[i]);
   model->flow.seconds = ice_clock() - clock_at_zero;
   return err->status;

@@ -20,13 +20,21 @@ uint64_t ice_model_fingerprint(const ice_model *model) {
                              deck->grounding_line_moves};
   uint64_t hash = ice_hash(1, ice_forcing_fingerprint(&model->forcing));
   for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
+  /* Only what is not the default counts, as checkpoints of version 0.1.0 have none of this. */
+  const double of_front[] = {
+      deck->physics.calving_law, deck->physics.max_calving_rate,
+      deck->front.moves != ICE_SWITCH_AUTO ? 1 + model->front_rules.moves : 0,
+      deck->front.elements != ICE_ELEMENTS_AUTO ? 1 + deck->front.elements : 0};
+  for (int i = 0; i < ICE_COUNT(of_front); i++)
+    if (of_front[i] != 0) hash = ice_hash_real(ice_hash(hash, i), of_front[i]);
   return ice_problem_fingerprint(model->problem) + (deck->time.evolves ? hash : 0);
 }
 
 typedef struct {
   ice_checkpoint_items list;
   bool is_solving;
-  double method, pt_stands_in;
+  bool knows_fronts; /* as a checkpoint of version 0.1.0 does not */
+  double method, pt_stands_in, has_front;
   double signatures[ICE_FIELDS]; /* see ice_forcing_signature() */
 } contents;
 
@@ -53,8 +61,9 @@ static ice_state_item *add_item(contents *c, const char *prefix, const char *nam
 static void list_budget(contents *c, const char *prefix, ice_mass_budget *budget) {
   add_item(c, prefix, "elapsed")->number = &budget->elapsed;
   for (int term = 0; term < ICE_BUDGET_TERMS; term++)
-    add_item(c, prefix, ice_diagnostics[ICE_FIRST_FLUX + term].name)->number =
-        &budget->volume[term];
+    if (c->knows_fronts || term != ICE_BUDGET_FRONTAL_MELT)
+      add_item(c, prefix, ice_diagnostics[ICE_FIRST_FLUX + term].name)->number =
+          &budget->volume[term];
 }
 
 /* Returns how many items precede the signatures. */
@@ -62,6 +71,9 @@ static int list_run(contents *c, ice_model *model) {
   if (!ice_model_evolves(model)) return c->list.count;
   add_item(c, "", "thickness")->scalars =
       ice_sheet_values(&model->state.sheet, ICE_FIELD_THICKNESS);
+  if (c->knows_fronts) add_item(c, "", "has_front")->number = &c->has_front;
+  if (c->knows_fronts && model->state.varies[ICE_FIELD_ICE_LEVELSET])
+    add_item(c, "", "ice_levelset")->scalars = ice_levelset_of(&model->state.sheet);
   add_item(c, "", "before")->vectors = model->transport.before;
   add_item(c, "", "steps")->number = &model->steps;
   add_item(c, "", "last_step")->number = &model->last_step;
@@ -83,7 +95,9 @@ static int list_run(contents *c, ice_model *model) {
 ice_status ice_checkpoint_write(ice_model *model, const char *path, ice_error *err) {
   contents c = {.list.fingerprint = ice_model_fingerprint(model),
                 .is_solving = ice_model_is_solving(model),
-                .pt_stands_in = model->flow.pt_stands_in};
+                .knows_fronts = true,
+                .pt_stands_in = model->flow.pt_stands_in,
+                .has_front = model->state.sheet.has_front};
   while (solvers[(int)c.method] != model->flow.solver) c.method++;
   list_velocity(&c, model);
   list_solver(&c, &model->flow);
@@ -153,6 +167,7 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
   ice_stress_balance *flow = &model->flow;
   contents c = {.list.fingerprint = ice_model_fingerprint(model),
                 .is_solving = !evolves || ice_restart_has(comm, path, "run_steps")};
+  c.knows_fronts = ice_restart_has(comm, path, c.is_solving ? "run_has_front" : "has_front");
   ice_run_record record = {0};
   list_velocity(&c, model);
   if (ice_checkpoint_items_read(&c.list, model, path, &record, err)) return err->status;
@@ -182,6 +197,11 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
 
   flow->pt_stands_in = c.pt_stands_in != 0 && flow->may_fall_back;
   flow->is_quiet = model->steps > 0;
+  if (c.has_front != 0) ice_front_need(&model->front, &model->state);
+  model->has_started_front = c.knows_fronts;
+  if (!c.knows_fronts && model->state.sheet.has_front) /* its volume was of whole triangles */
+    model->first_volume += ice_state_total(&model->state, ICE_VOLUME, err) -
+                           ice_model_budgeted_volume(model, &model->now);
   if ((has_signatures && check_data(model, c.signatures, path, err)) ||
       ice_model_resume(model, c.is_solving ? ICE_SOLVING : ICE_SOLVED, err) ||
       (!has_signatures && check_data(model, NULL, path, err)))

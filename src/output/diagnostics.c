@@ -4,7 +4,16 @@
 static const double OCEAN_AREA = 3.625e14;      /* [m^2] */
 static const double FRESH_WATER_DENSITY = 1000; /* [kg m^-3] */
 
-enum { VOLUME, VOLUME_ABOVE, MASS, MASS_ABOVE, SEA_LEVEL, GROUNDED_AREA, FLOATING_AREA };
+enum {
+  VOLUME,
+  VOLUME_ABOVE,
+  MASS,
+  MASS_ABOVE,
+  SEA_LEVEL,
+  GROUNDED_AREA,
+  FLOATING_AREA,
+  ENCLOSED_AREA = ICE_BUDGET_ERROR + 1
+};
 
 #define FLUX(term, name, ...)                                                                      \
   [ICE_FIRST_FLUX + ICE_BUDGET_##term] = {name, "Gt yr-1", .long_name = __VA_ARGS__}
@@ -23,6 +32,8 @@ const ice_diagnostic ice_diagnostics[ICE_DIAGNOSTICS] = {
                        "floating_ice_shelf_area", "iareafl"},
     [ICE_BUDGET_ERROR] = {"budget_error", "m3",
                           .long_name = "change in volume since the start that no flux explains"},
+    [ENCLOSED_AREA] = {"enclosed_area", "m2",
+                       .long_name = "area of floating ice that the ocean does not reach, or melt"},
     FLUX(SURFACE, "surface_mass_balance_flux", "mass gained at the surface",
          "tendency_of_land_ice_mass_due_to_surface_mass_balance", "tendacabf"),
     FLUX(BASAL_MELT, "basal_melt_flux", "mass gained under floating ice",
@@ -30,6 +41,7 @@ const ice_diagnostic ice_diagnostics[ICE_DIAGNOSTICS] = {
     FLUX(GROUNDED_MELT, "grounded_melt_flux", "mass gained under grounded ice"),
     FLUX(FRONT, "front_flux", "mass gained across the front",
          "tendency_of_land_ice_mass_due_to_calving", "tendlicalvf"),
+    FLUX(FRONTAL_MELT, "frontal_melt_flux", "mass gained by melt at the front"),
     FLUX(BOUNDARY, "boundary_flux",
          "mass gained across other boundaries, and by keeping thickness fixed"),
     FLUX(MIN_THICKNESS, "min_thickness_flux", "mass gained by keeping the minimum thickness"),
@@ -57,6 +69,7 @@ double ice_diagnose(ice_model *model, int index, ice_error *err) {
   case SEA_LEVEL: return ice_diagnose(model, MASS_ABOVE, err) / (FRESH_WATER_DENSITY * OCEAN_AREA);
   case GROUNDED_AREA: return ice_state_total(state, ICE_GROUNDED_AREA, err);
   case FLOATING_AREA: return ice_state_total(state, ICE_FLOATING_AREA, err);
+  case ENCLOSED_AREA: return ice_state_total(state, ICE_ENCLOSED_AREA, err);
   case ICE_BUDGET_ERROR:
     return ice_diagnose(model, VOLUME, err) - ice_model_budgeted_volume(model, &model->now);
   default: return mean_flux(model, index - ICE_FIRST_FLUX);

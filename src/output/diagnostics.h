@@ -6,7 +6,11 @@
 #include "model/model.h"
 
 /* The totals come first. From the budget's error on, they are only for a model that evolves. */
-enum { ICE_BUDGET_ERROR = 7, ICE_FIRST_FLUX, ICE_DIAGNOSTICS = ICE_FIRST_FLUX + ICE_BUDGET_TERMS };
+enum {
+  ICE_BUDGET_ERROR = 7,
+  ICE_FIRST_FLUX = 9,
+  ICE_DIAGNOSTICS = ICE_FIRST_FLUX + ICE_BUDGET_TERMS
+};
 
 extern const ice_diagnostic ice_diagnostics[ICE_DIAGNOSTICS]; /* without their values */
 

@@ -79,7 +79,10 @@ ice_status ice_result_collect(ice_result *result, const ice_model *model, ice_er
     result->mesh.fields[id] =
         (ice_field){live->location, 0,
                     ice_export_new(&state->system, ice_scalars(live->values), live->location)};
-    result->mesh.derived[id] = id == ICE_FIELD_SURFACE;
+    const ice_front_rules front = model->front_rules;
+    result->mesh.derived[id] =
+        id == ICE_FIELD_SURFACE ||
+        (id == ICE_FIELD_ICE_LEVELSET && !front.as_issm && (front.moves || !front.is_given));
   }
   if (state->varies[ICE_FIELD_THICKNESS]) /* a grounding line that stayed must stay in the next run
                                            */

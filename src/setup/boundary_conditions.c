@@ -196,7 +196,8 @@ ice_edge_table ice_conditions_by_edge(const ice_deck *deck, const ice_mesh *mesh
   for (const ice_condition *c = deck->conditions; c < end; c++) {
     const ice_boundary *boundary = ice_mesh_boundary(mesh, c->name);
     for (int64_t i = 0; i < boundary->count; i++)
-      ice_edge_table_mark(&table, boundary->edges[i][0], boundary->edges[i][1], 1 << c->type);
+      ice_edge_table_mark(&table, boundary->edges[i][0], boundary->edges[i][1],
+                          1 << c->type | (ice_condition_is_inlet(c) ? ICE_EDGE_IS_INLET : 0));
   }
   return table;
 }

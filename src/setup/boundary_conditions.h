@@ -27,4 +27,7 @@ ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_ke
 /* The edges that have a condition, marked with the bit 1 << type. */
 ice_edge_table ice_conditions_by_edge(const ice_deck *deck, const ice_mesh *mesh);
 
+/* A mark of that table, beside the bit 1 << type of each condition. */
+enum { ICE_EDGE_IS_INLET = 1 << (ICE_BC_STRESS_FREE + 1) };
+
 #endif

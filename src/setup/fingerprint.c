@@ -53,7 +53,8 @@ static uint64_t hash_fields(const ice_deck *deck, const ice_mesh *mesh) {
     const ice_field_info *info = &ice_field_table[id];
     const bool is_guess = id == ICE_FIELD_VX || id == ICE_FIELD_VY;
     if (mesh->fields[id].location == ICE_ABSENT || is_guess ||
-        ice_field_is_idle(&deck->physics, id))
+        (id == ICE_FIELD_CALVING_MASK && mesh->derived[id]) /* which only repeats the level set */
+        || ice_field_is_idle(&deck->physics, id))
       continue;
     const bool has_any_size = info->quantity == ICE_UNIT_LAW_CONSTANT;
     sum += hash_field(mesh, info->name, &mesh->fields[id],

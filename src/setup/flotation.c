@@ -153,9 +153,7 @@ static double distance(const ice_field *fields, double base, ice_global v) {
               fabs(at(fields, ICE_FIELD_BASE, v) - base));
 }
 
-static bool has_ice(const ice_field *fields, ice_global v) {
-  return at(fields, ICE_FIELD_THICKNESS, v) > 0 && ice_node_has_ice(fields, v);
-}
+static bool has_ice(const ice_field *fields, ice_global v) { return ice_node_has_ice(fields, v); }
 
 static vertex_counts count_vertices(const ice_mesh *mesh, const ice_physics *physics) {
   const ice_field *fields = mesh->fields;

@@ -129,7 +129,8 @@ ice_physics ice_geometry_stored_physics(const ice_deck *deck) {
 
 void ice_geometry_drop_derived(const ice_deck *deck, ice_mesh *mesh) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (mesh->derived[id] && !ice_source_reads(&deck->fields[id], id)) {
+    if (ice_field_is_geometry(id) && mesh->derived[id] &&
+        !ice_source_reads(&deck->fields[id], id)) {
       ice_field_free(&mesh->fields[id]);
       mesh->derived[id] = false;
     }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "io/input.h"
 #include "setup/formula.h"
+#include "setup/front_rules.h"
 #include "setup/geometry.h"
 #include "setup/law_units.h"
 #include "setup/series.h"
@@ -14,7 +15,9 @@ static void check_ice(const ice_deck *deck, const ice_mesh *mesh, ice_error *err
   const double thickest = ice_largest_on_ice(mesh, ICE_FIELD_THICKNESS); /* [m] */
   const double span = ice_mesh_span(mesh);
 
-  if (thickest < 0 && mesh->fields[ICE_FIELD_ICE_LEVELSET].location != ICE_ABSENT)
+  const ice_field *level = &mesh->fields[ICE_FIELD_ICE_LEVELSET];
+  if (level->location && !mesh->derived[ICE_FIELD_ICE_LEVELSET] &&
+      ice_mesh_range(mesh, level).least >= 0)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: there is no ice, since geometry.ice_levelset is nowhere negative; make it "
              "negative where the ice is",
@@ -23,7 +26,7 @@ static void check_ice(const ice_deck *deck, const ice_mesh *mesh, ice_error *err
     ice_warn(mesh->comm->log, "%s: there is no ice, since the thickness is 0 everywhere",
              deck->path);
   else if (thickest > 0 && thickest < ice_thinnest_flowing(span) && !deck->time.evolves &&
-           deck->front != ICE_FRONT_AT_LEVELSET)
+           deck->front_rule != ICE_FRONT_AT_LEVELSET)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: the ice is at most %g m thick, and on this mesh none under %g m flows; give the "
              "thickness in metres, or with its unit",
@@ -86,12 +89,12 @@ static void list_if_set(char **list, const ice_deck *deck, const char *key) {
 
 static void warn_of_missing_end(const ice_problem *problem) {
   static const char *const keys[] = {"time.max_step", "time.min_thickness", "output.every",
-                                     "output.times"};
+                                     "output.times", "calving.law"};
   const ice_deck *deck = &problem->deck;
   if (deck->time.evolves || problem->keeps_forcing || problem->is_driven) return;
   char *idle = NULL;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (ice_field_is_source(id) && !some_expression_reads(deck, id))
+    if (ice_field_only_acts_in_time(id) && !some_expression_reads(deck, id))
       list_if_set(&idle, deck, ice_field_table[id].key);
   if (!depends_on_time(problem) && !deck->inherited_layer) list_if_set(&idle, deck, "time.start");
   for (int i = 0; i < ICE_COUNT(keys); i++) list_if_set(&idle, deck, keys[i]);
@@ -130,7 +133,7 @@ ice_status ice_plausibility_check(const ice_problem *problem, ice_error *err) {
   if (check_needs(problem, err) || ice_law_units_check(deck, mesh, err)) return err->status;
   check_ice(deck, mesh, err);
   check_friction_keys(problem->comm->log, deck, err);
-  if (err->status) return err->status;
+  if (err->status || ice_front_check(deck, mesh, err)) return err->status;
 
   if (problem->outdated) /* it may be that field which was edited */
     ice_warn(

@@ -10,6 +10,7 @@
 #include "setup/earlier_run.h"
 #include "setup/fields.h"
 #include "setup/formula.h"
+#include "setup/front_rules.h"
 #include "setup/geometry.h"
 #include "setup/plausibility.h"
 #include "setup/raster_mesh.h"
@@ -233,6 +234,7 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
   if (!err->status && !ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
       !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
     ice_plausibility_check(problem, err);
+  if (!err->status) ice_front_take_as_limit(&problem->deck, &problem->mesh);
   if (has_state && !err->status) ice_start_from_apply(problem, &state);
   note_stored_defaults(&problem->deck, &problem->mesh);
   ice_kept_rasters_free(&kept);

@@ -86,7 +86,7 @@ void ice_start_from_apply(ice_problem *problem, ice_mesh *state) {
     if (state->fields[id].location == ICE_ABSENT) continue;
     ice_field_free(&mesh->fields[id]);
     mesh->fields[id] = state->fields[id];
-    mesh->derived[id] = false;
+    mesh->derived[id] = id == ICE_FIELD_ICE_LEVELSET && state->derived[id]; /* a front that moved */
     state->fields[id] = (ice_field){0};
   }
   if (!has_levelset && mesh->fields[ICE_FIELD_BED].location)

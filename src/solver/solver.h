@@ -45,7 +45,7 @@ typedef struct {
   float *of_elements; /* elements that are the same face have the same value */
 } ice_state_item;
 
-enum { ICE_MOST_STATE_ITEMS = 64 };
+enum { ICE_MOST_STATE_ITEMS = 96 };
 
 typedef struct ice_solver_state ice_solver_state; /* private to its method */
 

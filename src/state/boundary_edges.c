@@ -1,8 +1,32 @@
 #include "state/boundary_edges.h"
 
 #include "base/memory.h"
+#include "setup/boundary_conditions.h"
 
 enum { OBLIQUE = ICE_ALONG_Y + 1 };
+
+static int64_t marks_of(const ice_state *state, ice_element element, int other) {
+  const ice_global *id = state->domain.node_id;
+  return ice_edge_table_find(&state->conditions, id[element.node[0]], id[element.node[other]])
+      ->marks;
+}
+
+/* The sheet's borders, so far with the inlets alone. */
+static int32_t *mark_inlets(const ice_state *state) {
+  const ice_domain *domain = &state->domain;
+  if (!state->has_inlets) return ice_system_allocate(&state->system, sizeof(int32_t));
+  int32_t *borders = ice_alloc(domain->n_nodes, sizeof *borders);
+#pragma omp parallel for
+  for (ice_local v = 0; v < domain->n_owned; v++)
+    for (ice_local k = domain->corners.start[v]; k < domain->corners.start[v + 1]; k++) {
+      const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
+      if ((marks_of(state, element, 1) | marks_of(state, element, 2)) & ICE_EDGE_IS_INLET)
+        borders[v] = ICE_ON_INLET;
+    }
+  int32_t *copy = ice_system_upload(&state->system, borders, domain->n_nodes, sizeof *borders);
+  free(borders);
+  return copy;
+}
 
 /* The boundary conditions on each side, laid out as the sheet's `sides`. */
 static uint8_t *list_conditions(const ice_state *state) {
@@ -12,11 +36,8 @@ static uint8_t *list_conditions(const ice_state *state) {
 #pragma omp parallel for
   for (ice_local k = 0; k < n_corners; k++) {
     const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
-    const ice_local *node = element.node;
     for (int other = 1; other < 3; other++)
-      conditions[k] |= ice_edge_table_find(&state->conditions, domain->node_id[node[0]],
-                                           domain->node_id[node[other]])
-                           ->marks
+      conditions[k] |= (marks_of(state, element, other) & ~ICE_EDGE_IS_INLET)
                        << (other - 1) * ICE_SIDE_BITS;
   }
   return conditions;
@@ -98,13 +119,14 @@ void ice_boundary_edges_find(ice_state *state) {
   const ice_domain *domain = &state->domain;
   uint8_t *conditions = state->has_conditions ? list_conditions(state) : NULL;
   find_walls(state, conditions);
+  state->sheet.borders = mark_inlets(state);
   const ice_sheet_job job = {
       state->sheet, conditions ? (void *)ice_system_borrow(
                                      system, conditions, domain->corners.start[domain->n_owned], 1)
                                : NULL};
   ICE_EACH(system, find_extent, &job.sheet, domain->n_faces);
   ICE_EACH(system, find_sides, &job, domain->n_owned);
-  ice_halo_update(system, &system->halo, job.sheet.is_pinch, sizeof *job.sheet.is_pinch);
+  ice_halo_update(system, &system->halo, job.sheet.borders, sizeof *job.sheet.borders);
   ice_system_give_back(system, job.array);
   free(conditions);
 }

@@ -4,7 +4,7 @@
 
 #include "state/state_data.h"
 
-/* Collective. Fills in the sheet's extent, sides and pinches, and makes its walls. */
+/* Collective. Fills in the sheet's extent and sides, and makes its borders and walls. */
 void ice_boundary_edges_find(ice_state *state);
 
 #endif

@@ -45,6 +45,21 @@ void ice_state_let_vary(ice_state *state, ice_field_id id, ice_location location
       location, 0, ice_import_new(&state->system, ice_field_uniform(uniform), location)};
 }
 
+void ice_state_need_array(ice_state *state, ice_field_id id, double preset) {
+  const ice_field *field = ice_state_field(state, id);
+  if (field->values) return;
+  const ice_field uniform = ice_field_uniform(field->location ? field->uniform : preset);
+  state->sheet.glacier.fields[id] =
+      (ice_field){ICE_AT_NODES, 0, ice_import_new(&state->system, uniform, ICE_AT_NODES)};
+}
+
+void ice_state_need_stand_ins(ice_state *state) {
+  ice_glacier *glacier = &state->sheet.glacier;
+  if (glacier->stand_ins) return;
+  glacier->stand_ins = ice_system_allocate(&state->system, sizeof *glacier->stand_ins);
+  glacier->reads_stand_ins = ice_system_array(&state->system, state->domain.n_faces, sizeof(bool));
+}
+
 void ice_state_reset_velocity(ice_state *state) {
   for (int i = 0; i < 2; i++) {
     const ice_field *guess = &state->domain.mesh->fields[ICE_FIELD_VX + i];
@@ -85,13 +100,13 @@ void ice_state_need_stencil(ice_state *state) {
   sheet->corner = ice_system_borrow(system, domain->corners.member, n_corners, sizeof(ice_local));
   sheet->sides = ice_system_array(system, n_corners, sizeof *sheet->sides);
   sheet->in_extent = ice_system_array(system, domain->n_faces, sizeof *sheet->in_extent);
-  sheet->is_pinch = ice_system_allocate(system, sizeof *sheet->is_pinch);
   sheet->supports = ice_system_array(system, domain->n_owned, sizeof *sheet->supports);
   sheet->anchorage = ice_system_allocate(system, sizeof *sheet->anchorage);
 
   ice_state_field(state, ICE_FIELD_ICE_LEVELSET);
   ice_boundary_edges_find(state);
-  if (!state->varies[ICE_FIELD_ICE_LEVELSET]) drop_field(state, ICE_FIELD_ICE_LEVELSET);
+  if (!state->varies[ICE_FIELD_ICE_LEVELSET] && !sheet->has_front && !sheet->water)
+    drop_field(state, ICE_FIELD_ICE_LEVELSET);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (load_reads(id)) ice_state_field(state, id);
 }
@@ -101,7 +116,7 @@ void ice_state_drop_stencil(ice_state *state) {
   state->has_stencil = false;
   const ice_sheet *sheet = &state->sheet;
   const void *borrowed[] = {sheet->triangles, sheet->corner_start, sheet->corner};
-  const void *owned[] = {sheet->sides, sheet->in_extent, sheet->is_pinch,
+  const void *owned[] = {sheet->sides, sheet->in_extent, sheet->borders,
                          sheet->walls, sheet->supports,  sheet->anchorage};
   for (int i = 0; i < ICE_COUNT(borrowed); i++) ice_system_give_back(&state->system, borrowed[i]);
   for (int i = 0; i < ICE_COUNT(owned); i++) ice_system_release(&state->system, owned[i]);
@@ -115,9 +130,17 @@ void ice_state_free(ice_state *state) {
   if (state->system.queue) {
     ice_state_drop_stencil(state);
     for (ice_field_id id = 0; id < ICE_FIELDS; id++) drop_field(state, id);
-    const void *owned[] = {sheet->directions,       sheet->load,
-                           sheet->constraint,       sheet->velocity,
-                           sheet->glacier.ice_mask, sheet->signals};
+    const void *owned[] = {sheet->directions,
+                           sheet->load,
+                           sheet->constraint,
+                           sheet->velocity,
+                           sheet->glacier.ice_mask,
+                           sheet->signals,
+                           sheet->glacier.stand_ins,
+                           sheet->glacier.reads_stand_ins,
+                           sheet->water,
+                           state->next_water,
+                           sheet->budget};
     for (int i = 0; i < ICE_COUNT(owned); i++) ice_system_release(&state->system, owned[i]);
     ice_system_give_back(&state->system, sheet->position);
   }
@@ -128,9 +151,30 @@ void ice_state_free(ice_state *state) {
   *state = (ice_state){0};
 }
 
+static void find_stand_ins(ice_state *state) {
+  ice_system *system = &state->system;
+  const ice_sheet *sheet = &state->sheet;
+  ICE_EACH(system, find_stand_in, sheet, sheet->n_owned);
+  ice_halo_update(system, &system->halo, sheet->glacier.stand_ins, sizeof(ice_stand_in));
+  if (!sheet->extends_cliffs) return;
+  ICE_EACH(system, extend_cliff, sheet, sheet->n_owned);
+  ice_halo_update(system, &system->halo, sheet->glacier.stand_ins, sizeof(ice_stand_in));
+}
+
+static void note_water(ice_state *state) {
+  ice_system *system = &state->system;
+  const ice_sheet_job job = {state->sheet, state->next_water};
+  ICE_EACH(system, note_water, &job, state->domain.n_owned);
+  ice_halo_update(system, &system->halo, job.array, sizeof(int32_t));
+  state->next_water = state->sheet.water;
+  state->sheet.water = job.array;
+}
+
 void ice_state_update(ice_state *state) {
   ice_system *system = &state->system;
   ice_state_need_stencil(state);
+  if (state->sheet.water) note_water(state);
+  if (state->sheet.glacier.stand_ins) find_stand_ins(state);
   ICE_EACH(system, find_mask, &state->sheet, state->domain.n_faces);
   ICE_EACH(system, gather_load, &state->sheet, state->domain.n_owned);
   ice_halo_update(system, &system->halo, state->sheet.anchorage, sizeof(int32_t));

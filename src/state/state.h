@@ -16,6 +16,13 @@ const ice_field *ice_state_field(ice_state *state, ice_field_id id);
 /* Makes a field an array that may be changed. One that has to move there starts as zeros. */
 void ice_state_let_vary(ice_state *state, ice_field_id id, ice_location location);
 
+/* Makes a field an array at the nodes, of its present values or else of `preset`. Results still
+ * take the mesh's field, unless it varies. */
+void ice_state_need_array(ice_state *state, ice_field_id id, double preset);
+
+/* From the next update on, walls and cliffs have stand-ins. */
+void ice_state_need_stand_ins(ice_state *state);
+
 /* Goes back to the mesh's first guess. */
 void ice_state_reset_velocity(ice_state *state);
 
@@ -24,7 +31,7 @@ void ice_state_reset_velocity(ice_state *state);
 void ice_state_drop_stencil(ice_state *state);
 void ice_state_need_stencil(ice_state *state);
 
-/* The ice mask, the load and the constraints that follow from the fields. */
+/* The stand-ins, the ice mask, the load and the constraints that follow from the fields. */
 void ice_state_update(ice_state *state);
 
 /* Makes a velocity meet the boundary conditions, and sets its ghosts. */

@@ -11,8 +11,11 @@ typedef struct {
   ice_system system;
   ice_sheet sheet;
   bool varies[ICE_FIELDS];   /* whether a field may differ from the mesh's */
-  ice_edge_table conditions; /* the bit 1 << type for each boundary condition on an edge */
-  bool has_conditions, has_stencil;
+  ice_edge_table conditions; /* the bit 1 << type for each boundary condition on an edge, and
+                                ICE_EDGE_IS_INLET */
+  bool has_conditions, has_inlets, has_stencil;
+  bool cuts_triangles; /* once it has a front; see ice_element_weight() */
+  int32_t *next_water; /* the sheet's, in turn */
   int32_t n_directions;
 } ice_state;
 

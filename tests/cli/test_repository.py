@@ -52,7 +52,7 @@ def test_includes_run_one_way():
     listed = re.search(r"foreach\(folder(.*?)\)", (ROOT / "CMakeLists.txt").read_text(), re.DOTALL)
     folders = [ROOT / folder for folder in listed[1].split()]
     folders[1:1] = [
-        ROOT / "kernels" / name for name in ("physics", "fields", "transport", "algebra")
+        ROOT / "kernels" / name for name in ("physics", "fields", "transport", "front", "algebra")
     ]
     assert set(folders) == {*ROOT.glob("src/*"), *ROOT.glob("kernels/*")}
     back_ends = {"reference", "cpu", "cuda"}

@@ -1,0 +1,141 @@
+/* The cells that a front crosses during a step. Transport moves a thickness through their whole
+ * triangles, which stays smooth, and also sums the volume that truly enters them. What that volume
+ * has beyond the ice behind the new front has calved, or goes back to the ice around. The loops run
+ * in this order, with the transport after the second. */
+#ifndef ICE_FRONT_SETTLE_H
+#define ICE_FRONT_SETTLE_H
+
+#include "fields/geometry.h"
+#include "front/front.h"
+
+/* A vertex that the ice has just come near takes the thickness and velocity of that behind it. */
+ICE_POINTWISE void ice_extend_to(const ice_sheet *sheet, ice_local v) {
+  ice_vec2 sum = {0, 0};
+  int count = 0;
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    for (int other = 1; other < 3; other++) {
+      const ice_local node = ice_element_from(sheet, k).node[other];
+      if (ice_levelset_of(sheet)[node] >= 0 || !ice_carries_ice(sheet, node)) continue;
+      sum = ice_vec2_add(sum, sheet->velocity[node]);
+      count++;
+    }
+  if (!count) return;
+  const ice_vec2 mean = {sum.x / count, sum.y / count};
+  sheet->velocity[v] =
+      ice_apply_constraint(ice_sheet_constraint(sheet, v, true), mean, sheet->directions);
+  if (ice_is_bare(sheet, v))
+    ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v] = ice_thickness_behind(sheet, v);
+}
+
+/* For each owned vertex. Sets `to` to the area over which a cell can take in ice [m^2]. */
+ICE_POINTWISE void ice_open_rim_cell(const ice_front *front, ice_local v) {
+  const ice_transport *transport = &front->transport;
+  const ice_sheet *sheet = &transport->sheet;
+  const double *level = ice_levelset_of(sheet);
+  ice_rim_cell *rim = &transport->rim[v];
+  rim->is_cut = (level[v] < 0) != (sheet->departed[v] < 0) ||
+                ice_is_beside_contour(sheet, level, v) ||
+                ice_is_beside_contour(sheet, sheet->departed, v);
+  double area = transport->cells[v].area;
+  if (rim->is_cut) {
+    const double before = ice_area_within(sheet, sheet->departed, v);
+    area = ice_area_within(sheet, level, v);
+    rim->mean_area = (before + area) / 2;
+    rim->volume = before * ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
+    if (level[v] >= 0 && !sheet->supports[v].n_icy) ice_extend_to(sheet, v);
+  }
+  front->to[v] = transport->is_fixed[v] || ice_is_rock_wall(sheet, v) ? 0 : area;
+}
+
+/* For each owned vertex, once the mask has the triangles of both ends of the step. */
+ICE_POINTWISE void ice_prepare_rim_cell(const ice_front *front, ice_local v) {
+  if (ice_cell_is_cut(&front->transport, v)) ice_prepare_cell(&front->transport, v);
+}
+
+/* What the rates of ablation alone would take from an owned vertex's cell in the step [m^3]. */
+ICE_POINTWISE ice_ablation ice_ablated_volume(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  ice_ablation volume = {0, 0};
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
+    const ice_element element = ice_element_from(sheet, k);
+    const ice_front_piece piece = ice_front_in(sheet, sheet->departed, element);
+    if (!piece.exists) continue;
+    const double face =
+        front->transport.step * piece.weight *
+        ice_interpolate(ice_node_corners(ice_sheet_values(sheet, ICE_FIELD_THICKNESS), element),
+                        piece.segment.middle);
+    volume.total += face * front->ablation[element.face].total;
+    volume.melt += face * front->ablation[element.face].melt;
+  }
+  return volume;
+}
+
+/* Whether the front at an owned vertex has been kept from leaving the mesh. */
+ICE_POINTWISE bool ice_is_held_at_edge(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    for (int i = 0; i < 3; i++)
+      if (ice_stays_beyond_front(front, ice_element_from(sheet, k).node[i])) return true;
+  return false;
+}
+
+/* Books what a moving front takes of a cell's excess, and returns the rest [m^3]. A single cell
+ * errs either way, so it may calve up to twice what its rate says. */
+ICE_POINTWISE double ice_book_ablation(const ice_front *front, ice_local v, double excess) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  if (!front->has_rate || excess <= 0) return excess;
+  const ice_ablation expected = ice_ablated_volume(front, v);
+  const bool is_held = ice_is_held_at_edge(front, v);
+  const double taken = is_held ? excess : fmin(excess, 2 * expected.total);
+  const double ablated = is_held ? fmin(taken, expected.total) : taken;
+  const double melted = expected.melt > 0 ? ablated * expected.melt / expected.total : 0;
+  ice_book_at_front(sheet, ICE_BUDGET_FRONTAL_MELT, v, melted);
+  ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, taken - melted);
+  return excess - taken;
+}
+
+/* The sum of values, each times a thickness unless that is NULL, over an owned vertex and its
+ * neighbours. Two neighbours weigh each other alike, which conserves what they share. */
+ICE_POINTWISE double ice_sum_around(const ice_sheet *sheet, const double *values,
+                                    const double *thickness, ice_local v) {
+  double sum = values[v] * (thickness ? thickness[v] : 1);
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    for (int other = 1; other < 3; other++) {
+      const ice_local node = ice_element_from(sheet, k).node[other];
+      sum += 0.5 * values[node] * (thickness ? thickness[node] : 1);
+    }
+  return sum;
+}
+
+/* For each owned vertex. `from` has the areas, and `to` gets the share by which the ice around must
+ * thicken. */
+ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
+  const ice_transport *transport = &front->transport;
+  const ice_sheet *sheet = &transport->sheet;
+  front->to[v] = 0;
+  if (!ice_cell_is_cut(transport, v)) return;
+  const double *thickness = ice_sheet_values(sheet, ICE_FIELD_THICKNESS);
+  double excess =
+      transport->rim[v].volume - ice_area_within(sheet, ice_levelset_of(sheet), v) * thickness[v];
+  if (sheet->front_moves) excess = ice_book_ablation(front, v, excess);
+  const double room = sheet->front_moves ? ice_sum_around(sheet, front->from, thickness, v) : 0;
+  if (transport->is_fixed[v] && (sheet->front_moves || excess < 0))
+    ice_budget_add(sheet, ICE_BUDGET_BOUNDARY, v, -excess);
+  else if (room > 0)
+    front->to[v] = excess / room;
+  else
+    ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, excess);
+}
+
+/* For each owned vertex, with `from` and `to` as they were. */
+ICE_POINTWISE void ice_share_excess(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  if (front->from[v] == 0) return;
+  const double wanted = ice_sum_around(sheet, front->to, NULL, v),
+               allowed = fmin(fmax(wanted, -0.5), 0.5);
+  double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
+  ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, front->from[v] * *thickness * (wanted - allowed));
+  *thickness += *thickness * allowed;
+}
+
+#endif

@@ -1,0 +1,134 @@
+#include "front/tracking.h"
+
+#include "state/ocean.h"
+
+void ice_front_need(ice_front *front, ice_state *state) {
+  const ice_system *system = &state->system;
+  state->sheet.has_front = true;
+  state->sheet.glacier.weighs_by_ice = state->cuts_triangles;
+  ice_state_need_array(state, ICE_FIELD_ICE_LEVELSET, -ICE_FAR);
+  ice_state_field(state, ICE_FIELD_BED);
+  if (front->is_placed) return;
+  front->is_placed = ice_system_array(system, state->domain.n_owned, sizeof(bool));
+  for (int i = 0; i < ICE_COUNT(front->scratch); i++)
+    front->scratch[i] = ice_system_allocate(system, sizeof(double));
+  if (!state->sheet.budget) return; /* the rest is for steps */
+  front->ablation = ice_system_array(system, state->domain.n_faces, sizeof(ice_ablation));
+  front->means = ice_system_allocate(system, sizeof(ice_rim_vertex));
+  front->departed = ice_system_allocate(system, sizeof(double));
+  front->reach = ice_system_allocate(system, sizeof(int32_t));
+}
+
+void ice_front_free(ice_front *front, const ice_system *system) {
+  const void *arrays[] = {front->ablation,   front->means,      front->is_placed, front->departed,
+                          front->scratch[0], front->scratch[1], front->reach};
+  for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, arrays[i]);
+  *front = (ice_front){0};
+}
+
+static void update_ghosts(ice_state *state, void *array, size_t size) {
+  ice_halo_update(&state->system, &state->system.halo, array, size);
+}
+
+/* Runs a loop from one array of the vertices to another, and sets the ghosts of that. */
+#define PASS(front, state, loop, source, target, count)                                            \
+  do {                                                                                             \
+    (front)->from = (source);                                                                      \
+    (front)->to = (target);                                                                        \
+    ICE_EACH(&(state)->system, loop, front, (state)->domain.count);                                \
+    update_ghosts(state, (front)->to, sizeof(double));                                             \
+  } while (0)
+
+/* From the rim's values in the second of the scratch arrays. */
+static void complete_levelset(ice_front *front, ice_state *state) {
+  PASS(front, state, redistance, front->scratch[1], front->scratch[0], n_owned);
+  PASS(front, state, finish_levelset, front->scratch[0], ice_levelset_of(&state->sheet), n_owned);
+}
+
+static double *thickness_of(const ice_state *state) {
+  return ice_sheet_values(&state->sheet, ICE_FIELD_THICKNESS);
+}
+
+void ice_front_place(ice_front *front, ice_state *state) {
+  ice_state_field(state, ICE_FIELD_SURFACE_MASS_BALANCE);
+  front->transport = (ice_transport){.sheet = state->sheet};
+  PASS(front, state, choose_side, NULL, front->scratch[0], n_owned);
+  PASS(front, state, place_front, front->scratch[0], front->scratch[1], n_owned);
+  complete_levelset(front, state);
+}
+
+void ice_front_fill_rim(ice_front *front, ice_state *state) {
+  front->transport.sheet = state->sheet;
+  update_ghosts(state, thickness_of(state), sizeof(double));
+  PASS(front, state, fill_rim, NULL, thickness_of(state), n_owned);
+}
+
+static void find_ablation(const ice_front *front, ice_state *state, const ice_evaluation *rate,
+                          bool limits_step) {
+  ice_ablation_job job = {*front, .limits_step = limits_step};
+  if (rate) job.rate = rate->bound, job.check = rate->check;
+  ICE_EACH(&state->system, find_ablation, &job, state->domain.n_faces);
+}
+
+void ice_front_limit_step(ice_front *front, ice_state *state, const ice_evaluation *rate) {
+  if (!state->sheet.front_moves) return;
+  front->transport.sheet = state->sheet;
+  ICE_EACH(&state->system, survey_rim, front, state->domain.n_owned);
+  update_ghosts(state, front->means, sizeof *front->means);
+  find_ablation(front, state, rate, true);
+}
+
+void ice_front_update_rates(ice_front *front, ice_state *state, const ice_evaluation *rate) {
+  if (front->has_rate) find_ablation(front, state, rate, false);
+}
+
+static void move_levelset(ice_front *front, ice_state *state) {
+  front->applies_criteria = true; /* no pinhole closes that would be cut again */
+  PASS(front, state, predict_levelset, ice_levelset_of(&state->sheet), front->scratch[0], n_nodes);
+  PASS(front, state, correct_levelset, front->scratch[0], front->scratch[1], n_owned);
+  complete_levelset(front, state);
+}
+
+/* Takes the ice to the triangles that the front has entered. */
+static void widen_extent(ice_front *front, ice_state *state) {
+  const ice_system *system = &state->system;
+  const ice_sheet *sheet = &front->transport.sheet;
+  update_ghosts(state, thickness_of(state), sizeof(double));
+  update_ghosts(state, sheet->velocity, sizeof(ice_vec2));
+  ICE_EACH(system, apply_flotation, sheet, state->domain.n_nodes);
+  ICE_EACH(system, find_mask, sheet, state->domain.n_faces);
+  ICE_EACH(system, prepare_rim_cell, front, state->domain.n_owned);
+}
+
+void ice_front_step(ice_front *front, ice_transport *transport, ice_state *state, double step) {
+  const ice_local n_owned = state->domain.n_owned;
+  const bool moves = state->sheet.front_moves;
+  if (!transport->rim)
+    transport->rim = ice_system_array(&state->system, n_owned, sizeof *transport->rim);
+  transport->step = step;
+  front->transport = *transport;
+  if (moves) move_levelset(front, state);
+  front->transport.sheet.departed = transport->sheet.departed =
+      moves ? front->departed : ice_levelset_of(&state->sheet);
+  PASS(front, state, open_rim_cell, NULL, front->scratch[0], n_owned);
+  if (moves) widen_extent(front, state);
+  ice_transport_step(transport, state, step);
+  PASS(front, state, settle_rim_cell, front->scratch[0], front->scratch[1], n_owned);
+  if (!moves) return;
+  ICE_EACH(&state->system, share_excess, front, n_owned);
+  update_ghosts(state, thickness_of(state), sizeof(double));
+}
+
+void ice_front_cut(ice_front *front, ice_state *state, bool applies_criteria, ice_error *err) {
+  double *level = ice_levelset_of(&state->sheet);
+  front->transport.sheet = state->sheet;
+  front->applies_criteria = applies_criteria;
+  front->from = level;
+  ICE_EACH(&state->system, mark_for_calving, front, state->domain.n_nodes);
+  update_ghosts(state, front->reach, sizeof *front->reach);
+  if (ice_has_criterion(front, ICE_TOO_THIN) || ice_has_criterion(front, ICE_NEAR_FLOTATION) ||
+      ice_has_criterion(front, ICE_BY_LAW))
+    ice_state_flood(state, front->reach, err);
+  PASS(front, state, cut_levelset, front->departed, level, n_owned);
+  PASS(front, state, book_cut, NULL, thickness_of(state), n_owned);
+}

@@ -1,0 +1,31 @@
+/* Placing, moving and cutting a state's sharp front. All collective, and for a sheet that has one.
+ * Faults surface at the next ice_system_finish(). */
+#ifndef ICE_FRONT_TRACKING_H
+#define ICE_FRONT_TRACKING_H
+
+#include "masstransport/transport.h"
+
+/* Gives the sheet a front, unless it has one: so far nowhere, if it has no level set. */
+void ice_front_need(ice_front *front, ice_state *state);
+void ice_front_free(ice_front *front, const ice_system *system); /* accepts a zeroed one */
+
+/* Makes the level set a distance that agrees with the thickness. */
+void ice_front_place(ice_front *front, ice_state *state);
+
+/* Then, in time, this makes the thickness beyond the front fit it. */
+void ice_front_fill_rim(ice_front *front, ice_state *state);
+
+/* Begins a step, and signals the inverse of the longest that the front allows. `rate` is what
+ * works out calving.rate, or NULL if that is no expression that changes. */
+void ice_front_limit_step(ice_front *front, ice_state *state, const ice_evaluation *rate);
+
+/* Takes the rates anew, if the time has changed them since. */
+void ice_front_update_rates(ice_front *front, ice_state *state, const ice_evaluation *rate);
+
+/* Moves the front and the ice [s]. Stands in for ice_transport_step(). */
+void ice_front_step(ice_front *front, ice_transport *transport, ice_state *state, double step);
+
+/* Takes open water out of the ice, and if asked, all that meets a criterion. Books what goes. */
+void ice_front_cut(ice_front *front, ice_state *state, bool applies_criteria, ice_error *err);
+
+#endif
