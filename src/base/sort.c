@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <omp.h>
 #include <string.h>
 
@@ -80,6 +81,15 @@ int64_t ice_sorted_place(const int64_t *values, int64_t count, int64_t value) {
       count = middle;
   }
   return low;
+}
+
+int64_t ice_interval_of(const double *lines, int64_t count, double value) {
+  const int64_t last = count - 2;
+  const double guess = (value - lines[0]) / (lines[last + 1] - lines[0]) * (double)(last + 1);
+  int64_t interval = (int64_t)fmax(0, fmin(guess, (double)last)); /* right, if they are even */
+  while (interval > 0 && value < lines[interval]) interval--;
+  while (interval < last && value >= lines[interval + 1]) interval++;
+  return interval;
 }
 
 ice_local ice_prefix_sum(ice_local *values, ice_local count) {

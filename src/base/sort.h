@@ -21,6 +21,10 @@ int64_t ice_sort_unique(int64_t *values, int64_t count);
 /* Lower bound, by binary search: how many of the ascending `values` are below `value`. */
 int64_t ice_sorted_place(const int64_t *values, int64_t count, int64_t value);
 
+/* The last of two or more ascending `lines` that is at or before a value, but never the last of
+ * all, and at least 0. */
+int64_t ice_interval_of(const double *lines, int64_t count, double value);
+
 /* CSR: the items of group g are member[start[g]] up to member[start[g + 1] - 1], ascending. */
 typedef struct {
   ice_local *start, *member;

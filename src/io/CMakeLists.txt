@@ -7,7 +7,7 @@ add_library(ice_io STATIC
             issm/file.c issm/outbin.c issm/outbin_write.c issm/read.c
             issm/settings.c issm/transient.c
             gmsh/cursor.c gmsh/file.c gmsh/read.c
-            raster/axes.c raster/gaps.c raster/raster.c raster/sample.c
+            raster/axes.c raster/gaps.c raster/masked_sample.c raster/raster.c raster/sample.c
             compare/compare.c compare/fields.c compare/result_file.c compare/totals.c
             earlier_result.c format.c input.c inventory.c output.c restart.c)
 target_link_libraries(ice_io PUBLIC ice_mesh hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C

@@ -111,6 +111,40 @@ static void add_boundaries(ice_mesh *mesh, ice_boundary sides[SIDES]) {
   }
 }
 
+/* Counts the ends of a row's runs of cells, and lists them unless `columns` is NULL. */
+static int64_t find_changes(const ice_masked_grid *grid, int64_t j, int64_t *columns) {
+  int64_t count = 0;
+  for (int64_t i = 0; i <= grid->columns; i++) {
+    if (has_ice(grid, i, j) == has_ice(grid, i - 1, j)) continue;
+    if (columns) columns[count] = i;
+    count++;
+  }
+  return count;
+}
+
+static ice_cell_axis copy_axis(const double *at, int64_t count, const double beyond[2]) {
+  return (ice_cell_axis){count, ice_duplicate(at, count, sizeof *at), {beyond[0], beyond[1]}};
+}
+
+static ice_cell_mask *share_mask(const ice_comm *comm, const ice_masked_grid *grid, ice_slab own) {
+  const int64_t end = ice_min(own.first + own.count, grid->rows);
+  int64_t *start = ice_alloc(grid->rows + 1, sizeof *start);
+  for (int64_t j = own.first; j < end; j++) start[j + 1] = find_changes(grid, j, NULL);
+  ice_comm_sum(comm, start, grid->rows + 1);
+  for (int64_t j = 0; j < grid->rows; j++) start[j + 1] += start[j];
+
+  int64_t *changes = ice_alloc(start[grid->rows], sizeof *changes);
+  for (int64_t j = own.first; j < end; j++) find_changes(grid, j, changes + start[j]);
+  ice_comm_sum(comm, changes, start[grid->rows]);
+
+  ice_cell_mask *mask = ice_alloc(1, sizeof *mask);
+  *mask = (ice_cell_mask){{copy_axis(grid->x, grid->columns, grid->beyond[0]),
+                           copy_axis(grid->y, grid->rows, grid->beyond[1])},
+                          start,
+                          changes};
+  return mask;
+}
+
 void ice_mesh_masked(ice_mesh *mesh, const ice_comm *comm, const ice_masked_grid *grid) {
   part p = {.grid = grid, .rows = own_rows(comm, grid->rows)};
   count_part(&p);
@@ -126,4 +160,5 @@ void ice_mesh_masked(ice_mesh *mesh, const ice_comm *comm, const ice_masked_grid
   ice_slab_fill(comm, mesh->faces, mesh->triangles, 0, p.triangles, p.n_faces, sizeof *p.triangles);
   free(p.triangles);
   add_boundaries(mesh, p.sides);
+  mesh->mask = share_mask(comm, grid, p.rows);
 }

@@ -37,6 +37,7 @@ void ice_mesh_free(ice_mesh *mesh) {
   free(mesh->boundaries);
   ice_names_free(&mesh->boundary_index);
   ice_attributes_free(&mesh->projection);
+  ice_cell_mask_destroy(mesh->mask);
   *mesh = (ice_mesh){0};
 }
 

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "base/sort.h"
 #include "comm/slab.h"
+#include "mesh/cell_mask.h"
 #include "mesh/edge_table.h"
 #include "mesh/field.h"
 
@@ -35,6 +36,7 @@ typedef struct {
   int n_boundaries;
   ice_names boundary_index;
   ice_attributes projection; /* of x and y, as a CF grid mapping; empty if it is not known */
+  ice_cell_mask *mask;       /* the cells that it was made of in this run, or NULL */
 } ice_mesh;
 
 /* Allocates this rank's slabs of coordinates and triangles. There are no fields yet. */

@@ -183,6 +183,8 @@ void ice_mesh_refine(ice_mesh *mesh, const ice_physics *physics) {
   r.fine.time = mesh->time;
   r.fine.projection = mesh->projection;
   mesh->projection = (ice_attributes){0};
+  r.fine.mask = mesh->mask;
+  mesh->mask = NULL;
   ice_mesh_free(mesh);
   *mesh = r.fine;
 }

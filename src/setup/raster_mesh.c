@@ -25,18 +25,23 @@ static int64_t subsample(double *lines, int64_t count, int64_t stride) {
 }
 
 static double *choose_lines(const ice_deck *deck, const ice_raster *raster, int axis,
-                            int64_t *count, ice_error *err) {
+                            int64_t *count, double beyond[2], ice_error *err) {
   const ice_grid_axis *all = &raster->axis[axis];
   const double *limits = axis ? deck->mesh.raster.y : deck->mesh.raster.x;
   const double lowest = all->at[0], highest = all->at[all->count - 1];
   double *lines = ice_alloc(all->count, sizeof *lines);
+  int64_t first = 0;
+  while (limits[0] != limits[1] && first < all->count &&
+         all->at[first] < limits[0] - all->tolerance)
+    first++;
   *count = 0;
-  for (const double *at = all->at; at < all->at + all->count; at++)
-    if (limits[0] == limits[1] ||
-        (*at >= limits[0] - all->tolerance && *at <= limits[1] + all->tolerance))
-      lines[(*count)++] = *at;
+  for (const double *at = all->at + first; at < all->at + all->count; at++)
+    if (limits[0] == limits[1] || *at <= limits[1] + all->tolerance) lines[(*count)++] = *at;
   const double cells = deck->mesh.raster.spacing * (double)(all->count - 1) / (highest - lowest);
-  *count = subsample(lines, *count, llround(fmax(1, fmin(cells, (double)all->count))));
+  const int64_t stride = llround(fmax(1, fmin(cells, (double)all->count)));
+  *count = subsample(lines, *count, stride);
+  beyond[0] = all->at[ice_max(first - stride, 0)];
+  beyond[1] = all->at[ice_min(first + *count * stride, all->count - 1)];
   if (*count < 2)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: mesh.raster.%c and mesh.raster.spacing leave no whole cell of %s, which spans %c "
@@ -55,8 +60,8 @@ static ice_status choose_grid(const ice_deck *deck, const ice_comm *comm, ice_ma
       raster.is_uniform)
     ice_dataset_refuse_shape(&raster.dataset, err, "but a mask needs x and y; name a raster");
   if (!err->status) {
-    grid->x = choose_lines(deck, &raster, 0, &grid->columns, err);
-    grid->y = choose_lines(deck, &raster, 1, &grid->rows, err);
+    grid->x = choose_lines(deck, &raster, 0, &grid->columns, grid->beyond[0], err);
+    grid->y = choose_lines(deck, &raster, 1, &grid->rows, grid->beyond[1], err);
     const double points = (double)grid->columns * (double)grid->rows;
     if (points > MOST_POINTS_PER_RANK * comm->size)
       ice_fail(err, ICE_BAD_INPUT,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/cf/projection.h"
+#include "io/raster/masked_sample.h"
 #include "io/raster/sample.h"
 #include "mesh/relocate.h"
 #include "setup/dates.h"
@@ -157,6 +158,17 @@ static double *repeat_uniform(const ice_source *source, const ice_raster *raster
   return values;
 }
 
+static double *sample_points(const ice_raster *raster, const ice_places *places,
+                             const ice_vec2 *points, int64_t count, bool fills, ice_error *err) {
+  const ice_mesh *mesh = places->mesh;
+  if (mesh->mask)
+    return ice_raster_sample_in_mask(raster, mesh->mask, mesh->comm, points, count, fills, err);
+  if (places->off_mask)
+    return ice_raster_sample_off_mask(raster, places->off_mask, mesh->comm, points, count, fills,
+                                      err);
+  return ice_raster_sample(raster, mesh->comm, points, count, fills, err);
+}
+
 /* One value for each of the places, at the raster's present step. */
 static double *sample_step(const ice_source *source, const ice_raster *opened,
                            const ice_quantity *quantity, const ice_places *places, int64_t count,
@@ -168,8 +180,8 @@ static double *sample_step(const ice_source *source, const ice_raster *opened,
   if (raster.is_uniform)
     return repeat_uniform(source, &raster, factor, places->mesh->comm, count, err);
   ice_vec2 *points = list_points(places, count);
-  double *found = ice_raster_sample(&raster, places->mesh->comm, points, count,
-                                    source->fill == ICE_FILL_NEAREST, err);
+  double *found =
+      sample_points(&raster, places, points, count, source->fill == ICE_FILL_NEAREST, err);
   const bool has_number = source->fill == ICE_FILL_NUMBER;
   if (!err->status && !has_number && !places->allows_gaps)
     refuse_gaps(source, &raster, places, points, count, found, err);

@@ -14,14 +14,16 @@ typedef struct {
 
 void ice_kept_rasters_free(ice_kept_rasters *kept); /* not collective */
 
-/* Where values are wanted. A face is sampled at its centre. */
+/* Where values are wanted. A face is sampled at its centre. A mesh that has a mask takes its values
+ * from within that. */
 typedef struct {
   const ice_mesh *mesh;
   ice_location location;
   const ice_global *only; /* `count` entries of this rank's slab, or NULL for all */
   int64_t count;
-  bool allows_gaps;       /* which are then NaN, unless the raster has a fill */
-  ice_kept_rasters *kept; /* for formulas to draw on and add to, or NULL */
+  bool allows_gaps;              /* which are then NaN, unless the raster has a fill */
+  ice_kept_rasters *kept;        /* for formulas to draw on and add to, or NULL */
+  const ice_cell_mask *off_mask; /* that the places lie outside of, or NULL */
 } ice_places;
 
 /* Refuses a raster that cannot be read, be it used or not, or is in another projection, before the

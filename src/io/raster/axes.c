@@ -1,6 +1,7 @@
 #include "io/raster/axes.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <float.h>
@@ -222,11 +223,5 @@ ice_status ice_raster_read_axes(ice_raster *raster, const ice_raster_options *op
 }
 
 int64_t ice_grid_cell(const ice_grid_axis *axis, double coordinate) {
-  const double *at = axis->at;
-  const int64_t last = axis->count - 2;
-  const double guess = (coordinate - at[0]) / (at[last + 1] - at[0]) * (double)(last + 1);
-  int64_t cell = (int64_t)fmax(0, fmin(guess, (double)last)); /* right, if the grid is even */
-  while (cell > 0 && coordinate < at[cell]) cell--;
-  while (cell < last && coordinate >= at[cell + 1]) cell++;
-  return cell;
+  return ice_interval_of(axis->at, axis->count, coordinate);
 }

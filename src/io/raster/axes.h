@@ -5,6 +5,7 @@
 #include "base/raster_options.h"
 #include "io/cf/packing.h"
 #include "io/cf/time_axis.h"
+#include "mesh/cell_mask.h"
 
 /* The grid lines across x, or across y. */
 typedef struct {
@@ -25,6 +26,10 @@ typedef struct {
   bool is_uniform;       /* it has no grid, but one number for each step */
   ice_packing packing;
   bool by_nearest; /* it is sampled at the nearest grid point, and not bilinearly */
+  /* If there is a mask, the grid points that are not on this side of it are left out, as long as
+   * that leaves any. */
+  const ice_cell_mask *mask;
+  ice_mask_side side;
 } ice_raster;
 
 #define ICE_NO_AXES_FOUND                                                                          \

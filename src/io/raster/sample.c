@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/sort.h"
+#include "io/raster/blend.h"
 
 #include <math.h>
 
@@ -33,14 +34,30 @@ static double between(double before, double after, crossing at) {
   return before + at.share * (after - before);
 }
 
+/* Returns whether some grid points are left out, and some are not. */
+static bool weigh_by_side(const ice_raster *raster, crossing x, crossing y, ice_weights *weights) {
+  *weights = ice_weights_at(x.share, y.share);
+  const int all = ice_weights_count(*weights);
+  for (int k = 0; k < 4; k++) {
+    const ice_vec2 at = {raster->axis[0].at[x.cell + k % 2], raster->axis[1].at[y.cell + k / 2]};
+    if (ice_cell_mask_side(raster->mask, at) != raster->side) weights->of[k] = 0;
+  }
+  const int kept = ice_weights_count(*weights);
+  if (raster->by_nearest) ice_weights_keep_largest(weights);
+  return kept > 0 && kept < all;
+}
+
 static double value_at(const ice_raster *raster, const ice_window *window, ice_vec2 point) {
   const crossing x = cross(raster, 0, point.x), y = cross(raster, 1, point.y);
   if (isnan(x.share) || isnan(y.share)) return NAN;
   const int64_t width = window->count[0];
   const double *south =
       window->values + (y.cell - window->first[1]) * width + (x.cell - window->first[0]);
-  if (raster->by_nearest) return south[(y.share > 0.5) * width + (x.share > 0.5)];
   const double *north = south + width;
+  ice_weights weights;
+  if (raster->mask && weigh_by_side(raster, x, y, &weights))
+    return ice_weighted_mean(weights, (double[]){south[0], south[1], north[0], north[1]});
+  if (raster->by_nearest) return south[(y.share > 0.5) * width + (x.share > 0.5)];
   return between(between(south[0], south[1], x), between(north[0], north[1], x), y);
 }
 
