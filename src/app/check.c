@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "output/paths.h"
+#include "setup/land_margin.h"
 #include "setup/memory_estimate.h"
 
 #include <stdio.h>
@@ -48,8 +49,11 @@ static void show_fields(const ice_problem *problem) {
                                                : "");
   }
   for (int i = 0; i < mesh->n_boundaries; i++)
-    ice_say(problem->comm->log, "Boundary %s: %s edges", mesh->boundaries[i].name,
-            ice_count(mesh->boundaries[i].count).text);
+    ice_say(problem->comm->log, "Boundary %s: %s edges%s", mesh->boundaries[i].name,
+            ice_count(mesh->boundaries[i].count).text,
+            problem->holds_land_margin && strcmp(mesh->boundaries[i].name, ICE_LAND_MARGIN) == 0
+                ? ", no slip by default"
+                : "");
 }
 
 /* The triangles with ice that this rank's tiles list. A sweep's time goes with their number. */

@@ -205,6 +205,9 @@ ice_status ice_deck_peek_start(const ice_deck *deck, const char *stored, char **
  * that, only the title, the constants, the laws and the types of the boundaries are taken. */
 ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err);
 
+/* Gives a resolved deck a first condition, of no slip on a boundary that it does not name yet. */
+ice_status ice_deck_prepend_no_slip(ice_deck *deck, const char *name, ice_error *err);
+
 void ice_deck_free(ice_deck *deck); /* accepts a zeroed deck, and one that failed at any step */
 
 static inline ice_unit_basis ice_deck_basis(const ice_deck *deck) {

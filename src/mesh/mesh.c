@@ -135,6 +135,17 @@ const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name) {
   return index < 0 ? NULL : &mesh->boundaries[index];
 }
 
+void ice_mesh_remove_boundary(ice_mesh *mesh, const char *name) {
+  const int index = ice_names_find(&mesh->boundary_index, name, strlen(name));
+  ice_names_set(&mesh->boundary_index, name, -1);
+  ice_boundary_free(&mesh->boundaries[index]);
+  mesh->n_boundaries--;
+  for (int i = index; i < mesh->n_boundaries; i++) {
+    mesh->boundaries[i] = mesh->boundaries[i + 1];
+    ice_names_set(&mesh->boundary_index, mesh->boundaries[i].name, i);
+  }
+}
+
 ice_boundary ice_mesh_take_last_boundary(ice_mesh *mesh) {
   const ice_boundary last = mesh->boundaries[--mesh->n_boundaries];
   ice_names_set(&mesh->boundary_index, last.name, -1);

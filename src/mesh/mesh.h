@@ -85,6 +85,8 @@ const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name); /
 /* Adds an edge to a boundary that has grown this way from a count of 0. */
 void ice_boundary_append(ice_boundary *boundary, ice_global from, ice_global to);
 
+void ice_mesh_remove_boundary(ice_mesh *mesh, const char *name); /* which it must have */
+
 /* The caller frees it. */
 ice_boundary ice_mesh_take_last_boundary(ice_mesh *mesh);
 void ice_boundary_free(ice_boundary *boundary); /* accepts a zeroed one */

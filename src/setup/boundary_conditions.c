@@ -79,11 +79,10 @@ static void keep_dirichlet(const ice_mesh *mesh, const ice_boundary *kept, ice_n
   free(at_end);
 }
 
-/* Frees the vertices of a stored Dirichlet condition, as far as no other one fixes them. */
-static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *replaced) {
+void ice_conditions_release(const ice_deck *deck, ice_mesh *mesh, const ice_boundary *edges) {
   const ice_slab whole = {.count = mesh->nodes.total};
-  const ice_node_list freed = ice_boundary_nodes(ice_mesh_boundary(mesh, replaced->name), whole);
-  for (int component = 0; component < ICE_COUNT(replaced->fixed); component++) {
+  const ice_node_list freed = ice_boundary_nodes(edges, whole);
+  for (int component = 0; component < ICE_COUNT(deck->conditions->fixed); component++) {
     if (!mesh->fields[ICE_FIELD_FIXED_VX + component].location) continue;
     if (deck->fields[ICE_FIELD_FIXED_VX + component].kind != ICE_SOURCE_NONE) continue;
     double *fixed = fixed_values(mesh, component);
@@ -96,6 +95,10 @@ static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *r
     free(stored);
   }
   free(freed.at);
+}
+
+static void release(const ice_deck *deck, ice_mesh *mesh, const ice_condition *replaced) {
+  ice_conditions_release(deck, mesh, ice_mesh_boundary(mesh, replaced->name));
 }
 
 /* Collective. Fills what the deck's field leaves free there. Returns whether there was any. */
@@ -167,9 +170,7 @@ static ice_status prescribe(const ice_deck *deck, ice_mesh *mesh, const ice_cond
   return ice_agree(mesh->comm, err);
 }
 
-ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
-                                    ice_error *err) {
-  const ice_condition *end = deck->conditions + deck->n_conditions;
+ice_status ice_conditions_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   /* Of a stored boundary whose edges the file has lost, the new ones are all that is known. */
   bool *is_lost = ice_alloc(deck->n_conditions, sizeof *is_lost);
   for (int i = 0; i < deck->n_conditions; i++) {
@@ -181,6 +182,12 @@ ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_ke
   for (int i = 0; i < deck->n_conditions && !err->status; i++)
     if (is_lost[i]) release(deck, mesh, &deck->conditions[i]);
   free(is_lost);
+  return err->status;
+}
+
+ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
+                                    ice_error *err) {
+  const ice_condition *end = deck->conditions + deck->n_conditions;
   for (const ice_condition *c = deck->conditions; c < end; c++)
     for (int component = 0; component < ICE_COUNT(c->fixed) && !err->status; component++)
       prescribe(deck, mesh, c, component, kept, err);

@@ -18,9 +18,16 @@ ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_erro
 double ice_condition_checked(const ice_condition *condition, int component, const ice_mesh *mesh,
                              ice_global node, double value, ice_error *err);
 
-/* Collective. Makes the boundaries that have a `where`, and writes the Dirichlet values of all into
- * the fields fixed_vx, fixed_vy and fixed_thickness. Where two boundaries meet, the later one wins.
+/* Collective. Frees the vertices of edges that had a stored Dirichlet condition, as far as no other
+ * one fixes them. */
+void ice_conditions_release(const ice_deck *deck, ice_mesh *mesh, const ice_boundary *edges);
+
+/* Collective. Makes the boundaries that have a `where`, and releases those that the deck replaces.
  */
+ice_status ice_conditions_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
+
+/* Collective. Then writes the Dirichlet values of all into the fields fixed_vx, fixed_vy and
+ * fixed_thickness. Where two boundaries meet, the later one wins. */
 ice_status ice_conditions_prescribe(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
                                     ice_error *err);
 

@@ -6,6 +6,7 @@
 #include "mesh/outer.h"
 #include "mesh/seams.h"
 #include "setup/formula.h"
+#include "setup/land_margin.h"
 
 #include <string.h>
 
@@ -149,7 +150,8 @@ static ice_status share_out(const ice_deck *deck, ice_mesh *mesh, int64_t n_oute
   ice_edge_table by_where = ice_edge_table_create(n_outer);
   for (int i = deck->n_conditions - 1; i >= 0 && !err->status; i--) {
     const ice_condition *c = &deck->conditions[i];
-    hand_over(deck, c, mesh, has_where(c) ? &by_any : &by_where, err);
+    if (!ice_land_margin_gives_way(deck, c))
+      hand_over(deck, c, mesh, has_where(c) ? &by_any : &by_where, err);
     take(&by_any, boundary_of(mesh, c), 1 + i);
     if (has_where(c)) take(&by_where, boundary_of(mesh, c), 1 + i);
   }

@@ -12,6 +12,7 @@
 #include "setup/formula.h"
 #include "setup/front_rules.h"
 #include "setup/geometry.h"
+#include "setup/land_margin.h"
 #include "setup/plausibility.h"
 #include "setup/raster_mesh.h"
 #include "setup/rasters.h"
@@ -204,13 +205,17 @@ static ice_status make_mesh(ice_problem *problem, ice_error *err) {
 ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   ice_mesh *mesh = &problem->mesh;
-  if (make_mesh(problem, err) || ice_conditions_check(deck, mesh, err)) return err->status;
+  if (make_mesh(problem, err)) return err->status;
+  ice_land_margin_prepare(mesh);
+  if (ice_conditions_check(deck, mesh, err)) return err->status;
   mesh->time = deck->time.start;
   problem->outdated = ice_geometry_drop_outdated(deck, mesh);
   if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err) ||
       ice_series_find(problem, err) || ice_earlier_run_check_start(problem, err) ||
       ice_fields_check_stored(deck, mesh, err))
     return err->status;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    problem->is_stored[id] = mesh->fields[id].location != ICE_ABSENT;
   ice_boundary_select_prepare(deck, mesh);
   for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
   return ICE_OK;
@@ -232,6 +237,9 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
     ice_start_from_lend_thickness(problem, &state);
   ice_kept_rasters kept = {0};
   if (!err->status && !ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
+      !ice_land_margin_find(problem, err) &&
+      !ice_conditions_choose(&problem->deck, &problem->mesh, err) &&
+      !ice_land_margin_settle(problem, err) &&
       !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
     ice_plausibility_check(problem, err);
   if (!err->status) ice_front_take_as_limit(&problem->deck, &problem->mesh);

@@ -31,6 +31,8 @@ typedef struct {
   const char *outdated; /* a derived field that an edit of the mesh file left behind, or NULL */
   double stored_year, first_stored_year; /* of the last and first states in the mesh file, or 0 */
   bool was_forced[ICE_FIELDS]; /* whether each changed in the run that wrote the mesh file */
+  bool is_stored[ICE_FIELDS];  /* read for each node or face of the mesh, and not from a raster */
+  bool holds_land_margin;      /* by default: see land_margin.h */
   int64_t start_step;          /* of start_from */
 } ice_problem;
 

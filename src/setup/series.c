@@ -17,6 +17,7 @@
 
 struct ice_series_table {
   ice_series *of_source; /* in the order of ice_deck_source() */
+  const char **keys;     /* those sources' own, which stay in place when a condition is added */
   int count;
   bool on_mesh[ICE_FIELDS]; /* stored for each node or face of the unrefined mesh, and no raster */
   bool at_faces[ICE_FIELDS];
@@ -27,15 +28,18 @@ void ice_series_table_destroy(ice_series_table *table) {
   if (!table) return;
   for (int i = 0; i < table->count; i++) ice_series_free(&table->of_source[i]);
   free(table->of_source);
+  free((void *)table->keys);
   ice_mesh_free(&table->unrefined);
   free(table);
 }
 
 ice_series ice_series_of_source(const ice_problem *problem, const ice_source *source) {
   if (!problem->series || ice_deck_reads_once(&problem->deck, source)) return (ice_series){0};
-  const int count = source->kind == ICE_SOURCE_FILE ? problem->series->count : ICE_FIELDS;
-  for (int i = 0; i < count; i++)
-    if (ice_deck_source(&problem->deck, i) == source) return problem->series->of_source[i];
+  const ice_series_table *table = problem->series;
+  for (int i = 0; i < ICE_FIELDS; i++)
+    if (source == &problem->deck.fields[i]) return table->of_source[i];
+  for (int i = ICE_FIELDS; i < table->count && source->kind == ICE_SOURCE_FILE; i++)
+    if (source->key == table->keys[i]) return table->of_source[i];
   return (ice_series){0};
 }
 
@@ -295,10 +299,12 @@ ice_status ice_series_find(ice_problem *problem, ice_error *err) {
   ice_series_table *table = problem->series = ice_alloc(1, sizeof *table);
   while (ice_deck_source(deck, table->count)) table->count++;
   table->of_source = ice_alloc(table->count, sizeof *table->of_source);
+  table->keys = (const char **)ice_alloc(table->count, sizeof *table->keys);
 
   for (int i = 0; i < table->count && !err->status; i++) {
     const ice_source *source = ice_deck_source(deck, i);
     ice_series *series = &table->of_source[i];
+    table->keys[i] = source->key;
     if (source->raster.has_step || !ice_source_is_needed(deck, i, false)) continue;
     const bool on_mesh = i < ICE_FIELDS && mesh->fields[i].location != ICE_ABSENT;
     if (on_mesh)

@@ -45,6 +45,7 @@ def test_the_mesh_covers_the_cells_of_the_mask(deck):
 def test_every_edge_of_the_rim_has_one_name(deck):
     icestream("convert", deck, "m.nc")
     mesh = contents("m.nc")
+    assert mesh.pop("land_margin") == mesh["margin"]
     x, y, triangles = (np.array(mesh.pop(name)) for name in ("x", "y", "triangles"))
     sides = np.sort(np.dstack([triangles, np.roll(triangles, 1, axis=1)]).reshape(-1, 2))
     edges, counts = np.unique(sides, axis=0, return_counts=True)

@@ -57,7 +57,7 @@ def test_each_deck_runs_in_time(deck, data, years):
     run(deck, data, sets={"time.end": years, "forcing.surface_mass_balance": 0.2})
     result = Run("out.nc")
     result.check_budget()
-    assert result.front_flux[-1] < 0
+    assert np.sign(result.front_flux[-1]) == (0 if deck == "aletsch.yaml" else -1)
     assert result.ice_volume[-1] == pytest.approx(result.ice_volume[0], rel=1e-3)
 
 
