@@ -10,8 +10,8 @@ from support import attribute, grid, icestream, write_mesh
 DENSITY = 917  # [kg m-3]
 
 # Together these explain every change in volume.
-FLUXES = ["surface_mass_balance", "basal_melt", "grounded_melt", "front", "boundary",
-          "min_thickness", "loose_ice"]  # fmt: skip
+FLUXES = ["surface_mass_balance", "basal_melt", "grounded_melt", "front", "frontal_melt",
+          "boundary", "min_thickness", "loose_ice"]  # fmt: skip
 
 # A grounded stream that goes afloat halfway. Melt drives its grounding line back.
 STREAM = """\
@@ -64,27 +64,65 @@ class Run:
 
     def __init__(self, path, log=""):
         self.log = log
-        self.density = float(re.search(r"ice_density: (\S+)", attribute(path, "deck"))[1])
+        deck = attribute(path, "deck")
+        self.density = float(re.search(r"ice_density: (\S+)", deck)[1])
         with h5py.File(path) as file:
             done = file["step_done"][...] == 1
             for name, item in file.items():
                 if isinstance(item, h5py.Dataset) and item.ndim:
                     timed = name != "triangles" and (item.ndim == 2 or item.shape == done.shape)
                     setattr(self, name, item[...][done] if timed else item[...])
+        is_held = np.ndim(getattr(self, "ice_levelset", 0)) == 1
+        as_issm = "front: levelset" in deck and "elements: auto" in deck
+        self.has_whole_triangles = is_held and (as_issm or "elements: whole" in deck)
+
+    def areas(self, corners):
+        dx, dy = (c[corners[:, 1:]] - c[corners[:, :1]] for c in (self.x, self.y))
+        return abs(dx[:, 0] * dy[:, 1] - dx[:, 1] * dy[:, 0]) / 2
 
     def cell_areas(self, faces=slice(None)):
         """A third of each of a vertex's triangles."""
         corners = self.triangles[faces]
-        dx, dy = (c[corners[:, 1:]] - c[corners[:, :1]] for c in (self.x, self.y))
-        thirds = abs(dx[:, 0] * dy[:, 1] - dx[:, 1] * dy[:, 0]) / 6
+        thirds = self.areas(corners) / 3
         return np.bincount(corners.ravel(), np.repeat(thirds, 3), len(self.x))
 
+    def level(self, step=-1):
+        """The ice level set, be it one that moves or not."""
+        level = getattr(self, "ice_levelset", -np.ones_like(self.x))
+        return level[step] if level.ndim == 2 else level
+
+    def crossings(self, step):
+        """For each triangle that the front cuts, its corners, with the one that is cut off first,
+        and how far along its two sides the front lies."""
+        level = self.level(step)
+        within = level[self.triangles] < 0
+        corners = self.triangles[within.sum(axis=1) % 3 != 0]
+        within = level[corners] < 0
+        lone = (within == (within.sum(axis=1) == 1)[:, None]).argmax(axis=1)
+        corners = np.take_along_axis(corners, (lone[:, None] + [0, 1, 2]) % 3, axis=1)
+        return corners, level[corners[:, :1]] / (level[corners[:, :1]] - level[corners[:, 1:]])
+
+    def on_front(self, values, step=-1):
+        """Values of the vertices, where the front crosses the sides of triangles with ice."""
+        corners, along = self.crossings(step)
+        icy = ((self.level(step) < 0) & (self.thickness[step] >= 0.1))[corners].any(axis=1)
+        at = values[corners]
+        return (at[:, :1] + along * (at[:, 1:] - at[:, :1]))[icy].ravel()
+
+    def volume(self, step):
+        """From the thickness and the level set alone [m3]."""
+        thickness, level = self.thickness[step], self.level(step)
+        within = (level[self.triangles] < 0).sum(axis=1)
+        if self.has_whole_triangles:
+            return thickness @ self.cell_areas(within > 0)
+        corners, along = self.crossings(step)
+        at = thickness[corners]
+        tips = self.areas(corners) * along.prod(axis=1)
+        tips *= at[:, 0] + (along * (at[:, 1:] - at[:, :1])).sum(axis=1) / 3
+        return thickness @ self.cell_areas(within > 1) - tips @ np.where(level[corners[:, 0]] < 0, -1, 1)
+
     def volumes(self):
-        """At each step, from the thickness alone [m3]."""
-        if not hasattr(self, "ice_levelset"):
-            return self.thickness @ self.cell_areas()
-        inside = (self.ice_levelset[self.triangles] < 0).any(axis=1)
-        return self.thickness @ self.cell_areas(inside)
+        return np.array([self.volume(step) for step in range(len(self.year))])
 
     def gained(self, name):
         """What a flux has added by each step [m3]."""

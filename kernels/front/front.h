@@ -30,7 +30,7 @@ typedef struct {
   ice_ablation *ablation;  /* for each face that the front cuts */
   ice_rim_vertex *means;
   bool *is_placed;  /* for each owned vertex, whether its level is not just a distance */
-  double *departed; /* the level set before a step or a cut */
+  double *departed; /* the level set before a step or a cut; at a start, its sign */
   double *scratch[2];
   int32_t *reach; /* how far calving spreads, as the sheet's `water` */
 

@@ -55,9 +55,20 @@ ICE_POINTWISE void ice_correct_levelset(const ice_front *front, ice_local v) {
                            2;
 }
 
+/* How far the level set sags in the middle of a side, below the line between its ends, as far as
+ * their normals tell. Ignoring that would shift a curved front by a share of every cell that it
+ * crosses. At a kink the normals say more than is so [m]. */
+ICE_POINTWISE double ice_sag(const ice_front *front, ice_local a, ice_local b) {
+  if (!front->means) return 0;
+  const ice_vec2 m = front->means[a].normal, n = front->means[b].normal;
+  const ice_vec2 from = front->transport.sheet.position[a], to = front->transport.sheet.position[b];
+  if (m.x * n.x + m.y * n.y < 0.7) return 0;
+  return ((n.x - m.x) * (to.x - from.x) + (n.y - m.y) * (to.y - from.y)) / 8;
+}
+
 /* The least, over the points of a side, of the distance there and the way from there to `to`. */
 ICE_POINTWISE double ice_distance_through(ice_vec2 to, ice_vec2 a, ice_vec2 b, double at_a,
-                                          double at_b) {
+                                          double at_b, double sag) {
   const double length = ice_distance(a, b), steepest = 1 - 1e-9;
   const ice_vec2 along = {(b.x - a.x) / length, (b.y - a.y) / length};
   const double foot = (to.x - a.x) * along.x + (to.y - a.y) * along.y;
@@ -65,35 +76,40 @@ ICE_POINTWISE double ice_distance_through(ice_vec2 to, ice_vec2 a, ice_vec2 b, d
   const double slope = fmin(fmax((at_b - at_a) / length, -steepest), steepest);
   const double best = fmin(fmax(foot - height * slope / sqrt(1 - slope * slope), 0.0), length);
   const double share = best / length;
-  return (1 - share) * at_a + share * at_b + hypot(best - foot, height);
+  return (1 - share) * at_a + share * at_b - 4 * share * (1 - share) * sag +
+         hypot(best - foot, height);
 }
 
-/* In the first sweep, only the rim has values, and any of it may have changed sides. In the second,
- * a neighbour on the other side may lie across a bare coast, where there is no front. */
-ICE_POINTWISE double ice_redistanced(const ice_front *front, ice_local v, bool is_first) {
+/* A neighbour that began on the other side lies across a bare coast, and tells nothing of a front.
+ * But ice may get there in any step, so that contour keeps the level set of a front, too. */
+ICE_POINTWISE double ice_redistanced(const ice_front *front, ice_local v, bool is_last) {
   const ice_sheet *sheet = &front->transport.sheet;
   if (front->is_placed[v]) return front->from[v];
-  const double sign = front->from[v] < 0 ? -1 : 1;
-  double distance = fabs(front->from[v]);
+  const bool is_within = front->departed[v] < 0;
+  const double sign = is_within ? -1 : 1;
+  double distance = sign * front->from[v];
   bool is_on_coast = false;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
-    double a = sign * front->from[element.node[1]], b = sign * front->from[element.node[2]];
-    is_on_coast |= a < 0 || b < 0;
-    if (a < 0 && (!is_first || a == -ICE_FAR)) a = ICE_FAR;
-    if (b < 0 && (!is_first || b == -ICE_FAR)) b = ICE_FAR;
-    if (fmin(a, b) < ICE_FAR)
-      distance =
-          fmin(distance, ice_distance_through(sheet->position[v], sheet->position[element.node[1]],
-                                              sheet->position[element.node[2]], a, b));
+    double at[3];
+    for (int other = 1; other < 3; other++) {
+      const bool is_across = (front->departed[element.node[other]] < 0) != is_within;
+      at[other] = is_across ? ICE_FAR : sign * front->from[element.node[other]];
+      is_on_coast |= is_across;
+    }
+    if (fmin(at[1], at[2]) < ICE_FAR)
+      distance = fmin(
+          distance, ice_distance_through(sheet->position[v], sheet->position[element.node[1]],
+                                         sheet->position[element.node[2]], at[1], at[2],
+                                         sign * ice_sag(front, element.node[1], element.node[2])));
   }
-  if (is_on_coast && !is_first) distance = fmin(distance, ice_spacing_at(sheet, v));
+  if (is_on_coast && is_last) distance = fmin(distance, ice_spacing_at(sheet, v));
   return sign * (distance > 0 ? distance : ice_hair(sheet, v));
 }
 
 /* For each owned vertex: one sweep. */
 ICE_POINTWISE void ice_redistance(const ice_front *front, ice_local v) {
-  front->to[v] = ice_redistanced(front, v, true);
+  front->to[v] = ice_redistanced(front, v, false);
 }
 
 /* A hole about one vertex shrinks ever more slowly, so it is closed once little of it is left. */
@@ -115,7 +131,7 @@ ICE_POINTWISE bool ice_is_pinhole(const ice_front *front, ice_local v) {
 /* For each owned vertex: the last sweep, and the rules that some vertices obey. */
 ICE_POINTWISE void ice_finish_levelset(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
-  double level = ice_redistanced(front, v, false);
+  double level = ice_redistanced(front, v, true);
   if (front->is_placed[v] &&
       sheet->front_moves) { /* beside a coast, the front may move on without it */
     const double most = 2 * ice_spacing_at(sheet, v);

@@ -45,7 +45,7 @@ ICE_POINTWISE void ice_survey_rim(const ice_front *front, ice_local v) {
   const ice_calving_law law = sheet->glacier.physics.calving_law;
   const bool is_everywhere = ice_calving_form_of(law) == ICE_CALVES_BY_CRITERION;
   if (is_everywhere || (total > 0 && law != ICE_GIVEN_RATE)) ice_average_strain(&means, sheet, v);
-  if (is_everywhere || total > 0) front->means[v] = means;
+  front->means[v] = means;
 }
 
 typedef struct {

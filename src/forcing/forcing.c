@@ -259,7 +259,8 @@ double ice_forcing_signature(ice_forcing *forcing, ice_field_id id, double elaps
 /* A raster counts by its name, since its number depends on the order of the definitions. */
 static uint64_t hash_instruction(uint64_t hash, const ice_source *source,
                                  const ice_instruction *step) {
-  const bool is_raster = step->operation == ICE_OP_VARIABLE && step->operand >= ICE_VARIABLE_RASTER;
+  const bool is_raster = step->operation == ICE_OP_VARIABLE &&
+                         step->operand >= ICE_VARIABLE_RASTER && step->operand < ICE_VARIABLES;
   const uint64_t operand =
       is_raster ? ice_hash_text(source->rasters[step->operand - ICE_VARIABLE_RASTER].key)
                 : (uint64_t)step->operand;

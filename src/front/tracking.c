@@ -12,10 +12,10 @@ void ice_front_need(ice_front *front, ice_state *state) {
   front->is_placed = ice_system_array(system, state->domain.n_owned, sizeof(bool));
   for (int i = 0; i < ICE_COUNT(front->scratch); i++)
     front->scratch[i] = ice_system_allocate(system, sizeof(double));
+  front->departed = ice_system_allocate(system, sizeof(double));
   if (!state->sheet.budget) return; /* the rest is for steps */
   front->ablation = ice_system_array(system, state->domain.n_faces, sizeof(ice_ablation));
   front->means = ice_system_allocate(system, sizeof(ice_rim_vertex));
-  front->departed = ice_system_allocate(system, sizeof(double));
   front->reach = ice_system_allocate(system, sizeof(int32_t));
 }
 
@@ -39,10 +39,12 @@ static void update_ghosts(ice_state *state, void *array, size_t size) {
     update_ghosts(state, (front)->to, sizeof(double));                                             \
   } while (0)
 
-/* From the rim's values in the second of the scratch arrays. */
+/* From the rim's values in the second of the scratch arrays. Among obtuse triangles, the shortest
+ * way to the rim runs through other vertices off it, which takes three sweeps to find. */
 static void complete_levelset(ice_front *front, ice_state *state) {
   PASS(front, state, redistance, front->scratch[1], front->scratch[0], n_owned);
-  PASS(front, state, finish_levelset, front->scratch[0], ice_levelset_of(&state->sheet), n_owned);
+  PASS(front, state, redistance, front->scratch[0], front->scratch[1], n_owned);
+  PASS(front, state, finish_levelset, front->scratch[1], ice_levelset_of(&state->sheet), n_owned);
 }
 
 static double *thickness_of(const ice_state *state) {
@@ -52,8 +54,8 @@ static double *thickness_of(const ice_state *state) {
 void ice_front_place(ice_front *front, ice_state *state) {
   ice_state_field(state, ICE_FIELD_SURFACE_MASS_BALANCE);
   front->transport = (ice_transport){.sheet = state->sheet};
-  PASS(front, state, choose_side, NULL, front->scratch[0], n_owned);
-  PASS(front, state, place_front, front->scratch[0], front->scratch[1], n_owned);
+  PASS(front, state, choose_side, NULL, front->departed, n_owned);
+  PASS(front, state, place_front, front->departed, front->scratch[1], n_owned);
   complete_levelset(front, state);
 }
 
