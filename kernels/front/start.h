@@ -47,17 +47,17 @@ ICE_POINTWISE void ice_place_front(const ice_front *front, ice_local v) {
       has_changed |= (side[node] < 0) != (level[node] < 0);
     }
   const bool is_on_rim = ice_is_beside_contour(sheet, side, v);
-  const bool is_given = front->is_new && !front->obeys_thickness && sheet->front_moves;
+  const bool needs_scale = front->is_new && sheet->front_moves;
   double placed = !is_on_rim    ? side[v] * ICE_FAR
                   : has_changed ? ice_as_distance(sheet, side, v)
-                  : is_given    ? ice_as_distance(sheet, level, v)
+                  : needs_scale ? ice_as_distance(sheet, level, v)
                                 : level[v];
   const bool is_at_edge = side[v] < 0 && ice_stays_beyond_front(front, v);
   if (is_at_edge) placed = ice_hair(sheet, v);
   front->is_placed[v] = is_on_rim || is_at_edge;
   front->to[v] = placed;
   /* Land will be behind the front, but what a given level set leaves out there is no ice. */
-  if (is_given && level[v] >= 0 && ice_water_depth(sheet, v) <= 0)
+  if (needs_scale && !front->obeys_thickness && level[v] >= 0 && ice_water_depth(sheet, v) <= 0)
     ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v] = 0;
 }
 
