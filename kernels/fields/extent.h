@@ -15,9 +15,11 @@ ICE_POINTWISE int ice_corners_beyond_front(const ice_sheet *sheet, ice_element e
          ice_is_beyond_front(sheet, element.node[2]);
 }
 
-/* Whether a vertex has ice of its own, unlike those that only stand for the ice at a front. */
+/* Whether a vertex has ice of its own, unlike those that only stand for the ice at a front. A
+ * pinch has no width, so no front follows from it. */
 ICE_POINTWISE bool ice_carries_ice(const ice_sheet *sheet, ice_local v) {
-  return !ice_is_bare(sheet, v) && !ice_is_beyond_front(sheet, v) && !ice_is_rock_wall(sheet, v);
+  return !ice_is_bare(sheet, v) && !ice_is_beyond_front(sheet, v) && !ice_is_rock_wall(sheet, v) &&
+         !ice_lies(sheet, v, ICE_AT_PINCH);
 }
 
 /* The share of a triangle of the extent that lies behind the front. */

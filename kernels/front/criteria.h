@@ -35,8 +35,11 @@ ICE_POINTWISE double ice_criterion_at(const ice_front *front, int criterion, ice
   const double thickness = ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
   const ice_corners corner = {{i == 0 ? 1.0 : 0.0, i == 1 ? 1.0 : 0.0, i == 2 ? 1.0 : 0.0}};
   switch (criterion) {
-  case ICE_OPEN_WATER:
-    return front->from[v] < 0 ? sheet->thinnest - thickness : -fmax(thickness, sheet->thinnest);
+  case ICE_OPEN_WATER: {
+    const double film = physics->min_thickness; /* that the deck keeps, however thin */
+    const double least = film > 0 ? fmin(film, sheet->thinnest) : sheet->thinnest;
+    return front->from[v] < 0 ? least - thickness : -fmax(thickness, least);
+  }
   case ICE_TOO_THIN: return ice_sheet_at(sheet, ICE_FIELD_CALVING_THICKNESS, v) - thickness;
   case ICE_NEAR_FLOTATION:
     return (1 + ice_sheet_at(sheet, ICE_FIELD_FLOTATION_FRACTION, v)) * physics->water_density /

@@ -159,11 +159,12 @@ static ice_condition *add_condition(ice_deck *deck, ice_scope *scope, const ice_
   *condition =
       (ice_condition){.name = ice_text_copy(type->name), .origin = ice_text_copy(type->origin)};
   read_members(scope, type->name, condition, err);
-  const bool is_own = !ice_deck_inherits(deck, "boundaries.NAME.type", type->name) &&
-                      type == type_of(deck->entries, type->name);
-  const bool says = ice_entries_find(deck->entries, ice_key_named("boundaries.NAME.pins"),
-                                     type->name, ICE_PART_VALUE);
-  if (condition->pins == ICE_SWITCH_AUTO || (is_own && !says))
+  const ice_key *pins = ice_key_named("boundaries.NAME.pins");
+  const bool is_stored = type != type_of(deck->entries, type->name) ||
+                         ice_deck_inherits(deck, "boundaries.NAME.type", type->name);
+  if (condition->pins == ICE_SWITCH_AUTO ||
+      !ice_entries_find(is_stored ? deck->stored_entries : deck->entries, pins, type->name,
+                        ICE_PART_VALUE))
     condition->pins = pins_by_default(condition);
   return condition;
 }

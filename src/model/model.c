@@ -96,7 +96,7 @@ ice_status ice_model_load(ice_model *model, ice_error *err) {
   state->conditions = ice_conditions_by_edge(deck, mesh);
   state->has_conditions = deck->n_conditions > 0;
   for (int i = 0; i < deck->n_conditions; i++)
-    state->has_inlets |= deck->time.evolves && ice_condition_is_inlet(&deck->conditions[i]);
+    state->has_inlets |= ice_condition_is_inlet(&deck->conditions[i]);
   ice_state_load(state, model->processor->backend, model->processor->direct_halos);
   if (deck->time.evolves)
     state->sheet.budget =
@@ -200,7 +200,7 @@ ice_status ice_model_update(ice_model *model, ice_error *err) {
       ice_model_set_equations(model, err) ||
       (model->may_have_icebergs && handle_icebergs(model, err)))
     return err->status;
-  if (model->steps == 0 || model->is_driven) ice_model_close_budget(model, err);
+  if (!model->is_in_batch) ice_model_close_budget(model, err);
   model->may_have_icebergs = false;
   model->stage = ICE_UPDATED;
   return ICE_OK;

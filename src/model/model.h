@@ -42,6 +42,7 @@ typedef struct {
   bool velocity_lags;     /* whether it is that of the step before, or the first guess */
   bool solves_afresh;     /* for the next solve; see ice_stress_balance_begin() */
   bool may_have_icebergs; /* until a search has found none */
+  bool is_in_batch;       /* of steps, which closes the budget itself */
   bool has_started_front; /* from the geometry as it was given or last set */
   bool is_driven;         /* by a caller that may set fields between any two calls */
 

@@ -147,7 +147,9 @@ ice_status ice_model_advance(ice_model *model, double until, ice_error *err) {
   const double clock_at_zero = ice_clock() - model->flow.seconds;
   model->flow.is_quiet = true;
   const batch_start start = note_start(model);
+  model->is_in_batch = true;
   const bool is_whole = take_batch(model, until, clock_at_zero, err);
+  model->is_in_batch = false;
   ice_model_close_budget(model, err);
   if (!is_whole && model->has_progressed) go_back(model, &start, err);
   model->has_progressed = true;

@@ -65,6 +65,8 @@ def assert_holds_all_of(path, stored, tolerance):
             assert np.array_equal(now[key], attributes[key]), (name, key)
         if name == "budget_error":  # it is only rounding
             assert np.abs(values).max() < 1e-12 * wanted["ice_volume"][0].max()
+        elif name == "grounding_line_flux":  # as the changelog says, it is now transport's own
+            assert_close(values, expected, name, 0.15)
         elif expected is not None and not name.startswith("convergence/"):
             assert values.dtype == expected.dtype, name
             assert_close(values, expected, name, tolerance)

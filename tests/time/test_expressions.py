@@ -103,6 +103,6 @@ def test_a_value_that_turns_invalid_ends_the_run_and_keeps_its_steps(backend, ke
     assert 3.2 < run.year[4] <= 3.5
 
 
-def test_a_front_cannot_follow_time(refusal, shelf):
-    sets = {"time.end": 1, "geometry.ice_levelset": "x - 50e3 - t"}
+def test_a_front_that_moves_cannot_follow_time(refusal, shelf):
+    sets = {"time.end": 1, "geometry.ice_levelset": "x - 50e3 - t", "front.moves": "on"}
     assert "geometry.ice_levelset reads t" in refusal("run", shelf, sets=sets)

@@ -150,8 +150,8 @@ def test_records_at_output_times_take_no_steps_of_their_own_nor_need_the_next(st
 def test_a_front_that_reads_a_series_is_said_to_stay(still):
     write_raster(55e3 + 1e4 * SCALES, {"time": YEARS})
     run = evolve_file(still, SPAN | {"define.a": source(), "geometry.ice_levelset": "x - a"})
-    assert "the front stays" in run.log
-    np.testing.assert_allclose(run.ice_volume, 70e3 * 20e3 * 100)
+    assert "only its start counts" in run.log
+    np.testing.assert_allclose(run.ice_volume, 65e3 * 20e3 * 100)
 
 
 def test_a_bad_record_stops_the_run_and_is_named(still):
@@ -190,6 +190,7 @@ def test_a_boundary_follows_a_series_that_covers_only_it(shelf, sets):
     write_series(np.where(X < 5e3, 1, np.nan) * np.ones_like(plane()), values)
     ((name, value),) = sets.items()
     more = {f"boundaries.west.{name}": value, "output.every": 0.5}
+    more["boundaries.west.pins"] = "on"
     if value == "a":
         more["define.a"] = source()
     run = evolve_file(shelf, SPAN | more, ranks=2)

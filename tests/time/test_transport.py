@@ -41,7 +41,9 @@ def test_a_bump_is_carried_at_second_order(backend):
 
 
 def test_a_cliff_is_carried_without_ripples(backend):
+    """On land, where no front keeps it sharp."""
     sets = {"run.backend": backend, "mesh.file": rough_mesh("rough.h5", 51, 11), "fixed.vx": 4000}
+    sets["geometry.bed"] = 10
     run = evolve(CARRIED, sets | {"geometry.thickness": "abs(x - 25e3) < 15e3 ? 400 : 0",
                                   "output.every": 2})  # fmt: skip
     assert run.thickness.max() < 404
@@ -70,8 +72,9 @@ def test_the_error_of_the_coupling_falls_with_the_step():
 
 
 @pytest.mark.parametrize(("given", "kept"), [(None, 400), (550, 550), ("400 + 10 * t", 500)])
-def test_an_inflow_keeps_its_thickness(shelf_in_time, given, kept):
-    run = shelf_in_time({"boundaries.west.thickness": given} if given else {})
+def test_an_inflow_keeps_a_thickness_that_is_pinned_or_not_named(shelf_in_time, given, kept):
+    pinned = {"boundaries.west.thickness": given, "boundaries.west.pins": "on"}
+    run = shelf_in_time(pinned if given else {})
     np.testing.assert_allclose(run.thickness[-1, run.x == 0], kept, rtol=1e-14)
     assert (run.thickness[-1, run.x > 30e3] < 390).all()
     assert run.boundary_flux[-1] > 0 > run.front_flux[-1]
@@ -97,8 +100,10 @@ def test_fluxes_through_a_uniform_slab(backend):
     assert run.sea_level_equivalent[1] == pytest.approx(above * 0.917 / 3.625e14, rel=0.01)
 
 
-def test_a_level_set_holds_the_front(shelf_in_time):
-    run = shelf_in_time({"geometry.ice_levelset": "x - 59e3", "boundaries.east.type": "stress_free",
+@pytest.mark.parametrize(("level", "elements"), [("x - 59e3", "whole"), ("x - 60e3", "cut")])
+def test_a_level_set_holds_the_front(shelf_in_time, level, elements):
+    run = shelf_in_time({"geometry.ice_levelset": level, "boundaries.east.type": "stress_free",
+                         "front.elements": elements,
                          "geometry.thickness": "x < 61e3 ? 400 : 0",
                          "forcing.surface_mass_balance": 1})  # fmt: skip
     assert not run.thickness[:, run.x > 61e3].any()
