@@ -105,7 +105,7 @@ def test_mask_that_changes_is_refused_in_time(refusal, mask):
         ({"smb.mass_balance": series(0, 1e-7)}, "forcing.surface_mass_balance", None),
         ({"smb.mass_balance": np.where(X > 0, 0, np.nan)}, "forcing.surface_mass_balance", None),
         ({"basalforcings.model": 4}, "forcing.basal_melt", None),
-        ({"transient.ismovingfront": 1}, "md.transient.ismovingfront", {"time.needs": "''"}),
+        ({"transient.isdebris": 1}, "md.transient.isdebris", {"time.needs": "''"}),
     ],
 )
 def test_converted_model_is_refused_in_time_for_what_it_lost(refusal, records, lost, remedy):

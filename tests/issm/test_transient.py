@@ -102,7 +102,7 @@ def test_a_converted_model_evolves_alike():
     assert our_change("mesh.nc", {"time.end": 4}) == pytest.approx(direct, rel=1e-9)
 
 
-def test_a_moving_front_is_refused_only_in_time(refusal):
-    path = altered("shelf", {"transient.ismovingfront": 1})
-    assert "md.transient.ismovingfront is 1" in refusal("run", path, sets={"time.end": 1})
+def test_damage_is_refused_only_in_time(refusal):
+    path = altered("shelf", {"transient.isdamageevolution": 1})
+    assert "md.transient.isdamageevolution is 1" in refusal("run", path, sets={"time.end": 1})
     assert icestream("run", path, "-o", "out.nc").stderr == ""

@@ -187,6 +187,9 @@ static void choose_columns(const ice_issm_file *file, const char *name, bool may
 
 ice_issm_field ice_issm_field_named(const ice_issm_file *file, const char *name, bool may_hold,
                                     ice_error *err) {
+  const ice_issm_record *record = find(file, name);
+  if (record && record->code == REAL && record->size == 8)
+    return (ice_issm_field){ICE_UNIFORM, .matrix = {false, 1, 1, record->payload}};
   ice_issm_field field = {.matrix = ice_issm_matrix_named(file, name, err)};
   if (field.matrix.rows == 0) return field;
   const double n_nodes = ice_issm_number(file, "mesh.numberofvertices", err);

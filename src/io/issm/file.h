@@ -82,7 +82,8 @@ typedef struct {
   ice_bracket bracket;
 } ice_issm_field;
 
-/* `may_hold` is false for Dirichlet values, which ISSM interpolates whatever the model asks. */
+/* A real record is a uniform field. `may_hold` is false for Dirichlet values, which ISSM
+ * interpolates whatever the model asks. */
 ice_issm_field ice_issm_field_named(const ice_issm_file *file, const char *name, bool may_hold,
                                     ice_error *err);
 

@@ -20,15 +20,9 @@ typedef struct {
   ice_issm_file file;
   const ice_issm_law *law;
   ice_global n_nodes, n_faces;
+  ice_issm_forcing forcing;
   field_source sources[ICE_FIELDS];
 } issm_model;
-
-/* What only a run in time reads. */
-static const ice_issm_import forcing[] = {
-    {"smb.mass_balance", ICE_FIELD_SURFACE_MASS_BALANCE, ICE_ISSM_AS_STORED},
-    {"basalforcings.floatingice_melting_rate", ICE_FIELD_BASAL_MELT, ICE_ISSM_AS_STORED},
-    {"basalforcings.groundedice_melting_rate", ICE_FIELD_GROUNDED_MELT, ICE_ISSM_AS_STORED},
-    {"masstransport.spcthickness", ICE_FIELD_FIXED_THICKNESS, ICE_ISSM_AS_STORED}};
 
 static bool is_mask(ice_field_id id) {
   return id == ICE_FIELD_ICE_LEVELSET || id == ICE_FIELD_OCEAN_LEVELSET;
@@ -59,7 +53,8 @@ static ice_status find_counts(issm_model *model, const ice_comm *comm, ice_error
 
 static void add_source(issm_model *model, ice_issm_import import, bool optional, ice_error *err) {
   const ice_issm_file *file = &model->file;
-  const bool is_dirichlet = ice_rule_allows_nan(ice_field_table[import.id].rule);
+  const bool is_dirichlet =
+      ice_rule_allows_nan(ice_field_table[import.id].rule) || import.conversion == ICE_ISSM_AS_MASK;
   field_source *source = &model->sources[import.id];
   *source = (field_source){.import = import, .optional = optional};
   source->stored = ice_issm_field_named(file, import.record, !is_dirichlet, err);
@@ -77,6 +72,30 @@ static void add_source(issm_model *model, ice_issm_import import, bool optional,
     ice_fail(err, ICE_BAD_INPUT,
              "%s: md.%s and md.friction.p differ in shape; give both for each triangle", file->path,
              import.record);
+}
+
+/* A calving law without one of its constants would fall back on our default. */
+static void add_forcing(issm_model *model, ice_issm_import import, ice_error *err) {
+  const bool is_of_law = ice_field_is_of_calving(import.id) &&
+                         import.id != ICE_FIELD_FRONTAL_MELT && import.id != ICE_FIELD_CALVING_MASK;
+  add_source(model, import, !is_of_law, err);
+  if (!is_of_law && import.id != ICE_FIELD_FRONTAL_MELT) return;
+  const ice_issm_field *field = &model->sources[import.id].stored;
+  const bool allows_zero = ice_field_table[import.id].rule != ICE_POSITIVE;
+  if (!is_of_law && field->matrix.rows == 1 && isnan(ice_issm_value(field, 0)))
+    return; /* not set */
+  for (int64_t row = 0; row < field->matrix.rows - field->is_series && !err->status; row++)
+    for (int64_t column = 0; column < field->matrix.columns; column++) {
+      const double value = ice_issm_entry(&field->matrix, row, column);
+      if (!isfinite(value) || value < 0 || (value == 0 && !allows_zero))
+        ice_fail(err, ICE_BAD_INPUT,
+                 "%s: md.%s, row %" PRId64 " (from 1), is %s; make it %s, or give %s in the deck",
+                 model->file.path, import.record, row + 1,
+                 value < 0    ? "negative"
+                 : value == 0 ? "0"
+                              : "not finite",
+                 allows_zero ? "0 or more" : "positive", ice_field_table[import.id].key);
+    }
 }
 
 static const char *either_name(const issm_model *model, const char *today, const char *in_2021) {
@@ -119,6 +138,7 @@ static ice_status open_model(issm_model *model, const ice_comm *comm, const char
   if (!ice_issm_open(&model->file, path, err))
     model->law = ice_issm_check_settings(&model->file, comm, err);
   if (!err->status && !find_counts(model, comm, err)) find_sources(model, err);
+  if (!err->status) model->forcing = ice_issm_forcing_of(&model->file);
   return ice_agree(comm, err);
 }
 
@@ -131,30 +151,39 @@ static bool has_gaps(const ice_issm_field *field) {
 }
 
 static bool has_effect(ice_field_id id, const ice_issm_field *field) {
+  const bool zero_is_idle = ice_field_is_source(id) || id == ICE_FIELD_FRONTAL_MELT ||
+                            id == ICE_FIELD_CALVING_RATE || id == ICE_FIELD_CREVASSE_WATER ||
+                            id == ICE_FIELD_CALVING_THICKNESS;
   for (int64_t row = 0; row < field->matrix.rows - field->is_series; row++) {
     const double value = ice_issm_value(field, row);
-    if (!isnan(value) && (value != 0 || !ice_field_is_source(id))) return true;
+    if (!isnan(value) && (value != 0 || !zero_is_idle)) return true;
   }
   return false;
+}
+
+static void list_once(char **list, const char *key) {
+  const size_t length = strlen(key);
+  for (const char *at = *list; at && (at = strstr(at, key)); at += length)
+    if (at[length] == ',' || !at[length]) return;
+  ice_text_list(list, key);
 }
 
 /* Tells the files that are made from the model what a run in time would miss in them. */
 static void append_needs(ice_mesh_header *header, issm_model *model) {
   char *needs = NULL;
   ice_issm_list_unsupported(&needs, &model->file);
-  for (int i = 0; i < ICE_COUNT(forcing); i++) {
-    const ice_field_id id = forcing[i].id;
-    if (!ice_issm_prescribes(&model->file, id)) continue;
+  for (int i = 0; i < model->forcing.count; i++) {
+    const ice_field_id id = model->forcing.imports[i].id;
     ice_error fault = {0};
-    add_source(model, forcing[i], true, &fault);
+    add_forcing(model, model->forcing.imports[i], &fault);
     if (fault.status || (ice_field_is_source(id) && has_gaps(&model->sources[id].stored)))
-      ice_text_list(&needs, ice_field_table[id].key);
+      list_once(&needs, ice_field_table[id].key);
     else if (model->sources[id].location != ICE_ABSENT)
       header->has_forcing[id] = has_effect(id, &model->sources[id].stored);
   }
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if ((!ice_field_is_state(id) || is_mask(id)) && ice_issm_varies(&model->sources[id].stored))
-      ice_text_list(&needs, ice_field_table[id].key);
+      list_once(&needs, ice_field_table[id].key);
   if (needs) ice_text_append(&header->deck, "time.needs: %s\n", needs);
   free(needs);
 }
@@ -202,12 +231,20 @@ static ice_status read_triangles(const ice_issm_file *file, ice_mesh *mesh, ice_
   return ICE_OK;
 }
 
+/* ISSM's front advances right up to a vertex whose level set is held at 0 or more. So does ours, if
+ * the mask is far below zero at the free vertices beside it. */
+static double as_mask(double level) {
+  const double far = 1e7, just_positive = 1e-3; /* [m] */
+  return isnan(level) ? -far : level == 0 ? just_positive : level;
+}
+
 static double convert(const field_source *source, double stored, ice_global index) {
   switch (source->import.conversion) {
   case ICE_ISSM_SQUARED: return stored * stored;
   case ICE_ISSM_INVERTED: return 1 / stored;
   case ICE_ISSM_OVER_P: return stored / ice_issm_value(&source->divisor, index);
   case ICE_ISSM_NAN_AS_ZERO: return isnan(stored) ? 0 : stored;
+  case ICE_ISSM_AS_MASK: return as_mask(stored);
   default: return stored;
   }
 }
@@ -272,7 +309,7 @@ static void keep_if_sound(issm_model *model, ice_issm_import import, ice_mesh *m
   const char *path = model->file.path;
   const field_source *source = &model->sources[import.id];
   ice_error fault = {0};
-  add_source(model, import, true, &fault);
+  add_forcing(model, import, &fault);
   if (!fault.status && source->location != ICE_ABSENT) {
     read_field(source, path, mesh, &fault);
     ice_mesh_check_field(mesh, import.id, path, 1, &fault);
@@ -315,17 +352,17 @@ ice_status ice_issm_read_forcing(const char *path, const ice_forcing_request *re
     ice_issm_check_transient(&model.file, request, request->evolves ? err : &lost);
     if (lost.status)
       ice_warn(mesh->comm->log, "%s. That matters only in a run in time", lost.message);
+    if (!err->status) ice_issm_warn_of_transient(&model.file, request, mesh->comm->log);
   }
-  for (int i = 0; i < ICE_COUNT(forcing) && !err->status; i++) {
-    const ice_field_id id = forcing[i].id;
-    if (request->overrides(request->deck, ice_field_table[id].key) ||
-        !ice_issm_prescribes(&model.file, id))
-      continue;
+  for (int i = 0; i < model.forcing.count && !err->status; i++) {
+    const ice_issm_import import = model.forcing.imports[i];
+    const ice_field_id id = import.id;
+    if (request->overrides(request->deck, ice_field_table[id].key)) continue;
     if (!request->evolves) {
-      keep_if_sound(&model, forcing[i], mesh);
+      keep_if_sound(&model, import, mesh);
       continue;
     }
-    add_source(&model, forcing[i], true, err);
+    add_forcing(&model, import, err);
     if (!err->status && model.sources[id].location != ICE_ABSENT)
       read_field(&model.sources[id], path, mesh, err);
   }
@@ -338,8 +375,8 @@ ice_status ice_issm_read_forcing(const char *path, const ice_forcing_request *re
 static field_source *open_source(issm_model *model, const ice_comm *comm, const char *path,
                                  ice_field_id id, ice_error *err) {
   open_model(model, comm, path, err);
-  for (int i = 0; i < ICE_COUNT(forcing) && !err->status; i++)
-    if (forcing[i].id == id) add_source(model, forcing[i], true, err);
+  for (int i = 0; i < model->forcing.count && !err->status; i++)
+    if (model->forcing.imports[i].id == id) add_source(model, model->forcing.imports[i], true, err);
   return &model->sources[id];
 }
 
@@ -363,7 +400,7 @@ ice_status ice_issm_read_record(const char *path, int64_t record, ice_mesh *mesh
   if (model.n_nodes != mesh->nodes.total || model.n_faces != mesh->faces.total)
     ice_fail(err, ICE_BAD_INPUT, "%s: its %s is for another mesh; name the model of this one", path,
              ice_field_table[id].name);
-  else if (source->location == ICE_ABSENT || !ice_issm_prescribes(&model.file, id))
+  else if (source->location == ICE_ABSENT)
     ice_fail(err, ICE_BAD_INPUT, "%s: it does not give %s; set that in the model or in the deck",
              path, ice_field_table[id].key);
   else if (record >= source->stored.matrix.columns)

@@ -17,6 +17,7 @@ typedef enum {
   ICE_ISSM_INVERTED,
   ICE_ISSM_OVER_P,      /* divided by friction.p */
   ICE_ISSM_NAN_AS_ZERO, /* the first guess */
+  ICE_ISSM_AS_MASK,     /* from a prescribed level set, which is NaN where it is free */
 } ice_issm_conversion;
 
 /* How a record becomes one of our fields. */

@@ -4,7 +4,7 @@
 #define ICE_IO_ISSM_TRANSIENT_H
 
 #include "io/common/reader.h"
-#include "io/issm/file.h"
+#include "io/issm/settings.h"
 
 /* Refuses the settings that would change the answer, but for those that the deck overrides. */
 ice_status ice_issm_check_transient(const ice_issm_file *file, const ice_forcing_request *request,
@@ -17,8 +17,18 @@ ice_status ice_issm_check_series(const ice_issm_file *file, ice_error *err);
  * each, or else by its record. */
 void ice_issm_list_unsupported(char **list, const ice_issm_file *file);
 
-/* False for a field that one of ISSM's own models would work out, whatever its record holds. */
-bool ice_issm_prescribes(const ice_issm_file *file, ice_field_id id);
+/* Warns where a run in time only comes close to ISSM's. */
+void ice_issm_warn_of_transient(const ice_issm_file *file, const ice_forcing_request *request,
+                                const ice_log *log);
+
+typedef struct {
+  int count;
+  ice_issm_import imports[ICE_FIELDS];
+} ice_issm_forcing;
+
+/* The fields that only a run in time reads. Whatever their records hold, it leaves out those that
+ * one of ISSM's own models would work out, and those of a front that does not move. */
+ice_issm_forcing ice_issm_forcing_of(const ice_issm_file *file);
 
 /* The next two serve a steady solve too, so they pass over what is missing or unsupported. */
 double ice_issm_start(const ice_issm_file *file); /* [s] */
