@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from issm.test_own_models import YEAR, model
-from support import grid, icestream, read
+from support import grid, icestream, outbin_records, read
 
 MESH = grid(21, 3)
 X = MESH["x"]
@@ -280,3 +280,12 @@ def test_setting_is_refused_only_in_time_and_until_the_deck_replaces_it(
     icestream("check", "a.nc", sets=remedy)
     held = shelf(records | {"transient.ismovingfront": 0})
     assert icestream("check", held, sets=END).stderr == ""
+
+
+@pytest.mark.parametrize(("moves", "fronts"), [(1, [52e3, 62e3]), (0, [])])
+def test_outbin_has_the_level_set_of_a_front_that_moves(moves, fronts):
+    icestream("run", shelf({"transient.ismovingfront": moves}), "-o", "out.outbin", sets=END)
+    levels = [
+        value for name, *_, value in outbin_records("out.outbin") if name == "MaskIceLevelset"
+    ]
+    assert [np.interp(0, level[21:42], X[21:42]) for level in levels] == pytest.approx(fronts)

@@ -15,17 +15,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* The fields of a step of a run in time. One solve has only the first few. */
+/* The fields of a step of a run in time. One solve has only the first few, and the ice level set
+ * is left out unless it changes. */
 enum { VX, VY, SPEED, PRESSURE, N_OF_SOLVE };
-static const char *const results[] = {"vx",
-                                      "vy",
-                                      "speed",
-                                      "pressure",
-                                      "thickness",
-                                      "surface",
-                                      "base",
-                                      "ocean_levelset",
-                                      "surface_mass_balance"};
+static const char *const results[] = {
+    "vx",      "vy",   "speed",          "pressure",     "thickness",
+    "surface", "base", "ocean_levelset", "ice_levelset", "surface_mass_balance"};
 
 /* In SI units, here as in ISSM. */
 static const char *const totals[] = {"ice_volume", "volume_above_flotation", "grounded_area",
@@ -171,7 +166,10 @@ static int64_t append_opening(cursor to, const ice_steps *steps) {
 
 static int64_t append_step(cursor to, const ice_steps *steps) {
   append_solve(&to);
-  for (int which = N_OF_SOLVE; which < ICE_COUNT(results); which++) append_result(&to, which);
+  for (int which = N_OF_SOLVE; which < ICE_COUNT(results); which++)
+    if (ice_field_named(results[which]) != ICE_FIELD_ICE_LEVELSET ||
+        steps->varies[ICE_FIELD_ICE_LEVELSET])
+      append_result(&to, which);
   for (int i = 0; i < ICE_COUNT(totals); i++)
     for (int k = 0; k < steps->n_diagnostics; k++)
       if (strcmp(steps->diagnostics[k].name, totals[i]) == 0)
