@@ -265,7 +265,7 @@ def test_pictures_show_the_series_and_any_step():
     volume, *_, fluxes = charts.series(Result(Path("out.nc")), [], 50).axes
     assert np.array_equal(volume.lines[0].get_xydata().T, [steps["year"], steps["ice_volume"]])
     drawn = {patch.get_label(): patch.get_data().values for patch in fluxes.patches}
-    assert np.array_equal(drawn["Front"], steps["front_flux"][1:]) and "Loose ice" not in drawn
+    assert np.array_equal(drawn["Calving"], steps["front_flux"][1:]) and "Loose ice" not in drawn
 
     for choice, step in [({}, 4), ({"year": 1.3}, 1), ({"step": -2}, 3)]:
         thickness = Result(Path("out.nc"), **choice).field("thickness").values

@@ -68,12 +68,17 @@ def test_the_lines_lie_where_the_ice_goes_afloat_and_ends(shelf, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "end", [{"geometry.ice_levelset": "x - 59e3"}, {"geometry.thickness": "400 * (x < 59e3)"}]
+    "end, x",
+    [
+        ({"geometry.ice_levelset": "x - 59e3"}, 59),
+        ({"geometry.ice_levelset": "x - 59e3", "front.elements": "whole"}, 60),
+        ({"geometry.thickness": "400 * (x < 59e3)"}, 60),
+    ],
 )
-def test_a_front_within_the_mesh_is_found(shelf, end):
+def test_a_front_within_the_mesh_is_found(shelf, end, x):
     Path(shelf).write_text(shelf.read_text().replace("  east: {type: front}\n", ""))
     front = lines.front(solved(shelf, end))
-    np.testing.assert_allclose(front[..., 0], 60)
+    np.testing.assert_allclose(front[..., 0], x)
     assert length(front) == pytest.approx(20)
 
 

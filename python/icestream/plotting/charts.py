@@ -13,27 +13,35 @@ from .style import ACCENT, FAINT, INK, with_units
 
 ITERATIONS_ARE = {"pt": "Sweeps", "multilevel": "Newton steps"}
 REDUNDANT = ["ice_mass", "mass_above_flotation"]  # the volumes again, times the density
-COLOURS = [ACCENT, "#1971c2", "#2f9e44", "#f08c00", "#6741d9", "#0c8599", INK, FAINT]
+COLOURS = [ACCENT, "#1971c2", "#2f9e44", "#f08c00", "#6741d9", "#0c8599", "#8c5a2b", INK, FAINT]
+FLUX_LABELS = {"front_flux": "Calving"}  # where the name would not tell it from another
 
 
 def marker_for(count: int) -> str:
     return "o" if count <= 40 else ""
 
 
+def is_of_interest(result: Result, name: str) -> bool:
+    """Some series are always zero in most runs."""
+    if name.endswith("_flux") or name == "enclosed_area":
+        return bool(np.nansum(abs(result.series(name).values)))
+    return name not in REDUNDANT
+
+
 def overview(result: Result) -> list[list[str]]:
-    """The names in each panel. The fluxes share one, without those that are always zero."""
-    names = [name for name in result.series_names() if name not in REDUNDANT]
+    """The names in each panel. The fluxes share one."""
+    names = [name for name in result.series_names() if is_of_interest(result, name)]
     fluxes = [name for name in names if name.endswith("_flux")]
-    active = [name for name in fluxes if np.nansum(abs(result.series(name).values))]
-    return [[name] for name in names if name not in fluxes] + ([active] if active else [])
+    return [[name] for name in names if name not in fluxes] + ([fluxes] if fluxes else [])
 
 
 def draw_fluxes(axes: Axes, result: Result, names: list[str]) -> None:
     """Each is the mean since the step before."""
     for name, colour in zip(names, itertools.cycle(COLOURS)):
         flux = result.series(name)
+        label = FLUX_LABELS.get(name, flux.label.removesuffix(" flux").capitalize())
         axes.stairs(flux.values[1:], result.years, baseline=None, color=colour, lw=1.5, zorder=2,
-                    label=flux.label.removesuffix(" flux").capitalize())  # fmt: skip
+                    label=label)  # fmt: skip
         axes.set_ylabel(with_units(flux.label if len(names) == 1 else "flux", flux.units))
     if len(names) > 1:
         axes.legend(loc="upper left", bbox_to_anchor=(0, -0.3), ncols=4)

@@ -73,35 +73,75 @@ def beside_ice(result: Result, keys: Indices) -> Indices:
     return np.intersect1d(keys, edge_keys(result, sides))
 
 
-def front(result: Result) -> Reals:
-    """Where the ice ends freely: not at a wall, nor where its velocity is prescribed."""
+def zero_between(ends: Reals, level: Reals) -> Reals:
+    """Interpolates (pair, end, quantity) to where a level set, given as (pair, end), is zero."""
+    share = level[:, :1] / (level[:, :1] - level[:, 1:])
+    return np.asarray((1 - share) * ends[:, 0] + share * ends[:, 1])
+
+
+def crossed_sides(result: Result, level: Reals) -> Indices:
+    """The two sides of each face with ice on which a level set ceases to be negative. Neighbours
+    list the ends of their common side alike, and so find the very same point on it."""
+    negative = level < 0
+    sides = sides_of(faces_with(result, negative, range(1, 3), result.is_ice))
+    return np.sort(sides[negative[sides[:, 0]] != negative[sides[:, 1]]], axis=1)
+
+
+def contour(result: Result, level: Reals, within: Reals | None = None) -> Reals:
+    """That of zero, in the faces with ice, and only where the level set `within` is negative."""
+    sides = crossed_sides(result, level)
+    segments = zero_between(positions(result, sides), level[sides]).reshape(-1, 2, 2)
+    if within is None:
+        return segments
+    at_ends = zero_between(within[sides, None], level[sides]).reshape(-1, 2)
+    return negative_parts(segments, at_ends)
+
+
+def negative_parts(segments: Reals, level: Reals) -> Reals:
+    """`level` has a value for each end of each segment."""
+    negative = level < 0
+    crossed = negative[:, 0] != negative[:, 1]
+    cut = segments[crossed]
+    cut[~negative[crossed]] = zero_between(cut, level[crossed])
+    return np.concatenate([segments[negative.all(axis=1)], cut])
+
+
+def free_edges(result: Result, edges: Indices) -> Indices:
+    """Those that no condition holds, and any others that a condition makes a front."""
     if not result.has_boundaries:
-        print(
-            f"{result.path} has lost its boundaries, as xarray drops groups, so no front is drawn"
-        )
-        return np.empty((0, 2, 2))
-    if "ice_levelset" in result.datasets:
-        bare = result.read("ice_levelset") >= 0
-        edges = sides_of(faces_with(result, bare, range(2, 3), result.is_ice))
-        edges = edges[bare[edges].all(axis=1)]
-    else:
-        edges = rim_of_ice(result)
+        return edges[:0]
     held = conditioned(result, "velocity", "free_slip", "stress_free")
     keys = np.setdiff1d(edge_keys(result, edges), held)
     edges = edges_of(result, np.union1d(keys, beside_ice(result, conditioned(result, "front"))))
     if "fixed_vx" in result.datasets and "fixed_vy" in result.datasets:
         free = np.isnan(result.read("fixed_vx")[edges]) | np.isnan(result.read("fixed_vy")[edges])
         edges = edges[free.any(axis=1)]
-    return positions(result, edges)
+    return edges
+
+
+def sharp_front(result: Result, level: Reals) -> Reals:
+    """The contour, and the free edges of the mesh that the ice has reached."""
+    edges = np.empty((0, 2), int) if result.follows_issm else rim_of_ice(result)
+    ends_mesh = result.carries_ice[edges].any(axis=1)  # or else the face beyond would have ice
+    edges = free_edges(result, edges[ends_mesh])
+    reached = negative_parts(positions(result, edges), level[edges])
+    return np.concatenate([contour(result, level), reached])
+
+
+def front(result: Result) -> Reals:
+    """Where the ice ends freely."""
+    if result.sharp_levelset is not None:
+        return sharp_front(result, result.sharp_levelset)
+    if "ice_levelset" in result.datasets:
+        bare = result.read("ice_levelset") >= 0
+        edges = sides_of(faces_with(result, bare, range(2, 3), result.is_ice))
+        edges = edges[bare[edges].all(axis=1)]
+    else:
+        edges = rim_of_ice(result)
+    return positions(result, free_edges(result, edges))
 
 
 def grounding_line(result: Result) -> Reals:
     if "ocean_levelset" not in result.datasets:
         return np.empty((0, 2, 2))
-    level = result.read("ocean_levelset")
-    grounded = level > 0
-    sides = sides_of(faces_with(result, grounded, range(1, 3), result.is_ice))
-    a, b = sides[grounded[sides[:, 0]] != grounded[sides[:, 1]]].T  # two of each face
-    share = (level[a] / (level[a] - level[b]))[:, None]
-    crossings = (1 - share) * positions(result, a) + share * positions(result, b)
-    return np.asarray(crossings).reshape(-1, 2, 2)
+    return contour(result, -result.read("ocean_levelset"), within=result.sharp_levelset)

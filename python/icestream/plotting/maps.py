@@ -16,7 +16,8 @@ from .pixels import Pixels
 from .result import Result, Variable
 from .style import INK, with_units
 
-ONLY_IN_ICE = {"speed", "vx", "vy", "viscosity"}
+ALSO_WITHOUT_ICE = {"bed", "sea_level", "surface_mass_balance", "ice_levelset", "calving_mask",
+                    "is_ice", "area", "tile", "rank"}  # fmt: skip
 LOGARITHMIC = {"speed", "viscosity"}
 SIGNED = {"vx", "vy", "ice_levelset", "ocean_levelset"}
 DECADES = 3  # of a log scale, as a rule
@@ -58,9 +59,22 @@ def choose_norm(values: Reals, scale: Scale, is_signed: bool, prefers_log: bool)
 def image_of(result: Result, pixels: Pixels, name: str) -> tuple[Reals, Variable]:
     field = result.field(name)
     image = pixels.sample(field)
-    if name in ONLY_IN_ICE:
+    if name not in ALSO_WITHOUT_ICE:
         image[pixels.image(result.is_ice[pixels.face]) == 0] = np.nan
+        if result.sharp_levelset is not None:
+            image[pixels.sample(Variable(result.sharp_levelset, "node", "", "")) > 0] = np.nan
     return image, field
+
+
+def difference(canvas: Canvas, image: Reals, pixels: Pixels, other: Result, name: str) -> Reals:
+    """It is taken pixel by pixel, so the meshes may differ."""
+    other_pixels = canvas.pixels(other)
+    other_image = image_of(other, other_pixels, name)[0]
+    if name == "thickness":  # which is 0 where only the other run has ice
+        has_ice = np.isfinite(image) | np.isfinite(other_image)
+        image = np.where(has_ice & np.isnan(image), pixels.uniform(0), image)
+        other_image = np.where(np.isnan(other_image), other_pixels.uniform(0), other_image)
+    return np.asarray(image - other_image)
 
 
 def paint_with_bar(canvas: Canvas, image: Reals, colours: str, norm: Normalize, label: str) -> None:
@@ -78,7 +92,23 @@ def paint_with_bar(canvas: Canvas, image: Reals, colours: str, norm: Normalize, 
         bar.ax.yaxis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
 
 
+def note_missing_lines(result: Result) -> None:
+    if not result.has_boundaries:
+        where = "" if result.sharp_levelset is None else " on the edge of the mesh"
+        print(
+            f"{result.path} has lost its boundaries, as xarray drops groups, so no front is drawn"
+            + where
+        )
+    for name, effect in [
+        ("ice_levelset", "the ice is drawn up to two cells beyond its front"),
+        ("ocean_levelset", "no earlier grounding line is drawn"),
+    ]:
+        if result.was_left_out(name):
+            print(f"{result.path} has {name} only at its last step (see output.fields), so {effect}")
+
+
 def trace_margins(canvas: Canvas, result: Result) -> None:
+    note_missing_lines(result)
     handles: list[Artist] = []
     for segments, colour, width, label in [
         (lines.grounding_line(result), "white", 0.9, "Grounding line"),
@@ -95,18 +125,17 @@ def trace_margins(canvas: Canvas, result: Result) -> None:
 def draw_field(
     canvas: Canvas, result: Result, name: str, other: Result | None, scale: Scale
 ) -> None:
-    """With `other`, the difference. It is taken pixel by pixel, so the meshes may differ."""
+    """With `other`, the difference."""
     pixels = canvas.pixels(result)
     image, field = image_of(result, pixels, name)
     label = field.label
     if other:
-        image -= image_of(other, canvas.pixels(other), name)[0]
+        image = difference(canvas, image, pixels, other, name)
         label = f"difference in {label}"
     is_signed = other is not None or name in SIGNED
     prefers_log = other is None and name in LOGARITHMIC
     norm = choose_norm(image[np.isfinite(image)], scale, is_signed, prefers_log)
     colours = "RdBu_r" if is_signed else "magma" if name == "speed" else "viridis"
 
-    canvas.paint(pixels.image(pixels.face >= 0), ListedColormap([BARE_GROUND]), Normalize(0, 1))
+    canvas.paint(pixels.uniform(1), ListedColormap([BARE_GROUND]), Normalize(0, 1))
     paint_with_bar(canvas, image, colours, norm, with_units(label, field.units))
-    trace_margins(canvas, result)

@@ -92,6 +92,9 @@ class Pixels:
         image.ravel()[self.pixel] = values
         return image
 
+    def uniform(self, value: float) -> Reals:
+        return self.image(np.full(len(self.pixel), value))
+
     def sample(self, field: Variable) -> Reals:
         if field.location == "face":
             return self.image(field.values[self.face])

@@ -75,6 +75,7 @@ def draw_map(result: Result, other: Result | None, options: argparse.Namespace) 
     elif shows_field(options):
         scale = maps.Scale(options.scale and options.scale == "log", options.range)
         maps.draw_field(canvas, result, options.field or "speed", other, scale)
+        maps.trace_margins(canvas, result)
     else:
         owners.draw_owners(canvas, result, "rank" if options.ranks else "tile")
     if options.mesh and not tile:

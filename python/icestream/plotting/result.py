@@ -16,6 +16,7 @@ from ..command import check_readable
 from ..errors import BadInput
 
 FACES_AT_ONCE = 1 << 18
+THINNEST, THINNEST_BY_SPAN = 0.1, 1e-4  # ice that flows, as in ice_thinnest_flowing() [m], [1]
 LATEST_GROUPS = ["latest_even", "latest_odd"]  # by the number of the last finished step
 
 
@@ -136,13 +137,39 @@ class Result:
         return bool(self.deck) and all(name in stored for name in self.deck.get("boundaries", {}))
 
     @cached_property
+    def sharp_levelset(self) -> Reals | None:
+        """ice_levelset, if the ice ends at its zero contour rather than with whole triangles."""
+        if "ice_levelset" not in self.datasets:
+            return None
+        elements = self.deck.get("front", {}).get("elements", "auto")
+        is_whole = elements == "whole" or (elements == "auto" and self.follows_issm)
+        moves = self.datasets["ice_levelset"].ndim == 2 or "ice_levelset" in self.latest
+        return self.read("ice_levelset") if moves or not is_whole else None
+
+    @property
+    def follows_issm(self) -> bool:
+        """Whether an edge of the mesh is a front only where a condition makes it one."""
+        return bool(self.deck.get("geometry", {}).get("front") == "levelset")
+
+    @cached_property
+    def carries_ice(self) -> Flags:
+        """For each node. Those just beyond a sharp front have a thickness, but no ice."""
+        span = 1000 * max(np.ptp(self.x), np.ptp(self.y))
+        carries = np.ones(len(self.x), bool)
+        if "thickness" in self.datasets:
+            carries &= self.read("thickness") >= min(THINNEST, THINNEST_BY_SPAN * span)
+        if "ice_levelset" in self.datasets:
+            carries &= self.read("ice_levelset") < 0
+        return carries
+
+    @cached_property
     def is_ice(self) -> Flags:
-        """For each face."""
+        """For each face, whether any of it has ice."""
         if "is_ice" in self.datasets:
             return np.asarray(self.read("is_ice") != 0)
-        if self.is_in_time and "thickness" in self.datasets:  # is_ice was not kept at this step
-            has_ice = self.read("thickness") > 0
-            return np.concatenate([has_ice[nodes].any(axis=1) for _, nodes in self.triangles()])
+        if self.is_in_time or self.sharp_levelset is not None:
+            carries = self.carries_ice
+            return np.concatenate([carries[nodes].any(axis=1) for _, nodes in self.triangles()])
         return np.ones(len(self.file["triangles"]), bool)
 
     def triangles(self) -> Iterator[tuple[slice, Indices]]:
@@ -195,8 +222,12 @@ class Result:
             and not {"CLASS", "location"} & set(item.attrs)  # a dimension, or a field
         ]
 
+    def was_left_out(self, name: str) -> bool:
+        """Whether the last step has a field that this one lacks."""
+        return name in self.latest and name not in self.datasets
+
     def field(self, name: str) -> Variable:
-        if name in self.latest and name not in self.datasets:
+        if self.was_left_out(name):
             raise BadInput(
                 f"{self.path}: only its last step has {name}; add it to output.fields to have it "
                 "at every step"
