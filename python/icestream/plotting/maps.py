@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.colors import ListedColormap, LogNorm, Normalize, SymLogNorm
+from matplotlib.colors import (
+    Colormap,
+    LinearSegmentedColormap,
+    ListedColormap,
+    LogNorm,
+    Normalize,
+    SymLogNorm,
+)
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
@@ -22,6 +29,7 @@ LOGARITHMIC = {"speed", "viscosity"}
 SIGNED = {"vx", "vy", "ice_levelset", "ocean_levelset"}
 DECADES = 3  # of a log scale, as a rule
 BARE_GROUND, FRONT = "#e9ecef", "#12b5cb"
+PALE = LinearSegmentedColormap.from_list("pale", ["#8fb3c7", "#d3e3e6", "#fbf7e9"])
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,9 @@ def difference(canvas: Canvas, image: Reals, pixels: Pixels, other: Result, name
     return np.asarray(image - other_image)
 
 
-def paint_with_bar(canvas: Canvas, image: Reals, colours: str, norm: Normalize, label: str) -> None:
+def paint_with_bar(
+    canvas: Canvas, image: Reals, colours: Colormap | str, norm: Normalize, label: str
+) -> None:
     low, high = np.array([norm.vmin, norm.vmax], float)
     below, above = bool((image < low).any()), bool((image > high).any())
     painted = canvas.paint(image.clip(low, high), colours, norm)
@@ -100,11 +110,11 @@ def note_missing_lines(result: Result) -> None:
             + where
         )
     for name, effect in [
-        ("ice_levelset", "the ice is drawn up to two cells beyond its front"),
+        ("ice_levelset", "the ice may be drawn beyond its front"),
         ("ocean_levelset", "no earlier grounding line is drawn"),
     ]:
         if result.was_left_out(name):
-            print(f"{result.path} has {name} only at its last step (see output.fields), so {effect}")
+            print(f"{result.path}: output.fields left out {name}, so {effect}")
 
 
 def trace_margins(canvas: Canvas, result: Result) -> None:
@@ -123,9 +133,9 @@ def trace_margins(canvas: Canvas, result: Result) -> None:
 
 
 def draw_field(
-    canvas: Canvas, result: Result, name: str, other: Result | None, scale: Scale
+    canvas: Canvas, result: Result, name: str, other: Result | None, scale: Scale, is_pale: bool
 ) -> None:
-    """With `other`, the difference."""
+    """With `other`, the difference. A pale field is a background for coloured lines."""
     pixels = canvas.pixels(result)
     image, field = image_of(result, pixels, name)
     label = field.label
@@ -135,7 +145,8 @@ def draw_field(
     is_signed = other is not None or name in SIGNED
     prefers_log = other is None and name in LOGARITHMIC
     norm = choose_norm(image[np.isfinite(image)], scale, is_signed, prefers_log)
-    colours = "RdBu_r" if is_signed else "magma" if name == "speed" else "viridis"
+    unsigned = PALE if is_pale else "magma" if name == "speed" else "viridis"
+    colours = "RdBu_r" if is_signed else unsigned
 
     canvas.paint(pixels.uniform(1), ListedColormap([BARE_GROUND]), Normalize(0, 1))
     paint_with_bar(canvas, image, colours, norm, with_units(label, field.units))

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from ..command import check_output, draft_of, number, parse
 from ..errors import BadInput
-from . import charts, maps, owners, style
+from . import charts, fronts, maps, owners, style
 from .canvas import Canvas, window_around
 from .result import Result
 
@@ -40,6 +40,13 @@ def make_parser() -> argparse.ArgumentParser:
     add("--step", metavar="N", type=int, help="the step of this number, from 0 or back from -1")
     add("--range", metavar=("LOW", "HIGH"), nargs=2, type=number, help="of the colours")
     add("--scale", choices=["log", "linear"], help="of the colours")
+    add(
+        "--fronts",
+        metavar="YEAR",
+        nargs="*",
+        type=number,
+        help="the fronts and grounding lines of these years, or of a few, over the bed or --field",
+    )
     return parser
 
 
@@ -52,7 +59,7 @@ def shows_field(options: argparse.Namespace) -> bool:
 
 
 def check_options(options: argparse.Namespace) -> None:
-    unused = [] if shows_field(options) else ["minus", "year", "step", "range", "scale"]
+    unused = [] if shows_field(options) else ["minus", "year", "step", "range", "scale", "fronts"]
     for name in unused + (["window", "mesh"] if is_chart(options) else []):
         if getattr(options, name) is not None and getattr(options, name) is not False:
             raise BadInput(f"--{name} does not apply to this kind of picture; leave it out")
@@ -66,6 +73,24 @@ def check_options(options: argparse.Namespace) -> None:
         raise BadInput(f"--dpi is {options.dpi}; choose 20 to 1200")
 
 
+def field_to_show(result: Result, options: argparse.Namespace) -> str:
+    if options.field or options.fronts is None:
+        return str(options.field or "speed")
+    return "bed" if "bed" in result.datasets and not options.minus else "thickness"
+
+
+def draw_field_map(
+    canvas: Canvas, result: Result, other: Result | None, options: argparse.Namespace
+) -> None:
+    scale = maps.Scale(options.scale and options.scale == "log", options.range)
+    has_years = options.fronts is not None
+    maps.draw_field(canvas, result, field_to_show(result, options), other, scale, has_years)
+    if has_years:
+        fronts.trace_years(canvas, result, options.fronts)
+    else:
+        maps.trace_margins(canvas, result)
+
+
 def draw_map(result: Result, other: Result | None, options: argparse.Namespace) -> Figure:
     tile = None if options.tile is None else owners.Tile(result, options.tile)
     window = options.window or (tile.surroundings() if tile else window_around(result.x, result.y))
@@ -73,9 +98,7 @@ def draw_map(result: Result, other: Result | None, options: argparse.Namespace) 
     if tile:
         tile.draw(canvas)
     elif shows_field(options):
-        scale = maps.Scale(options.scale and options.scale == "log", options.range)
-        maps.draw_field(canvas, result, options.field or "speed", other, scale)
-        maps.trace_margins(canvas, result)
+        draw_field_map(canvas, result, other, options)
     else:
         owners.draw_owners(canvas, result, "rank" if options.ranks else "tile")
     if options.mesh and not tile:
@@ -91,7 +114,9 @@ def title_of(result: Result, other: Result | None, options: argparse.Namespace) 
     if shows_field(options):
         years = [f"{r.years[r.step]:.10g}" for r in (result, other) if r and r.is_in_time]
         if years:
-            title += ", year " + " minus year ".join(dict.fromkeys(years))
+            field = field_to_show(result, options).replace("_", " ")
+            subject = "" if options.fronts is None else f"fronts over the {field} of "
+            title += f", {subject}year " + " minus year ".join(dict.fromkeys(years))
     if options.series is not None and len(result.years) < result.n_planned:
         title += f", {len(result.years)} of {result.n_planned} steps"
     if options.tile is not None:

@@ -90,6 +90,9 @@ class Result:
             self.years = self.years[: np.count_nonzero(self.file["step_done"][...] == 1)]
         self.step = self._choose_step(year, step)
 
+    def step_nearest(self, year: float) -> int:
+        return int(np.argmin(abs(self.years - year)))
+
     def _choose_step(self, year: float | None, step: int | None) -> int:
         count = len(self.years)
         if not count:
@@ -97,7 +100,7 @@ class Result:
                 f"{self.path}: its run has not finished any step; wait for it, or run it again"
             )
         if step is None:
-            return count - 1 if year is None else int(np.argmin(abs(self.years - year)))
+            return count - 1 if year is None else self.step_nearest(year)
         if not -count <= step < count:
             raise BadInput(
                 f"{self.path}: it has no finished step {step}; choose 0 to {count - 1}, or count "
