@@ -1,5 +1,6 @@
 #include "verify/case.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "mesh/rectangle.h"
 
@@ -44,6 +45,25 @@ ice_status ice_case_open(const ice_case *c, int level, const ice_comm *comm, ice
   problem->size.nodes *= 1 << 2 * level;
   problem->size.faces *= 1 << 2 * level;
   return ICE_OK;
+}
+
+ice_status ice_case_open_aged(const ice_case *c, double years, const ice_comm *comm,
+                              ice_request request, ice_problem *problem, ice_error *err) {
+  char *age = ice_text_format("define.age=%s", ice_exact(years).text);
+  const char **sets = ice_resize(NULL, request.n_sets + 1, sizeof *sets);
+  for (int i = 0; i < request.n_sets; i++) sets[i] = request.sets[i];
+  sets[request.n_sets++] = age;
+  request.sets = sets;
+  ice_case_open(c, 0, comm, request, problem, err);
+  free(sets);
+  free(age);
+  return err->status;
+}
+
+double ice_case_value(const ice_source *source, double x, double y) {
+  if (source->kind != ICE_SOURCE_EXPRESSION) return source->number;
+  const double variables[ICE_VARIABLES] = {[ICE_VARIABLE_X] = x, [ICE_VARIABLE_Y] = y};
+  return ice_program_run(&source->program, variables);
 }
 
 static void grade(ice_mesh *mesh, const double x[2], double grading) {

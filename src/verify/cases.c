@@ -153,7 +153,48 @@ static const char spiral[] =
     "rheology.hardness: B\n"
     "friction.coefficient: drag / cbrt(hypot(u, v) / year)\n" EXACT_ALL_ROUND;
 
-/* The two shelves lose much of their thickness in their first few kilometres. */
+/* The ice at the front left the inflow with H0, and has thinned at the rate C H^4 ever since. */
+static const char advancing_shelf[] =
+    "title: Van der Veen's shelf, advancing into open water for 300 years\n"
+    "mesh.rectangle: {x: [0, 250 km], y: [0, 50 km], spacing: 25 km}\n"
+    "constants: {ice_density: 917, water_density: 1028, gravity: 9.81}\n"
+    "define: {H0: 350, u0: 500, B: 1.9e8, H: (4 * C * s / Q + H0^-4)^(-1 / 4), u: Q / H}\n"
+    "define.start: 25 km\n"
+    "define.age: 0\n"
+    "define.HF: ((4 * C * start / Q + H0^-4)^(3 / 4) + 3 * C * age)^(-1 / 3)\n"
+    "geometry.ice_levelset: s - Q * (HF^-4 - H0^-4) / (4 * C)\n"
+    "front.moves: on\n"
+    "time.end: 300\n" SHELF;
+
+/* A disc of floating ice, whose velocity is prescribed. */
+#define DISC                                                                                       \
+  "mesh.rectangle: {x: [-100 km, 100 km], y: [-100 km, 100 km], spacing: 25 km}\n"                 \
+  "define.H: 400\n"                                                                                \
+  "define.age: 0\n"                                                                                \
+  "geometry: {bed: -2000, thickness: H}\n"                                                         \
+  "rheology.hardness: 1.9e8\n"                                                                     \
+  "fixed: {vx: exact_vx, vy: exact_vy}\n"                                                          \
+  "front.moves: on\n"
+
+/* Snow makes up for the spreading. The calving rate is given in space and time, without regard to
+ * the ice's own speed or normal, so nothing steers the front back if it strays. The ice flows
+ * faster than the front returns, so that the calving rate is never negative. */
+static const char returning_circle[] =
+    "title: A circular front that calves back by 30 km, and returns\n"
+    "define: {R0: 80 km, retreat: 30 km, period: 200, rate: 0.01, r: 'hypot(s, across)'}\n"
+    "define.u: rate * s\n"
+    "define.v: rate * across\n"
+    "geometry.ice_levelset: r - R0 + retreat * sin(pi * age / period)^2\n"
+    "calving.rate: rate * r + retreat * pi / period * sin(2 * pi * t / period)\n"
+    "forcing.surface_mass_balance: 2 * rate * H\n"
+    "time: {end: period, max_step: period}\n" DISC;
+
+static const char carried_disc[] = "title: A disc that is carried 80 km\n"
+                                   "define: {R0: 45 km, u: 400, v: 0}\n"
+                                   "geometry.ice_levelset: hypot(s + 40e3 - u * age, across) - R0\n"
+                                   "time.end: 200\n" DISC;
+
+/* The graded shelves lose much of their thickness in their first few kilometres. */
 const ice_case ice_cases[] = {
     {"plastic-stream", plastic_stream, .of_thickness = false},
     {"channel", channel, .of_thickness = false},
@@ -166,5 +207,8 @@ const ice_case ice_cases[] = {
     {"lasting-shelf", lasting_shelf, .grading = 20, .of_thickness = true},
     {"lasting-bodvarsson", lasting_bodvarsson, .of_thickness = true},
     {"settling-shelf", settling_shelf, .slab = 500, .of_thickness = true},
+    {"advancing-shelf", advancing_shelf, .of_thickness = true, .front = {60, 0.7, 2e-3}},
+    {"returning-circle", returning_circle, .of_thickness = true, .front = {100, 1, 1e-4}},
+    {"carried-disc", carried_disc, .of_thickness = true, .front = {180, 1.2, 0.012}},
     {0},
 };

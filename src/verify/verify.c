@@ -28,63 +28,94 @@ static ice_status open_processor(verification *run, const ice_deck *deck, ice_er
   return err->status;
 }
 
-static void show_heading(const ice_problem *problem) {
+static void show_heading(const ice_case *c, const ice_problem *problem) {
   const ice_deck *deck = &problem->deck;
   ice_say(problem->comm->log, "\n%s: %s", deck->path, deck->title);
   if (ice_deck_sets(deck, "friction.speed_floor"))
     ice_say(problem->comm->log, "  with a regularising speed of %g m/yr",
             deck->physics.speed_floor * deck->year);
-  ice_say(problem->comm->log, "  %10s %13s %15s %6s", "triangles", "relative L2",
-          deck->time.evolves ? "largest [m]" : "largest [m/yr]", "order");
+  char *row = ice_text_format("  %10s %13s %15s %6s", "triangles", "relative L2",
+                              deck->time.evolves ? "largest [m]" : "largest [m/yr]", "order");
+  if (ice_case_has_front(c))
+    ice_text_append(&row, " %15s %12s %6s", "front rms [m]", "largest [m]", "order");
+  ice_say(problem->comm->log, "%s", row);
+  free(row);
 }
 
-static double order_at(const double errors[LEVELS], int level) {
-  return log2(errors[level - 1] / errors[level]);
+static double order_at(const ice_discrepancy found[LEVELS], int level) {
+  return log2(found[level - 1].relative / found[level].relative);
 }
 
-/* Sets errors[level], and shows it. */
+/* Its mean over the last `steps` halvings. */
+static double front_order_at(const ice_discrepancy found[LEVELS], int level, int steps) {
+  return log2(found[level - steps].front.rms / found[level].front.rms) / steps;
+}
+
+static void show_row(const ice_case *c, const ice_problem *problem,
+                     const ice_discrepancy found[LEVELS], int level) {
+  char *row = ice_text_format("  %10s %13.3e %15.3e", ice_count(problem->mesh.faces.total).text,
+                              found[level].relative, found[level].largest);
+  if (level > 0) ice_text_append(&row, " %6.2f", order_at(found, level));
+  if (ice_case_has_front(c)) {
+    ice_text_append(&row, "%*s %15.3e %12.3e", level > 0 ? 0 : 7, "", found[level].front.rms,
+                    found[level].front.largest);
+    if (level > 0) ice_text_append(&row, " %6.2f", front_order_at(found, level, 1));
+  }
+  ice_say(problem->comm->log, "%s", row);
+  free(row);
+}
+
+/* Sets found[level], and shows it. */
 static ice_status solve_level(verification *run, const ice_case *c, int level,
-                              double errors[LEVELS], ice_error *err) {
+                              ice_discrepancy found[LEVELS], ice_error *err) {
   ice_problem problem;
-  ice_discrepancy found = {0};
   if (!ice_case_open(c, level, run->comm, run->request, &problem, err) &&
       !open_processor(run, &problem.deck, err) &&
       !ice_memory_check(&problem, &run->processor, err) && !ice_case_load(c, &problem, err)) {
-    if (level == 0) show_heading(&problem);
-    ice_case_measure(c, &problem, &run->processor, &found, err);
-  }
-  if (!err->status) {
-    errors[level] = found.relative;
-    char *row = ice_text_format("  %10s %13.3e %15.3e", ice_count(problem.mesh.faces.total).text,
-                                found.relative, found.largest);
-    if (level > 0) ice_text_append(&row, " %6.2f", order_at(errors, level));
-    ice_say(run->comm->log, "%s", row);
-    free(row);
+    if (level == 0) show_heading(c, &problem);
+    if (!ice_case_measure(c, run->request, &problem, &run->processor, &found[level], err))
+      show_row(c, &problem, found, level);
   }
   ice_problem_free(&problem);
   return err->status;
 }
 
+/* A front's error depends on where it happens to cut a few triangles, so its order is uneven. */
+static bool judge_front(const ice_log *log, ice_front_limits limits,
+                        const ice_discrepancy found[LEVELS]) {
+  const ice_discrepancy last = found[LEVELS - 1];
+  const double order = front_order_at(found, LEVELS - 1, 2);
+  const bool passed = order >= limits.order && last.front.rms <= limits.distance &&
+                      last.relative <= limits.thickness;
+  ice_say(log,
+          "  %s: front at order %.2f (at least %g), %.0f m off (at most %g); thickness error %.1e "
+          "(at most %g)",
+          passed ? "passed" : "MISSED", order, limits.order, last.front.rms, limits.distance,
+          last.relative, limits.thickness);
+  return passed;
+}
+
 /* Returns whether the case passes. A solve that doesn't converge is a miss, and no failure. */
 static bool study(verification *run, const ice_case *c, ice_error *err) {
   const int levels = c->slab ? 1 : LEVELS;
-  double errors[LEVELS] = {0};
+  ice_discrepancy found[LEVELS] = {0};
   for (int level = 0; level < levels && !err->status; level++)
-    solve_level(run, c, level, errors, err);
+    solve_level(run, c, level, found, err);
   if (err->status == ICE_NOT_CONVERGED) {
     ice_say(run->comm->log, "  MISSED: %s", err->message);
     *err = (ice_error){0};
     return false;
   }
   if (err->status) return false;
+  if (ice_case_has_front(c)) return judge_front(run->comm->log, c->front, found);
 
-  const double error = errors[levels - 1];
+  const double error = found[levels - 1].relative;
   if (levels == 1) {
     ice_say(run->comm->log, "  %s: error %.1e (at most %g)",
             error <= LARGEST_ERROR ? "passed" : "MISSED", error, LARGEST_ERROR);
     return error <= LARGEST_ERROR;
   }
-  const double order = order_at(errors, levels - 1);
+  const double order = order_at(found, levels - 1);
   const double least = c->of_thickness ? LEAST_ORDER_IN_TIME : LEAST_ORDER;
   const bool passed = order >= least && error <= LARGEST_ERROR;
   ice_say(run->comm->log, "  %s: order %.2f (at least %g), error %.1e (at most %g)",

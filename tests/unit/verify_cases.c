@@ -64,6 +64,12 @@ TEST(accumulating_shelf) {
   assert_profile("accumulating-shelf", NULL, rows, ICE_COUNT(rows));
 }
 
+TEST(advancing_shelf) {
+  assert_rounds_to(value_at("advancing-shelf", NULL, ICE_FIELD_ICE_LEVELSET, 25, 3), 0, 1e-3);
+  assert_rounds_to(value_at("advancing-shelf", "define.age=300", ICE_FIELD_ICE_LEVELSET, 231.3, 3),
+                   0, 100);
+}
+
 TEST(bodvarsson) {
   const double rows[][3] = {{0, 3000, 0}, {450, 570, 450}};
   assert_profile("bodvarsson", NULL, rows, ICE_COUNT(rows));
@@ -114,6 +120,7 @@ int main(void) {
       cmocka_unit_test(channel),
       cmocka_unit_test(shelf),
       cmocka_unit_test(accumulating_shelf),
+      cmocka_unit_test(advancing_shelf),
       cmocka_unit_test(bodvarsson),
       cmocka_unit_test(both_components_of_the_spiral_vary_both_ways),
       cmocka_unit_test(meshes_are_irregular_and_turned),

@@ -17,6 +17,7 @@ CASES = [
     "spiral",
 ]
 IN_TIME = ["lasting-shelf", "lasting-bodvarsson", "settling-shelf"]
+WITH_FRONTS = ["advancing-shelf", "returning-circle", "carried-disc"]
 
 
 def tables(done):
@@ -29,7 +30,13 @@ def tables(done):
     return found
 
 
-def test_every_case_converges_at_second_order(backend):
+def front_errors(done):
+    """Of a single case, the front's root mean square and largest error on each mesh [m]."""
+    rows = re.findall(r"^ +[\d,]+ .*", done.stdout, re.MULTILINE)
+    return np.array([re.findall(r"\S+e[-+]\d+", row)[2:] for row in rows], float)
+
+
+def test_every_case_converges(backend):
     done = icestream("verify", "--backend", backend)
     assert f"Back end: {backend}" in done.stdout
     assert "regularising speed of 0.01 m/yr" in done.stdout
@@ -47,6 +54,7 @@ def test_every_case_converges_at_second_order(backend):
         assert np.log2(errors[1] / errors[3]) / 2 >= 1.7, case
         assert errors[-1] < 1e-3, case
     assert found["settling-shelf"][0, 1] < 0.01
+    assert all(len(found[case]) == 4 for case in WITH_FRONTS)
 
 
 @pytest.mark.parametrize("case", IN_TIME)
@@ -59,6 +67,39 @@ def test_too_much_snow_is_a_miss(case):
 def test_the_settling_shelf_starts_far_from_its_answer():
     done = icestream("verify", "settling-shelf", sets={"time.end": 1}, status=1)
     assert tables(done)["settling-shelf"][0, 1] > 0.5
+
+
+@pytest.mark.parametrize(
+    "case, sets",
+    [
+        ("advancing-shelf", {"rheology.hardness": "1.002 * B"}),
+        ("returning-circle", {"forcing.frontal_melt": 1}),
+        ("carried-disc", {"fixed.vx": "1.01 * exact_vx", "fixed.vy": "1.01 * exact_vy"}),
+    ],
+)
+def test_a_front_that_moves_a_little_too_fast_or_slowly_is_a_miss(case, sets):
+    assert "MISSED: front" in icestream("verify", case, sets=sets, status=1).stdout
+
+
+def test_a_front_that_never_leaves_does_not_count_as_returning():
+    done = icestream("verify", "returning-circle", sets={"calving.rate": "rate * r"}, status=1)
+    assert front_errors(done)[-1] == pytest.approx([30e3, 30e3], rel=0.01)
+
+
+def test_a_front_that_vanishes_is_a_miss():
+    done = icestream("verify", "carried-disc", sets={"calving.rate": 1000}, status=1)
+    assert "inf m off" in done.stdout
+
+
+def test_the_thickness_behind_a_front_counts_too():
+    sets = {"forcing.surface_mass_balance": "2.01 * rate * H"}
+    assert "MISSED" in icestream("verify", "returning-circle", sets=sets, status=1).stdout
+
+
+def test_ranks_change_no_error_of_a_front():
+    alone, shared = (front_errors(icestream("verify", "carried-disc", ranks=n)) for n in (1, 3))
+    assert alone.shape == (4, 2)
+    np.testing.assert_array_equal(shared, alone)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -97,7 +138,7 @@ def test_refine_starts_from_a_finer_mesh():
 def test_an_unknown_case_is_refused_with_the_list():
     done = icestream("verify", "shelves", status=2)
     assert "'shelves'" in done.stderr
-    assert all(case in done.stderr for case in CASES + IN_TIME)
+    assert all(case in done.stderr for case in CASES + IN_TIME + WITH_FRONTS)
 
 
 def test_bad_settings_are_refused():
