@@ -26,8 +26,9 @@ typedef struct {
 
 /* Arrays are the back end's, and are for each vertex unless they say otherwise. */
 typedef struct {
-  ice_transport transport; /* a copy, with the sheet as it is */
-  ice_ablation *ablation;  /* for each face that the front cuts */
+  ice_transport transport;    /* a copy, with the sheet as it is */
+  ice_ablation *ablation;     /* for each face that the front cuts */
+  ice_ablation *rim_ablation; /* its means */
   ice_rim_vertex *means;
   bool *is_placed;  /* for each owned vertex, whether its level is not just a distance */
   double *departed; /* the level set before a step or a cut; at a start, its sign */

@@ -81,7 +81,8 @@ ICE_POINTWISE ice_ablation ice_ablation_at(const ice_ablation_job *job, ice_elem
   if (job->rate.program.length && !ice_value_passes(&job->check, calving)) calving = 0;
   if (ice_calving_form_of(physics->calving_law) == ICE_CALVES_BY_RATE)
     calving += ice_calving_at(ice);
-  if (ice_touches_ocean(sheet, element))
+  if (ice_touches_ocean(sheet, element) &&
+      (physics->melting_fronts == ICE_ALL_FRONTS_MELT || !ice.floats))
     ablation.melt = ice_calving_constant(ice, ICE_FIELD_FRONTAL_MELT, 0);
   ablation.total = fmax(calving, 0.0) + ablation.melt;
   if (physics->max_calving_rate > 0 && ablation.total > physics->max_calving_rate) {
@@ -96,12 +97,14 @@ ICE_POINTWISE void ice_find_ablation(const ice_ablation_job *job, ice_local face
   const ice_sheet *sheet = &job->front.transport.sheet;
   const ice_element element = ice_sheet_element(sheet, face);
   const ice_front_piece piece = ice_front_in(sheet, ice_levelset_of(sheet), element);
+  ice_ablation ablation = {0, 0};
+  /* A bare coast has none, though ice may get there during the step. */
+  if (ice_corners_beyond_front(sheet, element) % 3) job->front.ablation[face] = ablation;
   if (!piece.exists) return;
   const ice_shape shape = ice_sheet_shape(sheet, element);
   const ice_vec2 n = ice_contour_normal(shape, ice_node_corners(ice_levelset_of(sheet), element)),
                  u = ice_vector_at(ice_element_vectors(sheet->velocity, element),
                                    piece.segment.middle);
-  ice_ablation ablation = {0, 0};
   if (job->front.has_rate)
     ablation = ice_ablation_at(job, element, piece.segment.middle, u.x * n.x + u.y * n.y);
   job->front.ablation[face] = ablation;

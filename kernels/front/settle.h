@@ -27,6 +27,23 @@ ICE_POINTWISE void ice_extend_to(const ice_sheet *sheet, ice_local v) {
     ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v] = ice_thickness_behind(sheet, v);
 }
 
+ICE_POINTWISE ice_ablation ice_mean_ablation(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  ice_ablation mean = {0, 0};
+  double total = 0;
+  for (ice_local k = sheet->corner_start[v]; front->is_placed[v] && k < sheet->corner_start[v + 1];
+       k++) {
+    const ice_element element = ice_element_from(sheet, k);
+    const ice_front_piece piece = ice_front_in(sheet, sheet->departed, element);
+    if (!piece.exists) continue;
+    mean.total += piece.weight * front->ablation[element.face].total;
+    mean.melt += piece.weight * front->ablation[element.face].melt;
+    total += piece.weight;
+  }
+  if (total > 0) mean.total /= total, mean.melt /= total;
+  return mean;
+}
+
 /* For each owned vertex. Sets `to` to the area over which a cell can take in ice [m^2]. */
 ICE_POINTWISE void ice_open_rim_cell(const ice_front *front, ice_local v) {
   const ice_transport *transport = &front->transport;
@@ -36,6 +53,7 @@ ICE_POINTWISE void ice_open_rim_cell(const ice_front *front, ice_local v) {
   rim->is_cut = (level[v] < 0) != (sheet->departed[v] < 0) ||
                 ice_is_beside_contour(sheet, level, v) ||
                 ice_is_beside_contour(sheet, sheet->departed, v);
+  if (front->has_rate) front->rim_ablation[v] = ice_mean_ablation(front, v);
   double area = transport->cells[v].area;
   if (rim->is_cut) {
     const double before = ice_area_within(sheet, sheet->departed, v);
@@ -52,20 +70,28 @@ ICE_POINTWISE void ice_prepare_rim_cell(const ice_front *front, ice_local v) {
   if (ice_cell_is_cut(&front->transport, v)) ice_prepare_cell(&front->transport, v);
 }
 
-/* What the rates of ablation alone would take from an owned vertex's cell in the step [m^3]. */
+/* What the rates of ablation alone would take from an owned vertex's cell in the step, by the
+ * fronts of both its ends [m^3]. A triangle that has only come to be cut takes the rate of its
+ * corners. */
 ICE_POINTWISE ice_ablation ice_ablated_volume(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   ice_ablation volume = {0, 0};
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
-    const ice_front_piece piece = ice_front_in(sheet, sheet->departed, element);
-    if (!piece.exists) continue;
-    const double face =
-        front->transport.step * piece.weight *
-        ice_interpolate(ice_node_corners(ice_sheet_values(sheet, ICE_FIELD_THICKNESS), element),
-                        piece.segment.middle);
-    volume.total += face * front->ablation[element.face].total;
-    volume.melt += face * front->ablation[element.face].melt;
+    const ice_corners thickness =
+        ice_node_corners(ice_sheet_values(sheet, ICE_FIELD_THICKNESS), element);
+    const ice_front_piece before = ice_front_in(sheet, sheet->departed, element),
+                          after = ice_front_in(sheet, ice_levelset_of(sheet), element);
+    ice_ablation rate = {0, 0};
+    if (before.exists) rate = front->ablation[element.face];
+    for (int i = 0; i < 3 && after.exists && !before.exists; i++)
+      if (front->rim_ablation[element.node[i]].total > rate.total)
+        rate = front->rim_ablation[element.node[i]];
+    const double face = front->transport.step / 2 *
+                        (before.weight * ice_interpolate(thickness, before.segment.middle) +
+                         after.weight * ice_interpolate(thickness, after.segment.middle));
+    volume.total += face * rate.total;
+    volume.melt += face * rate.melt;
   }
   return volume;
 }

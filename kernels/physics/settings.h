@@ -41,6 +41,8 @@ typedef enum {
   ICE_MELT_2,    /* each integrated over its own part */
 } ice_melt_scheme;
 
+typedef enum { ICE_ALL_FRONTS_MELT, ICE_GROUNDED_FRONTS_MELT } ice_melting_fronts;
+
 typedef struct {
   double ice_density, water_density; /* [kg m^-3] */
   double gravity;                    /* [m s^-2] */
@@ -54,6 +56,7 @@ typedef struct {
   ice_melt_scheme melt;
   double min_thickness; /* that ice can thin to [m] */
   ice_calving_law calving_law;
+  ice_melting_fronts melting_fronts;
   double max_calving_rate; /* 0 if there is no limit [m s^-1] */
 } ice_physics;
 

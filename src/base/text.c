@@ -39,6 +39,13 @@ void ice_text_list(char **list, const char *item) {
   ice_text_append(list, "%s%s", *list ? ", " : "", item);
 }
 
+void ice_text_list_once(char **list, const char *item) {
+  const size_t length = strlen(item);
+  for (const char *at = *list; at && (at = strstr(at, item)); at += length)
+    if (at[length] == ',' || !at[length]) return;
+  ice_text_list(list, item);
+}
+
 bool ice_text_ends_with(const char *text, const char *ending) {
   const size_t length = strlen(text), tail = strlen(ending);
   return length >= tail && strcmp(text + length - tail, ending) == 0;

@@ -12,6 +12,7 @@ void ice_text_append(char **text, const char *format, ...) ICE_PRINTF(2);
 
 /* The same, with ", " before each item but the first. */
 void ice_text_list(char **list, const char *item);
+void ice_text_list_once(char **list, const char *item); /* unless the list has it */
 
 bool ice_text_ends_with(const char *text, const char *ending);
 

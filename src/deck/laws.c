@@ -20,10 +20,10 @@ static void list_setting(char **list, const ice_deck *deck, const ice_key *key) 
 }
 
 static bool is_in_force(const ice_deck *deck, const ice_key *key) {
-  const bool is_of_time = ice_path_within(key->name, "time") ||
-                          ice_path_within(key->name, "calving") ||
-                          ice_path_within(key->name, "grounding_line.melt") ||
-                          ice_path_within(key->name, "grounding_line.moves");
+  const bool is_of_time =
+      ice_path_within(key->name, "time") || ice_path_within(key->name, "calving") ||
+      ice_path_within(key->name, "front") || ice_path_within(key->name, "grounding_line.melt") ||
+      ice_path_within(key->name, "grounding_line.moves");
   return key->inherited && !ice_key_of_boundary(key) && (deck->time.evolves || !is_of_time);
 }
 

@@ -162,6 +162,9 @@ const ice_key ice_keys[] = {
      .doc =
          "Whether a triangle that the front crosses counts by its share of ice, or whole. `auto` "
          "is `whole` for an ISSM model, and `cut` for any other."},
+    {"front.melts", ICE_KEY_CHOICE, AT(physics.melting_fronts), .preset = "all",
+     CHOICES("all", "grounded"), .inherited = true,
+     .doc = "The fronts that `forcing.frontal_melt` acts on."},
 
     {"calving.law", ICE_KEY_CHOICE, AT(physics.calving_law), .preset = "rate",
      .choices = calving_laws, .inherited = true, .doc = calving_formulas},
@@ -241,7 +244,8 @@ const ice_key ice_keys[] = {
      .range = "[-1e9, 1e9]",
      .doc = "Further times to write a step at. Those outside the run are passed over."},
     {"output.fields", ICE_KEY_VARIABLES, AT(output.fields),
-     .doc = "The fields to write at every step, beside `thickness`, `vx` and `vy`; by default all "
+     .doc = "The fields to write at every step, beside `thickness`, `ice_levelset`, `vx` and `vy`; "
+            "by default all "
             "that vary. Of the others, the last step is kept."},
     {"output.summary", ICE_KEY_PATH, AT(output.summary),
      .doc = "A JSON file that sums up the run."},

@@ -15,13 +15,14 @@ void ice_front_need(ice_front *front, ice_state *state) {
   front->departed = ice_system_allocate(system, sizeof(double));
   if (!state->sheet.budget) return; /* the rest is for steps */
   front->ablation = ice_system_array(system, state->domain.n_faces, sizeof(ice_ablation));
+  front->rim_ablation = ice_system_allocate(system, sizeof(ice_ablation));
   front->means = ice_system_allocate(system, sizeof(ice_rim_vertex));
   front->reach = ice_system_allocate(system, sizeof(int32_t));
 }
 
 void ice_front_free(ice_front *front, const ice_system *system) {
-  const void *arrays[] = {front->ablation,   front->means,      front->is_placed, front->departed,
-                          front->scratch[0], front->scratch[1], front->reach};
+  const void *arrays[] = {front->ablation, front->rim_ablation, front->means,      front->is_placed,
+                          front->departed, front->scratch[0],   front->scratch[1], front->reach};
   for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, arrays[i]);
   *front = (ice_front){0};
 }
@@ -97,6 +98,7 @@ static void widen_extent(ice_front *front, ice_state *state) {
   const ice_sheet *sheet = &front->transport.sheet;
   update_ghosts(state, thickness_of(state), sizeof(double));
   update_ghosts(state, sheet->velocity, sizeof(ice_vec2));
+  if (front->has_rate) update_ghosts(state, front->rim_ablation, sizeof(ice_ablation));
   ICE_EACH(system, apply_flotation, sheet, state->domain.n_nodes);
   ICE_EACH(system, find_mask, sheet, state->domain.n_faces);
   ICE_EACH(system, prepare_rim_cell, front, state->domain.n_owned);

@@ -5,7 +5,7 @@ add_library(ice_io STATIC
             cf/time_axis.c cf/time_marks.c cf/units.c
             hdf5/define.c hdf5/layout.c hdf5/read.c hdf5/steps.c hdf5/variable.c hdf5/write.c
             issm/file.c issm/outbin.c issm/outbin_write.c issm/read.c
-            issm/settings.c issm/transient.c
+            issm/fronts.c issm/settings.c issm/transient.c
             gmsh/cursor.c gmsh/file.c gmsh/read.c
             raster/axes.c raster/gaps.c raster/masked_sample.c raster/raster.c raster/sample.c
             compare/compare.c compare/fields.c compare/result_file.c compare/totals.c

@@ -22,7 +22,7 @@ uint64_t ice_model_fingerprint(const ice_model *model) {
   for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
   /* Only what is not the default counts, as checkpoints of version 0.1.0 have none of this. */
   const double of_front[] = {
-      deck->physics.calving_law, deck->physics.max_calving_rate,
+      deck->physics.calving_law, deck->physics.max_calving_rate, deck->physics.melting_fronts,
       deck->front.moves != ICE_SWITCH_AUTO ? 1 + model->front_rules.moves : 0,
       deck->front.elements != ICE_ELEMENTS_AUTO ? 1 + deck->front.elements : 0};
   for (int i = 0; i < ICE_COUNT(of_front); i++)

@@ -6,7 +6,6 @@
 #include "mesh/outer.h"
 #include "mesh/seams.h"
 #include "setup/formula.h"
-#include "setup/land_margin.h"
 
 #include <string.h>
 

@@ -13,4 +13,14 @@ void ice_boundary_select_prepare(const ice_deck *deck, ice_mesh *mesh);
  * no boundary makes a rift is refused, and so is an overlap. */
 ice_status ice_boundary_select_choose(const ice_deck *deck, ice_mesh *mesh, ice_error *err);
 
+/* The boundary of a mesh from a mask that has land beyond it; see setup/land_margin.h. */
+#define ICE_LAND_MARGIN "land_margin"
+
+/* Whether a condition is that of a mesh file's land margin, which will give way. A deck's fixed.vx
+ * or fixed.vy has taken in the stored values by then. Not collective. */
+static inline bool ice_land_margin_gives_way(const ice_deck *deck, const ice_condition *condition) {
+  return condition->inherited && strcmp(condition->name, ICE_LAND_MARGIN) == 0 &&
+         !deck->fields[ICE_FIELD_FIXED_VX].kind && !deck->fields[ICE_FIELD_FIXED_VY].kind;
+}
+
 #endif

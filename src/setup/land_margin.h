@@ -5,9 +5,8 @@
 #ifndef ICE_SETUP_LAND_MARGIN_H
 #define ICE_SETUP_LAND_MARGIN_H
 
+#include "setup/boundary_select.h"
 #include "setup/problem_data.h"
-
-#define ICE_LAND_MARGIN "land_margin"
 
 /* Before refinement, adds the boundary with all of the outline, so that a deck can name it. */
 void ice_land_margin_prepare(ice_mesh *mesh);
@@ -18,12 +17,5 @@ ice_status ice_land_margin_find(ice_problem *problem, ice_error *err);
 /* Once all boundaries have their edges, takes from it those of other conditions. If the deck does
  * not name it, it then becomes the deck's first condition, or without edges is removed. */
 ice_status ice_land_margin_settle(ice_problem *problem, ice_error *err);
-
-/* Whether a condition is that of a mesh file's land margin, which will give way. A deck's fixed.vx
- * or fixed.vy has taken in the stored values by then. Not collective. */
-static inline bool ice_land_margin_gives_way(const ice_deck *deck, const ice_condition *condition) {
-  return condition->inherited && strcmp(condition->name, ICE_LAND_MARGIN) == 0 &&
-         !deck->fields[ICE_FIELD_FIXED_VX].kind && !deck->fields[ICE_FIELD_FIXED_VY].kind;
-}
 
 #endif

@@ -100,9 +100,8 @@ static ice_status check_slips(const ice_deck *deck, const ice_mesh_header *heade
 static void note_unread_forcing(ice_deck *deck, const ice_mesh_header *header) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     const char *key = ice_field_table[id].key;
-    if (header->has_forcing[id] && !ice_deck_sets(deck, key) &&
-        !(deck->time.needs && strstr(deck->time.needs, key)))
-      ice_text_list(&deck->time.needs, key);
+    if (header->has_forcing[id] && !ice_deck_sets(deck, key))
+      ice_text_list_once(&deck->time.needs, key);
   }
 }
 

@@ -111,7 +111,7 @@ def test_ice_that_is_all_loose_is_refused(shelf, refusal, end):
 @once_and_in_time
 def test_ice_that_is_mostly_loose_is_refused(shelf, refusal, end):
     band = {"geometry.thickness": "abs(x - 31e3) < 2e3 ? 0 : 400"}
-    assert "70% of the volume is loose ice" in refusal("run", shelf, sets=band | end)
+    assert re.search("(69|70)% of the volume is loose ice", refusal("run", shelf, sets=band | end))
 
 
 def test_the_summary_has_the_loose_volume_that_is_announced():

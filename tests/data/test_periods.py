@@ -214,7 +214,7 @@ def test_a_dated_level_set_in_a_bare_mesh(still):
         file["ice_levelset"] = np.where(x < np.array([[35e3], [65e3], [95e3]]), -1, 1)
     run = evolve_file(still, {"time.start": 2016.5, "time.end": 2017})
     assert np.array_equal(run.ice_levelset, np.where(x < 65e3, -1, 1))
-    assert "the front stays" in run.log
+    assert "only its start counts" in run.log
 
 
 def test_a_climatology_in_a_single_solve_is_read_at_its_time():

@@ -195,11 +195,11 @@ def test_calving_mip_runs_with_the_rate_that_its_refusal_gives(refusal, experime
 
 
 @pytest.mark.parametrize(("ground", "front"), [({}, 62), (GROUNDED, 59)])
-def test_melt_of_grounded_fronts_can_be_given_as_its_refusal_says(ground, front):
+def test_a_given_rate_melts_grounded_fronts_alone(ground, front):
     path = shelf(ground | {"geometry.surface": [250 if ground else 40]}
                  | {"frontalforcings.meltingrate": [300 / YEAR]})  # fmt: skip
-    for melt, end in [('"ocean_levelset < 0 ? 0 : 300"', front), ("{file: model.bin}", 59)]:
-        assert front_after(path, {"forcing.frontal_melt": melt}) == pytest.approx(end, abs=0.01)
+    assert front_after(path, {}) == pytest.approx(front, abs=0.01)
+    assert front_after(path, {"front.melts": "all"}) == pytest.approx(59, abs=0.01)
 
 
 def test_prescribed_front_can_serve_as_a_limit():
@@ -238,11 +238,6 @@ REFUSED = [
     (
         {"frontalforcings.parameterization": 2},
         "frontalforcings.parameterization is 2",
-        "forcing.frontal_melt",
-    ),
-    (
-        {"frontalforcings.meltingrate": series(0, 1e-5)},
-        "frontalforcings.meltingrate is not 0",
         "forcing.frontal_melt",
     ),
     (

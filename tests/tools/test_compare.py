@@ -76,7 +76,7 @@ def test_every_record_of_an_outbin_is_seen_at_an_earlier_step():
     records = list(outbin_records(run("a.outbin")))
     icestream("compare", "a.outbin", run("a.nc"), "--rtol", 1e-14)
     chosen = [i for i, record in enumerate(records) if record[2] == 2]
-    assert len(chosen) == 13
+    assert len(chosen) == 14
     for i in chosen:
         name, time, step, value = records[i]
         changed = (name, time, step, value + 1e-3 * abs(value).max() + 1e-9)

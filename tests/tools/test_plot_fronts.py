@@ -51,7 +51,7 @@ def painted_span(axes):
     return edges[columns[0]], edges[columns[-1] + 1]
 
 
-@pytest.mark.parametrize("sets", [{}, {"output.fields": "[ice_levelset, ocean_levelset]"}])
+@pytest.mark.parametrize("sets", [{}, {"output.fields": "[ocean_levelset]"}])
 @pytest.mark.parametrize(
     "years, expected", [([], [0, 20, 40, 60, 80, 100]), ([96, 11, 9, 50], [10, 50, 95])]
 )
@@ -136,14 +136,11 @@ def test_the_command_draws_the_fronts_or_says_why_not(shelf):
     assert (
         "--fronts does not apply" in tool("plot", "out.nc", "--fronts", "--ranks", status=2).stderr
     )
-    assert (
-        "output.fields" in tool("plot", strip({"output.fields": "[]"}), "--fronts", status=2).stderr
-    )
     icestream("convert", shelf, "mesh.nc")
     assert "not a run through time" in tool("plot", "mesh.nc", "--fronts", status=2).stderr
 
 
-def test_a_step_without_its_level_sets_says_so(capsys):
+def test_a_step_without_its_grounding_line_says_so(capsys):
     maps.trace_margins(Canvas((0, 100, 0, 20), 30), Result(strip({"output.fields": "[]"}), step=0))
     said = capsys.readouterr().out
-    assert "beyond its front" in said and "grounding line" in said
+    assert "grounding line" in said

@@ -36,13 +36,7 @@ def choose_steps(result: Result, years: list[float]) -> list[int]:
     """The nearest to each year, in order and once each."""
     if not result.is_in_time:
         raise BadInput(f"{result.path}: it is not a run through time; leave out --fronts")
-    steps = sorted({result.step_nearest(year) for year in years or usual_years(result.years)})
-    if "ice_levelset" in result.latest and steps[0] < len(result.years) - 1:
-        raise BadInput(
-            f"{result.path}: only its last step has ice_levelset; add it to output.fields to have "
-            "the front at every step"
-        )
-    return steps
+    return sorted({result.step_nearest(year) for year in years or usual_years(result.years)})
 
 
 def joined(segments: Reals) -> Reals:

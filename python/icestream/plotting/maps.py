@@ -109,12 +109,11 @@ def note_missing_lines(result: Result) -> None:
             f"{result.path} has lost its boundaries, as xarray drops groups, so no front is drawn"
             + where
         )
-    for name, effect in [
-        ("ice_levelset", "the ice may be drawn beyond its front"),
-        ("ocean_levelset", "no earlier grounding line is drawn"),
-    ]:
-        if result.was_left_out(name):
-            print(f"{result.path}: output.fields left out {name}, so {effect}")
+    if result.was_left_out("ocean_levelset"):
+        print(
+            f"{result.path}: output.fields left out ocean_levelset, so no earlier grounding line "
+            "is drawn"
+        )
 
 
 def trace_margins(canvas: Canvas, result: Result) -> None:

@@ -12,23 +12,26 @@ static const char *const units[KINDS] = {"m3", "kg", "m2", "m", "Gt/yr", NULL};
 static const struct {
   const char *name;
   total_kind kind;
-} totals[] = {{"ice_volume", VOLUME},
-              {"volume_above_flotation", VOLUME},
-              {"ice_mass", MASS},
-              {"mass_above_flotation", MASS},
-              {"sea_level_equivalent", SEA_LEVEL},
-              {"grounded_area", AREA},
-              {"floating_area", AREA},
-              {"budget_error", VOLUME},
-              {"surface_mass_balance_flux", FLUX},
-              {"basal_melt_flux", FLUX},
-              {"grounded_melt_flux", FLUX},
-              {"front_flux", FLUX},
-              {"boundary_flux", FLUX},
-              {"min_thickness_flux", FLUX},
-              {"loose_ice_flux", FLUX},
-              {"grounding_line_flux", FLUX},
-              {ICE_STEP_DONE, MARK}};
+  bool is_newer; /* than version 0.1.0, whose results lack it */
+} totals[] = {{"ice_volume", VOLUME, false},
+              {"volume_above_flotation", VOLUME, false},
+              {"ice_mass", MASS, false},
+              {"mass_above_flotation", MASS, false},
+              {"sea_level_equivalent", SEA_LEVEL, false},
+              {"grounded_area", AREA, false},
+              {"floating_area", AREA, false},
+              {"budget_error", VOLUME, false},
+              {"enclosed_area", AREA, true},
+              {"surface_mass_balance_flux", FLUX, false},
+              {"basal_melt_flux", FLUX, false},
+              {"grounded_melt_flux", FLUX, false},
+              {"front_flux", FLUX, false},
+              {"frontal_melt_flux", FLUX, true},
+              {"boundary_flux", FLUX, false},
+              {"min_thickness_flux", FLUX, false},
+              {"loose_ice_flux", FLUX, false},
+              {"grounding_line_flux", FLUX, false},
+              {ICE_STEP_DONE, MARK, false}};
 enum { N_TOTALS = ICE_COUNT(totals) };
 
 /* The least size that a total of each kind is measured against, at a step of B. A flux may be
@@ -52,7 +55,7 @@ static ice_difference measure(const ice_comparison *files, int which, double *co
   ice_difference row = {.name = totals[which].name,
                         .in_a = a != NULL,
                         .in_b = b[which] != NULL,
-                        .is_expected = true,
+                        .is_expected = !totals[which].is_newer,
                         .unit = units[kind]};
   for (int64_t i = 0; a && b[which] && i < files->n_pairs; i++) {
     const ice_step_pair pair = files->pairs[i];

@@ -26,7 +26,8 @@ static bool is_at_root(const ice_hdf5_file *file, const char *name) {
 
 static bool is_chosen(const ice_steps *steps, const char *name) {
   const ice_field_id id = ice_field_named(name);
-  if (!steps->chosen || id == ICE_FIELD_THICKNESS || id == ICE_FIELD_VX || id == ICE_FIELD_VY)
+  if (!steps->chosen || id == ICE_FIELD_THICKNESS || id == ICE_FIELD_ICE_LEVELSET ||
+      id == ICE_FIELD_VX || id == ICE_FIELD_VY)
     return true;
   for (const char *at = steps->chosen; *at; at += strspn(at, ", ")) {
     const size_t length = strcspn(at, ", ");

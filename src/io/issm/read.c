@@ -1,6 +1,7 @@
 #include "io/issm/read.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "io/issm/fronts.h"
 #include "io/issm/settings.h"
 #include "io/issm/transient.h"
 #include "mesh/check.h"
@@ -161,13 +162,6 @@ static bool has_effect(ice_field_id id, const ice_issm_field *field) {
   return false;
 }
 
-static void list_once(char **list, const char *key) {
-  const size_t length = strlen(key);
-  for (const char *at = *list; at && (at = strstr(at, key)); at += length)
-    if (at[length] == ',' || !at[length]) return;
-  ice_text_list(list, key);
-}
-
 /* Tells the files that are made from the model what a run in time would miss in them. */
 static void append_needs(ice_mesh_header *header, issm_model *model) {
   char *needs = NULL;
@@ -177,13 +171,13 @@ static void append_needs(ice_mesh_header *header, issm_model *model) {
     ice_error fault = {0};
     add_forcing(model, model->forcing.imports[i], &fault);
     if (fault.status || (ice_field_is_source(id) && has_gaps(&model->sources[id].stored)))
-      list_once(&needs, ice_field_table[id].key);
+      ice_text_list_once(&needs, ice_field_table[id].key);
     else if (model->sources[id].location != ICE_ABSENT)
       header->has_forcing[id] = has_effect(id, &model->sources[id].stored);
   }
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if ((!ice_field_is_state(id) || is_mask(id)) && ice_issm_varies(&model->sources[id].stored))
-      list_once(&needs, ice_field_table[id].key);
+      ice_text_list_once(&needs, ice_field_table[id].key);
   if (needs) ice_text_append(&header->deck, "time.needs: %s\n", needs);
   free(needs);
 }
@@ -352,7 +346,7 @@ ice_status ice_issm_read_forcing(const char *path, const ice_forcing_request *re
     ice_issm_check_transient(&model.file, request, request->evolves ? err : &lost);
     if (lost.status)
       ice_warn(mesh->comm->log, "%s. That matters only in a run in time", lost.message);
-    if (!err->status) ice_issm_warn_of_transient(&model.file, request, mesh->comm->log);
+    if (!err->status) ice_issm_warn_of_front(&model.file, request, mesh->comm->log);
   }
   for (int i = 0; i < model.forcing.count && !err->status; i++) {
     const ice_issm_import import = model.forcing.imports[i];

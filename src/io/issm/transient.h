@@ -17,10 +17,6 @@ ice_status ice_issm_check_series(const ice_issm_file *file, ice_error *err);
  * each, or else by its record. */
 void ice_issm_list_unsupported(char **list, const ice_issm_file *file);
 
-/* Warns where a run in time only comes close to ISSM's. */
-void ice_issm_warn_of_transient(const ice_issm_file *file, const ice_forcing_request *request,
-                                const ice_log *log);
-
 typedef struct {
   int count;
   ice_issm_import imports[ICE_FIELDS];
