@@ -1,31 +1,23 @@
 #include "setup/ground.h"
 
 #include "base/memory.h"
-#include "setup/formula.h"
-#include "setup/geometry.h"
+#include "setup/raster_use.h"
+#include "setup/survey.h"
 
 /* How far from sea level a survey may put the surface of the sea [m]. */
 static const double SEA_SURFACE = 1;
 
-/* The deck's fields in the cells beyond this rank's share of the edges. */
-typedef struct {
-  const ice_problem *problem;
-  ice_global (*edges)[2];
-  ice_mesh cells; /* their points pose as nodes; a field is NaN where it has no data */
-  bool given[ICE_FIELDS];
-} survey;
-
-/* At both ends of each edge. The caller frees them. */
-static double *at_ends(const survey *s, const double *values) {
-  return ice_mesh_gather(&s->problem->mesh, s->edges[0], 2 * s->cells.nodes.count, values,
-                         sizeof *values);
+/* At the `ends` of the survey's edges, two for each of its cells. The caller frees them. */
+static double *at_ends(const ice_survey *s, const ice_global *ends, const double *values) {
+  return ice_mesh_gather(&s->problem->mesh, ends, 2 * s->cells.nodes.count, values, sizeof *values);
 }
 
 /* A field of the mesh in the middle of each edge. The caller frees it. */
-static double *on_edges(const survey *s, ice_field_id id) {
+static double *on_edges(const ice_survey *s, const ice_global *ends, ice_field_id id) {
   const ice_field *field = &s->problem->mesh.fields[id];
   const int64_t count = s->cells.nodes.count;
-  double *values = field->values ? at_ends(s, field->values) : ice_alloc(count, sizeof *values);
+  double *values =
+      field->values ? at_ends(s, ends, field->values) : ice_alloc(count, sizeof *values);
   for (int64_t i = 0; i < count; i++)
     values[i] = field->values ? (values[2 * i] + values[2 * i + 1]) / 2 : field->uniform;
   return values;
@@ -39,50 +31,14 @@ static double coordinate_beyond(const ice_cell_axis *axis, double middle, double
   return next < 0 ? axis->beyond[0] : next == axis->count ? axis->beyond[1] : axis->at[next];
 }
 
-static void place_cells(survey *s) {
+static void place_cells(ice_survey *s, const ice_global *ends) {
   const ice_mesh *mesh = &s->problem->mesh;
-  double *x = s->cells.x = at_ends(s, mesh->x), *y = s->cells.y = at_ends(s, mesh->y);
+  double *x = s->cells.x = at_ends(s, ends, mesh->x), *y = s->cells.y = at_ends(s, ends, mesh->y);
   for (int64_t i = 0; i < s->cells.nodes.count; i++) {
     const ice_vec2 from = {x[2 * i], y[2 * i]}, to = {x[2 * i + 1], y[2 * i + 1]};
     x[i] = coordinate_beyond(&mesh->mask->axis[0], (from.x + to.x) / 2, to.y - from.y);
     y[i] = coordinate_beyond(&mesh->mask->axis[1], (from.y + to.y) / 2, from.x - to.x);
   }
-}
-
-/* The caller frees the values, even after a failure. */
-static double *evaluate(const survey *s, const ice_source *source, ice_quantity quantity,
-                        const ice_cell_mask *off_mask, ice_error *err) {
-  const ice_places places = {&s->cells, ICE_AT_NODES, .allows_gaps = true, .off_mask = off_mask};
-  double *values = ice_alloc(s->cells.nodes.count, sizeof *values);
-  ice_formula formula;
-  if (!ice_formula_bind(&formula, source, quantity, &places, &s->problem->deck, err))
-    for (int64_t i = 0; i < s->cells.nodes.count; i++) values[i] = ice_formula_at(&formula, i);
-  ice_formula_free(&formula);
-  return values;
-}
-
-/* The mesh has been given the same fields, so they do not read each other in a circle. */
-static const ice_field *define(survey *s, ice_field_id id, ice_error *err) {
-  const ice_problem *problem = s->problem;
-  const ice_source *source = &problem->deck.fields[id];
-  ice_field *field = &s->cells.fields[id];
-  if (field->location || err->status) return field;
-  const ice_derivation *derivation = s->given[id] ? NULL : ice_geometry_derivation(s->given, id);
-  if (derivation) {
-    for (int i = 0; i < ICE_COUNT(derivation->inputs); i++) define(s, derivation->inputs[i], err);
-    ice_geometry_derive(&s->cells, &problem->deck.physics, derivation);
-  } else if (s->given[id] && !problem->is_stored[id]) {
-    for (ice_field_id input = 0; input < ICE_FIELDS; input++)
-      if (input != id && ice_source_reads(source, input)) define(s, input, err);
-    double *values = evaluate(s, source, ice_field_table[id].quantity, problem->mesh.mask, err);
-    *field = (ice_field){.location = ICE_AT_NODES, .values = values};
-  } else {
-    *field = ice_field_uniform(ice_field_is_zero_by_default(id) ? 0 : NAN);
-  }
-  /* Maps of thickness often have gaps wherever there is no ice. */
-  for (int64_t i = 0; id == ICE_FIELD_THICKNESS && field->values && i < s->cells.nodes.count; i++)
-    if (isnan(field->values[i])) field->values[i] = 0;
-  return field;
 }
 
 /* Whether a bed at sea level may stand for open water: because it is worked out from the ice's
@@ -101,15 +57,15 @@ static bool may_show_sea_surface(const ice_deck *deck) {
 }
 
 /* Fills those heights of the ground over sea level that are still NaN, from a field [m]. */
-static void fill_heights(survey *s, ice_field_id id, double *heights, ice_error *err) {
+static void fill_heights(ice_survey *s, ice_field_id id, double *heights, ice_error *err) {
   const int64_t count = s->cells.nodes.count;
   bool is_wanted = false;
   for (int64_t i = 0; i < count; i++) is_wanted |= isnan(heights[i]);
   if (!s->given[id] || !ice_comm_any(s->cells.comm, is_wanted)) return;
 
-  const ice_field *level = define(s, id, err), *ice = &(ice_field){ICE_UNIFORM, 0, NULL};
+  const ice_field *level = ice_survey_field(s, id, err), *ice = &(ice_field){ICE_UNIFORM, 0, NULL};
   if (id == ICE_FIELD_SURFACE && s->given[ICE_FIELD_THICKNESS])
-    ice = define(s, ICE_FIELD_THICKNESS, err);
+    ice = ice_survey_field(s, ICE_FIELD_THICKNESS, err);
   const bool may_be_sea = id != ICE_FIELD_BED || may_show_sea_surface(&s->problem->deck);
   for (int64_t i = 0; i < count; i++) {
     const double height = ice_field_at(level, i) - ice_field_at(ice, i) -
@@ -118,9 +74,9 @@ static void fill_heights(survey *s, ice_field_id id, double *heights, ice_error 
   }
 }
 
-static void mark_land(survey *s, int64_t *is_land, ice_error *err) {
+static void mark_land(ice_survey *s, const ice_global *ends, int64_t *is_land, ice_error *err) {
   const int64_t count = s->cells.nodes.count;
-  double *sea_level = on_edges(s, ICE_FIELD_SEA_LEVEL);
+  double *sea_level = on_edges(s, ends, ICE_FIELD_SEA_LEVEL);
   s->cells.fields[ICE_FIELD_SEA_LEVEL] = (ice_field){.location = ICE_AT_NODES, .values = sea_level};
   double *heights = ice_alloc(count, sizeof *heights);
   for (int64_t i = 0; i < count; i++) heights[i] = NAN;
@@ -128,9 +84,10 @@ static void mark_land(survey *s, int64_t *is_land, ice_error *err) {
   fill_heights(s, ICE_FIELD_BASE, heights, err);
   fill_heights(s, ICE_FIELD_SURFACE, heights, err);
 
-  double *own = on_edges(s, s->given[ICE_FIELD_BED] ? ICE_FIELD_BED : ICE_FIELD_BASE);
+  double *own = on_edges(s, ends, s->given[ICE_FIELD_BED] ? ICE_FIELD_BED : ICE_FIELD_BASE);
   /* At the limits of the mesh, the mask may go on. */
-  double *mask = evaluate(s, &s->problem->deck.mesh.raster.mask, ICE_UNIT_LEVELSET, NULL, err);
+  double *mask =
+      ice_survey_evaluate(s, &s->problem->deck.mesh.raster.mask, ICE_UNIT_LEVELSET, NULL, err);
   for (int64_t i = 0; i < count; i++)
     is_land[i] = !(mask[i] > 0) && (isnan(heights[i]) ? own[i] - sea_level[i] : heights[i]) >= 0;
   free(mask);
@@ -142,13 +99,12 @@ int64_t *ice_ground_find_land(const ice_problem *problem, const ice_boundary *ed
                               ice_error *err) {
   const ice_comm *comm = problem->comm;
   const ice_slab share = ice_slab_of(edges->count, comm->rank, comm->size);
-  survey s = {problem, edges->edges + share.first,
-              .cells = {.comm = comm, .nodes = share, .time = problem->mesh.time}};
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    s.given[id] = ice_geometry_is_given(&problem->deck, id);
-  place_cells(&s);
+  const ice_global *ends = (const ice_global *)(edges->edges + share.first);
+  ice_survey s = ice_survey_of(problem, share.count);
+  s.off_mask = problem->mesh.mask;
+  place_cells(&s, ends);
   int64_t *is_land = ice_alloc(edges->count, sizeof *is_land);
-  mark_land(&s, is_land + share.first, err);
+  mark_land(&s, ends, is_land + share.first, err);
   ice_mesh_free(&s.cells);
   ice_comm_max(comm, is_land, edges->count);
   ice_agree(comm, err);
