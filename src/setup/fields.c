@@ -6,6 +6,7 @@
 #include "mesh/check.h"
 #include "mesh/relocate.h"
 #include "setup/boundary_conditions.h"
+#include "setup/cliffs.h"
 #include "setup/flotation.h"
 #include "setup/formula.h"
 #include "setup/geometry.h"
@@ -175,12 +176,15 @@ static ice_status define_changes(definitions *d, bool *is_settled, ice_error *er
   return ice_geometry_check_given(d->given, d->deck->path, err);
 }
 
-static ice_status define_geometry(definitions *d, ice_error *err) {
+static ice_status define_geometry(definitions *d, ice_problem *problem, ice_error *err) {
   ice_mesh *mesh = d->mesh;
   bool is_settled = false;
   if (define_changes(d, &is_settled, err)) return err->status;
-  for (ice_field_id id = ICE_FIELD_BED; id <= ICE_FIELD_OCEAN_LEVELSET; id++)
-    if ((id <= ICE_FIELD_SEA_LEVEL || d->given[id]) && define(d, id, err)) return err->status;
+  for (ice_field_id id = ICE_FIELD_BED; id <= ICE_FIELD_SEA_LEVEL; id++)
+    if (define(d, id, err)) return err->status;
+  if (ice_cliffs_restore(problem, err)) return err->status;
+  for (ice_field_id id = ICE_FIELD_SEA_LEVEL + 1; id <= ICE_FIELD_OCEAN_LEVELSET; id++)
+    if (d->given[id] && define(d, id, err)) return err->status;
   put_in_place(mesh, ICE_FIELD_OCEAN_LEVELSET, &mesh->originals[ICE_FIELD_OCEAN_LEVELSET]);
 
   /* The bed with either the thickness or the surface leaves nothing to disagree. */
@@ -216,11 +220,12 @@ static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *er
                                err);
 }
 
-ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
-                             ice_error *err) {
+ice_status ice_fields_define(ice_problem *problem, ice_kept_rasters *kept, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  ice_mesh *mesh = &problem->mesh;
   definitions d = {.deck = deck, .mesh = mesh, .kept = kept};
   find_given(&d);
-  if (define_geometry(&d, err)) return err->status;
+  if (define_geometry(&d, problem, err)) return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (define(&d, id, err)) return err->status;
   if (ice_conditions_restore(deck, mesh, err) || check_laws(deck, mesh, err)) return err->status;

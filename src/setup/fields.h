@@ -2,8 +2,7 @@
 #ifndef ICE_SETUP_FIELDS_H
 #define ICE_SETUP_FIELDS_H
 
-#include "deck/deck.h"
-#include "mesh/mesh.h"
+#include "setup/problem_data.h"
 #include "setup/rasters.h"
 
 /* Before refinement: keeps the stored fields that the deck leaves alone, and reads those that it
@@ -13,7 +12,6 @@ ice_status ice_fields_check_stored(const ice_deck *deck, ice_mesh *mesh, ice_err
 
 /* After it: evaluates numbers, expressions and rasters, derives the geometry, puts each field where
  * the equations read it, and refuses a problem that lacks one. */
-ice_status ice_fields_define(const ice_deck *deck, ice_mesh *mesh, ice_kept_rasters *kept,
-                             ice_error *err);
+ice_status ice_fields_define(ice_problem *problem, ice_kept_rasters *kept, ice_error *err);
 
 #endif

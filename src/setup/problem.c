@@ -235,7 +235,7 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
   if (has_state && !ice_start_from_read(problem, &state, err))
     ice_start_from_lend_thickness(problem, &state);
   ice_kept_rasters kept = {0};
-  if (!err->status && !ice_fields_define(&problem->deck, &problem->mesh, &kept, err) &&
+  if (!err->status && !ice_fields_define(problem, &kept, err) &&
       !ice_land_margin_find(problem, err) &&
       !ice_conditions_choose(&problem->deck, &problem->mesh, err) &&
       !ice_land_margin_settle(problem, err) &&

@@ -82,6 +82,10 @@ static void ground_by_flotation(ice_mesh *mesh, const ice_physics *physics) {
 void ice_start_from_apply(ice_problem *problem, ice_mesh *state) {
   ice_mesh *mesh = &problem->mesh;
   const bool has_levelset = state->fields[ICE_FIELD_OCEAN_LEVELSET].location != ICE_ABSENT;
+  if (mesh->derived[ICE_FIELD_ICE_LEVELSET] && !problem->is_stored[ICE_FIELD_ICE_LEVELSET]) {
+    ice_field_free(&mesh->fields[ICE_FIELD_ICE_LEVELSET]); /* it outlines the deck's own ice */
+    mesh->derived[ICE_FIELD_ICE_LEVELSET] = false;
+  }
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     if (state->fields[id].location == ICE_ABSENT) continue;
     ice_field_free(&mesh->fields[id]);

@@ -1,0 +1,18 @@
+/* Puts a front into the form that a run leaves it in, so that a file can carry it to any run. Its
+ * rim is the corners of the triangles that it cuts. */
+#ifndef ICE_SETUP_RIM_H
+#define ICE_SETUP_RIM_H
+
+#include "mesh/mesh.h"
+
+typedef struct {
+  double level;           /* negative behind the front */
+  double thickness, base; /* [m] */
+} ice_rim_point;
+
+/* Collective. For this rank's vertices: turns levels of any scale into distances on the rim [m].
+ * Beyond the front, only the rim keeps ice, and where it has less than `thinnest` [m] it takes that
+ * of the ice behind. */
+void ice_rim_complete(const ice_mesh *mesh, double thinnest, ice_rim_point *points);
+
+#endif
