@@ -37,9 +37,9 @@ static void keep_if_finer(const ice_comm *comm, const ice_source *source, ice_ra
 
 /* The thickness, or the surface and the base that it follows from. A smooth surface that meets a
  * raster of the bed makes no cliff, so the bed does not count. */
-static bool shapes_thickness(const ice_deck *deck, ice_field_id id) {
-  return id == ICE_FIELD_THICKNESS || !ice_geometry_is_given(deck, ICE_FIELD_THICKNESS) ||
-         ice_source_reads(&deck->fields[ICE_FIELD_THICKNESS], id);
+static bool shapes_thickness(const ice_problem *problem, ice_field_id id) {
+  return id == ICE_FIELD_THICKNESS || problem->mesh.derived[ICE_FIELD_THICKNESS] ||
+         ice_source_reads(&problem->deck.fields[ICE_FIELD_THICKNESS], id);
 }
 
 /* Opens the finest of the rasters behind the thickness, if there is any. */
@@ -48,7 +48,7 @@ static bool open_grid(const ice_problem *problem, ice_raster *grid, ice_error *e
   bool is_found = false;
   for (ice_field_id id = ICE_FIELD_THICKNESS; id <= ICE_FIELD_SURFACE; id++) {
     const ice_source *source = &deck->fields[id];
-    if (problem->is_stored[id] || !shapes_thickness(deck, id)) continue;
+    if (problem->is_stored[id] || !shapes_thickness(problem, id)) continue;
     if (source->kind == ICE_SOURCE_FILE) keep_if_finer(problem->comm, source, grid, &is_found, err);
     for (int i = 0; i < deck->n_rasters; i++)
       if (ice_source_reads_raster(source, i))
@@ -102,6 +102,7 @@ static ice_weights find_cells(const ice_raster *grid, const ice_mesh *mesh, ice_
 
 /* Gives the four cells of each vertex its value of a field that only the mesh has. */
 static void lend_field(ice_survey *survey, ice_field_id id, ice_global first) {
+  survey->given[id] = true;
   double *values = ice_mesh_new_field(&survey->cells, id, ICE_AT_NODES);
   for (int64_t i = 0; i < survey->cells.nodes.count; i++)
     values[i] = at(survey->problem->mesh.fields, id, first + i / 4);
@@ -144,13 +145,10 @@ static bool survey_vertices(const ice_problem *problem, const ice_raster *grid, 
     weights[i] = find_cells(grid, mesh, first + i, x + 4 * i, y + 4 * i);
 
   lend_field(&survey, ICE_FIELD_SEA_LEVEL, first);
-  if (mesh->fields[ICE_FIELD_BED].location) {
-    if (problem->is_stored[ICE_FIELD_BED]) lend_field(&survey, ICE_FIELD_BED, first);
-    survey.given[ICE_FIELD_BED] = true;
-    ice_survey_field(&survey, ICE_FIELD_BED, err);
-  } else {
-    ice_survey_field(&survey, ICE_FIELD_BASE, err);
-  }
+  for (ice_field_id id = ICE_FIELD_BED; id <= ICE_FIELD_SURFACE; id++)
+    if (problem->is_stored[id] && !mesh->derived[id]) lend_field(&survey, id, first);
+  const bool has_bed = mesh->fields[ICE_FIELD_BED].location;
+  ice_survey_field(&survey, has_bed ? ICE_FIELD_BED : ICE_FIELD_BASE, err);
   ice_survey_field(&survey, ICE_FIELD_THICKNESS, err);
 
   bool has_cliff = false;

@@ -10,10 +10,11 @@ from evolving import Run
 from support import ROOT, icestream, read, shared_file, velocity
 
 
-def run(deck, data, **options):
+def run(deck, path, **options):
+    data = Path(path).name
     shutil.copy(ROOT / "inputs/rasters" / deck, ".")
     Path(data).unlink(missing_ok=True)
-    Path(data).symlink_to(shared_file(f"cases/data/{data}"))
+    Path(data).symlink_to(shared_file(f"cases/data/{path}"))
     done = icestream("run", deck, "-o", "out.nc", status=None, **options)
     if "built without netCDF-C" in done.stderr:
         pytest.skip(done.stderr.strip())
@@ -59,6 +60,33 @@ def test_each_deck_runs_in_time(deck, data, years):
     result.check_budget()
     assert np.sign(result.front_flux[-1]) == (0 if deck == "aletsch.yaml" else -1)
     assert result.ice_volume[-1] == pytest.approx(result.ice_volume[0], rel=1e-3)
+
+
+BEDMACHINE = ("antarctica-32km.yaml", "antarctica-32km/topography.nc")
+
+
+@pytest.mark.parametrize("refine", [0, 1])
+def test_antarctica_starts_with_the_ice_of_its_cells(refine):
+    run(*BEDMACHINE, sets={"mesh.refine": refine, "time.end": 0})
+    with netCDF4.Dataset("topography.nc") as file:
+        thickness = file["H_ice"][:].astype(float)
+    result, cell = Run("out.nc"), 32e3**2
+    area = result.floating_area[0] + result.grounded_area[0]
+    assert area == pytest.approx(cell * (thickness > 0).sum(), rel=0.003)
+    assert result.ice_volume[0] == pytest.approx(cell * thickness.sum(), rel=0.001)
+    # Interpolating the thickness and the bed at 8 x 8 points of each cell gives this [m2]. The
+    # cells that float have 1.49e12, but the grounding line lies seaward of their edges.
+    assert result.floating_area[0] == pytest.approx(1.394e12, rel=0.03)
+
+
+def test_antarctica_calves_for_a_century():
+    run(*BEDMACHINE, sets={"mesh.raster.spacing": "96 km"})
+    result = Run("out.nc")
+    result.check_budget()
+    assert result.year[-1] == 100
+    assert np.all(result.front_flux[1:] < 0)
+    assert result.ice_volume[-1] == pytest.approx(result.ice_volume[0], rel=0.02)
+    assert result.floating_area[-1] == pytest.approx(result.floating_area[0], rel=0.3)
 
 
 def test_aletsch():
