@@ -11,6 +11,7 @@
 #include "output/checkpoint.h"
 #include "output/result.h"
 #include "output/time_output.h"
+#include "setup/first_release.h"
 
 #include <stdlib.h>
 
@@ -85,6 +86,7 @@ static ice_status set_up(job *j, ice_error *err) {
   ice_problem *problem = &j->problem;
   const ice_deck *deck = &problem->deck;
   if (ice_model_read(problem, &j->processor, err)) return err->status;
+  ice_first_release_adopt_fingerprint(problem, ice_arguments_request(j->arguments));
   end_phase(j, ICE_PHASE_READ);
 
   if (ice_model_plan(&j->model, problem, &j->processor, err)) return err->status;

@@ -37,6 +37,7 @@ typedef struct {
   ice_names boundary_index;
   ice_attributes projection; /* of x and y, as a CF grid mapping; empty if it is not known */
   ice_cell_mask *mask;       /* the cells that it was made of in this run, or NULL */
+  bool samples_plainly;      /* rasters are interpolated across the edges of the mask and the ice */
 } ice_mesh;
 
 /* Allocates this rank's slabs of coordinates and triangles. There are no fields yet. */

@@ -4,6 +4,7 @@
 #include "io/input.h"
 #include "output/checkpoint_items.h"
 #include "output/diagnostics.h"
+#include "setup/earlier_run.h"
 #include "setup/fingerprint.h"
 #include "state/transfer.h"
 
@@ -100,6 +101,9 @@ ice_status ice_checkpoint_write(ice_model *model, const char *path, ice_error *e
                 .has_front = model->state.sheet.has_front};
   while (solvers[(int)c.method] != model->flow.solver) c.method++;
   list_velocity(&c, model);
+  double yes = 1;
+  if (!model->problem->is_of_first_release)
+    c.list.items[c.list.count++] = (ice_state_item){ICE_KNOWS_EDGES, .number = &yes};
   list_solver(&c, &model->flow);
   const int first_signature = list_run(&c, model);
   for (int k = 0; k < c.list.count - first_signature; k++)

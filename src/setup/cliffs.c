@@ -229,7 +229,7 @@ static void restore_on_grid(ice_problem *problem, const ice_raster *grid, double
 ice_status ice_cliffs_restore(ice_problem *problem, ice_error *err) {
   const ice_mesh *mesh = &problem->mesh;
   const ice_field_id level = ICE_FIELD_ICE_LEVELSET;
-  if (ice_geometry_is_given(&problem->deck, level) ||
+  if (mesh->samples_plainly || ice_geometry_is_given(&problem->deck, level) ||
       (mesh->fields[level].location && !mesh->derived[level]))
     return ICE_OK;
   const double thinnest = ice_thinnest_flowing(ice_mesh_span(mesh));

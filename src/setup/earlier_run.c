@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "io/output.h"
 #include "setup/raster_use.h"
 #include "setup/series.h"
 #include "setup/start_from.h"
@@ -129,4 +130,17 @@ ice_status ice_earlier_run_check_start(const ice_problem *problem, ice_error *er
              "time.start to the one that you mean",
              deck->path, last);
   return ICE_OK;
+}
+
+static bool reads_files(const ice_deck *deck) {
+  const ice_source *source = NULL;
+  for (int i = 0; (source = ice_deck_source(deck, i)); i++)
+    if (source->kind == ICE_SOURCE_FILE) return true;
+  return false;
+}
+
+bool ice_earlier_run_is_of_first_release(const ice_problem *problem) {
+  return problem->restart && reads_files(&problem->deck) &&
+         ice_restart_has(problem->comm, problem->restart, "method") &&
+         !ice_restart_has(problem->comm, problem->restart, ICE_KNOWS_EDGES);
 }

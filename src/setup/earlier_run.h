@@ -16,4 +16,11 @@ ice_status ice_earlier_run_restore_originals(ice_problem *problem, ice_error *er
 /* Once the series are known. Refuses a run that may be meant to go on from its mesh's year. */
 ice_status ice_earlier_run_check_start(const ice_problem *problem, ice_error *err);
 
+/* An item of every checkpoint, unless version 0.1.0 began its run. */
+#define ICE_KNOWS_EDGES "knows_edges"
+
+/* Collective. Whether version 0.1.0 began the run of the problem's checkpoint, and the deck reads
+ * any file that may be a raster. */
+bool ice_earlier_run_is_of_first_release(const ice_problem *problem);
+
 #endif

@@ -86,6 +86,7 @@ static uint64_t hash_conditions(const ice_deck *deck, const ice_mesh *mesh) {
 }
 
 uint64_t ice_problem_fingerprint(const ice_problem *problem) {
+  if (problem->adopted_fingerprint) return problem->adopted_fingerprint;
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
   uint64_t hash = hash_fields(deck, mesh) + hash_conditions(deck, mesh);

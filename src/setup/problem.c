@@ -147,7 +147,9 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
     note_unread_forcing(&problem->deck, &header);
   if (!err->status) problem->size = estimate_size(&problem->deck, &header);
   free(header.deck);
-  return ice_agree(comm, err);
+  if (!ice_agree(comm, err))
+    problem->is_of_first_release = ice_earlier_run_is_of_first_release(problem);
+  return err->status;
 }
 
 /* An expression that reads its own field still needs the stored one. */
@@ -205,6 +207,10 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   ice_mesh *mesh = &problem->mesh;
   if (make_mesh(problem, err)) return err->status;
+  if (problem->ignores_edges) {
+    ice_cell_mask_destroy(mesh->mask);
+    mesh->mask = NULL;
+  }
   ice_land_margin_prepare(mesh);
   if (ice_conditions_check(deck, mesh, err)) return err->status;
   mesh->time = deck->time.start;
@@ -217,6 +223,9 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
     problem->is_stored[id] = mesh->fields[id].location != ICE_ABSENT;
   ice_boundary_select_prepare(deck, mesh);
   for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
+  /* A run in time keeps the bed and the forcing that its thickness has evolved with. */
+  mesh->samples_plainly =
+      problem->ignores_edges || (problem->is_of_first_release && deck->time.evolves);
   return ICE_OK;
 }
 

@@ -34,6 +34,11 @@ typedef struct {
   bool is_stored[ICE_FIELDS];  /* read for each node or face of the mesh, and not from a raster */
   bool holds_land_margin;      /* by default: see land_margin.h */
   int64_t start_step;          /* of start_from */
+
+  /* See first_release.h. */
+  bool is_of_first_release;     /* version 0.1.0 began the run that it goes on with */
+  bool ignores_edges;           /* it is loaded as then, only for its fingerprint */
+  uint64_t adopted_fingerprint; /* which stands in for its own; or 0 */
 } ice_problem;
 
 #endif

@@ -161,7 +161,7 @@ static double *repeat_uniform(const ice_source *source, const ice_raster *raster
 static double *sample_points(const ice_raster *raster, const ice_places *places,
                              const ice_vec2 *points, int64_t count, bool fills, ice_error *err) {
   const ice_mesh *mesh = places->mesh;
-  if (mesh->mask)
+  if (mesh->mask && !mesh->samples_plainly)
     return ice_raster_sample_in_mask(raster, mesh->mask, mesh->comm, points, count, fills, err);
   if (places->off_mask)
     return ice_raster_sample_off_mask(raster, places->off_mask, mesh->comm, points, count, fills,
