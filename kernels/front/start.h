@@ -21,6 +21,19 @@ ICE_POINTWISE void ice_choose_side(const ice_front *front, ice_local v) {
   front->to[v] = is_beyond ? 1 : -1;
 }
 
+/* For each owned vertex, with the sides in `from`. The seaward rim has a thickness anyway, so it is
+ * ice only where new ice has been put beyond it. */
+ICE_POINTWISE void ice_join_new_ice(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  bool is_joined = false;
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    for (int other = 1; other < 3; other++) {
+      const ice_local node = ice_element_from(sheet, k).node[other];
+      is_joined |= front->from[node] < 0 && ice_levelset_of(sheet)[node] >= 0;
+    }
+  front->to[v] = is_joined && !ice_is_bare(sheet, v) ? -1 : front->from[v];
+}
+
 /* A value at an owned vertex, over its mean slope in the triangles that its contour cuts. */
 ICE_POINTWISE double ice_as_distance(const ice_sheet *sheet, const double *values, ice_local v) {
   double slope = 0, twice_area = 0;

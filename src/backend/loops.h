@@ -75,6 +75,7 @@
   X(predict_thickness, ice_transport)                                                              \
   X(correct_thickness, ice_transport)                                                              \
   X(choose_side, ice_front)                                                                        \
+  X(join_new_ice, ice_front)                                                                       \
   X(place_front, ice_front)                                                                        \
   X(fill_rim, ice_front)                                                                           \
   X(survey_rim, ice_front)                                                                         \

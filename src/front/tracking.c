@@ -56,6 +56,8 @@ void ice_front_place(ice_front *front, ice_state *state) {
   ice_state_field(state, ICE_FIELD_SURFACE_MASS_BALANCE);
   front->transport = (ice_transport){.sheet = state->sheet};
   PASS(front, state, choose_side, NULL, front->departed, n_owned);
+  PASS(front, state, join_new_ice, front->departed, front->scratch[0], n_owned);
+  PASS(front, state, join_new_ice, front->scratch[0], front->departed, n_owned); /* in its bays */
   PASS(front, state, place_front, front->departed, front->scratch[1], n_owned);
   complete_levelset(front, state);
 }

@@ -1,4 +1,6 @@
-#include "model/equations.h"
+/* From a model's fields to its stress balance: the forcing, the geometry, the edges of the ice, and
+ * the load. */
+#include "model/model.h"
 
 #include "setup/geometry.h"
 #include "state/ocean.h"

@@ -3,7 +3,6 @@
 #include "backend/plan.h"
 #include "base/text.h"
 #include "icebergs/icebergs.h"
-#include "model/equations.h"
 #include "setup/boundary_conditions.h"
 #include "setup/geometry.h"
 #include "setup/memory_estimate.h"

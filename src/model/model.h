@@ -91,6 +91,18 @@ ice_status ice_model_solve(ice_model *model, ice_error *err);
 /* For a thickness and velocities that have been put back as they were at a solve. */
 ice_status ice_model_resume(ice_model *model, ice_stage stage, ice_error *err);
 
+/* Gives the sheet the rules of its front, which follow from the deck and from `set_at`. */
+void ice_model_choose_front(ice_model *model);
+
+/* Calves what meets a criterion, now that a step has moved the ice. */
+ice_status ice_model_calve(ice_model *model, ice_error *err);
+
+/* Sets the equations up, and first places the front wherever the ice has come to need that. */
+ice_status ice_model_set_equations(ice_model *model, ice_error *err);
+
+/* The same for a state that has had them set before. It changes none of that state. */
+ice_status ice_model_restore_equations(ice_model *model, ice_error *err);
+
 /* Fails if loops have signalled what may not be. Not collective. */
 ice_status ice_model_check_signals(const ice_model *model, ice_signals signals, ice_error *err);
 

@@ -4,7 +4,7 @@
 #define ICE_IO_ISSM_FRONTS_H
 
 #include "io/common/reader.h"
-#include "io/issm/settings.h"
+#include "io/issm/import.h"
 
 /* Refuses what we cannot reproduce, unless the deck overrides it. */
 ice_status ice_issm_check_front(const ice_issm_file *file, const ice_forcing_request *request,

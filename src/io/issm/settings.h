@@ -3,29 +3,13 @@
 #define ICE_IO_ISSM_SETTINGS_H
 
 #include "comm/comm.h"
-#include "io/issm/file.h"
+#include "io/issm/import.h"
 
 typedef enum {
   ICE_ISSM_NO_PRESSURE,      /* the law has no effective pressure */
   ICE_ISSM_OCEAN_PRESSURE,   /* always the sea's, whatever friction.coupling says */
   ICE_ISSM_COUPLED_PRESSURE, /* as friction.coupling says */
 } ice_issm_pressure;
-
-typedef enum {
-  ICE_ISSM_AS_STORED,
-  ICE_ISSM_SQUARED,
-  ICE_ISSM_INVERTED,
-  ICE_ISSM_OVER_P,      /* divided by friction.p */
-  ICE_ISSM_NAN_AS_ZERO, /* the first guess */
-  ICE_ISSM_AS_MASK,     /* from a prescribed level set, which is NaN where it is free */
-} ice_issm_conversion;
-
-/* How a record becomes one of our fields. */
-typedef struct {
-  const char *record;
-  ice_field_id id;
-  ice_issm_conversion conversion;
-} ice_issm_import;
 
 typedef struct {
   int number; /* friction.law */

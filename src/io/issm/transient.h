@@ -4,7 +4,7 @@
 #define ICE_IO_ISSM_TRANSIENT_H
 
 #include "io/common/reader.h"
-#include "io/issm/settings.h"
+#include "io/issm/import.h"
 
 /* Refuses the settings that would change the answer, but for those that the deck overrides. */
 ice_status ice_issm_check_transient(const ice_issm_file *file, const ice_forcing_request *request,
