@@ -12,12 +12,13 @@ ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, doub
                 .factor = 1 / norm};
   ICE_EACH(system, cg_begin, &job, count);
 
-  ice_cg_result done = {0, 1};
+  ice_cg_result done = {.reduction = 1};
   for (double r_z_before = INFINITY; done.reduction > rtol && done.iterations < max_iterations;) {
     job.a_direction = job.preconditioned = ice_cycle(hierarchy);
     done.iterations++;
     ICE_EACH(system, cg_dot_r_z, &job, count);
     const double r_z = ice_system_sum(system, err);
+    done.is_indefinite = r_z < 0;
     if (!(r_z > 0)) break;
     job.factor = r_z / r_z_before;
     r_z_before = r_z;

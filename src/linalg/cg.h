@@ -6,7 +6,8 @@
 
 typedef struct {
   int iterations;
-  double reduction; /* the residual reached, relative to the force */
+  double reduction;   /* the residual reached, relative to the force */
+  bool is_indefinite; /* whether it stopped because the cycle is */
 } ice_cg_result;
 
 /* Collective. CG on the Jacobian, preconditioned by algebraic multigrid, until the residual is down

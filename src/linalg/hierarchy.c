@@ -211,3 +211,9 @@ ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice
   }
   return ice_system_finish(system, NULL, err);
 }
+
+void ice_hierarchy_damp(ice_hierarchy *hierarchy) {
+  ice_cycle_close(hierarchy);
+  for (ice_level *level = hierarchy->finest.coarser; level; level = level->coarser)
+    level->lambda_max *= 2;
+}

@@ -42,6 +42,10 @@ void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job);
  * needs, it keeps the aggregates and patterns that it has. */
 ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice_error *err);
 
+/* Halves the smoothing of the coarse levels, until they are next formed. Power iteration can miss a
+ * mode of a few small aggregates, as at a front, and the smoother then amplifies it. */
+void ice_hierarchy_damp(ice_hierarchy *hierarchy);
+
 /* The cycle's vectors are not held while coarsening. This allocates them, if need be, and returns
  * the one for the right-hand side b. */
 ice_vec2f *ice_cycle_open(ice_hierarchy *hierarchy);

@@ -154,14 +154,19 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
       newton->is_as_predicted && !reaggregate && residual < 0.01 ? TIGHT_RTOL : LOOSE_RTOL;
   const double reduction = fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5);
   ice_vec2 *correction = ice_system_allocate(system, sizeof *correction);
-  const ice_cg_result linear = ice_cg_solve(&newton->hierarchy, newton->force, norm, reduction,
-                                            rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS,
-                                            solve->interrupt, correction, err);
+  ice_cg_result linear;
+  for (bool is_damped = false;; is_damped = true) {
+    linear = ice_cg_solve(&newton->hierarchy, newton->force, norm, reduction,
+                          rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, solve->interrupt,
+                          correction, err);
+    solve->linear_iterations += linear.iterations;
+    if (!linear.is_indefinite || is_damped || err->status) break;
+    ice_hierarchy_damp(&newton->hierarchy);
+  }
   const bool moved =
       !err->status && line_search(newton, solve, correction, norm / ICE_COUPLING_UNIT, err);
   ice_system_release(system, correction);
   assess_step(newton, solve, residual, linear);
-  solve->linear_iterations += linear.iterations;
   solve->iterations++;
   newton->steps++;
   newton->has_aggregates = moved; /* if the line search failed, old aggregates may be to blame */
