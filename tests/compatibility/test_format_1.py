@@ -114,7 +114,8 @@ def test_deck_gives_the_stored_result(deck, backend):
     assert icestream("run", f"{deck}.yaml", "-o", "out.nc", "--backend", backend).stderr == ""
     assert_holds_all_of("out.nc", f"{deck}.result.nc", 1e-6)
     compared = icestream("compare", "out.nc", f"{deck}.result.nc", status=int(deck == "thinning"))
-    assert compared.stderr.endswith("1e-06 in grounding_line_flux\n" if deck == "thinning" else "")
+    changed = "1e-06 in ice_levelset, grounding_line_flux\n"  # as the changelog says
+    assert compared.stderr.endswith(changed if deck == "thinning" else "")
 
 
 @pytest.mark.parametrize("sets", [{}, OTHER_BITS["stream"]], ids=["same bits", "other bits"])

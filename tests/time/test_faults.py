@@ -108,7 +108,8 @@ def test_a_floe_that_hangs_on_a_vertex_leaves_no_hole(backend, ranks):
         ends.append(run.thickness[-1, (run.x <= 30e3) & (run.y <= 14e3)])
     assert run.log.count("removed") == 1
     assert run.loose_ice_flux[-1] == 0
-    np.testing.assert_allclose(ends[1], ends[0], rtol=0.02)  # the cell of that vertex is larger
+    np.testing.assert_allclose(ends[1][:-1], ends[0][:-1], rtol=0.02)
+    assert ends[1][-1] == pytest.approx(ends[0][-1], rel=0.03)  # a front advances from that vertex
 
 
 @pytest.mark.parametrize("scheme", ["subelement_1", "subelement_2"])

@@ -90,7 +90,7 @@ def test_any_choice_of_fields_can_start_the_next_run(end):
     stream(sets={"time.end": end, "output.fields": "[surface]"})
     stream(output="all.nc", sets={"time.end": end})
     fields = {name for name, values in over_time("out.nc").items() if values.ndim == 2}
-    assert fields == {"thickness", "vx", "vy", "surface"}
+    assert fields == {"thickness", "ice_levelset", "vx", "vy", "surface"}
     assert "basal_melt" in icestream("compare", "out.nc", "all.nc", "--rtol", 0).stdout
     for name in ("out", "all"):
         evolve_file(f"{name}.nc", {"time.end": 1}, output=f"{name}-next.nc")

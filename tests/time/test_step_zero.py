@@ -49,7 +49,10 @@ def test_a_thin_fringe_lies_still_and_holds_nothing_back(shelf):
 
 
 def test_a_fixed_thickness_is_in_the_result(shelf):
-    icestream("run", shelf, "-o", "out.nc", sets={"boundaries.west.thickness": 500})
+    inlet = {"boundaries.west.thickness": 500}
+    icestream("run", shelf, "-o", "out.nc", sets=inlet)
+    assert np.all(read("out.nc", "thickness") == 400)
+    icestream("run", shelf, "-o", "out.nc", sets=inlet | {"boundaries.west.pins": "on"})
     x = read("out.nc", "x")
     assert np.array_equal(read("out.nc", "thickness"), np.where(x == 0, 500, 400))
     assert np.allclose(read("out.nc", "base"), -917 / 1028 * read("out.nc", "thickness"))

@@ -65,7 +65,8 @@ def test_every_variable_is_seen_at_an_earlier_step():
     for name in set(names) - {"time", "year"}:
         with edited() as file:
             values = file[name][2]
-            change = 1e-8 * volume if name == "budget_error" else 1 + 1e-3 * np.max(abs(values))
+            of_zero = {"budget_error": 1e-8 * volume, "enclosed_area": 100}
+            change = of_zero.get(name, 1 + 1e-3 * np.max(abs(values)))
             file[name][2] = 0 if values.dtype.kind == "i" else values + change
         done = icestream("compare", "b.nc", "a.nc", status=1)
         assert done.stderr.endswith(f" in {name}\n")
