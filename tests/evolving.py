@@ -119,7 +119,9 @@ class Run:
         at = thickness[corners]
         tips = self.areas(corners) * along.prod(axis=1)
         tips *= at[:, 0] + (along * (at[:, 1:] - at[:, :1])).sum(axis=1) / 3
-        return thickness @ self.cell_areas(within > 1) - tips @ np.where(level[corners[:, 0]] < 0, -1, 1)
+        return thickness @ self.cell_areas(within > 1) - tips @ np.where(
+            level[corners[:, 0]] < 0, -1, 1
+        )
 
     def volumes(self):
         return np.array([self.volume(step) for step in range(len(self.year))])

@@ -18,14 +18,18 @@ typedef struct {
 } ice_measurement;
 
 ICE_POINTWISE double ice_covered_area(const ice_sheet *sheet, ice_local v, ice_total total) {
+  const bool is_wall = ice_is_rock_wall(sheet, v); /* whose cell has only its own snow */
+  if (is_wall && (total != ICE_GROUNDED_AREA || ice_is_bare(sheet, v))) return 0;
   double area = 0;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
     if (!ice_element_has_ice(&sheet->glacier, element)) continue;
     if (total == ICE_ENCLOSED_AREA && ice_touches_ocean(sheet, element)) continue;
     const double share =
-        ice_grounding_cut(ice_glacier_corners(&sheet->glacier, ICE_FIELD_OCEAN_LEVELSET, element))
-            .positive_share;
+        is_wall ? 1
+                : ice_grounding_cut(
+                      ice_glacier_corners(&sheet->glacier, ICE_FIELD_OCEAN_LEVELSET, element))
+                      .positive_share;
     area += (total == ICE_GROUNDED_AREA ? share : 1 - share) * ice_icy_share(sheet, element) *
             ice_sheet_shape(sheet, element).twice_area / 6;
   }

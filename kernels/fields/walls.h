@@ -41,10 +41,12 @@ ICE_POINTWISE bool ice_stands_above(const ice_sheet *sheet, ice_local rock, ice_
   return ice_sheet_at(sheet, ICE_FIELD_BASE, rock) > ice_sheet_at(sheet, ICE_FIELD_SURFACE, ice);
 }
 
-/* A wall rises above marine ice, and has under a tenth of its thickness. */
+/* A wall rises above marine ice, and has under this share of its thickness. */
+#define ICE_WALL_COVER 0.1
+
 ICE_POINTWISE bool ice_is_wall_to(const ice_sheet *sheet, ice_local rock, ice_local ice) {
   return ice_sheet_at(sheet, ICE_FIELD_THICKNESS, rock) <
-             0.1 * ice_sheet_at(sheet, ICE_FIELD_THICKNESS, ice) &&
+             ICE_WALL_COVER * ice_sheet_at(sheet, ICE_FIELD_THICKNESS, ice) &&
          ice_has_marine_ice(sheet, ice) && ice_stands_above(sheet, rock, ice) &&
          !ice_is_beyond_front(sheet, ice);
 }

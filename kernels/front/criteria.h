@@ -46,10 +46,7 @@ ICE_POINTWISE double ice_criterion_at(const ice_front *front, int criterion, ice
                physics->ice_density * ice_water_depth(sheet, v) -
            thickness;
   case ICE_BY_LAW: return ice_calving_at(ice_calving_point_at(front, element, corner));
-  default: {
-    const double mask = ice_sheet_at(sheet, ICE_FIELD_CALVING_MASK, v);
-    return !front->mask_is_flag ? mask : mask > 0 ? 1 : -1;
-  }
+  default: return ice_sheet_at(sheet, ICE_FIELD_CALVING_MASK, v);
   }
 }
 
@@ -79,10 +76,39 @@ ICE_POINTWISE int32_t ice_reach_at(const ice_front *front, ice_local v) {
   return is_reached ? ICE_OCEAN : met & 1 << ICE_OPEN_WATER ? ICE_DRY : ICE_ENCLOSED;
 }
 
-/* For every vertex. `from` is the level set. */
+/* The mask at an owned vertex. A zero with nothing negative beside it is a flag, and not where the
+ * front lies, which then goes halfway. */
+ICE_POINTWISE double ice_mask_as_level(const ice_sheet *sheet, ice_local v) {
+  const double own = ice_sheet_at(sheet, ICE_FIELD_CALVING_MASK, v);
+  double least = 0, most = 0;
+  for (ice_local k = sheet->corner_start[v]; own == 0 && k < sheet->corner_start[v + 1]; k++)
+    for (int other = 1; other < 3; other++) {
+      const double there =
+          ice_sheet_at(sheet, ICE_FIELD_CALVING_MASK, ice_element_from(sheet, k).node[other]);
+      least = fmin(least, there), most = fmax(most, there);
+    }
+  return least < 0 ? own : own - most;
+}
+
+/* For every vertex. `from` is the level set, and `to` gets the mask. */
 ICE_POINTWISE void ice_mark_for_calving(const ice_front *front, ice_local v) {
   front->departed[v] = front->from[v];
-  if (v < front->transport.sheet.n_owned) front->reach[v] = ice_reach_at(front, v);
+  if (v >= front->transport.sheet.n_owned) return;
+  front->reach[v] = ice_reach_at(front, v);
+  if (ice_has_criterion(front, ICE_MASKED))
+    front->to[v] = ice_mask_as_level(&front->transport.sheet, v);
+}
+
+/* A bare coast has a contour too. Each step restores that, so cutting it would lose ice forever. */
+ICE_POINTWISE bool ice_may_be_cut(const ice_front *front, int criterion, ice_element element) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  for (int i = 0; i < 3; i++) {
+    const ice_local v = element.node[i];
+    if (front->from[v] < 0 &&
+        (criterion == ICE_OPEN_WATER || (!ice_is_bare(sheet, v) && !ice_is_rock_wall(sheet, v))))
+      return true;
+  }
+  return false;
 }
 
 /* How far an owned vertex lies beyond where a criterion puts the front, or -ICE_FAR [m]. */
@@ -91,16 +117,17 @@ ICE_POINTWISE double ice_distance_by_criterion(const ice_front *front, int crite
   double own = -1, slope = 0, twice_area = 0;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
-    if (ice_contour_cut(ice_node_corners(front->from, element)).positive_share == 1) continue;
+    if (!ice_may_be_cut(front, criterion, element)) continue;
     ice_corners value;
-    int n_going = 0;
     for (int i = 0; i < 3; i++) {
-      value.at[i] = ice_criterion_at(front, criterion, element, i);
-      if (front->reach[element.node[i]] < ICE_OCEAN) value.at[i] = -fabs(value.at[i]);
-      n_going += value.at[i] > 0;
+      const ice_local node = element.node[i];
+      value.at[i] = criterion == ICE_MASKED ? front->scratch[0][node]
+                                            : ice_criterion_at(front, criterion, element, i);
+      if (criterion != ICE_MASKED && front->reach[node] < ICE_OCEAN)
+        value.at[i] = -fabs(value.at[i]);
     }
     own = value.at[0];
-    if (n_going % 3 == 0) continue;
+    if (((value.at[0] > 0) + (value.at[1] > 0) + (value.at[2] > 0)) % 3 == 0) continue;
     const ice_shape shape = ice_sheet_shape(sheet, element);
     const ice_vec2 gradient = ice_scaled_gradient(shape, value);
     slope += hypot(gradient.x, gradient.y);
@@ -108,10 +135,12 @@ ICE_POINTWISE double ice_distance_by_criterion(const ice_front *front, int crite
   }
   if (slope == 0 && own <= 0) return -ICE_FAR;
   const double most = 2 * ice_spacing_at(sheet, v);
+  if (own == 0) return -1e-9 * most; /* it stays, whereas a level of 0 is beyond the front */
   return slope == 0 ? most : fmin(fmax(own * twice_area / slope, -most), most);
 }
 
-/* For each owned vertex. `from` is the level set as it was. */
+/* For each owned vertex. `from` is the level set as it was, and the first scratch array the mask.
+ */
 ICE_POINTWISE void ice_cut_levelset(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   bool is_near = front->reach[v] >= ICE_OCEAN, has_ice = front->from[v] < 0;
@@ -126,15 +155,18 @@ ICE_POINTWISE void ice_cut_levelset(const ice_front *front, ice_local v) {
   for (int criterion = 0; criterion < ICE_CRITERIA; criterion++)
     if (ice_has_criterion(front, criterion))
       level = fmax(level, ice_distance_by_criterion(front, criterion, v));
-  ice_levelset_of(sheet)[v] = ice_can_calve(sheet, v) ? level : fmin(level, -ice_hair(sheet, v));
+  if (!ice_can_calve(sheet, v)) level = fmax(front->from[v], fmin(level, -ice_hair(sheet, v)));
+  ice_levelset_of(sheet)[v] = level;
 }
 
-/* Empties an owned vertex beyond the front that stands for no ice behind it. */
+/* Empties an owned vertex beyond the front that stands for no ice behind it. Beside a wall, a
+ * glacier that has gone leaves it to stand for the snow on the rock. */
 ICE_POINTWISE void ice_clear_if_stranded(const ice_sheet *sheet, ice_local v) {
   double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
-  if (*thickness > 0 && ice_is_beyond_front(sheet, v) && isnan(ice_pinned_thickness(sheet, v)) &&
-      ice_thickness_behind(sheet, v) == 0)
-    *thickness = 0;
+  if (*thickness == 0 || !ice_is_beyond_front(sheet, v) || !isnan(ice_pinned_thickness(sheet, v)))
+    return;
+  const double behind = ice_thickness_behind(sheet, v);
+  if (behind < ICE_WALL_COVER * *thickness) *thickness = behind;
 }
 
 /* For each owned vertex: books what the change of the level set has taken. */
@@ -147,10 +179,15 @@ ICE_POINTWISE void ice_book_cut(const ice_front *front, ice_local v) {
        !ice_is_beside_contour(sheet, front->departed, v)))
     return;
   if (sheet->front_moves) ice_clear_if_stranded(sheet, v);
+  const double area = ice_area_within(sheet, level, v),
+               after = ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
+  /* What a step has left stranded along a coast goes the way of the front that left it. */
+  double melted = 0;
+  if (front->applies_criteria && front->has_rate && front->rim_ablation[v].melt > 0)
+    melted = area * (before - after) * front->rim_ablation[v].melt / front->rim_ablation[v].total;
+  ice_book_at_front(sheet, ICE_BUDGET_FRONTAL_MELT, v, melted);
   ice_book_at_front(sheet, ICE_BUDGET_FRONT, v,
-                    ice_area_within(sheet, front->departed, v) * before -
-                        ice_area_within(sheet, level, v) *
-                            ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v));
+                    ice_area_within(sheet, front->departed, v) * before - area * after - melted);
 }
 
 #endif

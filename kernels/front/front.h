@@ -40,7 +40,6 @@ typedef struct {
 
   bool has_rate;         /* of calving or frontal melt */
   bool applies_criteria; /* in a cut; or else only open water is taken from the ice */
-  bool mask_is_flag;     /* it is never negative, so its zeros are not where the front lies */
   bool obeys_thickness;  /* at a start: the level set yields where the two disagree */
   bool is_new;           /* at a start: no step has made the level set and the thickness fit */
 } ice_front;
@@ -98,9 +97,27 @@ ICE_POINTWISE double ice_hair(const ice_sheet *sheet, ice_local v) {
   return 0.001 * ice_spacing_at(sheet, v);
 }
 
-/* Land keeps ice that thins to nothing, and an inlet always has some. */
+/* Whether a prescribed velocity brings ice in at an owned vertex behind the front. */
+ICE_POINTWISE bool ice_is_fed(const ice_sheet *sheet, ice_local v) {
+  if (!ice_lies(sheet, v, ICE_ON_OPEN_EDGE) || ice_lies(sheet, v, ICE_ON_FRONT_EDGE) ||
+      ice_levelset_of(sheet)[v] >= 0 || ice_is_bare(sheet, v) ||
+      sheet->constraint[v] == ice_wall_at(sheet, v))
+    return false;
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    for (int other = 1; other < 3; other++) {
+      const ice_vec2 normal =
+          ice_outer_edge(ice_sheet_shape(sheet, ice_element_from(sheet, k)), other).normal;
+      if (ice_side_to(sheet->sides, k, other) & ICE_SIDE_OPEN &&
+          ice_steep_inflow(sheet->velocity[v], normal) > 0)
+        return true;
+    }
+  return false;
+}
+
+/* Land keeps ice that thins to nothing, and an inflow always has some. */
 ICE_POINTWISE bool ice_can_calve(const ice_sheet *sheet, ice_local v) {
-  return ice_water_depth(sheet, v) > 0 && !ice_lies(sheet, v, ICE_ON_INLET);
+  return ice_water_depth(sheet, v) > 0 && !ice_lies(sheet, v, ICE_ON_INLET) &&
+         !ice_is_fed(sheet, v);
 }
 
 /* A front that calves stays just inside the mesh, so that it can retreat from its edge. */

@@ -47,12 +47,13 @@ ICE_POINTWISE void ice_predict_levelset(const ice_front *front, ice_local v) {
 }
 
 ICE_POINTWISE void ice_correct_levelset(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
   const double start = front->departed[v];
-  front->to[v] = !front->is_placed[v]
-                     ? (start < 0 ? -ICE_FAR : ICE_FAR)
-                     : (start + front->from[v] +
-                        front->transport.step * ice_levelset_tendency(front, front->departed, v)) /
-                           2;
+  front->to[v] = start < 0 ? -ICE_FAR : ICE_FAR;
+  if (!front->is_placed[v]) return;
+  const double change = front->transport.step * ice_levelset_tendency(front, front->departed, v);
+  front->to[v] = (start + front->from[v] + change) / 2;
+  if (!ice_can_calve(sheet, v)) front->to[v] = fmin(front->to[v], -ice_hair(sheet, v));
 }
 
 /* How far the level set sags in the middle of a side, below the line between its ends, as far as
@@ -128,15 +129,29 @@ ICE_POINTWISE bool ice_is_pinhole(const ice_front *front, ice_local v) {
   return ice_area_within(sheet, front->from, v) > 0.9 * whole && !ice_criteria_met(front, v);
 }
 
+/* The most that the level of an owned vertex of the rim may be [m]. While land or an inflow stops
+ * the front, the levels beyond go on rising. If they rose above their distance from there, the
+ * front would start again too slowly. */
+ICE_POINTWISE double ice_highest_level(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  double most = 2 * ice_spacing_at(sheet, v);
+  const double near = 10 * ice_hair(sheet, v);
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    for (int other = 1; other < 3; other++) {
+      const ice_local node = ice_element_from(sheet, k).node[other];
+      if (front->from[node] < 0 && front->from[node] > -near)
+        most =
+            fmin(most, front->from[node] + ice_distance(sheet->position[v], sheet->position[node]));
+    }
+  return most;
+}
+
 /* For each owned vertex: the last sweep, and the rules that some vertices obey. */
 ICE_POINTWISE void ice_finish_levelset(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   double level = ice_redistanced(front, v, true);
-  if (front->is_placed[v] &&
-      sheet->front_moves) { /* beside a coast, the front may move on without it */
-    const double most = 2 * ice_spacing_at(sheet, v);
-    level = fmin(fmax(level, -most), most);
-  }
+  if (front->is_placed[v] && sheet->front_moves)
+    level = fmin(fmax(level, -2 * ice_spacing_at(sheet, v)), ice_highest_level(front, v));
   if (ice_stays_beyond_front(front, v))
     level = fmax(level, ice_hair(sheet, v));
   else if (sheet->front_moves && level > -ICE_FAR &&

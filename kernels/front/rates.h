@@ -53,7 +53,6 @@ typedef struct {
   ice_bound_program
       rate; /* of calving.rate, if that is an expression which changes; or else empty */
   ice_value_check check; /* of its values */
-  bool limits_step;
 } ice_ablation_job;
 
 /* The middle of a front may be over land while its ice is in the sea, as it is beside a wall. */
@@ -108,7 +107,6 @@ ICE_POINTWISE void ice_find_ablation(const ice_ablation_job *job, ice_local face
   if (job->front.has_rate)
     ablation = ice_ablation_at(job, element, piece.segment.middle, u.x * n.x + u.y * n.y);
   job->front.ablation[face] = ablation;
-  if (!job->limits_step) return;
   double longest = 0;
   for (int i = 0; i < 3; i++)
     longest = fmax(longest, hypot(shape.gradient.x.at[i], shape.gradient.y.at[i]));

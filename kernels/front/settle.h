@@ -158,7 +158,7 @@ ICE_POINTWISE void ice_share_excess(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   if (front->from[v] == 0) return;
   const double wanted = ice_sum_around(sheet, front->to, NULL, v),
-               allowed = fmin(fmax(wanted, -0.5), 0.5);
+               allowed = fmin(fmax(wanted, -0.9), 0.5);
   double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
   ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, front->from[v] * *thickness * (wanted - allowed));
   *thickness += *thickness * allowed;

@@ -18,6 +18,11 @@ ICE_POINTWISE bool ice_field_is_of_calving(ice_field_id id) {
   return id >= ICE_FIELD_FRONTAL_MELT && id <= ICE_FIELD_CALVING_MASK;
 }
 
+/* Of those, what a criterion reads at the end of a step. Rates read the others in its middle. */
+ICE_POINTWISE bool ice_field_is_of_criterion(ice_field_id id) {
+  return id >= ICE_FIELD_CREVASSE_WATER && id <= ICE_FIELD_CALVING_MASK;
+}
+
 /* What changes the ice in time, but has no part in the stress balance. */
 ICE_POINTWISE bool ice_field_only_acts_in_time(ice_field_id id) {
   return ice_field_is_source(id) || ice_field_is_of_calving(id);

@@ -62,9 +62,10 @@ ICE_FIELD(ICE_FIELD_MAX_STRESS, "calving_max_stress", "calving.max_stress", ICE_
           ICE_POSITIVE, ICE_AT_NODES, "tensile stress at which calving matches the speed")
 ICE_FIELD(ICE_FIELD_MAX_STRESS_AFLOAT, "calving_max_stress_afloat", "calving.max_stress_afloat",
           ICE_UNIT_PRESSURE, ICE_POSITIVE, ICE_AT_NODES,
-          "that stress for floating ice, if it differs")
+          "same stress for floating ice, if it differs")
 ICE_FIELD(ICE_FIELD_EIGEN_FACTOR, "calving_eigen_factor", "calving.eigen_factor",
           ICE_UNIT_LENGTH_TIME, ICE_NOT_NEGATIVE, ICE_AT_NODES, "factor K of eigencalving")
+/* Constants of laws that give a rate go above, and those of criteria below. */
 ICE_FIELD(ICE_FIELD_CREVASSE_WATER, "calving_water_depth", "calving.water_depth", ICE_UNIT_LENGTH,
           ICE_NOT_NEGATIVE, ICE_AT_NODES, "depth of the water in surface crevasses")
 ICE_FIELD(ICE_FIELD_CREVASSE_FRACTION, "calving_crevasse_fraction", "calving.crevasse_fraction",

@@ -75,14 +75,20 @@ ICE_POINTWISE double ice_thickness_sent(const ice_transport *transport, ice_elem
   return fmin(fmax(own + rise, 0.0), slope.most);
 }
 
-/* Rock takes in no ice from below. */
-ICE_POINTWISE bool ice_is_dammed(const ice_sheet *sheet, ice_local from, ice_local to) {
-  return ice_is_rock_wall(sheet, to) && ice_stands_above(sheet, to, from);
+/* Rock takes in no ice from below, even in the step in which a front makes a wall of it. */
+ICE_POINTWISE bool ice_is_dammed(const ice_transport *transport, ice_local from, ice_local to) {
+  const ice_sheet *sheet = &transport->sheet;
+  const bool is_wall =
+      ice_is_rock_wall(sheet, to) ||
+      (sheet->front_moves && sheet->has_front && !sheet->as_issm &&
+       transport->flowing[to] < ICE_WALL_COVER * transport->flowing[from] &&
+       ice_sheet_at(sheet, ICE_FIELD_BASE, from) < ice_sheet_at(sheet, ICE_FIELD_SEA_LEVEL, from));
+  return is_wall && ice_stands_above(sheet, to, from);
 }
 
-/* The same for the near half of a side that ends the ice inside the mesh. Such sides form steps
- * along a front, so ice has to come in through some as it leaves through others. But a front that
- * is held supplies none to ice that flows away from it. */
+/* What leaves through the near half of a side that ends the ice inside the mesh. Such sides form
+ * steps along a front, so ice has to come in through some as it leaves through others. But a front
+ * that is held supplies none to ice that flows away from it. */
 ICE_POINTWISE double ice_sweep_at_rim(const ice_sheet *sheet, ice_element element, ice_shape shape,
                                       ice_cell_edge edge, ice_corner_vectors velocity) {
   const double out = ice_sweep_through(edge, velocity);
@@ -151,7 +157,7 @@ ICE_POINTWISE ice_inflow ice_inflow_at(const ice_transport *transport, ice_local
       const double across = ice_sweep_through(inner, velocity);
       const ice_local from = across > 0 ? v : node, to = across > 0 ? node : v;
       const double gained =
-          ice_is_dammed(sheet, from, to)
+          ice_is_dammed(transport, from, to)
               ? 0
               : -across * ice_thickness_sent(transport, element, from, inner.middle);
       inflow.total += gained;

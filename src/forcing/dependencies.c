@@ -59,7 +59,7 @@ static ice_status trace_inputs(ice_dependencies *dependencies, const ice_deck *d
   for (int k = dependencies->n_forced - 1; k >= 0; k--) {
     const ice_field_id id = dependencies->forced[k];
     dependencies->feeds_sources[id] |=
-        ice_field_only_acts_in_time(id) && id < ICE_FIELD_CREVASSE_WATER;
+        ice_field_only_acts_in_time(id) && !ice_field_is_of_criterion(id);
     const ice_source *source = NULL;
     for (int i = 0; (source = ice_source_setting(deck, id, i)); i++)
       for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
@@ -123,7 +123,7 @@ static void visit_all(ice_dependencies *dependencies, const ice_problem *problem
 void ice_dependencies_mark_forced(ice_problem *problem) {
   ice_deck *deck = &problem->deck;
   ice_dependencies dependencies;
-  visit_all(&dependencies, problem, true, (ice_location[ICE_FIELDS]){0});
+  visit_all(&dependencies, problem, true, ICE_NONE_SET);
   for (int k = 0; k < dependencies.n_forced; k++) {
     const ice_field_id id = dependencies.forced[k];
     /* A law that a single solve works out from the ice is a calibration, and stays as it is. */

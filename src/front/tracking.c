@@ -68,9 +68,8 @@ void ice_front_fill_rim(ice_front *front, ice_state *state) {
   PASS(front, state, fill_rim, NULL, thickness_of(state), n_owned);
 }
 
-static void find_ablation(const ice_front *front, ice_state *state, const ice_evaluation *rate,
-                          bool limits_step) {
-  ice_ablation_job job = {*front, .limits_step = limits_step};
+void ice_front_find_rates(const ice_front *front, ice_state *state, const ice_evaluation *rate) {
+  ice_ablation_job job = {.front = *front};
   if (rate) job.rate = rate->bound, job.check = rate->check;
   ICE_EACH(&state->system, find_ablation, &job, state->domain.n_faces);
 }
@@ -80,11 +79,7 @@ void ice_front_limit_step(ice_front *front, ice_state *state, const ice_evaluati
   front->transport.sheet = state->sheet;
   ICE_EACH(&state->system, survey_rim, front, state->domain.n_owned);
   update_ghosts(state, front->means, sizeof *front->means);
-  find_ablation(front, state, rate, true);
-}
-
-void ice_front_update_rates(ice_front *front, ice_state *state, const ice_evaluation *rate) {
-  if (front->has_rate) find_ablation(front, state, rate, false);
+  ice_front_find_rates(front, state, rate);
 }
 
 static void move_levelset(ice_front *front, ice_state *state) {
@@ -130,8 +125,10 @@ void ice_front_cut(ice_front *front, ice_state *state, bool applies_criteria, ic
   front->transport.sheet = state->sheet;
   front->applies_criteria = applies_criteria;
   front->from = level;
+  front->to = front->scratch[0];
   ICE_EACH(&state->system, mark_for_calving, front, state->domain.n_nodes);
   update_ghosts(state, front->reach, sizeof *front->reach);
+  if (ice_has_criterion(front, ICE_MASKED)) update_ghosts(state, front->to, sizeof(double));
   if (ice_has_criterion(front, ICE_TOO_THIN) || ice_has_criterion(front, ICE_NEAR_FLOTATION) ||
       ice_has_criterion(front, ICE_BY_LAW))
     ice_state_flood(state, front->reach, err);

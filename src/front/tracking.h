@@ -19,8 +19,8 @@ void ice_front_fill_rim(ice_front *front, ice_state *state);
  * works out calving.rate, or NULL if that is no expression that changes. */
 void ice_front_limit_step(ice_front *front, ice_state *state, const ice_evaluation *rate);
 
-/* Takes the rates anew, if the time has changed them since. */
-void ice_front_update_rates(ice_front *front, ice_state *state, const ice_evaluation *rate);
+/* Takes the rates anew, if the time has changed them since, and signals likewise. */
+void ice_front_find_rates(const ice_front *front, ice_state *state, const ice_evaluation *rate);
 
 /* Moves the front and the ice [s]. Stands in for ice_transport_step(). */
 void ice_front_step(ice_front *front, ice_transport *transport, ice_state *state, double step);

@@ -38,6 +38,7 @@ typedef struct {
   ice_attributes projection; /* of x and y, as a CF grid mapping; empty if it is not known */
   ice_cell_mask *mask;       /* the cells that it was made of in this run, or NULL */
   bool samples_plainly;      /* rasters are interpolated across the edges of the mask and the ice */
+  bool front_is_sharp; /* refinement keeps the contour of its level set, and not whole triangles */
 } ice_mesh;
 
 /* Allocates this rank's slabs of coordinates and triangles. There are no fields yet. */

@@ -16,7 +16,15 @@ enum {
   WHOLLY_FIXED_THICKNESS = 16
 };
 
-typedef enum { LINEAR, BY_ROOT, LEVELSET, FIXED_X, FIXED_Y, FIXED_THICKNESS } midpoint_rule;
+typedef enum {
+  LINEAR,
+  BY_ROOT,
+  LEVELSET,
+  SHARP_LEVELSET,
+  FIXED_X,
+  FIXED_Y,
+  FIXED_THICKNESS
+} midpoint_rule;
 
 typedef struct {
   const ice_mesh *coarse;
@@ -65,6 +73,7 @@ static double midpoint_value(midpoint_rule rule, double a, double b, ice_edge_ma
   case LEVELSET: /* an edge that joins two front vertices through ice must not open a hole */
     if (a >= 0 && b >= 0 && (marks.on_two & HAS_ICE)) return mean > 0 ? -mean : -1;
     return mean;
+  case SHARP_LEVELSET: return a == 0 && b == 0 && (marks.on_two & HAS_ICE) ? -1 : mean;
   case FIXED_X: return stays_fixed(marks, WHOLLY_FIXED_X) ? mean : NAN;
   case FIXED_Y: return stays_fixed(marks, WHOLLY_FIXED_Y) ? mean : NAN;
   case FIXED_THICKNESS: return stays_fixed(marks, WHOLLY_FIXED_THICKNESS) ? mean : NAN;
@@ -141,9 +150,9 @@ static void refine_boundary(refinement *r, const ice_boundary *coarse) {
   free(edge);
 }
 
-static midpoint_rule rule_for(ice_field_id id, const ice_physics *physics) {
+static midpoint_rule rule_for(ice_field_id id, const ice_mesh *mesh, const ice_physics *physics) {
   switch (id) {
-  case ICE_FIELD_ICE_LEVELSET: return LEVELSET;
+  case ICE_FIELD_ICE_LEVELSET: return mesh->front_is_sharp ? SHARP_LEVELSET : LEVELSET;
   case ICE_FIELD_FIXED_VX: return FIXED_X;
   case ICE_FIELD_FIXED_VY: return FIXED_Y;
   case ICE_FIELD_FIXED_THICKNESS: return FIXED_THICKNESS;
@@ -172,8 +181,8 @@ void ice_mesh_refine(ice_mesh *mesh, const ice_physics *physics) {
   refine_node_values(&r, mesh->x, LINEAR, r.fine.x);
   refine_node_values(&r, mesh->y, LINEAR, r.fine.y);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    r.fine.fields[id] = refined_field(&r, &mesh->fields[id], rule_for(id, physics));
-    r.fine.originals[id] = refined_field(&r, &mesh->originals[id], rule_for(id, physics));
+    r.fine.fields[id] = refined_field(&r, &mesh->fields[id], rule_for(id, mesh, physics));
+    r.fine.originals[id] = refined_field(&r, &mesh->originals[id], rule_for(id, mesh, physics));
   }
   memcpy(r.fine.derived, mesh->derived, sizeof mesh->derived);
   for (int i = 0; i < mesh->n_boundaries; i++) refine_boundary(&r, &mesh->boundaries[i]);
@@ -181,6 +190,7 @@ void ice_mesh_refine(ice_mesh *mesh, const ice_physics *physics) {
   ice_selection_free(&r.high_ends);
   ice_edges_free(&r.edges);
   r.fine.time = mesh->time;
+  r.fine.front_is_sharp = mesh->front_is_sharp;
   r.fine.projection = mesh->projection;
   mesh->projection = (ice_attributes){0};
   r.fine.mask = mesh->mask;

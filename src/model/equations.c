@@ -22,14 +22,14 @@ void ice_model_choose_front(ice_model *model) {
   const bool is_sharp =
       rules.moves || rules.cuts_triangles || rules.follows_time || !rules.is_given;
   if (is_sharp != sheet->front_is_sharp) ice_state_drop_stencil(state);
+  model->has_started_front &=
+      rules.moves == model->front_rules.moves && rules.has_rate == model->front_rules.has_rate;
   model->front_rules = rules;
   state->cuts_triangles = rules.cuts_triangles;
   sheet->front_is_sharp = is_sharp;
   sheet->front_moves = rules.moves;
   sheet->has_front &= is_sharp;
   front->has_rate = rules.has_rate;
-  const ice_field *mask = &mesh->fields[ICE_FIELD_CALVING_MASK];
-  front->mask_is_flag = mask->location && ice_mesh_range(mesh, mask).least >= 0;
   if (deck->time.evolves && !rules.as_issm) ice_state_track_ocean(state);
   for (ice_field_id id = 0; id < ICE_FIELDS && rules.moves; id++)
     if (ice_field_is_of_calving(id)) ice_state_field(state, id);
@@ -130,8 +130,8 @@ ice_status ice_model_calve(ice_model *model, ice_error *err) {
   if (!model->state.sheet.has_front || !model->front_rules.moves) return ICE_OK;
   const bool *varies = model->dependencies.varies;
   bool is_forced = varies[ICE_FIELD_BED] || varies[ICE_FIELD_SEA_LEVEL];
-  for (ice_field_id id = ICE_FIELD_CREVASSE_WATER; id <= ICE_FIELD_CALVING_MASK; id++)
-    is_forced |= varies[id];
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    is_forced |= ice_field_is_of_criterion(id) && varies[id];
   if (!is_forced || !shape_ice(model, err)) cut_front(model, true, err);
   return err->status;
 }

@@ -10,18 +10,21 @@ static const ice_evaluation *calving_rate(ice_model *model, double elapsed) {
                                 model->state.sheet.velocity);
 }
 
-static void move_ice(ice_model *model, double step) {
-  if (!model->state.sheet.has_front) {
-    ice_transport_step(&model->transport, &model->state, step);
-    return;
-  }
-  bool has_changed = false;
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    has_changed |= ice_field_is_of_calving(id) && ice_changes_in_mid_step(&model->dependencies, id);
-  if (has_changed)
-    ice_front_update_rates(&model->front, &model->state,
-                           calving_rate(model, model->now.elapsed + step / 2));
-  ice_front_step(&model->front, &model->transport, &model->state, step);
+/* The longest step that loops have signalled as stable [s]. */
+static double stable_step(ice_model *model, ice_error *err) {
+  const ice_signals signals = ice_state_read_signals(&model->state);
+  ice_model_check_signals(model, signals, err);
+  double inverse = 0;
+  memcpy(&inverse, &signals.inverse_step, sizeof inverse);
+  const double fastest = 1; /* [s^-1] */
+  if (!(inverse < fastest))
+    ice_fail(
+        err, ICE_NOT_CONVERGED,
+        "%s, year %.8g: a stable step would be under a second long; %slook for ice that almost "
+        "nothing holds, and check the units of the forcing",
+        model->problem->deck.path, ice_model_year(model),
+        model->front.has_rate ? "bound the calving with calving.max_rate, " : "");
+  return 1 / inverse;
 }
 
 /* The longest step that is stable, and that follows the forcing [s]. */
@@ -30,18 +33,21 @@ static double longest_step(ice_model *model, ice_error *err) {
   ice_transport_limit_step(&model->transport, &model->state);
   if (model->state.sheet.has_front)
     ice_front_limit_step(&model->front, &model->state, calving_rate(model, model->now.elapsed));
-  const ice_signals signals = ice_state_read_signals(&model->state);
-  ice_model_check_signals(model, signals, err);
-  double inverse = 0;
-  memcpy(&inverse, &signals.inverse_step, sizeof inverse);
-  const double fastest = 1; /* [s^-1] */
-  if (!(inverse < fastest))
-    ice_fail(err, ICE_NOT_CONVERGED,
-             "%s, year %.8g: a stable step would be under a second long; look for ice that almost "
-             "nothing holds, and check the units of the forcing",
-             deck->path, ice_model_year(model));
   const double usual = (model->dependencies.reads_t ? 0.1 : 10) * deck->year;
-  return fmin(1 / inverse, deck->time.max_step > 0 ? deck->time.max_step : usual);
+  return fmin(stable_step(model, err), deck->time.max_step > 0 ? deck->time.max_step : usual);
+}
+
+/* Sets the forcing to that of the middle of a step, and returns the longest that its rates of
+ * calving allow [s]. */
+static double force_in_mid_step(ice_model *model, double step, ice_error *err) {
+  const double middle = model->now.elapsed + step / 2;
+  ice_forcing_apply(&model->forcing, ICE_IN_MID_STEP, middle, model->state.sheet.velocity, err);
+  bool has_changed = false;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    has_changed |= ice_field_is_of_calving(id) && ice_changes_in_mid_step(&model->dependencies, id);
+  if (err->status || !has_changed || !model->front.has_rate) return INFINITY;
+  ice_front_find_rates(&model->front, &model->state, calving_rate(model, middle));
+  return stable_step(model, err);
 }
 
 /* Steps up to an output or a record are of even length, so that none is left tiny. */
@@ -49,13 +55,18 @@ static ice_status take_step(ice_model *model, double until, ice_error *err) {
   ice_transport *transport = &model->transport;
   const double elapsed = model->now.elapsed, rounding = 1e-9;
   const double landing = ice_forcing_next_record(&model->forcing, elapsed, until);
-  const double steps_left = ceil((1 - rounding) * (landing - elapsed) / longest_step(model, err));
-  const double step = (landing - elapsed) / steps_left;
-  if (err->status || ice_forcing_apply(&model->forcing, ICE_IN_MID_STEP, elapsed + step / 2,
-                                       model->state.sheet.velocity, err))
-    return err->status;
+  double longest = longest_step(model, err), steps_left = 0, step = 0;
+  do {
+    if (err->status) return err->status;
+    steps_left = ceil((1 - rounding) * (landing - elapsed) / longest);
+    step = (landing - elapsed) / steps_left;
+    longest = force_in_mid_step(model, step, err);
+  } while (err->status || step > 1.2 * longest); /* a rate that rises slowly needs no second try */
   transport->is_first = model->steps == 0;
-  move_ice(model, step);
+  if (model->state.sheet.has_front)
+    ice_front_step(&model->front, transport, &model->state, step);
+  else
+    ice_transport_step(transport, &model->state, step);
   transport->trend = model->steps ? fmin(step / model->last_step, 2) : 0;
   model->now.elapsed = steps_left > 1 ? elapsed + step : landing;
   model->last_step = step;

@@ -5,7 +5,7 @@
 #include "physics/calving.h"
 #include "setup/geometry.h"
 
-static const ice_location NONE_SET[ICE_FIELDS] = {0};
+const ice_location ICE_NONE_SET[ICE_FIELDS] = {0};
 
 static bool is_in_use(const ice_mesh *mesh, const ice_location set_at[ICE_FIELDS],
                       ice_field_id id) {
@@ -40,14 +40,14 @@ ice_front_rules ice_front_rules_of(const ice_deck *deck, const ice_mesh *mesh,
   return rules;
 }
 
-void ice_front_take_as_limit(const ice_deck *deck, ice_mesh *mesh) {
-  const ice_front_rules rules = ice_front_rules_of(deck, mesh, NONE_SET);
+void ice_front_take_as_limit(const ice_deck *deck, ice_mesh *mesh, bool has_moved) {
+  const ice_front_rules rules = ice_front_rules_of(deck, mesh, ICE_NONE_SET);
   const ice_field *fields = mesh->fields;
   if (!deck->time.evolves || deck->front.moves != ICE_SWITCH_AUTO || rules.moves ||
       rules.follows_time || rules.as_issm || !fields[ICE_FIELD_BED].location)
     return;
   const double thinnest = ice_thinnest_flowing(ice_mesh_span(mesh));
-  bool has_open_sea = false, limits_land = false;
+  bool has_open_sea = has_moved, limits_land = false;
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
     const bool is_sea =
         ice_field_at(&fields[ICE_FIELD_BED], v) < ice_field_at(&fields[ICE_FIELD_SEA_LEVEL], v);
@@ -92,7 +92,7 @@ ice_status ice_front_check(const ice_deck *deck, const ice_mesh *mesh, ice_error
         err, ICE_BAD_INPUT,
         "%s: calving.rate is negative; give the rate at which the front retreats through the ice",
         source->origin);
-  const ice_front_rules rules = ice_front_rules_of(deck, mesh, NONE_SET);
+  const ice_front_rules rules = ice_front_rules_of(deck, mesh, ICE_NONE_SET);
   if (rules.follows_time && rules.moves)
     ice_fail(err, ICE_BAD_INPUT,
              "%s: geometry.ice_levelset reads t, but a front that moves by itself only starts from "

@@ -4,7 +4,6 @@
 #include "io/input.h"
 #include "mesh/check.h"
 #include "mesh/rectangle.h"
-#include "mesh/refine.h"
 #include "setup/boundary_conditions.h"
 #include "setup/boundary_select.h"
 #include "setup/earlier_run.h"
@@ -16,6 +15,7 @@
 #include "setup/plausibility.h"
 #include "setup/raster_mesh.h"
 #include "setup/rasters.h"
+#include "setup/rim.h"
 #include "setup/series.h"
 #include "setup/start_from.h"
 
@@ -222,7 +222,7 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     problem->is_stored[id] = mesh->fields[id].location != ICE_ABSENT;
   ice_boundary_select_prepare(deck, mesh);
-  for (int64_t level = 0; level < deck->mesh.refine; level++) ice_mesh_refine(mesh, &deck->physics);
+  for (int64_t level = 0; level < deck->mesh.refine; level++) ice_rim_refine(mesh, deck);
   /* A run in time keeps the bed and the forcing that its thickness has evolved with. */
   mesh->samples_plainly =
       problem->ignores_edges || (problem->is_of_first_release && deck->time.evolves);
@@ -250,7 +250,8 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
       !ice_land_margin_settle(problem, err) &&
       !ice_conditions_prescribe(&problem->deck, &problem->mesh, &kept, err))
     ice_plausibility_check(problem, err);
-  if (!err->status) ice_front_take_as_limit(&problem->deck, &problem->mesh);
+  if (!err->status)
+    ice_front_take_as_limit(&problem->deck, &problem->mesh, state.derived[ICE_FIELD_ICE_LEVELSET]);
   if (has_state && !err->status) ice_start_from_apply(problem, &state);
   note_stored_defaults(&problem->deck, &problem->mesh);
   ice_kept_rasters_free(&kept);

@@ -1,7 +1,9 @@
 #include "setup/rim.h"
 
 #include "base/memory.h"
+#include "mesh/refine.h"
 #include "physics/triangle.h"
+#include "setup/front_rules.h"
 
 #include <string.h>
 
@@ -95,4 +97,29 @@ void ice_rim_complete(const ice_mesh *mesh, double thinnest, ice_rim_point *poin
   }
   free(at_vertices);
   free(cut);
+}
+
+/* Whether any ice lies beyond the rim. If asked, it is cleared. */
+static bool has_stranded_ice(ice_mesh *mesh, bool clears) {
+  ice_field *thickness = &mesh->fields[ICE_FIELD_THICKNESS];
+  ice_rim_point *points = ice_alloc(mesh->nodes.count, sizeof *points);
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    points[v] = (ice_rim_point){ice_field_at(&mesh->fields[ICE_FIELD_ICE_LEVELSET], v),
+                                ice_field_at(thickness, v), 0};
+  ice_rim_complete(mesh, 0, points);
+  bool has_any = false;
+  for (ice_global v = 0; thickness->values && v < mesh->nodes.count; v++) {
+    has_any |= points[v].thickness != thickness->values[v];
+    if (clears) thickness->values[v] = points[v].thickness;
+  }
+  free(points);
+  return ice_comm_any(mesh->comm, has_any);
+}
+
+/* A finer rim is narrower, and what is left beyond it would pass for ice that someone has added. */
+void ice_rim_refine(ice_mesh *mesh, const ice_deck *deck) {
+  mesh->front_is_sharp = ice_front_rules_of(deck, mesh, ICE_NONE_SET).cuts_triangles;
+  const bool fits = mesh->derived[ICE_FIELD_ICE_LEVELSET] && !has_stranded_ice(mesh, false);
+  ice_mesh_refine(mesh, &deck->physics);
+  if (fits) has_stranded_ice(mesh, true);
 }

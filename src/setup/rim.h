@@ -3,6 +3,7 @@
 #ifndef ICE_SETUP_RIM_H
 #define ICE_SETUP_RIM_H
 
+#include "deck/deck.h"
 #include "mesh/mesh.h"
 
 typedef struct {
@@ -14,5 +15,8 @@ typedef struct {
  * Beyond the front, only the rim keeps ice, and where it has less than `thinnest` [m] it takes that
  * of the ice behind. */
 void ice_rim_complete(const ice_mesh *mesh, double thinnest, ice_rim_point *points);
+
+/* Collective. ice_mesh_refine(), such that the front stays where it is. */
+void ice_rim_refine(ice_mesh *mesh, const ice_deck *deck);
 
 #endif

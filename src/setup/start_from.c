@@ -5,8 +5,9 @@
 #include "io/cf/projection.h"
 #include "io/hdf5/read.h"
 #include "io/input.h"
-#include "mesh/refine.h"
 #include "physics/glacier.h"
+#include "setup/front_rules.h"
+#include "setup/rim.h"
 
 ice_status ice_start_from_open(ice_problem *problem, const char *stored, ice_error *err) {
   ice_deck *deck = &problem->deck;
@@ -41,7 +42,7 @@ ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_
       ice_projection_add(&known, &state->projection, path, err))
     return err->status;
   const ice_global n_nodes = state->nodes.total;
-  while (4 * state->faces.total <= mesh->faces.total) ice_mesh_refine(state, &deck->physics);
+  while (4 * state->faces.total <= mesh->faces.total) ice_rim_refine(state, deck);
   if (is_same_mesh(state, mesh)) return ICE_OK;
   if (state->nodes.total == mesh->nodes.total && state->faces.total == mesh->faces.total)
     return ice_fail(err, ICE_BAD_INPUT,
@@ -86,6 +87,10 @@ void ice_start_from_apply(ice_problem *problem, ice_mesh *state) {
     ice_field_free(&mesh->fields[ICE_FIELD_ICE_LEVELSET]); /* it outlines the deck's own ice */
     mesh->derived[ICE_FIELD_ICE_LEVELSET] = false;
   }
+  const ice_deck *deck = &problem->deck;
+  if (state->derived[ICE_FIELD_ICE_LEVELSET] && deck->front.moves == ICE_SWITCH_AUTO &&
+      !ice_front_rules_of(deck, mesh, ICE_NONE_SET).moves)
+    ice_field_free(&state->fields[ICE_FIELD_ICE_LEVELSET]); /* the deck holds one of its own */
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     if (state->fields[id].location == ICE_ABSENT) continue;
     ice_field_free(&mesh->fields[id]);

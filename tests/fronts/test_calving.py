@@ -59,7 +59,9 @@ def test_rate_is_added_to_the_law_and_their_sum_is_capped():
     sets = {"calving.law": "eigen", "calving.eigen_factor": 1e15, "define.across": 0.001}
     sets["calving.rate"] = "0.5 * speed"
     assert calving_rate(evolve(SLAB, sets)) == pytest.approx(4e9 / YEAR + SPEED / 2, rel=0.01)
-    assert calving_rate(evolve(SLAB, sets | {"calving.max_rate": 90})) == pytest.approx(90, rel=0.01)
+    assert calving_rate(evolve(SLAB, sets | {"calving.max_rate": 90})) == pytest.approx(
+        90, rel=0.01
+    )
 
 
 def test_nothing_calves_on_land():
@@ -118,7 +120,10 @@ def test_crevasses_cut_back_to_the_thickness_that_they_cannot_cross(sets, thickn
 
 
 def test_crevasses_spread_only_from_the_front():
-    sets = {"calving.law": "crevasse_depth", "geometry.thickness": "abs(x - 30e3) < 8e3 ? 100 : 400"}
+    sets = {
+        "calving.law": "crevasse_depth",
+        "geometry.thickness": "abs(x - 30e3) < 8e3 ? 100 : 400",
+    }
     run = evolve(SLAB, sets)
     assert run.on_front(run.x).min() > 72e3
 

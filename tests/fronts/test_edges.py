@@ -93,7 +93,10 @@ def test_rock_walls_hold_a_shelf_as_a_boundary_would(end, backend):
 
 def test_nunatak_stays_bare_and_slows_the_shelf():
     island = "abs(y) > 8500 || hypot(x - 35e3, y) < 2500"
-    run, free = evolve(FJORD, {"define.rock": island, "time.end": 20}), evolve(FJORD, {"time.end": 20})
+    run, free = (
+        evolve(FJORD, {"define.rock": island, "time.end": 20}),
+        evolve(FJORD, {"time.end": 20}),
+    )
     assert not run.thickness[-1][run.bed > 0].any()
     upstream = (run.x == 30e3) & (run.y == 0)
     assert run.vx[-1][upstream] < 0.5 * free.vx[-1][upstream]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from evolving import evolve, rough_mesh
+from evolving import CARRIED, evolve, rough_mesh, uniform_series
 
 YEAR = 31556926  # [s]
 
@@ -147,6 +147,42 @@ def test_level_set_with_open_sea_inside_it_is_a_limit():
     rough_mesh("rough.h5", 21, 5)
     sets = {"geometry.ice_levelset": "x - 83e3", "time.end": 100, "output.every": 20}
     run = evolve(CHANNEL, sets)
-    assert np.mean(run.on_front(run.x, 1) - run.on_front(run.x, 0).mean()) == pytest.approx(1e4, abs=500)
+    assert np.mean(run.on_front(run.x, 1) - run.on_front(run.x, 0).mean()) == pytest.approx(
+        1e4, abs=500
+    )
     assert run.on_front(run.x) == pytest.approx(83e3)
     assert run.front_flux[-1] == pytest.approx(-run.boundary_flux[-1], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("mask", "front"),
+    [
+        ("x - 30e3", 30e3),
+        ("x > 31e3", 32.5e3),
+        ("t < 5 ? 0 : x - 31e3", 31e3),
+        ("t < 5 ? -1 : x > 31e3", 32.5e3),
+    ],
+)
+def test_zeros_of_a_mask_are_its_contour_only_beside_negative_values(mask, front, backend):
+    sets = {"geometry.thickness": "x < 52e3 ? 200 : 0", "fixed.vx": 500, "calving.mask": mask}
+    run = evolve(
+        CARRIED,
+        sets
+        | {
+            "boundaries.west.type": "velocity",
+            "boundaries.west.vx": 500,
+            "time.end": 30,
+            "run.backend": backend,
+        },
+    )
+    assert run.on_front(run.x) == pytest.approx(front, abs=1)
+    assert run.on_front(run.thickness[-1]) == pytest.approx(200, rel=0.02)
+
+
+def test_step_is_short_enough_for_a_rate_that_rises_from_nothing():
+    melt = uniform_series("melt.h5", [0, 10], [0, 8000])
+    walls = {f"boundaries.{side}.type": "free_slip" for side in ("west", "south", "north")}
+    run = evolve(
+        CARRIED, walls | {"geometry.thickness": "x < 52e3 ? 200 : 0", "forcing.frontal_melt": melt}
+    )
+    assert run.on_front(run.x) == pytest.approx(12.5e3, abs=1)

@@ -36,7 +36,9 @@ def test_basin_behind_a_deep_strait_melts():
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
-@pytest.mark.parametrize(("sill", "melting"), [("t < 5 ? -200 : -800", 15), ("t < 5 ? -800 : -200", 5)])
+@pytest.mark.parametrize(
+    ("sill", "melting"), [("t < 5 ? -200 : -800", 15), ("t < 5 ? -800 : -200", 5)]
+)
 def test_basin_melts_only_while_the_strait_is_open(sill, melting, ranks):
     sets = {"define.sill": sill, "output.times": "[5]", "time.max_step": 1}
     assert at(evolve(BASIN, sets, ranks=ranks), 14e3)[-1] == pytest.approx(400 - 2 * melting)

@@ -26,7 +26,10 @@ output: {every: 6}
 LAWS = {
     "rates": {"calving.law": "von_mises", "calving.rate": "0.5 * normal_speed + 800 * (t < 18)"},
     "cuts": {"calving.law": "crevasse_depth", "calving.min_thickness": "200 + 9 * t"},
-    "melting through": {"forcing.frontal_melt": 0, "forcing.basal_melt": "50 * (abs(x - 58e3) < 5e3)"},
+    "melting through": {
+        "forcing.frontal_melt": 0,
+        "forcing.basal_melt": "50 * (abs(x - 58e3) < 5e3)",
+    },
 }
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from icestream import Model
 
 DECK = """\
@@ -65,3 +66,23 @@ def test_level_set_that_is_set_holds_the_front(model):
     model.advance(30)
     assert front(model) == pytest.approx(43)
     assert model["ice_volume"] == pytest.approx(43e3 * 20e3 * 200, rel=0.01)
+
+
+def test_mask_of_flags_that_is_set_puts_the_front_halfway(model):
+    model.advance(1)
+    model["calving_mask"] = 1.0 * (model.x > 32e3)
+    model.advance(2)
+    assert front(model) == pytest.approx(32.5)
+
+
+@pytest.mark.parametrize(
+    ("geometry", "end"),
+    [("thickness: 200", 90), ('thickness: 200, ice_levelset: "x > 52e3 ? 1 : -1"', 42.5)],
+)
+def test_calving_rate_that_is_set_moves_a_front_that_stood(geometry, end):
+    Path("deck.yaml").write_text(DECK.replace('thickness: "x < 52e3 ? 200 : 0"', geometry))
+    with Model("deck.yaml") as model:
+        model.advance(1)
+        model["calving_rate"] = 1500
+        model.advance(11)
+        assert front(model) == pytest.approx(end, abs=0.02)
