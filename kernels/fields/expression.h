@@ -70,10 +70,10 @@ ICE_POINTWISE double ice_bound_program_within(const ice_bound_program *bound, ic
   double variables[ICE_MOST_INPUTS];
   variables[ICE_FRONT_COSINE] = cosine;
   for (const ice_input *input = bound->inputs; input < bound->inputs + bound->n_inputs; input++) {
-    const double first = ice_input_at(input, NULL, element.node[0]);
+    const double first = ice_input_at(input, bound->triangles, element.node[0]);
     double value = first; /* differences keep a constant exact, for comparisons */
     for (int i = 1; i < 3; i++)
-      value += point.at[i] * (ice_input_at(input, NULL, element.node[i]) - first);
+      value += point.at[i] * (ice_input_at(input, bound->triangles, element.node[i]) - first);
     variables[input->variable] = value / input->unit;
   }
   return ice_program_run(&bound->program, variables) * bound->unit;

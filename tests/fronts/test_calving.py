@@ -130,9 +130,14 @@ def test_crevasses_spread_only_from_the_front():
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_ice_that_a_cut_strands_goes_as_an_iceberg(ranks):
-    sets = {"fixed.vx": "nan", "fixed.vy": "nan", "boundaries.west": "{type: velocity, vx: 0, vy: 0}",
-            "rheology.hardness": 1e11, "calving.mask": "t > 0.15 ? 8e3 - abs(x - 40e3) : -1e5",
-            "time.end": 0.3}  # fmt: skip
+    sets = {
+        "fixed.vx": "nan",
+        "fixed.vy": "nan",
+        "boundaries.west": "{type: velocity, vx: 0, vy: 0}",
+        "rheology.hardness": 1e11,
+        "calving.mask": "t > 0.15 ? 8e3 - abs(x - 40e3) : -1e5",
+        "time.end": 0.3,
+    }
     run = evolve(SLAB, sets, ranks=ranks)
     assert run.on_front(run.x) == pytest.approx(32e3, abs=10)
     assert run.gained("front")[-1] == pytest.approx(-16e3 * 20e3 * 300, rel=0.01)
@@ -141,9 +146,16 @@ def test_ice_that_a_cut_strands_goes_as_an_iceberg(ranks):
 
 def test_tongue_whose_neck_calves_through_goes_as_an_iceberg():
     rough_mesh("rough.h5", 51, 21, 100e3, 40e3)
-    sets = {"fixed.vx": "nan", "fixed.vy": "nan", "boundaries.west": "{type: velocity, vx: 0, vy: 0}",
-            "geometry.ice_levelset": "max(x - 80e3, abs(y - 20e3) - 5e3 - 0.5 * min(abs(x - 40e3), 2e4))",
-            "rheology.hardness": 1e11, "calving.rate": 1000, "time.end": 6}  # fmt: skip
+    sets = {
+        "fixed.vx": "nan",
+        "fixed.vy": "nan",
+        "boundaries.west": "{type: velocity, vx: 0, vy: 0}",
+        "define.half_width": "5e3 + 0.5 * min(abs(x - 40e3), 2e4)",
+        "geometry.ice_levelset": "max(x - 80e3, abs(y - 20e3) - half_width)",
+        "rheology.hardness": 1e11,
+        "calving.rate": 1000,
+        "time.end": 6,
+    }
     run = evolve(SLAB, sets)
     assert run.on_front(run.x).max() < 40e3
     assert run.gained("loose_ice")[-1] < -0.2 * run.ice_volume[-1]
