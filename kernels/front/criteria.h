@@ -144,17 +144,20 @@ ICE_POINTWISE double ice_distance_by_criterion(const ice_front *front, int crite
 ICE_POINTWISE void ice_cut_levelset(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   bool is_near = front->reach[v] >= ICE_OCEAN, has_ice = front->from[v] < 0;
+  double to_ice = ICE_FAR; /* that stays, and so the furthest that the front can be */
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
     for (int other = 1; other < 3; other++) {
       const ice_local node = ice_element_from(sheet, k).node[other];
       is_near |= front->reach[node] >= ICE_OCEAN;
       has_ice |= front->from[node] < 0;
+      if (front->from[node] < 0 && front->reach[node] < ICE_OCEAN)
+        to_ice = fmin(to_ice, ice_distance(sheet->position[v], sheet->position[node]));
     }
   if (!is_near || !has_ice) return;
   double level = front->from[v];
   for (int criterion = 0; criterion < ICE_CRITERIA; criterion++)
     if (ice_has_criterion(front, criterion))
-      level = fmax(level, ice_distance_by_criterion(front, criterion, v));
+      level = fmax(level, fmin(ice_distance_by_criterion(front, criterion, v), to_ice));
   if (!ice_can_calve(sheet, v)) level = fmax(front->from[v], fmin(level, -ice_hair(sheet, v)));
   ice_levelset_of(sheet)[v] = level;
 }

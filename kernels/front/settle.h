@@ -1,12 +1,12 @@
 /* The cells that a front crosses during a step. Transport moves a thickness through their whole
  * triangles, which stays smooth, and also sums the volume that truly enters them. What that volume
  * has beyond the ice behind the new front has calved, or goes back to the ice around. The loops run
- * in this order, with the transport after the second. */
+ * in this order, with the transport before the trimming. */
 #ifndef ICE_FRONT_SETTLE_H
 #define ICE_FRONT_SETTLE_H
 
 #include "fields/geometry.h"
-#include "front/front.h"
+#include "front/criteria.h"
 
 /* A vertex that the ice has just come near takes the thickness and velocity of that behind it. */
 ICE_POINTWISE void ice_extend_to(const ice_sheet *sheet, ice_local v) {
@@ -44,6 +44,12 @@ ICE_POINTWISE ice_ablation ice_mean_ablation(const ice_front *front, ice_local v
   return mean;
 }
 
+/* Whether the sea has left a vertex beyond the front. What stood for the ice behind must not become
+ * ice, so it gets the thickness of its own volume. */
+ICE_POINTWISE bool ice_has_emerged(const ice_sheet *sheet, ice_local v) {
+  return sheet->departed[v] >= 0 && ice_levelset_of(sheet)[v] < 0 && ice_water_depth(sheet, v) <= 0;
+}
+
 /* For each owned vertex. Sets `to` to the area over which a cell can take in ice [m^2]. */
 ICE_POINTWISE void ice_open_rim_cell(const ice_front *front, ice_local v) {
   const ice_transport *transport = &front->transport;
@@ -62,12 +68,28 @@ ICE_POINTWISE void ice_open_rim_cell(const ice_front *front, ice_local v) {
     rim->volume = before * ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
     if (level[v] >= 0 && !sheet->supports[v].n_icy) ice_extend_to(sheet, v);
   }
-  front->to[v] = transport->is_fixed[v] || ice_is_rock_wall(sheet, v) ? 0 : area;
+  const bool takes_none =
+      transport->is_fixed[v] || ice_is_rock_wall(sheet, v) || ice_has_emerged(sheet, v);
+  front->to[v] = takes_none ? 0 : area;
 }
 
 /* For each owned vertex, once the mask has the triangles of both ends of the step. */
 ICE_POINTWISE void ice_prepare_rim_cell(const ice_front *front, ice_local v) {
   if (ice_cell_is_cut(&front->transport, v)) ice_prepare_cell(&front->transport, v);
+}
+
+/* For each owned vertex, with the areas in `from`. Ice would creep along the rim of a coast, ahead
+ * of its own front, so the settling takes it back from there. Where the front has just retreated,
+ * that ice goes with the next cut instead. */
+ICE_POINTWISE void ice_trim_rim_cell(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  if (!ice_cell_is_cut(&front->transport, v) || front->from[v] == 0) return;
+  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+    for (int other = 1; other < 3; other++) {
+      const ice_local node = ice_element_from(sheet, k).node[other];
+      if (sheet->departed[node] < 0 && ice_levelset_of(sheet)[node] >= 0) return;
+    }
+  ice_clear_if_stranded(sheet, v);
 }
 
 /* What the rates of ablation alone would take from an owned vertex's cell in the step, by the
@@ -139,7 +161,7 @@ ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
   const ice_transport *transport = &front->transport;
   const ice_sheet *sheet = &transport->sheet;
   front->to[v] = 0;
-  if (!ice_cell_is_cut(transport, v)) return;
+  if (!ice_cell_is_cut(transport, v) || ice_has_emerged(sheet, v)) return;
   const double *thickness = ice_sheet_values(sheet, ICE_FIELD_THICKNESS);
   double excess =
       transport->rim[v].volume - ice_area_within(sheet, ice_levelset_of(sheet), v) * thickness[v];
@@ -156,10 +178,15 @@ ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
 /* For each owned vertex, with `from` and `to` as they were. */
 ICE_POINTWISE void ice_share_excess(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
+  double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
+  if (ice_has_emerged(sheet, v)) {
+    const double volume = front->transport.rim[v].volume;
+    *thickness = fmax(volume, 0.0) / ice_area_within(sheet, ice_levelset_of(sheet), v);
+    ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, fmin(volume, 0.0));
+  }
   if (front->from[v] == 0) return;
   const double wanted = ice_sum_around(sheet, front->to, NULL, v),
                allowed = fmin(fmax(wanted, -0.9), 0.5);
-  double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
   ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, front->from[v] * *thickness * (wanted - allowed));
   *thickness += *thickness * allowed;
 }

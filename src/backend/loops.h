@@ -86,6 +86,7 @@
   X(finish_levelset, ice_front)                                                                    \
   X(open_rim_cell, ice_front)                                                                      \
   X(prepare_rim_cell, ice_front)                                                                   \
+  X(trim_rim_cell, ice_front)                                                                      \
   X(settle_rim_cell, ice_front)                                                                    \
   X(share_excess, ice_front)                                                                       \
   X(mark_for_calving, ice_front)                                                                   \

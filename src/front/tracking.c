@@ -114,6 +114,7 @@ void ice_front_step(ice_front *front, ice_transport *transport, ice_state *state
   PASS(front, state, open_rim_cell, NULL, front->scratch[0], n_owned);
   if (moves) widen_extent(front, state);
   ice_transport_step(transport, state, step);
+  if (moves) PASS(front, state, trim_rim_cell, front->scratch[0], thickness_of(state), n_owned);
   PASS(front, state, settle_rim_cell, front->scratch[0], front->scratch[1], n_owned);
   if (!moves) return;
   ICE_EACH(&state->system, share_excess, front, n_owned);

@@ -89,3 +89,29 @@ def test_front_that_has_calved_back_to_an_inflow_advances_again(sets, backend):
     assert run.on_front(run.x) == pytest.approx(5000, abs=10)
     assert run.thickness.max() < 402
     assert np.diff(run.gained("boundary")) / np.diff(run.year) == pytest.approx(2e9, rel=1e-3)
+
+
+def test_front_stays_where_the_sea_leaves_it(backend):
+    sets = {
+        "geometry.bed": "150 - 0.01 * x",
+        "geometry.sea_level": "-15 * t",
+        "run.backend": backend,
+    }
+    run = evolve(FJORD, sets | {"geometry.thickness": "x < 20400 ? 400 : 0"})
+    assert run.ice_volume[-1] == pytest.approx(run.ice_volume[0], rel=1e-6)
+    assert run.thickness[-1][run.x > 21e3].max() < 0.1
+    assert run.thickness[-1][run.x < 19e3] == pytest.approx(400)  # the cliff becomes a slope
+
+
+def test_ice_does_not_pile_up_at_an_inflow_that_a_mask_covers():
+    run = evolve(CHANNEL, {"calving.mask": 1, "boundaries.west.thickness": 400, "time.end": 5})
+    assert run.thickness.max() < 420
+    assert run.gained("front")[-1] == pytest.approx(-5.5e3 * 10e3 * 400 - 5 * 2e9, rel=1e-3)
+
+
+def test_front_that_advances_along_snowy_walls_loses_nothing():
+    sets = {"fixed.vx": "nan", "fixed.vy": "nan", "forcing.surface_mass_balance": 0.1}
+    sets |= {"geometry.bed": "abs(y) < 4500 ? -500 : 400", "rheology.hardness": 1e8}
+    run = evolve(FJORD, sets)
+    assert run.floating_area[-1] > run.floating_area[0] + 2e6
+    assert abs(run.gained("front")[-1]) < 1e-5 * run.ice_volume[0]
