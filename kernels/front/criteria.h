@@ -183,14 +183,14 @@ ICE_POINTWISE void ice_book_cut(const ice_front *front, ice_local v) {
     return;
   if (sheet->front_moves) ice_clear_if_stranded(sheet, v);
   const double area = ice_area_within(sheet, level, v),
-               after = ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
+               cut = (ice_area_within(sheet, front->departed, v) - area) * before,
+               stranded = area * (before - ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v));
   /* What a step has left stranded along a coast goes the way of the front that left it. */
   double melted = 0;
   if (front->applies_criteria && front->has_rate && front->rim_ablation[v].melt > 0)
-    melted = area * (before - after) * front->rim_ablation[v].melt / front->rim_ablation[v].total;
+    melted = stranded * front->rim_ablation[v].melt / front->rim_ablation[v].total;
   ice_book_at_front(sheet, ICE_BUDGET_FRONTAL_MELT, v, melted);
-  ice_book_at_front(sheet, ICE_BUDGET_FRONT, v,
-                    ice_area_within(sheet, front->departed, v) * before - area * after - melted);
+  ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, cut + stranded - melted);
 }
 
 #endif
