@@ -103,11 +103,12 @@ def test_floating_ice_calves_by_its_own_threshold():
     assert front_after(shelf(SPREADING | THRESHOLDS)) == pytest.approx(front, abs=0.01)
 
 
-def test_eigencalving_has_issms_unit_and_says_how_it_differs():
+def test_eigencalving_has_issms_unit_and_must_be_asked_for(refusal):
     """Its rate is K times 0.01 and 0.002 a year, or 1000 m/yr, which leaves dx/dt = 0.01 x."""
     path = shelf(SPREADING | {"calving.law": 3, "calving.coeff": 5e7 * YEAR + 0 * X})
-    assert front_after(path) == pytest.approx(52 * np.exp(0.1), abs=0.01)
-    assert "along and across the flow" in icestream("check", path, sets=END).stderr
+    front = front_after(path, {"calving.law": "eigen"})
+    assert front == pytest.approx(52 * np.exp(0.1), abs=0.01)
+    assert "set calving.law to eigen" in refusal("check", path, sets=END)
     assert icestream("check", path).stderr == ""
 
 

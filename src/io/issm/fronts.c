@@ -1,6 +1,5 @@
 #include "io/issm/fronts.h"
 
-#include "base/log.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -120,7 +119,12 @@ static void check_calving_law(const ice_issm_file *file, const char *key, ice_er
              file->path, record, key);
   else if (!calving_law_of(file)->name)
     ice_issm_refuse(file, record, ice_exact(ice_issm_number(file, record, err)).text,
-                    "that calving law", "1, 2, 3, 4, 5, 6 or 12", key, err);
+                    "that calving law", "1, 2, 4, 5, 6 or 12", key, err);
+  else if (calving_law_of(file)->number == LEVERMANN)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: md.%s is 3, for which ISSM takes the strain rates along and across the flow; to "
+             "use the principal ones, which calve less at a sheared front, set %s to eigen",
+             file->path, record, key);
   else if (calving_law_of(file)->number == CREVASSE_DEPTH)
     ice_issm_require(
         file,
@@ -238,17 +242,6 @@ void ice_issm_list_unsupported_front(char **list, const ice_issm_file *file) {
     front_checks[i].check(file, front_checks[i].key, &fault);
     if (fault.status) ice_text_list(list, front_checks[i].key);
   }
-}
-
-void ice_issm_warn_of_front(const ice_issm_file *file, const ice_forcing_request *request,
-                            const ice_log *log) {
-  if (front_moves(file) && calving_law_of(file)->number == LEVERMANN &&
-      !request->overrides(request->deck, "calving.law"))
-    ice_warn(
-        log,
-        "%s: md.calving.law is 3, for which ISSM takes the strain rates along and across the flow; "
-        "icestream takes the principal ones, and so calves less where the front is sheared",
-        file->path);
 }
 
 int ice_issm_front_imports(const ice_issm_file *file, ice_issm_import *imports) {

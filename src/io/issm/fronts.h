@@ -13,10 +13,6 @@ ice_status ice_issm_check_front(const ice_issm_file *file, const ice_forcing_req
 /* Adds to a list the key that would override each of those. */
 void ice_issm_list_unsupported_front(char **list, const ice_issm_file *file);
 
-/* Warns where a run only comes close to ISSM's. */
-void ice_issm_warn_of_front(const ice_issm_file *file, const ice_forcing_request *request,
-                            const ice_log *log);
-
 /* Lists the fields that the front reads, and returns how many they are. */
 int ice_issm_front_imports(const ice_issm_file *file, ice_issm_import *imports);
 

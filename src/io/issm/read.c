@@ -346,7 +346,6 @@ ice_status ice_issm_read_forcing(const char *path, const ice_forcing_request *re
     ice_issm_check_transient(&model.file, request, request->evolves ? err : &lost);
     if (lost.status)
       ice_warn(mesh->comm->log, "%s. That matters only in a run in time", lost.message);
-    if (!err->status) ice_issm_warn_of_front(&model.file, request, mesh->comm->log);
   }
   for (int i = 0; i < model.forcing.count && !err->status; i++) {
     const ice_issm_import import = model.forcing.imports[i];
