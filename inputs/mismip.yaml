@@ -23,5 +23,4 @@ forcing: {surface_mass_balance: 0.3}
 time:
   end: 270000
   max_step: 10   # where an expression reads t, the default is short enough to follow the seasons
-solver: {tolerance: 1e-5}
 output: {every: 30000}

@@ -8,7 +8,6 @@ geometry:
   bed: max(along + across, -720)
 
 time: {start: 0, end: 7000}
-solver: {tolerance: 1e-5}
 output:
   file: relax-1km.nc
   every: 40                  # the grounded fringes come and go within decades, so judge by means

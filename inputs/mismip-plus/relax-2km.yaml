@@ -11,5 +11,4 @@ geometry:
   bed: max(along + across, -720)
 
 time: {end: 6000}
-solver: {tolerance: 1e-5}
 output: {file: relax-2km.nc, every: 1000}

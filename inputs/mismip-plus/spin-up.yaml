@@ -27,5 +27,4 @@ boundaries:
 
 forcing: {surface_mass_balance: 0.3}     # [m/yr] of ice
 time: {end: 20000}                       # with an end, the ice evolves; steps choose themselves
-solver: {tolerance: 1e-5}                # a spin-up needs no more, and goes twice as fast
 output: {file: spin-up.nc, every: 1000}

@@ -14,5 +14,4 @@ boundaries:
   east: {type: front}
 forcing: {surface_mass_balance: 0.5}
 time: {end: 34000}
-solver: {tolerance: 1e-5}
 output: {file: standard.nc, every: 2000}

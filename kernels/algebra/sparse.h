@@ -22,6 +22,8 @@ typedef struct {
   ice_local *global_column; /* for each entry; ascending in a row */
   ice_local *source; /* for each entry of a transposed kind, the block of `value` that it is */
   float *value;
+  bool is_small; /* over all ranks, so that a GPU would be waiting on its rows rather than reading
+                    them */
   uint16_t *within_tile; /* for each ICE_FINE entry, its column as the tile of its row knows it */
 } ice_sparse;
 
@@ -63,6 +65,8 @@ typedef struct {
   /* ICE_FINE only, and optional: the sum of each row's blocks. M then acts on differences of x,
    * so that rounding in its large entries cannot swamp the small force of a smooth flow. */
   const float *row_sums;
+  bool is_from_zero;   /* see ice_pass_from_zero() */
+  const double *dense; /* see ice_apply_dense() */
 } ice_pass;
 
 /* What a row's sum starts from, and what is taken off x within it. `own` is the row's own x. */
@@ -106,6 +110,27 @@ ICE_POINTWISE void ice_pass_from_zero(const ice_pass *pass, ice_local row) {
   else
     ice_pass_finish_row(pass, row, ice_no_motion(), 3);
 }
+
+/* The part that falls to one of several lanes of unknown i of dense x b, with that a full matrix of
+ * the size of the level. Unknown i is number i % 3 of node i / 3. */
+ICE_POINTWISE double ice_dense_sum(const ice_pass *pass, int i, int lane, int lanes) {
+  const int size = 3 * pass->matrix.n_rows;
+  double sum = 0;
+  for (int j = lane; j < size; j += lanes) sum += pass->dense[i * size + j] * pass->b[j + j / 3];
+  return sum;
+}
+
+/* The coarsest level's answer, from its inverse. */
+ICE_POINTWISE void ice_apply_dense(const ice_pass *pass, ice_local i) {
+  pass->out[i + i / 3] = (float)ice_dense_sum(pass, i, 0, 1);
+}
+
+/* Passes on levels so small that launching each would take longer than doing it. */
+enum { ICE_MOST_SMALL_PASSES = 16, ICE_MOST_TINY_ROWS = 192 };
+typedef struct {
+  ice_pass pass[ICE_MOST_SMALL_PASSES];
+  int count;
+} ice_small_passes;
 
 /* The values of `out`, whose pattern is known, as the product of the other two. The columns of
  * `left` are the rows of `right`, its ghost rows included. */

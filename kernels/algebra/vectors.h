@@ -9,12 +9,25 @@
 #include <math.h>
 #include <string.h>
 
+/* The numbers of CG, which stay on the processor. */
+typedef struct {
+  double r_z, p_ap;
+  double r_z_before; /* 0 in the first iteration */
+} ice_cg_numbers;
+
+/* What the host learns of an iteration. */
+typedef struct {
+  double r_z, p_ap;
+} ice_cg_report;
+
 /* Preconditioned CG. The solution adds up many steps, so it alone has double precision. */
 typedef struct {
   ice_vec2 *correction;
   ice_vec2f *residual, *preconditioned, *direction, *a_direction; /* r, z, p and A p */
   const ice_vec2 *force;                                          /* the right-hand side [N] */
-  double factor;
+  double factor;                                                  /* which scales that */
+  ice_cg_numbers *numbers;
+  ice_cg_report *report;
 } ice_cg;
 
 ICE_POINTWISE double ice_float_dot(ice_vec2f a, ice_vec2f b) {
@@ -35,9 +48,10 @@ ICE_POINTWISE double ice_cg_dot_r_z(const ice_cg *job, ice_local v) {
 
 ICE_POINTWISE void ice_cg_update_direction(const ice_cg *job, ice_local v) {
   ice_vec2f direction = job->preconditioned[v];
-  if (job->factor != 0) {
-    direction.x += (float)job->factor * job->direction[v].x;
-    direction.y += (float)job->factor * job->direction[v].y;
+  if (job->numbers->r_z_before != 0) {
+    const float factor = (float)(job->numbers->r_z / job->numbers->r_z_before);
+    direction.x += factor * job->direction[v].x;
+    direction.y += factor * job->direction[v].y;
   }
   job->direction[v] = direction;
 }
@@ -46,15 +60,33 @@ ICE_POINTWISE double ice_cg_dot_p_ap(const ice_cg *job, ice_local v) {
   return ice_float_dot(job->direction[v], job->a_direction[v]);
 }
 
-/* Returns the square of the new residual. */
+/* Returns the square of the new residual. Rounding can make the matrix of a stiff, barely held
+ * plate look singular. The first direction is still one of descent, so it is better than none. */
 ICE_POINTWISE double ice_cg_update_solution(const ice_cg *job, ice_local v) {
-  const ice_vec2 correction = {job->correction[v].x + job->factor * job->direction[v].x,
-                               job->correction[v].y + job->factor * job->direction[v].y};
-  const ice_vec2f residual = {job->residual[v].x - (float)job->factor * job->a_direction[v].x,
-                              job->residual[v].y - (float)job->factor * job->a_direction[v].y};
+  const ice_cg_numbers numbers = *job->numbers;
+  if (!(numbers.r_z > 0) || (!(numbers.p_ap > 0) && numbers.r_z_before != 0))
+    return ice_float_dot(job->residual[v], job->residual[v]);
+  const double factor = numbers.p_ap > 0 ? numbers.r_z / numbers.p_ap : 1;
+  const ice_vec2 correction = {job->correction[v].x + factor * job->direction[v].x,
+                               job->correction[v].y + factor * job->direction[v].y};
+  const ice_vec2f residual = {job->residual[v].x - (float)factor * job->a_direction[v].x,
+                              job->residual[v].y - (float)factor * job->a_direction[v].y};
   job->correction[v] = correction;
   job->residual[v] = residual;
   return ice_float_dot(residual, residual);
+}
+
+/* Once, before the first iteration. */
+ICE_POINTWISE void ice_cg_restart(const ice_cg *job, ice_local once) {
+  (void)once;
+  job->numbers->r_z_before = 0;
+}
+
+/* Once, after each iteration. */
+ICE_POINTWISE void ice_cg_end_iteration(const ice_cg *job, ice_local once) {
+  (void)once;
+  job->report->r_z = job->numbers->r_z_before = job->numbers->r_z;
+  job->report->p_ap = job->numbers->p_ap;
 }
 
 /* The line search along Newton's correction. */
@@ -73,8 +105,11 @@ ICE_POINTWISE void ice_move_along_line(const ice_line *job, ice_local v) {
   job->to[v] = to;
 }
 
-ICE_POINTWISE double ice_force_along_line(const ice_line *job, ice_local v) {
-  return job->force[v].x * job->correction[v].x + job->force[v].y * job->correction[v].y;
+/* It adds to a sum that sweeps leave alone, so that the host can wait for both at once. */
+enum { ICE_SUM_SLOPE = 5 };
+ICE_POINTWISE void ice_force_along_line(const ice_line *job, ice_local v, double *sums) {
+  sums[ICE_SUM_SLOPE] +=
+      job->force[v].x * job->correction[v].x + job->force[v].y * job->correction[v].y;
 }
 
 /* Power iteration for lambda_max, on a coarse level. */
@@ -94,21 +129,6 @@ ICE_POINTWISE void ice_power_begin(const ice_power_iteration *job, ice_local row
 ICE_POINTWISE double ice_power_norm(const ice_power_iteration *job, ice_local row) {
   const ice_motion x = ice_motion_load(job->x, row, 3);
   return floor(fmin(0x1p20 * ice_motion_dot(x, x, 2), 0x1p36));
-}
-
-/* The coarsest level's answer, from its inverse as a full matrix. */
-typedef struct {
-  const double *inverse;
-  int size;
-  const float *b;
-  float *x;
-} ice_dense_solve;
-
-/* Unknown i is number i % 3 of node i / 3. */
-ICE_POINTWISE void ice_apply_dense(const ice_dense_solve *job, ice_local i) {
-  double sum = 0;
-  for (int j = 0; j < job->size; j++) sum += job->inverse[j * job->size + i] * job->b[j + j / 3];
-  job->x[i + i / 3] = (float)sum;
 }
 
 /* Collecting the items that other ranks need. */

@@ -56,6 +56,7 @@ static ice_operator *create(ice_queue *queue, const ice_domain *domain, const ic
   for (int i = 0; i < op->n_threads; i++)
     op->staged[i] = (ice_staged_tile){ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
                                       ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
+                                      ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
                                       ice_alloc(plan->largest.nodes, sizeof(ice_balance))};
   return op;
 }
@@ -64,6 +65,7 @@ static void destroy(ice_operator *op) {
   for (int i = 0; i < op->n_threads; i++) {
     free(op->staged[i].position);
     free(op->staged[i].velocity);
+    free(op->staged[i].before);
     free(op->staged[i].balance);
   }
   free(op->staged);
@@ -78,17 +80,18 @@ static void destroy(ice_operator *op) {
   free(op);
 }
 
+static void stage_vectors(ice_vec2 *to, const ice_vec2 *from, const ice_tile_plan *plan,
+                          const ice_tile *tile) {
+  memcpy(to, from + tile->first_node, tile->n_owned * sizeof *from);
+  for (int h = 0; h < tile->n_halo; h++)
+    to[tile->n_owned + h] = from[plan->halo[tile->first_halo + h]];
+}
+
 static ice_staged_tile stage(const ice_operator *op, const ice_tile *tile,
                              const ice_vec2 *velocity) {
   const ice_staged_tile staged = op->staged[omp_get_thread_num()];
-  const ice_vec2 *position = op->tiled.position;
-  memcpy(staged.position, position + tile->first_node, tile->n_owned * sizeof *position);
-  memcpy(staged.velocity, velocity + tile->first_node, tile->n_owned * sizeof *velocity);
-  for (int h = 0; h < tile->n_halo; h++) {
-    const ice_local node = op->tiled.plan.halo[tile->first_halo + h];
-    staged.position[tile->n_owned + h] = position[node];
-    staged.velocity[tile->n_owned + h] = velocity[node];
-  }
+  stage_vectors(staged.position, op->tiled.position, &op->tiled.plan, tile);
+  stage_vectors(staged.velocity, velocity, &op->tiled.plan, tile);
   return staged;
 }
 
@@ -111,14 +114,13 @@ static void sweep_tile(ice_operator *op, const ice_tile *tile, const ice_sweep *
   op->loops->add_elements(tiled, tile, staged);
   if (tile->content & ICE_HAS_PIECES) add_pieces(tiled, tile, sweep->velocity, staged.balance);
 
-  double sums[ICE_SUMS] = {0};
+  double sums[ICE_SWEEP_SUMS] = {0};
   op->loops->relax(tiled, tile, staged, sweep, sweep->measure ? sums : NULL);
-  for (int s = 0; s < ICE_SUMS && sweep->measure; s++) {
-    const ice_sum_term term = ice_exact_sum_split(sums[s]);
-    for (int i = 0; i < 3; i++)
-      __atomic_fetch_add(&op->host.queue->sums[s].word[term.first + i], term.digit[i],
-                         __ATOMIC_RELAXED);
-  }
+  if (sweep->measure) ice_host_add_sums(op->host.queue, sums, ICE_SWEEP_SUMS);
+}
+
+static void gather(ice_operator *op, ice_tile_loop loop, const void *job, const int32_t *only) {
+  ice_host_gather(&op->host, &op->tiled.plan, loop, job, only);
 }
 
 static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) {
@@ -132,8 +134,20 @@ static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) 
 
 static void assemble(ice_operator *op, const ice_jacobian *job) {
 #pragma omp parallel for schedule(guided) num_threads(op->n_threads)
-  for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++)
-    op->loops->assemble(&op->tiled, &op->tiled.plan.tiles[t], job);
+  for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++) {
+    const ice_tile *tile = &op->tiled.plan.tiles[t];
+    const ice_staged_tile staged = stage(op, tile, job->velocity);
+    stage_vectors(staged.before, job->before, &op->tiled.plan, tile);
+    op->loops->assemble(&op->tiled, tile, staged, job);
+  }
+}
+
+static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
+  enum { ROWS = 256 };
+  const ice_local n_rows = tiles == ICE_BORDER_TILES ? job->matrix.n_rows : 0;
+#pragma omp parallel for if (n_rows > ICE_WORTH_THREADS)
+  for (ice_local first = 0; first < n_rows; first += ROWS)
+    op->loops->pass_rows(job, first, (ice_local)ice_min(first + ROWS, n_rows));
 }
 
 static double bytes_per_sweep(ice_operator *op) {
@@ -148,8 +162,10 @@ const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .open = open_device,
                                      .create = create,
                                      .destroy = destroy,
+                                     .gather = gather,
                                      .prepare = prepare,
                                      .sweep = sweep,
                                      .bytes_per_sweep = bytes_per_sweep,
                                      .assemble = assemble,
+                                     .pass = pass,
                                      ICE_HOST_ENTRIES};

@@ -6,7 +6,7 @@
 
 /* One thread's copy of the tile that it is working on. It stays in cache. */
 typedef struct {
-  ice_vec2 *position, *velocity;
+  ice_vec2 *position, *velocity, *before;
   ice_balance *balance; /* the halo has entries too, which nobody reads */
 } ice_staged_tile;
 
@@ -19,7 +19,9 @@ typedef struct {
   void (*relax)(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged,
                 const ice_sweep *sweep, double *sums);
   /* Sets the rows of a tile's vertices. */
-  void (*assemble)(const ice_tiled *tiled, const ice_tile *tile, const ice_jacobian *job);
+  void (*assemble)(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged,
+                   const ice_jacobian *job);
+  void (*pass_rows)(const ice_pass *pass, ice_local first, ice_local end);
 } ice_vector_loops;
 
 extern const ice_vector_loops ice_vector_baseline, ice_vector_avx2;

@@ -5,52 +5,10 @@
 
 namespace {
 
-constexpr int THREADS = 256;
-
-int64_t blocks_for(int64_t threads) { return (threads + THREADS - 1) / THREADS; }
-
-__device__ int64_t thread_index() { return (int64_t)blockIdx.x * blockDim.x + threadIdx.x; }
-
-#define DEFINE_LOOP(name, job_type)                                                                \
-  __global__ void loop_##name(const __grid_constant__ job_type job, ice_local count) {             \
-    if (thread_index() < count) ice_##name(&job, (ice_local)thread_index());                       \
-  }
-
-/* A warp sums a tile's worth at a time. A block gathers those exactly, and passes them on once. */
-template <typename Term>
-__device__ void sum_in_grains(Term term, ice_local count, int grain, ice_exact_sum *total) {
-  __shared__ ice_exact_sum of_block;
-  if (threadIdx.x < ICE_SUM_WORDS) of_block.word[threadIdx.x] = 0;
-  __syncthreads();
-  const int64_t stride = (int64_t)gridDim.x * (THREADS / WARP) * grain;
-  for (int64_t first = thread_index() / WARP * grain; first < count; first += stride) {
-    const ice_local end = (ice_local)ice_min(first + grain, count);
-    double sum = 0;
-#pragma unroll 4
-    for (ice_local i = (ice_local)first + threadIdx.x % WARP; i < end; i += WARP) sum += term(i);
-    sum = warp_sum(sum);
-    if (threadIdx.x % WARP == 0) add_exactly(&of_block, sum);
-  }
-  __syncthreads();
-  if (threadIdx.x < ICE_SUM_WORDS && of_block.word[threadIdx.x])
-    atomicAdd((unsigned long long *)&total->word[threadIdx.x],
-              (unsigned long long)of_block.word[threadIdx.x]);
-}
-
-#define DEFINE_SUMMED_LOOP(name, job_type)                                                         \
-  __global__ void loop_##name(const __grid_constant__ job_type job, ice_local count, int grain,    \
-                              ice_exact_sum *total) {                                              \
-    sum_in_grains([&](ice_local i) { return ice_##name(&job, i); }, count, grain, total);          \
-  }
-
-ICE_LOOPS(DEFINE_LOOP)
-ICE_SUMMED_LOOPS(DEFINE_SUMMED_LOOP)
-
-/* Several lanes share a row. How many depends on the kind of matrix alone, so that the order of a
- * row's sum doesn't depend on the rank that holds it. */
+/* Several lanes share a row. How many depends on the kind and the whole size of the matrix alone,
+ * so that the order of a row's sum doesn't depend on the rank that holds it. */
 template <ice_block_kind KIND, int LANES>
-__global__ void pass_rows(const __grid_constant__ ice_pass pass) {
-  const int64_t row = thread_index() / LANES;
+__device__ void pass_row(const ice_pass &pass, int64_t row) {
   const int lane = threadIdx.x % LANES;
   ice_motion sum = ice_no_motion();
   if (row < pass.matrix.n_rows) sum = ice_pass_sum(&pass, (ice_local)row, lane, LANES, KIND);
@@ -61,6 +19,43 @@ __global__ void pass_rows(const __grid_constant__ ice_pass pass) {
   }
   if (row < pass.matrix.n_rows && lane == 0)
     ice_pass_finish_row(&pass, (ice_local)row, sum, ice_height(KIND));
+}
+
+template <ice_block_kind KIND, int LANES>
+__global__ void pass_rows(const __grid_constant__ ice_pass pass) {
+  pass_row<KIND, LANES>(pass, thread_index() / LANES);
+}
+
+constexpr int BIG_BLOCK = 1024;
+
+template <ice_block_kind KIND, int LANES> __device__ void pass_in_block(const ice_pass &pass) {
+  for (int first = 0; first < pass.matrix.n_rows; first += BIG_BLOCK / LANES)
+    pass_row<KIND, LANES>(pass, first + threadIdx.x / LANES);
+}
+
+__device__ void apply_dense_in_block(const ice_pass &pass) {
+  constexpr int LANES = 8;
+  const int i = threadIdx.x / LANES;
+  double sum = i < 3 * pass.matrix.n_rows ? ice_dense_sum(&pass, i, threadIdx.x % LANES, LANES) : 0;
+  for (int apart = LANES / 2; apart > 0; apart /= 2) sum += __shfl_down_sync(~0U, sum, apart);
+  if (i < 3 * pass.matrix.n_rows && threadIdx.x % LANES == 0) pass.out[i + i / 3] = (float)sum;
+}
+
+/* One block, whose barrier stands in for the launches. */
+__global__ void __launch_bounds__(BIG_BLOCK)
+    run_small_passes(const __grid_constant__ ice_small_passes list) {
+  for (const ice_pass *pass = list.pass; pass < list.pass + list.count; pass++) {
+    if (pass->dense) {
+      apply_dense_in_block(*pass);
+    } else if (pass->is_from_zero) {
+      if (threadIdx.x < pass->matrix.n_rows) ice_pass_from_zero(pass, threadIdx.x);
+    } else if (pass->matrix.kind == ICE_COARSE) {
+      pass_in_block<ICE_COARSE, 4>(*pass);
+    } else {
+      pass_in_block<ICE_COARSE_TRANSPOSED, 32>(*pass);
+    }
+    __syncthreads();
+  }
 }
 
 template <ice_block_kind KIND, int LANES> void launch_pass(ice_operator *op, const ice_pass *pass) {
@@ -100,22 +95,6 @@ void launch_multiply(ice_queue *queue, const ice_product *job) {
 
 } // namespace
 
-void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain) {
-  const int64_t grains = (count + grain - 1) / grain;
-  switch (loop) {
-#define LAUNCH(name, job_type)                                                                     \
-  case ICE_LOOP_##name:                                                                            \
-    return ice_launch(queue, loop_##name, blocks_for(count), THREADS, 0, *(const job_type *)job,   \
-                      count);
-#define LAUNCH_SUMMED(name, job_type)                                                              \
-  case ICE_LOOP_##name:                                                                            \
-    return ice_launch(queue, loop_##name, ice_min(blocks_for(grains * WARP), MOST_BLOCKS),         \
-                      THREADS, 0, *(const job_type *)job, count, grain, queue->sums);
-    ICE_LOOPS(LAUNCH)
-    ICE_SUMMED_LOOPS(LAUNCH_SUMMED)
-  }
-}
-
 ice_local ice_cuda_prefix_sum(ice_queue *queue, ice_local *values, ice_local count) {
   size_t bytes = 0;
   ICE_CUDA(queue,
@@ -131,6 +110,10 @@ ice_local ice_cuda_prefix_sum(ice_queue *queue, ice_local *values, ice_local cou
 
 void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
   if (pass->matrix.kind != ICE_FINE && tiles == ICE_INTERIOR_TILES) return;
+  if (pass->matrix.is_small && pass->matrix.kind == ICE_COARSE)
+    return launch_pass<ICE_COARSE, 16>(op, pass);
+  if (pass->matrix.is_small && pass->matrix.kind == ICE_COARSE_TRANSPOSED)
+    return launch_pass<ICE_COARSE_TRANSPOSED, 32>(op, pass);
   switch (pass->matrix.kind) {
   case ICE_FINE: return ice_cuda_pass_tiles(op, tiles, pass);
   case ICE_COARSE: return launch_pass<ICE_COARSE, 4>(op, pass);
@@ -138,6 +121,10 @@ void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
   case ICE_FINE_TRANSPOSED: return launch_pass<ICE_FINE_TRANSPOSED, 8>(op, pass);
   case ICE_COARSE_TRANSPOSED: return launch_pass<ICE_COARSE_TRANSPOSED, 8>(op, pass);
   }
+}
+
+void ice_cuda_small_passes(ice_queue *queue, const ice_small_passes *passes) {
+  ice_launch(queue, run_small_passes, 1, BIG_BLOCK, 0, *passes);
 }
 
 void ice_cuda_multiply(ice_queue *queue, const ice_product *job) {

@@ -100,6 +100,18 @@ ice_status finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err
   return err->status;
 }
 
+__global__ void round_sums(ice_exact_sum *sums, double *to) {
+  __shared__ ice_exact_sum sum;
+  sum.word[threadIdx.x] = sums[blockIdx.x].word[threadIdx.x];
+  sums[blockIdx.x].word[threadIdx.x] = 0;
+  __syncthreads();
+  if (threadIdx.x == 0) to[blockIdx.x] = ice_exact_sum_value(&sum);
+}
+
+void total(ice_queue *queue, double *to, int count) {
+  ice_launch(queue, round_sums, count, ICE_SUM_WORDS, 0, queue->sums, to);
+}
+
 void begin_recording(ice_queue *queue) {
   ICE_CUDA(queue, cudaStreamBeginCapture(queue->stream, cudaStreamCaptureModeRelaxed));
   queue->is_capturing = !queue->fault.status;
@@ -206,6 +218,7 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .prefix_sum = ice_cuda_prefix_sum,
                                       .multiply = ice_cuda_multiply,
                                       .finish = finish,
+                                      .total = total,
                                       .recover = recover,
                                       .mark = mark,
                                       .wait_for_mark = wait_for_mark,
@@ -214,6 +227,7 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .replay = replay,
                                       .create = create,
                                       .destroy = destroy,
+                                      .gather = ice_cuda_gather,
                                       .prepare = prepare,
                                       .sweep = ice_cuda_sweep,
                                       .bytes_per_sweep = bytes_per_sweep,
@@ -221,4 +235,5 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .list_triangles = ice_cuda_list_triangles,
                                       .index_tiles = ice_cuda_index_tiles,
                                       .assemble = ice_cuda_assemble,
-                                      .pass = ice_cuda_pass};
+                                      .pass = ice_cuda_pass,
+                                      .small_passes = ice_cuda_small_passes};

@@ -52,9 +52,12 @@ __device__ void assemble_element(const ice_tiled &tiled, ice_laws laws, const ic
   const int a = corner[0].vertex, b = corner[1].vertex, c = corner[2].vertex;
   const ice_iterates velocity = {ice_vectors_at(s.velocity, a, b, c),
                                  ice_vectors_at(s.before, a, b, c), job.is_first};
-  const ice_tangent tangent =
-      ice_tiled_tangent(&tiled, &tile, e, laws, Laws::pieces, &job,
-                        ice_triangle_shape(ice_vectors_at(s.position, a, b, c)), &velocity);
+  const ice_shape shape = ice_triangle_shape(ice_vectors_at(s.position, a, b, c));
+  if (laws.n.kind == ICE_EXPONENT_ANY && tiled.inverse_n) laws.n.inverse = tiled.inverse_n[e];
+  ice_tangent tangent = ice_start_tangent(&job, e, shape, &velocity, tiled.stiffness[e], laws.n,
+                                          tiled.glacier.physics.strain_rate_floor);
+  ice_add_tiled_drag_tangent(&tangent, &tiled, &tile, e, laws.drag, Laws::pieces, &job, shape,
+                             &velocity);
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {
     if (corner[i].slot == ICE_NO_SLOT) continue;

@@ -86,10 +86,17 @@ void ice_cuda_index_tiles(ice_operator *op, const ice_sparse *matrix);
 void ice_cuda_assemble(ice_operator *op, const ice_jacobian *job);
 void ice_cuda_pass_tiles(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
 
-/* algebra.cu */
+/* loops.cu */
 void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
+
+/* gather.cu */
+int64_t ice_cuda_gather_bytes(ice_tile_extent largest);
+void ice_cuda_gather(ice_operator *op, ice_tile_loop loop, const void *job, const int32_t *only);
+
+/* algebra.cu */
 ice_local ice_cuda_prefix_sum(ice_queue *queue, ice_local *values, ice_local count);
 void ice_cuda_multiply(ice_queue *queue, const ice_product *job);
+void ice_cuda_small_passes(ice_queue *queue, const ice_small_passes *passes);
 void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
 
 #endif

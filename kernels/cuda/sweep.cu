@@ -10,7 +10,7 @@ struct shared_tile {
   double *partial_sums;          /* for each sum and warp */
 };
 
-constexpr int PARTIAL_SUMS = ICE_SUMS * MOST_THREADS / WARP;
+constexpr int PARTIAL_SUMS = ICE_SWEEP_SUMS * MOST_THREADS / WARP;
 
 __device__ shared_tile carve_shared_memory(ice_tile_extent largest) {
   shared_tile s;
@@ -116,20 +116,6 @@ __device__ void gather_and_relax(const ice_tiled &tiled, const ice_tile &tile,
   ice_relax_vertex(&sweep, node, s.velocity[v], balance, constraint, tiled.directions, sums);
 }
 
-/* Sums a tile in a fixed order. Adding that to the exact totals needs none. */
-__device__ void add_to_totals(const double *sums, shared_tile s, ice_exact_sum *totals) {
-  for (int id = 0; id < ICE_SUMS; id++) {
-    const double sum = warp_sum(sums[id]);
-    if (threadIdx.x % WARP == 0) s.partial_sums[threadIdx.x / WARP * ICE_SUMS + id] = sum;
-  }
-  __syncthreads();
-  if (threadIdx.x >= ICE_SUMS) return;
-  double sum = 0;
-  for (int warp = 0; warp < blockDim.x / WARP; warp++)
-    sum += s.partial_sums[warp * ICE_SUMS + threadIdx.x];
-  add_exactly(&totals[threadIdx.x], sum);
-}
-
 /* One iteration. A thread stages the same vertices that it later moves, and reads no other's after
  * the second barrier, so the next tile can be staged without a third. */
 template <typename Laws, bool MEASURE>
@@ -150,10 +136,10 @@ __global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any 
     if (Laws::pieces && (tile.content & ICE_HAS_PIECES)) add_pieces(tiled, t, sweep.velocity);
     __syncthreads();
 
-    double sums[ICE_SUMS] = {};
+    double sums[ICE_SWEEP_SUMS] = {};
     for (int v = threadIdx.x; v < tile.n_owned; v += blockDim.x)
       gather_and_relax(tiled, tile, sweep, v, s, MEASURE ? sums : nullptr);
-    if (MEASURE) add_to_totals(sums, s, totals);
+    if (MEASURE) add_to_totals<ICE_SWEEP_SUMS>(sums, s.partial_sums, totals);
   }
 }
 
@@ -186,7 +172,8 @@ int64_t sweep_bytes(ice_tile_extent largest) {
 } // namespace
 
 int64_t ice_cuda_shared_bytes(ice_tile_extent largest) {
-  return ice_max(sweep_bytes(largest), ice_cuda_jacobian_bytes(largest));
+  return ice_max(sweep_bytes(largest),
+                 ice_max(ice_cuda_jacobian_bytes(largest), ice_cuda_gather_bytes(largest)));
 }
 
 void ice_cuda_sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) {

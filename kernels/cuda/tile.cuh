@@ -11,6 +11,12 @@ constexpr int WARP = 32, MOST_THREADS = 256;
 /* Many more blocks than a GPU holds at once: the hardware then evens out tiles of unequal cost. */
 constexpr int MOST_BLOCKS = 1 << 15;
 
+constexpr int THREADS = 256; /* of a block that has no tile */
+
+inline int64_t blocks_for(int64_t threads) { return (threads + THREADS - 1) / THREADS; }
+
+__device__ inline int64_t thread_index() { return (int64_t)blockIdx.x * blockDim.x + threadIdx.x; }
+
 struct tile_range {
   ice_local first, end;
 };
@@ -107,6 +113,21 @@ __device__ inline void add_exactly(ice_exact_sum *sum, double value) {
   const ice_sum_term term = ice_exact_sum_split(value);
   for (int i = 0; i < 3; i++)
     atomicAdd((unsigned long long *)&sum->word[term.first + i], (unsigned long long)term.digit[i]);
+}
+
+/* Sums a tile in a fixed order. Adding that to the exact totals needs none. `partial` is shared
+ * memory, with room for each sum of each warp. */
+template <int COUNT>
+__device__ void add_to_totals(const double *sums, double *partial, ice_exact_sum *totals) {
+  for (int id = 0; id < COUNT; id++) {
+    const double sum = warp_sum(sums[id]);
+    if (threadIdx.x % WARP == 0) partial[threadIdx.x / WARP * COUNT + id] = sum;
+  }
+  __syncthreads();
+  if (threadIdx.x >= COUNT) return;
+  double sum = 0;
+  for (int warp = 0; warp < blockDim.x / WARP; warp++) sum += partial[warp * COUNT + threadIdx.x];
+  if (sum != 0) add_exactly(&totals[threadIdx.x], sum);
 }
 
 #endif

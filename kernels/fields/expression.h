@@ -55,12 +55,18 @@ ICE_POINTWISE double ice_input_at(const ice_input *input, const ice_local *trian
   return sum / 3;
 }
 
-/* In SI units. */
-ICE_POINTWISE double ice_bound_program_at(const ice_bound_program *bound, int64_t i) {
-  double variables[ICE_MOST_INPUTS];
+/* In the deck's units. */
+ICE_POINTWISE void ice_bind_variables(double variables[ICE_MOST_INPUTS],
+                                      const ice_bound_program *bound, int64_t i) {
   variables[ICE_FRONT_COSINE] = 1;
   for (const ice_input *input = bound->inputs; input < bound->inputs + bound->n_inputs; input++)
     variables[input->variable] = ice_input_at(input, bound->triangles, i) / input->unit;
+}
+
+/* In SI units. */
+ICE_POINTWISE double ice_bound_program_at(const ice_bound_program *bound, int64_t i) {
+  double variables[ICE_MOST_INPUTS];
+  ice_bind_variables(variables, bound, i);
   return ice_program_run(&bound->program, variables) * bound->unit;
 }
 

@@ -115,6 +115,7 @@ ICE_POINTWISE void ice_find_sides(const ice_sheet_job *job, ice_local v) {
           side |= ICE_SIDE_FRONT;
         n_fans += other == 1 && ends_extent;
       }
+      if (side & (ICE_SIDE_OPEN | ICE_SIDE_FRONT)) borders |= ICE_AT_END;
       if (across < 0)
         borders |= ICE_ON_MESH_EDGE | (is_wall ? 0 : ICE_ON_OPEN_EDGE) |
                    (side & ICE_SIDE_FRONT ? ICE_ON_FRONT_EDGE : 0);

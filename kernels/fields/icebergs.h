@@ -14,7 +14,8 @@ enum {
       2, /* all have, one has drag, and it is no pinch, so that the drag holds them all */
   ICE_UNDRAGGED = 4, /* some have ice, and none drag */
   ICE_CARRIES = 8,   /* see ice_carries_ice() */
-  ICE_CARRIED = 16   /* at the update before */
+  ICE_CARRIED = 16,  /* at the update before */
+  ICE_WHOLE = 32     /* all have ice, and it is no pinch */
 };
 
 ICE_POINTWISE int ice_holds_at(const ice_sheet *sheet, ice_local v, bool has_drag) {
@@ -47,7 +48,7 @@ ICE_POINTWISE void ice_note_support(const ice_sheet *sheet, ice_local v, int n_i
   support->holds = (uint8_t)holds;
   support->has_drag = has_drag;
   sheet->anchorage[v] = (n_icy ? ICE_ICY : 0) | (is_whole && has_drag ? ICE_ANCHORED : 0) |
-                        (n_icy && !has_drag ? ICE_UNDRAGGED : 0) |
+                        (is_whole ? ICE_WHOLE : 0) | (n_icy && !has_drag ? ICE_UNDRAGGED : 0) |
                         (ice_carries_ice(sheet, v) ? ICE_CARRIES : 0) |
                         (sheet->anchorage[v] & ICE_CARRIES ? ICE_CARRIED : 0);
 }
@@ -75,12 +76,35 @@ ICE_POINTWISE bool ice_may_break_off(const ice_sheet *sheet, ice_local v) {
   return around & ICE_UNDRAGGED && (carries ? !has_neighbours : n_arcs > 1);
 }
 
-/* A patch of drag that has only shrunk still holds a neighbour, and so the body. */
+/* Whether a walk through whole ice from an owned vertex gets to an anchor. It goes upstream, or
+ * else to where the ice is nearer to grounding. */
+ICE_SELDOM bool ice_walks_to_anchor(const ice_sheet *sheet, ice_local v, bool goes_upstream,
+                                    int steps) {
+  for (; steps > 0 && v >= 0 && v < sheet->n_owned; steps--) {
+    const ice_vec2 u = sheet->velocity[v], here = sheet->position[v];
+    const double level = ice_sheet_at(sheet, ICE_FIELD_OCEAN_LEVELSET, v);
+    ice_local best = -1;
+    double most = 0;
+    for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
+      for (int other = 1; other < 3; other++) {
+        const ice_local node = ice_element_from(sheet, k).node[other];
+        if (sheet->anchorage[node] & ICE_ANCHORED) return true;
+        const ice_vec2 way = {here.x - sheet->position[node].x, here.y - sheet->position[node].y};
+        const double merit = goes_upstream
+                                 ? (u.x * way.x + u.y * way.y) / sqrt(way.x * way.x + way.y * way.y)
+                                 : ice_sheet_at(sheet, ICE_FIELD_OCEAN_LEVELSET, node) - level;
+        if (merit > most && sheet->anchorage[node] & ICE_WHOLE) most = merit, best = node;
+      }
+    v = best;
+  }
+  return false;
+}
+
+/* A patch of drag that has only shrunk still holds the body, and so does the glacier behind a
+ * shelf. */
 ICE_POINTWISE bool ice_has_lost_anchor(const ice_sheet *sheet, ice_local v) {
-  if (!sheet->supports[v].needs_anchor) return false;
-  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
-    if (sheet->anchorage[ice_element_from(sheet, k).node[1]] & ICE_ANCHORED) return false;
-  return true;
+  return sheet->supports[v].needs_anchor && !ice_walks_to_anchor(sheet, v, false, 64) &&
+         !ice_walks_to_anchor(sheet, v, true, 1024);
 }
 
 /* For each owned vertex, once the ghosts have their anchorage. */

@@ -22,8 +22,12 @@ enum {
   ICE_ON_OPEN_EDGE = 2,  /* of the mesh, which is no free-slip wall */
   ICE_ON_FRONT_EDGE = 4, /* of the mesh, where ice that gets there has a front */
   ICE_ON_INLET = 8,      /* where a fixed thickness is that of the ice which enters */
-  ICE_AT_PINCH = 16      /* where parts of the extent only touch */
+  ICE_AT_PINCH = 16,     /* where parts of the extent only touch */
+  ICE_AT_END = 32        /* of the extent, on a side that is open or a front */
 };
+
+/* The size of the level set away from any front [m]. */
+#define ICE_FAR 1e7
 
 /* Whether the ocean can get to a vertex. It spreads from its sources; see fields/ocean.h. */
 enum { ICE_DRY, ICE_ENCLOSED, ICE_OCEAN, ICE_OCEAN_SOURCE };
@@ -31,9 +35,11 @@ enum { ICE_DRY, ICE_ENCLOSED, ICE_OCEAN, ICE_OCEAN_SOURCE };
 /* What loops tell the host. Each only ever rises, so that ranks can take the highest. */
 typedef struct {
   int64_t inverse_step;      /* the bits of the inverse of the longest stable time step [s^-1] */
+  int64_t inverse_substep;   /* likewise */
   int64_t may_have_icebergs; /* ice has changed in a way that could have set some loose */
   int64_t invalid;           /* see ice_value_check */
   int64_t needs_friction;    /* ice is grounded, though the friction law lacks a field */
+  int64_t mask_changes;      /* a triangle has gained or lost its ice */
   int64_t has_walls;         /* of rock, but no stand-ins for them */
   int64_t bare_water;        /* within the front: ICE_ENCLOSED if only in lakes, or ICE_OCEAN */
   int64_t ocean_grows, ocean_shrinks; /* perhaps, and by more than its neighbours can tell */
@@ -63,7 +69,7 @@ typedef struct {
   /* ISSM has a front only where its level set says so, and no rule for rock or for lakes. */
   bool as_issm;
   bool front_is_sharp; /* it runs through triangles, rather than along the sides of whole ones */
-  bool front_moves;
+  bool front_moves, front_has_rate /* of calving or frontal melt */;
   bool has_front;      /* whether a sharp one has come to lie inside the mesh */
   bool extends_cliffs; /* by stand-ins, where the thickness itself must stay as it was given */
 
@@ -79,6 +85,8 @@ typedef struct {
   const bool *is_iceberg; /* for each face, while icebergs are removed; or else NULL */
 
   int32_t *water; /* for each vertex, whether the ocean gets there; NULL if it always does */
+  int32_t *stirred,
+      update;             /* for each vertex, the last update at which a front was near; or NULL */
   const double *departed; /* the level set that a step began with, during that step; or else NULL */
   double *budget;         /* in time, for each term an entry for each owned vertex [m^3] */
   ice_signals *signals;
@@ -98,6 +106,24 @@ ICE_POINTWISE ice_element ice_sheet_element(const ice_sheet *sheet, ice_local fa
 ICE_POINTWISE ice_element ice_element_from(const ice_sheet *sheet, ice_local k) {
   return ice_element_from_corner(sheet->triangles, sheet->corner[k]);
 }
+
+/* What a loop over the tiles does for one owned vertex, without a tile; see backend/loops.h. */
+#define ICE_GATHER_ALONE(name, job, sheet, v, sums)                                                \
+  do {                                                                                             \
+    ice_##name##_ring ring;                                                                        \
+    memset(&ring, 0, sizeof ring);                                                                 \
+    const ice_##name##_corner own = ice_##name##_stage(job, v);                                    \
+    for (ice_local k = (sheet)->corner_start[v]; k < (sheet)->corner_start[(v) + 1]; k++) {        \
+      const ice_element element = ice_element_from(sheet, k);                                      \
+      const ice_##name##_corner next = ice_##name##_stage(job, element.node[1]),                   \
+                                last = ice_##name##_stage(job, element.node[2]),                   \
+                                *const at[3] = {&own, &next, &last};                               \
+      const ice_##name##_face face =                                                               \
+          ice_##name##_cross(job, element.face, (sheet)->glacier.ice_mask[element.face], at);      \
+      ice_##name##_add(&ring, &face, 0);                                                           \
+    }                                                                                              \
+    ice_##name##_finish(job, v, &own, ring, sums);                                                 \
+  } while (0)
 
 ICE_POINTWISE ice_shape ice_sheet_shape(const ice_sheet *sheet, ice_element element) {
   return ice_triangle_shape(ice_element_vectors(sheet->position, element));
@@ -120,8 +146,22 @@ ICE_POINTWISE double *ice_sheet_values(const ice_sheet *sheet, ice_field_id id) 
   return sheet->glacier.fields[id].values;
 }
 
-ICE_POINTWISE void ice_clear_signals(const ice_sheet *sheet, ice_local i) {
-  ((int64_t *)sheet->signals)[i] = 0;
+/* For each signal: moves it to the job's array. */
+ICE_POINTWISE void ice_hand_over_signal(const ice_sheet_job *job, ice_local i) {
+  int64_t *signal = (int64_t *)job->sheet.signals + i;
+  ((int64_t *)job->array)[i] = *signal;
+  *signal = 0;
+}
+
+ICE_POINTWISE void ice_signal_rate(int64_t *signal, double rate) {
+  int64_t bits; /* which rise as a positive double does */
+  rate = fabs(rate);
+  memcpy(&bits, &rate, sizeof bits);
+  ice_atomic_max(signal, bits);
+}
+
+ICE_POINTWISE void ice_signal_inverse_step(const ice_sheet *sheet, double inverse_step) {
+  ice_signal_rate(&sheet->signals->inverse_step, inverse_step);
 }
 
 ICE_POINTWISE ice_corners ice_node_corners(const double *values, ice_element element) {
@@ -137,6 +177,18 @@ ICE_POINTWISE bool ice_lies(const ice_sheet *sheet, ice_local vertex, int where)
 ICE_POINTWISE bool ice_is_bare(const ice_sheet *sheet, ice_local vertex) {
   return ice_sheet_at(sheet, ICE_FIELD_THICKNESS, vertex) < sheet->thinnest;
 }
+
+/* Whether an owned vertex and its neighbours lie far behind any front, so that no step of it can
+ * change them. */
+ICE_POINTWISE bool ice_is_quiet(const ice_sheet *sheet, ice_local v) {
+  return sheet->stirred && sheet->stirred[v] != sheet->update;
+}
+
+ICE_POINTWISE void ice_stir(const ice_sheet *sheet, ice_element element) {
+  for (int i = 0; i < 3; i++) ice_atomic_store(&sheet->stirred[element.node[i]], sheet->update);
+}
+
+ICE_POINTWISE bool ice_is_at_rest(ice_vec2 velocity) { return velocity.x == 0 && velocity.y == 0; }
 
 ICE_POINTWISE bool ice_is_rock_wall(const ice_sheet *sheet, ice_local vertex) {
   return sheet->glacier.stand_ins && sheet->glacier.stand_ins[vertex].kind == ICE_ROCK_WALL;

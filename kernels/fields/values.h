@@ -10,13 +10,14 @@ typedef struct {
   bool allows_nan;
   int code;
   ice_signals *signals; /* NULL to allow anything */
+  bool is_silent;       /* it raises nothing */
 } ice_value_check;
 
 ICE_POINTWISE bool ice_value_passes(const ice_value_check *check, double value) {
   if (!check->signals ||
       (isnan(value) ? check->allows_nan : value >= check->least && value <= check->most))
     return true;
-  ice_atomic_max(&check->signals->invalid, check->code);
+  if (!check->is_silent) ice_atomic_max(&check->signals->invalid, check->code);
   return false;
 }
 

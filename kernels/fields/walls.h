@@ -21,7 +21,7 @@ ICE_POINTWISE ice_column_geometry ice_column_at(const ice_sheet *sheet, ice_loca
   const double sea = ice_sheet_at(sheet, ICE_FIELD_SEA_LEVEL, v);
   ice_column_geometry column = {thickness, ice_floating_base(physics, thickness, sea), 0, 0};
   if (sheet->grounding_line_moves) {
-    column.base = fmax(bed, column.base);
+    column.base = ice_greater(bed, column.base);
     column.ocean_level = ice_height_above_flotation(physics, thickness, bed, sea);
   } else {
     column.ocean_level = ice_sheet_at(sheet, ICE_FIELD_OCEAN_LEVELSET, v);

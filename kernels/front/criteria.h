@@ -53,7 +53,11 @@ ICE_POINTWISE double ice_criterion_at(const ice_front *front, int criterion, ice
 /* The bit 1 << criterion of each that an owned vertex meets. */
 ICE_POINTWISE int ice_criteria_met(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
-  if (!ice_can_calve(sheet, v)) return 0;
+  bool may_meet = ice_is_bare(sheet, v) || front->from[v] >= 0;
+  ICE_UNROLL
+  for (int criterion = ICE_TOO_THIN; criterion < ICE_CRITERIA; criterion++)
+    may_meet |= ice_has_criterion(front, criterion);
+  if (!may_meet || !ice_can_calve(sheet, v)) return 0;
   const ice_element element = ice_element_from(sheet, sheet->corner_start[v]);
   int met = 0;
   for (int criterion = 0; criterion < ICE_CRITERIA; criterion++)
@@ -97,6 +101,15 @@ ICE_POINTWISE void ice_mark_for_calving(const ice_front *front, ice_local v) {
   front->reach[v] = ice_reach_at(front, v);
   if (ice_has_criterion(front, ICE_MASKED))
     front->to[v] = ice_mask_as_level(&front->transport.sheet, v);
+}
+
+/* For every face, once calving has spread: no vertex that it has come near is quiet. */
+ICE_POINTWISE void ice_stir_by_calving(const ice_front *front, ice_local face) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  const ice_element element = ice_sheet_element(sheet, face);
+  if ((front->reach[element.node[0]] | front->reach[element.node[1]] |
+       front->reach[element.node[2]]) >= ICE_OCEAN)
+    ice_stir(sheet, element);
 }
 
 /* A bare coast has a contour too. Each step restores that, so cutting it would lose ice forever. */
@@ -143,6 +156,7 @@ ICE_POINTWISE double ice_distance_by_criterion(const ice_front *front, int crite
  */
 ICE_POINTWISE void ice_cut_levelset(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
+  if (ice_is_quiet(sheet, v)) return;
   bool is_near = front->reach[v] >= ICE_OCEAN, has_ice = front->from[v] < 0;
   double to_ice = ICE_FAR; /* that stays, and so the furthest that the front can be */
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
@@ -176,6 +190,7 @@ ICE_POINTWISE void ice_clear_if_stranded(const ice_sheet *sheet, ice_local v) {
 ICE_POINTWISE void ice_book_cut(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   const double *level = ice_levelset_of(sheet);
+  if (ice_is_quiet(sheet, v)) return;
   const double before = ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
   if (before == 0 ||
       (level[v] < 0 && front->departed[v] < 0 && !ice_is_beside_contour(sheet, level, v) &&

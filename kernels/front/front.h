@@ -7,10 +7,8 @@
 #define ICE_FRONT_FRONT_H
 
 #include "physics/calving.h"
-#include "transport/timestep.h"
-
-/* The size of the level set away from any front [m]. */
-#define ICE_FAR 1e7
+#include "physics/tangent.h"
+#include "transport/survey.h"
 
 /* How fast a front retreats through the ice [m s^-1]. */
 typedef struct {

@@ -110,7 +110,8 @@ ICE_POINTWISE double ice_redistanced(const ice_front *front, ice_local v, bool i
 
 /* For each owned vertex: one sweep. */
 ICE_POINTWISE void ice_redistance(const ice_front *front, ice_local v) {
-  front->to[v] = ice_redistanced(front, v, false);
+  front->to[v] =
+      ice_is_quiet(&front->transport.sheet, v) ? -ICE_FAR : ice_redistanced(front, v, false);
 }
 
 /* A hole about one vertex shrinks ever more slowly, so it is closed once little of it is left. */
@@ -149,6 +150,7 @@ ICE_POINTWISE double ice_highest_level(const ice_front *front, ice_local v) {
 /* For each owned vertex: the last sweep, and the rules that some vertices obey. */
 ICE_POINTWISE void ice_finish_levelset(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
+  if (ice_is_quiet(sheet, v)) return;
   double level = ice_redistanced(front, v, true);
   if (front->is_placed[v] && sheet->front_moves)
     level = fmin(fmax(level, -2 * ice_spacing_at(sheet, v)), ice_highest_level(front, v));

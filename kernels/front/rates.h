@@ -30,6 +30,9 @@ ICE_POINTWISE void ice_survey_rim(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   const double *level = ice_levelset_of(sheet);
   ice_rim_vertex means = {{0, 0}, {0, 0, 0}, 0};
+  const ice_calving_law law = sheet->glacier.physics.calving_law;
+  const bool is_everywhere = ice_calving_form_of(law) == ICE_CALVES_BY_CRITERION;
+  if (!is_everywhere && !front->is_placed[v] && ice_is_quiet(sheet, v)) return;
   double total = 0;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
@@ -42,8 +45,6 @@ ICE_POINTWISE void ice_survey_rim(const ice_front *front, ice_local v) {
   }
   front->is_placed[v] = total > 0;
   if (total > 0) means.normal.x /= total, means.normal.y /= total;
-  const ice_calving_law law = sheet->glacier.physics.calving_law;
-  const bool is_everywhere = ice_calving_form_of(law) == ICE_CALVES_BY_CRITERION;
   if (is_everywhere || (total > 0 && law != ICE_GIVEN_RATE)) ice_average_strain(&means, sheet, v);
   front->means[v] = means;
 }

@@ -56,9 +56,9 @@ ICE_POINTWISE void ice_open_rim_cell(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &transport->sheet;
   const double *level = ice_levelset_of(sheet);
   ice_rim_cell *rim = &transport->rim[v];
-  rim->is_cut = (level[v] < 0) != (sheet->departed[v] < 0) ||
-                ice_is_beside_contour(sheet, level, v) ||
-                ice_is_beside_contour(sheet, sheet->departed, v);
+  rim->is_cut = !ice_is_quiet(sheet, v) && ((level[v] < 0) != (sheet->departed[v] < 0) ||
+                                            ice_is_beside_contour(sheet, level, v) ||
+                                            ice_is_beside_contour(sheet, sheet->departed, v));
   if (front->has_rate) front->rim_ablation[v] = ice_mean_ablation(front, v);
   double area = transport->cells[v].area;
   if (rim->is_cut) {
@@ -66,16 +66,11 @@ ICE_POINTWISE void ice_open_rim_cell(const ice_front *front, ice_local v) {
     area = ice_area_within(sheet, level, v);
     rim->mean_area = (before + area) / 2;
     rim->volume = before * ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
-    if (level[v] >= 0 && !sheet->supports[v].n_icy) ice_extend_to(sheet, v);
+    if (level[v] >= 0 && !ice_touches_ice(sheet, v)) ice_extend_to(sheet, v);
   }
   const bool takes_none =
-      transport->is_fixed[v] || ice_is_rock_wall(sheet, v) || ice_has_emerged(sheet, v);
+      transport->cells[v].is_fixed || ice_is_rock_wall(sheet, v) || ice_has_emerged(sheet, v);
   front->to[v] = takes_none ? 0 : area;
-}
-
-/* For each owned vertex, once the mask has the triangles of both ends of the step. */
-ICE_POINTWISE void ice_prepare_rim_cell(const ice_front *front, ice_local v) {
-  if (ice_cell_is_cut(&front->transport, v)) ice_prepare_cell(&front->transport, v);
 }
 
 /* For each owned vertex, with the areas in `from`. Ice would creep along the rim of a coast, ahead
@@ -167,7 +162,7 @@ ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
       transport->rim[v].volume - ice_area_within(sheet, ice_levelset_of(sheet), v) * thickness[v];
   if (sheet->front_moves) excess = ice_book_ablation(front, v, excess);
   const double room = sheet->front_moves ? ice_sum_around(sheet, front->from, thickness, v) : 0;
-  if (transport->is_fixed[v] && (sheet->front_moves || excess < 0))
+  if (transport->cells[v].is_fixed && (sheet->front_moves || excess < 0))
     ice_budget_add(sheet, ICE_BUDGET_BOUNDARY, v, -excess);
   else if (room > 0)
     front->to[v] = excess / room;
@@ -179,6 +174,7 @@ ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
 ICE_POINTWISE void ice_share_excess(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
+  if (ice_is_quiet(sheet, v)) return;
   if (ice_has_emerged(sheet, v)) {
     const double volume = front->transport.rim[v].volume;
     *thickness = fmax(volume, 0.0) / ice_area_within(sheet, ice_levelset_of(sheet), v);

@@ -84,6 +84,14 @@ ICE_POINTWISE double ice_interpolate(ice_corners value, ice_corners point) {
   return value.at[0] * point.at[0] + value.at[1] * point.at[1] + value.at[2] * point.at[2];
 }
 
+ICE_POINTWISE double ice_least(ice_corners value) {
+  return ice_lesser(value.at[0], ice_lesser(value.at[1], value.at[2]));
+}
+
+ICE_POINTWISE double ice_greatest(ice_corners value) {
+  return ice_greater(value.at[0], ice_greater(value.at[1], value.at[2]));
+}
+
 ICE_POINTWISE double ice_mean(ice_corners value) {
   return (value.at[0] + value.at[1] + value.at[2]) / 3;
 }

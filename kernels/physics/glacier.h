@@ -27,11 +27,15 @@ typedef struct {
   bool *reads_stand_ins;   /* for each face; likewise */
 } ice_glacier;
 
+ICE_POINTWISE bool ice_reads_stand_ins(const ice_glacier *glacier, ice_local face) {
+  return glacier->stand_ins && glacier->reads_stand_ins[face];
+}
+
 ICE_POINTWISE ice_corners ice_glacier_corners(const ice_glacier *glacier, ice_field_id id,
                                               ice_element element) {
   const bool is_of_column = id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE ||
                             id == ICE_FIELD_SURFACE || id == ICE_FIELD_OCEAN_LEVELSET;
-  if (!is_of_column || !glacier->stand_ins || !glacier->reads_stand_ins[element.face])
+  if (!is_of_column || !ice_reads_stand_ins(glacier, element.face))
     return ice_field_corners(&glacier->fields[id], element);
   ice_corners corners;
   ICE_UNROLL

@@ -13,7 +13,7 @@ ICE_POINTWISE ice_cut ice_grounding_cut(ice_corners level) {
 
 /* The share of a triangle's drag that acts at its three usual quadrature points. */
 ICE_POINTWISE double ice_grounded_share(ice_grounding_scheme scheme, ice_corners level) {
-  const double lowest = fmin(level.at[0], fmin(level.at[1], level.at[2]));
+  const double lowest = ice_least(level);
   const ice_cut cut = ice_grounding_cut(level);
   switch (scheme) {
   case ICE_SUBELEMENT_1: return cut.positive_share;

@@ -12,9 +12,8 @@
  * full from a fifth, and in between in part, so that the force changes smoothly as snow piles up.
  */
 ICE_POINTWISE ice_corners ice_driving_surface(ice_corners thickness, ice_corners surface) {
-  const double thickest = fmax(thickness.at[0], fmax(thickness.at[1], thickness.at[2]));
-  if (fmin(thickness.at[0], fmin(thickness.at[1], thickness.at[2])) >= 0.2 * thickest)
-    return surface;
+  const double thickest = ice_greatest(thickness);
+  if (ice_least(thickness) >= 0.2 * thickest) return surface;
   ice_corners cover;
   ICE_UNROLL
   for (int i = 0; i < 3; i++)
@@ -26,13 +25,20 @@ ICE_POINTWISE ice_corners ice_driving_surface(ice_corners thickness, ice_corners
   return surface;
 }
 
-/* The push of gravity down the surface slope, on the first corner of a triangle [N]. */
-ICE_POINTWISE ice_vec2 ice_driving_force(const ice_physics *physics, ice_shape shape,
-                                         ice_corners thickness, ice_corners surface) {
+/* The push of gravity down the surface slope on each corner of a triangle, times a share [N]. */
+ICE_POINTWISE ice_corner_vectors ice_driving_forces(const ice_physics *physics, ice_shape shape,
+                                                    ice_corners thickness, ice_corners surface,
+                                                    double share) {
   const ice_vec2 slope = ice_scaled_gradient(shape, surface);
-  const double depth = 2 * thickness.at[0] + thickness.at[1] + thickness.at[2];
-  const double weight = -physics->ice_density * physics->gravity / 24 * depth;
-  const ice_vec2 force = {weight * slope.x, weight * slope.y};
+  const double weight = -physics->ice_density * physics->gravity / 24 * share;
+  ice_corner_vectors force;
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++) {
+    const double depth =
+        2 * thickness.at[i] + thickness.at[(i + 1) % 3] + thickness.at[(i + 2) % 3];
+    force.x.at[i] = weight * depth * slope.x;
+    force.y.at[i] = weight * depth * slope.y;
+  }
   return force;
 }
 

@@ -111,11 +111,6 @@ ICE_POINTWISE ice_tangent ice_membrane_tangent(ice_shape shape, const ice_iterat
   return tangent;
 }
 
-ICE_POINTWISE ice_vec2 ice_vector_at(ice_corner_vectors vectors, ice_corners point) {
-  const ice_vec2 vector = {ice_interpolate(vectors.x, point), ice_interpolate(vectors.y, point)};
-  return vector;
-}
-
 ICE_POINTWISE bool ice_drag_is_linear(ice_drag_law law) {
   return law.form == ICE_DRAG_POWER && law.m.kind == ICE_EXPONENT_ONE;
 }

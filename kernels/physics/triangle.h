@@ -9,6 +9,14 @@ typedef struct {
   ice_corners x, y;
 } ice_corner_vectors;
 
+/* Initialisers of these, from a member of what three pointers point to. */
+#define ICE_CORNERS(at, member)                                                                    \
+  {                                                                                                \
+    { (at)[0]->member, (at)[1]->member, (at)[2]->member }                                          \
+  }
+#define ICE_CORNER_VECTORS(at, member)                                                             \
+  { ICE_CORNERS(at, member.x), ICE_CORNERS(at, member.y) }
+
 /* The gradients of the three basis functions, times twice the area: no division is needed. */
 typedef struct {
   ice_corner_vectors gradient; /* [m] */
@@ -25,6 +33,11 @@ ICE_POINTWISE ice_corner_vectors ice_element_vectors(const ice_vec2 *vectors, ic
   return ice_vectors_at(vectors, element.node[0], element.node[1], element.node[2]);
 }
 
+ICE_POINTWISE ice_vec2 ice_vector_at(ice_corner_vectors vectors, ice_corners point) {
+  const ice_vec2 vector = {ice_interpolate(vectors.x, point), ice_interpolate(vectors.y, point)};
+  return vector;
+}
+
 ICE_POINTWISE ice_shape ice_triangle_shape(ice_corner_vectors position) {
   ice_shape shape;
   ICE_UNROLL
@@ -35,6 +48,14 @@ ICE_POINTWISE ice_shape ice_triangle_shape(ice_corner_vectors position) {
   shape.twice_area = shape.gradient.x.at[1] * shape.gradient.y.at[2] -
                      shape.gradient.x.at[2] * shape.gradient.y.at[1];
   return shape;
+}
+
+/* The way from one corner to another [m]. */
+ICE_POINTWISE ice_vec2 ice_side_from(ice_shape shape, int from, int to) {
+  const int third = 3 - from - to;
+  const double sign = to == (from + 1) % 3 ? 1 : -1;
+  const ice_vec2 side = {sign * shape.gradient.y.at[third], -sign * shape.gradient.x.at[third]};
+  return side;
 }
 
 /* The gradient of a linear function, times twice the area. Differences come first, so that it is

@@ -77,10 +77,10 @@ static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) 
   }
 
   for (ice_local v = 0; v < domain->n_owned; v++) {
-    double terms[ICE_SUMS] = {0};
+    double terms[ICE_SWEEP_SUMS] = {0};
     ice_relax_vertex(sweep, v, sweep->velocity[v], op->balance[v], sheet->constraint[v],
                      sheet->directions, sweep->measure ? terms : NULL);
-    for (int s = 0; s < ICE_SUMS && sweep->measure; s++)
+    for (int s = 0; s < ICE_SWEEP_SUMS && sweep->measure; s++)
       ice_exact_sum_add(&op->host.queue->sums[s], terms[s]);
   }
 }
@@ -124,12 +124,25 @@ static double bytes_per_sweep(ice_operator *op) {
   return (double)(domain->n_faces * per_face + domain->n_owned * per_node);
 }
 
+static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
+  (void)op;
+  const ice_block_kind kind = job->matrix.kind;
+  for (ice_local row = 0; row < job->matrix.n_rows && tiles == ICE_BORDER_TILES; row++)
+    ice_pass_finish_row(job, row, ice_pass_sum(job, row, 0, 1, kind), ice_height(kind));
+}
+
+static void gather(ice_operator *op, ice_tile_loop loop, const void *job, const int32_t *only) {
+  ice_host_gather(&op->host, NULL, loop, job, only);
+}
+
 const ice_backend ice_backend_reference = {.name = "reference",
                                            .open = open_device,
                                            .create = create,
                                            .destroy = destroy,
+                                           .gather = gather,
                                            .prepare = prepare,
                                            .sweep = sweep,
                                            .bytes_per_sweep = bytes_per_sweep,
                                            .assemble = assemble,
+                                           .pass = pass,
                                            ICE_HOST_ENTRIES};

@@ -2,25 +2,29 @@
 #ifndef ICE_TRANSPORT_FLUX_H
 #define ICE_TRANSPORT_FLUX_H
 
-#include "physics/tangent.h"
-#include "transport/cell.h"
+#include "transport/substeps.h"
 
-/* A straight piece of the edge of the cell around a triangle's first corner. */
+/* A straight piece of the edge of a cell, within a triangle. */
 typedef struct {
   ice_corners middle;
   ice_vec2 normal; /* out of the cell, and as long as the piece [m] */
 } ice_cell_edge;
 
-/* The piece that faces the cell of corner `other`. */
-ICE_POINTWISE ice_cell_edge ice_inner_edge(ice_shape shape, int other) {
+/* The weights at the middle of a piece between two cells: of their corners, and of the third. */
+#define ICE_NEAR_WEIGHT (5.0 / 12)
+#define ICE_FAR_WEIGHT (1.0 / 6)
+
+/* The piece of the cell of corner i that faces that of the next. */
+ICE_POINTWISE ice_cell_edge ice_inner_edge(ice_shape shape, int i) {
   const ice_corner_vectors g = shape.gradient;
-  const ice_cell_edge edge = {
-      {{5.0 / 12, other == 1 ? 5.0 / 12 : 1.0 / 6, other == 2 ? 5.0 / 12 : 1.0 / 6}},
-      {(g.x.at[other] - g.x.at[0]) / 6, (g.y.at[other] - g.y.at[0]) / 6}};
+  const int next = (i + 1) % 3;
+  const double near = ICE_NEAR_WEIGHT, far = ICE_FAR_WEIGHT;
+  const ice_cell_edge edge = {{{i == 1 ? far : near, i == 2 ? far : near, i == 0 ? far : near}},
+                              {far * (g.x.at[next] - g.x.at[i]), far * (g.y.at[next] - g.y.at[i])}};
   return edge;
 }
 
-/* The near half of the side to corner `other`. */
+/* The near half of the side from the first corner to corner `other`. */
 ICE_POINTWISE ice_cell_edge ice_outer_edge(ice_shape shape, int other) {
   const ice_corner_vectors g = shape.gradient;
   const ice_cell_edge edge = {{{0.75, other == 1 ? 0.25 : 0, other == 2 ? 0.25 : 0}},
@@ -34,64 +38,85 @@ ICE_POINTWISE double ice_sweep_through(ice_cell_edge edge, ice_corner_vectors ve
   return u.x * edge.normal.x + u.y * edge.normal.y;
 }
 
-/* For each owned vertex. */
-ICE_POINTWISE void ice_find_slope(const ice_transport *transport, ice_local v) {
+enum {
+  ICE_IS_GROUNDED = 1,
+  ICE_IS_WALL = 2,
+  ICE_IS_OUTER = 4, /* an owned cell where the ice may end, or that a front cuts */
+  ICE_IS_IDLE = 8   /* see ice_is_idle() */
+};
+
+typedef struct __attribute__((aligned(16))) {
+  double thickness;
+  ice_local node;
+  int32_t is;
+} ice_flow_tag;
+
+/* What a flux needs of a vertex, in pieces that a GPU moves whole. */
+typedef struct {
+  ice_vec2 position, velocity;
+  ice_slope slope; /* with `most` for the vertex's own step [m] */
+  ice_flow_tag tag;
+} ice_flow_corner;
+
+ICE_POINTWISE ice_flow_corner ice_flow_stage(const ice_transport *transport, ice_local v) {
   const ice_sheet *sheet = &transport->sheet;
-  const ice_field flowing = {ICE_AT_NODES, 0, (double *)transport->flowing};
-  ice_vec2 sum = {0, 0};
-  double twice_area = 0;
-  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
-    const ice_element element = ice_element_from(sheet, k);
-    if (!ice_element_has_ice(&sheet->glacier, element)) continue;
-    const ice_shape shape = ice_sheet_shape(sheet, element);
-    sum = ice_vec2_add(sum, ice_scaled_gradient(shape, ice_field_corners(&flowing, element)));
-    twice_area += shape.twice_area;
-  }
-  const ice_cell *cell = &transport->cells[v];
-  ice_slope slope = {0, 0, INFINITY};
-  if (twice_area > 0) slope.east = sum.x / twice_area, slope.north = sum.y / twice_area;
-  if (cell->outflow > 0 && !transport->is_fixed[v])
-    slope.most = transport->flowing[v] * cell->area / (transport->step * cell->outflow);
-  transport->slopes[v] = slope;
+  const ice_local owned = v < sheet->n_owned ? v : 0;
+  const int rings = ice_rings_from_fast(transport, v);
+  const bool is_outer = transport->cells[owned].is_at_end | ice_cell_is_cut(transport, owned);
+  ice_expect(&transport->acceleration[owned]);
+  ice_flow_corner corner = {
+      sheet->position[v],
+      sheet->velocity[v],
+      transport->slopes[v],
+      {0, v,
+       ice_is_grounded(sheet, v) * ICE_IS_GROUNDED | ice_is_rock_wall(sheet, v) * ICE_IS_WALL |
+           is_outer * ICE_IS_OUTER | ice_is_idle(transport, rings) * ICE_IS_IDLE}};
+  corner.tag.thickness = corner.slope.thickness;
+  corner.slope.most *= rings ? transport->inverse_step : transport->inverse_substep;
+  return corner;
 }
 
-/* The thickness that the cell of `upwind` sends to a point. It rises from the vertex by van Leer's
- * mean of the rise ahead, across this triangle, and that behind, which the gradient implies. */
-ICE_POINTWISE double ice_thickness_sent(const ice_transport *transport, ice_element element,
-                                        ice_local upwind, ice_corners point) {
-  const ice_sheet *sheet = &transport->sheet;
-  const double own = transport->flowing[upwind];
-  const ice_slope slope = transport->slopes[upwind];
-  const ice_vec2 from = sheet->position[upwind];
-  double ahead = 0, by_gradient = 0;
-  ICE_UNROLL
-  for (int i = 0; i < 3; i++) {
-    const ice_vec2 to = sheet->position[element.node[i]];
-    ahead += point.at[i] * (transport->flowing[element.node[i]] - own);
-    by_gradient += point.at[i] * (slope.east * (to.x - from.x) + slope.north * (to.y - from.y));
-  }
-  const double behind = 2 * by_gradient - ahead;
+/* The thickness that a cell sends to a point this way from its vertex. It rises by van Leer's mean
+ * of the rise `ahead`, across the triangle, and that behind, which the gradient implies. */
+ICE_POINTWISE double ice_thickness_sent(ice_slope slope, ice_vec2 way, double ahead) {
+  const double behind = 2 * (slope.east * way.x + slope.north * way.y) - ahead;
   const double rise = ahead * behind > 0 ? 2 * ahead * behind / (ahead + behind) : 0;
-  return fmin(fmax(own + rise, 0.0), slope.most);
+  return ice_lesser(ice_greater(slope.thickness + rise, 0), slope.most);
 }
 
 /* Rock takes in no ice from below, even in the step in which a front makes a wall of it. */
-ICE_POINTWISE bool ice_is_dammed(const ice_transport *transport, ice_local from, ice_local to) {
-  const ice_sheet *sheet = &transport->sheet;
+ICE_POINTWISE bool ice_is_dammed(const ice_sheet *sheet, ice_flow_tag from, ice_flow_tag to) {
   const bool is_wall =
-      ice_is_rock_wall(sheet, to) ||
-      (sheet->front_moves && sheet->has_front && !sheet->as_issm &&
-       transport->flowing[to] < ICE_WALL_COVER * transport->flowing[from] &&
-       ice_sheet_at(sheet, ICE_FIELD_BASE, from) < ice_sheet_at(sheet, ICE_FIELD_SEA_LEVEL, from));
-  return is_wall && ice_stands_above(sheet, to, from);
+      to.is & ICE_IS_WALL || (sheet->front_moves && sheet->has_front && !sheet->as_issm &&
+                              to.thickness < ICE_WALL_COVER * from.thickness &&
+                              ice_sheet_at(sheet, ICE_FIELD_BASE, from.node) <
+                                  ice_sheet_at(sheet, ICE_FIELD_SEA_LEVEL, from.node));
+  return is_wall && ice_stands_above(sheet, to.node, from.node);
 }
 
-/* What leaves through the near half of a side that ends the ice inside the mesh. Such sides form
- * steps along a front, so ice has to come in through some as it leaves through others. But a front
- * that is held supplies none to ice that flows away from it. */
-ICE_POINTWISE double ice_sweep_at_rim(const ice_sheet *sheet, ice_element element, ice_shape shape,
-                                      ice_cell_edge edge, ice_corner_vectors velocity) {
+/* Whether some side at an owned vertex may end the ice. */
+ICE_POINTWISE bool ice_may_end_ice(const ice_sheet *sheet, ice_local v) {
+  return ice_lies(sheet, v, ICE_AT_END) | (sheet->has_front && ice_is_beyond_front(sheet, v));
+}
+
+/* Whether the side from the first corner of entry `k` to corner `other` does, and is no wall. */
+ICE_POINTWISE bool ice_side_lets_through(const ice_sheet *sheet, ice_local k, ice_element element,
+                                         int other) {
+  return ice_element_has_ice(&sheet->glacier, element) &&
+         (ice_side_to(sheet->sides, k, other) & ICE_SIDE_OPEN ||
+          ice_side_ends_ice(sheet, element, other));
+}
+
+/* What leaves through the near half of such a side, which has these flags [m^2 s^-1]. Inside the
+ * mesh they form steps along a front, so ice has to come in through some as it leaves through
+ * others. But a front that is held supplies none to ice that flows away from it, and nor does one
+ * that is open. */
+ICE_POINTWISE double ice_sweep_through_side(const ice_sheet *sheet, ice_element element,
+                                            ice_shape shape, int side, int other) {
+  const ice_cell_edge edge = ice_outer_edge(shape, other);
+  const ice_corner_vectors velocity = ice_element_vectors(sheet->velocity, element);
   const double out = ice_sweep_through(edge, velocity);
+  if (side & ICE_SIDE_OPEN) return side & ICE_SIDE_FRONT ? fmax(out, 0.0) : out;
   if (sheet->front_moves) return out;
   const ice_vec2 u = ice_vector_at(velocity, edge.middle),
                  n = ice_contour_normal(
@@ -106,64 +131,41 @@ ICE_POINTWISE double ice_mean_icy_share(const ice_sheet *sheet, ice_element elem
          2;
 }
 
-/* What a cell gains [m^3 s^-1]. */
+/* What a cell gains through the sides that end the ice [m^3 s^-1]. */
 typedef struct {
-  double total; /* through all its edges, as if ice filled its triangles */
-  /* Through the parts of them that lie behind the front: */
-  double from_cells, from_shelf /* of that, if it is grounded */, at_front, at_boundary;
-} ice_inflow;
+  double total;                 /* as if ice filled its triangles */
+  double at_front, at_boundary; /* through the parts of open ones that lie behind a sharp front */
+} ice_outer_inflow;
 
-/* Through the half of a side that ends the ice. Nothing comes in across a front. An inlet brings
- * the thickness that it names, and other open sides the cell's own. */
-ICE_POINTWISE void ice_add_outer_inflow(ice_inflow *inflow, const ice_transport *transport,
-                                        ice_local k, ice_element element, ice_shape shape,
-                                        ice_corner_vectors velocity, int other) {
+/* An inlet brings the thickness that it names, and other open sides the cell's own. */
+ICE_POINTWISE ice_outer_inflow ice_inflow_through_sides(const ice_transport *transport,
+                                                        ice_local v) {
   const ice_sheet *sheet = &transport->sheet;
-  const ice_local v = element.node[0];
-  const int side = ice_side_to(sheet->sides, k, other);
-  if (!(side & ICE_SIDE_OPEN) && !ice_side_ends_ice(sheet, element, other)) return;
-  const ice_cell_edge outer = ice_outer_edge(shape, other);
-  double thickness = ice_thickness_sent(transport, element, v, outer.middle);
-  if (!(side & ICE_SIDE_OPEN)) {
-    inflow->total -= ice_sweep_at_rim(sheet, element, shape, outer, velocity) * thickness;
-    return;
-  }
-  double out = ice_sweep_through(outer, velocity);
+  const ice_flow_corner own = ice_flow_stage(transport, v);
   const double named = ice_fixed_at(&sheet->glacier.fields[ICE_FIELD_FIXED_THICKNESS], v);
-  if (side & ICE_SIDE_FRONT) out = fmax(out, 0.0);
-  if (out < 0 && !isnan(named)) thickness = named;
-  inflow->total -= out * thickness;
   const double share =
       !sheet->has_front
           ? 1
           : 0.5 * (ice_node_is_within_front(sheet->glacier.fields, v) + (sheet->departed[v] < 0));
-  *(side & ICE_SIDE_FRONT ? &inflow->at_front : &inflow->at_boundary) -= share * out * thickness;
-}
-
-ICE_POINTWISE ice_inflow ice_inflow_at(const ice_transport *transport, ice_local v) {
-  const ice_sheet *sheet = &transport->sheet;
-  const bool is_cut = ice_cell_is_cut(transport, v), is_grounded = ice_is_grounded(sheet, v);
-  ice_inflow inflow = {0, 0, 0, 0, 0};
+  ice_outer_inflow inflow = {0, 0, 0};
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
-    if (!ice_element_has_ice(&sheet->glacier, element)) continue;
-    const ice_shape shape = ice_sheet_shape(sheet, element);
-    const ice_corner_vectors velocity = ice_element_vectors(sheet->velocity, element);
-    const double share = is_cut ? ice_mean_icy_share(sheet, element) : 1;
     ICE_UNROLL
     for (int other = 1; other < 3; other++) {
-      const ice_local node = element.node[other];
-      const ice_cell_edge inner = ice_inner_edge(shape, other);
-      const double across = ice_sweep_through(inner, velocity);
-      const ice_local from = across > 0 ? v : node, to = across > 0 ? node : v;
-      const double gained =
-          ice_is_dammed(transport, from, to)
-              ? 0
-              : -across * ice_thickness_sent(transport, element, from, inner.middle);
-      inflow.total += gained;
-      inflow.from_cells += share * gained;
-      if (is_grounded && !ice_is_grounded(sheet, node)) inflow.from_shelf += share * gained;
-      ice_add_outer_inflow(&inflow, transport, k, element, shape, velocity, other);
+      if (!ice_side_lets_through(sheet, k, element, other)) continue;
+      const int side = ice_side_to(sheet->sides, k, other);
+      const ice_shape shape = ice_sheet_shape(sheet, element);
+      const ice_vec2 whole = ice_side_from(shape, 0, other), way = {whole.x / 4, whole.y / 4};
+      const double ahead =
+          (transport->slopes[element.node[other]].thickness - own.slope.thickness) / 4;
+      const double out = ice_sweep_through_side(sheet, element, shape, side, other);
+      const bool is_open = side & ICE_SIDE_OPEN;
+      const double flux =
+          out *
+          (is_open && out < 0 && !isnan(named) ? named : ice_thickness_sent(own.slope, way, ahead));
+      inflow.total -= flux;
+      if (is_open && side & ICE_SIDE_FRONT) inflow.at_front -= share * flux;
+      if (is_open && !(side & ICE_SIDE_FRONT)) inflow.at_boundary -= share * flux;
     }
   }
   return inflow;

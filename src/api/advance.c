@@ -84,7 +84,7 @@ static ice_status step_to(ice_model *model, double until, double slack, ice_erro
     while (*now < stop && !err->status && !ice_model_advance(model, stop, err))
       if (*now < target - slack && ice_interrupt_is_due(model->flow.solve.interrupt))
         ice_refuse_interrupted(model, err);
-    if (*now == times[i]) model->batch_steps = 0;
+    if (*now == times[i]) model->batch_intervals = 0;
   }
   free(times);
   ice_progress_end(model->problem->comm->log);

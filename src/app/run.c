@@ -106,7 +106,7 @@ static ice_status set_up(job *j, ice_error *err) {
 }
 
 static ice_status save(job *j, ice_error *err) {
-  if (ice_backups_before_checkpoint(&j->backups, err) ||
+  if (ice_time_output_wait(&j->outputs, err) || ice_backups_before_checkpoint(&j->backups, err) ||
       (j->outputs.is_begun && ice_steps_flush(j->paths.result, j->problem.comm, err)))
     return err->status;
   ice_checkpoint_write(&j->model, j->paths.checkpoint, err);
@@ -178,7 +178,7 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
     if (outputs->next < outputs->count && save_or_stop_if_due(j, err)) break;
   }
   ice_progress_end(j->problem.comm->log);
-  return err->status;
+  return ice_time_output_wait(outputs, err);
 }
 
 /* A deck that has checkpoints gets one at its end too, from which a longer run can go on. */

@@ -20,6 +20,8 @@ typedef struct {
   bool is_selected;
 } ice_device;
 
+enum { ICE_SUMS = 12 }; /* that a queue keeps: as many as any loop adds to */
+
 typedef enum { ICE_BORDER_TILES, ICE_INTERIOR_TILES } ice_tile_set; /* only the first read ghosts */
 
 typedef enum {
@@ -55,13 +57,15 @@ typedef struct {
   void (*copy)(ice_queue *queue, void *to, const void *from, size_t bytes);
   double (*peak_bytes)(const ice_queue *queue); /* of GPU memory; NULL on the host */
 
-  /* A summed loop adds to the first of the sums, `grain` terms at a time. */
+  /* A summed or tallied loop adds to the sums, `grain` terms at a time. */
   void (*each)(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
   /* Replaces count + 1 values by the sum of those before each. Waits, and returns the last. */
   ice_local (*prefix_sum)(ice_queue *queue, ice_local *values, ice_local count);
   void (*multiply)(ice_queue *queue, const ice_product *product);
   /* Waits for all work. Gives the sums since the last call, and clears them. */
   ice_status (*finish)(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err);
+  /* The same without waiting: the first `count` sums, rounded, go to the back end's memory. */
+  void (*total)(ice_queue *queue, double *to, int count);
   /* Goes back to work, if the fault was only a want of memory. */
   void (*recover)(ice_queue *queue);
   /* Waits for the work that came before the last mark, and for no more. */
@@ -78,6 +82,9 @@ typedef struct {
   ice_operator *(*create)(ice_queue *queue, const ice_domain *domain, const ice_tile_plan *plan,
                           const ice_sheet *sheet);
   void (*destroy)(ice_operator *op);
+  /* Runs a loop of ICE_TILE_LOOPS, on a sheet that has its stencil. Unless it is NULL, `only` says
+   * for each tile, or each grain of vertices in their order, whether it is to be done. */
+  void (*gather)(ice_operator *op, ice_tile_loop loop, const void *job, const int32_t *only);
   /* Takes in the sheet as it is now. The calls below need that, and then no change to it. */
   void (*prepare)(ice_operator *op);
   void (*sweep)(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep);
@@ -93,6 +100,8 @@ typedef struct {
   void (*assemble)(ice_operator *op, const ice_jacobian *job);
   /* Call it for the interior, and then for the border. Rows that have no tiles count as border. */
   void (*pass)(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
+  /* Runs them one after another, in one kernel; NULL on the host. */
+  void (*small_passes)(ice_queue *queue, const ice_small_passes *passes);
 } ice_backend;
 
 extern const ice_backend ice_backend_reference, ice_backend_cpu, ice_backend_cuda;

@@ -27,6 +27,19 @@ ice_status ice_host_finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_e
   return err->status;
 }
 
+void ice_host_total(ice_queue *queue, double *to, int count) {
+  for (int s = 0; s < count; s++) to[s] = ice_exact_sum_value(&queue->sums[s]);
+  memset(queue->sums, 0, count * sizeof *queue->sums);
+}
+
+void ice_host_add_sums(ice_queue *queue, const double *sums, int count) {
+  for (int s = 0; s < count; s++) {
+    const ice_sum_term term = ice_exact_sum_split(sums[s]);
+    for (int i = 0; i < 3 && sums[s] != 0; i++)
+      __atomic_fetch_add(&queue->sums[s].word[term.first + i], term.digit[i], __ATOMIC_RELAXED);
+  }
+}
+
 void ice_host_do_nothing(ice_queue *queue) { (void)queue; }
 
 void ice_host_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,

@@ -9,7 +9,9 @@
 #include "algebra/vectors.h"
 #include "fields/expression.h"
 #include "fields/extent.h"
+#include "fields/gauge.h"
 #include "fields/geometry.h"
+#include "fields/load.h"
 #include "fields/ocean.h"
 #include "fields/totals.h"
 #include "front/criteria.h"
@@ -17,9 +19,11 @@
 #include "front/rates.h"
 #include "front/settle.h"
 #include "front/start.h"
-#include "transport/guess.h"
-#include "transport/step.h"
-#include "transport/timestep.h"
+#include "transport/drift.h"
+#include "transport/flow.h"
+#include "transport/relaxation.h"
+#include "transport/sources.h"
+#include "transport/velocity.h"
 
 #define ICE_LOOPS(X)                                                                               \
   X(pack_word, ice_halo_packing)                                                                   \
@@ -45,9 +49,11 @@
   X(complete_row, ice_jacobian)                                                                    \
   X(pass_from_zero, ice_pass)                                                                      \
   X(power_begin, ice_power_iteration)                                                              \
-  X(apply_dense, ice_dense_solve)                                                                  \
+  X(apply_dense, ice_pass)                                                                         \
   X(cg_begin, ice_cg)                                                                              \
   X(cg_update_direction, ice_cg)                                                                   \
+  X(cg_end_iteration, ice_cg)                                                                      \
+  X(cg_restart, ice_cg)                                                                            \
   X(move_along_line, ice_line)                                                                     \
   X(blend_records, ice_blend)                                                                      \
   X(evaluate_at, ice_evaluation)                                                                   \
@@ -61,19 +67,20 @@
   X(note_water, ice_sheet_job)                                                                     \
   X(drain, ice_sheet)                                                                              \
   X(find_mask, ice_sheet)                                                                          \
-  X(gather_load, ice_sheet)                                                                        \
   X(find_constraint, ice_sheet)                                                                    \
   X(constrain_velocity, ice_sheet_job)                                                             \
   X(copy_prescribed, ice_sheet_job)                                                                \
-  X(clear_signals, ice_sheet)                                                                      \
+  X(signal_bare_water, ice_sheet)                                                                  \
+  X(hand_over_signal, ice_sheet_job)                                                               \
   X(classify_face, ice_sheet_job)                                                                  \
   X(find_bed_capacity, ice_sheet_job)                                                              \
-  X(guess_velocity, ice_transport)                                                                 \
-  X(limit_step_at_face, ice_transport)                                                             \
-  X(limit_step_at_vertex, ice_transport)                                                           \
-  X(find_slope, ice_transport)                                                                     \
-  X(predict_thickness, ice_transport)                                                              \
-  X(correct_thickness, ice_transport)                                                              \
+  X(carry_velocity, ice_transport)                                                                 \
+  X(survey_again, ice_transport)                                                                   \
+  X(mark_fast, ice_transport)                                                                      \
+  X(mark_ring, ice_transport)                                                                      \
+  X(hold_sources, ice_transport)                                                                   \
+  X(revise_acceleration, ice_drift)                                                                \
+  X(signal_relaxation, ice_sheet)                                                                  \
   X(choose_side, ice_front)                                                                        \
   X(join_new_ice, ice_front)                                                                       \
   X(place_front, ice_front)                                                                        \
@@ -85,11 +92,11 @@
   X(redistance, ice_front)                                                                         \
   X(finish_levelset, ice_front)                                                                    \
   X(open_rim_cell, ice_front)                                                                      \
-  X(prepare_rim_cell, ice_front)                                                                   \
   X(trim_rim_cell, ice_front)                                                                      \
   X(settle_rim_cell, ice_front)                                                                    \
   X(share_excess, ice_front)                                                                       \
   X(mark_for_calving, ice_front)                                                                   \
+  X(stir_by_calving, ice_front)                                                                    \
   X(cut_levelset, ice_front)                                                                       \
   X(book_cut, ice_front)
 
@@ -99,15 +106,40 @@
   X(cg_dot_r_z, ice_cg)                                                                            \
   X(cg_dot_p_ap, ice_cg)                                                                           \
   X(cg_update_solution, ice_cg)                                                                    \
-  X(force_along_line, ice_line)                                                                    \
   X(gain_by_fixing, ice_sheet)                                                                     \
   X(free_load_squared, ice_sheet)                                                                  \
   X(flood, ice_sheet_job)                                                                          \
   X(empty_iceberg_cell, ice_sheet)                                                                 \
-  X(measure_cell, ice_measurement)                                                                 \
-  X(budget_entry, ice_transport)
+  X(measure_cell, ice_measurement)
 
-#define ICE_LOOP_ID(name, job) ICE_LOOP_##name,
-typedef enum { ICE_LOOPS(ICE_LOOP_ID) ICE_SUMMED_LOOPS(ICE_LOOP_ID) } ice_loop;
+/* These add terms to as many sums as the last column says, through a third argument. */
+#define ICE_TALLIED_LOOPS(X)                                                                       \
+  X(empty_budget, ice_sheet, ICE_BUDGET_TERMS)                                                     \
+  X(count_fast, ice_transport, ICE_SUBSTEP_CHOICES)                                                \
+  X(add_sources, ice_transport, ICE_STEP_SUMS)                                                     \
+  X(force_along_line, ice_line, ICE_SUM_SLOPE + 1)                                                 \
+  X(gauge_bend, ice_gauge, ICE_GAUGE_SUMS)
+
+#define ICE_LOOP_ID(name, ...) ICE_LOOP_##name,
+typedef enum {
+  ICE_LOOPS(ICE_LOOP_ID) ICE_SUMMED_LOOPS(ICE_LOOP_ID) ICE_TALLIED_LOOPS(ICE_LOOP_ID)
+} ice_loop;
+
+/* These work on each triangle once, and gather the outcome at the owned vertices, a tile at a time.
+ * X(NAME, JOB, SUMS) stands for three types and four functions:
+ *
+ *   ice_NAME_corner ice_NAME_stage(job, vertex)      what triangles need of a vertex
+ *   ice_NAME_face ice_NAME_cross(job, face, has_ice, corners) the work of a triangle
+ *   ice_NAME_add(ice_NAME_ring *, face, i)           adds that to the ring of its corner i
+ *   ice_NAME_finish(job, vertex, corner, ring, sums) for an owned vertex
+ *
+ * A ring starts as zeros. Only the last function may write, and nothing that the others read. */
+#define ICE_TILE_LOOPS(X)                                                                          \
+  X(load, ice_sheet, 0)                                                                            \
+  X(survey, ice_transport, 0)                                                                      \
+  X(flow, ice_transport, 0)                                                                        \
+  X(drift, ice_drift, ICE_DRIFT_SUMS)
+
+typedef enum { ICE_TILE_LOOPS(ICE_LOOP_ID) } ice_tile_loop;
 
 #endif

@@ -12,7 +12,7 @@ enum {
   ICE_SUM_OLD_STEP,      /* d . r, with the step that led to this residual */
   ICE_SUM_NEW_STEP,      /* d . r, with the step that this residual leads to */
   ICE_SUM_NEW_STEP_SIZE, /* d . D d, of that step */
-  ICE_SUMS
+  ICE_SWEEP_SUMS
 };
 
 /* Arrays are the back end's. Per vertex:

@@ -68,7 +68,7 @@ static inline void ice_tiled_bind(ice_tiled *tiled, const ice_sheet *sheet,
 ICE_POINTWISE ice_element ice_tile_element(const ice_tile_plan *plan, const ice_tile *tile,
                                            ice_local e) {
   ice_element element;
-  element.face = plan->face[e] < 0 ? ~plan->face[e] : plan->face[e];
+  element.face = ice_tile_face(plan, e);
   ICE_UNROLL
   for (int i = 0; i < 3; i++)
     element.node[i] = ice_tile_node(plan, tile, plan->corners[i][e].vertex);
@@ -113,30 +113,25 @@ ICE_POINTWISE bool ice_piecewise_resistance(const ice_tiled *tiled, const ice_ti
   return true;
 }
 
-/* The tangent of element `e`. `pieces` may be false if the scheme has none. */
-ICE_POINTWISE ice_tangent ice_tiled_tangent(const ice_tiled *tiled, const ice_tile *tile,
-                                            ice_local e, ice_laws laws, bool pieces,
-                                            const ice_jacobian *job, ice_shape shape,
-                                            const ice_iterates *velocity) {
-  if (laws.n.kind == ICE_EXPONENT_ANY && tiled->inverse_n) laws.n.inverse = tiled->inverse_n[e];
-  if (laws.drag.m.kind == ICE_EXPONENT_ANY && tiled->inverse_m)
-    laws.drag.m.inverse = tiled->inverse_m[e];
-  ice_tangent tangent = ice_start_tangent(job, e, shape, velocity, tiled->stiffness[e], laws.n,
-                                          tiled->glacier.physics.strain_rate_floor);
+/* Adds the drag to the tangent of element `e`. `pieces` may be false if the scheme has none. */
+ICE_POINTWISE void ice_add_tiled_drag_tangent(ice_tangent *tangent, const ice_tiled *tiled,
+                                              const ice_tile *tile, ice_local e, ice_drag_law law,
+                                              bool pieces, const ice_jacobian *job, ice_shape shape,
+                                              const ice_iterates *velocity) {
+  if (law.m.kind == ICE_EXPONENT_ANY && tiled->inverse_m) law.m.inverse = tiled->inverse_m[e];
   if (tile->content & ICE_HAS_DRAG) {
     ICE_UNROLL
     for (int q = 0; q < 3; q++) {
       const ice_drag drag = {tiled->strength[q][e],
-                             laws.drag.form == ICE_DRAG_POWER ? 0 : tiled->limit[q][e]};
-      ice_add_point_tangent(job, e, q, &tangent, laws.drag, drag, velocity);
+                             law.form == ICE_DRAG_POWER ? 0 : tiled->limit[q][e]};
+      ice_add_point_tangent(job, e, q, tangent, law, drag, velocity);
     }
   }
   if (pieces && tile->content & ICE_HAS_PIECES) {
     const ice_element element = ice_tile_element(&tiled->plan, tile, e);
     if (ice_drag_is_piecewise(&tiled->glacier, element))
-      ice_add_piecewise_tangent(&tangent, &tiled->glacier, element, shape, velocity);
+      ice_add_piecewise_tangent(tangent, &tiled->glacier, element, shape, velocity);
   }
-  return tangent;
 }
 
 /* The least that a sweep must read and write for a tile. Halos count as found in a cache. */

@@ -23,6 +23,24 @@ ICE_POINTWISE void ice_atomic_set_flag(ice_local *flag) {
 #endif
 }
 
+/* For a value that others may be writing, where either of its values will do. */
+ICE_POINTWISE int32_t ice_atomic_load(const int32_t *place) {
+#ifdef __CUDA_ARCH__
+  return *place;
+#else
+  return __atomic_load_n(place, __ATOMIC_RELAXED);
+#endif
+}
+
+/* For a value that all who write it agree on. */
+ICE_POINTWISE void ice_atomic_store(int32_t *place, int32_t value) {
+#ifdef __CUDA_ARCH__
+  *place = value;
+#else
+  __atomic_store_n(place, value, __ATOMIC_RELAXED);
+#endif
+}
+
 ICE_POINTWISE void ice_atomic_max(int64_t *highest, int64_t value) {
 #ifdef __CUDA_ARCH__
   if (value > *highest) atomicMax((long long *)highest, (long long)value);
@@ -31,6 +49,15 @@ ICE_POINTWISE void ice_atomic_max(int64_t *highest, int64_t value) {
   while (value > seen && !__atomic_compare_exchange_n(highest, &seen, value, true, __ATOMIC_RELAXED,
                                                       __ATOMIC_RELAXED)) {
   }
+#endif
+}
+
+/* For a sum that one thread alone adds to. A GPU then need not wait to read it. */
+ICE_POINTWISE void ice_add_in_passing(double *sum, double term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(sum, term);
+#else
+  *sum += term;
 #endif
 }
 

@@ -61,7 +61,7 @@ static inline void ice_exact_sum_merge(ice_exact_sum *sum, const ice_exact_sum *
 
 /* The sum as a double, to within a rounding or two; NaN if any term was not finite. It overflows a
  * little early, at 0.999998 of the largest double. */
-static inline double ice_exact_sum_value(const ice_exact_sum *sum) {
+ICE_POINTWISE double ice_exact_sum_value(const ice_exact_sum *sum) {
   if (sum->word[ICE_SUM_NOT_FINITE]) return NAN;
   const int64_t base = (int64_t)1 << 32;
   double value = 0;
@@ -69,6 +69,7 @@ static inline double ice_exact_sum_value(const ice_exact_sum *sum) {
   for (int i = 0; i < ICE_SUM_NOT_FINITE; i++) {
     /* Digits between -2^31 and 2^31 spare a negative sum its endless run of leading ones. */
     const int64_t total = sum->word[i] + carry, digit = (int32_t)total;
+    if (total == 0 && carry == 0) continue;
     carry = (total - digit) / base;
     value += ldexp((double)digit, 32 * i - 1074);
   }

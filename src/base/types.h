@@ -17,6 +17,14 @@ typedef int32_t ice_local;  /* a vertex or triangle among those that one rank ho
 #define ICE_POINTWISE static inline __attribute__((always_inline))
 #endif
 
+/* For what few vertices need. It is kept out of line, so that the rest do not pay for its
+ * registers. */
+#ifdef __CUDACC__
+#define ICE_SELDOM inline __noinline__ __host__ __device__
+#else
+#define ICE_SELDOM static __attribute__((noinline, unused))
+#endif
+
 #if defined(__CUDA_ARCH__)
 #define ICE_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
@@ -40,6 +48,19 @@ typedef struct __attribute__((aligned(8))) {
 ICE_POINTWISE ice_vec2 ice_vec2_add(ice_vec2 a, ice_vec2 b) {
   const ice_vec2 sum = {a.x + b.x, a.y + b.y};
   return sum;
+}
+
+/* On a CPU fmin() and fmax() are calls, for the sake of NaNs. These give `b` if either is one. */
+ICE_POINTWISE double ice_lesser(double a, double b) { return a < b ? a : b; }
+ICE_POINTWISE double ice_greater(double a, double b) { return a > b ? a : b; }
+
+/* Starts something on its way into a GPU's second-level cache. */
+ICE_POINTWISE void ice_expect(const void *memory) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(memory));
+#else
+  (void)memory;
+#endif
 }
 
 ICE_POINTWISE int64_t ice_min(int64_t a, int64_t b) { return a < b ? a : b; }

@@ -136,11 +136,12 @@ typedef struct {
   struct {
     bool evolves;                /* whether there is an end, and so more than one velocity solve */
     double start, end, max_step; /* [s]; the last is 0 if it is not set */
-    char *needs;                 /* separated by ", " */
+    double tolerance;
+    char *needs; /* separated by ", " */
   } time;
   struct {
     ice_method method;
-    double tolerance;
+    double tolerance; /* 0 for automatic */
     int64_t max_iterations;
     int64_t tile_size; /* 0 for automatic */
   } solver;

@@ -202,8 +202,10 @@ const ice_key ice_keys[] = {
      .doc = "`multilevel` is Newton's method with algebraic multigrid, and the fastest. `pt` is "
             "pseudo-transient relaxation, and takes the least memory. `auto` picks `multilevel`, "
             "and falls back on `pt` if that stalls or does not fit."},
-    {"solver.tolerance", ICE_KEY_REAL, AT(solver.tolerance), .preset = "1e-8", POSITIVE,
-     .doc = "The residual, relative to the load, at which a solve has converged."},
+    {"solver.tolerance", ICE_KEY_REAL, AT(solver.tolerance), .preset = "auto", POSITIVE,
+     .allows_auto = true,
+     .doc = "The residual, relative to the load, at which a solve has converged. `auto` is 1e-8 "
+            "for every velocity that is written, and leaves those in between to `time.tolerance`."},
     {"solver.max_iterations", ICE_KEY_INTEGER, AT(solver.max_iterations), .preset = "1000000",
      .range = "[1, 1e15]",
      .doc = "A solve that has not converged after this many iterations fails."},
@@ -214,9 +216,11 @@ const ice_key ice_keys[] = {
      .range = "[-1e9, 1e9]", .doc = "The time of the given state, which is `t` in expressions."},
     {"time.end", ICE_KEY_REAL, AT(time.end), .quantity = ICE_UNIT_MODEL_TIME,
      .range = "[-1e9, 1e9]", .doc = "The time to run to."},
+    {"time.tolerance", ICE_KEY_REAL, AT(time.tolerance), .preset = "0.003", .range = "[1e-7, 0.1]",
+     .doc = "The error that time steps may cause, as a share of the change in volume. It sets "
+            "their length, and when and how tightly the velocity is solved for."},
     {"time.max_step", ICE_KEY_REAL, AT(time.max_step), .quantity = ICE_UNIT_MODEL_TIME, POSITIVE,
-     .doc = "The longest step; by default 10 years, or 0.1 if an expression reads `t`. Steps are "
-            "shorter where the CFL limit or stability needs it."},
+     .doc = "The longest step, and the longest time between two solves; by default 10 years."},
     {"time.min_thickness", ICE_KEY_REAL, AT(physics.min_thickness), .quantity = ICE_UNIT_LENGTH,
      .preset = "0", .range = "[0, inf)", .inherited = true,
      .doc = "Ice is kept at least this thick, and what that adds counts in the mass budget. At 0 "

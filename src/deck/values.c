@@ -211,7 +211,8 @@ ice_status ice_value_read(ice_scope *scope, const ice_key *key, const char *name
   const ice_entry *entry = parts[ICE_PART_VALUE];
   if (!entry) return ICE_OK;
   switch (key->kind) {
-  case ICE_KEY_REAL: return ice_scope_read_real(scope, entry, member, err);
+  case ICE_KEY_REAL:
+    return says_auto(key, entry) ? ICE_OK : ice_scope_read_real(scope, entry, member, err);
   case ICE_KEY_INTERVAL: return read_interval(scope, entry, member, err);
   case ICE_KEY_REALS: return read_reals(scope, entry, member, err);
   case ICE_KEY_VARIABLES: return read_variables(entry, member, err);

@@ -79,6 +79,7 @@ static char *value_of(const ice_deck *deck, const ice_key *key, const char *name
   char *yaml = NULL;
   switch (key->kind) {
   case ICE_KEY_REAL:
+    if (key->allows_auto && *(const double *)member == 0) return ice_text_copy("auto");
     if (entry || key->preset) append_real(&yaml, key, *(const double *)member, deck->year);
     break;
   case ICE_KEY_INTERVAL:

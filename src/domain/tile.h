@@ -56,4 +56,9 @@ ICE_POINTWISE ice_local ice_tile_node(const ice_tile_plan *plan, const ice_tile 
                                 : plan->halo[tile->first_halo + vertex - tile->n_owned];
 }
 
+/* The face of the domain that element `e` is. */
+ICE_POINTWISE ice_local ice_tile_face(const ice_tile_plan *plan, ice_local e) {
+  return plan->face[e] < 0 ? ~plan->face[e] : plan->face[e];
+}
+
 #endif

@@ -33,13 +33,13 @@ static void visit(search *s, ice_field_id id) {
   const ice_source *source = NULL;
   for (int i = 0; (source = ice_source_setting(&problem->deck, id, i)); i++) {
     by_time |= s->in_time && ice_source_follows_time(problem, source);
-    dependencies->reads_t |= reads_t(source);
     for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
       if (!ice_source_reads(source, input)) continue;
       visit(s, input);
       if (!ice_sees_change(dependencies, id, input)) continue;
       by_state = true;
       by_time |= dependencies->follows_time[input];
+      dependencies->follows_ice[id] |= dependencies->follows_ice[input];
       reads_faces |= dependencies->location[input] == ICE_AT_FACES;
     }
   }
@@ -58,13 +58,20 @@ static ice_status trace_inputs(ice_dependencies *dependencies, const ice_deck *d
                                ice_error *err) {
   for (int k = dependencies->n_forced - 1; k >= 0; k--) {
     const ice_field_id id = dependencies->forced[k];
-    dependencies->feeds_sources[id] |=
-        ice_field_only_acts_in_time(id) && !ice_field_is_of_criterion(id);
+    const bool is_rate = ice_field_only_acts_in_time(id) && !ice_field_is_of_criterion(id);
+    dependencies->feeds_sources[id] |= is_rate;
+    dependencies->feeds_steps[id] |=
+        ice_field_only_acts_in_time(id) || id == ICE_FIELD_ICE_LEVELSET;
+    dependencies->feeds_flow[id] |= !is_rate;
+    dependencies->flow_is_forced |= dependencies->feeds_flow[id] && dependencies->follows_time[id];
+    dependencies->sources_follow_ice |= ice_field_is_source(id) && dependencies->follows_ice[id];
     const ice_source *source = NULL;
     for (int i = 0; (source = ice_source_setting(deck, id, i)); i++)
       for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
         if (!ice_source_reads(source, input) || !ice_sees_change(dependencies, id, input)) continue;
         dependencies->feeds_sources[input] |= dependencies->feeds_sources[id];
+        dependencies->feeds_steps[input] |= dependencies->feeds_steps[id];
+        dependencies->feeds_flow[input] |= dependencies->feeds_flow[id];
         if (dependencies->location[id] == ICE_AT_NODES &&
             dependencies->location[input] == ICE_AT_FACES)
           ice_fail(err, ICE_BAD_INPUT,
@@ -109,6 +116,7 @@ static void visit_all(ice_dependencies *dependencies, const ice_problem *problem
     s.visited[id] = set_at[id] || ice_field_is_state(id);
     dependencies->location[id] = set_at[id] ? set_at[id] : ICE_AT_NODES;
     dependencies->follows_time[id] = in_time && ice_field_is_velocity(id);
+    dependencies->follows_ice[id] = ice_field_is_state(id);
     const bool follows_shape = ice_field_is_state(id) && ice_field_is_geometry(id) &&
                                (id != ICE_FIELD_OCEAN_LEVELSET || moves || dependencies->regrounds);
     dependencies->varies[id] =

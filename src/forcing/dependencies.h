@@ -17,7 +17,11 @@ typedef struct {
   int n_forced;
   bool follows_time[ICE_FIELDS];  /* or the velocity: it changes after the geometry has settled */
   bool feeds_sources[ICE_FIELDS]; /* or the rates at which a front retreats */
-  bool reads_t;                   /* whether any expression does */
+  bool follows_ice[ICE_FIELDS];   /* its geometry or its velocity */
+  bool feeds_steps[ICE_FIELDS];   /* those, or where the ice ends */
+  bool feeds_flow[ICE_FIELDS];    /* a change in it changes the velocity at once */
+  bool sources_follow_ice;
+  bool flow_is_forced; /* by something that follows time, or the velocity */
   bool grounding_line_moves;
   bool regrounds; /* at step 0, even if it stays after that: the caller has set the geometry */
 } ice_dependencies;

@@ -6,14 +6,6 @@
 #include "setup/formula.h"
 #include "state/transfer.h"
 
-/* A series if its buffer has values, and otherwise an expression. */
-struct ice_forcing_task {
-  ice_field_id id; /* of the field that it serves */
-  ice_series_buffer buffer;
-  ice_evaluation evaluation;
-  const ice_condition *condition; /* that the evaluation is for, or NULL */
-};
-
 static void add_task(ice_forcing *forcing, const ice_forcing_task *task) {
   forcing->tasks = ice_resize(forcing->tasks, forcing->n_tasks + 1, sizeof *task);
   forcing->tasks[forcing->n_tasks++] = *task;
@@ -115,7 +107,7 @@ static ice_status add_evaluation(ice_forcing *forcing, ice_field_id id,
   ice_formula formula;
   if (!ice_formula_bind(&formula, source, info->quantity, &places, &forcing->problem->deck, err)) {
     ice_forcing_task task = {
-        id, .condition = condition,
+        id, .program = &source->program, .condition = condition,
         .evaluation = {formula.bound, condition ? upload_marks(forcing, list) : NULL,
                        live_values(forcing, id), ice_value_check_for(info->rule),
                        ice_field_rounding(info->quantity, largest)}};
@@ -169,8 +161,8 @@ void ice_forcing_free(ice_forcing *forcing) {
   *forcing = (ice_forcing){0};
 }
 
-static void bind_moment(const ice_forcing *forcing, ice_evaluation *job, double elapsed,
-                        const ice_vec2 *velocity) {
+void ice_forcing_bind_moment(const ice_forcing *forcing, ice_evaluation *job, double elapsed,
+                             const ice_vec2 *velocity) {
   for (ice_input *input = job->bound.inputs; input < job->bound.inputs + job->bound.n_inputs;
        input++) {
     if (input->variable == ICE_VARIABLE_T)
@@ -183,26 +175,35 @@ static void bind_moment(const ice_forcing *forcing, ice_evaluation *job, double 
   job->check.signals = forcing->system->sheet->signals;
 }
 
+/* A prediction may overshoot what a field allows. The value before it then stays, and nobody hears.
+ */
 static void evaluate(const ice_forcing *forcing, ice_forcing_task *task, double elapsed,
-                     const ice_vec2 *velocity) {
-  bind_moment(forcing, &task->evaluation, elapsed, velocity);
+                     const ice_vec2 *velocity, bool is_prediction) {
+  ice_forcing_bind_moment(forcing, &task->evaluation, elapsed, velocity);
+  task->evaluation.check.is_silent = is_prediction;
   ICE_EACH(forcing->system, evaluate_at, &task->evaluation,
            ice_domain_count(forcing->system->domain, forcing->dependencies->location[task->id]));
+  task->evaluation.check.is_silent = false;
 }
 
 const ice_evaluation *ice_forcing_expression(ice_forcing *forcing, ice_field_id id, double elapsed,
                                              const ice_vec2 *velocity) {
   for (ice_forcing_task *task = forcing->tasks; task < forcing->tasks + forcing->n_tasks; task++) {
     if (task->id != id || task->buffer.series.count) continue;
-    bind_moment(forcing, &task->evaluation, elapsed, velocity);
+    ice_forcing_bind_moment(forcing, &task->evaluation, elapsed, velocity);
     return &task->evaluation;
   }
   return NULL;
 }
 
 static bool is_due(const ice_dependencies *dependencies, ice_field_id id, ice_forcing_round round) {
-  if (round == ICE_IN_MID_STEP) return ice_changes_in_mid_step(dependencies, id);
-  return ice_field_shapes_state(id) == (round == ICE_BEFORE_GEOMETRY);
+  switch (round) {
+  case ICE_BEFORE_GEOMETRY: return ice_field_shapes_state(id);
+  case ICE_AFTER_GEOMETRY: return !ice_field_shapes_state(id);
+  case ICE_BETWEEN_SOLVES: return !ice_field_shapes_state(id) && dependencies->feeds_steps[id];
+  case ICE_IN_MID_STEP: return ice_changes_in_mid_step(dependencies, id);
+  default: return dependencies->follows_ice[id] && dependencies->feeds_sources[id];
+  }
 }
 
 ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
@@ -213,7 +214,7 @@ ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, doub
     if (task->buffer.series.count)
       ice_series_buffer_seek(&task->buffer, forcing->problem, forcing->system, elapsed, err);
     else
-      evaluate(forcing, task, elapsed, velocity);
+      evaluate(forcing, task, elapsed, velocity, round == ICE_ON_PREDICTION);
   }
   return err->status;
 }
@@ -235,13 +236,6 @@ ice_status ice_forcing_refuse(const ice_forcing *forcing, int code, const char *
                         : "");
   free(name);
   return err->status;
-}
-
-double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until) {
-  double next = until;
-  for (int i = 0; i < forcing->n_tasks; i++)
-    next = ice_series_buffer_next_time(&forcing->tasks[i].buffer, forcing->problem, elapsed, next);
-  return next;
 }
 
 double ice_forcing_signature(ice_forcing *forcing, ice_field_id id, double elapsed,

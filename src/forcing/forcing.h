@@ -3,9 +3,7 @@
 #define ICE_FORCING_FORCING_H
 
 #include "forcing/dependencies.h"
-#include "forcing/series_buffer.h"
-
-typedef struct ice_forcing_task ice_forcing_task;
+#include "forcing/task.h"
 
 typedef struct {
   const ice_problem *problem;
@@ -27,13 +25,20 @@ void ice_forcing_free(ice_forcing *forcing); /* accepts a zeroed one */
 typedef enum {
   ICE_BEFORE_GEOMETRY, /* the fields that shape the state */
   ICE_AFTER_GEOMETRY,  /* the rest */
-  ICE_IN_MID_STEP      /* what time and the solve have since changed of the sources */
+  ICE_BETWEEN_SOLVES,  /* of the rest, only what the next step needs */
+  ICE_IN_MID_STEP,     /* what time and the solve have since changed of the sources */
+  ICE_ON_PREDICTION    /* and then what the first stage of the step has */
 } ice_forcing_round;
 
 /* Brings fields to a time, counted from the start [s], and to the state and this velocity. A
  * value that a field may not have is left out, and signalled. */
 ice_status ice_forcing_apply(ice_forcing *forcing, ice_forcing_round round, double elapsed,
                              const ice_vec2 *velocity, ice_error *err);
+
+/* Readies the expression of a task for a time, counted from the start [s], and a velocity. Not
+ * collective. */
+void ice_forcing_bind_moment(const ice_forcing *forcing, ice_evaluation *job, double elapsed,
+                             const ice_vec2 *velocity);
 
 /* The expression of a field that changes, ready to be evaluated at that time; or NULL if it has
  * none. Not collective. */
@@ -43,9 +48,6 @@ const ice_evaluation *ice_forcing_expression(ice_forcing *forcing, ice_field_id 
 /* Fails, with a message for the evaluation that a signal names. Not collective. */
 ice_status ice_forcing_refuse(const ice_forcing *forcing, int code, const char *moment,
                               ice_error *err);
-
-/* The first time between these two at which a series has a record, or `until`. Not collective. */
-double ice_forcing_next_record(const ice_forcing *forcing, double elapsed, double until);
 
 /* The signature of the data that a field has read from the start up to a time. */
 double ice_forcing_signature(ice_forcing *forcing, ice_field_id id, double elapsed, ice_error *err);

@@ -14,6 +14,7 @@ void ice_front_need(ice_front *front, ice_state *state) {
     front->scratch[i] = ice_system_allocate(system, sizeof(double));
   front->departed = ice_system_allocate(system, sizeof(double));
   if (!state->sheet.budget) return; /* the rest is for steps */
+  state->sheet.stirred = ice_system_allocate(system, sizeof(int32_t));
   front->ablation = ice_system_array(system, state->domain.n_faces, sizeof(ice_ablation));
   front->rim_ablation = ice_system_allocate(system, sizeof(ice_ablation));
   front->means = ice_system_allocate(system, sizeof(ice_rim_vertex));
@@ -55,6 +56,7 @@ static double *thickness_of(const ice_state *state) {
 void ice_front_place(ice_front *front, ice_state *state) {
   ice_state_field(state, ICE_FIELD_SURFACE_MASS_BALANCE);
   front->transport = (ice_transport){.sheet = state->sheet};
+  front->transport.sheet.stirred = NULL; /* it may come to lie anywhere */
   PASS(front, state, choose_side, NULL, front->departed, n_owned);
   PASS(front, state, join_new_ice, front->departed, front->scratch[0], n_owned);
   PASS(front, state, join_new_ice, front->scratch[0], front->departed, n_owned); /* in its bays */
@@ -90,7 +92,7 @@ static void move_levelset(ice_front *front, ice_state *state) {
 }
 
 /* Takes the ice to the triangles that the front has entered. */
-static void widen_extent(ice_front *front, ice_state *state) {
+static void widen_extent(ice_front *front, ice_transport *transport, ice_state *state) {
   const ice_system *system = &state->system;
   const ice_sheet *sheet = &front->transport.sheet;
   update_ghosts(state, thickness_of(state), sizeof(double));
@@ -98,26 +100,31 @@ static void widen_extent(ice_front *front, ice_state *state) {
   if (front->has_rate) update_ghosts(state, front->rim_ablation, sizeof(ice_ablation));
   ICE_EACH(system, apply_flotation, sheet, state->domain.n_nodes);
   ICE_EACH(system, find_mask, sheet, state->domain.n_faces);
-  ICE_EACH(system, prepare_rim_cell, front, state->domain.n_owned);
+  ice_transport_plan_again(transport, state);
 }
 
-void ice_front_step(ice_front *front, ice_transport *transport, ice_state *state, double step) {
-  const ice_local n_owned = state->domain.n_owned;
+void ice_front_begin_step(ice_front *front, ice_transport *transport, ice_state *state) {
   const bool moves = state->sheet.front_moves;
   if (!transport->rim)
-    transport->rim = ice_system_array(&state->system, n_owned, sizeof *transport->rim);
-  transport->step = step;
+    transport->rim =
+        ice_system_array(&state->system, state->domain.n_owned, sizeof *transport->rim);
   front->transport = *transport;
   if (moves) move_levelset(front, state);
-  front->transport.sheet.departed = transport->sheet.departed =
+  front->transport.sheet.departed = state->sheet.departed =
       moves ? front->departed : ice_levelset_of(&state->sheet);
   PASS(front, state, open_rim_cell, NULL, front->scratch[0], n_owned);
-  if (moves) widen_extent(front, state);
-  ice_transport_step(transport, state, step);
+  if (moves) widen_extent(front, transport, state);
+}
+
+void ice_front_end_step(ice_front *front, const ice_transport *transport, ice_state *state) {
+  const bool moves = state->sheet.front_moves;
+  front->transport = *transport;
+  front->transport.sheet = state->sheet;
+  state->sheet.departed = NULL;
   if (moves) PASS(front, state, trim_rim_cell, front->scratch[0], thickness_of(state), n_owned);
   PASS(front, state, settle_rim_cell, front->scratch[0], front->scratch[1], n_owned);
   if (!moves) return;
-  ICE_EACH(&state->system, share_excess, front, n_owned);
+  ICE_EACH(&state->system, share_excess, front, state->domain.n_owned);
   update_ghosts(state, thickness_of(state), sizeof(double));
 }
 
@@ -133,6 +140,7 @@ void ice_front_cut(ice_front *front, ice_state *state, bool applies_criteria, ic
   if (ice_has_criterion(front, ICE_TOO_THIN) || ice_has_criterion(front, ICE_NEAR_FLOTATION) ||
       ice_has_criterion(front, ICE_BY_LAW))
     ice_state_flood(state, front->reach, err);
+  ICE_EACH(&state->system, stir_by_calving, front, state->domain.n_faces);
   PASS(front, state, cut_levelset, front->departed, level, n_owned);
   PASS(front, state, book_cut, NULL, thickness_of(state), n_owned);
 }

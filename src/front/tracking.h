@@ -22,8 +22,10 @@ void ice_front_limit_step(ice_front *front, ice_state *state, const ice_evaluati
 /* Takes the rates anew, if the time has changed them since, and signals likewise. */
 void ice_front_find_rates(const ice_front *front, ice_state *state, const ice_evaluation *rate);
 
-/* Moves the front and the ice [s]. Stands in for ice_transport_step(). */
-void ice_front_step(ice_front *front, ice_transport *transport, ice_state *state, double step);
+/* The first moves the front over the transport's step. The second follows the transport, and
+ * squares its thickness with the volume behind the front. */
+void ice_front_begin_step(ice_front *front, ice_transport *transport, ice_state *state);
+void ice_front_end_step(ice_front *front, const ice_transport *transport, ice_state *state);
 
 /* Takes open water out of the ice, and if asked, all that meets a criterion. Books what goes. */
 void ice_front_cut(ice_front *front, ice_state *state, bool applies_criteria, ice_error *err);

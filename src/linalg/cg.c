@@ -1,44 +1,63 @@
 #include "linalg/cg.h"
 
-ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                           double rtol, int max_iterations, ice_interrupt interrupt,
-                           ice_vec2 *correction, ice_error *err) {
+/* A single rank does all this without waiting for the processor. */
+static void iterate(ice_hierarchy *hierarchy) {
   ice_system *system = hierarchy->system;
   const ice_local count = system->domain->n_owned;
-  ice_cg job = {.correction = correction,
-                .residual = ice_cycle_open(hierarchy),
-                .direction = ice_system_allocate(system, sizeof(ice_vec2f)),
-                .force = force,
-                .factor = 1 / norm};
-  ICE_EACH(system, cg_begin, &job, count);
+  ice_cg *job = &hierarchy->cg;
+  job->a_direction = job->preconditioned = ice_cycle(hierarchy);
+  ICE_EACH(system, cg_dot_r_z, job, count);
+  ice_system_total(system, &job->numbers->r_z, 1);
+  ICE_EACH(system, cg_update_direction, job, count);
+  ice_matrix_pass(
+      &hierarchy->finest.a, system, (float *)job->direction,
+      (ice_pass){.gain = -1, .out = (float *)job->a_direction, .row_sums = hierarchy->row_sums});
+  ICE_EACH(system, cg_dot_p_ap, job, count);
+  ice_system_total(system, &job->numbers->p_ap, 1);
+  ICE_EACH(system, cg_update_solution, job, count);
+  ICE_EACH(system, cg_end_iteration, job, 1);
+}
 
-  ice_cg_result done = {.reduction = 1};
-  for (double r_z_before = INFINITY; done.reduction > rtol && done.iterations < max_iterations;) {
-    job.a_direction = job.preconditioned = ice_cycle(hierarchy);
-    done.iterations++;
-    ICE_EACH(system, cg_dot_r_z, &job, count);
-    const double r_z = ice_system_sum(system, err);
-    done.is_indefinite = r_z < 0;
-    if (!(r_z > 0)) break;
-    job.factor = r_z / r_z_before;
-    r_z_before = r_z;
-    ICE_EACH(system, cg_update_direction, &job, count);
-
-    ice_matrix_pass(
-        &hierarchy->finest.a, system, (float *)job.direction,
-        (ice_pass){.gain = -1, .out = (float *)job.a_direction, .row_sums = hierarchy->row_sums});
-    ICE_EACH(system, cg_dot_p_ap, &job, count);
-    const double p_ap = ice_system_sum(system, err);
-    /* Rounding can make the matrix of a stiff, barely held plate look singular. The first direction
-     * is still one of descent, so it is better than none. */
-    const bool broke_down = !(p_ap > 0);
-    if (broke_down && done.iterations > 1) break;
-    job.factor = broke_down ? 1 : r_z / p_ap;
-    ICE_EACH(system, cg_update_solution, &job, count);
-    done.reduction = sqrt(ice_system_sum(system, err));
-    if (broke_down || ice_interrupt_is_due(interrupt)) break;
+/* One that talks to other ranks cannot be recorded as a graph. */
+static void replay_iteration(ice_hierarchy *hierarchy) {
+  const ice_system *system = hierarchy->system;
+  const ice_backend *backend = system->backend;
+  if (!backend->replay || system->comm->size > 1) {
+    iterate(hierarchy);
+    return;
   }
+  if (!hierarchy->is_recorded) {
+    backend->begin_recording(system->queue);
+    iterate(hierarchy);
+    backend->end_recording(system->queue);
+    hierarchy->is_recorded = true;
+  }
+  backend->replay(system->queue);
+}
 
-  ice_system_release(system, job.direction);
+ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
+                           ice_cg_limits limits, ice_interrupt interrupt, ice_error *err) {
+  ice_system *system = hierarchy->system;
+  ice_cycle_open(hierarchy);
+  ice_cg *job = &hierarchy->cg;
+  job->force = force;
+  job->factor = 1 / norm;
+  ICE_EACH(system, cg_begin, job, system->domain->n_owned);
+  ICE_EACH(system, cg_restart, job, 1);
+
+  ice_cg_result done = {.reduction = 1, .correction = job->correction};
+  double gained = 0;
+  while (done.reduction > limits.reduction && !done.has_settled &&
+         done.iterations < limits.iterations) {
+    replay_iteration(hierarchy);
+    done.iterations++;
+    done.reduction = sqrt(ice_system_sum(system, err));
+    if (err->status) break;
+    done.is_indefinite = job->report->r_z < 0;
+    if (!(job->report->r_z > 0 && job->report->p_ap > 0) || ice_interrupt_is_due(interrupt)) break;
+    const double gain = job->report->r_z * job->report->r_z / job->report->p_ap;
+    gained += gain;
+    done.has_settled = gain < limits.least_gain * gained;
+  }
   return done;
 }

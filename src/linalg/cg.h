@@ -6,15 +6,23 @@
 
 typedef struct {
   int iterations;
-  double reduction;   /* the residual reached, relative to the force */
-  bool is_indefinite; /* whether it stopped because the cycle is */
+  double reduction;           /* the residual reached, relative to the force */
+  bool has_settled;           /* whether it stopped because it gained little */
+  bool is_indefinite;         /* whether it stopped because the cycle is */
+  const ice_vec2 *correction; /* the hierarchy's, until that is next used */
 } ice_cg_result;
 
-/* Collective. CG on the Jacobian, preconditioned by algebraic multigrid, until the residual is down
- * to `rtol` of the force, whose norm is `norm` [N]. The correction comes out in units of `norm`
+/* CG stops at whichever of these it meets first. */
+typedef struct {
+  double reduction;
+  double least_gain; /* by an iteration, as a share of all the energy that they have gained */
+  int iterations;
+} ice_cg_limits;
+
+/* Collective. CG on the Jacobian, preconditioned by algebraic multigrid, for a force whose
+ * norm is `norm` [N]. The correction comes out in units of `norm`
  * over ICE_COUPLING_UNIT, and is a descent direction even if CG stops short. */
 ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                           double rtol, int max_iterations, ice_interrupt interrupt,
-                           ice_vec2 *correction, ice_error *err);
+                           ice_cg_limits limits, ice_interrupt interrupt, ice_error *err);
 
 #endif

@@ -5,6 +5,7 @@
 
 enum {
   MOST_DENSE_NODES = 32,
+  MOST_SMALL_NODES = 16384,
   MOST_GATHERED_NODES = 4096 /* a level so small costs less on one rank than its messages do */
 };
 
@@ -20,7 +21,9 @@ ice_status ice_hierarchy_create(ice_hierarchy *hierarchy, ice_system *system, ic
                  .inverse = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE)),
                  /* A triangle has three corners, so its matrix is at most thrice its diagonal. */
                  .lambda_max = 3},
-      .row_sums = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE))};
+      .row_sums = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE)),
+      .cg = {.numbers = ice_system_array(system, 1, sizeof(ice_cg_numbers)),
+             .report = ice_system_mailbox(system, sizeof(ice_cg_report))}};
   return ice_matrix_of_mesh(&hierarchy->finest.a, system, err);
 }
 
@@ -54,6 +57,8 @@ void ice_hierarchy_free(ice_hierarchy *hierarchy) {
   ice_cycle_close(hierarchy);
   free_level(hierarchy->system, &hierarchy->finest);
   ice_system_release(hierarchy->system, hierarchy->row_sums);
+  ice_system_release(hierarchy->system, hierarchy->cg.numbers);
+  ice_system_release(hierarchy->system, hierarchy->cg.report);
   *hierarchy = (ice_hierarchy){0};
 }
 
@@ -121,6 +126,9 @@ static ice_status find_patterns(ice_system *system, ice_level *level,
       ice_matrix_localise(&coarser->a, system, coarser->first, NULL, NULL, err))
     return err->status;
 
+  level->p.rows.is_small = total_nodes(system, level) <= MOST_SMALL_NODES / 4;
+  level->r.rows.is_small = coarser->a.rows.is_small =
+      total_nodes(system, coarser) <= MOST_SMALL_NODES;
   ice_matrix_allocate(&level->p, system);
   level->r.rows.value = level->p.rows.value;
   ice_matrix_allocate(&coarser->a, system);

@@ -28,7 +28,8 @@ typedef struct {
   ice_system *system;
   ice_level finest;
   float *row_sums;  /* of the finest matrix */
-  bool is_recorded; /* whether the back end can replay the cycle */
+  ice_cg cg;        /* its vectors are held while the cycle is open */
+  bool is_recorded; /* whether the back end can replay an iteration */
 } ice_hierarchy;
 
 /* Free it even if this fails. */
@@ -46,9 +47,9 @@ ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice
  * mode of a few small aggregates, as at a front, and the smoother then amplifies it. */
 void ice_hierarchy_damp(ice_hierarchy *hierarchy);
 
-/* The cycle's vectors are not held while coarsening. This allocates them, if need be, and returns
- * the one for the right-hand side b. */
-ice_vec2f *ice_cycle_open(ice_hierarchy *hierarchy);
+/* The vectors of the cycle and of CG are not held while coarsening. This allocates them, if need
+ * be. The cycle's right-hand side b is CG's residual. */
+void ice_cycle_open(ice_hierarchy *hierarchy);
 void ice_cycle_close(ice_hierarchy *hierarchy);
 
 /* One cycle: an estimate of A^-1 b, symmetric in b. It is overwritten by the next call. */

@@ -12,6 +12,7 @@ void ice_system_create(ice_system *system, const ice_backend *backend, const ice
                          .grain = plan->size ? plan->size : domain->grain,
                          .direct = direct};
   system->halo = ice_halo_answering(system, &domain->halo, domain->shared, domain->n_owned);
+  system->op = backend->create(system->queue, domain, plan, sheet);
 }
 
 void ice_system_free(ice_system *system) {
@@ -23,12 +24,7 @@ void ice_system_free(ice_system *system) {
   *system = (ice_system){0};
 }
 
-void ice_system_prepare(ice_system *system) {
-  if (!system->op)
-    system->op =
-        system->backend->create(system->queue, system->domain, system->plan, system->sheet);
-  system->backend->prepare(system->op);
-}
+void ice_system_prepare(ice_system *system) { system->backend->prepare(system->op); }
 
 /* Only border tiles own vertices that other ranks need, so those travel while the rest are swept.
  */

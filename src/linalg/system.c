@@ -6,6 +6,15 @@ void *ice_system_array(const ice_system *system, int64_t count, size_t size) {
   return system->backend->allocate(system->queue, ICE_WORKING_MEMORY, count, size);
 }
 
+void *ice_system_mailbox(const ice_system *system, size_t size) {
+  return system->backend->allocate(system->queue, ICE_STAGING_MEMORY, 1, size);
+}
+
+void ice_system_wait(const ice_system *system) {
+  system->backend->mark(system->queue);
+  system->backend->wait_for_mark(system->queue);
+}
+
 void *ice_system_allocate(const ice_system *system, size_t size) {
   return ice_system_array(system, system->domain->n_nodes, size);
 }
@@ -57,6 +66,16 @@ ice_status ice_system_finish(const ice_system *system, double sums[ICE_SUMS], ic
   ice_comm_sum(system->comm, (int64_t *)&all, sizeof all / sizeof(int64_t));
   for (int s = 0; s < ICE_SUMS && sums; s++) sums[s] = ice_exact_sum_value(&all.sums[s]);
   return all.failures ? ice_agree(system->comm, err) : ICE_OK;
+}
+
+void ice_system_total(const ice_system *system, double *to, int count) {
+  if (system->comm->size == 1) {
+    system->backend->total(system->queue, to, count);
+    return;
+  }
+  double sums[ICE_SUMS];
+  ice_system_finish(system, sums, &(ice_error){0}); /* a fault stays until it is next asked for */
+  ice_system_copy(system, to, sums, count * sizeof *to);
 }
 
 double ice_system_sum(const ice_system *system, ice_error *err) {

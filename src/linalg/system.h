@@ -18,7 +18,7 @@ typedef struct {
   const ice_comm *comm;
   const ice_backend *backend;
   ice_queue *queue;
-  ice_operator *op; /* NULL until it is first prepared */
+  ice_operator *op;
   const ice_domain *domain;
   const ice_tile_plan *plan;
   const ice_sheet *sheet;
@@ -39,6 +39,9 @@ typedef struct {
 void *ice_system_array(const ice_system *system, int64_t count, size_t size);
 /* The same, with an item for each vertex, the ghosts included. */
 void *ice_system_allocate(const ice_system *system, size_t size);
+/* Zeroed memory that loops may write to, and that the host may read once it has waited for them. */
+void *ice_system_mailbox(const ice_system *system, size_t size);
+void ice_system_wait(const ice_system *system);
 void ice_system_release(const ice_system *system, const void *memory);
 void ice_system_copy(const ice_system *system, void *to, const void *from, size_t bytes);
 
@@ -61,6 +64,19 @@ double ice_system_peak_bytes(const ice_system *system);
 #define ICE_EACH(system, name, job, count)                                                         \
   (0 ? (void)ice_##name(job, 0)                                                                    \
      : (system)->backend->each((system)->queue, ICE_LOOP_##name, job, count, (system)->grain))
+
+#define ICE_TALLY(system, name, job, count)                                                        \
+  (0 ? ice_##name(job, 0, NULL)                                                                    \
+     : (system)->backend->each((system)->queue, ICE_LOOP_##name, job, count, (system)->grain))
+
+/* The same for a loop over the tiles. */
+#define ICE_GATHER(system, name, job, only)                                                        \
+  (0 ? (void)ice_##name##_stage(job, 0)                                                            \
+     : (system)->backend->gather((system)->op, ICE_LOOP_##name, job, only))
+
+/* Collective. Puts the first `count` sums over all ranks since the last call into working or
+ * staging memory. A single rank does not wait for them. */
+void ice_system_total(const ice_system *system, double *to, int count);
 
 /* Collective. Waits for all work, and agrees on any fault. Gives the sums over all ranks since the
  * last call, unless `sums` is NULL. */

@@ -80,7 +80,9 @@ static bool has_middle_on(const segment *a, const segment *b, double gap) {
     return false;
   const ice_vec2 middle = point_along(a, 0.5), to = {middle.x - b->start.x, middle.y - b->start.y};
   const double share = (to.x * b->along.x + to.y * b->along.y) / (b->length * b->length);
-  if (share < -SEAM_GAP || share > 1 + SEAM_GAP) return false;
+  const double margin =
+      SEAM_GAP * fmin(a->length / b->length, 1); /* clear of a short edge that follows on */
+  if (share < -margin || share > 1 + margin) return false;
   const ice_vec2 nearest = point_along(b, share);
   return hypot(middle.x - nearest.x, middle.y - nearest.y) <= gap * fmin(size_of(a), size_of(b));
 }

@@ -29,7 +29,7 @@ void ice_model_choose_front(ice_model *model) {
   sheet->front_is_sharp = is_sharp;
   sheet->front_moves = rules.moves;
   sheet->has_front &= is_sharp;
-  front->has_rate = rules.has_rate;
+  sheet->front_has_rate = front->has_rate = rules.has_rate;
   if (deck->time.evolves && !rules.as_issm) ice_state_track_ocean(state);
   for (ice_field_id id = 0; id < ICE_FIELDS && rules.moves; id++)
     if (ice_field_is_of_calving(id)) ice_state_field(state, id);
@@ -42,8 +42,8 @@ void ice_model_choose_front(ice_model *model) {
   if (is_sharp && (is_inside || rules.has_rate || rules.has_criteria)) ice_front_need(front, state);
 }
 
-/* Expressions see the velocity of the step before, so doing this twice changes nothing. A geometry
- * that nothing changes stays as it was given, which ISSM's answers need. */
+/* Expressions see the velocity that steps have extrapolated, so doing this twice changes nothing. A
+ * geometry that nothing changes stays as it was given, which ISSM's answers need. */
 static ice_status shape_ice(ice_model *model, ice_error *err) {
   ice_state *state = &model->state;
   const ice_system *system = &state->system;
@@ -60,14 +60,17 @@ static ice_status shape_ice(ice_model *model, ice_error *err) {
   }
   if (state->varies[ICE_FIELD_THICKNESS])
     ICE_EACH(system, apply_flotation, sheet, state->domain.n_nodes);
-  return ice_forcing_apply(&model->forcing, ICE_AFTER_GEOMETRY, model->now.elapsed, velocity, err);
+  return ice_forcing_apply(&model->forcing,
+                           model->is_between_solves ? ICE_BETWEEN_SOLVES : ICE_AFTER_GEOMETRY,
+                           model->now.elapsed, velocity, err);
 }
 
 /* Stand-ins take memory and time, so a sheet has none until it shows a wall. */
 static ice_signals update_state(ice_model *model, ice_error *err) {
   ice_state *state = &model->state;
-  ice_state_update(state);
+  (model->is_between_solves ? ice_state_update_mask : ice_state_update)(state);
   const ice_signals signals = ice_state_read_signals(state);
+  model->mask_has_changed |= signals.mask_changes;
   model->may_have_icebergs |= signals.may_have_icebergs;
   ice_state_settle_ocean(state, signals, err);
   if (!signals.has_walls || signals.invalid) return signals;

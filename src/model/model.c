@@ -44,6 +44,7 @@ ice_status ice_model_plan(ice_model *model, const ice_problem *problem,
 }
 
 void ice_model_free(ice_model *model) {
+  ice_system_release(&model->state.system, model->step_sums);
   ice_forcing_free(&model->forcing);
   ice_front_free(&model->front, &model->state.system);
   ice_transport_free(&model->transport, &model->state.system);
@@ -113,6 +114,12 @@ static const ice_solver *choose_solver(const ice_model *model) {
   return &ice_solver_pt;
 }
 
+static const double USUAL_TOLERANCE = 1e-8;
+
+static double full_tolerance(const ice_deck *deck) {
+  return deck->solver.tolerance > 0 ? deck->solver.tolerance : USUAL_TOLERANCE;
+}
+
 ice_status ice_model_start(ice_model *model, ice_error *err) {
   if (ice_model_load(model, err)) return err->status;
   const ice_deck *deck = &model->problem->deck;
@@ -120,10 +127,12 @@ ice_status ice_model_start(ice_model *model, ice_error *err) {
   ice_stress_balance_create(flow, &model->state, deck->path);
   flow->solver = choose_solver(model);
   flow->may_fall_back = deck->solver.method == ICE_METHOD_AUTO;
-  flow->solve.tolerance = deck->solver.tolerance;
+  flow->solve.tolerance = full_tolerance(deck);
   flow->solve.max_iterations = deck->solver.max_iterations;
   if (!deck->time.evolves) return ICE_OK;
   model->transport = ice_transport_create(&model->state);
+  model->pace = (ice_pace){deck->time.tolerance, .year = deck->year};
+  model->step_sums = ice_system_mailbox(&model->state.system, sizeof(double[ICE_STEP_SUMS]));
   model->first_volume = ice_state_total(&model->state, ICE_VOLUME, err);
   return err->status;
 }
@@ -150,13 +159,27 @@ void ice_model_close_budget(ice_model *model, ice_error *err) {
   ice_transport_close_budget(&model->transport, &model->state, model->now.volume, err);
 }
 
+static void hold_warning(void *model, int level, const char *text) {
+  (void)level;
+  ice_text_append(&((ice_model *)model)->held_warnings, "%s%c", text, '\f');
+}
+
+void ice_model_settle_warnings(ice_model *model, bool gives) {
+  char *rest = model->held_warnings;
+  for (const char *text = strsep(&rest, "\f"); gives && rest; text = strsep(&rest, "\f"))
+    ice_warn(model->problem->comm->log, "%s", text);
+  free(model->held_warnings);
+  model->held_warnings = NULL;
+}
+
 /* Icebergs leave the ice mask. In time their mass goes too, which can set more ice loose. Returns
  * whether that may be so. */
 static bool remove_icebergs(ice_model *model, const ice_icebergs *icebergs, const char *moment,
                             ice_error *err) {
   enum { MOST_WARNINGS = 10 };
   ice_state *state = &model->state;
-  const ice_log *log = model->problem->comm->log;
+  const ice_log holder = {hold_warning, model},
+                *log = model->is_in_batch ? &holder : model->problem->comm->log;
   const bool evolves = ice_model_evolves(model);
   double *budgeted = &model->now.volume[ICE_BUDGET_ICEBERGS];
   const double volume = evolves ? ice_icebergs_empty(icebergs, state, err) : icebergs->volume;
@@ -205,13 +228,27 @@ ice_status ice_model_update(ice_model *model, ice_error *err) {
   return ICE_OK;
 }
 
+ice_status ice_model_follow_step(ice_model *model, ice_error *err) {
+  model->is_between_solves = true;
+  model->mask_has_changed = false;
+  if (!ice_model_calve(model, err) && !ice_model_set_equations(model, err) &&
+      model->mask_has_changed) {
+    model->transport.is_first = false;
+    ice_transport_carry_velocity(&model->transport, &model->state);
+  }
+  model->is_between_solves = false;
+  return err->status;
+}
+
 ice_status ice_model_begin_solve(ice_model *model, ice_error *err) {
   if (model->stage >= ICE_SOLVING || ice_model_update(model, err)) return err->status;
   ice_state *state = &model->state;
   const bool evolves = ice_model_evolves(model);
   if (evolves && model->velocity_lags) {
     model->transport.is_first = model->steps == 0;
-    ice_transport_guess_velocity(&model->transport, state);
+    ice_transport_carry_velocity(&model->transport, state);
+    ice_system_copy(&state->system, model->transport.guess, state->sheet.velocity,
+                    state->domain.n_nodes * sizeof(ice_vec2));
   }
   model->velocity_lags = false;
   ice_state_constrain(state, state->sheet.velocity);
@@ -231,13 +268,35 @@ static void end_stand_in(ice_model *model, ice_error *err) {
   flow->solve.outcome = outcome;
 }
 
-ice_status ice_model_solve(ice_model *model, ice_error *err) {
-  if (model->stage == ICE_SOLVED || ice_model_begin_solve(model, err)) return err->status;
+static ice_status solve(ice_model *model, ice_error *err) {
+  if (ice_model_begin_solve(model, err)) return err->status;
   if (ice_stress_balance_solve(&model->flow, err) == ICE_NOT_CONVERGED && ice_model_evolves(model))
     ice_error_prefix(err, "in year %.8g of ", ice_model_year(model));
   if (err->status || ice_model_is_solving(model)) return err->status;
   model->stage = ICE_SOLVED;
   end_stand_in(model, err);
+  return err->status;
+}
+
+ice_status ice_model_solve(ice_model *model, ice_error *err) {
+  ice_solve *last = &model->flow.solve;
+  if (model->stage == ICE_SOLVED && model->is_rough && last->residual > last->tolerance)
+    model->stage = ICE_UPDATED;
+  model->is_rough = false;
+  return model->stage == ICE_SOLVED ? err->status : solve(model, err);
+}
+
+ice_status ice_model_solve_roughly(ice_model *model, ice_error *err) {
+  const ice_deck *deck = &model->problem->deck;
+  ice_solve *next = &model->flow.solve;
+  next->tolerance = fmin(full_tolerance(deck), USUAL_TOLERANCE);
+  next->loosest = fmin(ice_loosest_residual(&model->pace),
+                       deck->solver.tolerance > 0 ? deck->solver.tolerance : INFINITY);
+  next->has_aim = false;
+  model->is_rough = true;
+  solve(model, err);
+  next->tolerance = full_tolerance(deck);
+  next->loosest = 0;
   return err->status;
 }
 

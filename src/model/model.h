@@ -6,8 +6,9 @@
 #ifndef ICE_MODEL_MODEL_H
 #define ICE_MODEL_MODEL_H
 
-#include "forcing/forcing.h"
+#include "forcing/timing.h"
 #include "front/tracking.h"
+#include "model/pace.h"
 #include "setup/front_rules.h"
 #include "setup/processor.h"
 #include "stressbalance/stress_balance.h"
@@ -39,8 +40,11 @@ typedef struct {
 
   bool is_connected; /* whether the forcing is that of the dependencies */
   ice_stage stage;
-  bool velocity_lags;     /* whether it is that of the step before, or the first guess */
+  bool velocity_lags;     /* whether steps have extrapolated it, or it is the first guess */
+  bool is_rough;          /* whether it has been solved for only as tightly as steps need */
+  bool is_between_solves; /* in an update that leaves out what only they need */
   bool solves_afresh;     /* for the next solve; see ice_stress_balance_begin() */
+  bool mask_has_changed;  /* in such an update */
   bool may_have_icebergs; /* until a search has found none */
   bool is_in_batch;       /* of steps, which closes the budget itself */
   bool has_started_front; /* from the geometry as it was given or last set */
@@ -49,11 +53,15 @@ typedef struct {
   ice_mass_budget now;
   ice_mass_budget at_output[2]; /* at the last output, and the one before */
   double first_volume;          /* [m^3] */
-  double steps, last_step;      /* how many, and how long [s] */
-  int batch_steps;              /* since the solver last started afresh */
-  int64_t removals;             /* of icebergs */
-  double setup_seconds;         /* those before a restart included */
-  bool has_progressed;          /* whether this process has a solve or a batch of steps behind it */
+  double steps;
+  ice_pace pace;
+  double *step_sums;     /* of the last step, in a mailbox; see transport/sources.h */
+  double bend_excess[2]; /* of the present step and interval */
+  char *held_warnings;   /* of an interval that may yet be taken again; each ends in a form feed */
+  int batch_intervals;   /* since the solver last started afresh */
+  int64_t removals;      /* of icebergs */
+  double setup_seconds;  /* those before a restart included */
+  bool has_progressed;   /* whether this process has a solve or a batch of steps behind it */
 
   /* Only for a model that is driven. Its fluxes end at the first set after an advance. */
   bool has_arrived; /* whether the last advance got to its end */
@@ -87,6 +95,15 @@ ice_status ice_model_connect(ice_model *model, ice_error *err);
 ice_status ice_model_update(ice_model *model, ice_error *err);
 ice_status ice_model_begin_solve(ice_model *model, ice_error *err);
 ice_status ice_model_solve(ice_model *model, ice_error *err);
+
+/* The same, but no more tightly than the steps that follow need. */
+ice_status ice_model_solve_roughly(ice_model *model, ice_error *err);
+
+/* Updates only what another step needs, and leaves the model stale. */
+ice_status ice_model_follow_step(ice_model *model, ice_error *err);
+
+/* Gives or drops the warnings that have been held back. */
+void ice_model_settle_warnings(ice_model *model, bool gives);
 
 /* For a thickness and velocities that have been put back as they were at a solve. */
 ice_status ice_model_resume(ice_model *model, ice_stage stage, ice_error *err);

@@ -35,6 +35,7 @@ typedef struct {
   ice_checkpoint_items list;
   bool is_solving;
   bool knows_fronts; /* as a checkpoint of version 0.1.0 does not */
+  bool knows_pace;   /* likewise */
   double method, pt_stands_in, has_front;
   double signatures[ICE_FIELDS]; /* see ice_forcing_signature() */
 } contents;
@@ -77,7 +78,18 @@ static int list_run(contents *c, ice_model *model) {
     add_item(c, "", "ice_levelset")->scalars = ice_levelset_of(&model->state.sheet);
   add_item(c, "", "before")->vectors = model->transport.before;
   add_item(c, "", "steps")->number = &model->steps;
-  add_item(c, "", "last_step")->number = &model->last_step;
+  if (c->knows_pace) {
+    add_item(c, "", "acceleration")->short_vectors = model->transport.acceleration;
+    ice_pace *pace = &model->pace;
+    add_item(c, "", "next_interval")->number = &pace->interval;
+    add_item(c, "", "next_step")->number = &pace->step;
+    add_item(c, "", "last_excess")->number = &pace->excess;
+    static const char *const accounts[ICE_ACCOUNTS] = {"volume", "grounded_volume", "discharge"};
+    for (int i = 0; i < ICE_ACCOUNTS; i++) {
+      add_item(c, "error_of_", accounts[i])->number = &pace->accounts[i].error;
+      add_item(c, "allowance_of_", accounts[i])->number = &pace->accounts[i].allowed;
+    }
+  }
   add_item(c, "", "first_volume")->number = &model->first_volume;
   list_budget(c, "now_", &model->now);
   list_budget(c, "written_", &model->at_output[0]);
@@ -97,6 +109,7 @@ ice_status ice_checkpoint_write(ice_model *model, const char *path, ice_error *e
   contents c = {.list.fingerprint = ice_model_fingerprint(model),
                 .is_solving = ice_model_is_solving(model),
                 .knows_fronts = true,
+                .knows_pace = true,
                 .pt_stands_in = model->flow.pt_stands_in,
                 .has_front = model->state.sheet.has_front};
   while (solvers[(int)c.method] != model->flow.solver) c.method++;
@@ -172,6 +185,7 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
   contents c = {.list.fingerprint = ice_model_fingerprint(model),
                 .is_solving = !evolves || ice_restart_has(comm, path, "run_steps")};
   c.knows_fronts = ice_restart_has(comm, path, c.is_solving ? "run_has_front" : "has_front");
+  c.knows_pace = ice_restart_has(comm, path, c.is_solving ? "run_next_step" : "next_step");
   ice_run_record record = {0};
   list_velocity(&c, model);
   if (ice_checkpoint_items_read(&c.list, model, path, &record, err)) return err->status;
@@ -201,6 +215,7 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
 
   flow->pt_stands_in = c.pt_stands_in != 0 && flow->may_fall_back;
   flow->is_quiet = model->steps > 0;
+  model->is_rough = c.knows_pace && !c.is_solving;
   if (c.has_front != 0) ice_front_need(&model->front, &model->state);
   model->has_started_front = c.knows_fronts;
   if (!c.knows_fronts && model->state.sheet.has_front) /* its volume was of whole triangles */

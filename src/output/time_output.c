@@ -1,10 +1,12 @@
 #include "output/time_output.h"
 
+#include "base/memory.h"
+#include "base/memory_guard.h"
 #include "output/checkpoint.h"
 #include "output/diagnostics.h"
 #include "output/result.h"
 
-#include <stdlib.h>
+#include <pthread.h>
 
 ice_time_output ice_time_output_create(ice_model *model, const char *path) {
   ice_time_output outputs = {model, .path = path};
@@ -13,50 +15,91 @@ ice_time_output ice_time_output_create(ice_model *model, const char *path) {
   return outputs;
 }
 
+typedef enum { ONLY_BEGIN, ADD_STEP, ADD_LAST_STEP } action;
+
+/* All that the file needs of a state, so that the model may go on. It must not be moved. */
+struct ice_pending_step {
+  ice_result result;
+  ice_diagnostic diagnostics[ICE_DIAGNOSTICS];
+  ice_steps steps;
+  int64_t index;
+  bool is_last, has_thread;
+  pthread_t thread;
+  ice_error err;
+};
+
+static ice_status collect(ice_pending_step *step, const ice_time_output *outputs, ice_error *err) {
+  ice_model *model = outputs->model;
+  const ice_deck *deck = &model->problem->deck;
+  step->steps = (ice_steps){outputs->path,
+                            deck->time.start,
+                            outputs->times,
+                            outputs->count,
+                            .chosen = deck->output.fields,
+                            .diagnostics = step->diagnostics,
+                            .n_diagnostics = ICE_DIAGNOSTICS,
+                            .fingerprint = outputs->fingerprint,
+                            .starts_anew = outputs->starts_anew,
+                            .ends_soundly = outputs->ends_soundly};
+  /* The next run would take a field that its caller has set, if it had steps, for forcing. */
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    step->steps.varies[id] =
+        model->dependencies.varies[id] && (ice_field_is_state(id) || deck->forced_by[id]);
+  if (ice_result_collect(&step->result, model, err)) return err->status;
+  for (int i = 0; i < ICE_DIAGNOSTICS; i++) {
+    step->diagnostics[i] = ice_diagnostics[i];
+    step->diagnostics[i].value = ice_diagnose(model, i, err);
+  }
+  return err->status;
+}
+
+static ice_status write_step(void *pending, ice_error *err) {
+  const ice_pending_step *step = pending;
+  if (ice_steps_write(&step->steps, &step->result.output, step->index, err) || !step->is_last)
+    return err->status;
+  return ice_steps_cut(&step->steps, &step->result.output, step->index + 1, err);
+}
+
+static void *write_in_background(void *pending) {
+  ice_memory_guard(write_step, pending, &((ice_pending_step *)pending)->err);
+  return NULL;
+}
+
+ice_status ice_time_output_wait(ice_time_output *outputs, ice_error *err) {
+  ice_pending_step *step = outputs->pending;
+  if (!step) return err->status;
+  if (step->has_thread) pthread_join(step->thread, NULL);
+  if (step->err.status) *err = step->err; /* it came first */
+  ice_result_free(&step->result);
+  free(step);
+  outputs->pending = NULL;
+  return err->status;
+}
+
 void ice_time_output_free(ice_time_output *outputs) {
+  ice_time_output_wait(outputs, &(ice_error){0});
   free(outputs->times);
   *outputs = (ice_time_output){0};
 }
 
-typedef enum { ONLY_BEGIN, ADD_STEP, ADD_LAST_STEP } action;
-
-static ice_status act_on_file(ice_time_output *outputs, const ice_output *output, action what,
-                              ice_error *err) {
-  ice_model *model = outputs->model;
-  const ice_deck *deck = &model->problem->deck;
-  ice_diagnostic diagnostics[ICE_DIAGNOSTICS];
-  ice_steps steps = {outputs->path,
-                     deck->time.start,
-                     outputs->times,
-                     outputs->count,
-                     .chosen = deck->output.fields,
-                     .diagnostics = diagnostics,
-                     .n_diagnostics = ICE_DIAGNOSTICS,
-                     .fingerprint = outputs->fingerprint,
-                     .starts_anew = outputs->starts_anew,
-                     .ends_soundly = outputs->ends_soundly};
-  /* The next run would take a field that its caller has set, if it had steps, for forcing. */
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    steps.varies[id] =
-        model->dependencies.varies[id] && (ice_field_is_state(id) || deck->forced_by[id]);
-  for (int i = 0; i < ICE_DIAGNOSTICS; i++) {
-    diagnostics[i] = ice_diagnostics[i];
-    diagnostics[i].value = ice_diagnose(model, i, err);
-  }
-  if (err->status || (!outputs->is_begun && ice_steps_begin(&steps, output, outputs->next, err)))
-    return err->status;
-  outputs->is_begun = true;
-  if (what == ONLY_BEGIN || ice_steps_write(&steps, output, outputs->next++, err))
-    return err->status;
-  return what == ADD_LAST_STEP ? ice_steps_cut(&steps, output, outputs->next, err) : ICE_OK;
-}
-
+/* Only the main thread may call MPI, so several ranks write at once. */
 static ice_status write_state(ice_time_output *outputs, action what, ice_error *err) {
-  ice_result result;
-  if (!ice_result_collect(&result, outputs->model, err))
-    act_on_file(outputs, &result.output, what, err);
-  ice_result_free(&result);
-  return err->status;
+  if (ice_time_output_wait(outputs, err)) return err->status;
+  ice_pending_step *step = outputs->pending = ice_alloc(1, sizeof *step);
+  if (collect(step, outputs, err) ||
+      (!outputs->is_begun &&
+       ice_steps_begin(&step->steps, &step->result.output, outputs->next, err)))
+    return ice_time_output_wait(outputs, err);
+  outputs->is_begun = true;
+  if (what == ONLY_BEGIN) return ice_time_output_wait(outputs, err);
+  step->index = outputs->next++;
+  step->is_last = what == ADD_LAST_STEP;
+  step->has_thread = !step->is_last && outputs->next < outputs->count &&
+                     outputs->model->problem->comm->size == 1 &&
+                     pthread_create(&step->thread, NULL, write_in_background, step) == 0;
+  if (step->has_thread) return ICE_OK;
+  write_step(step, err);
+  return ice_time_output_wait(outputs, err);
 }
 
 ice_status ice_time_output_write_one(ice_model *model, const char *path, ice_error *err) {

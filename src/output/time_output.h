@@ -4,25 +4,32 @@
 
 #include "model/model.h"
 
+typedef struct ice_pending_step ice_pending_step;
+
 typedef struct {
   ice_model *model;
   const char *path;
   double *times; /* see ice_deck_output_times() */
   int64_t count, next;
-  uint64_t fingerprint; /* of the problem and its forcing */
-  bool is_begun;        /* whether the file is in place */
-  bool starts_anew;     /* whether a restart leaves out the steps that the file has */
-  bool ends_soundly;    /* see ice_steps */
+  uint64_t fingerprint;      /* of the problem and its forcing */
+  bool is_begun;             /* whether the file is in place */
+  bool starts_anew;          /* whether a restart leaves out the steps that the file has */
+  bool ends_soundly;         /* see ice_steps */
+  ice_pending_step *pending; /* that another thread is writing, or NULL */
 } ice_time_output;
 
 /* Of a model that has been started. Free it even if it is never written. */
 ice_time_output ice_time_output_create(ice_model *model, const char *path);
 void ice_time_output_free(ice_time_output *outputs);
 
-/* Writes the present state as the next step. */
+/* Writes the present state as the next step. Unless that is the last, the file may get it only
+ * while the model goes on. */
 ice_status ice_time_output_step(ice_time_output *outputs, ice_error *err);
 
-/* The same for the last state of a run that cannot go on, and leaves out the steps after it. */
+/* Until the file has all its steps so far. A failure to write one takes the place of any other. */
+ice_status ice_time_output_wait(ice_time_output *outputs, ice_error *err);
+
+/* Writes the last state of a run that cannot go on, and leaves out the steps after it. */
 ice_status ice_time_output_failure(ice_time_output *outputs, ice_error *err);
 
 /* Writes the present state as a file's only step. */

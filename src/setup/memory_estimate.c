@@ -23,8 +23,8 @@ ice_memory_estimate ice_memory_estimate_of(const ice_problem *problem) {
   const double equations = 36 * nodes + fmin(fields, 56 * nodes);
   const double result = 32 * nodes + 17 * faces;
   const double coefficients = (limited ? 56 : 32) * elements, vectors = 40 * nodes + 8 * faces;
-  const double transport = 280 * nodes + 40 * faces;
-  const double front = 70 * nodes + 16 * faces; /* which any run in time may come to have */
+  const double transport = 450 * nodes + 36 * faces;
+  const double front = 74 * nodes + 16 * faces; /* which any run in time may come to have */
   return (ice_memory_estimate){
       .to_load = 1.5 * mesh,
       .to_set_up = mesh + domain + plan + equations + result,

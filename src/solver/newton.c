@@ -21,6 +21,9 @@ static const double SLOWEST_WITH_OLD_LEVELS = 0.6; /* convergence factor of one 
  * that the Jacobian predicted well, much as in Eisenstat-Walker. */
 static const double LOOSE_RTOL = 0.1, TIGHT_RTOL = 0.01;
 
+/* In a rough solve, CG ends at an iteration that gains under this share of the energy. */
+static const double LEAST_GAIN = 0.05;
+
 struct ice_solver_state {
   ice_hierarchy hierarchy;
   ice_vec2 *before; /* the velocity before the last step */
@@ -28,9 +31,13 @@ struct ice_solver_state {
   float *duals[ICE_DUALS];
   double above_noise; /* see ICE_SUM_ABOVE_NOISE; relative to the scale */
   double steps, best_residual, best_step;
-  bool has_aggregates;  /* whether the hierarchy has aggregates that may be kept */
-  bool is_as_predicted; /* whether the last step gained what its Jacobian predicted */
-  bool reuses_coarse;   /* while the Jacobian changes little */
+  double
+      misfit; /* of the last line search: the size of the logarithm of its length in Newton steps */
+  double fresh_iterations, wasted; /* of CG: with new coarse matrices, and beyond that since */
+  bool is_near_enough;             /* for a rough solve */
+  bool has_aggregates;             /* whether the hierarchy has aggregates that may be kept */
+  bool is_as_predicted;            /* whether the last step gained what its Jacobian predicted */
+  bool reuses_coarse;              /* while the Jacobian changes little */
 };
 
 static ice_solver_state *create(ice_solve *solve) {
@@ -67,41 +74,46 @@ static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
   newton->steps = newton->best_step = 1;
   newton->best_residual = DBL_MAX;
   newton->has_aggregates &= !afresh;
+  newton->is_near_enough = false;
   newton->is_as_predicted = false;
 }
 
-/* Sets the force and the residuals to those of a velocity. */
-static ice_status evaluate_residual(ice_solver_state *newton, ice_solve *solve,
-                                    const ice_vec2 *velocity, ice_error *err) {
-  ice_system_sweep(solve->system, &(ice_sweep){.velocity = velocity,
-                                               .measure = true,
-                                               .noise = 4 * DBL_EPSILON,
-                                               .residual = newton->force});
+_Static_assert((int)ICE_SUM_SLOPE == (int)ICE_SWEEP_SUMS, "the slope follows the sums of a sweep");
+
+/* Sets the force and the residuals to those of a velocity. Returns the slope along a line, if there
+ * is one. */
+static double evaluate_residual(ice_solver_state *newton, ice_solve *solve,
+                                const ice_vec2 *velocity, const ice_line *line, ice_error *err) {
+  ice_system *system = solve->system;
+  ice_system_sweep(system, &(ice_sweep){.velocity = velocity,
+                                        .measure = true,
+                                        .noise = 4 * DBL_EPSILON,
+                                        .residual = newton->force});
+  if (line) ICE_TALLY(system, force_along_line, line, system->domain->n_owned);
   double sums[ICE_SUMS];
-  if (ice_system_finish(solve->system, sums, err)) return err->status;
+  if (ice_system_finish(system, sums, err)) return NAN;
   solve->residual = sqrt(sums[ICE_SUM_RESIDUAL]) / solve->scale;
   newton->above_noise = sqrt(sums[ICE_SUM_ABOVE_NOISE]) / solve->scale;
-  return ICE_OK;
+  return sums[ICE_SUM_SLOPE];
 }
 
-static double slope_along(const ice_system *system, const ice_line *line, ice_error *err) {
-  ICE_EACH(system, force_along_line, line, system->domain->n_owned);
-  return ice_system_sum(system, err);
-}
+/* One that must go far to reach even its loosest residual is solved as any other. */
+static bool is_rough(const ice_solve *solve) { return solve->loosest > solve->tolerance; }
 
 /* The velocity minimises a convex energy, so its downhill slope along a line only ever falls. This
- * looks for a place where the slope is under half of that at the start, in either direction (the
- * strong Wolfe curvature condition), and moves the solve there.
- * `unit` is the length of Newton's own step. Returns false if the correction is no descent
- * direction. */
+ * looks for a place where the slope is under half of that at the start, or in a rough solve, which
+ * may take no other step, a fifth, in either direction (the strong Wolfe curvature condition), and
+ * moves the solve there. `unit` is the length of Newton's own step. Returns false if the correction
+ * is no descent direction. */
 static bool line_search(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *correction,
                         double unit, ice_error *err) {
   ice_system *system = solve->system;
   ice_line line = {solve->velocity,          correction, newton->force,
                    newton->before,           unit,       system->sheet->constraint,
                    system->sheet->directions};
-  const double at_start = slope_along(system, &line, err);
-  if (!(at_start > 0)) return false;
+  ICE_TALLY(system, force_along_line, &line, system->domain->n_owned);
+  double sums[ICE_SUMS];
+  if (ice_system_finish(system, sums, err) || !(sums[ICE_SUM_SLOPE] > 0)) return false;
 
   struct {
     double length, slope; /* the slope is relative to that at the start */
@@ -109,10 +121,13 @@ static bool line_search(ice_solver_state *newton, ice_solve *solve, const ice_ve
   for (int trial = 1;; trial++) {
     ICE_EACH(system, move_along_line, &line, system->domain->n_owned);
     ice_halo_update(system, &system->halo, line.to, sizeof *line.to);
-    if (evaluate_residual(newton, solve, line.to, err)) return false;
-    const double slope = slope_along(system, &line, err) / at_start;
+    const double slope =
+        evaluate_residual(newton, solve, line.to, &line, err) / sums[ICE_SUM_SLOPE];
     if (err->status) return false;
-    if (fabs(slope) < 0.5 || newton->above_noise <= solve->tolerance || trial == MOST_TRIALS) break;
+    newton->misfit = fabs(log(line.length / unit));
+    if (fabs(slope) < (is_rough(solve) ? 0.2 : 0.5) || newton->above_noise <= solve->tolerance ||
+        trial == MOST_TRIALS)
+      break;
     if (slope > 0)
       near.length = line.length, near.slope = slope;
     else
@@ -138,8 +153,21 @@ static void assess_step(ice_solver_state *newton, const ice_solve *solve, double
                           linear.reduction < pow(SLOWEST_WITH_OLD_LEVELS, linear.iterations);
 }
 
+/* A rough solve needs no more once a step has found the least energy of the Jacobian, and that was
+ * nearly the least along its line. The residual tells little of that: it is largest at a few
+ * vertices that hardly strain, and smallest for the smooth errors that move most ice. The coarse
+ * matrices are kept until the iterations that they have cost would have paid for new ones. */
+static void assess_rough_step(ice_solver_state *newton, const ice_solve *solve,
+                              ice_cg_result linear, bool has_rebuilt) {
+  const double cost_of_levels = 3, ageing = 0.2; /* in iterations */
+  if (has_rebuilt) newton->fresh_iterations = linear.iterations, newton->wasted = 0;
+  newton->wasted += fmax(linear.iterations - newton->fresh_iterations, ageing);
+  newton->reuses_coarse = newton->wasted < cost_of_levels;
+  newton->is_near_enough = (linear.has_settled || linear.reduction < TIGHT_RTOL) &&
+                           newton->misfit < log(2) && solve->residual <= solve->loosest;
+}
+
 static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
-  ice_system *system = solve->system;
   ice_jacobian job = {
       .velocity = solve->velocity, .before = newton->before, .is_first = newton->steps == 0};
   memcpy(job.duals, newton->duals, sizeof job.duals);
@@ -152,21 +180,23 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   /* The last step need go no further than the tolerance. */
   const double usual =
       newton->is_as_predicted && !reaggregate && residual < 0.01 ? TIGHT_RTOL : LOOSE_RTOL;
-  const double reduction = fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5);
-  ice_vec2 *correction = ice_system_allocate(system, sizeof *correction);
+  const ice_cg_limits limits = {
+      is_rough(solve) ? TIGHT_RTOL / 2 : fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5),
+      is_rough(solve) ? LEAST_GAIN : 0, rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS};
   ice_cg_result linear;
   for (bool is_damped = false;; is_damped = true) {
-    linear = ice_cg_solve(&newton->hierarchy, newton->force, norm, reduction,
-                          rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, solve->interrupt,
-                          correction, err);
+    linear = ice_cg_solve(&newton->hierarchy, newton->force, norm, limits, solve->interrupt, err);
     solve->linear_iterations += linear.iterations;
     if (!linear.is_indefinite || is_damped || err->status) break;
     ice_hierarchy_damp(&newton->hierarchy);
   }
   const bool moved =
-      !err->status && line_search(newton, solve, correction, norm / ICE_COUPLING_UNIT, err);
-  ice_system_release(system, correction);
-  assess_step(newton, solve, residual, linear);
+      !err->status && line_search(newton, solve, linear.correction, norm / ICE_COUPLING_UNIT, err);
+  if (is_rough(solve))
+    assess_rough_step(newton, solve, linear, rebuilds);
+  else
+    assess_step(newton, solve, residual, linear);
+  newton->is_near_enough &= moved;
   solve->iterations++;
   newton->steps++;
   newton->has_aggregates = moved; /* if the line search failed, old aggregates may be to blame */
@@ -175,7 +205,7 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
 
 static ice_outcome check_convergence(ice_solver_state *newton, const ice_solve *solve, bool moved) {
   if (!isfinite(solve->residual)) return ICE_DIVERGED;
-  if (solve->residual <= solve->tolerance) return ICE_CONVERGED;
+  if (solve->residual <= solve->tolerance || newton->is_near_enough) return ICE_CONVERGED;
   if (solve->residual < 0.7 * newton->best_residual) {
     newton->best_residual = solve->residual;
     newton->best_step = newton->steps;
@@ -190,7 +220,9 @@ static ice_outcome check_convergence(ice_solver_state *newton, const ice_solve *
 }
 
 static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
-  if (evaluate_residual(newton, solve, solve->velocity, err)) return err->status;
+  evaluate_residual(newton, solve, solve->velocity, NULL, err);
+  if (err->status) return err->status;
+  ice_solve_aim(solve);
   solve->outcome = check_convergence(newton, solve, true);
   solve->watch(solve->watcher);
   if (solve->outcome != ICE_ITERATING) return ICE_OK;

@@ -111,6 +111,7 @@ static ice_status advance(ice_solver_state *pt, ice_solve *solve, ice_error *err
 
   tune_damping(pt, before, after);
   solve->residual = sqrt(after[ICE_SUM_RESIDUAL]) / solve->scale;
+  ice_solve_aim(solve);
   solve->outcome = check_convergence(pt, solve, after);
   solve->watch(solve->watcher);
   return ICE_OK;

@@ -27,6 +27,10 @@ typedef struct {
   ice_interrupt interrupt; /* cuts a stretch short */
   double scale;            /* what residuals are relative to [N] */
   double tolerance;
+  /* Unless this is 0, the solve is rough: it need only remove most of the error of its guess, and
+   * may then end with a residual of up to this. */
+  double loosest;
+  bool has_aim; /* see ice_solve_aim() */
   int64_t max_iterations;
 
   ice_vec2 *velocity; /* the back end's; a method may swap it for another array of the same size */
@@ -34,6 +38,14 @@ typedef struct {
   ice_outcome outcome;
   int64_t iterations, linear_iterations;
 } ice_solve;
+
+/* For a method that has found a residual. The first of a rough solve raises its tolerance. */
+static inline void ice_solve_aim(ice_solve *solve) {
+  const double reduction = 0.003; /* what is left may be smooth, and stand for a large error */
+  if (!solve->has_aim)
+    solve->tolerance = fmax(solve->tolerance, fmin(reduction * solve->residual, solve->loosest));
+  solve->has_aim = true;
+}
 
 /* A piece of a method's state: a number, or an array of the back end over vertices or elements. */
 typedef struct {

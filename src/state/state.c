@@ -81,6 +81,7 @@ void ice_state_load(ice_state *state, const ice_backend *backend, bool direct_ha
   sheet->velocity = ice_system_allocate(system, sizeof *sheet->velocity);
   sheet->glacier.ice_mask = ice_system_array(system, domain->n_faces, sizeof(bool));
   sheet->signals = ice_system_array(system, 1, sizeof *sheet->signals);
+  state->signals_on_host = ice_system_mailbox(system, sizeof *sheet->signals);
   ice_state_reset_velocity(state);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (sweeps_read(&sheet->glacier.physics, id)) ice_state_field(state, id);
@@ -139,7 +140,9 @@ void ice_state_free(ice_state *state) {
                            sheet->glacier.stand_ins,
                            sheet->glacier.reads_stand_ins,
                            sheet->water,
+                           sheet->stirred,
                            state->next_water,
+                           state->signals_on_host,
                            sheet->budget};
     for (int i = 0; i < ICE_COUNT(owned); i++) ice_system_release(&state->system, owned[i]);
     ice_system_give_back(&state->system, sheet->position);
@@ -161,22 +164,38 @@ static void find_stand_ins(ice_state *state) {
   ice_halo_update(system, &system->halo, sheet->glacier.stand_ins, sizeof(ice_stand_in));
 }
 
-static void note_water(ice_state *state) {
+int32_t *ice_state_foresee_water(ice_state *state) {
   ice_system *system = &state->system;
   const ice_sheet_job job = {state->sheet, state->next_water};
   ICE_EACH(system, note_water, &job, state->domain.n_owned);
   ice_halo_update(system, &system->halo, job.array, sizeof(int32_t));
+  return job.array;
+}
+
+static void note_water(ice_state *state) {
+  int32_t *next = ice_state_foresee_water(state);
   state->next_water = state->sheet.water;
-  state->sheet.water = job.array;
+  state->sheet.water = next;
+}
+
+static void find_ice(ice_state *state) {
+  ice_state_need_stencil(state);
+  state->sheet.update = state->sheet.update % INT32_MAX + 1;
+  if (state->sheet.water) note_water(state);
+  if (state->sheet.glacier.stand_ins) find_stand_ins(state);
+  ICE_EACH(&state->system, find_mask, &state->sheet, state->domain.n_faces);
+}
+
+void ice_state_update_mask(ice_state *state) {
+  find_ice(state);
+  if (state->sheet.front_is_sharp)
+    ICE_EACH(&state->system, signal_bare_water, &state->sheet, state->domain.n_owned);
 }
 
 void ice_state_update(ice_state *state) {
   ice_system *system = &state->system;
-  ice_state_need_stencil(state);
-  if (state->sheet.water) note_water(state);
-  if (state->sheet.glacier.stand_ins) find_stand_ins(state);
-  ICE_EACH(system, find_mask, &state->sheet, state->domain.n_faces);
-  ICE_EACH(system, gather_load, &state->sheet, state->domain.n_owned);
+  find_ice(state);
+  ICE_GATHER(system, load, &state->sheet, NULL);
   ice_halo_update(system, &system->halo, state->sheet.anchorage, sizeof(int32_t));
   ICE_EACH(system, find_constraint, &state->sheet, state->domain.n_nodes);
 }
@@ -190,10 +209,12 @@ void ice_state_constrain(ice_state *state, ice_vec2 *velocity) {
 }
 
 ice_signals ice_state_read_signals(ice_state *state) {
+  const ice_local count = sizeof(ice_signals) / sizeof(int64_t);
+  const ice_sheet_job job = {state->sheet, state->signals_on_host};
+  ICE_EACH(&state->system, hand_over_signal, &job, count);
+  ice_system_wait(&state->system);
   ice_signals signals = {0};
-  ice_system_copy(&state->system, &signals, state->sheet.signals, sizeof signals);
-  const ice_local count = sizeof signals / sizeof(int64_t);
-  ICE_EACH(&state->system, clear_signals, &state->sheet, count);
+  if (job.array) signals = *state->signals_on_host, *state->signals_on_host = (ice_signals){0};
   ice_comm_max(state->system.comm, (int64_t *)&signals, count);
   return signals;
 }

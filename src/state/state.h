@@ -34,6 +34,13 @@ void ice_state_need_stencil(ice_state *state);
 /* The stand-ins, the ice mask, the load and the constraints that follow from the fields. */
 void ice_state_update(ice_state *state);
 
+/* Only as much of that as a step needs: no load, and no constraints. */
+void ice_state_update_mask(ice_state *state);
+
+/* What the sheet's `water` would become, as far as each vertex's neighbours tell. It lasts until
+ * the next update. */
+int32_t *ice_state_foresee_water(ice_state *state);
+
 /* Makes a velocity meet the boundary conditions, and sets its ghosts. */
 void ice_state_constrain(ice_state *state, ice_vec2 *velocity);
 

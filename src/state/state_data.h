@@ -16,6 +16,7 @@ typedef struct {
   bool has_conditions, has_inlets, has_stencil;
   bool cuts_triangles; /* once it has a front; see ice_element_weight() */
   int32_t *next_water; /* the sheet's, in turn */
+  ice_signals *signals_on_host;
   int32_t n_directions;
 } ice_state;
 

@@ -164,7 +164,7 @@ static const char advancing_shelf[] =
     "define.HF: ((4 * C * start / Q + H0^-4)^(3 / 4) + 3 * C * age)^(-1 / 3)\n"
     "geometry.ice_levelset: s - Q * (HF^-4 - H0^-4) / (4 * C)\n"
     "front.moves: on\n"
-    "time.end: 300\n" SHELF;
+    "time: {end: 300, tolerance: 1e-4}\n" SHELF;
 
 /* A disc of floating ice, whose velocity is prescribed. */
 #define DISC                                                                                       \

@@ -17,6 +17,7 @@ FILES = sorted(path.name for path in STORED.glob("*.nc"))
 # What `convert` leaves out of a result or a checkpoint.
 OF_A_RUN = {"viscosity", "area", "is_ice", "time", "year"}
 # Attributes that tell of the machine, the release or the solver, or that only HDF5 can follow.
+TIME_TOLERANCE = 0.003  # the default of time.tolerance
 MAY_CHANGE = {"version", "deck", "backend", "method", "relative_residual", "iterations"}
 MAY_CHANGE |= {"linear_iterations", "solve_seconds", "setup_seconds"}
 MAY_CHANGE |= {"DIMENSION_LIST", "REFERENCE_LIST"}
@@ -112,9 +113,11 @@ def test_deck_gives_the_stored_mesh():
 @pytest.mark.parametrize("deck", ["stream", "thinning"])
 def test_deck_gives_the_stored_result(deck, backend):
     assert icestream("run", f"{deck}.yaml", "-o", "out.nc", "--backend", backend).stderr == ""
-    assert_holds_all_of("out.nc", f"{deck}.result.nc", 1e-6)
-    compared = icestream("compare", "out.nc", f"{deck}.result.nc", status=int(deck == "thinning"))
-    changed = "1e-06 in ice_levelset, grounding_line_flux\n"  # as the changelog says
+    tolerance = TIME_TOLERANCE if deck == "thinning" else 1e-6
+    assert_holds_all_of("out.nc", f"{deck}.result.nc", tolerance)
+    compared = icestream("compare", "out.nc", f"{deck}.result.nc", "--rtol", tolerance,
+                         status=int(deck == "thinning"))  # fmt: skip
+    changed = "0.003 in ice_levelset, grounding_line_flux\n"  # as the changelog says
     assert compared.stderr.endswith(changed if deck == "thinning" else "")
 
 
@@ -141,7 +144,7 @@ def test_checkpoint_in_time_goes_on_in_the_stored_result(sets, ranks):
     done = icestream("run", "thinning.yaml", "--restart", checkpoint, sets=sets, ranks=ranks)
     assert "Going on from" in done.stdout
     assert done.stderr.count("warning") == done.stderr.count("ranks share one GPU")
-    assert_holds_all_of(result, result, 1e-6)
+    assert_holds_all_of(result, result, TIME_TOLERANCE)
     assert np.array_equal(*(contents(path)["vx"][0][kept] for path in (result, STORED / result)))
 
 

@@ -82,6 +82,7 @@ def test_front_that_has_calved_back_to_an_inflow_advances_again(sets, backend):
     sets = sets | {
         "calving.rate": "t < 10 ? 3500 : 0",
         "output.times": "[10, 12]",
+        "time.max_step": 0.1,
         "run.backend": backend,
     }
     run = evolve(CHANNEL, sets | {"fixed.vx": 500, "fixed.vy": 0})

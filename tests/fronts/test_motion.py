@@ -69,6 +69,8 @@ def test_van_der_veen_shelf_advances_along_its_profile(backend):
             "geometry.ice_levelset": "x - 25e3", "front.moves": "on", "run.backend": backend,
             "boundaries.west.thickness": 350, "rheology.hardness": hardness}  # fmt: skip
     run = evolve(CHANNEL, sets)
+    assert run.on_front(run.x) - 25e3 == pytest.approx(front - 25e3, rel=0.003)
+    run = evolve(CHANNEL, sets | {"time.tolerance": 1e-4})
     assert abs(run.on_front(run.x) - front).max() < 0.05 * h
     exact = (slope * run.x + 350.0**-4) ** -0.25
     assert abs(run.thickness[-1] / exact - 1)[(run.level() < 0) & (run.x > 0)].max() < 0.04

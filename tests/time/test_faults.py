@@ -50,11 +50,11 @@ def test_a_later_solve_that_fails_ends_the_run(backend, ranks):
             "boundaries.west.vx": "t < 2.4 ? 0 : 300", "time.max_step": 0.5,
             "output.summary": "summary.json"}  # fmt: skip
     run = evolve(STREAM, sets, status=3, ranks=ranks)
-    assert re.search(r"in year 2.5 of deck.yaml: not converged.* worst at vertex \d+", run.log)
-    assert list(run.year) == [0, 1, 2, 2.5]
+    assert re.search(r"in year 2.4 of deck.yaml: not converged.* worst at vertex \d+", run.log)
+    assert run.year == pytest.approx([0, 1, 2, 2.4])
     assert attribute("out.nc", "converged") == 0
     summary = json.loads(Path("summary.json").read_text())
-    assert [summary[name] for name in ("status", "year", "steps")] == ["not_converged", 2.5, 5]
+    assert summary["status"] == "not_converged" and summary["year"] == pytest.approx(2.4)
 
 
 def test_a_step_that_would_be_absurdly_short_ends_the_run(shelf_in_time):
@@ -133,7 +133,7 @@ def test_a_floe_that_lifts_off_its_pinning_point(backend, scheme):
 )  # fmt: skip
 def test_ice_whose_hold_is_switched_off(backend, sets):
     run = evolve(PINNED, sets | {"run.backend": backend, "time.max_step": 1})
-    assert "year 3.2: removed" in run.log
+    assert "year 2.5: removed" in run.log
     assert list(run.ice_volume > 0) == list(run.year < 2.5)
 
 
@@ -148,7 +148,7 @@ def test_ice_stays_until_the_last_of_a_shrinking_patch_of_drag_is_gone(backend, 
 def test_a_shelf_that_runs_aground_needs_friction(shelf_in_time):
     sets = {"geometry.bed": "-2000 + (x > 90e3 && t > 2.2) * 1900", "time.max_step": 0.5}
     run = shelf_in_time(sets, status=3)
-    assert "year 2.5: some ice is now grounded" in run.log
+    assert "year 2.2: some ice is now grounded" in run.log
     assert "friction.coefficient" in run.log
 
 

@@ -361,7 +361,7 @@ def test_a_later_solve_stops_with_no_change_to_any_bit(slow):
     # A process that would gain nothing by that stays in mid-solve.
     run(sets=short | SAVED)
     run("--restart", "end.nc", sets=sets | SAVED | AT_ONCE, status=75)
-    assert read("end.nc", "year") == pytest.approx(0.3) and attribute("end.nc", "converged") == 0
+    assert read("end.nc", "year") == pytest.approx(0.25) and attribute("end.nc", "converged") == 0
     sets |= {"solver.method": "multilevel", "solver.tolerance": 1e-9, "time.end": 0.3}
     went_on = evolve(STREAM, sets, "--restart", "end.nc")
     assert went_on.vx[-1] == pytest.approx(evolve(STREAM, sets, output="whole.nc").vx[-1], rel=1e-6)

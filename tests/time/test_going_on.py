@@ -21,7 +21,7 @@ EVENTFUL = {
     "friction.coefficient": "2e6 * (1 + 0.1 * sin(t)) * (1 - vx / 1e5)",
     "time.min_thickness": 0.01,
     "time.max_step": 0.5,
-    "output.times": "[7]",
+    "output.times": "[3, 7, 15]",
     "solver.tile_size": 16,
     "solver.tolerance": 1e-5,
 }
@@ -124,7 +124,7 @@ def test_numbers_of_ranks_keep_the_bits(sets):
 
 @pytest.mark.parametrize("refine", [0, 1])
 def test_a_result_starts_a_new_experiment(backend, refine):
-    sets = {"run.backend": backend, "time.max_step": 0.25, "output.every": 5}
+    sets = {"run.backend": backend, "time.tolerance": 1e-6, "output.every": 5}
     whole = evolve(STREAM, sets | {"time.end": 10}, output="whole.nc")
     first = evolve(STREAM, sets | {"time.end": 5}, output="first.nc")
     deck = """\
@@ -138,4 +138,4 @@ time: {start: 5, end: 10}
     np.testing.assert_array_equal(run.thickness[0, old], first.thickness[-1])
     assert run.ice_volume[0] == pytest.approx(first.ice_volume[-1], rel=1e-13)
     change, expected = (r.thickness[-1, old] - first.thickness[-1] for r in (run, whole))
-    assert relative_difference(change, expected) < (0.2 if refine else 1e-6)
+    assert relative_difference(change, expected) < (0.2 if refine else 3e-5)

@@ -30,16 +30,16 @@ def floating_thirds(run, level, scheme):
 
 @pytest.mark.parametrize("scheme", ["none", "full", "subelement_1", "subelement_2"])
 def test_melt_schemes(backend, scheme):
-    """One step of still ice, under an oblique grounding line."""
-    sets = {"run.backend": backend, "mesh.file": rough_mesh("rough.h5", 11, 4), "time.end": 1,
+    """Still ice, under an oblique grounding line that has no time to move."""
+    sets = {"run.backend": backend, "mesh.file": rough_mesh("rough.h5", 11, 4), "time.end": 1e-4,
             "geometry.bed": "-100 - (x + y) / 250", "grounding_line.melt": scheme,
             "forcing.basal_melt": 7, "forcing.grounded_melt": 2}  # fmt: skip
     run = evolve(CARRIED, sets)
     floating, cells = floating_thirds(run, 400 + run.bed / RATIO, scheme), run.cell_areas()
     assert ((floating > 0.1 * cells) & (floating < 0.9 * cells)).sum() >= 3
-    np.testing.assert_allclose(400 - run.thickness[1], 2 + 5 * floating / cells, atol=0.005)
-    assert -run.gained("basal_melt")[1] == pytest.approx(7 * floating.sum(), rel=1e-3)
-    assert -run.gained("grounded_melt")[1] == pytest.approx(2 * (2e9 - floating.sum()), rel=1e-3)
+    np.testing.assert_allclose(1e4 * (400 - run.thickness[1]), 2 + 5 * floating / cells, atol=0.005)
+    assert -1e4 * run.gained("basal_melt")[1] == pytest.approx(7 * floating.sum(), rel=1e-3)
+    assert -1e4 * run.gained("grounded_melt")[1] == pytest.approx(2 * (2e9 - floating.sum()), rel=1e-3)
 
 
 @pytest.mark.parametrize("balance", [-10, 10])

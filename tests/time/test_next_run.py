@@ -18,8 +18,9 @@ FORMAT_1 = Path(__file__).parents[1] / "compatibility" / "format-1"
 
 
 def assert_same_end(run, whole):
-    assert run.thickness[-1] == pytest.approx(whole.thickness[-1], rel=1e-7)
-    assert run.vx[-1] == pytest.approx(whole.vx[-1], rel=1e-5, abs=1e-3)
+    """A new run has to find its steps again, so it ends well within time.tolerance, but no nearer."""
+    assert run.thickness[-1] == pytest.approx(whole.thickness[-1], rel=5e-5)
+    assert abs(run.vx[-1] - whole.vx[-1]).max() < 3e-4 * whole.vx[-1].max()
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,8 @@ def test_a_result_of_format_1_keeps_its_forcing():
     keys = {"time.end": 2006, "time.max_step": 0.05, "solver.tolerance": 1e-10}
     whole = evolve_file("thinning.yaml", keys, output="whole.nc")
     run = evolve_file("thinning.result.nc", keys | {"time.start": 2004})
-    assert run.thickness[-1] == pytest.approx(whole.thickness[-1], rel=1e-6)
+    change = abs(whole.thickness[-1] - whole.thickness[0]).max()
+    assert abs(run.thickness[-1] - whole.thickness[-1]).max() < 0.003 * change
 
 
 @pytest.mark.parametrize("sets", [{SNOW: "sin(t)"}, {"time.start": 5}])

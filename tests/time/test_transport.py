@@ -61,13 +61,13 @@ def test_back_ends_and_methods_agree(backend, method):
 
 
 def test_the_error_of_the_coupling_falls_with_the_step():
-    """Velocity is held through a step, so that is first order."""
+    """Velocity is extrapolated through a step, so that is second order."""
     ends = [
         evolve(SHELF, {"time.end": 4, "time.max_step": step}).thickness[-1]
         for step in (0.5, 0.25, 0.125)
     ]
     changes = np.linalg.norm(np.diff(ends, axis=0), axis=1)
-    assert changes[0] / changes[1] == pytest.approx(2, abs=0.3)
+    assert changes[0] / changes[1] == pytest.approx(4, abs=0.4)
     assert relative_difference(evolve(SHELF, {"time.end": 4}).thickness[-1], ends[-1]) < 2e-3
 
 

@@ -134,7 +134,7 @@ def test_other_triangles_differ_but_not_their_sense():
 
 
 def test_rounding_is_no_difference():
-    run("a.nc")
+    run("a.nc", {"solver.tolerance": 1e-10})
     icestream("compare", "a.nc", run("pt.nc", {"solver.method": "pt", "solver.tolerance": 1e-10}))
     with edited() as file:
         file["budget_error"][...] = 1e-14 * file["ice_volume"][0]
@@ -154,7 +154,7 @@ def test_a_run_of_issm_is_compared_in_the_years_that_it_shares():
     """ISSM saves no fingerprint and no first state."""
     records = [r for r in outbin_records(run("a.outbin")) if r[2] != 1][2:]
     write_outbin("issm.outbin", records)
-    done = icestream("compare", run("ends.nc", {"output.every": 4}), "issm.outbin")
+    done = icestream("compare", run("ends.nc", {"output.every": 4}), "issm.outbin", "--rtol", 1e-4)
     assert "Steps that both have: 1." in done.stdout
     assert "Steps that only B has: 3, the first in year 1." in done.stdout
     assert differences(run("short.nc", {"time.end": 3}), "issm.outbin").startswith("the years")

@@ -74,7 +74,7 @@ static void defaults_fill_what_is_left_out(void **state) {
   assert_true(deck.physics.gravity == 9.81 && deck.year == year);
   assert_true(deck.physics.strain_rate_floor == 1e-9 * (1 / year));
   assert_true(deck.physics.speed_floor == 1e-5 * (1 / year));
-  assert_true(deck.solver.tolerance == 1e-8 && deck.solver.max_iterations == 1000000);
+  assert_true(deck.solver.tolerance == 0 && deck.solver.max_iterations == 1000000);
   assert_true(deck.solver.tile_size == 0 && deck.run.cuda_aware_mpi == ICE_SWITCH_OFF);
   assert_int_equal(deck.fields[ICE_FIELD_GLEN_EXPONENT].kind, ICE_SOURCE_DEFAULT);
   assert_true(deck.fields[ICE_FIELD_GLEN_EXPONENT].number == 3);
@@ -230,7 +230,7 @@ static void only_laws_constants_and_types_are_inherited(void **state) {
   assert_true(deck.physics.ice_density == 910 && deck.physics.gravity == 9);
   assert_true(deck.physics.friction_law == ICE_BUDD &&
               deck.physics.interpolation == ICE_INTERPOLATE_SQRT);
-  assert_true(deck.solver.tolerance == 1e-8 && !deck.fields[ICE_FIELD_FRICTION_COEFFICIENT].kind);
+  assert_true(deck.solver.tolerance == 0 && !deck.fields[ICE_FIELD_FRICTION_COEFFICIENT].kind);
   assert_false(ice_deck_sets(&deck, "friction"));
   const ice_condition *b = &deck.conditions[0], *c = b + 1, *a = b + 2;
   assert_int_equal(deck.n_conditions, 3);

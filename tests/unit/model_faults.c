@@ -38,6 +38,14 @@ static ice_status finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_err
   return gpu.has_failed ? ice_fail(err, ICE_SYSTEM_FAULT, "out of memory") : err->status;
 }
 
+static void gather(ice_operator *op, ice_tile_loop loop, const void *job, const int32_t *only) {
+  if (!gpu.has_failed) cpu->gather(op, loop, job, only);
+}
+
+static void total(ice_queue *queue, double *to, int count) {
+  if (!gpu.has_failed) cpu->total(queue, to, count);
+}
+
 static void recover(ice_queue *queue) {
   (void)queue;
   gpu.has_failed = false;
@@ -73,6 +81,7 @@ static const ice_backend *fallible_backend(void) {
   backend.allocate = allocate, backend.release = release, backend.copy = copy;
   backend.sweep = sweep, backend.finish = finish, backend.recover = recover;
   backend.list_triangles = list_triangles, backend.assemble = assemble, backend.each = each;
+  backend.gather = gather, backend.total = total;
   backend.prefix_sum = prefix_sum, backend.pass = pass, backend.multiply = multiply;
   return &backend;
 }

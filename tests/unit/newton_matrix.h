@@ -92,7 +92,8 @@ static inline ice_vec2f *newton_matrix_apply(newton_matrix *m, matrix_action act
       [PRODUCT] = {.gain = -1, .out = out, .row_sums = m->hierarchy.row_sums},
       [SMOOTHING] = {.b = in, .base = in, .inverse = finest->inverse, .gain = 0.5F, .out = out}};
   if (action == CYCLE) {
-    ice_system_copy(system, ice_cycle_open(&m->hierarchy), in, finest->a.rows.n_rows * sizeof *x);
+    ice_cycle_open(&m->hierarchy);
+    ice_system_copy(system, finest->b, in, finest->a.rows.n_rows * sizeof *x);
     ice_system_copy(system, out, ice_cycle(&m->hierarchy), count * sizeof *x);
     ice_cycle_close(&m->hierarchy);
   } else {

@@ -85,7 +85,8 @@ def convergence(result: Result, dpi: int) -> Figure:
             "as icestream run wrote it"
         )
     iteration, residual = (result.file["convergence"][n][...] for n in ("iteration", "residual"))
-    tolerance = float(result.deck["solver"]["tolerance"])
+    given = result.deck["solver"]["tolerance"]
+    tolerance = 1e-8 if given == "auto" else float(given)
     figure = Figure(figsize=(7, 4), dpi=dpi, layout="constrained")
     axes = figure.add_subplot(yscale="log", ylabel="Residual, relative to the load")
     axes.axhline(tolerance, c=FAINT, lw=1, ls="--", label="Tolerance")

@@ -1,0 +1,44 @@
+/* Elements go through in batches that stay in the first-level cache: gathered into one array per
+ * quantity, worked on with a vector lane for each element, and scattered to their vertices. */
+#ifndef ICE_CPU_BATCH_H
+#define ICE_CPU_BATCH_H
+
+#include "cpu/vector.h"
+
+enum { BATCH = 64 };
+
+typedef struct {
+  double x[3][BATCH], y[3][BATCH];
+} batch_vectors;
+
+ICE_POINTWISE ice_corner_vectors get_vectors(const batch_vectors *vectors, int k) {
+  return (ice_corner_vectors){{{vectors->x[0][k], vectors->x[1][k], vectors->x[2][k]}},
+                              {{vectors->y[0][k], vectors->y[1][k], vectors->y[2][k]}}};
+}
+
+typedef double lanes __attribute__((vector_size(4 * sizeof(double))));
+
+/* Turns four (x, y) pairs into four x and four y. */
+ICE_POINTWISE void gather_four(const ice_vec2 *from, const ice_tile_corner *corner, double *x,
+                               double *y) {
+  const ice_vec2 a = from[corner[0].vertex], b = from[corner[1].vertex];
+  const ice_vec2 c = from[corner[2].vertex], d = from[corner[3].vertex];
+  const lanes xs = {a.x, b.x, c.x, d.x}, ys = {a.y, b.y, c.y, d.y};
+  memcpy(x, &xs, sizeof xs);
+  memcpy(y, &ys, sizeof ys);
+}
+
+static void gather(batch_vectors *restrict to, const ice_vec2 *from, const ice_tile_plan *plan,
+                   ice_local first, int count) {
+  for (int i = 0; i < 3; i++)
+    for (int k = 0; k < count; k += 4)
+      gather_four(from, &plan->corners[i][first + k], &to->x[i][k], &to->y[i][k]);
+}
+
+static void gather_exponents(double *inverse, ice_exponent uniform, const double *varying,
+                             ice_local first, int count) {
+  if (uniform.kind != ICE_EXPONENT_ANY) return;
+  for (int k = 0; k < count; k++) inverse[k] = varying ? varying[first + k] : uniform.inverse;
+}
+
+#endif
