@@ -22,5 +22,4 @@ boundaries:
 forcing: {surface_mass_balance: 0.3}
 time:
   end: 270000
-  max_step: 10   # where an expression reads t, the default is short enough to follow the seasons
 output: {every: 30000}

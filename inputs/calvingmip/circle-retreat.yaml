@@ -3,5 +3,5 @@ mesh: {file: circle.nc}
 calving:
   rate: speed + 300 * sin(2 * pi * t / 1000)
   mask: -1                       # in place of the one that circle.nc holds
-time: {end: 1000, max_step: 1}   # the rate changes slowly, so steps may be longer than by default
+time: {end: 1000}
 output: {file: circle-retreat.nc, every: 100}
