@@ -14,8 +14,10 @@ typedef struct {
   {                                                                                                \
     { (at)[0]->member, (at)[1]->member, (at)[2]->member }                                          \
   }
+/* NOLINTBEGIN(bugprone-macro-parentheses): they cannot stand around a member's name */
 #define ICE_CORNER_VECTORS(at, member)                                                             \
   { ICE_CORNERS(at, member.x), ICE_CORNERS(at, member.y) }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The gradients of the three basis functions, times twice the area: no division is needed. */
 typedef struct {

@@ -96,7 +96,7 @@ ICE_POINTWISE bool ice_is_dammed(const ice_sheet *sheet, ice_flow_tag from, ice_
 
 /* Whether some side at an owned vertex may end the ice. */
 ICE_POINTWISE bool ice_may_end_ice(const ice_sheet *sheet, ice_local v) {
-  return ice_lies(sheet, v, ICE_AT_END) | (sheet->has_front && ice_is_beyond_front(sheet, v));
+  return ice_lies(sheet, v, ICE_AT_END) || (sheet->has_front && ice_is_beyond_front(sheet, v));
 }
 
 /* Whether the side from the first corner of entry `k` to corner `other` does, and is no wall. */

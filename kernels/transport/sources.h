@@ -29,8 +29,8 @@ ICE_POINTWISE bool ice_share_melt_anew(ice_cell *cell, const ice_sheet *sheet, i
   bool is_even = cell->melting == (ice_is_grounded(sheet, v) ? 0 : 1);
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
-    is_even &= (ice_is_grounded(sheet, element.node[1]) == (cell->melting == 0)) &
-               (ice_is_grounded(sheet, element.node[2]) == (cell->melting == 0));
+    is_even &= ice_is_grounded(sheet, element.node[1]) == (cell->melting == 0);
+    is_even &= ice_is_grounded(sheet, element.node[2]) == (cell->melting == 0);
   }
   if (is_even) return false;
   const ice_vec2 shares = ice_melting_shares(sheet, v);

@@ -46,8 +46,8 @@ ICE_POINTWISE void ice_mark_ring(const ice_transport *transport, ice_local v) {
   if (!is_reached) {
     for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
       const ice_element element = ice_element_from(sheet, k);
-      is_reached |= (ice_atomic_load(&transport->rings[element.node[1]]) < transport->ring) |
-                    (ice_atomic_load(&transport->rings[element.node[2]]) < transport->ring);
+      is_reached |= ice_atomic_load(&transport->rings[element.node[1]]) < transport->ring;
+      is_reached |= ice_atomic_load(&transport->rings[element.node[2]]) < transport->ring;
     }
     if (is_reached) ice_atomic_store(&transport->rings[v], transport->ring);
   }

@@ -3,7 +3,9 @@
 #include "app/stop.h"
 #include "app/summary.h"
 #include "base/clock.h"
+#include "base/file_lock.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "io/output.h"
 #include "model/stepping.h"
@@ -178,13 +180,24 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
     if (outputs->next < outputs->count && save_or_stop_if_due(j, err)) break;
   }
   ice_progress_end(j->problem.comm->log);
-  return ice_time_output_wait(outputs, err);
+  return err->status;
+}
+
+/* The thread that writes reads from the job, so it must end first even if memory runs out. */
+static ice_status step_and_finish_writing(job *j, ice_error *err) {
+  size_t shortage = 0;
+  ICE_NOTING_SHORTAGE(&shortage, step_to_the_end(j, err));
+  if (shortage) ice_file_lock_suspend();
+  ice_time_output_wait(&j->outputs, err);
+  if (shortage) ice_memory_run_out(shortage);
+  return err->status;
 }
 
 /* A deck that has checkpoints gets one at its end too, from which a longer run can go on. */
 static ice_status evolve(job *j, ice_error *err) {
   const ice_stress_balance *flow = &j->model.flow;
-  if (step_to_the_end(j, err) || (ice_deck_sets(&j->problem.deck, "checkpoint") && save(j, err)))
+  if (step_and_finish_writing(j, err) ||
+      (ice_deck_sets(&j->problem.deck, "checkpoint") && save(j, err)))
     return err->status;
   ice_say(j->problem.comm->log,
           "Reached year %.8g in %s steps, with %s %s: %.3g s, after %.3g s of set-up",

@@ -79,6 +79,8 @@ ICE_POINTWISE ice_interval ice_interval_binary(int32_t operation, ice_interval a
     return ice_contains(a, 0) ? ice_hull(range, ice_at_corners(operation, ice_spanning(0, 0), b))
                               : range;
   case ICE_OP_ATAN2: return a.low < 0 && a.high >= 0 && b.low < 0 ? ice_spanning(-4, 4) : range;
+  case ICE_OP_EQUAL:
+  case ICE_OP_UNEQUAL: return a.low <= b.high && b.low <= a.high ? ice_spanning(0, 1) : range;
   case ICE_OP_MOD:
     return ice_turns(a, b).low != ice_turns(a, b).high ? ice_hull(b, ice_spanning(0, 0)) : range;
   default: return range;
@@ -97,16 +99,16 @@ ICE_POINTWISE ice_interval ice_pieces_of(int32_t operation, ice_interval a, ice_
 
 typedef struct {
   ice_interval range;
-  /* Only if the other variables are unknown: */
-  bool jumps;     /* perhaps, somewhere within, in a part that reads none of them */
+  /* Only if jumps are sought: */
+  bool jumps;     /* perhaps, somewhere within, in a part that reads nothing unknown */
   double choices; /* for a span of no length: a sum that changes at each such jump */
 } ice_program_bounds;
 
-/* Variable `moving` covers `span`, and the others are as given, or if that is NULL, unknown. A
- * choice that may go either way takes both branches. */
+/* Where jumps are sought, a NaN stands for a variable that is unknown. A choice that may go either
+ * way takes both branches. */
 ICE_POINTWISE ice_program_bounds ice_program_bound(const ice_program *program,
-                                                   const double *variables, int moving,
-                                                   ice_interval span) {
+                                                   const ice_interval *variables,
+                                                   bool seeks_jumps) {
   enum { DEPTH = ICE_PROGRAM_STACK };
   ice_interval stack[DEPTH];
   int32_t first_ends[DEPTH], joins[DEPTH]; /* where the two branches of each such choice end */
@@ -117,17 +119,13 @@ ICE_POINTWISE ice_program_bounds ice_program_bound(const ice_program *program,
     const int needed = step.operation >= ICE_OP_BINARY ? 2 : step.operation > ICE_OP_SKIP;
     if (height < needed || height == DEPTH || n_open == DEPTH) return bounds;
     if (step.operation <= ICE_OP_VARIABLE) {
-      const double value = step.operation == ICE_OP_NUMBER ? step.number
-                           : variables                     ? variables[step.operand]
-                                                           : NAN;
-      stack[height++] = step.operation == ICE_OP_VARIABLE && step.operand == moving
-                            ? span
-                            : ice_spanning(value, value);
+      stack[height++] = step.operation == ICE_OP_NUMBER ? ice_spanning(step.number, step.number)
+                                                        : variables[step.operand];
     } else if (step.operation == ICE_OP_SKIP) {
       if (!n_open || first_ends[n_open - 1] != at) at += step.operand;
     } else if (step.operation == ICE_OP_SKIP_IF_ZERO) {
       const ice_interval condition = stack[--height], truth = ice_truth_of(condition);
-      if (truth.low != truth.high || (!variables && isnan(condition.low))) {
+      if (truth.low != truth.high || (seeks_jumps && isnan(condition.low))) {
         first_ends[n_open] = at + step.operand;
         joins[n_open++] = at + step.operand + program->code[at + step.operand].operand;
       } else if (truth.low == 0) {
@@ -137,9 +135,9 @@ ICE_POINTWISE ice_program_bounds ice_program_bound(const ice_program *program,
       const ice_interval a = stack[height - needed], b = stack[height - 1];
       ice_interval range = needed == 1 ? ice_interval_unary(step.operation, a)
                                        : ice_interval_binary(step.operation, a, b);
-      const bool is_unknown = !variables && (isnan(a.low) || isnan(b.low));
+      const bool is_unknown = seeks_jumps && (isnan(a.low) || isnan(b.low));
       if (is_unknown || isnan(range.low) || isnan(range.high)) range = ice_spanning(NAN, NAN);
-      if (!variables && !isnan(range.low)) {
+      if (seeks_jumps && !isnan(range.low)) {
         const ice_interval pieces = ice_pieces_of(step.operation, a, b, range);
         bounds.jumps |= pieces.low < pieces.high;
         bounds.choices += pieces.low * sqrt(2.0 + at);

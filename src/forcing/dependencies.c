@@ -50,6 +50,7 @@ static void visit(search *s, ice_field_id id) {
   dependencies->location[id] = needed_at ? needed_at : at_faces ? ICE_AT_FACES : ICE_AT_NODES;
   dependencies->varies[id] = true;
   dependencies->follows_time[id] = by_time;
+  dependencies->follows_ice[id] |= ice_field_shapes_state(id);
   dependencies->forced[dependencies->n_forced++] = id;
 }
 

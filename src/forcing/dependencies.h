@@ -17,7 +17,7 @@ typedef struct {
   int n_forced;
   bool follows_time[ICE_FIELDS];  /* or the velocity: it changes after the geometry has settled */
   bool feeds_sources[ICE_FIELDS]; /* or the rates at which a front retreats */
-  bool follows_ice[ICE_FIELDS];   /* its geometry or its velocity */
+  bool follows_ice[ICE_FIELDS];   /* its geometry, what shapes that, or its velocity */
   bool feeds_steps[ICE_FIELDS];   /* those, or where the ice ends */
   bool feeds_flow[ICE_FIELDS];    /* a change in it changes the velocity at once */
   bool sources_follow_ice;
@@ -38,7 +38,8 @@ static inline bool ice_field_is_velocity(ice_field_id id) {
 }
 
 static inline bool ice_changes_in_mid_step(const ice_dependencies *dependencies, ice_field_id id) {
-  return dependencies->follows_time[id] && dependencies->feeds_sources[id];
+  return dependencies->follows_time[id] && dependencies->feeds_sources[id] &&
+         !ice_field_shapes_state(id);
 }
 
 /* Sets the deck's `forced_by`, for a problem of any kind. */

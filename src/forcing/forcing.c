@@ -202,7 +202,9 @@ static bool is_due(const ice_dependencies *dependencies, ice_field_id id, ice_fo
   case ICE_AFTER_GEOMETRY: return !ice_field_shapes_state(id);
   case ICE_BETWEEN_SOLVES: return !ice_field_shapes_state(id) && dependencies->feeds_steps[id];
   case ICE_IN_MID_STEP: return ice_changes_in_mid_step(dependencies, id);
-  default: return dependencies->follows_ice[id] && dependencies->feeds_sources[id];
+  default:
+    return dependencies->follows_ice[id] && dependencies->feeds_sources[id] &&
+           !ice_field_shapes_state(id);
   }
 }
 

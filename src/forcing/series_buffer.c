@@ -64,12 +64,11 @@ static const double *fetch(ice_series_buffer *buffer, const ice_problem *problem
   return *place;
 }
 
-ice_status ice_series_buffer_seek(ice_series_buffer *buffer, const ice_problem *problem,
-                                  const ice_system *system, double elapsed, ice_error *err) {
+static ice_status blend(ice_series_buffer *buffer, const ice_problem *problem,
+                        const ice_system *system, double elapsed, ice_blend job, ice_error *err) {
   const int64_t later = first_later(buffer, problem, elapsed), earlier = ice_max(later - 1, 0);
-  ice_blend job = {.earlier = fetch(buffer, problem, system, earlier, err),
-                   .by_root = buffer->series.by_root,
-                   .out = buffer->values};
+  job.earlier = fetch(buffer, problem, system, earlier, err);
+  job.by_root = buffer->series.by_root;
   const double from = time_of(buffer, problem, earlier);
   if (elapsed > from + rounding_at(problem, elapsed) && later < buffer->series.count &&
       !buffer->series.holds) {
@@ -78,6 +77,22 @@ ice_status ice_series_buffer_seek(ice_series_buffer *buffer, const ice_problem *
   }
   if (!err->status)
     ICE_EACH(system, blend_records, &job, ice_domain_count(system->domain, buffer->location));
+  return err->status;
+}
+
+ice_status ice_series_buffer_seek(ice_series_buffer *buffer, const ice_problem *problem,
+                                  const ice_system *system, double elapsed, ice_error *err) {
+  return blend(buffer, problem, system, elapsed, (ice_blend){.out = buffer->values}, err);
+}
+
+ice_status ice_series_buffer_sample(ice_series_buffer *buffer, const ice_problem *problem,
+                                    const ice_system *system, double from, double to,
+                                    ice_error *err) {
+  const ice_local count = ice_domain_count(system->domain, buffer->location);
+  for (int i = 0; i < 2; i++) {
+    if (!buffer->ends[i]) buffer->ends[i] = ice_system_array(system, count, sizeof(double));
+    blend(buffer, problem, system, i ? to : from, (ice_blend){.out = buffer->ends[i]}, err);
+  }
   return err->status;
 }
 
@@ -122,5 +137,8 @@ ice_checksum ice_series_buffer_checksum(ice_series_buffer *buffer, const ice_pro
 
 void ice_series_buffer_free(ice_series_buffer *buffer, const ice_system *system) {
   free(buffer->checksums);
-  for (int i = 0; i < 2; i++) ice_system_release(system, buffer->records[i]);
+  for (int i = 0; i < 2; i++) {
+    ice_system_release(system, buffer->records[i]);
+    ice_system_release(system, buffer->ends[i]);
+  }
 }

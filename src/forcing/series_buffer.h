@@ -14,6 +14,7 @@ typedef struct {
   double *values; /* the back end's, and not its own */
 
   double *records[2];      /* for even numbers and for odd ones */
+  double *ends[2];         /* of the span that was last sampled */
   int64_t held[2];         /* one more than the number of the entry in each */
   ice_checksum *checksums; /* for each record of the file; its size is NaN until that is read */
 } ice_series_buffer;
@@ -21,6 +22,11 @@ typedef struct {
 /* Collective. Sets the values to those of a time, counted from the start [s]. */
 ice_status ice_series_buffer_seek(ice_series_buffer *buffer, const ice_problem *problem,
                                   const ice_system *system, double elapsed, ice_error *err);
+
+/* Collective. Sets `ends` to the values of two times, and leaves `values` alone. */
+ice_status ice_series_buffer_sample(ice_series_buffer *buffer, const ice_problem *problem,
+                                    const ice_system *system, double from, double to,
+                                    ice_error *err);
 
 /* The first of its times between these two, or else `until`. */
 double ice_series_buffer_next_time(const ice_series_buffer *buffer, const ice_problem *problem,

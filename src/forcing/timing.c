@@ -27,8 +27,10 @@ typedef struct {
 } jump_search;
 
 static ice_program_bounds bound(const jump_search *search, double from, double to) {
-  return ice_program_bound(search->program, NULL, ICE_VARIABLE_T,
-                           in_years(search->forcing, from, to));
+  ice_interval variables[ICE_MOST_INPUTS];
+  for (int i = 0; i < ICE_MOST_INPUTS; i++) variables[i] = ice_spanning(NAN, NAN);
+  variables[ICE_VARIABLE_T] = in_years(search->forcing, from, to);
+  return ice_program_bound(search->program, variables, true);
 }
 
 /* By bisection, and just after it. Infinite if it finds none. */
@@ -73,21 +75,58 @@ double ice_forcing_next_landing(const ice_forcing *forcing, ice_forcing_use use,
   return until;
 }
 
+static bool blends(const ice_forcing_task *task) {
+  return task->buffer.series.count && !task->buffer.series.holds;
+}
+
+/* Points the gauge at both ends of the series that it reads. Returns whether there is one. */
+static bool bind_series(ice_gauge *job, const ice_forcing *forcing) {
+  bool has_series = false;
+  for (int i = 0; i < job->bound.n_inputs; i++)
+    for (const ice_forcing_task *task = forcing->tasks; task < forcing->tasks + forcing->n_tasks;
+         task++) {
+      if (!blends(task) || job->bound.inputs[i].values != task->buffer.values) continue;
+      job->bound.inputs[i].values = task->buffer.ends[0];
+      job->later[i] = task->buffer.ends[1];
+      has_series = true;
+    }
+  return has_series;
+}
+
+/* Returns false if the task has nothing that changes smoothly in time. A series that an expression
+ * reads is gauged with that. */
+static bool prepare_gauge(ice_gauge *job, const ice_forcing *forcing, ice_forcing_task *task,
+                          double elapsed) {
+  const ice_sheet *sheet = forcing->system->sheet;
+  if (task->program) {
+    ice_forcing_bind_moment(forcing, &task->evaluation, elapsed, sheet->velocity);
+    job->bound = task->evaluation.bound;
+    job->only = task->evaluation.only;
+  } else if (task->buffer.values == ice_sheet_values(sheet, task->id)) {
+    const double unit =
+        ice_deck_unit_factor(ice_field_table[task->id].quantity, forcing->problem->deck.year);
+    job->bound.inputs[job->bound.n_inputs++] =
+        (ice_input){task->buffer.values, .unit = unit, .variable = ICE_FRONT_COSINE, .stride = 1};
+  }
+  job->corner_start = sheet->corner_start;
+  job->corner = forcing->dependencies->location[task->id] == ICE_AT_FACES ? sheet->corner : NULL;
+  return bind_series(job, forcing) || reads_t(task);
+}
+
 double ice_forcing_bend(ice_forcing *forcing, ice_forcing_use use, double elapsed, double until,
                         ice_error *err) {
   const ice_system *system = forcing->system;
-  const ice_sheet *sheet = system->sheet;
   const double margin = 2 * ice_forcing_instant(forcing, until); /* for jumps at its ends */
+  const double from = elapsed + margin, to = until - margin;
   double most = 0;
   for (ice_forcing_task *task = forcing->tasks; task < forcing->tasks + forcing->n_tasks; task++) {
-    if (!serves(forcing, task, use) || !reads_t(task) || until - elapsed <= 2 * margin) continue;
-    ice_forcing_bind_moment(forcing, &task->evaluation, elapsed, sheet->velocity);
-    const bool at_faces = forcing->dependencies->location[task->id] == ICE_AT_FACES;
-    const ice_gauge job = {
-        task->evaluation.bound, task->evaluation.only,
-        sheet->corner_start,    at_faces ? sheet->corner : NULL,
-        ICE_VARIABLE_T,         in_years(forcing, elapsed + margin, until - margin)};
-    ICE_TALLY(system, gauge_bend, &job, sheet->n_owned);
+    if (!serves(forcing, task, use) || from >= to) continue;
+    if (blends(task) &&
+        ice_series_buffer_sample(&task->buffer, forcing->problem, system, from, to, err))
+      return 0;
+    ice_gauge job = {.time = ICE_VARIABLE_T, .span = in_years(forcing, from, to)};
+    if (!prepare_gauge(&job, forcing, task, elapsed)) continue;
+    ICE_TALLY(system, gauge_bend, &job, system->sheet->n_owned);
     double sums[ICE_SUMS];
     if (ice_system_finish(system, sums, err)) return 0;
     most = fmax(most, sums[ICE_GAUGE_ERROR] / sums[ICE_GAUGE_SIZE]);

@@ -69,6 +69,7 @@ static bool passes(ice_model *model, interval *span, ice_error *err) {
   if (ice_system_finish(system, report.sums, err)) return true;
   if (length < 2 * span->stable.substep && ice_pace_is_exceeded(&model->pace, &report))
     report.sure = sure_interval(model, span, err);
+  if (err->status) return true;
   job.gain = span->start == 0
                  ? 1 / length
                  : ice_share_of_drift(&report) / fmax(length, model->pace.interval / 2);

@@ -13,13 +13,18 @@ static double leniency(double span, double least) { return fmax(least / span, 1)
 
 static const double MOMENT = 0.03; /* that least length, for the forcing [yr] */
 
+/* fmax() would drop a NaN, which must fail. */
+static double or_infinite(double excess) { return isnan(excess) ? INFINITY : excess; }
+
 /* The estimate is of Euler's error, and that of the step is about its square. */
 double ice_excess_of_sources(const ice_pace *pace, const double *sums, double step) {
   if (sums[ICE_STEP_ERROR] == 0) return 0;
   const double scale = sums[ICE_STEP_CHANGE] + 0.1 * sums[ICE_STEP_SOURCES] +
                        unobservable(pace, sums[ICE_STEP_AREA], step);
-  const double share = sums[ICE_STEP_ERROR] / (scale * leniency(step, MOMENT * pace->year));
-  return 8 * share * share / pace->tolerance;
+  const double most_granted = 0.1 * sums[ICE_STEP_AREA]; /* or fierce sources would all pass */
+  const double share = sums[ICE_STEP_ERROR] /
+                       fmin(scale * leniency(step, MOMENT * pace->year), scale + most_granted);
+  return or_infinite(8 * share * share / pace->tolerance);
 }
 
 /* Intervals need only see each feature of the forcing, as their drift tells the rest. */
@@ -62,7 +67,7 @@ static double excess_of_cells(const ice_pace *pace, const ice_interval_report *r
   const double *sums = report->sums;
   const double mean = sums[ICE_DRIFT_ERROR] / (sums[ICE_DRIFT_CHANGE] + floor),
                worst = pow(sums[ICE_DRIFT_WORST], 0.125);
-  return fmax(mean / 10, worst / 20) /
+  return fmax(or_infinite(mean / 10), worst / 20) /
          (pace->tolerance * pow(leniency(report->length, 2 * report->sure), 2));
 }
 

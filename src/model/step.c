@@ -27,6 +27,16 @@ static ice_stability read_stability(ice_model *model, ice_error *err) {
   return stable;
 }
 
+/* Nothing measures the error of a front's motion, so a tighter tolerance simply shortens its steps.
+ */
+static ice_stability read_limits(ice_model *model, ice_error *err) {
+  const double usual_tolerance = 0.003;
+  ice_stability stable = read_stability(model, err);
+  if (model->state.sheet.has_front && model->state.sheet.front_moves)
+    stable.step *= sqrt(fmin(model->pace.tolerance / usual_tolerance, 1));
+  return stable;
+}
+
 double ice_step_relaxation_time(ice_model *model, ice_error *err) {
   ICE_EACH(&model->state.system, signal_relaxation, &model->state.sheet,
            model->state.domain.n_faces);
@@ -48,7 +58,7 @@ ice_stability ice_step_plan(ice_model *model, ice_error *err) {
   ice_transport_plan(transport, &model->state);
   if (sheet->has_front)
     ice_front_limit_step(&model->front, &model->state, calving_rate(model, model->now.elapsed));
-  return read_stability(model, err);
+  return read_limits(model, err);
 }
 
 double ice_even_end(double elapsed, double landing, double longest) {
@@ -82,7 +92,7 @@ static double force_in_mid_step(ice_model *model, double middle, ice_error *err)
     has_changed |= ice_field_is_of_calving(id) && ice_changes_in_mid_step(&model->dependencies, id);
   if (err->status || !has_changed || !model->front.has_rate) return INFINITY;
   ice_front_find_rates(&model->front, &model->state, calving_rate(model, middle));
-  return read_stability(model, err).step;
+  return read_limits(model, err).step;
 }
 
 /* The sources are always of the middle of the step, so a jump at either end is on one side. */
@@ -96,6 +106,8 @@ static void move_ice(ice_model *model, double step, double stable_substep, ice_e
   ice_transport_flow(transport, state, (int)fmax(ceil((1 - rounding) * step / stable_substep), 1));
   if (transport->sources_respond) {
     ice_transport_hold_sources(transport, state);
+    ice_forcing_apply(&model->forcing, ICE_BEFORE_GEOMETRY, model->now.elapsed + step,
+                      state->sheet.velocity, err);
     ICE_EACH(&state->system, apply_flotation, &state->sheet, state->domain.n_nodes);
     ice_forcing_apply(&model->forcing, ICE_ON_PREDICTION, model->now.elapsed + step / 2,
                       state->sheet.velocity, err);

@@ -1,5 +1,6 @@
 #include "output/time_output.h"
 
+#include "base/file_lock.h"
 #include "base/memory.h"
 #include "base/memory_guard.h"
 #include "output/checkpoint.h"
@@ -61,7 +62,8 @@ static ice_status write_step(void *pending, ice_error *err) {
 }
 
 static void *write_in_background(void *pending) {
-  ice_memory_guard(write_step, pending, &((ice_pending_step *)pending)->err);
+  if (!ice_memory_guard(write_step, pending, &((ice_pending_step *)pending)->err))
+    ice_file_lock_suspend(); /* for good, if a file was open */
   return NULL;
 }
 

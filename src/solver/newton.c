@@ -158,9 +158,8 @@ static void assess_step(ice_solver_state *newton, const ice_solve *solve, double
  * vertices that hardly strain, and smallest for the smooth errors that move most ice. The coarse
  * matrices are kept until the iterations that they have cost would have paid for new ones. */
 static void assess_rough_step(ice_solver_state *newton, const ice_solve *solve,
-                              ice_cg_result linear, bool has_rebuilt) {
+                              ice_cg_result linear) {
   const double cost_of_levels = 3, ageing = 0.2; /* in iterations */
-  if (has_rebuilt) newton->fresh_iterations = linear.iterations, newton->wasted = 0;
   newton->wasted += fmax(linear.iterations - newton->fresh_iterations, ageing);
   newton->reuses_coarse = newton->wasted < cost_of_levels;
   newton->is_near_enough = (linear.has_settled || linear.reduction < TIGHT_RTOL) &&
@@ -192,8 +191,9 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   }
   const bool moved =
       !err->status && line_search(newton, solve, linear.correction, norm / ICE_COUPLING_UNIT, err);
+  if (rebuilds) newton->fresh_iterations = linear.iterations, newton->wasted = 0;
   if (is_rough(solve))
-    assess_rough_step(newton, solve, linear, rebuilds);
+    assess_rough_step(newton, solve, linear);
   else
     assess_step(newton, solve, residual, linear);
   newton->is_near_enough &= moved;

@@ -169,7 +169,9 @@ def test_result_as_the_mesh_goes_on_calving():
     branch = evolve(SLAB, sets | {"time.end": 20, "start_from.file": "first.nc"})
     for run in later, branch:
         assert run.ice_volume == pytest.approx(whole.ice_volume[1:], rel=1e-5)
-        assert np.sort(run.on_front(run.x)) == pytest.approx(np.sort(whole.on_front(whole.x)), abs=5)
+        assert np.sort(run.on_front(run.x)) == pytest.approx(
+            np.sort(whole.on_front(whole.x)), abs=5
+        )
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,9 @@ def test_melt_schemes(backend, scheme):
     assert ((floating > 0.1 * cells) & (floating < 0.9 * cells)).sum() >= 3
     np.testing.assert_allclose(1e4 * (400 - run.thickness[1]), 2 + 5 * floating / cells, atol=0.005)
     assert -1e4 * run.gained("basal_melt")[1] == pytest.approx(7 * floating.sum(), rel=1e-3)
-    assert -1e4 * run.gained("grounded_melt")[1] == pytest.approx(2 * (2e9 - floating.sum()), rel=1e-3)
+    assert -1e4 * run.gained("grounded_melt")[1] == pytest.approx(
+        2 * (2e9 - floating.sum()), rel=1e-3
+    )
 
 
 @pytest.mark.parametrize("balance", [-10, 10])

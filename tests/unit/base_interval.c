@@ -24,7 +24,8 @@ static ice_program compile(const char *text) {
 static void check_span(const char *text, const ice_program *program, ice_interval span) {
   enum { SAMPLES = 200 };
   double variables[] = {0, 0.7};
-  const ice_interval range = ice_program_bound(program, variables, T, span).range;
+  const ice_interval range =
+      ice_program_bound(program, (ice_interval[]){span, {0.7, 0.7}}, false).range;
   for (int i = 0; i <= SAMPLES; i++) {
     variables[T] = fmin(span.low + (span.high - span.low) * i / SAMPLES, span.high);
     const double value = ice_program_run(program, variables), rounding = 1e-12 * (1 + fabs(value));
@@ -46,6 +47,8 @@ static void a_range_holds_every_value_and_closes_in_on_one(void **state) {
                                       "x / t",
                                       "t * (1 - t)",
                                       "mod(t, x)",
+                                      "floor(t) == 1",
+                                      "round(2 * t) != -1",
                                       "mod(t, -2)",
                                       "floor(t) + ceil(2 * t) - round(t) * sign(t)",
                                       "atan2(t, -x) + atan2(x, t)",
@@ -62,7 +65,7 @@ static void a_range_holds_every_value_and_closes_in_on_one(void **state) {
       check_span(texts[k], &program, (ice_interval){from, from + pow(0.1, trial % 4 - 0.8)});
     }
     const ice_interval narrow =
-        ice_program_bound(&program, (double[]){0, 0.7}, T, (ice_interval){0.3, 0.3 + 1e-9}).range;
+        ice_program_bound(&program, (ice_interval[]){{0.3, 0.3 + 1e-9}, {0.7, 0.7}}, false).range;
     assert_true(narrow.high - narrow.low < 1e-6);
     free(program.code);
   }
@@ -70,7 +73,8 @@ static void a_range_holds_every_value_and_closes_in_on_one(void **state) {
 
 static bool jumps(const char *text, double from, double to) {
   ice_program program = compile(text);
-  const bool found = ice_program_bound(&program, NULL, T, (ice_interval){from, to}).jumps;
+  const bool found =
+      ice_program_bound(&program, (ice_interval[]){{from, to}, {NAN, NAN}}, true).jumps;
   free(program.code);
   return found;
 }
