@@ -52,7 +52,9 @@ ICE_POINTWISE void ice_correct_levelset(const ice_front *front, ice_local v) {
   front->to[v] = start < 0 ? -ICE_FAR : ICE_FAR;
   if (!front->is_placed[v]) return;
   const double change = front->transport.step * ice_levelset_tendency(front, front->departed, v);
-  front->to[v] = (start + front->from[v] + change) / 2;
+  const double reached = (start + front->from[v] + change) / 2;
+  /* Rounding must not toss a front that stands on a row of vertices from side to side. */
+  front->to[v] = fabs(reached - start) < 1e-9 * ice_hair(sheet, v) ? start : reached;
   if (!ice_can_calve(sheet, v)) front->to[v] = fmin(front->to[v], -ice_hair(sheet, v));
 }
 

@@ -56,8 +56,9 @@ static double excess_of_accounts(const ice_pace *pace, ice_account *accounts,
         (ice_account){kept * accounts[i].error + error, kept * accounts[i].allowed + allowed};
     most = fmax(most, fmin(fabs(error) / allowed, fabs(accounts[i].error) / accounts[i].allowed));
   }
-  return most / leniency(report->length,
-                         fmin(report->sure, report->is_forced ? MOMENT * pace->year : INFINITY));
+  return most /
+         leniency(report->length,
+                  fmin(report->sure, report->is_forced ? MOMENT / 3 * pace->year : INFINITY));
 }
 
 /* The errors of single cells nearly cancel in a volume, and may be larger. But they are what tells

@@ -141,18 +141,19 @@ FLOATING_DEPTH = 917 / 1028  # as a share of the thickness
 
 
 @pytest.mark.parametrize(
-    ("geometry", "forcing", "lost"),
+    ("geometry", "melt", "snow", "lost"),
     [
-        ("{bed: -100, thickness: 120, sea_level: t}", "{basal_melt: 10}",
+        ("{bed: -100, thickness: 120, sea_level: t}", 10, 0,
          10 * (110 - 120 * FLOATING_DEPTH)),
-        ("{bed: -100 + 3 * t, thickness: 100}", "{basal_melt: 1}",
+        ("{bed: -100 + 3 * t, thickness: 100}", 1, 0,
          100 * (1 - FLOATING_DEPTH) / (3 - FLOATING_DEPTH)),
-        ("{bed: -100, thickness: 120}", "{basal_melt: 10, surface_mass_balance: t - 5}",
+        ("{bed: -100, thickness: 120}", 10, "t - 5",
          10 * (5 + np.sqrt(25 - 2 * (120 - 100 / FLOATING_DEPTH)))),
     ],
 )  # fmt: skip
-def test_ice_that_floats_for_a_part_of_a_long_step(backend, geometry, forcing, lost):
-    sets = RARELY | {"run.backend": backend, "geometry": geometry, "forcing": forcing,
+def test_ice_that_floats_for_a_part_of_a_long_step(backend, geometry, melt, snow, lost):
+    sets = RARELY | {"run.backend": backend, "geometry": geometry, "forcing.basal_melt": melt,
+                     "forcing.surface_mass_balance": snow,
                      "boundaries": "{rim: {where: 1, type: front}}", "time.end": 10,
                      "fixed": "{vx: 0, vy: 0}"}  # fmt: skip
     thickness = evolve(STILL, sets).thickness

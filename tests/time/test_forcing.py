@@ -140,11 +140,11 @@ def test_a_result_is_a_series_where_the_deck_names_it_and_a_mesh_keeps_its_own(s
 
 
 def test_records_at_output_times_take_no_steps_of_their_own_nor_need_the_next(still):
-    write_raster([*range(11), np.nan], {"time": 2000.3 + np.arange(12) / 10})
+    write_raster([*range(10, 21), np.nan], {"time": 2000.3 + np.arange(12) / 10})
     sets = {SMB: source(), "time.start": 2000.3, "time.end": 2001.3, "output.every": 0.1}
     run = evolve_file(still, sets)
     assert "in 10 steps" in run.log
-    np.testing.assert_allclose(run.thickness[-1], 105)
+    np.testing.assert_allclose(run.thickness[-1], 115)
 
 
 def test_a_front_that_reads_a_series_is_said_to_stay(still):

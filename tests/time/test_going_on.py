@@ -34,7 +34,7 @@ def sets(backend, method):
 
 def test_twenty_years_are_seven_and_thirteen(sets):
     whole = evolve(STREAM, sets, output="whole.nc")
-    assert whole.loose_ice_flux[-1] < 0
+    assert whole.gained("loose_ice")[-1] < 0
     evolve(STREAM, sets | {"time.end": 7, "checkpoint.file": "out.checkpoint.nc"}, ranks=2)
     evolve(STREAM, sets, *RESTART, threads=2)
     assert_same_bits("out.nc", "whole.nc")

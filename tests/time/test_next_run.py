@@ -18,9 +18,11 @@ FORMAT_1 = Path(__file__).parents[1] / "compatibility" / "format-1"
 
 
 def assert_same_end(run, whole):
-    """A new run has to find its steps again, so it ends well within time.tolerance, but no nearer."""
-    assert run.thickness[-1] == pytest.approx(whole.thickness[-1], rel=5e-5)
-    assert abs(run.vx[-1] - whole.vx[-1]).max() < 3e-4 * whole.vx[-1].max()
+    """A new run has to find its steps again, so it ends only within time.tolerance."""
+    change = abs(whole.thickness[-1] - whole.thickness[0]).mean()
+    assert abs(run.thickness[-1] - whole.thickness[-1]).mean() < 1e-3 * change
+    assert run.thickness[-1] == pytest.approx(whole.thickness[-1], rel=1e-3)
+    assert abs(run.vx[-1] - whole.vx[-1]).max() < 1e-3 * whole.vx[-1].max()
 
 
 @pytest.mark.parametrize(

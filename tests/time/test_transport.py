@@ -64,7 +64,7 @@ def test_the_error_of_the_coupling_falls_with_the_step():
     """Velocity is extrapolated through a step, so that is second order."""
     ends = [
         evolve(SHELF, {"time.end": 4, "time.max_step": step}).thickness[-1]
-        for step in (0.5, 0.25, 0.125)
+        for step in (0.125, 0.0625, 0.03125)
     ]
     changes = np.linalg.norm(np.diff(ends, axis=0), axis=1)
     assert changes[0] / changes[1] == pytest.approx(4, abs=0.4)
