@@ -3,7 +3,7 @@
 #ifndef ICE_CPU_BATCH_H
 #define ICE_CPU_BATCH_H
 
-#include "cpu/vector.h"
+#include "cpu/staged_tile.h"
 
 enum { BATCH = 64 };
 

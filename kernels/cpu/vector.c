@@ -4,6 +4,7 @@
 __attribute__((simd("notinbranch"), const, nothrow)) double pow(double, double);
 #endif
 
+#include "cpu/vector.h"
 #include "cpu/vector_jacobian.h"
 #include "cpu/vector_pass.h"
 #include "cpu/vector_sweep.h"

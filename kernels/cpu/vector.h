@@ -2,13 +2,7 @@
 #ifndef ICE_CPU_VECTOR_H
 #define ICE_CPU_VECTOR_H
 
-#include "backend/tiled.h"
-
-/* One thread's copy of the tile that it is working on. It stays in cache. */
-typedef struct {
-  ice_vec2 *position, *velocity, *before;
-  ice_balance *balance; /* the halo has entries too, which nobody reads */
-} ice_staged_tile;
+#include "cpu/staged_tile.h"
 
 typedef struct {
   const char *instructions;

@@ -2,7 +2,7 @@
 #ifndef ICE_CPU_VECTOR_PASS_H
 #define ICE_CPU_VECTOR_PASS_H
 
-#include "cpu/vector.h"
+#include "backend/tiled.h"
 
 /* A block between vertices fills one register, so its two columns are added only at the end of a
  * row. */

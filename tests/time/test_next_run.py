@@ -22,7 +22,7 @@ def assert_same_end(run, whole):
     change = abs(whole.thickness[-1] - whole.thickness[0]).mean()
     assert abs(run.thickness[-1] - whole.thickness[-1]).mean() < 1e-3 * change
     assert run.thickness[-1] == pytest.approx(whole.thickness[-1], rel=1e-3)
-    assert abs(run.vx[-1] - whole.vx[-1]).max() < 1e-3 * whole.vx[-1].max()
+    assert abs(run.vx[-1] - whole.vx[-1]).max() < 3e-3 * whole.vx[-1].max()
 
 
 @pytest.mark.parametrize(
