@@ -28,19 +28,15 @@ __device__ void sum_in_grains(AddTerms add_terms, ice_local count, int grain,
     if (words[i]) atomicAdd((unsigned long long *)totals + i, (unsigned long long)words[i]);
 }
 
-#define DEFINE_SUMS(name, job_type, n_sums, add_terms)                                             \
+#define ICE_DEFINE_SUMS(name, job_type, n_sums, add_terms)                                         \
   __global__ void loop_##name(const __grid_constant__ job_type job, ice_local count, int grain,    \
                               ice_exact_sum *totals) {                                             \
     sum_in_grains<n_sums>([&](ice_local i, double *sums) { add_terms; }, count, grain, totals);    \
   }
-#define DEFINE_SUMMED_LOOP(name, job_type)                                                         \
-  DEFINE_SUMS(name, job_type, 1, sums[0] += ice_##name(&job, i))
-#define DEFINE_TALLIED_LOOP(name, job_type, n_sums)                                                \
-  DEFINE_SUMS(name, job_type, n_sums, ice_##name(&job, i, sums))
 
 ICE_LOOPS(DEFINE_LOOP)
-ICE_SUMMED_LOOPS(DEFINE_SUMMED_LOOP)
-ICE_TALLIED_LOOPS(DEFINE_TALLIED_LOOP)
+ICE_SUMMED_LOOPS(ICE_DEFINE_SUMMED_LOOP)
+ICE_TALLIED_LOOPS(ICE_DEFINE_TALLIED_LOOP)
 
 } // namespace
 

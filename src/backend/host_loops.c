@@ -17,7 +17,7 @@
     }                                                                                              \
   }
 
-#define DEFINE_SUMS(name, job_type, n_sums, add_terms)                                             \
+#define ICE_DEFINE_SUMS(name, job_type, n_sums, add_terms)                                         \
   static void loop_##name(ice_queue *queue, const void *given, ice_local count, int grain) {       \
     IN_PARALLEL {                                                                                  \
       const job_type job = *(const job_type *)given;                                               \
@@ -29,14 +29,10 @@
       }                                                                                            \
     }                                                                                              \
   }
-#define DEFINE_SUMMED_LOOP(name, job_type)                                                         \
-  DEFINE_SUMS(name, job_type, 1, sums[0] += ice_##name(&job, i))
-#define DEFINE_TALLIED_LOOP(name, job_type, n_sums)                                                \
-  DEFINE_SUMS(name, job_type, n_sums, ice_##name(&job, i, sums))
 
 ICE_LOOPS(DEFINE_LOOP)
-ICE_SUMMED_LOOPS(DEFINE_SUMMED_LOOP)
-ICE_TALLIED_LOOPS(DEFINE_TALLIED_LOOP)
+ICE_SUMMED_LOOPS(ICE_DEFINE_SUMMED_LOOP)
+ICE_TALLIED_LOOPS(ICE_DEFINE_TALLIED_LOOP)
 
 void ice_host_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain) {
 #define NAME_LOOP(name, ...) loop_##name,

@@ -142,4 +142,10 @@ typedef enum {
 
 typedef enum { ICE_TILE_LOOPS(ICE_LOOP_ID) } ice_tile_loop;
 
+/* A back end gets both kinds of loops with sums from its own ICE_DEFINE_SUMS. */
+#define ICE_DEFINE_SUMMED_LOOP(name, job_type)                                                     \
+  ICE_DEFINE_SUMS(name, job_type, 1, sums[0] += ice_##name(&job, i))
+#define ICE_DEFINE_TALLIED_LOOP(name, job_type, n_sums)                                            \
+  ICE_DEFINE_SUMS(name, job_type, n_sums, ice_##name(&job, i, sums))
+
 #endif
