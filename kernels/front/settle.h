@@ -170,11 +170,10 @@ ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
     ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, excess);
 }
 
-/* For each owned vertex, with `from` and `to` as they were. */
+/* For each owned vertex, with `from` and `to` as they were. An excess can reach quiet ones. */
 ICE_POINTWISE void ice_share_excess(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
-  if (ice_is_quiet(sheet, v)) return;
   if (ice_has_emerged(sheet, v)) {
     const double volume = front->transport.rim[v].volume;
     *thickness = fmax(volume, 0.0) / ice_area_within(sheet, ice_levelset_of(sheet), v);

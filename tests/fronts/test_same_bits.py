@@ -19,7 +19,7 @@ boundaries:
   north: {type: free_slip}
 forcing: {surface_mass_balance: 0.5, basal_melt: -base / 100, frontal_melt: 200}
 solver: {tile_size: 32}
-time: {end: 24, max_step: 0.5}
+time: {end: 24, max_step: 0.5, tolerance: 0.1}  # long steps also try the budget hardest
 output: {every: 6}
 """
 
