@@ -23,6 +23,7 @@ __device__ void pass_row(const ice_pass &pass, int64_t row) {
 
 template <ice_block_kind KIND, int LANES>
 __global__ void pass_rows(const __grid_constant__ ice_pass pass) {
+  ice_take_turn();
   pass_row<KIND, LANES>(pass, thread_index() / LANES);
 }
 
@@ -44,6 +45,7 @@ __device__ void apply_dense_in_block(const ice_pass &pass) {
 /* One block, whose barrier stands in for the launches. */
 __global__ void __launch_bounds__(BIG_BLOCK)
     run_small_passes(const __grid_constant__ ice_small_passes list) {
+  ice_take_turn();
   for (const ice_pass *pass = list.pass; pass < list.pass + list.count; pass++) {
     if (pass->dense) {
       apply_dense_in_block(*pass);
@@ -66,6 +68,7 @@ template <ice_block_kind KIND, int LANES> void launch_pass(ice_operator *op, con
 /* A lane gathers one entry of the product, so it sums in registers and needs no atomics. */
 template <ice_block_kind KIND, int LANES>
 __global__ void multiply_rows(const __grid_constant__ ice_product job) {
+  ice_take_turn();
   const int64_t row = thread_index() / LANES;
   if (row >= job.out.n_rows) return;
   const ice_local first = job.left.start[row], end = job.left.start[row + 1];

@@ -64,6 +64,9 @@ ice_queue *create_queue() {
   ICE_CUDA(queue,
            cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
   queue->shared_bytes = shared_bytes;
+  cudaFuncAttributes code = {}; /* which may be for an older GPU than this */
+  ICE_CUDA(queue, cudaFuncGetAttributes(&code, do_nothing));
+  queue->overlaps = code.ptxVersion >= ICE_LEAST_ARCHITECTURE_TO_OVERLAP;
   ICE_CUDA(queue, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking));
   ICE_CUDA(queue, cudaEventCreateWithFlags(&queue->mark, cudaEventDisableTiming));
   ice_cuda_open_pool(queue, device);
@@ -88,6 +91,7 @@ void destroy_queue(ice_queue *queue) {
 
 /* One launch, where a copy and a clearing would take two slower ones. */
 __global__ void hand_over(ice_exact_sum *sums, ice_exact_sum *to_host) {
+  ice_take_turn();
   to_host[blockIdx.x].word[threadIdx.x] = sums[blockIdx.x].word[threadIdx.x];
   sums[blockIdx.x].word[threadIdx.x] = 0;
 }
@@ -101,6 +105,7 @@ ice_status finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err
 }
 
 __global__ void round_sums(ice_exact_sum *sums, double *to) {
+  ice_take_turn();
   __shared__ ice_exact_sum sum;
   sum.word[threadIdx.x] = sums[blockIdx.x].word[threadIdx.x];
   sums[blockIdx.x].word[threadIdx.x] = 0;
@@ -170,7 +175,11 @@ ice_operator *create(ice_queue *queue, const ice_domain *domain, const ice_tile_
 /* Its arrays go with the queue. */
 void destroy(ice_operator *op) { free(op); }
 
-__global__ void prepare_tiles(const __grid_constant__ ice_tiled tiled) {
+constexpr int PREPARING_THREADS = 256;
+
+__global__ void __launch_bounds__(PREPARING_THREADS, 4)
+    prepare_tiles(const __grid_constant__ ice_tiled tiled) {
+  ice_take_turn();
   ice_tile *tile = &tiled.plan.tiles[blockIdx.x];
   if (threadIdx.x == 0) tile->content = 0;
   __syncthreads();
@@ -183,10 +192,9 @@ __global__ void prepare_tiles(const __grid_constant__ ice_tiled tiled) {
 }
 
 void prepare(ice_operator *op) {
-  constexpr int THREADS = 256;
   ice_tiled_bind(&op->tiled, op->sheet, &ice_backend_cuda, op->queue);
   op->laws = ice_laws_of(&op->sheet->glacier);
-  ice_launch(op->queue, prepare_tiles, op->tiled.plan.n_tiles, THREADS, 0, op->tiled);
+  ice_launch(op->queue, prepare_tiles, op->tiled.plan.n_tiles, PREPARING_THREADS, 0, op->tiled);
 }
 
 double bytes_per_sweep(ice_operator *op) {

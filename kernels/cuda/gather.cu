@@ -56,8 +56,9 @@ struct __attribute__((may_alias)) noted_element {
 template <typename Loop>
 __global__ void __launch_bounds__(MOST_THREADS, 3)
     gather_tiles(const __grid_constant__ ice_tile_plan plan,
-                 const __grid_constant__ typename Loop::job job, const bool *__restrict__ ice_mask,
+                 const __grid_constant__ typename Loop::job job, const bool *ice_mask,
                  const int32_t *only, ice_exact_sum *totals, tile_range range) {
+  ice_take_turn();
   double *partial_sums = (double *)shared_memory();
   auto *corners = (typename Loop::corner *)(partial_sums + PARTIAL_SUMS);
   auto *faces = (typename Loop::face *)(corners + (int)plan.largest.nodes);

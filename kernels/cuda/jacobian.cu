@@ -5,6 +5,7 @@
 namespace {
 
 __global__ void list_triangles(ice_tile_plan plan, ice_local *triangles, tile_range range) {
+  ice_take_turn();
   for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = plan.tiles[t];
     for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x) {
@@ -15,6 +16,7 @@ __global__ void list_triangles(ice_tile_plan plan, ice_local *triangles, tile_ra
 }
 
 __global__ void index_tiles(ice_tile_plan plan, ice_sparse matrix, tile_range range) {
+  ice_take_turn();
   for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = plan.tiles[t];
     const ice_local end = matrix.start[tile.first_node + tile.n_owned];
@@ -80,6 +82,7 @@ template <typename Laws>
 __global__ void __launch_bounds__(MOST_THREADS, 2)
     assemble_tiles(const __grid_constant__ ice_tiled tiled, ice_laws given_laws,
                    const __grid_constant__ ice_jacobian job, tile_range range) {
+  ice_take_turn();
   const ice_laws laws = specialise<Laws::family>(given_laws);
   assembly_tile s;
   s.position = (ice_vec2 *)shared_memory();
@@ -145,6 +148,7 @@ constexpr int PASS_BLOCKS = 5;
 __global__ void __launch_bounds__(MOST_THREADS, PASS_BLOCKS)
     pass_tiles(ice_tile_plan plan, const __grid_constant__ ice_pass pass, int room,
                tile_range range) {
+  ice_take_turn();
   float4 *values = (float4 *)shared_memory();
   uint16_t *columns = (uint16_t *)(values + room);
   ice_vec2f *x = (ice_vec2f *)(columns + room);

@@ -5,6 +5,7 @@ namespace {
 
 #define DEFINE_LOOP(name, job_type)                                                                \
   __global__ void loop_##name(const __grid_constant__ job_type job, ice_local count) {             \
+    ice_take_turn();                                                                               \
     if (thread_index() < count) ice_##name(&job, (ice_local)thread_index());                       \
   }
 
@@ -31,6 +32,7 @@ __device__ void sum_in_grains(AddTerms add_terms, ice_local count, int grain,
 #define ICE_DEFINE_SUMS(name, job_type, n_sums, add_terms)                                         \
   __global__ void loop_##name(const __grid_constant__ job_type job, ice_local count, int grain,    \
                               ice_exact_sum *totals) {                                             \
+    ice_take_turn();                                                                               \
     sum_in_grains<n_sums>([&](ice_local i, double *sums) { add_terms; }, count, grain, totals);    \
   }
 

@@ -25,6 +25,7 @@ struct ice_queue {
   bool ran_out;    /* whether that is only a want of memory */
   cudaStream_t stream;
   cudaEvent_t mark;
+  bool overlaps;     /* see ice_take_turn() */
   bool is_capturing; /* whether the stream's work goes into a recording */
   cudaGraphExec_t recording;
   size_t n_recorded;                      /* kernels in it */
@@ -51,13 +52,35 @@ bool ice_cuda_ok(cudaError_t result, const char *doing, ice_error *err);
 #define ICE_CUDA(queue, call)                                                                      \
   (void)((queue)->fault.status || ice_cuda_ok((call), #call, &(queue)->fault))
 
+/* From Hopper on, a kernel is launched while the one before it still runs (programmatic dependent
+ * launch). Graphs can record that since CUDA 12.3. */
+#if CUDART_VERSION >= 12030
+#define ICE_LEAST_ARCHITECTURE_TO_OVERLAP 90
+#else
+#define ICE_LEAST_ARCHITECTURE_TO_OVERLAP 9999
+#endif
+
+/* So every kernel must begin with this. It waits for the one before, and lets the next line up. No
+ * pointer may be __restrict__, or a load could be moved ahead of it. */
+__device__ inline void ice_take_turn() {
+#if __CUDA_ARCH__ >= 10 * ICE_LEAST_ARCHITECTURE_TO_OVERLAP
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
 /* Launches a kernel on the queue's stream, and checks that. */
 template <typename... Parameters, typename... Arguments>
 void ice_launch(ice_queue *queue, void (*kernel)(Parameters...), int64_t blocks, int threads,
                 size_t shared_bytes, Arguments... arguments) {
   if (queue->fault.status || blocks == 0) return;
-  kernel<<<(unsigned)blocks, threads, shared_bytes, queue->stream>>>(arguments...);
-  ice_cuda_ok(cudaGetLastError(), "launching a kernel", &queue->fault);
+  cudaLaunchAttribute overlap = {};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t shape = {(unsigned)blocks, (unsigned)threads, shared_bytes,
+                                    queue->stream,    &overlap,          queue->overlaps};
+  ice_cuda_ok(cudaLaunchKernelEx(&shape, kernel, arguments...), "launching a kernel",
+              &queue->fault);
 }
 
 /* memory.cu */

@@ -122,6 +122,7 @@ template <typename Laws, bool MEASURE>
 __global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any ? 2 : 4)
     sweep_tiles(const __grid_constant__ ice_tiled tiled, ice_laws given_laws, ice_sweep sweep,
                 ice_exact_sum *totals, tile_range range) {
+  ice_take_turn();
   const ice_laws laws = specialise<Laws::family>(given_laws);
   const shared_tile s = carve_shared_memory(tiled.plan.largest);
   for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
@@ -145,6 +146,7 @@ __global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any 
 
 __global__ void report_tiles(const __grid_constant__ ice_tiled tiled, ice_face_quantity quantity,
                              const ice_vec2 *velocity, double *values, tile_range range) {
+  ice_take_turn();
   const shared_tile s = carve_shared_memory(tiled.plan.largest);
   for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = tiled.plan.tiles[t];

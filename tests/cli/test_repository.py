@@ -47,6 +47,13 @@ def test_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+def test_every_kernel_waits_for_the_one_before():
+    """They are launched before that has ended."""
+    source = "".join(path.read_text() for path in (ROOT / "kernels/cuda").glob("*.cu*"))
+    beginnings = re.findall(r"__global__[^{]*\{[\s\\]*(\w+|\})", source)
+    assert set(beginnings) == {"ice_take_turn", "}"}
+
+
 def test_includes_run_one_way():
     """The order is that of the top CMakeLists.txt; the folders of headers follow src/base."""
     listed = re.search(r"foreach\(folder(.*?)\)", (ROOT / "CMakeLists.txt").read_text(), re.DOTALL)
