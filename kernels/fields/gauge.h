@@ -53,7 +53,7 @@ ICE_POINTWISE double ice_gauge_sample(const ice_gauge *job, const ice_interval *
  * is gone or afloat for a part of a long span. */
 ICE_POINTWISE void ice_gauge_bend(const ice_gauge *job, ice_local v, double *sums) {
   const double negligible = 1e-3; /* so that the tail of a pulse need not be followed */
-  const double weight_of_trend = 0.01 * fmin(job->span.high - job->span.low, 1.0);
+  const double weight_of_trend = 0.02 * fmin(job->span.high - job->span.low, 1.0);
   if (job->only && !job->only[v]) return;
   ice_interval ends[ICE_MOST_INPUTS];
   ice_gauge_ends(job, job->corner ? job->corner[job->corner_start[v]] / 3 : v, ends);

@@ -15,14 +15,19 @@ ICE_POINTWISE double ice_gain_by_fixing(const ice_sheet *sheet, ice_local v) {
 
 /* For every vertex: puts the ice afloat or on its bed. */
 ICE_POINTWISE void ice_apply_flotation(const ice_sheet *sheet, ice_local v) {
-  double *thickness = &ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v];
-  const double fixed = ice_pinned_thickness(sheet, v);
-  if (!isnan(fixed)) *thickness = fixed;
-  const ice_column_geometry column = ice_column_at(sheet, v, *thickness);
+  const ice_column_geometry column =
+      ice_column_at(sheet, v, ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v));
   ice_sheet_values(sheet, ICE_FIELD_BASE)[v] = column.base;
   ice_sheet_values(sheet, ICE_FIELD_SURFACE)[v] = column.surface;
   if (sheet->grounding_line_moves)
     ice_sheet_values(sheet, ICE_FIELD_OCEAN_LEVELSET)[v] = column.ocean_level;
+}
+
+/* The same, with the thickness that is fixed. In time, what that gains must be booked first. */
+ICE_POINTWISE void ice_pin_and_float(const ice_sheet *sheet, ice_local v) {
+  const double fixed = ice_pinned_thickness(sheet, v);
+  if (!isnan(fixed)) ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v] = fixed;
+  ice_apply_flotation(sheet, v);
 }
 
 /* A pinch has no width, so the ice on one side of it covers nothing on the other. A triangle

@@ -66,6 +66,18 @@ ICE_POINTWISE int ice_criteria_met(const ice_front *front, ice_local v) {
   return met;
 }
 
+/* Whether an owned vertex would meet a criterion if its ice were a little thinner. */
+ICE_POINTWISE bool ice_nearly_calves(const ice_front *front, ice_local v) {
+  const ice_sheet *sheet = &front->transport.sheet;
+  const double margin = 0.03 * ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
+  const ice_element element = ice_element_from(sheet, sheet->corner_start[v]);
+  bool is_near = false;
+  for (int criterion = ICE_TOO_THIN; criterion <= ICE_BY_LAW; criterion++)
+    is_near |= ice_has_criterion(front, criterion) &&
+               ice_criterion_at(front, criterion, element, 0) > -margin;
+  return is_near && ice_can_calve(sheet, v);
+}
+
 /* Ice calves from a front, and on through whatever else must go. Thin ice also does where the ocean
  * gets under it, and masked ice anywhere. */
 ICE_POINTWISE int32_t ice_reach_at(const ice_front *front, ice_local v) {

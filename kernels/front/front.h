@@ -10,10 +10,18 @@
 #include "physics/tangent.h"
 #include "transport/survey.h"
 
-/* How fast a front retreats through the ice [m s^-1]. */
+/* How fast a front retreats [m s^-1]. */
 typedef struct {
-  double total, melt;
+  double total, melt; /* through the ice */
+  double retreat;     /* over the bed */
 } ice_ablation;
+
+ICE_POINTWISE ice_ablation ice_ablation_add(ice_ablation sum, double weight, ice_ablation term) {
+  sum.total += weight * term.total;
+  sum.melt += weight * term.melt;
+  sum.retreat += weight * term.retreat;
+  return sum;
+}
 
 /* Means over the triangles at a vertex. */
 typedef struct {

@@ -72,7 +72,7 @@ ICE_POINTWISE ice_ablation ice_ablation_at(const ice_ablation_job *job, ice_elem
   const ice_sheet *sheet = &job->front.transport.sheet;
   const ice_physics *physics = &sheet->glacier.physics;
   const ice_calving_point ice = ice_calving_point_at(&job->front, element, point);
-  ice_ablation ablation = {0, 0};
+  ice_ablation ablation = {0, 0, 0};
   if (!ice_front_is_marine(sheet, ice)) return ablation;
   double calving = job->rate.program.length
                        ? ice_bound_program_within(&job->rate, element, point,
@@ -97,7 +97,7 @@ ICE_POINTWISE void ice_find_ablation(const ice_ablation_job *job, ice_local face
   const ice_sheet *sheet = &job->front.transport.sheet;
   const ice_element element = ice_sheet_element(sheet, face);
   const ice_front_piece piece = ice_front_in(sheet, ice_levelset_of(sheet), element);
-  ice_ablation ablation = {0, 0};
+  ice_ablation ablation = {0, 0, 0};
   /* A bare coast has none, though ice may get there during the step. */
   if (ice_corners_beyond_front(sheet, element) % 3) job->front.ablation[face] = ablation;
   if (!piece.exists) return;
@@ -105,8 +105,10 @@ ICE_POINTWISE void ice_find_ablation(const ice_ablation_job *job, ice_local face
   const ice_vec2 n = ice_contour_normal(shape, ice_node_corners(ice_levelset_of(sheet), element)),
                  u = ice_vector_at(ice_element_vectors(sheet->velocity, element),
                                    piece.segment.middle);
+  const double normal_speed = u.x * n.x + u.y * n.y;
   if (job->front.has_rate)
-    ablation = ice_ablation_at(job, element, piece.segment.middle, u.x * n.x + u.y * n.y);
+    ablation = ice_ablation_at(job, element, piece.segment.middle, normal_speed);
+  ablation.retreat = ablation.total - normal_speed;
   job->front.ablation[face] = ablation;
   double longest = 0;
   for (int i = 0; i < 3; i++)

@@ -27,21 +27,22 @@ ICE_POINTWISE void ice_extend_to(const ice_sheet *sheet, ice_local v) {
     ice_sheet_values(sheet, ICE_FIELD_THICKNESS)[v] = ice_thickness_behind(sheet, v);
 }
 
-ICE_POINTWISE ice_ablation ice_mean_ablation(const ice_front *front, ice_local v) {
+/* Over the pieces of front that the rates were last found for, whose level set this is. */
+ICE_POINTWISE ice_ablation ice_mean_ablation(const ice_front *front, const double *level,
+                                             ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
-  ice_ablation mean = {0, 0};
+  const ice_ablation none = {0, 0, 0};
+  ice_ablation sum = none;
   double total = 0;
   for (ice_local k = sheet->corner_start[v]; front->is_placed[v] && k < sheet->corner_start[v + 1];
        k++) {
     const ice_element element = ice_element_from(sheet, k);
-    const ice_front_piece piece = ice_front_in(sheet, sheet->departed, element);
+    const ice_front_piece piece = ice_front_in(sheet, level, element);
     if (!piece.exists) continue;
-    mean.total += piece.weight * front->ablation[element.face].total;
-    mean.melt += piece.weight * front->ablation[element.face].melt;
+    sum = ice_ablation_add(sum, piece.weight, front->ablation[element.face]);
     total += piece.weight;
   }
-  if (total > 0) mean.total /= total, mean.melt /= total;
-  return mean;
+  return total > 0 ? ice_ablation_add(none, 1 / total, sum) : none;
 }
 
 /* Whether the sea has left a vertex beyond the front. What stood for the ice behind must not become
@@ -59,7 +60,7 @@ ICE_POINTWISE void ice_open_rim_cell(const ice_front *front, ice_local v) {
   rim->is_cut = !ice_is_quiet(sheet, v) && ((level[v] < 0) != (sheet->departed[v] < 0) ||
                                             ice_is_beside_contour(sheet, level, v) ||
                                             ice_is_beside_contour(sheet, sheet->departed, v));
-  if (front->has_rate) front->rim_ablation[v] = ice_mean_ablation(front, v);
+  if (front->has_rate) front->rim_ablation[v] = ice_mean_ablation(front, sheet->departed, v);
   double area = transport->cells[v].area;
   if (rim->is_cut) {
     const double before = ice_area_within(sheet, sheet->departed, v);
@@ -92,14 +93,14 @@ ICE_POINTWISE void ice_trim_rim_cell(const ice_front *front, ice_local v) {
  * corners. */
 ICE_POINTWISE ice_ablation ice_ablated_volume(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
-  ice_ablation volume = {0, 0};
+  ice_ablation volume = {0, 0, 0};
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
     const ice_corners thickness =
         ice_node_corners(ice_sheet_values(sheet, ICE_FIELD_THICKNESS), element);
     const ice_front_piece before = ice_front_in(sheet, sheet->departed, element),
                           after = ice_front_in(sheet, ice_levelset_of(sheet), element);
-    ice_ablation rate = {0, 0};
+    ice_ablation rate = {0, 0, 0};
     if (before.exists) rate = front->ablation[element.face];
     for (int i = 0; i < 3 && after.exists && !before.exists; i++)
       if (front->rim_ablation[element.node[i]].total > rate.total)
@@ -107,8 +108,7 @@ ICE_POINTWISE ice_ablation ice_ablated_volume(const ice_front *front, ice_local 
     const double face = front->transport.step / 2 *
                         (before.weight * ice_interpolate(thickness, before.segment.middle) +
                          after.weight * ice_interpolate(thickness, after.segment.middle));
-    volume.total += face * rate.total;
-    volume.melt += face * rate.melt;
+    volume = ice_ablation_add(volume, face, rate);
   }
   return volume;
 }
@@ -164,7 +164,7 @@ ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
   const double room = sheet->front_moves ? ice_sum_around(sheet, front->from, thickness, v) : 0;
   if (transport->cells[v].is_fixed && (sheet->front_moves || excess < 0))
     ice_budget_add(sheet, ICE_BUDGET_BOUNDARY, v, -excess);
-  else if (room > 0)
+  else if (room > 0 && !ice_nearly_calves(front, v))
     front->to[v] = excess / room;
   else
     ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, excess);

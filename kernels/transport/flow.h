@@ -112,11 +112,11 @@ ICE_POINTWISE void ice_move_cell(const ice_transport *transport, ice_local v, ic
 
 /* The same where the ice ends, with what crosses that end budgeted. */
 ICE_SELDOM void ice_move_outer_cell(const ice_transport *transport, ice_local v,
-                                    ice_flow_ring ring) {
+                                    const ice_flow_corner *own, ice_flow_ring ring) {
   const ice_sheet *sheet = &transport->sheet;
   const double half = ice_stage_weight(transport, ice_rings_from_fast(transport, v));
   ice_outer_inflow outer = {0, 0, 0};
-  if (transport->cells[v].is_at_end) outer = ice_inflow_through_sides(transport, v);
+  if (transport->cells[v].is_at_end) outer = ice_inflow_through_sides(transport, v, own->slope);
   ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, -half * outer.at_front);
   ice_budget_add(sheet, ICE_BUDGET_BOUNDARY, v, half * outer.at_boundary);
   if (ice_cell_is_cut(transport, v)) {
@@ -134,7 +134,7 @@ ICE_POINTWISE void ice_flow_finish(const ice_transport *transport, ice_local v,
   (void)sums;
   if (own->tag.is & ICE_IS_IDLE) return;
   if (own->tag.is & ICE_IS_OUTER)
-    ice_move_outer_cell(transport, v, ring);
+    ice_move_outer_cell(transport, v, own, ring);
   else
     ice_move_cell(transport, v, ring);
 }

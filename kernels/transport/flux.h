@@ -27,9 +27,9 @@ ICE_POINTWISE ice_cell_edge ice_inner_edge(ice_shape shape, int i) {
 /* The near half of the side from the first corner to corner `other`. */
 ICE_POINTWISE ice_cell_edge ice_outer_edge(ice_shape shape, int other) {
   const ice_corner_vectors g = shape.gradient;
-  const ice_cell_edge edge = {{{0.75, other == 1 ? 0.25 : 0, other == 2 ? 0.25 : 0}},
-                              {-g.x.at[3 - other] / 2, -g.y.at[3 - other] / 2}};
-  return edge;
+  const ice_cell_edge to_next = {{{0.75, 0.25, 0}}, {-g.x.at[2] / 2, -g.y.at[2] / 2}},
+                      to_last = {{{0.75, 0, 0.25}}, {-g.x.at[1] / 2, -g.y.at[1] / 2}};
+  return other == 1 ? to_next : to_last;
 }
 
 /* What leaves through a piece, per metre of thickness [m^2 s^-1]. */
@@ -99,24 +99,47 @@ ICE_POINTWISE bool ice_may_end_ice(const ice_sheet *sheet, ice_local v) {
   return ice_lies(sheet, v, ICE_AT_END) || (sheet->has_front && ice_is_beyond_front(sheet, v));
 }
 
-/* Whether the side from the first corner of entry `k` to corner `other` does, and is no wall. */
-ICE_POINTWISE bool ice_side_lets_through(const ice_sheet *sheet, ice_local k, ice_element element,
-                                         int other) {
-  return ice_element_has_ice(&sheet->glacier, element) &&
-         (ice_side_to(sheet->sides, k, other) & ICE_SIDE_OPEN ||
-          ice_side_ends_ice(sheet, element, other));
+/* A side at a vertex that ends the ice, and is no wall: from the first corner to corner `other`. */
+typedef struct {
+  int place; /* of the next side to look at, two to a triangle */
+  ice_element element;
+  int other, flags;
+} ice_end;
+
+ICE_POINTWISE ice_end ice_before_ends(void) {
+  const ice_end none = {0, {0, {0, 0, 0}}, 0, 0};
+  return none;
 }
 
-/* What leaves through the near half of such a side, which has these flags [m^2 s^-1]. Inside the
+/* Steps through those of an owned vertex. A GPU's threads then do the work for
+ * their sides together, wherever in their rings they have found them. */
+ICE_POINTWISE bool ice_find_next_end(const ice_sheet *sheet, ice_local v, ice_end *end) {
+  const ice_local first = sheet->corner_start[v], count = sheet->corner_start[v + 1] - first;
+  while (end->place < 2 * count) {
+    const ice_local k = first + end->place / 2;
+    end->other = 1 + end->place++ % 2;
+    end->flags = ice_side_to(sheet->sides, k, end->other);
+    const bool is_open = end->flags & ICE_SIDE_OPEN;
+    if (!is_open && !sheet->has_front) continue;
+    const ice_element element = end->element = ice_element_from(sheet, k);
+    if (ice_element_has_ice(&sheet->glacier, element) &&
+        (is_open || (end->other == 1 ? ice_side_ends_ice(sheet, element, 1)
+                                     : ice_side_ends_ice(sheet, element, 2))))
+      return true;
+  }
+  return false;
+}
+
+/* What leaves through the near half of such a side [m^2 s^-1]. Inside the
  * mesh they form steps along a front, so ice has to come in through some as it leaves through
  * others. But a front that is held supplies none to ice that flows away from it, and nor does one
  * that is open. */
-ICE_POINTWISE double ice_sweep_through_side(const ice_sheet *sheet, ice_element element,
-                                            ice_shape shape, int side, int other) {
-  const ice_cell_edge edge = ice_outer_edge(shape, other);
+ICE_POINTWISE double ice_sweep_through_end(const ice_sheet *sheet, ice_end end, ice_shape shape) {
+  const ice_element element = end.element;
+  const ice_cell_edge edge = ice_outer_edge(shape, end.other);
   const ice_corner_vectors velocity = ice_element_vectors(sheet->velocity, element);
   const double out = ice_sweep_through(edge, velocity);
-  if (side & ICE_SIDE_OPEN) return side & ICE_SIDE_FRONT ? fmax(out, 0.0) : out;
+  if (end.flags & ICE_SIDE_OPEN) return end.flags & ICE_SIDE_FRONT ? fmax(out, 0.0) : out;
   if (sheet->front_moves) return out;
   const ice_vec2 u = ice_vector_at(velocity, edge.middle),
                  n = ice_contour_normal(
@@ -138,35 +161,28 @@ typedef struct {
 } ice_outer_inflow;
 
 /* An inlet brings the thickness that it names, and other open sides the cell's own. */
-ICE_POINTWISE ice_outer_inflow ice_inflow_through_sides(const ice_transport *transport,
-                                                        ice_local v) {
+ICE_POINTWISE ice_outer_inflow ice_inflow_through_sides(const ice_transport *transport, ice_local v,
+                                                        ice_slope slope) {
   const ice_sheet *sheet = &transport->sheet;
-  const ice_flow_corner own = ice_flow_stage(transport, v);
   const double named = ice_fixed_at(&sheet->glacier.fields[ICE_FIELD_FIXED_THICKNESS], v);
   const double share =
       !sheet->has_front
           ? 1
           : 0.5 * (ice_node_is_within_front(sheet->glacier.fields, v) + (sheet->departed[v] < 0));
   ice_outer_inflow inflow = {0, 0, 0};
-  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
-    const ice_element element = ice_element_from(sheet, k);
-    ICE_UNROLL
-    for (int other = 1; other < 3; other++) {
-      if (!ice_side_lets_through(sheet, k, element, other)) continue;
-      const int side = ice_side_to(sheet->sides, k, other);
-      const ice_shape shape = ice_sheet_shape(sheet, element);
-      const ice_vec2 whole = ice_side_from(shape, 0, other), way = {whole.x / 4, whole.y / 4};
-      const double ahead =
-          (transport->slopes[element.node[other]].thickness - own.slope.thickness) / 4;
-      const double out = ice_sweep_through_side(sheet, element, shape, side, other);
-      const bool is_open = side & ICE_SIDE_OPEN;
-      const double flux =
-          out *
-          (is_open && out < 0 && !isnan(named) ? named : ice_thickness_sent(own.slope, way, ahead));
-      inflow.total -= flux;
-      if (is_open && side & ICE_SIDE_FRONT) inflow.at_front -= share * flux;
-      if (is_open && !(side & ICE_SIDE_FRONT)) inflow.at_boundary -= share * flux;
-    }
+  for (ice_end end = ice_before_ends(); ice_find_next_end(sheet, v, &end);) {
+    const ice_shape shape = ice_sheet_shape(sheet, end.element);
+    const ice_vec2 whole = end.other == 1 ? ice_side_from(shape, 0, 1) : ice_side_from(shape, 0, 2),
+                   way = {whole.x / 4, whole.y / 4};
+    const ice_local there = end.other == 1 ? end.element.node[1] : end.element.node[2];
+    const double ahead = (transport->slopes[there].thickness - slope.thickness) / 4;
+    const double out = ice_sweep_through_end(sheet, end, shape);
+    const bool is_open = end.flags & ICE_SIDE_OPEN;
+    const double flux =
+        out * (is_open && out < 0 && !isnan(named) ? named : ice_thickness_sent(slope, way, ahead));
+    inflow.total -= flux;
+    if (is_open && end.flags & ICE_SIDE_FRONT) inflow.at_front -= share * flux;
+    if (is_open && !(end.flags & ICE_SIDE_FRONT)) inflow.at_boundary -= share * flux;
   }
   return inflow;
 }

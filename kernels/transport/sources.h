@@ -9,7 +9,7 @@ enum {
   ICE_STEP_ERROR,   /* of what the second estimate of the sources has changed of the first */
   ICE_STEP_CHANGE,  /* of the change in thickness */
   ICE_STEP_SOURCES, /* of the sources */
-  ICE_STEP_AREA,    /* [m^2] */
+  ICE_STEP_AREA,    /* with ice [m^2] */
   ICE_STEP_SUMS
 };
 
@@ -119,15 +119,15 @@ ICE_POINTWISE void ice_add_sources(const ice_transport *transport, ice_local v, 
   ice_cell_gains(transport, v, ICE_BUDGET_MIN_THICKNESS, area * (after - reached));
   *thickness = after;
   if (!transport->sources_respond) return;
-  sums[ICE_STEP_ERROR] +=
-      area * fabs(after - ice_greater(before + flowed + step * ice_net_source(first), least));
+  const double held = ice_greater(before + flowed + step * ice_net_source(first), least);
+  sums[ICE_STEP_ERROR] += area * fabs(after - held);
   /* Only the next update can tell whether the ocean gets under ice that has just come afloat. */
   if (melts_anew && sheet->water && transport->earlier_water[v] == ICE_DRY)
     sums[ICE_STEP_ERROR] +=
         area * step / 2 * cell.enclosed * fabs(ice_sheet_at(sheet, ICE_FIELD_BASAL_MELT, v));
   sums[ICE_STEP_CHANGE] += area * fabs(after - before);
   sums[ICE_STEP_SOURCES] += area * fabs(added);
-  sums[ICE_STEP_AREA] += area;
+  if (before + held + after > 0) sums[ICE_STEP_AREA] += area;
 }
 
 #endif

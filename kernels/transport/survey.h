@@ -102,23 +102,17 @@ ICE_POINTWISE double ice_steep_inflow(ice_vec2 u, ice_vec2 normal) {
 /* What crosses the sides at a vertex that end the ice. */
 typedef struct {
   double outflow;  /* per metre of thickness [m^2 s^-1] */
-  bool has_inflow; /* from outside the mesh */
+  bool has_inflow; /* from outside the mesh; only a plan asks */
 } ice_ends;
 
-ICE_POINTWISE ice_ends ice_survey_ends(const ice_sheet *sheet, ice_local v) {
+ICE_POINTWISE ice_ends ice_survey_ends(const ice_sheet *sheet, ice_local v, bool is_planning) {
   ice_ends ends = {0, false};
-  for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
-    const ice_element element = ice_element_from(sheet, k);
-    ICE_UNROLL
-    for (int other = 1; other < 3; other++) {
-      if (!ice_side_lets_through(sheet, k, element, other)) continue;
-      const int side = ice_side_to(sheet->sides, k, other);
-      const ice_shape shape = ice_sheet_shape(sheet, element);
-      ends.outflow += fmax(ice_sweep_through_side(sheet, element, shape, side, other), 0.0);
-      ends.has_inflow |=
-          side & ICE_SIDE_OPEN && !(side & ICE_SIDE_FRONT) &&
-          ice_steep_inflow(sheet->velocity[v], ice_outer_edge(shape, other).normal) > 0;
-    }
+  for (ice_end end = ice_before_ends(); ice_find_next_end(sheet, v, &end);) {
+    const ice_shape shape = ice_sheet_shape(sheet, end.element);
+    ends.outflow += fmax(ice_sweep_through_end(sheet, end, shape), 0.0);
+    ends.has_inflow |=
+        is_planning && end.flags & ICE_SIDE_OPEN && !(end.flags & ICE_SIDE_FRONT) &&
+        ice_steep_inflow(sheet->velocity[v], ice_outer_edge(shape, end.other).normal) > 0;
   }
   return ends;
 }
@@ -156,7 +150,8 @@ ICE_POINTWISE void ice_set_cell(const ice_transport *transport, ice_local v, ice
   const double sent = rise < slope.thickness ? 1 + rise / slope.thickness : 2;
   cell.stable = 1 / (float)(emptying * ice_greater(sent * most_emptied, 1));
   transport->cells[v] = cell;
-  ice_signal_rate(&sheet->signals->inverse_substep, emptying);
+  const double most_in_substep = 0.9; /* which only the very fastest cells come near */
+  ice_signal_rate(&sheet->signals->inverse_substep, emptying * (most_emptied / most_in_substep));
   const double most_gained = 1000; /* in a step [m] */
   if (!cell.is_fixed)
     ice_signal_inverse_step(sheet, ice_greater(ice_net_source(ice_sources_at(sheet, &cell, v)), 0) *
@@ -172,7 +167,7 @@ ICE_POINTWISE void ice_survey_cell(const ice_transport *transport, ice_local v, 
   const ice_sheet *sheet = &transport->sheet;
   const bool is_at_end = is_outer && ring.icy_area > 0 && ice_may_end_ice(sheet, v);
   ice_ends ends = {0, false};
-  if (is_at_end) ends = ice_survey_ends(sheet, v);
+  if (is_at_end) ends = ice_survey_ends(sheet, v, transport->stage == ICE_PLANNING);
   ring.outflow += ends.outflow;
   if (transport->stage != ICE_PLANNING) {
     ice_set_slope(transport, v, thickness, ring, transport->cells[v].is_fixed);

@@ -17,7 +17,7 @@
 #include "front/criteria.h"
 #include "front/motion.h"
 #include "front/rates.h"
-#include "front/settle.h"
+#include "front/revise.h"
 #include "front/start.h"
 #include "transport/drift.h"
 #include "transport/flow.h"
@@ -61,6 +61,7 @@
   X(export_value, ice_reordering)                                                                  \
   X(find_extent, ice_sheet)                                                                        \
   X(find_sides, ice_sheet_job)                                                                     \
+  X(pin_and_float, ice_sheet)                                                                      \
   X(apply_flotation, ice_sheet)                                                                    \
   X(find_stand_in, ice_sheet)                                                                      \
   X(extend_cliff, ice_sheet)                                                                       \
@@ -95,6 +96,8 @@
   X(trim_rim_cell, ice_front)                                                                      \
   X(settle_rim_cell, ice_front)                                                                    \
   X(share_excess, ice_front)                                                                       \
+  X(revise_levelset, ice_front)                                                                    \
+  X(book_revision, ice_front)                                                                      \
   X(mark_for_calving, ice_front)                                                                   \
   X(stir_by_calving, ice_front)                                                                    \
   X(cut_levelset, ice_front)                                                                       \

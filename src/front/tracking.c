@@ -128,6 +128,13 @@ void ice_front_end_step(ice_front *front, const ice_transport *transport, ice_st
   update_ghosts(state, thickness_of(state), sizeof(double));
 }
 
+void ice_front_revise_step(ice_front *front, ice_state *state, const ice_evaluation *rate) {
+  double *level = ice_levelset_of(&state->sheet);
+  ice_front_limit_step(front, state, rate);
+  PASS(front, state, revise_levelset, level, front->scratch[0], n_nodes);
+  PASS(front, state, book_revision, front->scratch[0], level, n_owned);
+}
+
 void ice_front_cut(ice_front *front, ice_state *state, bool applies_criteria, ice_error *err) {
   double *level = ice_levelset_of(&state->sheet);
   front->transport.sheet = state->sheet;

@@ -27,6 +27,9 @@ void ice_front_find_rates(const ice_front *front, ice_state *state, const ice_ev
 void ice_front_begin_step(ice_front *front, ice_transport *transport, ice_state *state);
 void ice_front_end_step(ice_front *front, const ice_transport *transport, ice_state *state);
 
+/* Then, for a front that moves by a rate, this heeds how the step has changed that rate. */
+void ice_front_revise_step(ice_front *front, ice_state *state, const ice_evaluation *rate);
+
 /* Takes open water out of the ice, and if asked, all that meets a criterion. Books what goes. */
 void ice_front_cut(ice_front *front, ice_state *state, bool applies_criteria, ice_error *err);
 

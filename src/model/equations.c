@@ -59,7 +59,7 @@ static ice_status shape_ice(ice_model *model, ice_error *err) {
     model->now.volume[ICE_BUDGET_BOUNDARY] += ice_system_sum(system, err);
   }
   if (state->varies[ICE_FIELD_THICKNESS])
-    ICE_EACH(system, apply_flotation, sheet, state->domain.n_nodes);
+    ICE_EACH(system, pin_and_float, sheet, state->domain.n_nodes);
   return ice_forcing_apply(&model->forcing,
                            model->is_between_solves ? ICE_BETWEEN_SOLVES : ICE_AFTER_GEOMETRY,
                            model->now.elapsed, velocity, err);

@@ -27,6 +27,16 @@ double ice_excess_of_sources(const ice_pace *pace, const double *sums, double st
   return or_infinite(8 * share * share / pace->tolerance);
 }
 
+/* A source is sampled on the ice before and after a step, so those must be near enough for no
+ * feature of it to lie between. */
+double ice_excess_of_stride(const ice_pace *pace, const double *sums, double step) {
+  const double usual = 1 /* [m] */;
+  if (sums[ICE_STEP_CHANGE] == 0) return 0;
+  const double stride =
+      sums[ICE_STEP_CHANGE] / sums[ICE_STEP_AREA] / (usual * leniency(step, MOMENT * pace->year));
+  return stride * stride / ice_looseness(pace);
+}
+
 /* Intervals need only see each feature of the forcing, as their drift tells the rest. */
 double ice_excess_of_bend(const ice_pace *pace, double bend, double span, bool is_interval) {
   return bend / ((is_interval ? 3 : 0.12) * pace->tolerance * leniency(span, MOMENT * pace->year));
@@ -69,7 +79,7 @@ static double excess_of_cells(const ice_pace *pace, const ice_interval_report *r
   const double mean = sums[ICE_DRIFT_ERROR] / (sums[ICE_DRIFT_CHANGE] + floor),
                worst = pow(sums[ICE_DRIFT_WORST], 0.125);
   return fmax(or_infinite(mean / 10), worst / 20) /
-         (pace->tolerance * pow(leniency(report->length, 2 * report->sure), 2));
+         (pace->tolerance * pow(leniency(report->length, report->sure), 2));
 }
 
 /* Enters the interval in the accounts of `next`. */
@@ -108,8 +118,9 @@ bool ice_pace_accepts(ice_pace *pace, const ice_interval_report *report) {
 
 /* All of it makes Adams and Bashforth's method, which is the most accurate. A share s is stable for
  * 2 - s times as long, and that counts when extrapolating has done little better than holding the
- * velocity. */
+ * velocity. If it has done far worse than any instability would make it, it is simply outdated. */
 double ice_share_of_drift(const ice_interval_report *report) {
   const double missed = report->sums[ICE_DRIFT_ERROR] / report->sums[ICE_DRIFT_SHIFT];
+  if (missed > 3) return 1 - 1 / missed;
   return fmin(fmax(1.2 - 0.9 * missed, 0.2), 1);
 }

@@ -26,6 +26,9 @@ typedef struct {
 /* From the sums of transport/sources.h. */
 double ice_excess_of_sources(const ice_pace *pace, const double *sums, double step);
 
+/* From the same, if an expression for a source reads the ice. */
+double ice_excess_of_stride(const ice_pace *pace, const double *sums, double step);
+
 /* From ice_forcing_bend(), for a step or for an interval. */
 double ice_excess_of_bend(const ice_pace *pace, double bend, double span, bool is_interval);
 
@@ -49,6 +52,9 @@ bool ice_pace_accepts(ice_pace *pace, const ice_interval_report *report);
 
 /* How much of its drift the acceleration should take in. */
 double ice_share_of_drift(const ice_interval_report *report);
+
+/* The tolerance, as a multiple of its default. */
+static inline double ice_looseness(const ice_pace *pace) { return pace->tolerance / 0.003; }
 
 /* The residual that even a rough solve must reach. */
 static inline double ice_loosest_residual(const ice_pace *pace) { return 3 * pace->tolerance; }

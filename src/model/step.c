@@ -27,13 +27,11 @@ static ice_stability read_stability(ice_model *model, ice_error *err) {
   return stable;
 }
 
-/* Nothing measures the error of a front's motion, so a tighter tolerance simply shortens its steps.
- */
+/* A front's motion is of second order, and its usual steps meet the default tolerance. */
 static ice_stability read_limits(ice_model *model, ice_error *err) {
-  const double usual_tolerance = 0.003;
   ice_stability stable = read_stability(model, err);
   if (model->state.sheet.has_front && model->state.sheet.front_moves)
-    stable.step *= sqrt(fmin(model->pace.tolerance / usual_tolerance, 1));
+    stable.step *= sqrt(fmin(ice_looseness(&model->pace), 1));
   return stable;
 }
 
@@ -95,11 +93,18 @@ static double force_in_mid_step(ice_model *model, double middle, ice_error *err)
   return read_limits(model, err).step;
 }
 
+/* Sets the geometry and the forcing to those of the ice that a step is leaving. */
+static void force_on_prediction(ice_model *model, double middle, ice_error *err) {
+  ice_state *state = &model->state;
+  ICE_EACH(&state->system, apply_flotation, &state->sheet, state->domain.n_nodes);
+  ice_forcing_apply(&model->forcing, ICE_ON_PREDICTION, middle, state->sheet.velocity, err);
+}
+
 /* The sources are always of the middle of the step, so a jump at either end is on one side. */
 static void move_ice(ice_model *model, double step, double stable_substep, ice_error *err) {
   ice_transport *transport = &model->transport;
   ice_state *state = &model->state;
-  const double rounding = 1e-9;
+  const double rounding = 1e-9, middle = model->now.elapsed + step / 2;
   transport->step = step;
   transport->is_first = model->steps == 0;
   if (state->sheet.has_front) ice_front_begin_step(&model->front, transport, state);
@@ -108,13 +113,15 @@ static void move_ice(ice_model *model, double step, double stable_substep, ice_e
     ice_transport_hold_sources(transport, state);
     ice_forcing_apply(&model->forcing, ICE_BEFORE_GEOMETRY, model->now.elapsed + step,
                       state->sheet.velocity, err);
-    ICE_EACH(&state->system, apply_flotation, &state->sheet, state->domain.n_nodes);
-    ice_forcing_apply(&model->forcing, ICE_ON_PREDICTION, model->now.elapsed + step / 2,
-                      state->sheet.velocity, err);
+    force_on_prediction(model, middle, err);
   }
   ice_transport_add_sources(transport, state);
   if (transport->sources_respond) ice_system_total(&state->system, model->step_sums, ICE_STEP_SUMS);
-  if (state->sheet.has_front) ice_front_end_step(&model->front, transport, state);
+  if (!state->sheet.has_front) return;
+  ice_front_end_step(&model->front, transport, state);
+  if (!state->sheet.front_moves || !model->front.has_rate) return;
+  force_on_prediction(model, middle, err);
+  ice_front_revise_step(&model->front, state, calving_rate(model, middle));
 }
 
 double ice_step_take(ice_model *model, ice_stability stable, double until, ice_error *err) {
@@ -139,8 +146,11 @@ double ice_step_take(ice_model *model, ice_stability stable, double until, ice_e
 
 bool ice_step_passes(ice_model *model, double step) {
   ice_pace *pace = &model->pace;
-  const double of_sources =
-      model->transport.sources_respond ? ice_excess_of_sources(pace, model->step_sums, step) : 0;
+  double of_sources = 0;
+  if (model->transport.sources_respond)
+    of_sources = ice_excess_of_sources(pace, model->step_sums, step);
+  if (model->dependencies.sources_follow_ice)
+    of_sources = fmax(of_sources, ice_excess_of_stride(pace, model->step_sums, step));
   const double excess = fmax(of_sources, model->bend_excess[ICE_FOR_STEPS]);
   pace->step = excess == 0 && pace->step == 0
                    ? 0

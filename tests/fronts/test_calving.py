@@ -64,6 +64,21 @@ def test_rate_is_added_to_the_law_and_their_sum_is_capped():
     )
 
 
+@pytest.mark.parametrize(
+    ("key", "rate", "front"),
+    [
+        ("calving.rate", "0.03 * x", 72e3 * np.exp(-0.026 * 40)),
+        ("calving.rate", "4 * thickness", 72e3 * np.exp(0.16) - 3e5 * np.sinh(0.16)),
+        ("forcing.frontal_melt", "-4 * base * 1028 / 917",
+         72e3 * np.exp(0.16) - 3e5 * np.sinh(0.16)),
+    ],
+)  # fmt: skip
+def test_a_rate_that_changes_as_the_front_moves(key, rate, front, backend):
+    """The rates of the start of each step would put it 0.4 to 2% too far back."""
+    run = evolve(SLAB, {key: rate, "time.end": 40, "run.backend": backend})
+    assert 72e3 - run.on_front(run.x).mean() == pytest.approx(72e3 - front, rel=0.001)
+
+
 def test_nothing_calves_on_land():
     sets = {"geometry.bed": "x < 41e3 ? 50 : -100", "calving.rate": 2000, "define.along": 0}
     run = evolve(SLAB, sets | {"time.end": 50})
@@ -89,6 +104,32 @@ def test_cut_puts_the_front_where_its_criterion_is_met(sets, front, backend):
     assert run.on_front(run.x) == pytest.approx(front, abs=1)
     assert run.ice_volume[-1] == pytest.approx(20e3 * front * (500 - 0.002 * front), rel=1e-6)
     assert not run.frontal_melt_flux[-1]
+
+
+SPREADING = """\
+mesh.rectangle: {x: [0, 32 km], y: [0, 3 km], spacing: 250}
+geometry: {bed: -1000, thickness: "x < 24e3 ? 400 - 0.006 * x : 0"}
+rheology: {hardness: 1.9e8}
+friction: {coefficient: 2e6}
+boundaries:
+  west: {type: velocity, vx: 300, vy: 0, thickness: 400}
+  south: {type: free_slip}
+  north: {type: free_slip}
+calving: {min_thickness: 260}
+time: {end: 16}
+"""
+
+
+def test_a_front_follows_a_thickness_that_moves_with_the_ice(backend):
+    """A free shelf thins by Weertman's law, so each column calves in its own time.
+
+    A ragged front that thinned its own bays would fall ten cells behind."""
+    run = evolve(SPREADING, {"run.backend": backend})
+    stretching = (RHO * G * (1 - RHO / RHO_W) / (4 * HARDNESS)) ** 3 * YEAR
+    last_to_stay = (400 - (260**-3 - 3 * stretching * 16) ** (-1 / 3)) / 0.006
+    section = last_to_stay * (400 - 0.003 * last_to_stay) + 300 * 400 * 16
+    one_cell = 250 * 260
+    assert run.ice_volume[-1] / 3e3 == pytest.approx(section, abs=one_cell)
 
 
 def test_mask_of_zeros_and_ones_puts_the_front_halfway():

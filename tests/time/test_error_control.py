@@ -43,6 +43,13 @@ def test_a_source_that_reads_the_ice(backend, years, snow, exact):
     assert reached - 1000 == pytest.approx(exact - 1000, rel=0.003)
 
 
+@pytest.mark.parametrize("years", [10, 100])
+def test_a_source_with_a_narrow_feature_in_thickness(years):
+    """It stops the thinning where it balances the melt."""
+    reached = thickness_after(years, "-2 + 3 * exp(-(thickness - 993)^2)")
+    assert reached - 1000 == pytest.approx(np.sqrt(np.log(1.5)) - 7, rel=0.003)
+
+
 def test_a_stiff_source_takes_long_steps(backend):
     """Steps that were stable only within twice its time would number 500,000."""
     sets = RARELY | {"forcing.surface_mass_balance": "(1010 - thickness) / 1e-4"}
@@ -112,7 +119,7 @@ def test_a_season_that_begins_at_another_time_in_each_place(backend):
 def test_a_ramp_costs_few_steps():
     run = evolve(STILL, RARELY | {"forcing.surface_mass_balance": "0.01 * t"})
     assert run.thickness[-1] == pytest.approx(1050, abs=1e-9)
-    assert steps_of(run) < 50
+    assert steps_of(run) < 60
 
 
 @pytest.mark.parametrize(
@@ -208,6 +215,30 @@ def test_a_stream_is_within_the_tolerance(backend, sets):
     sets = sets | {"run.backend": backend}
     exact = evolve(STREAM, sets | {"time.tolerance": 3e-5, "solver.method": "multilevel"})
     assert loss(evolve(STREAM, sets)) == pytest.approx(loss(exact), rel=0.003)
+
+
+MOUNTAIN = """\
+mesh: {rectangle: {x: [0, 10 km], y: [0, 2 km], spacing: 500}}
+geometry: {bed: 3000 - 0.1 * x, thickness: 0}
+rheology: {hardness: 1e8}
+friction: {coefficient: 5e6}
+boundaries: {west: {type: free_slip}, south: {type: free_slip}, north: {type: free_slip}}
+time: {end: 100}
+"""
+
+
+@pytest.mark.parametrize(
+    ("snow", "years"),
+    [
+        ("min(2, 0.007 * (surface - 2700))", 100),
+        ("min(2, 0.007 * (bed - 2600))", 100),
+        ("0.007 * (surface - 3100 + 20 * t)", 20),
+    ],
+)
+def test_a_glacier_that_grows_from_bare_rock(snow, years):
+    sets = {"forcing.surface_mass_balance": snow, "time.end": years}
+    usual, exact = (evolve(MOUNTAIN, sets | more) for more in ({}, {"time.tolerance": 3e-5}))
+    assert usual.ice_volume[-1] == pytest.approx(exact.ice_volume[-1], rel=0.003)
 
 
 def test_outputs_do_not_steer():

@@ -26,7 +26,7 @@ def test_seasons_are_followed_by_default(still):
 
 @pytest.mark.parametrize("depth", ["thickness", "-base * 1028 / 917", "surface - base", "draft"])
 def test_a_source_follows_the_state(still, depth):
-    sets = {"forcing.basal_melt": f"0.1 * ({depth})", "time.max_step": 0.1}
+    sets = {"forcing.basal_melt": f"0.1 * ({depth})", "time.max_step": 0.1, "time.tolerance": 0.1}
     run = still(sets | ({"define.draft": "2 * thickness / 2"} if depth == "draft" else {}))
     np.testing.assert_allclose(run.thickness[-1], 400 / (1 + 0.01 + 0.01**2 / 2) ** 100, rtol=1e-12)
 

@@ -61,7 +61,7 @@ def test_a_step_that_would_be_absurdly_short_ends_the_run(shelf_in_time):
     run = shelf_in_time({"forcing.surface_mass_balance": "t < 1 ? 0 : 1e20", "time.max_step": 0.5},
                         status=3)  # fmt: skip
     assert "check the units of the forcing" in run.log
-    assert run.year[-1] == 1
+    assert run.year[-1] == pytest.approx(1, abs=1e-12)
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

@@ -179,6 +179,15 @@ def test_a_longer_run_goes_on_from_a_shorter_one(ranks):
     assert_same_bits("out.nc", "whole.nc")
 
 
+@pytest.mark.parametrize("stop", [1, 2, 3])
+def test_a_restart_renews_the_coarse_levels_when_the_whole_run_does(stop):
+    sets = {"solver.tolerance": 3e-6, "output.every": 1, "time.end": 6}
+    stream(sets=sets | SAVED | {"time.end": stop})
+    stream(*RESTART, sets=sets)
+    stream(output="whole.nc", sets=sets)
+    assert_same_bits("out.nc", "whole.nc")
+
+
 @pytest.mark.parametrize("name", ["out.nc", "deep/" * 45 + "out.nc"], ids=["together", "in turn"])
 def test_other_times_and_ranks_keep_the_earlier_steps(name):
     """Ranks write in turn where the path is long, as they do with serial HDF5."""
