@@ -27,7 +27,8 @@ static ice_stability read_stability(ice_model *model, ice_error *err) {
   return stable;
 }
 
-/* A front's motion is of second order, and its usual steps meet the default tolerance. */
+/* The error of a front's motion goes as the square of its steps, whose usual length meets the
+ * default tolerance. */
 static ice_stability read_limits(ice_model *model, ice_error *err) {
   ice_stability stable = read_stability(model, err);
   if (model->state.sheet.has_front && model->state.sheet.front_moves)
