@@ -155,6 +155,10 @@ def evolve(deck, *arguments, **options):
     return evolve_file("deck.yaml", *arguments, **options)
 
 
+def steps_of(run):
+    return int(re.search(r"in ([\d,]+) steps", run.log)[1].replace(",", ""))
+
+
 def rough_mesh(path, columns, rows, length=100e3, width=20e3):
     """A rectangle whose inner vertices are moved at random by up to a quarter of a cell."""
     mesh = grid(columns, rows, length, width)

@@ -66,7 +66,8 @@ ICE_POINTWISE int ice_criteria_met(const ice_front *front, ice_local v) {
   return met;
 }
 
-/* Whether an owned vertex would meet a criterion if its ice were a little thinner. */
+/* Whether an owned vertex meets a criterion that reads its thickness, or is within a little of
+ * that. */
 ICE_POINTWISE bool ice_nearly_calves(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
   const double margin = 0.03 * ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);

@@ -13,7 +13,7 @@
 /* How fast a front retreats [m s^-1]. */
 typedef struct {
   double total, melt; /* through the ice */
-  double retreat;     /* over the bed */
+  double retreat;     /* over the bed; NaN off the front, or if an expression gave no valid rate */
 } ice_ablation;
 
 ICE_POINTWISE ice_ablation ice_ablation_add(ice_ablation sum, double weight, ice_ablation term) {
@@ -21,6 +21,11 @@ ICE_POINTWISE ice_ablation ice_ablation_add(ice_ablation sum, double weight, ice
   sum.melt += weight * term.melt;
   sum.retreat += weight * term.retreat;
   return sum;
+}
+
+ICE_POINTWISE ice_ablation ice_ablation_mean(ice_ablation sum, double weight) {
+  const ice_ablation none = {0, 0, NAN}, zero = {0, 0, 0};
+  return weight > 0 ? ice_ablation_add(zero, 1 / weight, sum) : none;
 }
 
 /* Means over the triangles at a vertex. */
@@ -45,6 +50,7 @@ typedef struct {
   double *to;         /* and writes */
 
   bool has_rate;         /* of calving or frontal melt */
+  bool rate_jumps;       /* perhaps, at some thickness */
   bool applies_criteria; /* in a cut; or else only open water is taken from the ice */
   bool obeys_thickness;  /* at a start: the level set yields where the two disagree */
   bool is_new;           /* at a start: no step has made the level set and the thickness fit */

@@ -65,6 +65,16 @@ ICE_POINTWISE bool ice_front_is_marine(const ice_sheet *sheet, ice_calving_point
   return is_marine;
 }
 
+/* Whether the front in a triangle has got back to land, which stops it. */
+ICE_POINTWISE bool ice_front_is_stopped(const ice_sheet *sheet, ice_element element) {
+  const ice_corners level = ice_node_corners(ice_levelset_of(sheet), element);
+  const double near = 0.02 * ice_greatest(level);
+  for (int i = 0; i < 3; i++)
+    if (level.at[i] < 0 && (level.at[i] < -near || ice_water_depth(sheet, element.node[i]) > 0))
+      return false;
+  return true;
+}
+
 /* An expression is evaluated on the front itself, so that `normal_speed` holds that exactly still.
  */
 ICE_POINTWISE ice_ablation ice_ablation_at(const ice_ablation_job *job, ice_element element,
@@ -78,16 +88,20 @@ ICE_POINTWISE ice_ablation ice_ablation_at(const ice_ablation_job *job, ice_elem
                        ? ice_bound_program_within(&job->rate, element, point,
                                                   ice.speed > 0 ? normal_speed / ice.speed : 0)
                        : ice_calving_constant(ice, ICE_FIELD_CALVING_RATE, 0);
-  if (job->rate.program.length && !ice_value_passes(&job->check, calving)) calving = 0;
+  if (job->rate.program.length && !ice_value_passes(&job->check, calving))
+    calving = 0, ablation.retreat = NAN;
   if (ice_calving_form_of(physics->calving_law) == ICE_CALVES_BY_RATE)
     calving += ice_calving_at(ice);
   if (ice_touches_ocean(sheet, element) &&
       (physics->melting_fronts == ICE_ALL_FRONTS_MELT || !ice.floats))
     ablation.melt = ice_calving_constant(ice, ICE_FIELD_FRONTAL_MELT, 0);
   ablation.total = fmax(calving, 0.0) + ablation.melt;
-  if (physics->max_calving_rate > 0 && ablation.total > physics->max_calving_rate) {
-    ablation.melt *= physics->max_calving_rate / ablation.total;
-    ablation.total = physics->max_calving_rate;
+  double most = physics->max_calving_rate > 0 ? physics->max_calving_rate : INFINITY;
+  /* It takes no more than arrives, and a greater rate would only shorten the steps. */
+  if (ice_front_is_stopped(sheet, element)) most = fmin(most, 2 * ice.speed);
+  if (ablation.total > most) {
+    ablation.melt *= most / ablation.total;
+    ablation.total = most;
   }
   return ablation;
 }
@@ -108,7 +122,7 @@ ICE_POINTWISE void ice_find_ablation(const ice_ablation_job *job, ice_local face
   const double normal_speed = u.x * n.x + u.y * n.y;
   if (job->front.has_rate)
     ablation = ice_ablation_at(job, element, piece.segment.middle, normal_speed);
-  ablation.retreat = ablation.total - normal_speed;
+  ablation.retreat += ablation.total - normal_speed;
   job->front.ablation[face] = ablation;
   double longest = 0;
   for (int i = 0; i < 3; i++)

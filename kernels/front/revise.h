@@ -10,16 +10,15 @@
  * at its neighbours. */
 ICE_POINTWISE ice_ablation ice_used_ablation(const ice_front *front, ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
-  if (front->rim_ablation[v].total > 0) return front->rim_ablation[v];
+  if (!isnan(front->rim_ablation[v].retreat)) return front->rim_ablation[v];
   ice_ablation sum = {0, 0, 0};
   int count = 0;
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++)
     for (int other = 1; other < 3; other++) {
       const ice_ablation used = front->rim_ablation[ice_element_from(sheet, k).node[other]];
-      if (used.total > 0) sum = ice_ablation_add(sum, 1, used), count++;
+      if (!isnan(used.retreat)) sum = ice_ablation_add(sum, 1, used), count++;
     }
-  const ice_ablation none = {0, 0, 0};
-  return count ? ice_ablation_add(none, 1.0 / count, sum) : none;
+  return ice_ablation_mean(sum, count);
 }
 
 /* For every vertex, once the rates have been found anew. `from` is the level set. No vertex changes
@@ -32,7 +31,7 @@ ICE_POINTWISE void ice_revise_levelset(const ice_front *front, ice_local v) {
                      now = ice_mean_ablation(front, front->from, v);
   const double shift = front->transport.step / 2 * (now.retreat - used.retreat),
                most = 0.9 * fabs(level);
-  if (used.total > 0 && now.total > 0) front->to[v] += fmin(fmax(shift, -most), most);
+  if (used.total + now.total > 0 && !isnan(shift)) front->to[v] += fmin(fmax(shift, -most), most);
 }
 
 /* For each owned vertex. `from` is the revised level set, and `to` gets it. */

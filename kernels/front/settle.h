@@ -31,8 +31,7 @@ ICE_POINTWISE void ice_extend_to(const ice_sheet *sheet, ice_local v) {
 ICE_POINTWISE ice_ablation ice_mean_ablation(const ice_front *front, const double *level,
                                              ice_local v) {
   const ice_sheet *sheet = &front->transport.sheet;
-  const ice_ablation none = {0, 0, 0};
-  ice_ablation sum = none;
+  ice_ablation sum = {0, 0, 0};
   double total = 0;
   for (ice_local k = sheet->corner_start[v]; front->is_placed[v] && k < sheet->corner_start[v + 1];
        k++) {
@@ -42,7 +41,7 @@ ICE_POINTWISE ice_ablation ice_mean_ablation(const ice_front *front, const doubl
     sum = ice_ablation_add(sum, piece.weight, front->ablation[element.face]);
     total += piece.weight;
   }
-  return total > 0 ? ice_ablation_add(none, 1 / total, sum) : none;
+  return ice_ablation_mean(sum, total);
 }
 
 /* Whether the sea has left a vertex beyond the front. What stood for the ice behind must not become
@@ -151,7 +150,8 @@ ICE_POINTWISE double ice_sum_around(const ice_sheet *sheet, const double *values
 }
 
 /* For each owned vertex. `from` has the areas, and `to` gets the share by which the ice around must
- * thicken. */
+ * thicken. Where a little of that decides whether ice calves, it would thin the bays of a ragged
+ * front, and deepen them. There the excess is booked instead, whatever its sign. */
 ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
   const ice_transport *transport = &front->transport;
   const ice_sheet *sheet = &transport->sheet;
@@ -164,7 +164,7 @@ ICE_POINTWISE void ice_settle_rim_cell(const ice_front *front, ice_local v) {
   const double room = sheet->front_moves ? ice_sum_around(sheet, front->from, thickness, v) : 0;
   if (transport->cells[v].is_fixed && (sheet->front_moves || excess < 0))
     ice_budget_add(sheet, ICE_BUDGET_BOUNDARY, v, -excess);
-  else if (room > 0 && !ice_nearly_calves(front, v))
+  else if (room > 0 && !front->rate_jumps && !ice_nearly_calves(front, v))
     front->to[v] = excess / room;
   else
     ice_book_at_front(sheet, ICE_BUDGET_FRONT, v, excess);

@@ -40,6 +40,17 @@ typedef struct __attribute__((aligned(16))) {
   double before, flowed;
 } ice_passage;
 
+/* A cell's net source at some thickness. */
+typedef struct {
+  double thickness /* [m] */, source /* [m s^-1] */;
+} ice_source_sample;
+
+/* On both sides of the greatest change that it meets in a step. */
+typedef struct {
+  ice_source_sample near, far;
+  double predicted; /* thickness [m] */
+} ice_source_bracket;
+
 /* Where a sharp front crosses a cell during a step, only part of that cell has ice. Its thickness
  * still flows as if all of it had, and front/settle.h then squares that with its volume. */
 typedef struct {
@@ -77,11 +88,12 @@ typedef struct {
   ice_vec2f *acceleration; /* by which steps extrapolate the velocity [m s^-2] */
   ice_cell *cells;
   ice_passage *passages;
-  ice_sources *first_sources; /* those that the flow has held, if they respond */
-  ice_rim_cell *rim;          /* NULL until there is a sharp front */
+  ice_sources *first_sources;   /* those that the flow has held, if they respond */
+  ice_source_bracket *brackets; /* NULL unless a source may jump with the thickness */
+  ice_rim_cell *rim;            /* NULL until there is a sharp front */
 
   int32_t *repeating; /* for each tile, or `grain` vertices, whether substeps reach it */
-  int grain, ring /* that is being marked */;
+  int grain, ring /* that is being marked */, trial /* of the brackets */;
 
   ice_step_stage stage;
   double step, substep; /* [s] */

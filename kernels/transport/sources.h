@@ -3,13 +3,15 @@
 #define ICE_TRANSPORT_SOURCES_H
 
 #include "transport/survey.h"
+#include "transport/threshold.h"
 
 /* Sums of sizes, over the cells [m^3]. */
 enum {
   ICE_STEP_ERROR,   /* of what the second estimate of the sources has changed of the first */
   ICE_STEP_CHANGE,  /* of the change in thickness */
   ICE_STEP_SOURCES, /* of the sources */
-  ICE_STEP_AREA,    /* with ice [m^2] */
+  ICE_STEP_AREA,    /* [m^2] */
+  ICE_STEP_SQUARES, /* of the change in thickness [m^4] */
   ICE_STEP_SUMS
 };
 
@@ -39,17 +41,19 @@ ICE_POINTWISE bool ice_share_melt_anew(ice_cell *cell, const ice_sheet *sheet, i
   return changes;
 }
 
-/* The mean over a step of sources that go from `first` to `later` as the thickness rises [m].
+/* The weight of the later sources in the mean over a step, if they add `response` more than the
+ * first as the thickness rises [m].
  *
  * Heun's method weighs the two alike, and blows up if they would undo more than z = 2 times that
  * rise. This weight leaves 1 / (1 + z + z^2 / 2) of a disturbance, which is L-stable and of second
  * order. */
-ICE_POINTWISE ice_sources ice_mean_sources(ice_sources first, ice_sources later, double rise,
-                                           double step) {
-  const double response = step * (ice_net_source(later) - ice_net_source(first)),
-               smallest = 1e-12 /* [m] */;
+ICE_POINTWISE double ice_weight_of_later(double response, double rise) {
+  const double smallest = 1e-12 /* [m] */;
   const double z = response * rise < 0 && fabs(rise) > smallest ? -response / rise : 0;
-  const double weight = (1 + z) / (2 + z * (2 + z));
+  return (1 + z) / (2 + z * (2 + z));
+}
+
+ICE_POINTWISE ice_sources ice_mean_sources(ice_sources first, ice_sources later, double weight) {
   ICE_UNROLL
   for (int i = 0; i < ICE_SOURCES; i++) first.rate[i] += weight * (later.rate[i] - first.rate[i]);
   return first;
@@ -98,9 +102,15 @@ ICE_POINTWISE void ice_add_sources(const ice_transport *transport, ice_local v, 
                area = is_cut ? transport->rim[v].mean_area : cell.area;
   const ice_sources later = ice_sources_at(sheet, &cell, v),
                     first = transport->sources_respond ? transport->first_sources[v] : later;
+  const double at_first = ice_net_source(first), at_last = ice_net_source(later);
+  const ice_threshold threshold = ice_find_threshold(transport, v, at_first, at_last);
+  const double weight =
+      threshold.is_found
+          ? threshold.weight
+          : ice_weight_of_later(step * (at_last - at_first), melts_anew ? 0 : *thickness - before);
   const ice_sources by_source =
-      ice_added_by(ice_mean_sources(first, later, melts_anew ? 0 : *thickness - before, step),
-                   first, step, cell.is_fixed && before > 0 ? INFINITY : before + flowed);
+      ice_added_by(ice_mean_sources(first, later, weight), first, step,
+                   cell.is_fixed && before > 0 ? INFINITY : before + flowed);
   const double added = ice_net_source(by_source);
   ICE_UNROLL
   for (int i = 0; i < ICE_SOURCES; i++)
@@ -119,15 +129,17 @@ ICE_POINTWISE void ice_add_sources(const ice_transport *transport, ice_local v, 
   ice_cell_gains(transport, v, ICE_BUDGET_MIN_THICKNESS, area * (after - reached));
   *thickness = after;
   if (!transport->sources_respond) return;
-  const double held = ice_greater(before + flowed + step * ice_net_source(first), least);
-  sums[ICE_STEP_ERROR] += area * fabs(after - held);
+  const double held = ice_greater(before + flowed + step * at_first, least);
+  if (!threshold.holds)
+    sums[ICE_STEP_ERROR] += area * ice_greater(threshold.effect, fabs(after - held));
   /* Only the next update can tell whether the ocean gets under ice that has just come afloat. */
   if (melts_anew && sheet->water && transport->earlier_water[v] == ICE_DRY)
     sums[ICE_STEP_ERROR] +=
         area * step / 2 * cell.enclosed * fabs(ice_sheet_at(sheet, ICE_FIELD_BASAL_MELT, v));
   sums[ICE_STEP_CHANGE] += area * fabs(after - before);
   sums[ICE_STEP_SOURCES] += area * fabs(added);
-  if (before + held + after > 0) sums[ICE_STEP_AREA] += area;
+  sums[ICE_STEP_SQUARES] += area * (after - before) * (after - before);
+  sums[ICE_STEP_AREA] += area;
 }
 
 #endif

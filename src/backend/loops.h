@@ -79,6 +79,7 @@
   X(survey_again, ice_transport)                                                                   \
   X(mark_fast, ice_transport)                                                                      \
   X(mark_ring, ice_transport)                                                                      \
+  X(narrow_bracket, ice_transport)                                                                 \
   X(hold_sources, ice_transport)                                                                   \
   X(revise_acceleration, ice_drift)                                                                \
   X(signal_relaxation, ice_sheet)                                                                  \

@@ -87,14 +87,24 @@ ICE_POINTWISE ice_interval ice_interval_binary(int32_t operation, ice_interval a
   }
 }
 
+ICE_POINTWISE bool ice_is_stepped(int32_t operation) {
+  return (operation >= ICE_OP_FLOOR && operation <= ICE_OP_SIGN) ||
+         (operation >= ICE_OP_LESS && operation <= ICE_OP_GREATER_EQUAL);
+}
+
 /* The whole numbers that tell which piece of a broken function its operands are on. */
 ICE_POINTWISE ice_interval ice_pieces_of(int32_t operation, ice_interval a, ice_interval b,
                                          ice_interval range) {
   if (operation == ICE_OP_MOD) return ice_turns(a, b);
   if (operation == ICE_OP_ATAN2 && b.low < 0) return ice_spanning(a.low < 0, a.high < 0);
-  const bool is_broken = (operation >= ICE_OP_FLOOR && operation <= ICE_OP_SIGN) ||
-                         (operation >= ICE_OP_LESS && operation <= ICE_OP_GREATER_EQUAL);
-  return is_broken ? range : ice_spanning(0, 0);
+  return ice_is_stepped(operation) ? range : ice_spanning(0, 0);
+}
+
+ICE_POINTWISE bool ice_program_may_jump(const ice_program *program) {
+  for (int32_t at = 0; at < program->length; at++)
+    if (ice_is_stepped(program->code[at].operation) || program->code[at].operation == ICE_OP_MOD)
+      return true;
+  return false;
 }
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "forcing/dependencies.h"
 
+#include "base/interval.h"
 #include "base/log.h"
 #include "setup/formula.h"
 #include "setup/front_rules.h"
@@ -54,6 +55,13 @@ static void visit(search *s, ice_field_id id) {
   dependencies->forced[dependencies->n_forced++] = id;
 }
 
+static bool jumps_with_thickness(const ice_source *source) {
+  return (ice_source_reads(source, ICE_FIELD_THICKNESS) ||
+          ice_source_reads(source, ICE_FIELD_BASE) || ice_source_reads(source, ICE_FIELD_SURFACE) ||
+          ice_source_reads(source, ICE_FIELD_OCEAN_LEVELSET)) &&
+         ice_program_may_jump(&source->program);
+}
+
 /* Readers come after what they read, so one pass backwards finds all that a source needs. */
 static ice_status trace_inputs(ice_dependencies *dependencies, const ice_deck *deck,
                                ice_error *err) {
@@ -66,6 +74,8 @@ static ice_status trace_inputs(ice_dependencies *dependencies, const ice_deck *d
     dependencies->feeds_flow[id] |= !is_rate;
     dependencies->flow_is_forced |= dependencies->feeds_flow[id] && dependencies->follows_time[id];
     dependencies->sources_follow_ice |= ice_field_is_source(id) && dependencies->follows_ice[id];
+    if (is_rate && jumps_with_thickness(&deck->fields[id]))
+      *(ice_field_is_source(id) ? &dependencies->sources_jump : &dependencies->rates_jump) = true;
     const ice_source *source = NULL;
     for (int i = 0; (source = ice_source_setting(deck, id, i)); i++)
       for (ice_field_id input = 0; input < ICE_FIELDS; input++) {

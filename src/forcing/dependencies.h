@@ -21,6 +21,7 @@ typedef struct {
   bool feeds_steps[ICE_FIELDS];   /* those, or where the ice ends */
   bool feeds_flow[ICE_FIELDS];    /* a change in it changes the velocity at once */
   bool sources_follow_ice;
+  bool sources_jump, rates_jump /* of a front */; /* perhaps, at some thickness */
   bool flow_is_forced; /* by something that follows time, or the velocity */
   bool grounding_line_moves;
   bool regrounds; /* at step 0, even if it stays after that: the caller has set the geometry */

@@ -76,12 +76,16 @@ void ice_front_find_rates(const ice_front *front, ice_state *state, const ice_ev
   ICE_EACH(&state->system, find_ablation, &job, state->domain.n_faces);
 }
 
-void ice_front_limit_step(ice_front *front, ice_state *state, const ice_evaluation *rate) {
-  if (!state->sheet.front_moves) return;
-  front->transport.sheet = state->sheet;
+static void survey_and_find_rates(ice_front *front, ice_state *state, const ice_evaluation *rate) {
   ICE_EACH(&state->system, survey_rim, front, state->domain.n_owned);
   update_ghosts(state, front->means, sizeof *front->means);
   ice_front_find_rates(front, state, rate);
+}
+
+void ice_front_limit_step(ice_front *front, ice_state *state, const ice_evaluation *rate) {
+  if (!state->sheet.front_moves) return;
+  front->transport.sheet = state->sheet;
+  survey_and_find_rates(front, state, rate);
 }
 
 static void move_levelset(ice_front *front, ice_state *state) {
@@ -130,7 +134,10 @@ void ice_front_end_step(ice_front *front, const ice_transport *transport, ice_st
 
 void ice_front_revise_step(ice_front *front, ice_state *state, const ice_evaluation *rate) {
   double *level = ice_levelset_of(&state->sheet);
-  ice_front_limit_step(front, state, rate);
+  if (state->sheet.water) front->transport.sheet.water = ice_state_foresee_water(state);
+  ice_evaluation quiet = rate ? *rate : (ice_evaluation){0};
+  quiet.check.is_silent = true; /* what it would refuse may be about to calve */
+  survey_and_find_rates(front, state, &quiet);
   PASS(front, state, revise_levelset, level, front->scratch[0], n_nodes);
   PASS(front, state, book_revision, front->scratch[0], level, n_owned);
 }

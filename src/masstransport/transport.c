@@ -21,18 +21,12 @@ ice_transport ice_transport_create(ice_state *state) {
 }
 
 void ice_transport_free(ice_transport *transport, const ice_system *system) {
-  const void *arrays[] = {transport->before,
-                          transport->guess,
-                          transport->predicted,
-                          transport->stage_slopes[0],
-                          transport->stage_slopes[1],
-                          transport->rings,
-                          transport->acceleration,
-                          transport->cells,
-                          transport->passages,
-                          transport->first_sources,
-                          transport->rim,
-                          transport->repeating};
+  const void *arrays[] = {
+      transport->before,          transport->guess,           transport->predicted,
+      transport->stage_slopes[0], transport->stage_slopes[1], transport->rings,
+      transport->acceleration,    transport->cells,           transport->passages,
+      transport->first_sources,   transport->brackets,        transport->rim,
+      transport->repeating};
   for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, arrays[i]);
   *transport = (ice_transport){0};
 }
@@ -138,6 +132,19 @@ void ice_transport_hold_sources(ice_transport *transport, ice_state *state) {
   transport->sheet = state->sheet;
   ICE_EACH(&state->system, hold_sources, transport, state->domain.n_owned);
   update_ghosts(state, thickness_of(state), sizeof(double));
+}
+
+void ice_transport_need_brackets(ice_transport *transport, const ice_state *state, bool needs) {
+  if (needs == (transport->brackets != NULL)) return;
+  ice_system_release(&state->system, transport->brackets);
+  transport->brackets =
+      needs ? ice_system_array(&state->system, state->domain.n_owned, sizeof(ice_source_bracket))
+            : NULL;
+}
+
+void ice_transport_narrow_brackets(ice_transport *transport, ice_state *state, int trial) {
+  transport->trial = trial;
+  ICE_EACH(&state->system, narrow_bracket, transport, state->domain.n_owned);
 }
 
 void ice_transport_add_sources(ice_transport *transport, ice_state *state) {

@@ -25,6 +25,11 @@ void ice_transport_flow(ice_transport *transport, ice_state *state, int substeps
 /* Only if the sources respond: sets the thickness to what they would give if they did not. */
 void ice_transport_hold_sources(ice_transport *transport, ice_state *state);
 
+/* For sources that may jump with the thickness: see transport/threshold.h. The second follows the
+ * holding, with each of its trials from 0 on. */
+void ice_transport_need_brackets(ice_transport *transport, const ice_state *state, bool needs);
+void ice_transport_narrow_brackets(ice_transport *transport, ice_state *state, int trial);
+
 /* Sets the thickness, and if they respond, adds to the sums of transport/sources.h. */
 void ice_transport_add_sources(ice_transport *transport, ice_state *state);
 

@@ -30,6 +30,7 @@ void ice_model_choose_front(ice_model *model) {
   sheet->front_moves = rules.moves;
   sheet->has_front &= is_sharp;
   sheet->front_has_rate = front->has_rate = rules.has_rate;
+  front->rate_jumps = model->dependencies.rates_jump;
   if (deck->time.evolves && !rules.as_issm) ice_state_track_ocean(state);
   for (ice_field_id id = 0; id < ICE_FIELDS && rules.moves; id++)
     if (ice_field_is_of_calving(id)) ice_state_field(state, id);

@@ -28,12 +28,12 @@ double ice_excess_of_sources(const ice_pace *pace, const double *sums, double st
 }
 
 /* A source is sampled on the ice before and after a step, so those must be near enough for no
- * feature of it to lie between. */
+ * feature of it to lie between. Cells count by how much they change. */
 double ice_excess_of_stride(const ice_pace *pace, const double *sums, double step) {
-  const double usual = 1 /* [m] */;
+  const double usual = 2 /* [m] */;
   if (sums[ICE_STEP_CHANGE] == 0) return 0;
-  const double stride =
-      sums[ICE_STEP_CHANGE] / sums[ICE_STEP_AREA] / (usual * leniency(step, MOMENT * pace->year));
+  const double stride = sums[ICE_STEP_SQUARES] / sums[ICE_STEP_CHANGE] /
+                        (usual * leniency(step, MOMENT * pace->year));
   return stride * stride / ice_looseness(pace);
 }
 

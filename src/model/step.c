@@ -54,6 +54,7 @@ ice_stability ice_step_plan(ice_model *model, ice_error *err) {
       !is_nil(&fields[ICE_FIELD_BASAL_MELT]) || !is_nil(&fields[ICE_FIELD_GROUNDED_MELT]);
   transport->sources_respond = model->dependencies.sources_follow_ice ||
                                (transport->has_melt && sheet->grounding_line_moves);
+  ice_transport_need_brackets(transport, &model->state, model->dependencies.sources_jump);
   ice_transport_plan(transport, &model->state);
   if (sheet->has_front)
     ice_front_limit_step(&model->front, &model->state, calving_rate(model, model->now.elapsed));
@@ -95,10 +96,20 @@ static double force_in_mid_step(ice_model *model, double middle, ice_error *err)
 }
 
 /* Sets the geometry and the forcing to those of the ice that a step is leaving. */
-static void force_on_prediction(ice_model *model, double middle, ice_error *err) {
+static void force_on_prediction(ice_model *model, double moment, ice_error *err) {
   ice_state *state = &model->state;
   ICE_EACH(&state->system, apply_flotation, &state->sheet, state->domain.n_nodes);
-  ice_forcing_apply(&model->forcing, ICE_ON_PREDICTION, middle, state->sheet.velocity, err);
+  ice_forcing_apply(&model->forcing, ICE_ON_PREDICTION, moment, state->sheet.velocity, err);
+}
+
+/* Ice that stays on one must end the step where that is by then, short of any jump in time. */
+static void find_thresholds(ice_model *model, double end, ice_error *err) {
+  const double moment =
+      fmax(end - 2 * ice_forcing_instant(&model->forcing, end), model->now.elapsed);
+  for (int trial = 0; trial < ICE_TRIALS; trial++) {
+    force_on_prediction(model, moment, err);
+    ice_transport_narrow_brackets(&model->transport, &model->state, trial);
+  }
 }
 
 /* The sources are always of the middle of the step, so a jump at either end is on one side. */
@@ -114,6 +125,7 @@ static void move_ice(ice_model *model, double step, double stable_substep, ice_e
     ice_transport_hold_sources(transport, state);
     ice_forcing_apply(&model->forcing, ICE_BEFORE_GEOMETRY, model->now.elapsed + step,
                       state->sheet.velocity, err);
+    if (transport->brackets) find_thresholds(model, model->now.elapsed + step, err);
     force_on_prediction(model, middle, err);
   }
   ice_transport_add_sources(transport, state);

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from evolving import evolve, evolve_file, rough_mesh
+from evolving import evolve, evolve_file, rough_mesh, steps_of
 
 YEAR, RHO, RHO_W, G, HARDNESS = 31556926, 917, 1028, 9.81, 1.9e8
 
@@ -79,6 +79,19 @@ def test_a_rate_that_changes_as_the_front_moves(key, rate, front, backend):
     assert 72e3 - run.on_front(run.x).mean() == pytest.approx(72e3 - front, rel=0.001)
 
 
+def test_melt_and_calving_add_up_at_a_grounded_front(backend):
+    sets = {"geometry.bed": -200, "define.along": 0, "time.end": 40, "run.backend": backend}
+    run = evolve(SLAB, sets | {"forcing.frontal_melt": 900, "calving.rate": 100})
+    assert 72e3 - run.on_front(run.x).mean() == pytest.approx(40e3, rel=0.002)
+
+
+def test_a_front_that_land_has_stopped_takes_long_steps():
+    sets = {"geometry.bed": "x < 41e3 ? 50 : -100", "calving.rate": 1e6, "time.end": 10}
+    run = evolve(SLAB, sets)
+    assert (run.level()[run.x > 41e3] > 0).all()
+    assert steps_of(run) < 200
+
+
 def test_nothing_calves_on_land():
     sets = {"geometry.bed": "x < 41e3 ? 50 : -100", "calving.rate": 2000, "define.along": 0}
     run = evolve(SLAB, sets | {"time.end": 50})
@@ -115,16 +128,16 @@ boundaries:
   west: {type: velocity, vx: 300, vy: 0, thickness: 400}
   south: {type: free_slip}
   north: {type: free_slip}
-calving: {min_thickness: 260}
 time: {end: 16}
 """
 
 
-def test_a_front_follows_a_thickness_that_moves_with_the_ice(backend):
+@pytest.mark.parametrize("calving", ["{min_thickness: 260}", "{rate: 'thickness < 260 ? 3e3 : 0'}"])
+def test_a_front_follows_a_thickness_that_moves_with_the_ice(backend, calving):
     """A free shelf thins by Weertman's law, so each column calves in its own time.
 
     A ragged front that thinned its own bays would fall ten cells behind."""
-    run = evolve(SPREADING, {"run.backend": backend})
+    run = evolve(SPREADING, {"run.backend": backend, "calving": calving})
     stretching = (RHO * G * (1 - RHO / RHO_W) / (4 * HARDNESS)) ** 3 * YEAR
     last_to_stay = (400 - (260**-3 - 3 * stretching * 16) ** (-1 / 3)) / 0.006
     section = last_to_stay * (400 - 0.003 * last_to_stay) + 300 * 400 * 16

@@ -1,11 +1,10 @@
 """Steps that control their own error: sources, seasons, the velocity, and substeps."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from evolving import CARRIED, STILL, STREAM, evolve, uniform_series
+from evolving import CARRIED, STILL, STREAM, evolve, steps_of, uniform_series
 from support import attribute, grid, icestream, write_mesh
 
 RARELY = {"output.every": 1000}
@@ -15,10 +14,6 @@ SEASON = "mod(t, 1) > {0} && mod(t, 1) < {0} + 15 / 365"
 def thickness_after(years, snow, sets=None):
     sets = RARELY | {"time.end": years, "forcing.surface_mass_balance": snow} | (sets or {})
     return evolve(STILL, sets).thickness[-1]
-
-
-def steps_of(run):
-    return int(re.search(r"in ([\d,]+) steps", run.log)[1].replace(",", ""))
 
 
 def loss(run):
@@ -43,11 +38,45 @@ def test_a_source_that_reads_the_ice(backend, years, snow, exact):
     assert reached - 1000 == pytest.approx(exact - 1000, rel=0.003)
 
 
-@pytest.mark.parametrize("years", [10, 100])
-def test_a_source_with_a_narrow_feature_in_thickness(years):
+@pytest.mark.parametrize(("years", "where"), [(10, "1"), (100, "1"), (100, "x + y < 1")])
+def test_a_source_with_a_narrow_feature_in_thickness(years, where):
     """It stops the thinning where it balances the melt."""
-    reached = thickness_after(years, "-2 + 3 * exp(-(thickness - 993)^2)")
-    assert reached - 1000 == pytest.approx(np.sqrt(np.log(1.5)) - 7, rel=0.003)
+    snow = f"({where}) * (-2 + 3 * exp(-(thickness - 993)^2))"
+    reached = thickness_after(years, snow, {"fixed": "{vx: 0, vy: 0}"})
+    assert reached.min() - 1000 == pytest.approx(np.sqrt(np.log(1.5)) - 7, rel=0.003)
+
+
+@pytest.mark.parametrize(
+    ("snow", "gain"),
+    [
+        ("thickness > 950 ? -5 : 1", -50),
+        ("surface > 1050 ? -50 : 2", -50),
+        ("thickness < 1000 + 0.5 * t ? 2 : -2", 50),
+        ("thickness > 950 ? -5 - thickness / 1000 : 1 + sin(t) / 2", -50),
+        ("abs(thickness - 1000 - 3 * t) < 5 ? -1 : 0", -1.25),
+    ],
+)
+def test_ice_stays_on_a_threshold_in_long_steps(backend, snow, gain):
+    run = evolve(STILL, RARELY | {"forcing.surface_mass_balance": snow, "run.backend": backend})
+    assert run.thickness[-1] - 1000 == pytest.approx(gain, rel=0.003)
+    assert steps_of(run) < 1000
+
+
+def test_melt_below_a_depth_holds_a_shelf_there(backend):
+    sets = {"forcing.basal_melt": "base < -330 ? 20 : -1", "run.backend": backend}
+    run, exact = evolve(STREAM, sets), evolve(STREAM, sets | {"time.tolerance": 3e-5})
+    assert run.gained("basal_melt")[-1] == pytest.approx(exact.gained("basal_melt")[-1], rel=0.003)
+    assert steps_of(run) < 1000
+    assert np.array_equal(run.thickness, evolve(STREAM, sets, ranks=3).thickness)
+
+
+def test_a_bare_hollow_that_the_sea_floods():
+    sets = {"geometry": "{thickness: 0, sea_level: 2 * t}",
+            "geometry.bed": "-100 + 0.03 * hypot(x - 10e3, y - 10e3)",
+            "mesh.rectangle.spacing": 1000, "time.end": 5,
+            "forcing": "{basal_melt: 1, surface_mass_balance: 0}"}  # fmt: skip
+    run = evolve(STILL, sets)
+    assert not run.thickness.any() and steps_of(run) < 1000
 
 
 def test_a_stiff_source_takes_long_steps(backend):
