@@ -28,11 +28,11 @@ static double choose_end(ice_model *model, interval *span, ice_error *err) {
   ice_pace *pace = &model->pace;
   if (pace->interval == 0) pace->interval = sure_interval(model, span, err);
   pace->interval = fmin(pace->interval, longest_interval(model));
-  /* A whole number of steps wastes none. */
+  /* A whole number of steps wastes none, or failing that, of substeps. */
   double longest = pace->interval;
-  if (longest > 2 * span->stable.step)
-    longest = fmin(0.98 * span->stable.step * round(longest / span->stable.step),
-                   longest_interval(model));
+  const double unit = longest > 2 * span->stable.step ? span->stable.step : span->stable.substep;
+  if (longest > 2 * unit)
+    longest = fmin(0.98 * unit * round(longest / unit), longest_interval(model));
   return ice_forced_end(model, ICE_FOR_SOLVES, longest, fmin(span->end, span->until),
                         &pace->interval, err);
 }

@@ -78,7 +78,7 @@ static double excess_of_cells(const ice_pace *pace, const ice_interval_report *r
   const double *sums = report->sums;
   const double mean = sums[ICE_DRIFT_ERROR] / (sums[ICE_DRIFT_CHANGE] + floor),
                worst = pow(sums[ICE_DRIFT_WORST], 0.125);
-  return fmax(or_infinite(mean / 10), worst / 20) /
+  return fmax(or_infinite(mean / 7), worst / 20) /
          (pace->tolerance * pow(leniency(report->length, report->sure), 2));
 }
 
