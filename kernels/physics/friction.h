@@ -49,13 +49,13 @@ ICE_POINTWISE double ice_effective_pressure(const ice_glacier *glacier, ice_elem
                             ice_glacier_at(glacier, ICE_FIELD_THICKNESS, element, point);
   double depth = ice_glacier_at(glacier, ICE_FIELD_SEA_LEVEL, element, point) -
                  ice_glacier_at(glacier, ICE_FIELD_BASE, element, point);
-  if (physics->water_pressure == ICE_WATER_OCEAN) depth = fmax(depth, 0.0);
+  if (physics->water_pressure == ICE_WATER_OCEAN) depth = ice_greater(depth, 0);
   if (physics->water_pressure == ICE_WATER_NONE) depth = 0;
   const double pressure =
       glacier->fields[ICE_FIELD_EFFECTIVE_PRESSURE].location == ICE_ABSENT
           ? overburden - physics->water_density * physics->gravity * depth
           : ice_glacier_at(glacier, ICE_FIELD_EFFECTIVE_PRESSURE, element, point);
-  return fmax(pressure, physics->pressure_limit * overburden);
+  return ice_greater(pressure, physics->pressure_limit * overburden);
 }
 
 /* What a law knows of one quadrature point, in SI units. */

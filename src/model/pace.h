@@ -57,6 +57,6 @@ double ice_share_of_drift(const ice_interval_report *report);
 static inline double ice_looseness(const ice_pace *pace) { return pace->tolerance / 0.003; }
 
 /* The residual that even a rough solve must reach. */
-static inline double ice_loosest_residual(const ice_pace *pace) { return 3 * pace->tolerance; }
+static inline double ice_loosest_residual(const ice_pace *pace) { return 6 * pace->tolerance; }
 
 #endif
