@@ -132,12 +132,18 @@ void ice_front_end_step(ice_front *front, const ice_transport *transport, ice_st
   update_ghosts(state, thickness_of(state), sizeof(double));
 }
 
+bool ice_front_needs_revising(const ice_front *front, const ice_state *state) {
+  return state->sheet.front_moves &&
+         (front->has_rate || state->sheet.glacier.physics.calving_law != ICE_GIVEN_RATE);
+}
+
 void ice_front_revise_step(ice_front *front, ice_state *state, const ice_evaluation *rate) {
   double *level = ice_levelset_of(&state->sheet);
   if (state->sheet.water) front->transport.sheet.water = ice_state_foresee_water(state);
   ice_evaluation quiet = rate ? *rate : (ice_evaluation){0};
   quiet.check.is_silent = true; /* what it would refuse may be about to calve */
   survey_and_find_rates(front, state, &quiet);
+  if (!front->has_rate) return;
   PASS(front, state, revise_levelset, level, front->scratch[0], n_nodes);
   PASS(front, state, book_revision, front->scratch[0], level, n_owned);
 }

@@ -27,7 +27,8 @@ void ice_front_find_rates(const ice_front *front, ice_state *state, const ice_ev
 void ice_front_begin_step(ice_front *front, ice_transport *transport, ice_state *state);
 void ice_front_end_step(ice_front *front, const ice_transport *transport, ice_state *state);
 
-/* Then, for a front that moves by a rate, this heeds how the step has changed that rate. */
+/* Then, where a rate or a law calves it, the second heeds how the step has changed the ice. */
+bool ice_front_needs_revising(const ice_front *front, const ice_state *state);
 void ice_front_revise_step(ice_front *front, ice_state *state, const ice_evaluation *rate);
 
 /* Takes open water out of the ice, and if asked, all that meets a criterion. Books what goes. */

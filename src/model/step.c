@@ -132,7 +132,7 @@ static void move_ice(ice_model *model, double step, double stable_substep, ice_e
   if (transport->sources_respond) ice_system_total(&state->system, model->step_sums, ICE_STEP_SUMS);
   if (!state->sheet.has_front) return;
   ice_front_end_step(&model->front, transport, state);
-  if (!state->sheet.front_moves || !model->front.has_rate) return;
+  if (!ice_front_needs_revising(&model->front, state)) return;
   force_on_prediction(model, middle, err);
   ice_front_revise_step(&model->front, state, calving_rate(model, middle));
 }
