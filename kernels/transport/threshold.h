@@ -6,7 +6,7 @@
 
 #include "transport/cell.h"
 
-enum { ICE_TRIALS = 14 }; /* both ends, and twelve halvings */
+enum { ICE_TRIALS = 18 }; /* both ends, and sixteen halvings */
 
 /* Takes in the sources of one trial, and sets the thickness of the next. The first is of the step's
  * prediction, to which the last returns. The thickness before the step is tried again, since the

@@ -113,6 +113,19 @@ static bool prepare_gauge(ice_gauge *job, const ice_forcing *forcing, ice_forcin
   return bind_series(job, forcing) || reads_t(task);
 }
 
+/* With the ice's geometry divided by `scale`. */
+static double gauge(const ice_system *system, ice_gauge job, double scale, ice_error *err) {
+  for (ice_input *input = job.bound.inputs; input < job.bound.inputs + job.bound.n_inputs;
+       input++) {
+    const int id = input->variable - ICE_VARIABLE_FIELD;
+    if (id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE)
+      input->unit *= scale;
+  }
+  ICE_TALLY(system, gauge_bend, &job, system->sheet->n_owned);
+  double sums[ICE_SUMS];
+  return ice_system_finish(system, sums, err) ? 0 : sums[ICE_GAUGE_ERROR] / sums[ICE_GAUGE_SIZE];
+}
+
 double ice_forcing_bend(ice_forcing *forcing, ice_forcing_use use, double elapsed, double until,
                         ice_error *err) {
   const ice_system *system = forcing->system;
@@ -126,10 +139,12 @@ double ice_forcing_bend(ice_forcing *forcing, ice_forcing_use use, double elapse
       return 0;
     ice_gauge job = {.time = ICE_VARIABLE_T, .span = in_years(forcing, from, to)};
     if (!prepare_gauge(&job, forcing, task, elapsed)) continue;
-    ICE_TALLY(system, gauge_bend, &job, system->sheet->n_owned);
-    double sums[ICE_SUMS];
-    if (ice_system_finish(system, sums, err)) return 0;
-    most = fmax(most, sums[ICE_GAUGE_ERROR] / sums[ICE_GAUGE_SIZE]);
+    double bend = gauge(system, job, 1, err);
+    /* Ice that stays on a moving threshold seems about to cross it, but from one side only. */
+    for (int side = -1; side <= 1 && forcing->dependencies->sources_jump && bend > 0; side += 2)
+      bend = fmin(bend, gauge(system, job, 1 + side * 1e-5, err));
+    if (err->status) return 0;
+    most = fmax(most, bend);
   }
   return most;
 }

@@ -164,6 +164,7 @@ bool ice_step_passes(ice_model *model, double step) {
     of_sources = ice_excess_of_sources(pace, model->step_sums, step);
   if (model->dependencies.sources_follow_ice)
     of_sources = fmax(of_sources, ice_excess_of_stride(pace, model->step_sums, step));
+  if (model->dependencies.sources_jump) of_sources *= 4; /* it is of first order across a jump */
   const double excess = fmax(of_sources, model->bend_excess[ICE_FOR_STEPS]);
   pace->step = excess == 0 && pace->step == 0
                    ? 0

@@ -52,6 +52,7 @@ def test_a_source_with_a_narrow_feature_in_thickness(years, where):
         ("thickness > 950 ? -5 : 1", -50),
         ("surface > 1050 ? -50 : 2", -50),
         ("thickness < 1000 + 0.5 * t ? 2 : -2", 50),
+        ("surface > 1100 - 0.1 * t ? -30 : 1", -10),
         ("thickness > 950 ? -5 - thickness / 1000 : 1 + sin(t) / 2", -50),
         ("abs(thickness - 1000 - 3 * t) < 5 ? -1 : 0", -1.25),
     ],
