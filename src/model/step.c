@@ -27,8 +27,8 @@ static ice_stability read_stability(ice_model *model, ice_error *err) {
   return stable;
 }
 
-/* The error of a front's motion goes as the square of its steps, whose usual length meets the
- * default tolerance. */
+/* Nothing measures the error of a front's motion, so a tighter tolerance simply shortens its steps.
+ * docs/fronts.md says how large that error is. */
 static ice_stability read_limits(ice_model *model, ice_error *err) {
   ice_stability stable = read_stability(model, err);
   if (model->state.sheet.has_front && model->state.sheet.front_moves)
