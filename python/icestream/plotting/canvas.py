@@ -15,6 +15,8 @@ from . import lines
 from .pixels import Grid, Pixels, Window
 from .result import Result
 
+Inches = tuple[float, float]  # across and up
+
 LARGEST, NARROWEST = (8.0, 6.5), 0.8  # of the map [inches]; a narrower one is stretched
 MOST_FACES_DRAWN = 200_000
 
@@ -26,14 +28,17 @@ def window_around(x: Reals, y: Reals, margin: float = 0.015) -> Window:
 
 
 class Canvas:
-    """The figure is the map alone, pixel for pixel. It grows to hold its labels as it is saved."""
+    """The figure is the map alone, pixel for pixel. It grows to hold its labels as it is saved,
+    and any other maps that are moved beside it."""
 
-    def __init__(self, window: Window, dpi: int) -> None:
+    def __init__(
+        self, window: Window, dpi: int, largest: Inches = LARGEST, figure: Figure | None = None
+    ) -> None:
         extent = np.array([window[1] - window[0], window[3] - window[2]])
-        true_size = extent * min(LARGEST / extent)
+        true_size = extent * min(largest / extent)
         self.size = np.round(np.maximum(true_size, NARROWEST) * dpi) / dpi
         self.grid = Grid(window, round(self.size[0] * dpi), round(self.size[1] * dpi))
-        self.figure = Figure(figsize=tuple(self.size), dpi=dpi)
+        self.figure = figure or Figure(figsize=tuple(self.size), dpi=dpi)
         self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=window[:2], ylim=window[2:])
         x_note, y_note = (", stretched" if side < NARROWEST else "" for side in true_size)
         self.axes.set(xlabel=f"x (km){x_note}", ylabel=f"y (km){y_note}")

@@ -1,4 +1,4 @@
-"""Pictures that are not maps: the time series, and the convergence history."""
+"""Pictures that are not maps: the time series, and the histories of a solve and a fit."""
 
 import itertools
 
@@ -74,6 +74,21 @@ def series(result: Result, names: list[str], dpi: int) -> Figure:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid()
     return figure
+
+
+def draw_cost(axes: Axes, result: Result) -> None:
+    """Of an inversion, whose step 0 is the first guess."""
+    step, cost = (result.file["inversion"][name][...] for name in ("step", "cost"))
+    axes.plot(step, cost, c=ACCENT, marker=marker_for(len(step)), ms=3, clip_on=False)
+    if cost.max() > 10 * cost.min() > 0:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    else:
+        axes.set_ylim(bottom=0)
+    axes.set(xlabel="Step of the fit", xlim=(0, max(step[-1], 1)))
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid()
 
 
 def convergence(result: Result, dpi: int) -> Figure:

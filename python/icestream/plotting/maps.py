@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.colors import (
     Colormap,
     LinearSegmentedColormap,
@@ -12,6 +13,7 @@ from matplotlib.colors import (
     Normalize,
     SymLogNorm,
 )
+from matplotlib.image import AxesImage
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
@@ -20,13 +22,14 @@ from ..errors import BadInput
 from . import lines
 from .canvas import Canvas
 from .pixels import Pixels
-from .result import Result, Variable
+from .result import SPEEDS, Result, Variable
 from .style import INK, with_units
 
 ALSO_WITHOUT_ICE = {"bed", "sea_level", "surface_mass_balance", "ice_levelset", "calving_mask",
                     "is_ice", "area", "tile", "rank"}  # fmt: skip
-LOGARITHMIC = {"speed", "viscosity"}
-SIGNED = {"vx", "vy", "ice_levelset", "ocean_levelset"}
+LOGARITHMIC = {*SPEEDS, "misfit", "viscosity"}
+SIGNED = {"vx", "vy", "observed_vx", "observed_vy", "ice_levelset", "ocean_levelset"}
+WITH_GAPS = {"observed_speed", "observed_vx", "observed_vy", "observed_error", "misfit"}
 DECADES = 3  # of a log scale, as a rule
 BARE_GROUND, FRONT = "#e9ecef", "#12b5cb"
 PALE = LinearSegmentedColormap.from_list("pale", ["#8fb3c7", "#d3e3e6", "#fbf7e9"])
@@ -64,9 +67,14 @@ def choose_norm(values: Reals, scale: Scale, is_signed: bool, prefers_log: bool)
     return Normalize(low, high) if low < high else Normalize(low - 1, high + 1)
 
 
+def colours_of(name: str) -> str:
+    return "magma" if name in SPEEDS else "viridis"
+
+
 def image_of(result: Result, pixels: Pixels, name: str) -> tuple[Reals, Variable]:
     field = result.field(name)
-    image = pixels.sample(field)
+    has_gaps = name in WITH_GAPS and field.location == "node" and np.isnan(field.values).any()
+    image = pixels.sample_with_gaps(field.values) if has_gaps else pixels.sample(field)
     if name not in ALSO_WITHOUT_ICE:
         image[pixels.image(result.is_ice[pixels.face]) == 0] = np.nan
         if result.sharp_levelset is not None:
@@ -85,21 +93,34 @@ def difference(canvas: Canvas, image: Reals, pixels: Pixels, other: Result, name
     return np.asarray(image - other_image)
 
 
-def paint_with_bar(
-    canvas: Canvas, image: Reals, colours: Colormap | str, norm: Normalize, label: str
-) -> None:
+def paint_flat(canvas: Canvas, image: Reals, colour: str) -> None:
+    """Wherever the image has a value."""
+    canvas.paint(image, ListedColormap([colour]), Normalize(0, 1))
+
+
+def paint_clipped(
+    canvas: Canvas, image: Reals, colours: Colormap | str, norm: Normalize
+) -> AxesImage:
     low, high = np.array([norm.vmin, norm.vmax], float)
-    below, above = bool((image < low).any()), bool((image > high).any())
-    painted = canvas.paint(image.clip(low, high), colours, norm)
+    return canvas.paint(image.clip(low, high), colours, norm)
+
+
+def draw_bar(painted: AxesImage, values: Reals, axes: Axes, label: str, is_upright: bool) -> None:
+    """An end is pointed if some of the values lie beyond it."""
+    norm = painted.norm
+    low, high = np.array([norm.vmin, norm.vmax], float)
+    below, above = bool((values < low).any()), bool((values > high).any())
     ends = [["neither", "max"], ["min", "both"]][below][above]
-    bar = canvas.figure.colorbar(painted, canvas.colour_bar_axes(), label=label, extend=ends)
+    orientation = "vertical" if is_upright else "horizontal"
+    bar = axes.figure.colorbar(painted, axes, label=label, extend=ends, orientation=orientation)
+    axis = axes.yaxis if is_upright else axes.xaxis
     bar.outline.set_visible(False)
     if isinstance(norm, LogNorm) and high < 1e6:
         plain = StrMethodFormatter("{x:g}")
-        bar.ax.yaxis.set_major_formatter(plain)
+        axis.set_major_formatter(plain)
         if 10 * low <= high < 200 * low:  # too few powers of ten to read a value by
-            bar.ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        bar.ax.yaxis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_minor_formatter(plain if high < 10 * low else NullFormatter())
 
 
 def note_missing_lines(result: Result) -> None:
@@ -116,19 +137,28 @@ def note_missing_lines(result: Result) -> None:
         )
 
 
-def trace_margins(canvas: Canvas, result: Result) -> None:
-    note_missing_lines(result)
+def trace_lines(
+    canvas: Canvas, grounding_line: Reals, front: Reals, weight: float = 1
+) -> list[Artist]:
+    """Returns those that there are, for a legend."""
     handles: list[Artist] = []
     for segments, colour, width, label in [
-        (lines.grounding_line(result), "white", 0.9, "Grounding line"),
-        (lines.front(result), FRONT, 1.8, "Ice front"),
+        (grounding_line, "white", 0.9, "Grounding line"),
+        (front, FRONT, 1.8, "Ice front"),
     ]:
         if len(segments):
-            line = canvas.trace(segments, colour, width, label)
+            line = canvas.trace(segments, colour, weight * width, label)
             if colour == "white":
-                line.set_path_effects([withStroke(linewidth=width + 0.9, foreground=INK)])
+                line.set_path_effects(
+                    [withStroke(linewidth=weight * (width + 0.9), foreground=INK)]
+                )
             handles.append(line)
-    canvas.legend(handles)
+    return handles
+
+
+def trace_margins(canvas: Canvas, result: Result) -> None:
+    note_missing_lines(result)
+    canvas.legend(trace_lines(canvas, lines.grounding_line(result), lines.front(result)))
 
 
 def draw_field(
@@ -144,8 +174,10 @@ def draw_field(
     is_signed = other is not None or name in SIGNED
     prefers_log = other is None and name in LOGARITHMIC
     norm = choose_norm(image[np.isfinite(image)], scale, is_signed, prefers_log)
-    unsigned = PALE if is_pale else "magma" if name == "speed" else "viridis"
+    unsigned = PALE if is_pale else colours_of(name)
     colours = "RdBu_r" if is_signed else unsigned
 
-    canvas.paint(pixels.uniform(1), ListedColormap([BARE_GROUND]), Normalize(0, 1))
-    paint_with_bar(canvas, image, colours, norm, with_units(label, field.units))
+    paint_flat(canvas, pixels.uniform(1), BARE_GROUND)
+    painted = paint_clipped(canvas, image, colours, norm)
+    label = with_units(label, field.units)
+    draw_bar(painted, image, canvas.colour_bar_axes(), label, is_upright=True)

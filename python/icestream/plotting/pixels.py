@@ -102,6 +102,14 @@ class Pixels:
         first = corners[:, 0]  # counting from it leaves no rounding noise in a uniform field
         return self.image(first + np.einsum("ij,ij->i", corners - first[:, None], self.weights))
 
+    def sample_with_gaps(self, node_values: Reals) -> Reals:
+        """A gap ends halfway to the nodes that have values, rather than filling its triangles."""
+        corners = node_values[self.nodes]
+        weights = np.where(np.isnan(corners), 0, self.weights)
+        known = weights.sum(axis=1)
+        known[known < 0.5] = np.nan
+        return self.image(np.einsum("ij,ij->i", np.nan_to_num(corners), weights) / known)
+
     def sample_nearest(self, node_values: Reals) -> Reals:
         nearest = self.nodes[np.arange(len(self.nodes)), self.weights.argmax(axis=1)]
         return self.image(node_values[nearest])

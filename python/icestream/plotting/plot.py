@@ -1,4 +1,4 @@
-"""Draws a result of icestream: by default its speed, with the grounding line and the front."""
+"""Draws a result of icestream: by default its speed, or how well an inversion has fitted that."""
 
 import argparse
 from pathlib import Path
@@ -7,11 +7,12 @@ from matplotlib.figure import Figure
 
 from ..command import check_output, draft_of, number, parse
 from ..errors import BadInput
-from . import charts, fronts, maps, owners, style
+from . import charts, fit, fronts, maps, owners, style
 from .canvas import Canvas, window_around
 from .result import Result
 
 FORMATS = ["png", "pdf", "svg", "jpg"]
+FOR_ONE_FIELD = ["minus", "year", "step", "fronts"]
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -24,6 +25,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("what to draw").add_mutually_exclusive_group().add_argument
     add("--field", metavar="NAME", help="any field of the file (speed)")
+    add("--fit", action="store_true", help="an inversion's speeds, misfit, fields and cost")
     add("--series", metavar="NAME", nargs="*", help="these time series, or all")
     add("--convergence", action="store_true", help="the residual against the iterations")
     add("--ranks", action="store_true", help="the vertices of each rank")
@@ -58,8 +60,18 @@ def shows_field(options: argparse.Namespace) -> bool:
     return not (is_chart(options) or options.ranks or options.tiles or options.tile is not None)
 
 
+def shows_fit_unasked(result: Result, options: argparse.Namespace) -> bool:
+    is_plain = all(getattr(options, name) is None for name in ["field", *FOR_ONE_FIELD])
+    return is_plain and shows_field(options) and result.has_fit and not result.is_in_time
+
+
+def scale_of(options: argparse.Namespace) -> maps.Scale:
+    return maps.Scale(options.scale and options.scale == "log", options.range)
+
+
 def check_options(options: argparse.Namespace) -> None:
-    unused = [] if shows_field(options) else ["minus", "year", "step", "range", "scale", "fronts"]
+    unused = [] if shows_field(options) else [*FOR_ONE_FIELD, "range", "scale"]
+    unused = FOR_ONE_FIELD if options.fit else unused
     for name in unused + (["window", "mesh"] if is_chart(options) else []):
         if getattr(options, name) is not None and getattr(options, name) is not False:
             raise BadInput(f"--{name} does not apply to this kind of picture; leave it out")
@@ -82,7 +94,7 @@ def field_to_show(result: Result, options: argparse.Namespace) -> str:
 def draw_field_map(
     canvas: Canvas, result: Result, other: Result | None, options: argparse.Namespace
 ) -> None:
-    scale = maps.Scale(options.scale and options.scale == "log", options.range)
+    scale = scale_of(options)
     has_years = options.fronts is not None
     maps.draw_field(canvas, result, field_to_show(result, options), other, scale, has_years)
     if has_years:
@@ -106,6 +118,11 @@ def draw_map(result: Result, other: Result | None, options: argparse.Namespace) 
     return canvas.figure
 
 
+def draw_fit(result: Result, options: argparse.Namespace) -> Figure:
+    window = options.window or window_around(result.x, result.y)
+    return fit.draw(result, window, scale_of(options), options.mesh, options.dpi)
+
+
 def title_of(result: Result, other: Result | None, options: argparse.Namespace) -> str:
     """A state that has not converged says so, whatever title the user gives."""
     title = result.path.name if result.title == "icestream" else result.title
@@ -116,6 +133,7 @@ def title_of(result: Result, other: Result | None, options: argparse.Namespace) 
         if years:
             field = field_to_show(result, options).replace("_", " ")
             subject = "" if options.fronts is None else f"fronts over the {field} of "
+            subject = "as fitted in " if options.fit else subject
             title += f", {subject}year " + " minus year ".join(dict.fromkeys(years))
     if options.series is not None and len(result.years) < result.n_planned:
         title += f", {len(result.years)} of {result.n_planned} steps"
@@ -129,7 +147,7 @@ def title_of(result: Result, other: Result | None, options: argparse.Namespace) 
 
 def run(options: argparse.Namespace) -> Path:
     check_options(options)
-    result = Result(options.result, options.year, options.step)
+    result = Result(options.result, options.year, 0 if options.fit else options.step)
     other = Result(options.minus, options.year, options.step) if options.minus else None
     output: Path = options.output or options.result.with_suffix(".png")
     kind = output.suffix[1:].lower()
@@ -143,6 +161,8 @@ def run(options: argparse.Namespace) -> Path:
             figure = charts.convergence(result, options.dpi)
         elif options.series is not None:
             figure = charts.series(result, options.series, options.dpi)
+        elif options.fit or shows_fit_unasked(result, options):
+            figure = draw_fit(result, options)
         else:
             figure = draw_map(result, other, options)
     except OSError as error:

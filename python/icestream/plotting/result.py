@@ -18,6 +18,7 @@ from ..errors import BadInput
 FACES_AT_ONCE = 1 << 18
 THINNEST, THINNEST_BY_SPAN = 0.1, 1e-4  # ice that flows, as in ice_thinnest_flowing() [m], [1]
 LATEST_GROUPS = ["latest_even", "latest_odd"]  # by the number of the last finished step
+SPEEDS = {"speed": ("vx", "vy"), "observed_speed": ("observed_vx", "observed_vy")}
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,11 @@ class Result:
         """Whether an edge of the mesh is a front only where a condition makes it one."""
         return bool(self.deck.get("geometry", {}).get("front") == "levelset")
 
+    @property
+    def has_fit(self) -> bool:
+        """Whether an inversion made it. A forward run may have the observations too."""
+        return {"misfit", *SPEEDS["observed_speed"]} <= set(self.datasets)
+
     @cached_property
     def carries_ice(self) -> Flags:
         """For each node. Those just beyond a sharp front have a thickness, but no ice."""
@@ -214,7 +220,7 @@ class Result:
 
     def field_names(self) -> list[str]:
         stored = [name for name in self.datasets if self.location(name)]
-        return ["speed", *stored] if "vx" in stored and "vy" in stored else stored
+        return [name for name, parts in SPEEDS.items() if set(parts) <= set(stored)] + stored
 
     def series_names(self) -> list[str]:
         return [
@@ -236,9 +242,9 @@ class Result:
                 "at every step"
             )
         self._check_name(name, "field", self.field_names())
-        if name == "speed":
-            vx = self.read("vx")
-            return Variable(np.hypot(vx, self.read("vy"), out=vx), "node", "speed", "m/yr")
+        if name in SPEEDS and name not in self.datasets:
+            vx, vy = map(self.read, SPEEDS[name])
+            return Variable(np.hypot(vx, vy, out=vx), "node", name.replace("_", " "), "m/yr")
         return self._variable(name, self.read(name))
 
     def series(self, name: str) -> Variable:
