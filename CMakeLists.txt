@@ -59,13 +59,13 @@ if(ICESTREAM_SANITIZE OR ICESTREAM_FUZZ)
 endif()
 
 # Each folder includes only from those before it, and from the headers of kernels/physics and
-# kernels/{transport,front,algebra}.
+# kernels/{fields,transport,front,algebra,inversion}.
 foreach(folder
         src/base src/comm src/mesh src/domain src/backend
         kernels/reference kernels/cpu kernels/cuda
         src/linalg src/solver src/deck src/io src/setup
-        src/state src/icebergs src/stressbalance src/forcing src/masstransport src/front
-        src/model src/output src/verify src/api src/app)
+        src/state src/icebergs src/stressbalance src/inversion src/forcing
+        src/masstransport src/front src/model src/output src/verify src/api src/app)
   add_subdirectory(${folder})
 endforeach()
 

@@ -139,8 +139,20 @@ ICESTREAM_API const char *icestream_variable_name(int index);
 /* Local. The GPU that the model computes on, or -1. */
 ICESTREAM_API int icestream_device(const icestream_model *model);
 
-/* Solves for the velocity of the present state, unless that is known. */
+/* Solves for the velocity of the present state, unless that is known. The first time, it carries
+ * out the deck's inversion, if that has one. */
 ICESTREAM_API int icestream_solve(icestream_model *model);
+
+/* For a cost J of the present velocity, which it solves for if need be. The arrays hold the
+ * derivatives of J by vx and by vy at each node, with those in the arrays' units. */
+ICESTREAM_API int icestream_solve_adjoint(icestream_model *model, icestream_array by_vx,
+                                          icestream_array by_vy);
+
+/* Then, until a field is set or time runs: the derivative of J, through the velocity, by each value
+ * of the hardness or of a field of the friction law. The array is as icestream_get_field() needs.
+ */
+ICESTREAM_API int icestream_get_gradient(icestream_model *model, const char *name,
+                                         icestream_array values);
 
 /* Takes time steps up to the model time `until` [s]. */
 ICESTREAM_API int icestream_advance(icestream_model *model, double until);

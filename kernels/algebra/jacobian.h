@@ -18,7 +18,7 @@ typedef struct {
   /* For each of the back end's elements: xx, yy and xy of its stress, and then, unless drag is
    * linear, x and y of the drag at each of its points. */
   float *duals[ICE_DUALS];
-  const int32_t *constraint; /* with ghosts */
+  const int32_t *constraint; /* with ghosts; NULL if all are free */
   const ice_vec2 *directions;
 } ice_jacobian;
 
@@ -129,7 +129,7 @@ ICE_POINTWISE void ice_complete_row(const ice_jacobian *job, ice_local row) {
   ice_local own = -1;
   bool constrained = false;
   for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
-    constrained |= job->constraint[m->column[e]] != ICE_FREE;
+    constrained |= job->constraint && job->constraint[m->column[e]] != ICE_FREE;
     if (m->column[e] == row)
       own = e;
     else
@@ -140,7 +140,7 @@ ICE_POINTWISE void ice_complete_row(const ice_jacobian *job, ice_local row) {
   ice_entry_store(m, own, ICE_FINE, diagonal);
   ice_block inverse = ice_block_invert(diagonal);
   if (constrained) ice_constrain_row(job, row);
-  if (job->constraint[row] != ICE_FREE) {
+  if (constrained && job->constraint[row] != ICE_FREE) {
     diagonal = ice_entry_load(m, own, ICE_FINE);
     const float stiffness = diagonal.column[0][ICE_X] + diagonal.column[1][ICE_Y];
     inverse =

@@ -27,7 +27,7 @@ ICE_POINTWISE void ice_blend_records(const ice_blend *job, ice_local i) {
 
 /* The last variable is no input. It is the cosine of the angle between the flow and the normal of a
  * front, and 1 elsewhere. */
-enum { ICE_MOST_INPUTS = 64, ICE_FRONT_COSINE = ICE_MOST_INPUTS - 1 };
+enum { ICE_MOST_INPUTS = 72, ICE_FRONT_COSINE = ICE_MOST_INPUTS - 1 };
 
 typedef struct {
   const double *values; /* or NULL, if it is `uniform` */

@@ -178,6 +178,10 @@ ICE_POINTWISE bool ice_is_bare(const ice_sheet *sheet, ice_local vertex) {
   return ice_sheet_at(sheet, ICE_FIELD_THICKNESS, vertex) < sheet->thinnest;
 }
 
+ICE_POINTWISE bool ice_is_grounded(const ice_sheet *sheet, ice_local v) {
+  return ice_sheet_at(sheet, ICE_FIELD_OCEAN_LEVELSET, v) > 0;
+}
+
 /* Whether an owned vertex and its neighbours lie far behind any front, so that no step of it can
  * change them. */
 ICE_POINTWISE bool ice_is_quiet(const ice_sheet *sheet, ice_local v) {

@@ -28,6 +28,10 @@ ICE_POINTWISE bool ice_field_only_acts_in_time(ice_field_id id) {
   return ice_field_is_source(id) || ice_field_is_of_calving(id);
 }
 
+ICE_POINTWISE bool ice_field_is_observation(ice_field_id id) {
+  return id >= ICE_FIELD_OBSERVED_VX && id <= ICE_FIELD_OBSERVED_ERROR;
+}
+
 /* What a run in time is given for its start alone. */
 ICE_POINTWISE bool ice_field_is_state(ice_field_id id) {
   return id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE ||

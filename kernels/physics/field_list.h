@@ -21,7 +21,8 @@ ICE_FIELD(ICE_FIELD_GLEN_HARDNESS, "hardness", "rheology.hardness", ICE_UNIT_HAR
 ICE_FIELD(ICE_FIELD_GLEN_EXPONENT, "glen_exponent", "rheology.glen_exponent", ICE_UNIT_PURE_NUMBER,
           ICE_POSITIVE, ICE_AT_FACES, "exponent n of Glen's law", .preset = "3")
 ICE_FIELD(ICE_FIELD_FRICTION_COEFFICIENT, "friction_coefficient", "friction.coefficient",
-          ICE_UNIT_LAW_CONSTANT, ICE_NOT_NEGATIVE, ICE_ABSENT, "coefficient c of the friction law")
+          ICE_UNIT_LAW_CONSTANT, ICE_NOT_NEGATIVE, ICE_ABSENT, "coefficient c of the friction law",
+          .allows_auto = true)
 ICE_FIELD(ICE_FIELD_FRICTION_EXPONENT, "friction_exponent", "friction.exponent",
           ICE_UNIT_PURE_NUMBER, ICE_POSITIVE, ICE_AT_FACES, "exponent m of the friction law",
           .preset = "3")
@@ -29,7 +30,7 @@ ICE_FIELD(ICE_FIELD_PRESSURE_EXPONENT, "friction_pressure_exponent", "friction.p
           ICE_UNIT_PURE_NUMBER, ICE_NOT_NEGATIVE, ICE_AT_FACES,
           "exponent r of the effective pressure", .preset = "1")
 ICE_FIELD(ICE_FIELD_COULOMB, "friction_coulomb", "friction.coulomb", ICE_UNIT_PURE_NUMBER,
-          ICE_NOT_NEGATIVE, ICE_ABSENT, "Coulomb friction coefficient f")
+          ICE_NOT_NEGATIVE, ICE_ABSENT, "Coulomb friction coefficient f", .allows_auto = true)
 ICE_FIELD(ICE_FIELD_THRESHOLD_SPEED, "friction_threshold_speed", "friction.threshold_speed",
           ICE_UNIT_SPEED, ICE_POSITIVE, ICE_ABSENT, "speed u0 at which drag levels off")
 ICE_FIELD(ICE_FIELD_THRESHOLD_FACTOR, "friction_threshold_factor", "friction.threshold_factor",
@@ -79,4 +80,11 @@ ICE_FIELD(ICE_FIELD_FLOTATION_FRACTION, "calving_flotation_fraction", "calving.f
           "share by which ice must exceed its flotation thickness not to calve")
 ICE_FIELD(ICE_FIELD_CALVING_MASK, "calving_mask", "calving.mask", ICE_UNIT_LEVELSET, ICE_FINITE,
           ICE_AT_NODES, "positive where marine ice calves")
+ICE_FIELD(ICE_FIELD_OBSERVED_VX, "observed_vx", "inversion.vx", ICE_UNIT_SPEED, ICE_FINITE_OR_NAN,
+          ICE_AT_NODES, "observed x velocity, NaN where unknown")
+ICE_FIELD(ICE_FIELD_OBSERVED_VY, "observed_vy", "inversion.vy", ICE_UNIT_SPEED, ICE_FINITE_OR_NAN,
+          ICE_AT_NODES, "observed y velocity, NaN where unknown")
+ICE_FIELD(ICE_FIELD_OBSERVED_ERROR, "observed_error", "inversion.error", ICE_UNIT_SPEED,
+          ICE_NOT_NEGATIVE_OR_NAN, ICE_AT_NODES,
+          "standard error of each observed component, 0 where it is not given")
 #undef ICE_FIELD

@@ -5,7 +5,7 @@
  *   saturating   tau = strength (U / (U + limit))^(1/m)
  *
  * So a law is a recipe for two numbers that don't depend on velocity, and sweeps see only those.
- * Each law has a file in friction/. */
+ * Each law has a file in friction/, which also gives the adjoint its derivatives. */
 #ifndef ICE_PHYSICS_FRICTION_H
 #define ICE_PHYSICS_FRICTION_H
 
@@ -73,6 +73,11 @@ ICE_POINTWISE double ice_bed_field(ice_bed_point bed, ice_field_id id) {
   return ice_glacier_at(bed.glacier, id, bed.element, bed.point);
 }
 
+/* The derivative of f N by a field. */
+ICE_POINTWISE double ice_coulomb_limit_by(ice_bed_point bed, ice_field_id field) {
+  return field == ICE_FIELD_COULOMB ? bed.N : field == ICE_FIELD_EFFECTIVE_PRESSURE ? bed.f : 0;
+}
+
 #include "physics/friction/list.h"
 
 ICE_POINTWISE ice_drag_form ice_friction_form(ice_friction_law law) {
@@ -83,7 +88,7 @@ ICE_POINTWISE ice_drag_form ice_friction_form(ice_friction_law law) {
 }
 
 /* `area` is what the point stands for [m^2]. */
-ICE_POINTWISE ice_drag ice_friction_at(const ice_glacier *glacier, ice_element element,
+ICE_POINTWISE ice_bed_point ice_bed_at(const ice_glacier *glacier, ice_element element,
                                        ice_corners point, double area) {
   const ice_bed_point bed = {
       area,
@@ -95,8 +100,12 @@ ICE_POINTWISE ice_drag ice_friction_at(const ice_glacier *glacier, ice_element e
       glacier,
       element,
       point};
+  return bed;
+}
+
+ICE_POINTWISE ice_drag ice_bed_drag(ice_bed_point bed) {
   ice_drag drag = {0, 0};
-  switch (glacier->physics.friction_law) {
+  switch (bed.glacier->physics.friction_law) {
 #define ICE_FRICTION_LAW(constant, name, ...)                                                      \
   case constant:                                                                                   \
     drag = ice_##name##_drag(bed);                                                                 \
@@ -105,6 +114,21 @@ ICE_POINTWISE ice_drag ice_friction_at(const ice_glacier *glacier, ice_element e
 #include "physics/friction/list.h"
   }
   return drag;
+}
+
+ICE_POINTWISE ice_drag ice_friction_at(const ice_glacier *glacier, ice_element element,
+                                       ice_corners point, double area) {
+  return ice_bed_drag(ice_bed_at(glacier, element, point, area));
+}
+
+/* The derivative of the basal stress [Pa] by the value of a field at the point, at a speed that is
+ * not zero. */
+ICE_POINTWISE double ice_bed_stress_by(ice_bed_point bed, ice_field_id field, double speed) {
+#define ICE_FRICTION_LAW(constant, name, ...)                                                      \
+  if (bed.glacier->physics.friction_law == (constant))                                             \
+    return ice_##name##_stress_by(bed, field, speed);
+#include "physics/friction/list.h"
+  return 0;
 }
 
 /* What a sweep needs to know of the law, beyond each point's ice_drag. */

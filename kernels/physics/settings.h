@@ -43,6 +43,9 @@ typedef enum {
 
 typedef enum { ICE_ALL_FRONTS_MELT, ICE_GROUNDED_FRONTS_MELT } ice_melting_fronts;
 
+/* Where an inversion fits the hardness. */
+typedef enum { ICE_FIT_EVERYWHERE, ICE_FIT_AFLOAT, ICE_FIT_NOWHERE } ice_fitted_ice;
+
 typedef struct {
   double ice_density, water_density; /* [kg m^-3] */
   double gravity;                    /* [m s^-2] */

@@ -121,10 +121,6 @@ ICE_POINTWISE void ice_empty_budget(const ice_sheet *sheet, ice_local v, double 
   }
 }
 
-ICE_POINTWISE bool ice_is_grounded(const ice_sheet *sheet, ice_local v) {
-  return ice_sheet_at(sheet, ICE_FIELD_OCEAN_LEVELSET, v) > 0;
-}
-
 /* Books what a front takes from a cell [m^3]. From grounded ice, that is discharge too. */
 ICE_POINTWISE void ice_book_at_front(const ice_sheet *sheet, ice_budget_term term, ice_local v,
                                      double taken) {

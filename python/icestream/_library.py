@@ -64,6 +64,8 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "variable_name": (c_char_p, c_int),
     "device": (c_int, c_void_p),
     "solve": (c_int, c_void_p),
+    "solve_adjoint": (c_int, c_void_p, Array, Array),
+    "get_gradient": (c_int, c_void_p, c_char_p, Array),
     "advance": (c_int, c_void_p, c_double),
     "write": (c_int, c_void_p, c_char_p),
 }

@@ -195,23 +195,24 @@ class Model:
     def get(self, name: str, *, device: bool = False, out: Any = None) -> Any:
         """As m[name], but writable: a NumPy array, or CuPy's if `device`, or `out`, which may be on
         the model's GPU."""
+        with self._handle.in_use():
+            if self._describe(name).at != c.SCALAR:
+                return self._fetch("get_field", name, device, out)
+            if out is not None:
+                raise BadInput(f"{name}: this is a single number; leave out `out`")
+            return self._scalar(name)
+
+    def _fetch(self, call: str, name: str, device: bool, out: Any) -> Any:
         handle = self._handle
-        with handle.in_use():
-            variable = self._describe(name)
-            if variable.at == c.SCALAR:
-                if out is not None:
-                    raise BadInput(f"{name}: this is a single number; leave out `out`")
-                return self._scalar(name)
-            length = self._counts[variable.at]
-            with handle.ranks.failing_together():
-                if out is None and device:
-                    with _gpu.current(name, self._device):
-                        out = _gpu.cupy(f"{name}: give an array on the GPU as `out`").empty(length)
-                out = destination(
-                    name, np.empty(length) if out is None else out, length, self._device
-                )
-            handle.call("get_field", c.c_text(name), c_array(out, variable.at))
-            return out
+        at = c.FACES if self._describe(name).at == c.FACES else c.NODES
+        length = self._counts[at]
+        with handle.ranks.failing_together():
+            if out is None and device:
+                with _gpu.current(name, self._device):
+                    out = _gpu.cupy(f"{name}: give an array on the GPU as `out`").empty(length)
+            out = destination(name, np.empty(length) if out is None else out, length, self._device)
+        handle.call(call, c.c_text(name), c_array(out, at))
+        return out
 
     def __setitem__(self, name: str, values: Any) -> None:
         """Replaces a field from now on: by a number, or by an array on the host or the model's GPU
@@ -229,9 +230,25 @@ class Model:
     # ---- Computing
 
     def solve(self) -> None:
-        """Solves for the velocity of the present state, unless that is known."""
+        """Solves for the velocity of the present state, unless that is known. The first time, it
+        carries out the deck's inversion, if that has one."""
         with self._handle.in_use():
             self._handle.call("solve")
+
+    def solve_adjoint(self, by_vx: Any, by_vy: Any) -> None:
+        """For a cost of the present velocity, from its derivatives by each node's vx and vy."""
+        handle = self._handle
+        with handle.in_use():
+            with handle.ranks.failing_together():
+                given = Given("by_vx", by_vx, self._device), Given("by_vy", by_vy, self._device)
+            arrays = [it.placed(handle.ranks, self._counts, c.NODES) for it in given]
+            handle.call("solve_adjoint", *arrays)
+
+    def gradient(self, name: str, *, device: bool = False, out: Any = None) -> Any:
+        """After solve_adjoint(): that cost's derivative by each value of m[name], which is the
+        hardness or a field of the friction law. `device` and `out` are as for get()."""
+        with self._handle.in_use():
+            return self._fetch("get_gradient", name, device, out)
 
     def advance(self, year: float) -> None:
         """Takes time steps up to this year. After Ctrl-C, another call goes on from `time`."""

@@ -10,6 +10,10 @@ const char *ice_model_why_unsettable(const ice_model *model, ice_field_id id) {
     return "it follows from flotation; set thickness, bed or sea_level";
   if (ice_field_is_exponent(id))
     return "the units of other fields depend on it; give it as an option";
+  if (ice_field_is_observation(id))
+    return "observations are checked at set-up; give it as an option, or with the mesh";
+  if (model->inversion.stage == ICE_FIT_STEPPING || model->inversion.stage == ICE_FIT_ENDING)
+    return "an inversion is under way; solve to end it, or make the model anew";
   const bool shapes_ice = ice_field_is_geometry(id) || ice_field_shapes_state(id);
   if (shapes_ice && model->problem->deck.grounding_line_moves &&
       model->problem->mesh.fields[ICE_FIELD_BED].location == ICE_ABSENT)
@@ -118,6 +122,7 @@ ice_status ice_model_set(ice_model *model, ice_field_id id, ice_slab_array value
   const bool is_front = id == ICE_FIELD_ICE_LEVELSET;
   const bool is_budgeted = ice_model_evolves(model) && (is_front || id == ICE_FIELD_THICKNESS);
   close_fluxes(model);
+  ice_model_forget_adjoint(model);
   const double volume = is_budgeted ? ice_state_total(state, ICE_VOLUME, err) : 0;
   double *imported = import_checked(model, id, values, err);
   if (err->status || ice_field_is_velocity(id))

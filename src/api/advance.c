@@ -1,20 +1,52 @@
 /* Letting a model's time run. */
 #include "api/model.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "model/stepping.h"
 #include "setup/series.h"
 
 #include <stdlib.h>
 
-/* Starts an instance's model, and gives it the fields that its caller had set in another. */
+/* What a model has that its input does not: the fields that have been set or fitted. */
+typedef struct {
+  ice_field fields[ICE_FIELDS];
+  ice_fit_record *fit; /* NULL unless one is over, as is the next */
+  double *misfit;
+} legacy;
+
+static legacy take_legacy(const ice_model *model) {
+  const ice_system *system = &model->state.system;
+  const ice_inversion *inversion = &model->inversion;
+  legacy kept = {0};
+  if (inversion->stage == ICE_FIT_DONE) {
+    kept.fit = ice_duplicate(inversion->record, 1, sizeof *kept.fit);
+    kept.misfit = ice_export_new(system, ice_scalars(inversion->fit.misfit), ICE_AT_NODES);
+  }
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_location at =
+        kept.fit && model->problem->is_fitted[id] ? ICE_AT_NODES : model->set_at[id];
+    const ice_column live = ice_scalars(ice_sheet_values(&model->state.sheet, id));
+    if (at) kept.fields[id] = (ice_field){at, 0, ice_export_new(system, live, at)};
+  }
+  return kept;
+}
+
 static ice_status start_with(ice_instance *instance, const icestream_context *context,
-                             const ice_field *set, ice_error *err) {
-  ice_instance_start(instance, context, err);
-  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++)
-    if (set[id].values)
-      ice_instance_set(instance, id, (ice_slab_array){set[id].values, set[id].location, .unit = 1},
+                             const legacy *kept, ice_error *err) {
+  ice_inversion *inversion = &instance->model.inversion;
+  if (!ice_instance_start(instance, context, err) && kept->fit) {
+    inversion->stage = ICE_FIT_DONE;
+    *inversion->record = *kept->fit;
+    ice_import(&instance->model.state.system, ice_scalars(inversion->fit.misfit),
+               (ice_slab_array){kept->misfit, ICE_AT_NODES, .unit = 1}, NULL);
+  }
+  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
+    const ice_field *field = &kept->fields[id];
+    if (field->values)
+      ice_instance_set(instance, id, (ice_slab_array){field->values, field->location, .unit = 1},
                        err);
+  }
   return err->status;
 }
 
@@ -23,12 +55,7 @@ static ice_status start_with(ice_instance *instance, const icestream_context *co
 static ice_status let_time_run(icestream_model *handle, double until, ice_error *err) {
   ice_instance *old = handle->instance;
   if (ice_instance_check_files(old, err)) return err->status;
-  ice_field set[ICE_FIELDS] = {0};
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    const ice_location at = old->model.set_at[id];
-    const ice_column live = ice_scalars(ice_sheet_values(&old->model.state.sheet, id));
-    if (at) set[id] = (ice_field){at, 0, ice_export_new(&old->model.state.system, live, at)};
-  }
+  legacy kept = take_legacy(&old->model);
   if (!ice_system_finish(&old->model.state.system, NULL, err)) {
     ice_model_free(&old->model);
     const double start = old->problem.deck.time.start;
@@ -42,11 +69,13 @@ static ice_status let_time_run(icestream_model *handle, double until, ice_error 
         (after->nodes.total != before->nodes.total || after->faces.total != before->faces.total))
       ice_fail(err, ICE_BAD_INPUT, "%s: in time the mesh is another; give time.end before set-up",
                old->problem.deck.path);
-    if (!err->status && !start_with(new, handle->context, set, err)) handle->instance = new;
+    if (!err->status && !start_with(new, handle->context, &kept, err)) handle->instance = new;
     ice_instance_destroy(err->status ? new : old);
-    if (err->status) start_with(old, handle->context, set, &old->fault);
+    if (err->status) start_with(old, handle->context, &kept, &old->fault);
   }
-  for (ice_field_id id = 0; id < ICE_FIELDS; id++) ice_field_free(&set[id]);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) ice_field_free(&kept.fields[id]);
+  free(kept.fit);
+  free(kept.misfit);
   return err->status;
 }
 
@@ -102,7 +131,10 @@ static ice_status advance(const ice_call *call, ice_error *err) {
     ice_fail(err, ICE_BAD_INPUT,
              "the model is in year %.10g, and cannot advance to %.10g; give a later time",
              now / deck->year, until / deck->year);
+  const ice_inversion *inversion = &handle->instance->model.inversion;
+  const bool is_fitting = ice_inversion_is_pending(inversion) && inversion->stage != ICE_FIT_DUE;
   if (ice_agree(&handle->context->comm, err) || until <= now + slack ||
+      (is_fitting && ice_call_solve(call, err)) ||
       (deck->time.evolves ? check_series(handle->instance, until, err)
                           : let_time_run(handle, until, err)))
     return err->status;

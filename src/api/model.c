@@ -168,7 +168,8 @@ static ice_status write_result(const ice_call *call, ice_error *err) {
   ice_error unsolved = {0};
   ice_backups backups = {comm, .result.path = path, .checkpoint.path = ""};
   const bool evolves = ice_model_evolves(model);
-  if (!ice_call_solve(call, &unsolved) || unsolved.status == ICE_NOT_CONVERGED) {
+  if (!ice_call_solve(call, &unsolved) ||
+      (unsolved.status == ICE_NOT_CONVERGED && !ice_inversion_is_pending(&model->inversion))) {
     if (!ice_backups_before_result(&backups, !evolves && !unsolved.status, err))
       evolves ? ice_time_output_write_one(model, path, err) : ice_result_write(model, path, err);
     ice_backups_settle(&backups,

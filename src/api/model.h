@@ -33,6 +33,14 @@ int ice_model_call(ice_call call);
 /* Collective. As ice_model_solve(), but an interrupt is a failure. */
 ice_status ice_call_solve(const ice_call *call, ice_error *err);
 
+/* The field that a call names, or ICE_FIELDS if it names something else. */
+ice_field_id ice_call_field(const ice_call *call, ice_error *err);
+
+/* Collective. The call's array as the model takes it, for a field that may be `required` at the
+ * nodes or at the faces. */
+ice_slab_array ice_call_slab(const ice_call *call, ice_field_id id, ice_location required,
+                             ice_error *err);
+
 /* Always fails, as a call does that an interrupt has cut short. */
 ice_status ice_refuse_interrupted(const ice_model *model, ice_error *err);
 

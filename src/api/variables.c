@@ -154,6 +154,17 @@ static ice_slab_array slab_array(const ice_call *call, const icestream_variable 
                           .on_gpu = on_gpu};
 }
 
+ice_slab_array ice_call_slab(const ice_call *call, ice_field_id id, ice_location required,
+                             ice_error *err) {
+  const icestream_variable variable = describe_field(&call->handle->instance->model, id);
+  return slab_array(call, &variable, required, err);
+}
+
+ice_field_id ice_call_field(const ice_call *call, ice_error *err) {
+  const int index = find(call->name, err);
+  return index >= 0 && index < ICE_FIELDS ? (ice_field_id)index : ICE_FIELDS;
+}
+
 /* As in a mesh file, a field may be at either place. */
 static ice_status give_field(ice_given_mesh *given, ice_field_id id, icestream_array array,
                              ice_error *err) {
@@ -185,8 +196,9 @@ static ice_status set_field(const ice_call *call, ice_error *err) {
   if (ice_agree(&call->handle->context->comm, err)) return err->status;
   const ice_field_id id = (ice_field_id)index;
   if (!instance) return give_field(&call->handle->given, id, call->array, err);
-  const icestream_variable variable = describe(&instance->model, index);
-  const ice_slab_array values = slab_array(call, &variable, ice_field_table[id].needed_at, err);
+  const ice_location required =
+      instance->problem.is_fitted[id] ? ICE_AT_NODES : ice_field_table[id].needed_at;
+  const ice_slab_array values = ice_call_slab(call, id, required, err);
   return err->status ? err->status : ice_instance_set(instance, id, values, err);
 }
 
@@ -224,7 +236,9 @@ static ice_status get_field(const ice_call *call, ice_error *err) {
   const ice_slab_array values =
       slab_array(call, &variable,
                  is_field ? ice_model_location(model, (ice_field_id)index) : ICE_AT_FACES, err);
-  const bool needs_solve = index == FIRST_REPORT + ICE_FACE_VISCOSITY ||
+  const bool awaits_fit =
+      is_field && model->problem->is_fitted[index] && ice_inversion_is_pending(&model->inversion);
+  const bool needs_solve = index == FIRST_REPORT + ICE_FACE_VISCOSITY || awaits_fit ||
                            (is_field && ice_field_is_velocity((ice_field_id)index));
   if (err->status || (needs_solve && ice_call_solve(call, err))) return err->status;
   if (is_field) return ice_model_get(model, (ice_field_id)index, values, err);

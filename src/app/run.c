@@ -39,6 +39,8 @@ static void end_phase(job *j, ice_phase phase) {
 /* How far the run has come. The caller frees it. */
 static char *describe_progress(const job *j) {
   const ice_stress_balance *flow = &j->model.flow;
+  if (ice_inversion_is_pending(&j->model.inversion))
+    return ice_text_format("%s steps of the fit", ice_count(j->model.inversion.record->steps).text);
   if (j->problem.deck.time.evolves)
     return ice_text_format("%s steps, in year %.8g", ice_count((int64_t)j->model.steps).text,
                            ice_model_year(&j->model));
@@ -75,7 +77,7 @@ static ice_status start(job *j, ice_error *err) {
     return err->status;
   if (j->problem.deck.time.evolves)
     start_outputs(j, err);
-  else
+  else if (!ice_inversion_is_pending(&j->model.inversion))
     ice_model_begin_solve(&j->model, err);
   if (err->status || !restart) return err->status;
   char *progress = describe_progress(j);
@@ -126,6 +128,15 @@ static ice_status save_or_stop_if_due(job *j, ice_error *err) {
            progress, j->paths.checkpoint);
   free(progress);
   return err->status;
+}
+
+static ice_status fit(job *j, ice_error *err) {
+  const ice_inversion *inversion = &j->model.inversion;
+  while (ice_inversion_is_pending(inversion) && !ice_model_fit(&j->model, err)) {
+    end_phase(j, ICE_PHASE_SOLVE);
+    if (ice_inversion_is_pending(inversion) && save_or_stop_if_due(j, err)) break;
+  }
+  return err->status ? err->status : ice_model_begin_solve(&j->model, err);
 }
 
 static ice_status solve_once(job *j, ice_error *err) {
@@ -230,7 +241,8 @@ ice_status ice_command_run(const ice_arguments *arguments, const ice_comm *comm,
   job j = {.arguments = arguments, .phase_began = arguments->began};
   if (!ice_problem_open(&j.problem, comm, ice_arguments_request(arguments), err) &&
       !claim_paths(&j, err)) {
-    if (!set_up(&j, err)) (j.problem.deck.time.evolves ? evolve : solve_once)(&j, err);
+    if (!set_up(&j, err) && !(j.problem.deck.inversion.is_on && fit(&j, err)))
+      (j.problem.deck.time.evolves ? evolve : solve_once)(&j, err);
     ice_backups_settle(&j.backups, !err->status);
     if (j.paths.summary && err->status != ICE_BAD_INPUT)
       ice_summary_write(&j.paths, &j.problem, &j.model, j.seconds, err);

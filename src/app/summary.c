@@ -43,6 +43,13 @@ static void add_solve(char **json, const ice_model *model) {
   add_number(json, "relative_residual", flow->solve.residual);
   add_number(json, "iterations", (double)flow->solve.iterations);
   add_number(json, "linear_iterations", (double)flow->solve.linear_iterations);
+  const ice_fit_record *fit = model->inversion.record;
+  if (fit) {
+    add_number(json, "inversion_steps", (double)fit->steps);
+    add_number(json, "linear_solves", (double)fit->linear_solves);
+    add_number(json, "mean_misfit", fit->history[ICE_FIT_MEAN_MISFIT][fit->steps]);
+    add_number(json, "rms_misfit", fit->history[ICE_FIT_RMS_MISFIT][fit->steps]);
+  }
   add_number(json, "loose_ice_volume", ice_model_iceberg_volume(model));
   add_number(json, "setup_seconds", model->setup_seconds);
   add_number(json, "solve_seconds", flow->seconds);
@@ -56,7 +63,8 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem, con
   const bool has_steps =
       problem->deck.time.evolves && (model->steps > 0 || !ice_model_is_solving(model));
   const bool has_result =
-      !status || status == ICE_NOT_CONVERGED || (status == ICE_STOPPED && has_steps);
+      !ice_inversion_is_pending(&model->inversion) &&
+      (!status || status == ICE_NOT_CONVERGED || (status == ICE_STOPPED && has_steps));
 
   char *json = ice_text_copy("{\n");
   add_text(&json, "version", ICESTREAM_VERSION);

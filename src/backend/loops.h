@@ -19,6 +19,10 @@
 #include "front/rates.h"
 #include "front/revise.h"
 #include "front/start.h"
+#include "inversion/gradient.h"
+#include "inversion/guess.h"
+#include "inversion/linearisation.h"
+#include "inversion/misfit.h"
 #include "transport/drift.h"
 #include "transport/flow.h"
 #include "transport/relaxation.h"
@@ -102,7 +106,18 @@
   X(mark_for_calving, ice_front)                                                                   \
   X(stir_by_calving, ice_front)                                                                    \
   X(cut_levelset, ice_front)                                                                       \
-  X(book_cut, ice_front)
+  X(book_cut, ice_front)                                                                           \
+  X(add_correction, ice_adjoint)                                                                   \
+  X(gradient_at_node, ice_gradient)                                                                \
+  X(gradient_at_face, ice_gradient)                                                                \
+  X(assemble_laplacian, ice_smoothing)                                                             \
+  X(keep_first_guess, ice_fit)                                                                     \
+  X(take_friction_guess, ice_guess)                                                                \
+  X(apply_controls, ice_fit)                                                                       \
+  X(try_controls, ice_trial)                                                                       \
+  X(linearise_row, ice_linearisation)                                                              \
+  X(narrow_correction, ice_response)                                                               \
+  X(combine_controls, ice_combination)
 
 /* These return a term. Each tile's worth is summed in a fixed order, and those sums exactly. */
 #define ICE_SUMMED_LOOPS(X)                                                                        \
@@ -114,7 +129,14 @@
   X(free_load_squared, ice_sheet)                                                                  \
   X(flood, ice_sheet_job)                                                                          \
   X(empty_iceberg_cell, ice_sheet)                                                                 \
-  X(measure_cell, ice_measurement)
+  X(measure_cell, ice_measurement)                                                                 \
+  X(adjoint_residual, ice_adjoint)                                                                 \
+  X(pose_driving_stress, ice_guess)                                                                \
+  X(pose_friction, ice_guess)                                                                      \
+  X(pull_of_misfit, ice_response)                                                                  \
+  X(pull_of_response, ice_response)                                                                \
+  X(pull_of_controls, ice_response)                                                                \
+  X(dot_controls, ice_combination)
 
 /* These add terms to as many sums as the last column says, through a third argument. */
 #define ICE_TALLIED_LOOPS(X)                                                                       \
@@ -122,7 +144,11 @@
   X(count_fast, ice_transport, ICE_SUBSTEP_CHOICES)                                                \
   X(add_sources, ice_transport, ICE_STEP_SUMS)                                                     \
   X(force_along_line, ice_line, ICE_SUM_SLOPE + 1)                                                 \
-  X(gauge_bend, ice_gauge, ICE_GAUGE_SUMS)
+  X(gauge_bend, ice_gauge, ICE_GAUGE_SUMS)                                                         \
+  X(survey_observations, ice_fit, ICE_COVERAGE_SUMS)                                               \
+  X(guess_friction, ice_guess, ICE_GUESS_SUMS)                                                     \
+  X(measure_misfit, ice_fit, ICE_MISFIT_SUMS)                                                      \
+  X(review_fit, ice_fit, ICE_REVIEW_SUMS)
 
 #define ICE_LOOP_ID(name, ...) ICE_LOOP_##name,
 typedef enum {

@@ -69,10 +69,12 @@ typedef struct {
   double number;
 } ice_instruction;
 
+__extension__ typedef unsigned __int128 ice_variable_set; /* bit i stands for variable i */
+
 typedef struct {
   ice_instruction *code;
   int32_t length;
-  uint64_t variables; /* bit i is set if it reads variable i */
+  ice_variable_set variables; /* that it reads */
 } ice_program;
 
 ICE_POINTWISE double ice_program_unary(int32_t operation, double a) {

@@ -33,7 +33,7 @@ typedef enum {
   ICE_SOURCE_NUMBER,     /* also an expression without variables */
   ICE_SOURCE_EXPRESSION, /* yields deck units */
   ICE_SOURCE_FILE,
-  ICE_SOURCE_DERIVED, /* "auto": follows from the other geometry, even if the mesh file has it */
+  ICE_SOURCE_DERIVED, /* "auto": follows from other fields, even if the mesh file has it */
 } ice_source_kind;
 
 /* What stands in for the data that a raster lacks. */
@@ -140,6 +140,14 @@ typedef struct {
     char *needs; /* separated by ", " */
   } time;
   struct {
+    bool is_on;
+    ice_switch friction;
+    ice_fitted_ice hardness;
+    double error_floor /* [m s^-1] */, relative_error, hardness_factor;
+    double smoothing; /* 0 for automatic [m] */
+    int64_t max_steps;
+  } inversion;
+  struct {
     ice_method method;
     double tolerance; /* 0 for automatic */
     int64_t max_iterations;
@@ -226,6 +234,13 @@ ice_friction_law ice_deck_stored_friction_law(const ice_deck *deck);
 /* Whether the deck or the command line sets `key`, or anything under it. */
 bool ice_deck_sets(const ice_deck *deck, const char *key);
 
+/* Whether a field is left to an inversion, first guess and all. */
+static inline bool ice_deck_guesses(const ice_deck *deck, ice_field_id id) {
+  return deck->inversion.is_on && deck->inversion.friction &&
+         id == ice_friction_scale(deck->physics.friction_law) &&
+         deck->fields[id].kind == ICE_SOURCE_NONE;
+}
+
 /* Whether the source of a key, with `name` for its NAME, came from ice_deck_inherit_forcing(). */
 bool ice_deck_inherits(const ice_deck *deck, const char *key, const char *name);
 
@@ -241,7 +256,8 @@ const ice_source *ice_deck_source(const ice_deck *deck, int index);
 /* Sets time.evolves, and refuses times that don't fit together. */
 ice_status ice_times_check(ice_deck *deck, ice_error *err);
 
-/* Whether a source is needed only at time.start: the state, a `where`, or the mesh's mask. */
+/* Whether a source is needed only at time.start: the state, an observation, a `where`, or the
+ * mesh's mask. */
 bool ice_deck_reads_once(const ice_deck *deck, const ice_source *source);
 
 /* Whether a source, if its file has several times, is followed through them. If not, it is read

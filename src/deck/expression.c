@@ -261,7 +261,7 @@ static void parse(parser *in, precedence loosest) {
   in->nesting--;
 }
 
-static ice_program single(ice_instruction instruction, uint64_t variables) {
+static ice_program single(ice_instruction instruction, ice_variable_set variables) {
   ice_instruction *code = ice_alloc(1, sizeof *code);
   *code = instruction;
   return (ice_program){code, 1, variables};
@@ -273,7 +273,7 @@ ice_program ice_program_number(double number) {
 
 ice_program ice_program_variable(int variable) {
   return single((ice_instruction){.operation = ICE_OP_VARIABLE, .operand = variable},
-                (uint64_t)1 << variable);
+                (ice_variable_set)1 << variable);
 }
 
 bool ice_expression_has_function(const char *name) {

@@ -163,8 +163,17 @@ static ice_status read_section(reader *in, place at, const yaml_node_t *node) {
   return in->err->status;
 }
 
+/* Every key of an inversion has a default, so its mere name asks for one, and it takes on or off.
+ * Returns whether the value is such a word. */
+static bool switch_inversion(reader *in, const char *path, const yaml_node_t *node) {
+  if (in->text.is_stored || !ice_path_within(path, "inversion")) return false;
+  in->entries->inverts = true;
+  return !strchr(path, '.') && ice_text_is_boolean(text_of(node), &in->entries->inverts);
+}
+
 /* Descends only where the table has something to find, so that no alias can lead in a circle. */
 static ice_status read_value(reader *in, const char *parent, place at, const yaml_node_t *node) {
+  if (switch_inversion(in, at.path, node)) return ICE_OK;
   ice_entry entry = {0};
   const bool is_boundary = ice_path_names_boundary(at.path) && !ice_path_names_boundary(parent) &&
                            (node->type == YAML_MAPPING_NODE || count_of('.', at.path) == 1);

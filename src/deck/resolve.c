@@ -32,7 +32,7 @@ const char *ice_deck_idle_definition(const ice_deck *deck) {
 
 static ice_status check_mask(const ice_deck *deck, ice_error *err) {
   const ice_source *mask = &deck->mesh.raster.mask;
-  const uint64_t fields = (((uint64_t)1 << ICE_FIELDS) - 1) << ICE_VARIABLE_FIELD;
+  const ice_variable_set fields = (((ice_variable_set)1 << ICE_FIELDS) - 1) << ICE_VARIABLE_FIELD;
   if (mask->kind == ICE_SOURCE_FILE ||
       (mask->program.variables >> ICE_VARIABLE_RASTER && !(mask->program.variables & fields)))
     return ICE_OK;
@@ -63,6 +63,23 @@ static ice_status check_mesh(const ice_deck *deck, ice_error *err) {
       return ice_fail(err, ICE_BAD_INPUT, "%s: %s is missing; a rectangle needs x, y and spacing",
                       rectangle->origin, key->name);
   return ICE_OK;
+}
+
+static ice_status check_conversion(const ice_deck *deck, ice_error *err) {
+  const ice_field_id scale = ice_friction_scale(deck->physics.friction_law);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_source *source = &deck->fields[id];
+    if (source->kind != ICE_SOURCE_DERIVED || !ice_field_is_of_friction(id)) continue;
+    if (id != scale)
+      ice_fail(err, ICE_BAD_INPUT, "%s: %s: with this friction.law, only %s can be auto",
+               source->origin, ice_field_table[id].key, ice_field_table[scale].key);
+    else if (!deck->mesh.file)
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: %s: auto converts the friction of a mesh.file, and there is none; give its "
+               "value, or leave it to an inversion by leaving it out",
+               source->origin, ice_field_table[id].key);
+  }
+  return err->status;
 }
 
 /* Those of the deck, or of the condition on a boundary. */
@@ -274,10 +291,11 @@ static void place_inherited_conditions(ice_deck *deck) {
 ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) {
   deck->rasters = ice_alloc(ICE_MOST_RASTERS, sizeof *deck->rasters);
   deck->stored_entries = ice_alloc(1, sizeof *deck->stored_entries);
+  deck->inversion.is_on = deck->entries->inverts;
   ice_scope *scope = open_scope(deck, stored, deck->stored_entries, err);
   if (!err->status && !read_rasters(deck, scope, err) && !read_members(scope, NULL, deck, err) &&
       !read_stored(deck, scope, err) && !read_conditions(deck, scope, err) &&
-      !ice_times_check(deck, err))
+      !ice_times_check(deck, err) && !check_conversion(deck, err))
     check_mesh(deck, err);
   place_inherited_conditions(deck);
   ice_scope_destroy(scope);

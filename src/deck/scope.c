@@ -9,8 +9,7 @@
 
 #include <string.h>
 
-_Static_assert((int)ICE_VARIABLES <= (int)ICE_FRONT_COSINE,
-               "ice_program.variables has a bit for each");
+_Static_assert((int)ICE_VARIABLES <= (int)ICE_FRONT_COSINE, "a bound program has a place for each");
 
 enum { LONGEST_CHAIN = 256 }; /* of definitions, each of which waits for the next */
 
@@ -235,7 +234,8 @@ static void add_speed(ice_scope *scope, const char *name, bool is_normal) {
                                   {ICE_OP_HYPOT, 0, 0},
                                   {ICE_OP_VARIABLE, ICE_FRONT_COSINE, 0},
                                   {ICE_OP_MULTIPLY, 0, 0}};
-  const uint64_t variables = (uint64_t)3 << vx | (uint64_t)is_normal << ICE_FRONT_COSINE;
+  const ice_variable_set variables = (ice_variable_set)3 << vx | (ice_variable_set)is_normal
+                                                                     << ICE_FRONT_COSINE;
   add_symbol(scope, name,
              (ice_program){ice_duplicate(code, length, sizeof *code), length, variables}, NULL);
   ice_symbol *symbol = &scope->symbols.items[scope->symbols.count - 1];

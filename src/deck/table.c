@@ -18,7 +18,8 @@ const ice_section ice_sections[] = {
     {"define", NULL},
     {"geometry", "What is left out comes from the mesh file, or else follows from flotation."},
     {"rheology", "Glen's flow law."},
-    {"friction", "Needed only where some ice is grounded."},
+    {"friction", "Needed only where some ice is grounded. `auto` converts the mesh file's friction "
+                 "to this law."},
     {"grounding_line", NULL},
     {"front", NULL},
     {"calving",
@@ -29,6 +30,9 @@ const ice_section ice_sections[] = {
     {"fixed", "Dirichlet conditions at any vertices, on a boundary or not."},
     {"loose_ice", NULL},
     {"initial", "The first guess of a solve."},
+    {"inversion", "With any of these, or as `inversion: on`, the run first fits friction and "
+                  "hardness to an observed velocity. That is the mesh file's, unless it is given "
+                  "here. `--set inversion=off` leaves the fit out."},
     {"solver", NULL},
     {"forcing",
      "Rates of ice, for a run in time. What neither the deck nor the mesh file has is 0."},
@@ -196,6 +200,29 @@ const ice_key ice_keys[] = {
      .doc =
          "What becomes of icebergs: ice that nothing holds against drifting or turning. `remove` "
          "warns of them. With `keep`, a solve converges only if the loads on them balance."},
+
+    {"inversion.error_floor", ICE_KEY_REAL, AT(inversion.error_floor), .quantity = ICE_UNIT_SPEED,
+     .preset = "5", POSITIVE,
+     .doc = "The misfit to expect of the model itself, however slow the ice."},
+    {"inversion.relative_error", ICE_KEY_REAL, AT(inversion.relative_error), .preset = "0.03",
+     .range = "[0, inf)",
+     .doc = "The misfit to expect of it in fast ice, as a share of the speed."},
+    {"inversion.friction", ICE_KEY_CHOICE, AT(inversion.friction), .preset = "on",
+     CHOICES("off", "on"),
+     .doc =
+         "Whether `friction.coefficient` is fitted, or for a law without one, `friction.coulomb`. "
+         "If the deck gives it, that is the first guess; the mesh file's is not."},
+    {"inversion.hardness", ICE_KEY_CHOICE, AT(inversion.hardness), .preset = "all",
+     CHOICES("all", "floating", "none"), .doc = "The ice whose `rheology.hardness` is fitted."},
+    {"inversion.hardness_factor", ICE_KEY_REAL, AT(inversion.hardness_factor), .preset = "3",
+     .range = "(1, inf)", .doc = "The hardness stays within this factor of the given one."},
+    {"inversion.smoothing", ICE_KEY_REAL, AT(inversion.smoothing), .quantity = ICE_UNIT_LENGTH,
+     .preset = "auto", POSITIVE, .allows_auto = true,
+     .doc =
+         "The length that weighs the prior. A longer one gives smoother fields, and more misfit."},
+    {"inversion.max_steps", ICE_KEY_INTEGER, AT(inversion.max_steps), .preset = "30",
+     .range = "[1, 1000]",
+     .doc = "A fit that has not settled after this many steps ends there, with a warning."},
 
     {"solver.method", ICE_KEY_CHOICE, AT(solver.method), .preset = "auto",
      CHOICES("auto", "pt", "multilevel"),

@@ -33,7 +33,7 @@ ice_status ice_times_check(ice_deck *deck, ice_error *err) {
 
 bool ice_deck_reads_once(const ice_deck *deck, const ice_source *source) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (source == &deck->fields[id]) return ice_field_is_state(id);
+    if (source == &deck->fields[id]) return ice_field_is_state(id) || ice_field_is_observation(id);
   const uintptr_t index = ((uintptr_t)source - (uintptr_t)deck->conditions) / sizeof(ice_condition);
   if (index < (uintptr_t)deck->n_conditions) return source == &deck->conditions[index].where;
   return source == &deck->mesh.raster.mask;

@@ -155,6 +155,7 @@ static void write_definitions(writer *out, const ice_deck *deck, const ice_deck_
 char *ice_deck_text(const ice_deck *deck) {
   writer out = {.last_key = ""};
   for (const ice_section *section = ice_sections; section->name; section++) {
+    if (strcmp(section->name, "inversion") == 0 && !deck->inversion.is_on) continue;
     if (strcmp(section->name, "define") == 0) {
       write_definitions(&out, deck, deck->entries);
       write_definitions(&out, deck, deck->carried);

@@ -124,14 +124,15 @@ static void visit_all(ice_dependencies *dependencies, const ice_problem *problem
                    (moves || !ice_geometry_is_given(deck, ICE_FIELD_OCEAN_LEVELSET))};
   search s = {dependencies, problem, .in_time = in_time};
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    s.visited[id] = set_at[id] || ice_field_is_state(id);
+    const bool is_set = set_at[id] || problem->is_fitted[id];
+    s.visited[id] = is_set || ice_field_is_state(id) || ice_field_is_observation(id);
     dependencies->location[id] = set_at[id] ? set_at[id] : ICE_AT_NODES;
     dependencies->follows_time[id] = in_time && ice_field_is_velocity(id);
     dependencies->follows_ice[id] = ice_field_is_state(id);
     const bool follows_shape = ice_field_is_state(id) && ice_field_is_geometry(id) &&
                                (id != ICE_FIELD_OCEAN_LEVELSET || moves || dependencies->regrounds);
     dependencies->varies[id] =
-        set_at[id] || dependencies->follows_time[id] || (reshapes && follows_shape);
+        is_set || dependencies->follows_time[id] || (reshapes && follows_shape);
   }
   const ice_front_rules front = ice_front_rules_of(deck, &problem->mesh, set_at);
   dependencies->varies[ICE_FIELD_ICE_LEVELSET] |= in_time && (front.moves || !front.is_given);
@@ -143,6 +144,8 @@ void ice_dependencies_mark_forced(ice_problem *problem) {
   ice_deck *deck = &problem->deck;
   ice_dependencies dependencies;
   visit_all(&dependencies, problem, true, ICE_NONE_SET);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (problem->is_fitted[id]) deck->forced_by[id] = ICE_NOT_FORCED;
   for (int k = 0; k < dependencies.n_forced; k++) {
     const ice_field_id id = dependencies.forced[k];
     /* A law that a single solve works out from the ice is a calibration, and stays as it is. */
@@ -158,7 +161,14 @@ void ice_dependencies_mark_forced(ice_problem *problem) {
 ice_status ice_dependencies_find(ice_dependencies *dependencies, const ice_problem *problem,
                                  const ice_location set_at[ICE_FIELDS], ice_error *err) {
   visit_all(dependencies, problem, problem->deck.time.evolves, set_at);
-  return trace_inputs(dependencies, &problem->deck, err);
+  trace_inputs(dependencies, &problem->deck, err);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (problem->is_fitted[id] && dependencies->feeds_flow[id])
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: %s is fitted, but the expression of a field that is not fitted reads it; put "
+               "its first value under define, and read it from there",
+               problem->deck.path, ice_field_table[id].name);
+  return err->status;
 }
 
 ice_status ice_dependencies_check(const ice_problem *problem, ice_error *err) {

@@ -3,7 +3,8 @@
  * In time, the ice's geometry and velocity change by themselves. The bed, the sea level and a fixed
  * thickness shape those, so they follow time alone: what else their expressions read keeps its
  * first value. Any other field changes if it comes from a series, or reads time or something that
- * changes. A field that the caller has set changes too, but follows nothing. */
+ * changes. A field that the caller sets, or an inversion fits, changes too, but follows nothing.
+ * Observations are of the start. */
 #ifndef ICE_FORCING_DEPENDENCIES_H
 #define ICE_FORCING_DEPENDENCIES_H
 

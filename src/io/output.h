@@ -13,6 +13,10 @@ ice_status ice_output_write(const ice_output *output, const char *path, ice_erro
 ice_status ice_restart_read(const ice_mesh *mesh, const char *path, const ice_restart *restart,
                             ice_run_record *record, ice_error *err);
 
+/* Collective. What that checkpoint says of its inversion. */
+ice_status ice_restart_read_fit(const ice_comm *comm, const char *path, ice_fit_record *fit,
+                                ice_error *err);
+
 /* Collective. Whether a file is a checkpoint that has this item. */
 bool ice_restart_has(const ice_comm *comm, const char *path, const char *item);
 

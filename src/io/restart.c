@@ -49,21 +49,22 @@ static void read_totals(hid_t root, ice_run_record *record) {
   record->setup_seconds = ice_hdf5_get_number(root, "setup_seconds", 0);
 }
 
-static int read_list(const ice_hdf5_file *file, const char *name, double values[ICE_HISTORY_MOST],
+static int read_list(const ice_hdf5_file *file, const char *name, double *values, int most,
                      ice_error *err) {
   if (!ice_hdf5_has(file, name)) return 0;
   ice_variable variable;
   ice_variable_open(&variable, file, name, err);
-  const int count = (int)ice_min(variable.length, ICE_HISTORY_MOST);
+  const int count = (int)ice_min(variable.length, most);
   ice_variable_read_raw(&variable, 0, count, values, err);
   ice_variable_close(&variable);
   return count;
 }
 
 static void read_history(const ice_hdf5_file *file, ice_history *history, ice_error *err) {
-  const int count = read_list(file, "convergence/iteration", history->iteration, err);
-  history->count =
-      (int)ice_min(count, read_list(file, "convergence/residual", history->residual, err));
+  const int count =
+      read_list(file, "convergence/iteration", history->iteration, ICE_HISTORY_MOST, err);
+  history->count = (int)ice_min(
+      count, read_list(file, "convergence/residual", history->residual, ICE_HISTORY_MOST, err));
 }
 
 ice_status ice_restart_read(const ice_mesh *mesh, const char *path, const ice_restart *restart,
@@ -83,6 +84,21 @@ ice_status ice_restart_read(const ice_mesh *mesh, const char *path, const ice_re
   }
   ice_hdf5_close(&file);
   return ice_agree(mesh->comm, err);
+}
+
+ice_status ice_restart_read_fit(const ice_comm *comm, const char *path, ice_fit_record *fit,
+                                ice_error *err) {
+  ice_hdf5_file file;
+  if (!ice_hdf5_open(&file, path, 1, err)) {
+    fit->linear_solves = (int64_t)ice_hdf5_get_number(file.id, "linear_solves", 0);
+    for (int i = 0; i < ICE_FIT_COLUMNS; i++)
+      fit->steps = ice_max(read_list(&file, ice_fit_columns[i].path, fit->history[i],
+                                     ICE_MOST_FIT_STEPS + 1, err),
+                           1) -
+                   1;
+  }
+  ice_hdf5_close(&file);
+  return ice_agree(comm, err);
 }
 
 bool ice_restart_has(const ice_comm *comm, const char *path, const char *item) {

@@ -20,28 +20,28 @@ static void iterate(ice_hierarchy *hierarchy) {
 
 /* One that talks to other ranks cannot be recorded as a graph. */
 static void replay_iteration(ice_hierarchy *hierarchy) {
-  const ice_system *system = hierarchy->system;
+  ice_system *system = hierarchy->system;
   const ice_backend *backend = system->backend;
   if (!backend->replay || system->comm->size > 1) {
     iterate(hierarchy);
     return;
   }
-  if (!hierarchy->is_recorded) {
+  if (system->recorded != hierarchy) {
     backend->begin_recording(system->queue);
     iterate(hierarchy);
     backend->end_recording(system->queue);
-    hierarchy->is_recorded = true;
+    system->recorded = hierarchy;
   }
   backend->replay(system->queue);
 }
 
-ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
-                           ice_cg_limits limits, ice_interrupt interrupt, ice_error *err) {
+static ice_cg_result attempt(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
+                             ice_cg_limits limits, ice_interrupt interrupt, ice_error *err) {
   ice_system *system = hierarchy->system;
   ice_cycle_open(hierarchy);
   ice_cg *job = &hierarchy->cg;
   job->force = force;
-  job->factor = 1 / norm;
+  job->factor = norm > 0 ? 1 / norm : 0;
   ICE_EACH(system, cg_begin, job, system->domain->n_owned);
   ICE_EACH(system, cg_restart, job, 1);
 
@@ -60,4 +60,14 @@ ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, doub
     done.has_settled = gain < limits.least_gain * gained;
   }
   return done;
+}
+
+ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
+                           ice_cg_limits limits, ice_interrupt interrupt, ice_error *err) {
+  const ice_cg_result first = attempt(hierarchy, force, norm, limits, interrupt, err);
+  if (!first.is_indefinite || err->status) return first;
+  ice_hierarchy_damp(hierarchy);
+  ice_cg_result second = attempt(hierarchy, force, norm, limits, interrupt, err);
+  second.lost_iterations = first.iterations;
+  return second;
 }

@@ -5,11 +5,11 @@
 #include "linalg/hierarchy.h"
 
 typedef struct {
-  int iterations;
-  double reduction;           /* the residual reached, relative to the force */
-  bool has_settled;           /* whether it stopped because it gained little */
-  bool is_indefinite;         /* whether it stopped because the cycle is */
-  const ice_vec2 *correction; /* the hierarchy's, until that is next used */
+  int iterations, lost_iterations; /* the second, before the cycle had to be damped */
+  double reduction;                /* the residual reached, relative to the force */
+  bool has_settled;                /* whether it stopped because it gained little */
+  bool is_indefinite;              /* whether it stopped because the cycle is */
+  const ice_vec2 *correction;      /* the hierarchy's, until that is next used */
 } ice_cg_result;
 
 /* CG stops at whichever of these it meets first. */

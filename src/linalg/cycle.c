@@ -23,7 +23,7 @@ void ice_cycle_open(ice_hierarchy *hierarchy) {
 }
 
 void ice_cycle_close(ice_hierarchy *hierarchy) {
-  hierarchy->is_recorded = false;
+  if (hierarchy->system->recorded == hierarchy) hierarchy->system->recorded = NULL;
   ice_system_release(hierarchy->system, hierarchy->cg.direction);
   ice_system_release(hierarchy->system, hierarchy->cg.correction);
   hierarchy->cg.direction = NULL;

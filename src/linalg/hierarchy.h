@@ -27,9 +27,8 @@ struct ice_level {
 typedef struct {
   ice_system *system;
   ice_level finest;
-  float *row_sums;  /* of the finest matrix */
-  ice_cg cg;        /* its vectors are held while the cycle is open */
-  bool is_recorded; /* whether the back end can replay an iteration */
+  float *row_sums; /* of the finest matrix */
+  ice_cg cg;       /* its vectors are held while the cycle is open */
 } ice_hierarchy;
 
 /* Free it even if this fails. */

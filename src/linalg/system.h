@@ -26,6 +26,8 @@ typedef struct {
   int grain;            /* of summed loops: a tile's vertices */
   ice_halo halo;        /* of arrays over the domain's vertices */
 
+  const void *recorded; /* the hierarchy whose iteration the back end can replay, or NULL */
+
   bool direct; /* whether MPI may be handed the processor's own memory */
   struct {
     char *memory;

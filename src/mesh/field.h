@@ -25,7 +25,7 @@ typedef struct {
   const char *long_name;
   const char *standard_name; /* CF's, or NULL */
   const char *preset;        /* the default, as a deck would write it, or NULL */
-  bool allows_auto;          /* in a deck, since it can be derived from the other geometry */
+  bool allows_auto;          /* in a deck, since it can be derived from other fields */
 } ice_field_info;
 
 extern const ice_field_info ice_field_table[ICE_FIELDS];
@@ -50,6 +50,12 @@ extern const ice_friction_info ice_friction_table[]; /* by ice_friction_law */
 
 static inline bool ice_friction_needs(ice_friction_law law, ice_field_id id) {
   return ice_friction_table[law].needs[id];
+}
+
+/* The field that sets the size of a law's drag, and that an inversion fits. */
+static inline ice_field_id ice_friction_scale(ice_friction_law law) {
+  return ice_friction_needs(law, ICE_FIELD_FRICTION_COEFFICIENT) ? ICE_FIELD_FRICTION_COEFFICIENT
+                                                                 : ICE_FIELD_COULOMB;
 }
 
 bool ice_field_is_of_friction(ice_field_id id);

@@ -3,6 +3,7 @@
 #include "backend/plan.h"
 #include "base/text.h"
 #include "icebergs/icebergs.h"
+#include "inversion/gauss_newton.h"
 #include "setup/boundary_conditions.h"
 #include "setup/geometry.h"
 #include "setup/memory_estimate.h"
@@ -45,6 +46,8 @@ ice_status ice_model_plan(ice_model *model, const ice_problem *problem,
 
 void ice_model_free(ice_model *model) {
   ice_system_release(&model->state.system, model->step_sums);
+  ice_model_forget_adjoint(model);
+  ice_inversion_free(&model->inversion);
   ice_forcing_free(&model->forcing);
   ice_front_free(&model->front, &model->state.system);
   ice_transport_free(&model->transport, &model->state.system);
@@ -98,6 +101,8 @@ ice_status ice_model_load(ice_model *model, ice_error *err) {
   for (int i = 0; i < deck->n_conditions; i++)
     state->has_inlets |= ice_condition_is_inlet(&deck->conditions[i]);
   ice_state_load(state, model->processor->backend, model->processor->direct_halos);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) /* until its first guess, any drag holds ice */
+    if (model->problem->is_fitted[id]) ice_state_need_array(state, id, 1);
   if (deck->time.evolves)
     state->sheet.budget =
         ice_system_array(&state->system, state->domain.n_owned, sizeof(double[ICE_BUDGET_TERMS]));
@@ -129,6 +134,11 @@ ice_status ice_model_start(ice_model *model, ice_error *err) {
   flow->may_fall_back = deck->solver.method == ICE_METHOD_AUTO;
   flow->solve.tolerance = full_tolerance(deck);
   flow->solve.max_iterations = deck->solver.max_iterations;
+  if (deck->inversion.is_on) {
+    const ice_field_id scale = ice_friction_scale(deck->physics.friction_law);
+    ice_inversion_create(&model->inversion, deck, flow,
+                         model->problem->is_fitted[scale] ? scale : ICE_FIELDS);
+  }
   if (!deck->time.evolves) return ICE_OK;
   model->transport = ice_transport_create(&model->state);
   model->pace = (ice_pace){deck->time.tolerance, .year = deck->year};
@@ -240,7 +250,28 @@ ice_status ice_model_follow_step(ice_model *model, ice_error *err) {
   return err->status;
 }
 
+/* Only a stretch that has one behind it may be taken back, so that a job which is requeued gains.
+ */
+ice_status ice_model_fit(ice_model *model, ice_error *err) {
+  ice_inversion *inversion = &model->inversion;
+  const ice_field_id friction = inversion->fit.friction;
+  if (ice_model_update(model, err)) return err->status;
+  inversion->guesses_friction = friction != ICE_FIELDS && !model->set_at[friction] &&
+                                ice_deck_guesses(&model->problem->deck, friction);
+  const ice_interrupt interrupt = model->flow.solve.interrupt;
+  if (!model->has_progressed) model->flow.solve.interrupt = (ice_interrupt){0};
+  ice_gauss_newton_advance(inversion, err);
+  model->flow.solve.interrupt = interrupt;
+  model->has_progressed = true;
+  if (inversion->stage == ICE_FIT_DONE && model->dependencies.n_forced) model->stage = ICE_STALE;
+  return err->status;
+}
+
 ice_status ice_model_begin_solve(ice_model *model, ice_error *err) {
+  while (ice_inversion_is_pending(&model->inversion))
+    if (ice_model_fit(model, err) || (ice_inversion_is_pending(&model->inversion) &&
+                                      ice_interrupt_is_due(model->flow.solve.interrupt)))
+      return err->status;
   if (model->stage >= ICE_SOLVING || ice_model_update(model, err)) return err->status;
   ice_state *state = &model->state;
   const bool evolves = ice_model_evolves(model);
@@ -269,7 +300,7 @@ static void end_stand_in(ice_model *model, ice_error *err) {
 }
 
 static ice_status solve(ice_model *model, ice_error *err) {
-  if (ice_model_begin_solve(model, err)) return err->status;
+  if (ice_model_begin_solve(model, err) || model->stage < ICE_SOLVING) return err->status;
   if (ice_stress_balance_solve(&model->flow, err) == ICE_NOT_CONVERGED && ice_model_evolves(model))
     ice_error_prefix(err, "in year %.8g of ", ice_model_year(model));
   if (err->status || ice_model_is_solving(model)) return err->status;

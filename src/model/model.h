@@ -8,6 +8,7 @@
 
 #include "forcing/timing.h"
 #include "front/tracking.h"
+#include "inversion/inversion.h"
 #include "model/pace.h"
 #include "setup/front_rules.h"
 #include "setup/processor.h"
@@ -31,6 +32,8 @@ typedef struct {
   const ice_processor *processor;
   ice_state state;
   ice_stress_balance flow;
+  ice_inversion inversion; /* zeroed unless the deck has one */
+  ice_vec2 *adjoint;       /* that a caller has solved for, until the state changes; or NULL */
   ice_dependencies dependencies;
   ice_forcing forcing;
   ice_transport transport; /* zeroed unless the problem evolves */
@@ -91,12 +94,15 @@ ice_status ice_model_start(ice_model *model, ice_error *err);
 ice_status ice_model_connect(ice_model *model, ice_error *err);
 
 /* Each brings the model up to a stage: ICE_UPDATED, ICE_SOLVING and ICE_SOLVED. An interrupt leaves
- * the last at ICE_SOLVING. */
+ * the last at ICE_SOLVING, or before that if an inversion has yet to end. */
 ice_status ice_model_update(ice_model *model, ice_error *err);
 ice_status ice_model_begin_solve(ice_model *model, ice_error *err);
 ice_status ice_model_solve(ice_model *model, ice_error *err);
 
-/* The same, but no more tightly than the steps that follow need. */
+/* The next short stretch of an inversion that is pending, which comes before the first solve. */
+ice_status ice_model_fit(ice_model *model, ice_error *err);
+
+/* The same as a solve, but no more tightly than the steps that follow need. */
 ice_status ice_model_solve_roughly(ice_model *model, ice_error *err);
 
 /* Updates only what another step needs, and leaves the model stale. */
@@ -134,7 +140,13 @@ static inline bool ice_model_evolves(const ice_model *model) {
 }
 
 static inline bool ice_model_is_solving(const ice_model *model) {
-  return model->stage == ICE_SOLVING && model->flow.solve.outcome == ICE_ITERATING;
+  return ice_inversion_is_pending(&model->inversion) ||
+         (model->stage == ICE_SOLVING && model->flow.solve.outcome == ICE_ITERATING);
+}
+
+static inline void ice_model_forget_adjoint(ice_model *model) {
+  ice_system_release(&model->state.system, model->adjoint);
+  model->adjoint = NULL;
 }
 
 static inline const ice_mass_budget *ice_model_flux_end(const ice_model *model) {

@@ -30,6 +30,7 @@ static bool take_batch(ice_model *model, ice_snapshot *room, double until, doubl
 }
 
 ice_status ice_model_advance(ice_model *model, double until, ice_error *err) {
+  ice_model_forget_adjoint(model);
   if (model->stage != ICE_SOLVED || model->now.elapsed >= until) {
     ice_model_solve(model, err);
     model->has_progressed |= model->stage == ICE_SOLVED;

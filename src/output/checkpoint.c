@@ -4,6 +4,7 @@
 #include "io/input.h"
 #include "output/checkpoint_items.h"
 #include "output/diagnostics.h"
+#include "output/fit_checkpoint.h"
 #include "setup/earlier_run.h"
 #include "setup/fingerprint.h"
 #include "state/transfer.h"
@@ -117,6 +118,10 @@ ice_status ice_checkpoint_write(ice_model *model, const char *path, ice_error *e
   double yes = 1;
   if (!model->problem->is_of_first_release)
     c.list.items[c.list.count++] = (ice_state_item){ICE_KNOWS_EDGES, .number = &yes};
+  double fit_stage = 0;
+  ice_fit_checkpoint_list(&c.list, model, &fit_stage);
+  if (ice_inversion_is_pending(&model->inversion))
+    return ice_checkpoint_items_write(&c.list, model, path, err);
   list_solver(&c, &model->flow);
   const int first_signature = list_run(&c, model);
   for (int k = 0; k < c.list.count - first_signature; k++)
@@ -199,12 +204,7 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
                               ice_restart_has(comm, path, c.list.items[first_signature].name);
   if (!has_signatures) c.list.count = first_signature;
   if (ice_checkpoint_items_read(&c.list, model, path, &record, err)) return err->status;
-  flow->solve.residual = record.relative_residual;
-  flow->solve.iterations = record.iterations;
-  flow->solve.linear_iterations = record.linear_iterations;
-  flow->history = record.history;
-  flow->seconds = record.solve_seconds;
-  model->setup_seconds += record.setup_seconds;
+  ice_checkpoint_take_record(model, &record);
   for (int i = 0; first_guess && i < c.list.count; i++) {
     ice_sheet_job job = {model->state.sheet, c.list.items[i].vectors};
     job.sheet.velocity = (ice_vec2 *)first_guess;
@@ -231,6 +231,10 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
 /* A single solve goes on without constraining its velocity again. But version 0.1.0 let ice flow
  * that is too thin, and that must come to rest. */
 ice_status ice_checkpoint_read(ice_model *model, const char *path, ice_error *err) {
+  if (model->inversion.stage &&
+      (ice_fit_checkpoint_read(model, ice_model_fingerprint(model), path, err) ||
+       ice_inversion_is_pending(&model->inversion)))
+    return err->status;
   if (ice_model_evolves(model)) return read_items(model, NULL, path, err);
   if (ice_model_begin_solve(model, err)) return err->status;
   const ice_state *state = &model->state;

@@ -116,3 +116,13 @@ ice_status ice_checkpoint_items_read(const ice_checkpoint_items *list, const ice
   free_slabs(&p);
   return ice_system_finish(system, NULL, err);
 }
+
+void ice_checkpoint_take_record(ice_model *model, const ice_run_record *record) {
+  ice_stress_balance *flow = &model->flow;
+  flow->solve.residual = record->relative_residual;
+  flow->solve.iterations = record->iterations;
+  flow->solve.linear_iterations = record->linear_iterations;
+  flow->history = record->history;
+  flow->seconds = record->solve_seconds;
+  model->setup_seconds += record->setup_seconds;
+}

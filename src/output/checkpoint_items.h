@@ -20,4 +20,7 @@ ice_status ice_checkpoint_items_write(const ice_checkpoint_items *list, const ic
 ice_status ice_checkpoint_items_read(const ice_checkpoint_items *list, const ice_model *model,
                                      const char *path, ice_run_record *record, ice_error *err);
 
+/* Makes the model's totals those of that record. */
+void ice_checkpoint_take_record(ice_model *model, const ice_run_record *record);
+
 #endif

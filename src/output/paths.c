@@ -43,6 +43,10 @@ static ice_status check(const ice_problem *problem, const char *path, const char
   if (is_input(&problem->deck, path) || ice_is_same_file(path, restart))
     ice_fail(err, ICE_BAD_INPUT,
              "%s: this is an input, which writing would destroy; choose another name", path);
+  if (problem->deck.inversion.is_on && ice_text_ends_with(path, ".outbin"))
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: an .outbin would lose the fields that the inversion fits; end the name in .nc",
+             path);
   /* Such a name most likely belongs to another input, named by a slip. */
   static const char *const of_inputs[] = {".yaml", ".yml", ".bin", ".msh"};
   for (int i = 0; i < ICE_COUNT(of_inputs); i++)

@@ -52,6 +52,10 @@ static void collect_solution(const ice_model *model, ice_solution *solution) {
   solution->vy = ice_export_new(system, ice_component(system->sheet->velocity, 1), ICE_AT_NODES);
   solution->viscosity = report(model, ICE_FACE_VISCOSITY);
   solution->area = report(model, ICE_FACE_AREA);
+  solution->fit = model->inversion.record;
+  if (solution->fit)
+    solution->misfit =
+        ice_export_new(system, ice_scalars(model->inversion.fit.misfit), ICE_AT_NODES);
   if (model->problem->deck.output.decomposition == ICE_SWITCH_ON)
     collect_owners(&model->state, solution);
 }
@@ -96,8 +100,9 @@ void ice_result_free(ice_result *result) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (result->varies[id]) ice_field_free(&result->mesh.fields[id]);
   const ice_solution *s = &result->solution;
-  void *arrays[] = {s->vx,     s->vy,   s->viscosity, s->area,
-                    s->is_ice, s->tile, s->rank,      (char *)result->output.deck};
+  void *arrays[] = {s->vx,   s->vy,     s->viscosity,
+                    s->area, s->is_ice, s->tile,
+                    s->rank, s->misfit, (char *)result->output.deck};
   for (int i = 0; i < ICE_COUNT(arrays); i++) free(arrays[i]);
 }
 

@@ -117,7 +117,7 @@ static bool restore(ice_mesh *mesh, const ice_condition *c, int component) {
 }
 
 ice_status ice_conditions_restore(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
-  const uint64_t place = 1 << ICE_VARIABLE_X | 1 << ICE_VARIABLE_Y;
+  const ice_variable_set place = 1 << ICE_VARIABLE_X | 1 << ICE_VARIABLE_Y;
   for (ice_field_id id = ICE_FIELD_FIXED_VX; id <= ICE_FIELD_FIXED_VY; id++) {
     const ice_source *source = &deck->fields[id];
     if (!mesh->originals[id].location || ice_source_reads(source, id)) continue;

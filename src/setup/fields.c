@@ -48,7 +48,7 @@ static ice_status read_unless_raster(const ice_source *source, ice_unit_basis ba
 ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
     const ice_source *source = &deck->fields[id];
-    if (!keeps_stored(source, id)) set_aside(deck, mesh, id);
+    if (!keeps_stored(source, id) || ice_deck_guesses(deck, id)) set_aside(deck, mesh, id);
     if (source->kind != ICE_SOURCE_NONE) mesh->derived[id] = false;
     if (source->kind == ICE_SOURCE_FILE)
       read_unless_raster(source, ice_deck_basis(deck), mesh, id, err);
@@ -111,6 +111,30 @@ static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
                          err);
   }
   ice_formula_free(&formula);
+  return err->status;
+}
+
+static bool reads_only_stored(const ice_problem *problem, ice_field_id id) {
+  const ice_source *source = &problem->deck.fields[id];
+  bool reads_velocity = false;
+  for (ice_field_id input = 0; input < ICE_FIELDS; input++) {
+    if (!ice_source_reads(source, input)) continue;
+    const bool is_final = input == id || problem->is_defined[input] ||
+                          problem->deck.fields[input].kind != ICE_SOURCE_EXPRESSION;
+    if (!is_final || !problem->mesh.fields[input].location) return false;
+    reads_velocity |=
+        input == ICE_FIELD_VX || input == ICE_FIELD_VY || ice_field_is_observation(input);
+  }
+  return reads_velocity && !(source->program.variables >> ICE_VARIABLE_RASTER);
+}
+
+ice_status ice_fields_observe_stored(ice_problem *problem, ice_error *err) {
+  definitions d = {.deck = &problem->deck, .mesh = &problem->mesh};
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) d.state[id] = DEFINED;
+  for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
+    problem->is_defined[id] = ice_field_is_observation(id) && reads_only_stored(problem, id);
+    if (problem->is_defined[id]) evaluate(&d, id, err);
+  }
   return err->status;
 }
 
@@ -210,7 +234,8 @@ static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *er
                     deck->path);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_friction_needs(deck->physics.friction_law, id) &&
-        mesh->fields[id].location == ICE_ABSENT && is_grounded)
+        mesh->fields[id].location == ICE_ABSENT && is_grounded &&
+        deck->fields[id].kind != ICE_SOURCE_DERIVED && !ice_deck_guesses(deck, id))
       return ice_fail(err, ICE_BAD_INPUT,
                       "%s: some ice is grounded, so its friction.law needs %s; add that",
                       deck->path, ice_field_table[id].key);
@@ -224,6 +249,8 @@ ice_status ice_fields_define(ice_problem *problem, ice_kept_rasters *kept, ice_e
   const ice_deck *deck = &problem->deck;
   ice_mesh *mesh = &problem->mesh;
   definitions d = {.deck = deck, .mesh = mesh, .kept = kept};
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (problem->is_defined[id]) d.state[id] = DEFINED;
   find_given(&d);
   if (define_geometry(&d, problem, err)) return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)

@@ -54,7 +54,8 @@ static uint64_t hash_fields(const ice_deck *deck, const ice_mesh *mesh) {
     const bool is_guess = id == ICE_FIELD_VX || id == ICE_FIELD_VY;
     if (mesh->fields[id].location == ICE_ABSENT || is_guess ||
         (id == ICE_FIELD_CALVING_MASK && mesh->derived[id]) /* which only repeats the level set */
-        || ice_field_is_idle(&deck->physics, id))
+        || ice_field_is_idle(&deck->physics, id) ||
+        (ice_field_is_observation(id) && !deck->inversion.is_on))
       continue;
     const bool has_any_size = info->quantity == ICE_UNIT_LAW_CONSTANT;
     sum += hash_field(mesh, info->name, &mesh->fields[id],
@@ -96,5 +97,10 @@ uint64_t ice_problem_fingerprint(const ice_problem *problem) {
       p->ice_density,    p->water_density, p->gravity,       p->strain_rate_floor, p->speed_floor,
       p->pressure_limit, p->friction_law,  p->interpolation, p->water_pressure,    p->grounding};
   for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
+  const double of_fit[] = {deck->inversion.friction,        deck->inversion.hardness,
+                           deck->inversion.error_floor,     deck->inversion.relative_error,
+                           deck->inversion.hardness_factor, deck->inversion.smoothing};
+  for (int i = 0; i < ICE_COUNT(of_fit) && deck->inversion.is_on; i++)
+    hash = ice_hash_real(hash, of_fit[i]);
   return hash;
 }

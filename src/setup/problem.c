@@ -1,5 +1,6 @@
 #include "setup/problem.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "io/input.h"
 #include "mesh/check.h"
@@ -9,9 +10,11 @@
 #include "setup/earlier_run.h"
 #include "setup/fields.h"
 #include "setup/formula.h"
+#include "setup/friction_conversion.h"
 #include "setup/front_rules.h"
 #include "setup/geometry.h"
 #include "setup/land_margin.h"
+#include "setup/observations.h"
 #include "setup/plausibility.h"
 #include "setup/raster_mesh.h"
 #include "setup/rasters.h"
@@ -145,6 +148,11 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
     ice_raster_mesh_estimate(&problem->deck, comm, &header.n_nodes, &header.n_faces, err);
   if (!err->status && !problem->deck.time.evolves && !problem->keeps_forcing)
     note_unread_forcing(&problem->deck, &header);
+  if (!err->status && header.asks_for_inversion && !problem->deck.inversion.is_on)
+    ice_warn(comm->log,
+             "%s: md.inversion.iscontrol is set, but icestream solves forward, with the fields as "
+             "stored, unless it is given 'inversion: on'",
+             problem->deck.mesh.file);
   if (!err->status) problem->size = estimate_size(&problem->deck, &header);
   free(header.deck);
   if (!ice_agree(comm, err))
@@ -217,7 +225,7 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   problem->outdated = ice_geometry_drop_outdated(deck, mesh);
   if (ice_fields_read(deck, mesh, err) || ice_rasters_check(deck, mesh, err) ||
       ice_series_find(problem, err) || ice_earlier_run_check_start(problem, err) ||
-      ice_fields_check_stored(deck, mesh, err))
+      ice_fields_check_stored(deck, mesh, err) || ice_fields_observe_stored(problem, err))
     return err->status;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     problem->is_stored[id] = mesh->fields[id].location != ICE_ABSENT;
@@ -238,6 +246,26 @@ static void note_stored_defaults(ice_deck *deck, const ice_mesh *mesh) {
   }
 }
 
+/* The mesh file is loaded a second time, as it is, and has nothing new to say. */
+static ice_status convert_friction(ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  if (deck->fields[ice_friction_scale(deck->physics.friction_law)].kind != ICE_SOURCE_DERIVED)
+    return ICE_OK;
+  ice_comm silent = *problem->comm;
+  silent.log = NULL;
+  char *refine = ice_text_format("mesh.refine=%" PRId64, deck->mesh.refine);
+  const ice_request request = {deck->mesh.file, .sets = (const char *[]){refine}, .n_sets = 1};
+  ice_problem stored;
+  if (ice_problem_open(&stored, &silent, request, err) || ice_problem_load_mesh(&stored, err) ||
+      ice_problem_load_fields(&stored, err))
+    ice_error_prefix(err, "to convert its friction, the mesh file must be a whole model: ");
+  else
+    ice_friction_convert(problem, &stored, err);
+  ice_problem_free(&stored);
+  free(refine);
+  return err->status;
+}
+
 ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
   const bool has_state = problem->deck.start_from.file != NULL;
   ice_mesh state = {0};
@@ -253,6 +281,7 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
   if (!err->status)
     ice_front_take_as_limit(&problem->deck, &problem->mesh, state.derived[ICE_FIELD_ICE_LEVELSET]);
   if (has_state && !err->status) ice_start_from_apply(problem, &state);
+  if (!err->status && !convert_friction(problem, err)) ice_observations_prepare(problem, err);
   note_stored_defaults(&problem->deck, &problem->mesh);
   ice_kept_rasters_free(&kept);
   ice_mesh_free(&state);

@@ -32,6 +32,8 @@ typedef struct {
   double stored_year, first_stored_year; /* of the last and first states in the mesh file, or 0 */
   bool was_forced[ICE_FIELDS]; /* whether each changed in the run that wrote the mesh file */
   bool is_stored[ICE_FIELDS];  /* read for each node or face of the mesh, and not from a raster */
+  bool is_defined[ICE_FIELDS]; /* by its expression, before the mesh was refined */
+  bool is_fitted[ICE_FIELDS];  /* by an inversion */
   bool holds_land_margin;      /* by default: see land_margin.h */
   int64_t start_step;          /* of start_from */
 

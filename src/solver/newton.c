@@ -182,13 +182,9 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   const ice_cg_limits limits = {
       is_rough(solve) ? TIGHT_RTOL / 2 : fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5),
       is_rough(solve) ? LEAST_GAIN : 0, rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS};
-  ice_cg_result linear;
-  for (bool is_damped = false;; is_damped = true) {
-    linear = ice_cg_solve(&newton->hierarchy, newton->force, norm, limits, solve->interrupt, err);
-    solve->linear_iterations += linear.iterations;
-    if (!linear.is_indefinite || is_damped || err->status) break;
-    ice_hierarchy_damp(&newton->hierarchy);
-  }
+  const ice_cg_result linear =
+      ice_cg_solve(&newton->hierarchy, newton->force, norm, limits, solve->interrupt, err);
+  solve->linear_iterations += linear.iterations + linear.lost_iterations;
   const bool moved =
       !err->status && line_search(newton, solve, linear.correction, norm / ICE_COUPLING_UNIT, err);
   if (rebuilds) newton->fresh_iterations = linear.iterations, newton->wasted = 0;

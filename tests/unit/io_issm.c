@@ -374,12 +374,10 @@ TEST(refuses_bad_arrays_by_row) {
 
 TEST(warns_of_what_it_passes_over) {
   FILE *file = begin_model();
-  put_integer(file, "inversion.iscontrol", 1);
   put_uniform(file, "stressbalance.loadingforcex", 0);
   put_uniform(file, "stressbalance.loadingforcey", 2);
   end_model(file);
   char *said = warnings_of(path);
-  assert_contains(said, "md.inversion.iscontrol");
   assert_contains(said, "md.stressbalance.loadingforcey");
   free(said);
 }

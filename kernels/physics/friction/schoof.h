@@ -10,4 +10,11 @@ ICE_POINTWISE ice_drag ice_schoof_drag(ice_bed_point bed) {
   const double bound = bed.f * bed.N, most = 1e200; /* an all but zero c must not overflow */
   return ice_drag_of(bed.area * bound, fmin(pow(bound / bed.c, bed.m), most));
 }
+
+ICE_POINTWISE double ice_schoof_stress_by(ice_bed_point bed, ice_field_id field, double U) {
+  if (bed.c == 0 && bed.f * bed.N == 0) return 0;
+  const double excess = U * pow(bed.c / (bed.f * bed.N), bed.m); /* over the speed of levelling */
+  return ice_weertman_stress_by(bed, field, U) * pow(1 + excess, -1 - 1 / bed.m) +
+         ice_coulomb_limit_by(bed, field) * pow(1 + 1 / excess, -1 - 1 / bed.m);
+}
 #endif

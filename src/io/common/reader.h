@@ -16,6 +16,7 @@ typedef struct {
   char *deck;   /* the laws and constants that it carries, as YAML, or NULL; the caller frees it */
   double start; /* of a run in time, unless the deck says otherwise [s] */
   bool has_forcing[ICE_FIELDS]; /* of an ISSM model, which one solve does not read */
+  bool asks_for_inversion;      /* as an ISSM model may */
   /* For a field that it lacks, a variable whose name is one typing error away; else empty. */
   ice_variable_name slips[ICE_FIELDS];
 

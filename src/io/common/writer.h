@@ -2,6 +2,7 @@
 #ifndef ICE_IO_COMMON_WRITER_H
 #define ICE_IO_COMMON_WRITER_H
 
+#include "io/common/fit_record.h"
 #include "io/common/history.h"
 #include "mesh/forced.h"
 #include "mesh/mesh.h"
@@ -23,6 +24,8 @@ typedef struct {
   uint8_t *is_ice;      /* per face */
   int32_t *tile, *rank; /* per node: what owned it; either may be NULL */
   ice_run_record record;
+  const ice_fit_record *fit; /* NULL without an inversion, as is the next */
+  double *misfit;            /* per node [m s^-1] */
 } ice_solution;
 
 /* A piece of a solver's state, stored under restart/NAME with its bits unchanged. */

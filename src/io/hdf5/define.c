@@ -290,6 +290,26 @@ static void write_history(const ice_hdf5_target *to, const ice_history *history)
   H5Dclose(iteration);
 }
 
+static void write_fit(const ice_hdf5_target *to, const ice_fit_record *fit) {
+  put(to, to->file, "inversion_steps", H5T_NATIVE_INT64, &fit->steps);
+  put(to, to->file, "linear_solves", H5T_NATIVE_INT64, &fit->linear_solves);
+  const hsize_t count = (hsize_t)fit->steps + 1;
+  double numbers[ICE_MOST_FIT_STEPS + 1];
+  for (hsize_t i = 0; i < count; i++) numbers[i] = (double)i;
+  H5Gclose(create_group(to, "inversion"));
+  const hid_t step = write_reals(to, "inversion/step", H5T_NATIVE_INT64, &count, numbers);
+  ice_hdf5_checked(to, H5DSset_scale(step, "step"));
+  for (int i = 0; i < ICE_FIT_COLUMNS; i++) {
+    const hid_t column =
+        write_reals(to, ice_fit_columns[i].path, H5T_NATIVE_DOUBLE, &count, fit->history[i]);
+    ice_hdf5_checked(to, H5DSattach_scale(column, step, 0));
+    put_text(to, column, "long_name", ice_fit_columns[i].long_name);
+    put_text(to, column, "units", ice_fit_columns[i].units);
+    H5Dclose(column);
+  }
+  H5Dclose(step);
+}
+
 static void define_restart(const ice_hdf5_target *to, const ice_restart *restart) {
   const hid_t group = create_group(to, "restart");
   put(to, group, "fingerprint", H5T_NATIVE_UINT64, &restart->fingerprint);
@@ -316,6 +336,7 @@ static void define_all(ice_hdf5_target *to) {
     define_steps(to, to->layout->steps);
   else if (output->solution && output->solution->record.history.count)
     write_history(to, &output->solution->record.history);
+  if (output->solution && output->solution->fit) write_fit(to, output->solution->fit);
   if (output->restart) define_restart(to, output->restart);
   for (int i = 0; i < to->layout->n_arrays; i++) {
     const ice_array *array = &to->layout->arrays[i];

@@ -108,6 +108,16 @@ static void add_solution(ice_layout *layout, const ice_solution *solution) {
                           .values = solution->is_ice,
                           .is_field = true,
                           .long_name = "1 where the face holds ice, else 0"});
+  if (solution->fit)
+    add(layout,
+        (ice_array){.name = "misfit",
+                    .location = ICE_AT_NODES,
+                    .values = solution->misfit,
+                    .unit = 1 / layout->output->year,
+                    .is_field = true,
+                    .units = ice_deck_unit(ICE_UNIT_SPEED),
+                    .long_name =
+                        "size of the difference between the fitted and the observed velocity"});
   add_labels(layout, "tile", solution->tile, "tile that owned the node");
   add_labels(layout, "rank", solution->rank, "MPI rank that owned the node");
 }
@@ -182,6 +192,8 @@ int64_t ice_layout_bytes(const ice_layout *layout) {
   if (output->deck) bytes += (int64_t)strlen(output->deck);
   if (output->title) bytes += (int64_t)strlen(output->title);
   if (output->solution) bytes += 3 * description + (int64_t)sizeof(ice_history);
+  if (output->solution && output->solution->fit)
+    bytes += (2 + ICE_FIT_COLUMNS) * (description + 8 * (output->solution->fit->steps + 1));
   if (output->restart) bytes += description * output->restart->n_items;
   if (layout->steps)
     bytes += (3 + layout->steps->n_diagnostics) * (description + 8 * layout->n_steps);

@@ -192,6 +192,8 @@ ice_status ice_issm_read_header(const ice_comm *comm, const char *path, ice_mesh
       header->n_node_fields += model.sources[id].location == ICE_AT_NODES;
       header->n_face_fields += model.sources[id].location == ICE_AT_FACES;
     }
+    header->asks_for_inversion =
+        ice_issm_number_or(&model.file, "inversion.iscontrol", 0, &(ice_error){0}) != 0;
     header->start = ice_issm_start(&model.file);
     header->deck = ice_issm_deck(&model.file, model.law, err);
     if (header->deck) append_needs(header, &model);
@@ -279,6 +281,31 @@ static void read_field(const field_source *source, const char *path, ice_mesh *m
   ice_mesh_compact_field(mesh, id);
 }
 
+/* Collective. ISSM takes no NaN there, so its users write gaps as (0, 0). A forward solve has no
+ * use for these records, so they are left out if they are not one value for each vertex. */
+static void read_observations(const issm_model *model, ice_mesh *mesh) {
+  ice_error fault = {0};
+  const ice_issm_field vx = ice_issm_field_named(&model->file, "inversion.vx_obs", true, &fault);
+  const ice_issm_field vy = ice_issm_field_named(&model->file, "inversion.vy_obs", true, &fault);
+  if (fault.status || vx.location != ICE_AT_NODES || vy.location != ICE_AT_NODES || vx.is_series ||
+      vy.is_series)
+    return;
+  double *to_x = ice_mesh_new_field(mesh, ICE_FIELD_OBSERVED_VX, ICE_AT_NODES);
+  double *to_y = ice_mesh_new_field(mesh, ICE_FIELD_OBSERVED_VY, ICE_AT_NODES);
+  bool has_some = false;
+  for (ice_global v = 0; v < mesh->nodes.count; v++) {
+    const double x = ice_issm_value(&vx, mesh->nodes.first + v);
+    const double y = ice_issm_value(&vy, mesh->nodes.first + v);
+    const bool is_known = isfinite(x + y) && (x != 0 || y != 0);
+    to_x[v] = is_known ? x : NAN;
+    to_y[v] = is_known ? y : NAN;
+    has_some |= is_known;
+  }
+  if (ice_comm_any(mesh->comm, has_some)) return;
+  ice_field_free(&mesh->fields[ICE_FIELD_OBSERVED_VX]);
+  ice_field_free(&mesh->fields[ICE_FIELD_OBSERVED_VY]);
+}
+
 ice_status ice_issm_read_mesh(const ice_comm *comm, const char *path, ice_mesh *mesh,
                               ice_error *err) {
   issm_model model;
@@ -288,6 +315,7 @@ ice_status ice_issm_read_mesh(const ice_comm *comm, const char *path, ice_mesh *
     read_triangles(&model.file, mesh, err);
     for (int id = 0; id < ICE_FIELDS; id++)
       if (model.sources[id].location != ICE_ABSENT) read_field(&model.sources[id], path, mesh, err);
+    read_observations(&model, mesh);
     /* These two are no matrices of the model, so the law's imports lack them. */
     if (model.law->number == 13) mesh->fields[ICE_FIELD_COULOMB] = ice_field_uniform(0.5);
     if (model.law->number == 14)

@@ -158,11 +158,6 @@ void ice_issm_warn(const ice_issm_file *file, const ice_comm *comm) {
   static const char *const forces[] = {"stressbalance.loadingforcex", "stressbalance.loadingforcey",
                                        "stressbalance.loadingforcez"};
   ice_error ignored = {0}; /* a record that we do not use cannot be at fault */
-  if (ice_issm_number_or(file, "inversion.iscontrol", 0, &ignored) != 0)
-    ice_warn(comm->log,
-             "%s: md.inversion.iscontrol asks for an inversion; icestream solves forward, with "
-             "the fields as stored",
-             file->path);
   for (int i = 0; i < ICE_COUNT(forces); i++) {
     const ice_issm_matrix force = ice_issm_matrix_named(file, forces[i], &ignored);
     if (!ice_comm_any(comm, find_unsafe_row(&force, comm, 0) >= 0)) continue;

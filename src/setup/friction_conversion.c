@@ -1,0 +1,130 @@
+/* Each triangle keeps the power that its drag takes from the flow. Matching the stress at the
+ * vertices instead changes the velocity ten times as much, as drag acts between them. */
+#include "setup/friction_conversion.h"
+
+#include "base/log.h"
+#include "physics/sensitivity.h"
+#include "setup/geometry.h"
+
+#include <stdlib.h>
+
+static bool drag_reads(ice_field_id id) {
+  return (ice_field_is_geometry(id) && id != ICE_FIELD_BED) || ice_field_is_of_friction(id) ||
+         id == ICE_FIELD_VX || id == ICE_FIELD_VY;
+}
+
+/* This rank's faces, each with vertices of its own: those of face f are 3 f and the next two. */
+static ice_glacier take_apart(const ice_problem *problem) {
+  ice_glacier glacier = {.physics = problem->deck.physics};
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    if (!drag_reads(id)) continue;
+    ice_field *field = &glacier.fields[id];
+    *field = problem->mesh.fields[id];
+    if (field->location == ICE_AT_NODES)
+      field->values = ice_mesh_at_corners(&problem->mesh, field->values, sizeof(double));
+  }
+  return glacier;
+}
+
+static void free_apart(ice_glacier *glacier) {
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (glacier->fields[id].location == ICE_AT_NODES) free(glacier->fields[id].values);
+}
+
+/* Where there is no drag to keep, the laws are matched for ice that may yet ground there. */
+static void suppose_grounding(ice_glacier *glacier) {
+  glacier->physics.pressure_limit = fmax(glacier->physics.pressure_limit, 0.01);
+  glacier->physics.speed_floor = 3e-6; /* 100 m/yr */
+}
+
+typedef struct {
+  double value, by_scale; /* [W m^-2], and its derivative by the field that scales the law */
+} power;
+
+static power power_of(const ice_glacier *glacier, ice_element element, ice_corner_vectors u) {
+  const ice_field_id scale = ice_friction_scale(glacier->physics.friction_law);
+  power sum = {0, 0};
+  for (int q = 0; q < 3; q++) {
+    const ice_bed_point bed = ice_bed_at(glacier, element, ice_quadrature_point(q), 1);
+    const double speed = ice_sliding_speed(&glacier->physics, ice_vector_at(u, bed.point));
+    sum.value += speed * speed / 3 *
+                 ice_drag_coefficient(ice_element_drag_law(glacier, element), ice_bed_drag(bed),
+                                      speed * speed);
+    sum.by_scale += speed / 3 * ice_bed_stress_by(bed, scale, speed);
+  }
+  return sum;
+}
+
+/* Sets `value`, which the glacier reads. Returns false if the law cannot bear so much. The power is
+ * concave in that value, so Newton's steps from 0 never overshoot. */
+static bool match(const ice_glacier *glacier, ice_element element, ice_corner_vectors u,
+                  double wanted, double *value) {
+  const double nearly_all = 0.95; /* of a Coulomb limit, which a law may only approach */
+  *value = 1e100;
+  const double target = fmin(wanted, nearly_all * power_of(glacier, element, u).value);
+  *value = 0;
+  for (int step = 0; step < 100; step++) {
+    const power now = power_of(glacier, element, u);
+    if (now.value >= (1 - 1e-12) * target || !(now.by_scale > 0)) break;
+    *value += (target - now.value) / now.by_scale;
+  }
+  return target == wanted;
+}
+
+/* Gives the grounded area, and how much of that is too weak [m^2]. */
+static void convert_faces(const ice_mesh *mesh, const ice_glacier *from, const ice_glacier *to,
+                          double *values, int64_t areas[2]) {
+  ice_glacier afloat[] = {*from, *to};
+  for (int i = 0; i < 2; i++) suppose_grounding(&afloat[i]);
+  ice_corners *x = ice_mesh_at_corners(mesh, mesh->x, sizeof(double));
+  ice_corners *y = ice_mesh_at_corners(mesh, mesh->y, sizeof(double));
+  int64_t grounded = 0, weak = 0;
+#pragma omp parallel for reduction(+ : grounded, weak)
+  for (ice_local f = 0; f < mesh->faces.count; f++) {
+    const ice_element element = {f, {3 * f, 3 * f + 1, 3 * f + 2}};
+    const ice_corner_vectors u = {ice_glacier_corners(from, ICE_FIELD_VX, element),
+                                  ice_glacier_corners(from, ICE_FIELD_VY, element)};
+    const bool drags =
+        ice_greatest(ice_glacier_corners(from, ICE_FIELD_OCEAN_LEVELSET, element)) > 0 &&
+        ice_greatest(ice_glacier_corners(from, ICE_FIELD_THICKNESS, element)) > 0;
+    const bool is_borne = match(drags ? to : &afloat[1], element, u,
+                                power_of(drags ? from : &afloat[0], element, u).value, &values[f]);
+    const int64_t area =
+        drags ? (int64_t)ceil(ice_triangle_shape((ice_corner_vectors){x[f], y[f]}).twice_area / 2)
+              : 0;
+    grounded += area;
+    weak += is_borne ? 0 : area;
+  }
+  free(x);
+  free(y);
+  areas[0] = grounded, areas[1] = weak;
+}
+
+ice_status ice_friction_convert(ice_problem *problem, const ice_problem *stored, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  ice_mesh *mesh = &problem->mesh;
+  const ice_field_id id = ice_friction_scale(deck->physics.friction_law);
+  const ice_field *old = stored->mesh.fields;
+  const ice_range vx = ice_mesh_range(mesh, &old[ICE_FIELD_VX]);
+  const ice_range vy = ice_mesh_range(mesh, &old[ICE_FIELD_VY]);
+  if (!old[ice_friction_scale(stored->deck.physics.friction_law)].location ||
+      !(vx.least < 0 || vx.most > 0 || vy.least < 0 || vy.most > 0))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "%s: %s is auto, but %s lacks a friction or a velocity to take it from; solve "
+                    "that first, and make its result the mesh",
+                    deck->path, ice_field_table[id].key, deck->mesh.file);
+  double *values = ice_mesh_new_field(mesh, id, ICE_AT_FACES);
+  ice_glacier from = take_apart(stored), to = take_apart(problem);
+  int64_t areas[2];
+  convert_faces(mesh, &from, &to, values, areas);
+  free_apart(&from);
+  free_apart(&to);
+  ice_comm_sum(mesh->comm, areas, ICE_COUNT(areas));
+  if (areas[1])
+    ice_warn(mesh->comm->log,
+             "%s: on %.3g km2, or %.2g%% of the bed, this friction.law cannot bear the drag of %s, "
+             "so the ice will flow faster; add an inversion to make up for that",
+             deck->path, 1e-6 * (double)areas[1], 100 * (double)areas[1] / (double)areas[0],
+             deck->mesh.file);
+  return ICE_OK;
+}
