@@ -211,8 +211,9 @@ static void check_field(const ice_deck *deck, const ice_mesh *mesh, ice_field_id
   const ice_field_info *info = &ice_field_table[id];
   ice_fail(err, ICE_BAD_INPUT,
            "%s: %s changes the unit of %s, whose stored values are for the file's own law and "
-           "exponents; give %s for the new ones, or set it to '%s' if the same numbers are meant",
-           ice_deck_mesh_name(deck), key, info->name, info->key, info->name);
+           "exponents; give %s for the new ones, or set it to '%s' if the same numbers are meant%s",
+           ice_deck_mesh_name(deck), key, info->name, info->key, info->name,
+           info->allows_auto ? ", or to 'auto' to convert them" : "");
 }
 
 ice_status ice_stored_laws_check(const ice_deck *deck, const ice_mesh *mesh, bool may_slide,

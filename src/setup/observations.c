@@ -1,5 +1,6 @@
 #include "setup/observations.h"
 
+#include "base/exact_sum.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "mesh/relocate.h"
@@ -66,7 +67,17 @@ static double *list_speeds(const ice_deck *deck, const ice_mesh *mesh) {
   return speed;
 }
 
-static ice_status check_range(const ice_deck *deck, ice_range speeds, ice_error *err) {
+static double sum_of(const ice_mesh *mesh, const double *speed) {
+  ice_exact_sum sum = {0};
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    if (speed[v] > 0) ice_exact_sum_add(&sum, speed[v]);
+  ice_comm_sum(mesh->comm, sum.word, ICE_SUM_WORDS);
+  return ice_exact_sum_value(&sum);
+}
+
+static ice_status check_size(const ice_deck *deck, const ice_mesh *mesh, double *speed,
+                             ice_error *err) {
+  const ice_range speeds = ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, speed});
   const double fastest_glacier = 5e4; /* twice any surge on record [m/yr] */
   const double floor = deck->inversion.error_floor * deck->year;
   if (speeds.count == 0)
@@ -79,12 +90,13 @@ static ice_status check_range(const ice_deck *deck, ice_range speeds, ice_error 
                     "%s: the observed speed reaches %.3g m/yr, which no glacier does; state the "
                     "units of inversion.vx and inversion.vy, and make any fill values NaN",
                     deck->path, speeds.most);
-  if (speeds.most < floor)
+  const double mean = sum_of(mesh, speed) / (double)speeds.count;
+  if (mean < floor)
     return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: the observed speed is at most %.3g m/yr, which is less than its error; "
+                    "%s: the observed speed is %.3g m/yr on average, which is less than its error; "
                     "state the units of inversion.vx and inversion.vy, or if the ice is that slow, "
                     "lower inversion.error_floor from %g m/yr",
-                    deck->path, speeds.most, floor);
+                    deck->path, mean, floor);
   return ICE_OK;
 }
 
@@ -137,8 +149,7 @@ ice_status ice_observations_prepare(ice_problem *problem, ice_error *err) {
   if (!deck->inversion.is_on || check_sources(deck, mesh, err) || choose_fields(problem, err))
     return err->status;
   double *speed = list_speeds(deck, mesh);
-  if (!check_range(deck, ice_mesh_range(mesh, &(ice_field){ICE_AT_NODES, 0, speed}), err))
-    check_gaps(deck, mesh, speed, err);
+  if (!check_size(deck, mesh, speed, err)) check_gaps(deck, mesh, speed, err);
   free(speed);
   return err->status;
 }

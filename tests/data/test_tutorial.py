@@ -40,6 +40,8 @@ def test_from_the_mask():
     Path("basin.yaml").write_text(blocks("yaml", FROM_MASK)[0])
     follow(FROM_MASK)
     assert_has_the_data("basin.nc")
+    assert np.nanmean(read("basin.nc", "misfit")) < 0.1 * np.hypot(*velocity("basin.nc").T).mean()
+    assert read("melt.nc", "thickness").sum() < read("basin.nc", "thickness").sum()
     assert np.linalg.norm(velocity("soft.nc")) > np.linalg.norm(velocity("basin.nc"))
 
 
