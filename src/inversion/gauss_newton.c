@@ -140,12 +140,12 @@ static bool search_line(ice_inversion *inversion, const origin *from, const ice_
   return false;
 }
 
-/* At most it halves, as the early steps have yet to fit the long waves. */
+/* It shortens only slowly, as the early steps have yet to fit the long waves. */
 static double next_smoothing(const ice_inversion *inversion, cost c) {
   const double now = inversion->fit.smoothing, thickness = inversion->mean_thickness;
   if (inversion->deck->inversion.smoothing > 0) return now;
   const double wanted = now * sqrt(PRIOR_SHARE * c.data / (now * now * c.roughness));
-  return fmin(fmax(wanted, fmax(0.5 * now, SHORTEST_SMOOTHING * thickness)),
+  return fmin(fmax(wanted, fmax(0.7 * now, SHORTEST_SMOOTHING * thickness)),
               LONGEST_SMOOTHING * thickness);
 }
 

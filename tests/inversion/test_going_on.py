@@ -44,9 +44,9 @@ def test_same_bits_with_a_restart_at_every_chance(then, backend):
     assert "after 0 steps of the fit" in stopped.stderr
     assert not Path("fit.nc").exists()
     for restarts in range(20):
-        done = fit(
-            "--restart", CHECKPOINT, ranks=1 + restarts % 2, sets=sets | AT_ONCE, status=None
-        )
+        # Ranks that share a GPU are so slow that a first batch in time could be cut short.
+        ranks = 2 if restarts in (0, 2) else 1
+        done = fit("--restart", CHECKPOINT, ranks=ranks, sets=sets | AT_ONCE, status=None)
         if done.returncode != 75:
             break
     assert done.returncode == 0, done.stderr

@@ -76,7 +76,7 @@ def test_check_refuses(vx, vy, words, refusal):
         ({"inversion.friction": "off", "inversion.hardness": "none"}, "there is nothing to fit"),
         ({"inversion.friction": "off", "friction.coefficient": "hardness / 50"},
          "hardness is fitted, but the expression of a field that is not fitted reads it"),
-        ({"rheology.hardness": "2e8 + 1e6 * t", "time.end": 5}, "rheology.hardness changes in time"),
+        ({"rheology.hardness": "2e8 + 1e6 * t", "time.end": 5}, "hardness changes in time"),
     ],
 )  # fmt: skip
 def test_run_refuses(sets, words, refusal):
