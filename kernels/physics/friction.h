@@ -41,12 +41,18 @@ ICE_POINTWISE double ice_friction_field_at(const ice_glacier *glacier, ice_field
   return root * root;
 }
 
-/* The weight of the ice less the pressure of the water beneath it [Pa]. */
+/* The weight of the ice [Pa]. */
+ICE_POINTWISE double ice_overburden(const ice_glacier *glacier, ice_element element,
+                                    ice_corners point) {
+  return glacier->physics.ice_density * glacier->physics.gravity *
+         ice_glacier_at(glacier, ICE_FIELD_THICKNESS, element, point);
+}
+
+/* That less the pressure of the water beneath it [Pa]. */
 ICE_POINTWISE double ice_effective_pressure(const ice_glacier *glacier, ice_element element,
                                             ice_corners point) {
   const ice_physics *physics = &glacier->physics;
-  const double overburden = physics->ice_density * physics->gravity *
-                            ice_glacier_at(glacier, ICE_FIELD_THICKNESS, element, point);
+  const double overburden = ice_overburden(glacier, element, point);
   double depth = ice_glacier_at(glacier, ICE_FIELD_SEA_LEVEL, element, point) -
                  ice_glacier_at(glacier, ICE_FIELD_BASE, element, point);
   if (physics->water_pressure == ICE_WATER_OCEAN) depth = ice_greater(depth, 0);

@@ -33,8 +33,10 @@ ICE_POINTWISE void ice_set_membrane_sensitivity(ice_sensitivity *sum, const ice_
 ICE_POINTWISE ice_corners ice_bed_value_by_corners(ice_bed_point bed, ice_field_id field) {
   const ice_physics *physics = &bed.glacier->physics;
   ice_corners by = bed.point;
-  if (field == ICE_FIELD_EFFECTIVE_PRESSURE && ice_bed_field(bed, field) != bed.N)
-    by.at[0] = by.at[1] = by.at[2] = 0; /* it is at its limit */
+  if (field == ICE_FIELD_EFFECTIVE_PRESSURE &&
+      ice_bed_field(bed, field) <=
+          physics->pressure_limit * ice_overburden(bed.glacier, bed.element, bed.point))
+    by.at[0] = by.at[1] = by.at[2] = 0;
   if (!ice_interpolates_root(physics, field)) return by;
   const ice_corners value = ice_glacier_corners(bed.glacier, field, bed.element);
   const double here = field == ICE_FIELD_COULOMB ? bed.f : bed.c;

@@ -12,7 +12,7 @@ const char *ice_model_why_unsettable(const ice_model *model, ice_field_id id) {
     return "the units of other fields depend on it; give it as an option";
   if (ice_field_is_observation(id))
     return "observations are checked at set-up; give it as an option, or with the mesh";
-  if (model->inversion.stage == ICE_FIT_STEPPING || model->inversion.stage == ICE_FIT_ENDING)
+  if (model->inversion.stage == ICE_FIT_STEPPING)
     return "an inversion is under way; solve to end it, or make the model anew";
   const bool shapes_ice = ice_field_is_geometry(id) || ice_field_shapes_state(id);
   if (shapes_ice && model->problem->deck.grounding_line_moves &&

@@ -131,8 +131,7 @@ static ice_status advance(const ice_call *call, ice_error *err) {
     ice_fail(err, ICE_BAD_INPUT,
              "the model is in year %.10g, and cannot advance to %.10g; give a later time",
              now / deck->year, until / deck->year);
-  const ice_inversion *inversion = &handle->instance->model.inversion;
-  const bool is_fitting = ice_inversion_is_pending(inversion) && inversion->stage != ICE_FIT_DUE;
+  const bool is_fitting = handle->instance->model.inversion.stage == ICE_FIT_STEPPING;
   if (ice_agree(&handle->context->comm, err) || until <= now + slack ||
       (is_fitting && ice_call_solve(call, err)) ||
       (deck->time.evolves ? check_series(handle->instance, until, err)

@@ -101,7 +101,11 @@ ice_status ice_command_bench(const ice_arguments *arguments, const ice_comm *com
   ice_processor processor;
   ice_model model = {0};
   if (!ice_problem_open(&problem, comm, ice_arguments_request(arguments), err) &&
-      !ice_model_read(&problem, &processor, err) &&
+      problem.deck.inversion.is_on)
+    ice_fail(err, ICE_BAD_INPUT,
+             "%s: bench times one solve, and no inversion; give it the result of the fit",
+             problem.deck.path);
+  if (!err->status && !ice_model_read(&problem, &processor, err) &&
       !ice_model_plan(&model, &problem, &processor, err) && !ice_model_start(&model, err) &&
       !ice_model_begin_solve(&model, err)) {
     ice_say(comm->log, "Set-up:  %.4g s", ice_clock() - arguments->began);

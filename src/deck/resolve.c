@@ -65,6 +65,17 @@ static ice_status check_mesh(const ice_deck *deck, ice_error *err) {
   return ICE_OK;
 }
 
+/* The mesh file's friction is no first guess, even if it comes as a law that was forced. */
+static void drop_inherited_friction(ice_deck *deck) {
+  const ice_field_id id = ice_friction_scale(deck->physics.friction_law);
+  if (!deck->inversion.is_on || !deck->inversion.friction || !deck->inherited_layer ||
+      !ice_deck_inherits(deck, ice_field_table[id].key, NULL))
+    return;
+  ice_source_free(&deck->fields[id]);
+  deck->fields[id] = (ice_source){0};
+  deck->forced_by[id] = ICE_NOT_FORCED;
+}
+
 static ice_status check_conversion(const ice_deck *deck, ice_error *err) {
   const ice_field_id scale = ice_friction_scale(deck->physics.friction_law);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
@@ -297,6 +308,7 @@ ice_status ice_deck_resolve(ice_deck *deck, const char *stored, ice_error *err) 
       !read_stored(deck, scope, err) && !read_conditions(deck, scope, err) &&
       !ice_times_check(deck, err) && !check_conversion(deck, err))
     check_mesh(deck, err);
+  if (!err->status) drop_inherited_friction(deck);
   place_inherited_conditions(deck);
   ice_scope_destroy(scope);
   return err->status;

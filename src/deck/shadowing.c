@@ -110,7 +110,8 @@ ice_status ice_shadowing_check(ice_scope *scope, const ice_deck_entries *entries
                "a definition does not set the time, and would only hide it from expressions; set "
                "time.start, or rename the definition");
     for (const ice_key *key = ice_keys; key->name; key++)
-      if (key->variable && strcmp(key->variable, entry->name) == 0)
+      if (key->variable && strcmp(key->variable, entry->name) == 0 &&
+          (entries->inverts || !ice_path_within(key->name, "inversion")))
         check_key(scope, entries, entry, key, err);
     if (err->status) return ice_entry_blame(entry, err);
   }

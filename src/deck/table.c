@@ -201,29 +201,6 @@ const ice_key ice_keys[] = {
          "What becomes of icebergs: ice that nothing holds against drifting or turning. `remove` "
          "warns of them. With `keep`, a solve converges only if the loads on them balance."},
 
-    {"inversion.error_floor", ICE_KEY_REAL, AT(inversion.error_floor), .quantity = ICE_UNIT_SPEED,
-     .preset = "5", POSITIVE,
-     .doc = "The misfit to expect of the model itself, however slow the ice."},
-    {"inversion.relative_error", ICE_KEY_REAL, AT(inversion.relative_error), .preset = "0.03",
-     .range = "[0, inf)",
-     .doc = "The misfit to expect of it in fast ice, as a share of the speed."},
-    {"inversion.friction", ICE_KEY_CHOICE, AT(inversion.friction), .preset = "on",
-     CHOICES("off", "on"),
-     .doc =
-         "Whether `friction.coefficient` is fitted, or for a law without one, `friction.coulomb`. "
-         "If the deck gives it, that is the first guess; the mesh file's is not."},
-    {"inversion.hardness", ICE_KEY_CHOICE, AT(inversion.hardness), .preset = "all",
-     CHOICES("all", "floating", "none"), .doc = "The ice whose `rheology.hardness` is fitted."},
-    {"inversion.hardness_factor", ICE_KEY_REAL, AT(inversion.hardness_factor), .preset = "3",
-     .range = "(1, inf)", .doc = "The hardness stays within this factor of the given one."},
-    {"inversion.smoothing", ICE_KEY_REAL, AT(inversion.smoothing), .quantity = ICE_UNIT_LENGTH,
-     .preset = "auto", POSITIVE, .allows_auto = true,
-     .doc =
-         "The length that weighs the prior. A longer one gives smoother fields, and more misfit."},
-    {"inversion.max_steps", ICE_KEY_INTEGER, AT(inversion.max_steps), .preset = "30",
-     .range = "[1, 1000]",
-     .doc = "A fit that has not settled after this many steps ends there, with a warning."},
-
     {"solver.method", ICE_KEY_CHOICE, AT(solver.method), .preset = "auto",
      CHOICES("auto", "pt", "multilevel"),
      .doc = "`multilevel` is Newton's method with algebraic multigrid, and the fastest. `pt` is "
@@ -294,5 +271,28 @@ const ice_key ice_keys[] = {
 #define ICE_FIELD(id, name, key, unit, obeys, needed_at, ...)                                      \
   {key, ICE_KEY_FIELD, AT(fields[id]), unit, RULE(obeys), .variable = (name), .doc = __VA_ARGS__},
 #include "physics/field_list.h"
+
+    {"inversion.error_floor", ICE_KEY_REAL, AT(inversion.error_floor), .quantity = ICE_UNIT_SPEED,
+     .preset = "5", POSITIVE,
+     .doc = "The misfit to expect of the model itself, however slow the ice."},
+    {"inversion.relative_error", ICE_KEY_REAL, AT(inversion.relative_error), .preset = "0.03",
+     .range = "[0, inf)",
+     .doc = "The misfit to expect of it in fast ice, as a share of the speed."},
+    {"inversion.friction", ICE_KEY_CHOICE, AT(inversion.friction), .preset = "on",
+     CHOICES("off", "on"),
+     .doc =
+         "Whether `friction.coefficient` is fitted, or for a law without one, `friction.coulomb`. "
+         "If the deck gives it, that is the first guess; the mesh file's is not."},
+    {"inversion.hardness", ICE_KEY_CHOICE, AT(inversion.hardness), .preset = "all",
+     CHOICES("all", "floating", "none"), .doc = "The ice whose `rheology.hardness` is fitted."},
+    {"inversion.hardness_factor", ICE_KEY_REAL, AT(inversion.hardness_factor), .preset = "3",
+     .range = "(1, inf)", .doc = "The hardness stays within this factor of the given one."},
+    {"inversion.smoothing", ICE_KEY_REAL, AT(inversion.smoothing), .quantity = ICE_UNIT_LENGTH,
+     .preset = "auto", POSITIVE, .allows_auto = true,
+     .doc =
+         "The length that weighs the prior. A longer one gives smoother fields, and more misfit."},
+    {"inversion.max_steps", ICE_KEY_INTEGER, AT(inversion.max_steps), .preset = "30",
+     .range = "[1, 1000]",
+     .doc = "A fit that has not settled after this many steps ends there, with a warning."},
     {0},
 };

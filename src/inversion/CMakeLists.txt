@@ -1,3 +1,3 @@
 add_library(ice_inversion STATIC
-            adjoint.c direction.c first_guess.c gauss_newton.c inversion.c prior.c review.c)
+            adjoint.c cost.c direction.c first_guess.c gauss_newton.c inversion.c prior.c review.c)
 target_link_libraries(ice_inversion PUBLIC ice_stressbalance)

@@ -6,11 +6,15 @@
 
 enum { DIRECTIONS = 10 };
 
-/* The solves inside A only shape the step, while the gradient's decides where the steps end. Both
- * mostly stop by their gain in energy: unlike the residual, that asks no more of a finer mesh. */
-static const ice_cg_limits INNER_SOLVE = {.reduction = 0.1, .least_gain = 0.1, .iterations = 15};
-static const ice_cg_limits GRADIENT_SOLVE = {
-    .reduction = 0.01, .least_gain = 0.003, .iterations = 30};
+/* The solves inside A only shape the step, while the gradient's decides where the steps end. Rough
+ * ones mostly stop by their gain in energy: unlike the residual, that asks no more of a finer mesh.
+ * The second of each pair is for a fit that has become careful. */
+static const ice_cg_limits INNER_SOLVE[] = {
+    {.reduction = 0.1, .least_gain = 0.03, .iterations = 15},
+    {.reduction = 1e-3, .iterations = 30}};
+static const ice_cg_limits GRADIENT_SOLVE[] = {
+    {.reduction = 0.01, .least_gain = 0.003, .iterations = 30},
+    {.reduction = 1e-4, .iterations = 40}};
 
 typedef struct {
   ice_inversion *inversion;
@@ -60,12 +64,13 @@ static void free_model(linear_model *model) {
 }
 
 /* With K, for the force that a loop has just set. */
-static void solve(linear_model *model, ice_cg_limits limits, ice_error *err) {
+static void solve(linear_model *model, const ice_cg_limits limits[2], ice_error *err) {
   ice_inversion *inversion = model->inversion;
   ice_solve *forward = &inversion->flow->solve;
   const double norm = sqrt(ice_system_sum(model->system, err));
-  const ice_cg_result done = ice_cg_solve(&inversion->tangent, model->response.force, norm, limits,
-                                          forward->interrupt, err);
+  const ice_cg_result done =
+      ice_cg_solve(&inversion->tangent, model->response.force, norm,
+                   limits[inversion->is_careful != 0], forward->interrupt, err);
   model->response.correction = done.correction;
   model->response.scale = norm / ICE_COUPLING_UNIT;
   forward->linear_iterations += done.iterations + done.lost_iterations;
@@ -130,12 +135,14 @@ static void make_conjugate(const ice_system *system, ice_vec2f *v, const probe *
 }
 
 /* `probes` has room for the first, and for the last two. */
-static void search(linear_model *model, probe probes[3], ice_vec2f *residual, ice_vec2f *direction,
-                   ice_error *err) {
+static double search(linear_model *model, probe probes[3], double possible, ice_vec2f *residual,
+                     ice_vec2f *direction, ice_error *err) {
   const ice_system *system = model->system;
   const ice_inversion *inversion = model->inversion;
   find_descent(model, residual, err);
-  for (int k = 0; k < DIRECTIONS && !err->status; k++) {
+  const double to_cost = pow(inversion->fit.smoothing, 2) / inversion->observed_area;
+  double promised = 0;
+  for (int k = 0; k < DIRECTIONS && promised <= possible && !err->status; k++) {
     probe *next = &probes[k ? 1 + k % 2 : 0];
     if (k == 0 && inversion->record->steps > 0)
       ice_system_copy(system, next->v, inversion->last_step,
@@ -145,14 +152,18 @@ static void search(linear_model *model, probe probes[3], ice_vec2f *residual, ic
     if (k > 0) make_conjugate(system, next->v, &probes[0], err);
     if (k > 1) make_conjugate(system, next->v, &probes[1 + (k - 1) % 2], err);
     apply_a(model, next, err);
-    if (!(next->curvature > 0) || ice_interrupt_is_due(inversion->flow->solve.interrupt)) return;
+    if (!(next->curvature >= 0)) return k && inversion->is_careful ? promised : INFINITY;
+    if (next->curvature == 0 || ice_interrupt_is_due(inversion->flow->solve.interrupt)) break;
     const double length = ice_controls_dot(system, residual, next->v, err) / next->curvature;
     ice_controls_combine(system, direction, 1, direction, length, next->v);
     ice_controls_combine(system, residual, 1, residual, -length, next->image);
+    promised += to_cost * length * length * next->curvature / 2;
   }
+  return promised;
 }
 
-ice_status ice_direction_find(ice_inversion *inversion, ice_vec2f *direction, ice_error *err) {
+double ice_direction_find(ice_inversion *inversion, double possible, ice_vec2f *direction,
+                          ice_error *err) {
   const ice_system *system = ice_inversion_system(inversion);
   linear_model model;
   probe probes[3];
@@ -160,12 +171,14 @@ ice_status ice_direction_find(ice_inversion *inversion, ice_vec2f *direction, ic
     probes[i] = (probe){ice_system_allocate(system, sizeof(ice_vec2f)),
                         .image = ice_system_allocate(system, sizeof(ice_vec2f))};
   ice_vec2f *residual = ice_system_allocate(system, sizeof *residual);
-  if (!linearise(&model, inversion, err)) search(&model, probes, residual, direction, err);
+  const double promised = linearise(&model, inversion, err)
+                              ? 0
+                              : search(&model, probes, possible, residual, direction, err);
   free_model(&model);
   ice_system_release(system, residual);
   for (int i = 0; i < ICE_COUNT(probes); i++) {
     ice_system_release(system, probes[i].v);
     ice_system_release(system, probes[i].image);
   }
-  return err->status;
+  return promised;
 }

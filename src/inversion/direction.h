@@ -4,8 +4,10 @@
 
 #include "inversion/inversion.h"
 
-/* For controls whose velocity is known. `direction` starts as zeros. An interrupt cuts it short. */
-ice_status ice_direction_find(ice_inversion *inversion, ice_vec2f *direction, ice_error *err);
+/* For controls whose velocity is known. `direction` starts as zeros. Returns the fall in the cost
+ * that it promises, and stops short once that is over `possible`, or at an interrupt. */
+double ice_direction_find(ice_inversion *inversion, double possible, ice_vec2f *direction,
+                          ice_error *err);
 
 /* Of two arrays like the controls. */
 double ice_controls_dot(const ice_system *system, const ice_vec2f *a, const ice_vec2f *b,

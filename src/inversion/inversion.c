@@ -64,6 +64,7 @@ ice_status ice_inversion_open(ice_inversion *inversion, ice_error *err) {
   double sums[ICE_SUMS];
   ICE_TALLY(system, survey_observations, ice_inversion_job(inversion), system->domain->n_owned);
   if (ice_system_finish(system, sums, err)) return err->status;
+  inversion->ice_area = sums[ICE_SUM_ICE_AREA];
   inversion->observed_area = sums[ICE_SUM_OBSERVED_AREA];
   inversion->grounded_area = sums[ICE_SUM_OBSERVED_GROUNDED_AREA];
   if (inversion->observed_area == 0)
@@ -72,7 +73,7 @@ ice_status ice_inversion_open(ice_inversion *inversion, ice_error *err) {
         "%s: none of the ice that is free to move has an observed velocity; check where "
         "inversion.vx and inversion.vy have values",
         inversion->deck->path);
-  inversion->mean_thickness = sums[ICE_SUM_ICE_VOLUME] / sums[ICE_SUM_ICE_AREA];
+  inversion->mean_thickness = sums[ICE_SUM_ICE_VOLUME] / inversion->ice_area;
   fit->reach = reach * inversion->mean_thickness;
   return ice_prior_create(&inversion->prior, system, fit->reach, err);
 }
@@ -83,6 +84,8 @@ int ice_inversion_list_state(ice_inversion *inversion, ice_state_item *items) {
                                   {"fit_controls", .short_vectors = inversion->fit.controls},
                                   {"fit_last_step", .short_vectors = inversion->last_step},
                                   {"fit_smoothing", .number = &inversion->fit.smoothing},
+                                  {"fit_is_careful", .number = &inversion->is_careful},
+                                  {"fit_has_stalled", .number = &inversion->has_stalled},
                                   {"fit_quiet_steps", .number = &inversion->quiet_steps}};
   const int count = inversion->stage == ICE_FIT_DONE ? 1 : ICE_COUNT(state);
   memcpy(items, state, count * sizeof *items);

@@ -9,13 +9,7 @@
 #include "stressbalance/stress_balance.h"
 
 /* Checkpoints hold these numbers. */
-typedef enum {
-  ICE_NO_FIT,
-  ICE_FIT_DUE,
-  ICE_FIT_STEPPING,
-  ICE_FIT_ENDING, /* it has its fields, and lacks only the velocity in full precision */
-  ICE_FIT_DONE
-} ice_fit_stage;
+typedef enum { ICE_NO_FIT, ICE_FIT_DUE, ICE_FIT_STEPPING, ICE_FIT_DONE } ice_fit_stage;
 
 enum { ICE_QUIET_STEPS = 2 }; /* after which a fit has settled */
 
@@ -30,10 +24,12 @@ typedef struct {
 
   ice_vec2f *last_step;
   double quiet_steps; /* running, that have gained little */
+  double is_careful;  /* 1 once rough solves have misled it */
+  double has_stalled; /* 1 if no step gains, though one should */
 
   /* What follows from the above. */
-  double mean_thickness;               /* [m] */
-  double observed_area, grounded_area; /* [m^2]; the second is observed too */
+  double mean_thickness;                         /* [m] */
+  double ice_area, observed_area, grounded_area; /* [m^2]; the last is observed too */
   ice_prior prior;
   ice_hierarchy tangent;
 } ice_inversion;

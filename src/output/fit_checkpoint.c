@@ -29,9 +29,8 @@ ice_status ice_fit_checkpoint_read(ice_model *model, uint64_t fingerprint, const
   if (ice_checkpoint_items_read(&list, model, path, &record, err) ||
       ice_restart_read_fit(model->problem->comm, path, inversion->record, err))
     return err->status;
-  inversion->stage =
-      stage == ICE_FIT_STEPPING || stage == ICE_FIT_ENDING ? (ice_fit_stage)stage : ICE_FIT_DONE;
-  const bool goes_on = inversion->stage != ICE_FIT_DONE;
+  const bool goes_on = stage != ICE_FIT_DONE;
+  inversion->stage = goes_on ? ICE_FIT_STEPPING : ICE_FIT_DONE;
   if (goes_on && (ice_model_update(model, err) || ice_inversion_open(inversion, err)))
     return err->status;
   list.items[0] = (ice_state_item){"velocity", .vectors = model->state.sheet.velocity};

@@ -45,10 +45,18 @@ static ice_status read_unless_raster(const ice_source *source, ice_unit_basis ba
   return ice_mesh_read_field(variable, basis, mesh, id, err);
 }
 
+/* The errors of the stored observations are not those of new ones. */
+static bool is_outdated(const ice_deck *deck, ice_field_id id) {
+  const ice_source *vx = &deck->fields[ICE_FIELD_OBSERVED_VX];
+  return id == ICE_FIELD_OBSERVED_ERROR && !deck->fields[id].kind && vx->kind &&
+         !ice_source_reads(vx, ICE_FIELD_OBSERVED_VX);
+}
+
 ice_status ice_fields_read(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS && !err->status; id++) {
     const ice_source *source = &deck->fields[id];
-    if (!keeps_stored(source, id) || ice_deck_guesses(deck, id)) set_aside(deck, mesh, id);
+    if (!keeps_stored(source, id) || ice_deck_guesses(deck, id) || is_outdated(deck, id))
+      set_aside(deck, mesh, id);
     if (source->kind != ICE_SOURCE_NONE) mesh->derived[id] = false;
     if (source->kind == ICE_SOURCE_FILE)
       read_unless_raster(source, ice_deck_basis(deck), mesh, id, err);
@@ -237,8 +245,11 @@ static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *er
         mesh->fields[id].location == ICE_ABSENT && is_grounded &&
         deck->fields[id].kind != ICE_SOURCE_DERIVED && !ice_deck_guesses(deck, id))
       return ice_fail(err, ICE_BAD_INPUT,
-                      "%s: some ice is grounded, so its friction.law needs %s; add that",
-                      deck->path, ice_field_table[id].key);
+                      "%s: some ice is grounded, so its friction.law needs %s; add that%s",
+                      deck->path, ice_field_table[id].key,
+                      mesh->fields[ICE_FIELD_OBSERVED_VX].location && !deck->inversion.is_on
+                          ? ", or set inversion to on"
+                          : "");
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_field_is_exponent(id)) put_in_place(mesh, id, &mesh->originals[id]);
   return ice_stored_laws_check(deck, mesh, is_grounded || ice_geometry_is_replaced(deck, mesh),

@@ -3,6 +3,7 @@
 #include "setup/friction_conversion.h"
 
 #include "base/log.h"
+#include "base/memory.h"
 #include "physics/sensitivity.h"
 #include "setup/geometry.h"
 
@@ -31,10 +32,16 @@ static void free_apart(ice_glacier *glacier) {
     if (glacier->fields[id].location == ICE_AT_NODES) free(glacier->fields[id].values);
 }
 
-/* Where there is no drag to keep, the laws are matched for ice that may yet ground there. */
-static void suppose_grounding(ice_glacier *glacier) {
-  glacier->physics.pressure_limit = fmax(glacier->physics.pressure_limit, 0.01);
-  glacier->physics.speed_floor = 3e-6; /* 100 m/yr */
+/* Where there is no drag to keep, the laws are matched for ice that may yet come to slide there. */
+static ice_glacier suppose_sliding(ice_glacier glacier, ice_global n_faces) {
+  const double thinnest = 100; /* [m] */
+  double *thickness = ice_alloc(3 * n_faces, sizeof *thickness);
+  for (ice_global i = 0; i < 3 * n_faces; i++)
+    thickness[i] = fmax(ice_field_at(&glacier.fields[ICE_FIELD_THICKNESS], i), thinnest);
+  glacier.fields[ICE_FIELD_THICKNESS] = (ice_field){ICE_AT_NODES, 0, thickness};
+  glacier.physics.pressure_limit = fmax(glacier.physics.pressure_limit, 0.01);
+  glacier.physics.speed_floor = 3e-6; /* 100 m/yr */
+  return glacier;
 }
 
 typedef struct {
@@ -74,8 +81,8 @@ static bool match(const ice_glacier *glacier, ice_element element, ice_corner_ve
 /* Gives the grounded area, and how much of that is too weak [m^2]. */
 static void convert_faces(const ice_mesh *mesh, const ice_glacier *from, const ice_glacier *to,
                           double *values, int64_t areas[2]) {
-  ice_glacier afloat[] = {*from, *to};
-  for (int i = 0; i < 2; i++) suppose_grounding(&afloat[i]);
+  ice_glacier supposed[] = {suppose_sliding(*from, mesh->faces.count),
+                            suppose_sliding(*to, mesh->faces.count)};
   ice_corners *x = ice_mesh_at_corners(mesh, mesh->x, sizeof(double));
   ice_corners *y = ice_mesh_at_corners(mesh, mesh->y, sizeof(double));
   int64_t grounded = 0, weak = 0;
@@ -87,14 +94,17 @@ static void convert_faces(const ice_mesh *mesh, const ice_glacier *from, const i
     const bool drags =
         ice_greatest(ice_glacier_corners(from, ICE_FIELD_OCEAN_LEVELSET, element)) > 0 &&
         ice_greatest(ice_glacier_corners(from, ICE_FIELD_THICKNESS, element)) > 0;
-    const bool is_borne = match(drags ? to : &afloat[1], element, u,
-                                power_of(drags ? from : &afloat[0], element, u).value, &values[f]);
+    const bool is_borne =
+        drags && match(to, element, u, power_of(from, element, u).value, &values[f]);
+    if (!drags || values[f] == 0)
+      match(&supposed[1], element, u, power_of(&supposed[0], element, u).value, &values[f]);
     const int64_t area =
         drags ? (int64_t)ceil(ice_triangle_shape((ice_corner_vectors){x[f], y[f]}).twice_area / 2)
               : 0;
     grounded += area;
     weak += is_borne ? 0 : area;
   }
+  for (int i = 0; i < 2; i++) ice_field_free(&supposed[i].fields[ICE_FIELD_THICKNESS]);
   free(x);
   free(y);
   areas[0] = grounded, areas[1] = weak;
@@ -122,7 +132,7 @@ ice_status ice_friction_convert(ice_problem *problem, const ice_problem *stored,
   ice_comm_sum(mesh->comm, areas, ICE_COUNT(areas));
   if (areas[1])
     ice_warn(mesh->comm->log,
-             "%s: on %.3g km2, or %.2g%% of the bed, this friction.law cannot bear the drag of %s, "
+             "%s: on %.3g km2, or %.3g%% of the bed, this friction.law cannot bear the drag of %s, "
              "so the ice will flow faster; add an inversion to make up for that",
              deck->path, 1e-6 * (double)areas[1], 100 * (double)areas[1] / (double)areas[0],
              deck->mesh.file);

@@ -7,6 +7,14 @@
 #include "setup/geometry.h"
 #include "setup/series.h"
 
+static bool has_floating_ice(const ice_mesh *mesh) {
+  bool floats = false;
+  for (ice_global v = 0; v < mesh->nodes.count; v++)
+    floats |= ice_node_has_ice(mesh->fields, v) &&
+              ice_field_at(&mesh->fields[ICE_FIELD_OCEAN_LEVELSET], v) <= 0;
+  return ice_comm_any(mesh->comm, floats);
+}
+
 static ice_status choose_fields(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   ice_mesh *mesh = &problem->mesh;
@@ -14,10 +22,11 @@ static ice_status choose_fields(ice_problem *problem, ice_error *err) {
       deck->inversion.friction && ice_largest_on_ice(mesh, ICE_FIELD_OCEAN_LEVELSET) > 0;
   problem->is_fitted[ice_friction_scale(deck->physics.friction_law)] = fits_friction;
   problem->is_fitted[ICE_FIELD_GLEN_HARDNESS] = deck->inversion.hardness != ICE_FIT_NOWHERE;
-  if (!fits_friction && deck->inversion.hardness == ICE_FIT_NOWHERE)
+  if (!fits_friction && (deck->inversion.hardness == ICE_FIT_NOWHERE ||
+                         (deck->inversion.hardness == ICE_FIT_AFLOAT && !has_floating_ice(mesh))))
     return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: there is nothing to fit, since inversion.hardness is none and %s; let one "
-                    "of them be fitted, or set inversion to off",
+                    "%s: there is nothing to fit, since inversion.hardness takes in no ice and %s; "
+                    "let one of them be fitted, or set inversion to off",
                     deck->path,
                     deck->inversion.friction ? "no ice is grounded" : "inversion.friction is off");
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
@@ -88,7 +97,7 @@ static ice_status check_size(const ice_deck *deck, const ice_mesh *mesh, double 
   if (speeds.most > fastest_glacier)
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: the observed speed reaches %.3g m/yr, which no glacier does; state the "
-                    "units of inversion.vx and inversion.vy, and make any fill values NaN",
+                    "units of inversion.vx and inversion.vy, or make such values NaN",
                     deck->path, speeds.most);
   const double mean = sum_of(mesh, speed) / (double)speeds.count;
   if (mean < floor)
@@ -100,47 +109,82 @@ static ice_status check_size(const ice_deck *deck, const ice_mesh *mesh, double 
   return ICE_OK;
 }
 
-/* Both components are the same large number, as measured ones all but never are. */
-static bool is_fill(const ice_mesh *mesh, ice_global v, double year) {
-  const double vx = ice_field_at(&mesh->fields[ICE_FIELD_OBSERVED_VX], v);
-  const double size = round(fabs(vx * year));
-  return vx == ice_field_at(&mesh->fields[ICE_FIELD_OBSERVED_VY], v) &&
-         (size == 999 || size == 9999 || size == 32767 || size == 32768);
+static ice_vec2 observed_at(const ice_deck *deck, const ice_mesh *mesh, ice_global v) {
+  return (ice_vec2){ice_field_at(&mesh->fields[ICE_FIELD_OBSERVED_VX], v) * deck->year,
+                    ice_field_at(&mesh->fields[ICE_FIELD_OBSERVED_VY], v) * deck->year};
 }
 
-/* A map that is rounded to whole m/yr has true zeros. They lie in slow ice, and are rarer than the
- * values just above them. */
-static ice_status check_gaps(const ice_deck *deck, const ice_mesh *mesh, const double *speed,
-                             ice_error *err) {
+static bool is_about(double value, double whole) {
+  return fabs(value - whole) <= 1e-9 * fabs(whole);
+}
+
+/* What maps store for a gap, in both components. Rounding gives the first two as true values. */
+static const double BLANKS[] = {0, -1, -99, -999, 999, -9999, 9999, 32767, -32767, -32768};
+enum { UNMARKED = ICE_COUNT(BLANKS), IS_FAST };
+
+typedef struct {
+  int64_t observed, whole /* in m/yr */, slow;
+  struct {
+    int64_t vertices, patches /* triangles of them */, beside_fast;
+  } of[UNMARKED];
+} census;
+
+/* Returns for each vertex which blank it holds, if any. */
+static uint8_t *count_vertices(const ice_deck *deck, const ice_mesh *mesh, const double *speed,
+                               census *c) {
   const double slow = 2.5, fast = 100; /* [m/yr] */
-  enum { ZEROS, SLOW, FILLS, BESIDE_FAST, COUNTS };
-  int64_t counts[COUNTS] = {0};
+  uint8_t *marks = ice_alloc(mesh->nodes.count, 1);
   for (ice_global v = 0; v < mesh->nodes.count; v++) {
-    counts[ZEROS] += speed[v] == 0;
-    counts[SLOW] += speed[v] > 0 && speed[v] < slow;
-    counts[FILLS] += speed[v] > 0 && is_fill(mesh, v, deck->year);
+    marks[v] = speed[v] > fast ? IS_FAST : UNMARKED;
+    if (isnan(speed[v])) continue;
+    const ice_vec2 u = observed_at(deck, mesh, v);
+    c->observed++;
+    c->whole += is_about(u.x, round(u.x)) && is_about(u.y, round(u.y));
+    c->slow += speed[v] > 0 && speed[v] < slow;
+    for (int i = 0; i < UNMARKED && u.x == u.y; i++)
+      if (is_about(u.x, BLANKS[i])) c->of[marks[v] = (uint8_t)i].vertices++;
   }
-  ice_comm_sum(mesh->comm, counts, BESIDE_FAST);
-  if (counts[FILLS] > 2)
-    return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: at %s vertices both observed components are a fill value such as -9999; "
-                    "name it as inversion.vx.missing and inversion.vy.missing, or make it NaN",
-                    deck->path, ice_count(counts[FILLS]).text);
-  if (counts[ZEROS] == 0) return ICE_OK;
-  ice_corners *of_face = ice_mesh_at_corners(mesh, speed, sizeof *speed);
+  return marks;
+}
+
+static census take_census(const ice_deck *deck, const ice_mesh *mesh, const double *speed) {
+  census c = {0};
+  uint8_t *marks = count_vertices(deck, mesh, speed, &c);
+  uint8_t(*of_face)[3] = ice_mesh_at_corners(mesh, marks, 1);
   for (ice_global f = 0; f < mesh->faces.count; f++) {
-    const double *s = of_face[f].at;
-    counts[BESIDE_FAST] += fmin(fmin(s[0], s[1]), s[2]) == 0 && fmax(fmax(s[0], s[1]), s[2]) > fast;
+    const uint8_t *m = of_face[f];
+    const int64_t least = ice_min(m[0], ice_min(m[1], m[2])),
+                  most = ice_max(m[0], ice_max(m[1], m[2]));
+    if (least >= UNMARKED) continue;
+    c.of[least].patches += most == least;
+    c.of[least].beside_fast += most == IS_FAST;
   }
   free(of_face);
-  ice_comm_sum(mesh->comm, &counts[BESIDE_FAST], 1);
-  if (counts[BESIDE_FAST] == 0 && counts[ZEROS] <= counts[SLOW]) return ICE_OK;
-  return ice_fail(err, ICE_BAD_INPUT,
-                  "%s: the observed velocity is exactly 0 at %s vertices on the ice, %s, so those "
-                  "are gaps; add 'missing: 0' to the rasters of inversion.vx and inversion.vy, or "
-                  "make them NaN by an expression, such as 'vx == 0 ? nan : vx'",
-                  deck->path, ice_count(counts[ZEROS]).text,
-                  counts[BESIDE_FAST] ? "some right beside fast flow" : "far more than are slow");
+  free(marks);
+  ice_comm_sum(mesh->comm, (int64_t *)&c, sizeof c / sizeof(int64_t));
+  return c;
+}
+
+/* A few lone blanks do no more harm than other outliers. The true zeros of a map that is rounded to
+ * whole m/yr lie in slow ice, and are rarer than the values just above them. */
+static ice_status check_gaps(const ice_deck *deck, const ice_mesh *mesh, const double *speed,
+                             ice_error *err) {
+  const census c = take_census(deck, mesh, speed);
+  const bool is_rounded = c.whole > c.observed / 2;
+  for (int i = 0; i < UNMARKED && !err->status; i++) {
+    const int64_t count = c.of[i].vertices;
+    const bool are_lone = c.of[i].patches == 0 && 300 * count <= c.observed;
+    const bool may_be_true =
+        is_rounded && fabs(BLANKS[i]) <= 1 && !c.of[i].beside_fast && count <= c.slow;
+    if (!are_lone && !may_be_true)
+      ice_fail(
+          err, ICE_BAD_INPUT,
+          "%s: at %s vertices on the ice both observed components are exactly %g, which stands "
+          "for a gap; add 'missing: %g' to the rasters of inversion.vx and inversion.vy, or "
+          "write an expression such as 'vx == %g ? nan : vx'. If they are true, add 0.01 to vx",
+          deck->path, ice_count(count).text, BLANKS[i], BLANKS[i], BLANKS[i]);
+  }
+  return err->status;
 }
 
 ice_status ice_observations_prepare(ice_problem *problem, ice_error *err) {

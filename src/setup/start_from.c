@@ -1,5 +1,6 @@
 #include "setup/start_from.h"
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/cf/projection.h"
@@ -32,6 +33,23 @@ static bool is_same_mesh(const ice_mesh *a, const ice_mesh *b) {
   return !ice_comm_any(a->comm, differs);
 }
 
+/* A mesh file that has a fit of its own is taken to be the one that is meant. */
+static void warn_of_lost_fit(const ice_problem *problem) {
+  const ice_deck *deck = &problem->deck;
+  const char *const paths[] = {deck->start_from.file, deck->mesh.file};
+  ice_mesh_header headers[2] = {0};
+  for (int i = 0; i < 2 && !deck->inversion.is_on && paths[i] && (i == 0 || headers[0].has_fit);
+       i++) {
+    ice_mesh_read_header(problem->comm, paths[i], &headers[i], &(ice_error){0});
+    free(headers[i].deck);
+  }
+  if (headers[0].has_fit && !headers[1].has_fit)
+    ice_warn(problem->comm->log,
+             "%s: start_from takes the ice of %s, but not its fitted friction and hardness; for "
+             "those, make it the mesh.file too",
+             deck->path, paths[0]);
+}
+
 ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
@@ -41,6 +59,7 @@ ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_
       ice_projection_add(&known, &mesh->projection, deck->path, err) ||
       ice_projection_add(&known, &state->projection, path, err))
     return err->status;
+  warn_of_lost_fit(problem);
   const ice_global n_nodes = state->nodes.total;
   while (4 * state->faces.total <= mesh->faces.total) ice_rim_refine(state, deck);
   if (is_same_mesh(state, mesh)) return ICE_OK;

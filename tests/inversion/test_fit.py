@@ -1,6 +1,7 @@
 """What an inversion finds, and what its result says."""
 
 import json
+import shutil
 from pathlib import Path
 
 import h5py
@@ -143,6 +144,36 @@ def test_fit_that_is_cut_short_is_warned_of():
     assert attribute("fit.nc", "relative_residual") < 1e-8
 
 
+BAY = """\
+mesh: {rectangle: {x: [0, 200 km], y: [0, 80 km], spacing: 2.5 km}}
+define:
+  stream: exp(-((y - 40e3 - 6e3 * sin(x / 25e3)) / 14e3)^2)
+  rise: exp(-(hypot(x - 150e3, y - 30e3) / 7e3)^2)
+geometry:
+  bed: -300 - x / 400 - 150 * stream + 800 * rise
+  thickness: max(350, 1700 - x / 110) * (1 - 0.5 * rise)
+  ice_levelset: x - 181e3 - 7e3 * cos(y / 9e3)
+rheology: {hardness: 1.7e8}
+friction: {coefficient: 7e6 * exp(-1.3 * stream)}
+boundaries:
+  west: &wall {type: velocity, vx: 0, vy: 0}
+  north: *wall
+  south: {type: free_slip}
+"""
+
+
+@pytest.mark.parametrize("edge", [115e3, 135e3, 150e3])
+def test_fit_to_little_more_than_a_shelf(edge, backend):
+    """The speed of the whole shelf outweighs all else, which misleads rough solves."""
+    Path("bay.yaml").write_text(BAY)
+    icestream("run", "bay.yaml", "-o", "truth.nc")
+    sets = {"inversion.vx": f"x < {edge} ? nan : vx", "inversion.vy": "vy", "run.backend": backend}
+    done = icestream("run", "truth.nc", "-o", "fit.nc", sets=sets)
+    assert read("fit.nc", "inversion/mean_misfit")[-1] < 10
+    assert "% of the ice is observed" in done.stderr
+    assert "stalled" not in done.stderr
+
+
 def test_shelf_needs_no_friction(shelf):
     icestream("run", shelf, "-o", "truth.nc", sets={"rheology.hardness": 1.5e8})
     observed = {f"inversion.v{axis}": {"file": "truth.nc", "variable": f"v{axis}"} for axis in "xy"}
@@ -161,7 +192,12 @@ def test_pt_gives_the_same_fit():
 
 @pytest.mark.parametrize(
     ("case", "mean", "rms"),
-    [("pine-island", 18, 60), ("pine-island-uniform", 15, 45), ("jakobshavn", 105, np.inf)],
+    [
+        ("pine-island", 18, 60),
+        ("pine-island-uniform", 15, 45),
+        ("jakobshavn", 105, np.inf),
+        ("seventy-nine-north", 205, np.inf),
+    ],
 )
 def test_real_glacier(case, mean, rms):
     sets = {"inversion.vx": "speed == 0 ? nan : vx", "inversion.vy": "vy"}
@@ -174,8 +210,11 @@ def test_real_glacier(case, mean, rms):
 def test_issm_model_is_fitted_only_on_request():
     model = shared_file("cases/issm/jakobshavn-2021.bin")
     assert "solves forward" in icestream("run", model, "-o", "forward.nc").stderr
-    with h5py.File("forward.nc") as file:
+    shutil.copy("forward.nc", "bare.nc")
+    with h5py.File("bare.nc", "r+") as file:
         assert "misfit" not in file
+        del file["observed_vx"], file["observed_vy"]
+    icestream("compare", "forward.nc", "bare.nc")
     assert (
         "iscontrol" not in icestream("run", model, "-o", "fit.nc", "--set", "inversion=on").stderr
     )

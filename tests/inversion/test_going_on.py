@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from inversion.twin import fit, make_truth
-from parallel.jobs import AT_ONCE, running
+from parallel.jobs import AT_ONCE
 from support import attribute, icestream, read, relative_difference, velocity
 
 TILES = {"solver.tile_size": 32}
@@ -54,15 +54,10 @@ def test_same_bits_with_a_restart_at_every_chance(then, backend):
     assert_same_fit("fit.nc", "alone.nc")
 
 
-def test_signal_within_a_step_keeps_the_bits():
-    sets = {"mesh.refine": 2, "inversion.max_steps": 6, "run.backend": "cpu"}
-    fit(output="alone.nc", sets=sets)
-    often = {"checkpoint.wall_interval": "1e-6 s"}
-    with running("run", "fit.yaml", "-o", "fit.nc", sets=sets | often) as job:
-        job.wait_until(Path(CHECKPOINT).exists)
-        job.signal(15)
-        assert job.process.wait(60) == 75
-    fit("--restart", CHECKPOINT, sets=sets)
+def test_restart_may_allow_more_steps():
+    fit(output="alone.nc")
+    fit(sets={"inversion.max_steps": 2, "checkpoint.wall_interval": "1e-6 s"})
+    fit("--restart", CHECKPOINT)
     assert_same_fit("fit.nc", "alone.nc")
 
 
@@ -96,6 +91,23 @@ def test_first_guess_that_reads_the_ice_does_not_follow_it():
     assert np.std(read("fit.nc", "friction_coefficient") / read("truth.nc", "thickness")) > 500
 
 
+def test_forced_friction_of_the_mesh_file_is_no_first_guess():
+    forced = {"friction.coefficient": "8e6 * (1 - 0.1 * t)", "time.end": 0.01}
+    icestream("run", "truth.nc", "-o", "forced.nc", sets=forced)
+    sets = {"mesh.file": "forced.nc", "time.start": 0.01}
+    fit(output="alone.nc", sets=sets)
+    fit(sets=sets | {"time.end": 0.02})
+    expected = read("alone.nc", "friction_coefficient")
+    assert read("fit.nc", "friction_coefficient") == pytest.approx(expected, rel=1e-3)
+
+
+def test_state_of_a_fit_without_its_fields_is_warned_of():
+    fit(sets=IN_TIME)
+    start = {"start_from": {"file": "fit.nc", "year": 2}}
+    assert "but not its fitted friction" in icestream("check", "truth.nc", sets=start).stderr
+    assert icestream("check", "fit.nc", sets=start).stderr == ""
+
+
 def test_result_serves_as_a_mesh():
     fit()
     assert "Fitted" not in icestream("run", "fit.nc", "-o", "again.nc").stdout
@@ -124,6 +136,19 @@ def test_another_law_keeps_the_velocity(friction):
     assert done.stderr == ""
     assert relative_difference(velocity("out.nc"), velocity("truth.nc")) < 0.01
     assert read("out.nc", f"friction_{key}").min() > 0
+
+
+def test_bare_land_keeps_a_friction_for_the_ice_to_come():
+    Path("cap.yaml").write_text("""
+        mesh: {rectangle: {x: [0, 40 km], y: [0, 12 km], spacing: 2 km}}
+        geometry: {bed: 500, thickness: "500 * sqrt(max(1 - x / 20e3, 0))"}
+        rheology: {hardness: 1e8}
+        friction: {coefficient: 2e6}
+        boundaries: {west: &wall {type: free_slip}, south: *wall, north: *wall}""")
+    icestream("run", "cap.yaml", "-o", "cap.nc")
+    schoof = {"friction": {"law": "schoof", "coulomb": 5, "coefficient": "auto"}}
+    icestream("convert", "cap.nc", "out.nc", sets=schoof)
+    assert read("out.nc", "friction_coefficient") == pytest.approx(2e6, rel=0.01)
 
 
 def test_conversion_is_the_same_on_ranks_and_refined():

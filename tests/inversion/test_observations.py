@@ -57,9 +57,11 @@ def test_gaps_in_a_stored_velocity_do_not_smear_on_refinement():
         ("vx / year", "vy / year", "which is less than its error"),
         ("vx / 365", "vy / 365", "state the units of inversion.vx"),
         ("vx * 1000", "vy * 1000", "which no glacier does"),
-        ("x > 110e3 ? 0 : vx", "x > 110e3 ? 0 : vy", "some right beside fast flow"),
-        ("x < 9e3 ? 0 : vx / 20", "x < 9e3 ? 0 : vy / 20", "far more than are slow"),
-        ("x > 110e3 ? -9999 : vx", "x > 110e3 ? -9999 : vy", "a fill value such as -9999"),
+        ("x > 110e3 ? 0 : vx", "x > 110e3 ? 0 : vy", "exactly 0, which stands for a gap"),
+        ("x < 9e3 ? 0 : vx / 20", "x < 9e3 ? 0 : vy / 20", "exactly 0,"),
+        ("x > 110e3 ? 0 : round(vx)", "x > 110e3 ? 0 : round(vy)", "exactly 0,"),
+        ("x > 110e3 ? -1 : vx", "x > 110e3 ? -1 : vy", "add 'missing: -1'"),
+        ("x > 110e3 ? -9999 : vx", "x > 110e3 ? -9999 : vy", "add 'missing: -9999'"),
     ],
 )
 def test_check_refuses(vx, vy, words, refusal):
@@ -72,6 +74,12 @@ def test_check_refuses(vx, vy, words, refusal):
         ({"inversion.vx": "-vx"}, "inversion.vx points against the flow"),
         ({"inversion.vx": "vx / 12", "inversion.vy": "vy / 12", "inversion.friction": "off",
           "inversion.hardness_factor": 1.2}, "check its unit"),
+        ({"inversion.vx": "vy", "inversion.vy": "vx"}, "its axes"),
+        ({"friction.coefficient": 3e8}, "leave out the first guess of the friction"),
+        ({"friction.coefficient": 0}, "leave out the first guess of the friction"),
+        ({"rheology.hardness": 2e10}, "check its unit and its axes, rheology.hardness"),
+        ({"inversion.friction": "off", "inversion.hardness": "floating", "geometry.bed": 0},
+         "there is nothing to fit"),
         ({"inversion.vx": "x > 110e3 ? vx : nan"}, "nothing tells its friction"),
         ({"inversion.friction": "off", "inversion.hardness": "none"}, "there is nothing to fit"),
         ({"inversion.friction": "off", "friction.coefficient": "hardness / 50"},
@@ -90,6 +98,27 @@ def test_true_zeros_of_a_rounded_map_are_observations():
     assert np.any(read("fit.nc", "misfit")[zeros] < 2)
 
 
+def test_lone_zero_is_only_an_outlier():
+    lone = "x == 60e3 && y == 32e3 ? 0 : "
+    fit(sets={"inversion.vx": lone + "vx", "inversion.vy": lone + "vy"})
+    assert np.nanmax(read("fit.nc", "misfit")) > 100
+    assert np.nanmedian(read("fit.nc", "misfit")) < 3
+
+
+def test_stored_errors_go_with_the_stored_observations():
+    fit(output="loose.nc", sets={"inversion.error": 50})
+    icestream("run", "loose.nc", "-o", "kept.nc", sets={"inversion": "on"})
+    assert np.all(read("kept.nc", "observed_error") == 50)
+    icestream("run", "loose.nc", "-o", "new.nc", sets=EXACT)
+    with h5py.File("new.nc") as file:
+        assert "observed_error" not in file
+
+
+def test_deck_without_a_fit_may_define_their_names():
+    Path("own.yaml").write_text("mesh: {file: truth.nc}\ndefine: {observed_vx: 1}")
+    icestream("check", "own.yaml")
+
+
 def test_map_that_cannot_serve(refusal):
     sets = write_map("map.h5", 0)
     assert "add 'missing: 0' to the rasters" in refusal("run", "fit.yaml", sets=sets)
@@ -102,8 +131,9 @@ def test_map_that_cannot_serve(refusal):
     assert "where the mesh has no vertex" in refusal("run", "fit.yaml", sets=sets)
 
 
-def test_outbin_cannot_hold_a_fit(refusal):
+def test_what_cannot_go_with_a_fit(refusal):
     assert "would lose the fields" in refusal("run", "fit.yaml", "-o", "fit.outbin")
+    assert "bench times one solve" in refusal("bench", "fit.yaml")
 
 
 @pytest.mark.parametrize("line", ["inversion: on", "inversion: {}", "inversion:"])

@@ -135,6 +135,16 @@ def test_other_exponents_and_whole_triangles():
         check_gradient(model, "hardness")
 
 
+def test_pressure_at_its_limit_has_no_gradient():
+    pressure = {"effective_pressure": "max(1.6e6 - 45 * x, 0)", "pressure_limit": 0}
+    with fjord("budd", {"friction": pressure}) as model:
+        model.solve_adjoint(1, 0)
+        by_pressure = model.gradient("effective_pressure")
+        assert np.all(np.isfinite(by_pressure))
+        assert not by_pressure[model.x > 40e3].any()
+        assert by_pressure.min() < 0
+
+
 def gradients(model, law):
     model.solve_adjoint(*cost(model)[1:])
     return [model.gradient(name) for name in fields_of(law)]

@@ -1,11 +1,15 @@
 """A model whose deck has an inversion."""
 
+from contextlib import suppress
+from itertools import count
+
 import numpy as np
 import pytest
 from inversion.twin import fit, make_truth
 from support import attribute, read, relative_difference
 
 import icestream
+from icestream._library import Interrupt
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +39,25 @@ def test_time_runs_on_from_the_fit(solves_first):
         model.write("out.nc")
     assert attribute("out.nc", "linear_solves") == attribute("fit.nc", "linear_solves")
     np.testing.assert_allclose(read("out.nc", "misfit"), read("fit.nc", "misfit"), atol=1e-3)
+
+
+def interrupted_at(poll):
+    """The outcome, and how often the model has asked whether to break off."""
+    polls = count(1)
+    with icestream.Model("fit.yaml", {"inversion.max_steps": 2}, backend="cpu") as model:
+        is_due = Interrupt(lambda _: next(polls) == poll)
+        model._handle.library.icestream_set_interrupt(model._handle.context, is_due, None)
+        with suppress(KeyboardInterrupt):
+            model.solve()
+        return [model[name] for name in ("hardness", "vx", "linear_iterations")], next(polls)
+
+
+@pytest.mark.filterwarnings("ignore:.*still changing")
+def test_interrupt_at_any_moment_keeps_the_bits():
+    expected, polls = interrupted_at(None)
+    assert polls > 100
+    for poll in [*range(1, polls, 7), *range(polls - 12, polls)]:
+        np.testing.assert_equal(interrupted_at(poll)[0], expected, f"at {poll}")
 
 
 def test_field_that_is_set_first_is_the_first_guess():

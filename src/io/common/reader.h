@@ -22,6 +22,7 @@ typedef struct {
 
   /* Of a file that we wrote; else zeros. */
   double first_year, last_year;
+  bool has_fit;       /* by an inversion */
   bool is_unfinished; /* the result of a run in time that has stopped, failed or still goes on */
   ice_forced_by forced_by[ICE_FIELDS];
   char run_folder[PATH_MAX]; /* that the paths of its deck start from, as seen from the file */

@@ -87,11 +87,13 @@ static measurement measure(const ice_comparison *files, const ice_field_info *in
                            ice_error *err) {
   ice_result_field a = ice_result_field_open(&files->a, info, err);
   ice_result_field b = ice_result_field_open(&files->b, info, err);
-  /* What only the last step has lies in a group, and xarray saves no groups. */
+  /* What only the last step has lies in a group, and xarray saves no groups. Observations only
+   * ride along. */
   ice_difference row = {.name = info->name,
                         .in_a = a.location != ICE_ABSENT,
                         .in_b = b.location != ICE_ABSENT,
-                        .is_expected = a.kept != ICE_AT_LAST_STEP && b.kept != ICE_AT_LAST_STEP};
+                        .is_expected = !ice_field_is_observation(ice_field_named(info->name)) &&
+                                       a.kept != ICE_AT_LAST_STEP && b.kept != ICE_AT_LAST_STEP};
   if (row.in_a && row.in_b) {
     row.location = common_location(a.location, b.location, info->needed_at);
     row.is_displaced = row.location == ICE_ABSENT;

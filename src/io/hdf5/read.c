@@ -81,6 +81,7 @@ static void check_whole(const ice_hdf5_file *file, const char *deck, ice_error *
 
 static void read_own_run(const ice_hdf5_file *file, ice_mesh_header *header, ice_error *err) {
   if (H5Aexists(file->id, "format_version") <= 0 || !ice_hdf5_has(file, "year")) return;
+  header->has_fit = H5Aexists(file->id, "inversion_steps") > 0;
   header->is_unfinished = ice_hdf5_is_unfinished(file);
   ice_variable years;
   if (!ice_variable_open(&years, file, "year", err) && years.length > 0) {
