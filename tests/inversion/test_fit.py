@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 from inversion.twin import COARSE, EXACT, areas, fit, grounded, log_error, make_truth
-from support import attribute, icestream, read, relative_difference, shared_file, velocity
+from support import ROOT, attribute, icestream, read, relative_difference, shared_file, velocity
 
 
 def test_twin_recovers_its_fields(backend):
@@ -205,6 +205,16 @@ def test_real_glacier(case, mean, rms):
     assert read("fit.nc", "inversion/mean_misfit")[-1] < mean
     assert read("fit.nc", "inversion/rms_misfit")[-1] < rms
     assert attribute("fit.nc", "linear_solves") < 350
+
+
+def test_antarctica():
+    shutil.copy(ROOT / "inputs/rasters/antarctica-32km-fit.yaml", "deck.yaml")
+    for name in ("topography.nc", "velocity.nc"):
+        Path(name).symlink_to(shared_file(f"cases/data/antarctica-32km/{name}"))
+    icestream("run", "deck.yaml", "-o", "fit.nc")
+    assert read("fit.nc", "inversion/mean_misfit")[-1] < 15
+    assert read("fit.nc", "inversion/rms_misfit")[-1] < 52
+    assert attribute("fit.nc", "linear_solves") < 500
 
 
 def test_issm_model_is_fitted_only_on_request():
