@@ -57,12 +57,13 @@ ICE_POINTWISE ice_vec2 ice_crossing_stiffness(ice_slab_model slab, double weight
   const double factor = pow(4 * reach * reach / slab.area, 1.0 / (WAVES - 1));
   ice_vec2 most = {0, 0};
   double k2 = 1 / (reach * reach);
-  for (int wave = 0; wave < WAVES; wave++, k2 *= factor) {
+  for (int wave = 0; wave < WAVES; wave++) {
     const double stiffness = slab.bed + slab.viscosity * k2;
     const double response = weight / (slab.area * stiffness * stiffness);
     const double limit = wave < WAVES - 1 ? k2 : INFINITY;
     most.x = ice_greater(most.x, ice_lesser(response * slab.by_p * slab.by_p, limit));
     most.y = ice_greater(most.y, ice_lesser(response * slab.by_q * slab.by_q * k2 / 2, limit));
+    k2 *= factor;
   }
   return most;
 }
@@ -79,8 +80,8 @@ ICE_POINTWISE ice_vec2 ice_add_to_g(const ice_linearisation *job, ice_element el
     const double other = control ? by_control[element.node[j]].y : by_control[element.node[j]].x;
     const int64_t at = 4 * (int64_t)ice_entry_of(&job->pattern, element.node[0], element.node[j]);
     const ice_vec2 push = {other * by_field->by[j].x.at[0], other * by_field->by[j].y.at[0]};
-    job->g[at + 2 * control] += (float)push.x;
-    job->g[at + 2 * control + 1] += (float)push.y;
+    job->g[at + 2 * (int64_t)control] += (float)push.x;
+    job->g[at + 2 * (int64_t)control + 1] += (float)push.y;
     job->g_transposed[at + control] += (float)(own * by_field->by[0].x.at[j]);
     job->g_transposed[at + control + 2] += (float)(own * by_field->by[0].y.at[j]);
     force = ice_vec2_add(force, push);

@@ -71,9 +71,12 @@ static bool search_line(ice_inversion *inversion, const origin *from, const ice_
   const int most_trials = inversion->is_careful ? 8 : 1;
   ice_state *state = inversion->flow->state;
   ice_trial trial = {from->controls, direction, inversion->fit.controls, 1};
-  for (int i = 0; i < most_trials && !is_cut_short(inversion, err); i++, trial.length *= 0.4F) {
+  for (int i = 0; i < most_trials && !is_cut_short(inversion, err); i++) {
+    if (i > 0) {
+      trial.length *= 0.4F;
+      restore_velocity(state, from);
+    }
     ICE_EACH(&state->system, try_controls, &trial, state->domain.n_owned);
-    if (i > 0) restore_velocity(state, from);
     if (ice_cost_apply_controls(inversion, err) || !ice_cost_solve(inversion, ICE_TRIAL_SOLVE, err))
       continue;
     const ice_cost tried = ice_cost_measure(inversion, err);
@@ -135,7 +138,7 @@ static bool take_step(ice_inversion *inversion, const origin *from, ice_error *e
     inversion->is_careful = true;
     if (!err->status) ice_cost_solve(inversion, ICE_ROUGH_SOLVE, err);
     inversion->is_careful = !is_cut_short(inversion, err);
-    return inversion->is_careful;
+    return inversion->is_careful != 0;
   }
   return true;
 }

@@ -1,8 +1,8 @@
 #include "inversion/prior.h"
 
-static ice_status coarsen(ice_hierarchy *levels, float *row_sums, bool reaggregate,
-                          ice_error *err) {
-  const ice_jacobian job = {levels->finest.a.rows, row_sums, .inverse = levels->finest.inverse};
+static ice_status coarsen(ice_hierarchy *levels, bool reaggregate, ice_error *err) {
+  const ice_jacobian job = {levels->finest.a.rows, levels->row_sums,
+                            .inverse = levels->finest.inverse};
   ICE_EACH(levels->system, complete_row, &job, job.matrix.n_rows);
   return ice_hierarchy_coarsen(levels, reaggregate, err);
 }
@@ -14,7 +14,9 @@ ice_status ice_prior_create(ice_prior *prior, ice_system *system, double reach, 
   prior->row_sums = ice_system_array(system, count, ice_block_bytes(ICE_FINE));
   const ice_smoothing job = {*system->sheet, prior->levels.finest.a.rows, prior->row_sums, reach};
   ICE_EACH(system, assemble_laplacian, &job, count);
-  return coarsen(&prior->levels, prior->row_sums, true, err);
+  ice_system_copy(system, prior->levels.row_sums, prior->row_sums,
+                  count * ice_block_bytes(ICE_FINE));
+  return coarsen(&prior->levels, true, err);
 }
 
 void ice_prior_free(ice_prior *prior) {
@@ -24,7 +26,7 @@ void ice_prior_free(ice_prior *prior) {
 }
 
 ice_status ice_prior_coarsen(ice_prior *prior, ice_error *err) {
-  return coarsen(&prior->levels, prior->levels.row_sums, false, err);
+  return coarsen(&prior->levels, false, err);
 }
 
 /* With row sums a pass works on differences, so the stored diagonal plays no part. */
