@@ -13,7 +13,6 @@ enum {
   ICE_SUM_ICE_AREA,
   ICE_SUM_ICE_VOLUME,
   ICE_SUM_OBSERVED_AREA,
-  ICE_SUM_GROUNDED_AREA,
   ICE_SUM_OBSERVED_GROUNDED_AREA,
   ICE_COVERAGE_SUMS
 };
@@ -35,7 +34,6 @@ ICE_POINTWISE void ice_survey_observations(const ice_fit *fit, ice_local v, doub
   sums[ICE_SUM_ICE_AREA] += area;
   sums[ICE_SUM_ICE_VOLUME] += area * ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v);
   sums[ICE_SUM_OBSERVED_AREA] += fit->area[v];
-  sums[ICE_SUM_GROUNDED_AREA] += ice_is_grounded(sheet, v) ? area : 0;
   sums[ICE_SUM_OBSERVED_GROUNDED_AREA] += ice_is_grounded(sheet, v) ? fit->area[v] : 0;
 }
 
