@@ -1,4 +1,5 @@
 /* The cpu back end: threads take tiles, each of which fits in a core's cache. */
+#include "backend/algebra.h"
 #include "backend/host.h"
 #include "base/memory.h"
 #include "cpu/vector.h"
@@ -157,6 +158,11 @@ static double bytes_per_sweep(ice_operator *op) {
   return bytes;
 }
 
+static const ice_algebra algebra = {.list_triangles = ice_host_list_triangles,
+                                    .assemble = assemble,
+                                    .multiply = ice_host_multiply,
+                                    .pass = pass};
+
 const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .tile_size = 1024,
                                      .open = open_device,
@@ -166,6 +172,5 @@ const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .prepare = prepare,
                                      .sweep = sweep,
                                      .bytes_per_sweep = bytes_per_sweep,
-                                     .assemble = assemble,
-                                     .pass = pass,
+                                     .algebra = &algebra,
                                      ICE_HOST_ENTRIES};

@@ -1,5 +1,5 @@
 /* The sparse algebra of the cuda back end, for rows that have no tiles. */
-#include "cuda/tile.cuh"
+#include "cuda/algebra.cuh"
 
 #include <cub/device/device_scan.cuh>
 
@@ -111,7 +111,7 @@ ice_local ice_cuda_prefix_sum(ice_queue *queue, ice_local *values, ice_local cou
   return total;
 }
 
-void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
+static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
   if (pass->matrix.kind != ICE_FINE && tiles == ICE_INTERIOR_TILES) return;
   if (pass->matrix.is_small && pass->matrix.kind == ICE_COARSE)
     return launch_pass<ICE_COARSE, 16>(op, pass);
@@ -126,11 +126,11 @@ void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
   }
 }
 
-void ice_cuda_small_passes(ice_queue *queue, const ice_small_passes *passes) {
+static void small_passes(ice_queue *queue, const ice_small_passes *passes) {
   ice_launch(queue, run_small_passes, 1, BIG_BLOCK, 0, *passes);
 }
 
-void ice_cuda_multiply(ice_queue *queue, const ice_product *job) {
+static void multiply(ice_queue *queue, const ice_product *job) {
   switch (job->left.kind) {
   case ICE_FINE: return launch_multiply<ICE_FINE, 6>(queue, job);
   case ICE_COARSE: return launch_multiply<ICE_COARSE, 8>(queue, job);
@@ -138,3 +138,13 @@ void ice_cuda_multiply(ice_queue *queue, const ice_product *job) {
   default: return launch_multiply<ICE_COARSE_TRANSPOSED, 16>(queue, job);
   }
 }
+
+const ice_algebra ice_cuda_algebra = {.list_triangles = ice_cuda_list_triangles,
+                                      .index_tiles = ice_cuda_index_tiles,
+                                      .assemble = ice_cuda_assemble,
+                                      .multiply = multiply,
+                                      .pass = pass,
+                                      .small_passes = small_passes,
+                                      .begin_recording = ice_cuda_begin_recording,
+                                      .end_recording = ice_cuda_end_recording,
+                                      .replay = ice_cuda_replay};

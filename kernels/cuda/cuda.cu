@@ -81,7 +81,7 @@ ice_queue *create_queue() {
 void destroy_queue(ice_queue *queue) {
   while (queue->n_allocations) ice_cuda_release(queue, queue->allocations[0].memory);
   if (queue->stream) (void)cudaStreamSynchronize(queue->stream);
-  if (queue->recording) (void)cudaGraphExecDestroy(queue->recording);
+  ice_cuda_drop_recordings(queue);
   if (queue->pool) (void)cudaMemPoolDestroy(queue->pool);
   if (queue->mark) (void)cudaEventDestroy(queue->mark);
   if (queue->stream) (void)cudaStreamDestroy(queue->stream);
@@ -116,36 +116,6 @@ __global__ void round_sums(ice_exact_sum *sums, double *to) {
 void total(ice_queue *queue, double *to, int count) {
   ice_launch(queue, round_sums, count, ICE_SUM_WORDS, 0, queue->sums, to);
 }
-
-void begin_recording(ice_queue *queue) {
-  ICE_CUDA(queue, cudaStreamBeginCapture(queue->stream, cudaStreamCaptureModeRelaxed));
-  queue->is_capturing = !queue->fault.status;
-}
-
-/* Changing the kernels and arguments of the last recording costs far less than making a new one.
- * Each is a chain of kernels, so that can be done if the two are of one length. */
-void end_recording(ice_queue *queue) {
-  /* Ending a capture that never began would leave an error for the first launch after recover(). */
-  if (!queue->is_capturing) return;
-  queue->is_capturing = false;
-  cudaGraph_t graph = nullptr;
-  if (!ice_cuda_ok(cudaStreamEndCapture(queue->stream, &graph), "recording work", &queue->fault))
-    return;
-  size_t length = 0;
-  ICE_CUDA(queue, cudaGraphGetNodes(graph, nullptr, &length));
-  cudaGraphExecUpdateResultInfo update;
-  if (queue->recording && (length != queue->n_recorded ||
-                           cudaGraphExecUpdate(queue->recording, graph, &update) != cudaSuccess)) {
-    (void)cudaGetLastError(); /* a refused change is no fault */
-    ICE_CUDA(queue, cudaGraphExecDestroy(queue->recording));
-    queue->recording = nullptr;
-  }
-  if (!queue->recording) ICE_CUDA(queue, cudaGraphInstantiate(&queue->recording, graph));
-  queue->n_recorded = length;
-  ice_cuda_ok(cudaGraphDestroy(graph), "cudaGraphDestroy", &queue->fault);
-}
-
-void replay(ice_queue *queue) { ICE_CUDA(queue, cudaGraphLaunch(queue->recording, queue->stream)); }
 
 void recover(ice_queue *queue) {
   if (queue->ran_out) queue->fault.status = ICE_OK;
@@ -224,15 +194,11 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .peak_bytes = ice_cuda_peak_bytes,
                                       .each = ice_cuda_each,
                                       .prefix_sum = ice_cuda_prefix_sum,
-                                      .multiply = ice_cuda_multiply,
                                       .finish = finish,
                                       .total = total,
                                       .recover = recover,
                                       .mark = mark,
                                       .wait_for_mark = wait_for_mark,
-                                      .begin_recording = begin_recording,
-                                      .end_recording = end_recording,
-                                      .replay = replay,
                                       .create = create,
                                       .destroy = destroy,
                                       .gather = ice_cuda_gather,
@@ -240,8 +206,4 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .sweep = ice_cuda_sweep,
                                       .bytes_per_sweep = bytes_per_sweep,
                                       .report = ice_cuda_report,
-                                      .list_triangles = ice_cuda_list_triangles,
-                                      .index_tiles = ice_cuda_index_tiles,
-                                      .assemble = ice_cuda_assemble,
-                                      .pass = ice_cuda_pass,
-                                      .small_passes = ice_cuda_small_passes};
+                                      .algebra = &ice_cuda_algebra};

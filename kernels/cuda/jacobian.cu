@@ -1,6 +1,6 @@
 /* Newton's matrix over the vertices, which is made and applied a tile at a time. A tile's rows lie
  * together, and their columns are its own vertices and its halo. */
-#include "cuda/tile.cuh"
+#include "cuda/algebra.cuh"
 
 namespace {
 

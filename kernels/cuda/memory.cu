@@ -32,6 +32,8 @@ double ice_cuda_peak_bytes(const ice_queue *queue) {
 
 void *ice_cuda_allocate(ice_queue *queue, ice_memory_kind kind, int64_t count, size_t size) {
   if (queue->fault.status) return nullptr;
+  const bool is_zeroed = kind != ICE_UNSET_MEMORY;
+  if (!is_zeroed) kind = ICE_WORKING_MEMORY;
   if (kind == ICE_WORKING_MEMORY && !queue->pool) kind = ICE_EXPORTED_MEMORY;
   const size_t bytes = (size_t)ice_max(count, 1) * size;
   void *memory = nullptr;
@@ -50,7 +52,7 @@ void *ice_cuda_allocate(ice_queue *queue, ice_memory_kind kind, int64_t count, s
   if (!ice_cuda_ok(result, "allocating memory", &queue->fault)) return nullptr;
   if (kind == ICE_STAGING_MEMORY)
     memset(memory, 0, bytes);
-  else
+  else if (is_zeroed)
     ICE_CUDA(queue, cudaMemsetAsync(memory, 0, bytes, queue->stream));
   queue->allocations = (ice_allocation *)ice_resize(queue->allocations, queue->n_allocations + 1,
                                                     sizeof *queue->allocations);

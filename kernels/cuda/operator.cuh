@@ -9,6 +9,7 @@
 #include <string.h>
 
 extern "C" {
+#include "backend/algebra.h"
 #include "backend/tiled.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -25,10 +26,8 @@ struct ice_queue {
   bool ran_out;    /* whether that is only a want of memory */
   cudaStream_t stream;
   cudaEvent_t mark;
-  bool overlaps;     /* see ice_take_turn() */
-  bool is_capturing; /* whether the stream's work goes into a recording */
-  cudaGraphExec_t recording;
-  size_t n_recorded;                      /* kernels in it */
+  bool overlaps;                          /* see ice_take_turn() */
+  struct ice_recordings *recordings;      /* see graphs.cu */
   cudaMemPool_t pool;                     /* null on a GPU that has none */
   double bytes_in_use, most_bytes_in_use; /* of the GPU's own memory */
   ice_allocation *allocations;
@@ -102,12 +101,8 @@ void ice_cuda_sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep
 void ice_cuda_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                      double *values);
 
-/* jacobian.cu */
-int64_t ice_cuda_jacobian_bytes(ice_tile_extent largest);
-void ice_cuda_list_triangles(ice_operator *op, ice_local *triangles);
-void ice_cuda_index_tiles(ice_operator *op, const ice_sparse *matrix);
-void ice_cuda_assemble(ice_operator *op, const ice_jacobian *job);
-void ice_cuda_pass_tiles(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
+/* graphs.cu */
+void ice_cuda_drop_recordings(ice_queue *queue);
 
 /* loops.cu */
 void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
@@ -118,8 +113,6 @@ void ice_cuda_gather(ice_operator *op, ice_tile_loop loop, const void *job, cons
 
 /* algebra.cu */
 ice_local ice_cuda_prefix_sum(ice_queue *queue, ice_local *values, ice_local count);
-void ice_cuda_multiply(ice_queue *queue, const ice_product *job);
-void ice_cuda_small_passes(ice_queue *queue, const ice_small_passes *passes);
-void ice_cuda_pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
+extern const ice_algebra ice_cuda_algebra;
 
 #endif

@@ -1,5 +1,5 @@
 /* The sweep, which streams the mesh through shared memory, one tile per block at a time. */
-#include "cuda/tile.cuh"
+#include "cuda/algebra.cuh"
 
 namespace {
 

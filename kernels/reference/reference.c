@@ -1,5 +1,6 @@
 /* The yardstick: a loop over triangles and a loop over vertices, on one thread. It shares the laws
  * with the other back ends, but has no tiles, and takes every power with pow(). */
+#include "backend/algebra.h"
 #include "backend/host.h"
 #include "base/memory.h"
 #include "physics/element.h"
@@ -135,6 +136,11 @@ static void gather(ice_operator *op, ice_tile_loop loop, const void *job, const 
   ice_host_gather(&op->host, NULL, loop, job, only);
 }
 
+static const ice_algebra algebra = {.list_triangles = ice_host_list_triangles,
+                                    .assemble = assemble,
+                                    .multiply = ice_host_multiply,
+                                    .pass = pass};
+
 const ice_backend ice_backend_reference = {.name = "reference",
                                            .open = open_device,
                                            .create = create,
@@ -143,6 +149,5 @@ const ice_backend ice_backend_reference = {.name = "reference",
                                            .prepare = prepare,
                                            .sweep = sweep,
                                            .bytes_per_sweep = bytes_per_sweep,
-                                           .assemble = assemble,
-                                           .pass = pass,
+                                           .algebra = &algebra,
                                            ICE_HOST_ENTRIES};

@@ -26,7 +26,8 @@ typedef enum { ICE_BORDER_TILES, ICE_INTERIOR_TILES } ice_tile_set; /* only the 
 
 typedef enum {
   ICE_WORKING_MEMORY,
-  ICE_EXPORTED_MEMORY, /* the same, but slow to get, and fit for CUDA-aware MPI */
+  ICE_UNSET_MEMORY,    /* the same, but not zeroed, for an array that is written whole */
+  ICE_EXPORTED_MEMORY, /* working memory that is slow to get, and fit for CUDA-aware MPI */
   ICE_STAGING_MEMORY   /* which both the back end and the host can read and write */
 } ice_memory_kind;
 
@@ -34,6 +35,8 @@ typedef enum {
  * CUDA stream. An operator is the stress balance, laid out in tiles, with its work on a queue. */
 typedef struct ice_queue ice_queue;
 typedef struct ice_operator ice_operator;
+
+typedef struct ice_algebra ice_algebra; /* see algebra.h */
 
 /* All arrays are the back end's. */
 typedef struct {
@@ -61,7 +64,6 @@ typedef struct {
   void (*each)(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
   /* Replaces count + 1 values by the sum of those before each. Waits, and returns the last. */
   ice_local (*prefix_sum)(ice_queue *queue, ice_local *values, ice_local count);
-  void (*multiply)(ice_queue *queue, const ice_product *product);
   /* Waits for all work. Gives the sums since the last call, and clears them. */
   ice_status (*finish)(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err);
   /* The same without waiting: the first `count` sums, rounded, go to the back end's memory. */
@@ -71,12 +73,6 @@ typedef struct {
   /* Waits for the work that came before the last mark, and for no more. */
   void (*mark)(ice_queue *queue);
   void (*wait_for_mark)(ice_queue *queue);
-
-  /* CUDA graphs; NULL on the host. Work that is queued between the first two calls, none of which
-   * may wait or allocate, is recorded in place of the last recording. The third runs it. */
-  void (*begin_recording)(ice_queue *queue);
-  void (*end_recording)(ice_queue *queue);
-  void (*replay)(ice_queue *queue);
 
   /* The arguments must outlive the operator. */
   ice_operator *(*create)(ice_queue *queue, const ice_domain *domain, const ice_tile_plan *plan,
@@ -93,15 +89,7 @@ typedef struct {
   void (*report)(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                  double *values);
 
-  /* Copies out the domain's triangles. */
-  void (*list_triangles)(ice_operator *op, ice_local *triangles);
-  /* Sets matrix->within_tile, which has space for 8 more entries; NULL if it has no use for it. */
-  void (*index_tiles)(ice_operator *op, const ice_sparse *matrix);
-  void (*assemble)(ice_operator *op, const ice_jacobian *job);
-  /* Call it for the interior, and then for the border. Rows that have no tiles count as border. */
-  void (*pass)(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
-  /* Runs them one after another, in one kernel; NULL on the host. */
-  void (*small_passes)(ice_queue *queue, const ice_small_passes *passes);
+  const ice_algebra *algebra;
 } ice_backend;
 
 extern const ice_backend ice_backend_reference, ice_backend_cpu, ice_backend_cuda;

@@ -7,8 +7,8 @@ ice_queue *ice_host_create_queue(void) { return ice_alloc(1, sizeof(ice_queue));
 void ice_host_destroy_queue(ice_queue *queue) { free(queue); }
 
 void *ice_host_allocate(ice_queue *queue, ice_memory_kind kind, int64_t count, size_t size) {
-  (void)queue, (void)kind;
-  return ice_alloc(count, size);
+  (void)queue;
+  return kind == ICE_UNSET_MEMORY ? ice_resize(NULL, count, size) : ice_alloc(count, size);
 }
 
 void ice_host_release(ice_queue *queue, void *memory) {
@@ -19,6 +19,11 @@ void ice_host_release(ice_queue *queue, void *memory) {
 void ice_host_copy(ice_queue *queue, void *to, const void *from, size_t bytes) {
   (void)queue;
   ice_copy_in_parallel(to, from, bytes);
+}
+
+ice_local ice_host_prefix_sum(ice_queue *queue, ice_local *values, ice_local count) {
+  (void)queue;
+  return ice_prefix_sum(values, count);
 }
 
 ice_status ice_host_finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err) {

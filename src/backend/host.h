@@ -35,8 +35,6 @@ void ice_host_gather(const ice_host_operator *host, const ice_tile_plan *plan, i
 
 void ice_host_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
 ice_local ice_host_prefix_sum(ice_queue *queue, ice_local *values, ice_local count);
-void ice_host_multiply(ice_queue *queue, const ice_product *product);
-void ice_host_list_triangles(ice_operator *op, ice_local *triangles);
 void ice_host_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                      double *values);
 
@@ -45,7 +43,6 @@ void ice_host_report(ice_operator *op, ice_face_quantity quantity, const ice_vec
   .allocate = ice_host_allocate, .release = ice_host_release, .copy = ice_host_copy,               \
   .finish = ice_host_finish, .total = ice_host_total, .recover = ice_host_do_nothing,              \
   .mark = ice_host_do_nothing, .wait_for_mark = ice_host_do_nothing, .each = ice_host_each,        \
-  .prefix_sum = ice_host_prefix_sum, .multiply = ice_host_multiply,                                \
-  .list_triangles = ice_host_list_triangles, .report = ice_host_report
+  .prefix_sum = ice_host_prefix_sum, .report = ice_host_report
 
 #endif

@@ -3,10 +3,7 @@
 #ifndef ICE_BACKEND_LOOPS_H
 #define ICE_BACKEND_LOOPS_H
 
-#include "algebra/aggregate.h"
-#include "algebra/jacobian.h"
-#include "algebra/transfer.h"
-#include "algebra/vectors.h"
+#include "backend/algebra_loops.h"
 #include "fields/expression.h"
 #include "fields/extent.h"
 #include "fields/gauge.h"
@@ -30,35 +27,7 @@
 #include "transport/velocity.h"
 
 #define ICE_LOOPS(X)                                                                               \
-  X(pack_word, ice_halo_packing)                                                                   \
-  X(unite_row, ice_union)                                                                          \
-  X(place_to_key, ice_renumbering)                                                                 \
-  X(key_to_place, ice_renumbering)                                                                 \
-  X(transpose_row, ice_transposition)                                                              \
-  X(transpose_off_process, ice_transposition)                                                      \
-  X(sort_transposed, ice_transposition)                                                            \
-  X(list_off_process, ice_localisation)                                                            \
-  X(localise_entry, ice_localisation)                                                              \
-  X(find_strongest, ice_aggregation)                                                               \
-  X(mark_strong, ice_aggregation)                                                                  \
-  X(spread_priority, ice_aggregation)                                                              \
-  X(decide_root, ice_aggregation)                                                                  \
-  X(count_root, ice_aggregation)                                                                   \
-  X(number_root, ice_aggregation)                                                                  \
-  X(join_aggregate, ice_aggregation)                                                               \
-  X(find_centre, ice_transfer)                                                                     \
-  X(choose_targets, ice_transfer)                                                                  \
-  X(smooth_prolongator, ice_transfer)                                                              \
-  X(invert_diagonal, ice_transfer)                                                                 \
-  X(complete_row, ice_jacobian)                                                                    \
-  X(pass_from_zero, ice_pass)                                                                      \
-  X(power_begin, ice_power_iteration)                                                              \
-  X(apply_dense, ice_pass)                                                                         \
-  X(cg_begin, ice_cg)                                                                              \
-  X(cg_update_direction, ice_cg)                                                                   \
-  X(cg_end_iteration, ice_cg)                                                                      \
-  X(cg_restart, ice_cg)                                                                            \
-  X(move_along_line, ice_line)                                                                     \
+  ICE_ALGEBRA_LOOPS(X)                                                                             \
   X(blend_records, ice_blend)                                                                      \
   X(evaluate_at, ice_evaluation)                                                                   \
   X(import_value, ice_reordering)                                                                  \
@@ -121,10 +90,7 @@
 
 /* These return a term. Each tile's worth is summed in a fixed order, and those sums exactly. */
 #define ICE_SUMMED_LOOPS(X)                                                                        \
-  X(power_norm, ice_power_iteration)                                                               \
-  X(cg_dot_r_z, ice_cg)                                                                            \
-  X(cg_dot_p_ap, ice_cg)                                                                           \
-  X(cg_update_solution, ice_cg)                                                                    \
+  ICE_ALGEBRA_SUMMED_LOOPS(X)                                                                      \
   X(gain_by_fixing, ice_sheet)                                                                     \
   X(free_load_squared, ice_sheet)                                                                  \
   X(flood, ice_sheet_job)                                                                          \
@@ -140,10 +106,10 @@
 
 /* These add terms to as many sums as the last column says, through a third argument. */
 #define ICE_TALLIED_LOOPS(X)                                                                       \
+  ICE_ALGEBRA_TALLIED_LOOPS(X)                                                                     \
   X(empty_budget, ice_sheet, ICE_BUDGET_TERMS)                                                     \
   X(count_fast, ice_transport, ICE_SUBSTEP_CHOICES)                                                \
   X(add_sources, ice_transport, ICE_STEP_SUMS)                                                     \
-  X(force_along_line, ice_line, ICE_SUM_SLOPE + 1)                                                 \
   X(gauge_bend, ice_gauge, ICE_GAUGE_SUMS)                                                         \
   X(survey_observations, ice_fit, ICE_COVERAGE_SUMS)                                               \
   X(guess_friction, ice_guess, ICE_GUESS_SUMS)                                                     \

@@ -22,17 +22,17 @@ static void iterate(ice_hierarchy *hierarchy) {
 static void replay_iteration(ice_hierarchy *hierarchy) {
   ice_system *system = hierarchy->system;
   const ice_backend *backend = system->backend;
-  if (!backend->replay || system->comm->size > 1) {
+  if (!backend->algebra->replay || system->comm->size > 1) {
     iterate(hierarchy);
     return;
   }
   if (system->recorded != hierarchy) {
-    backend->begin_recording(system->queue);
+    backend->algebra->begin_recording(system->queue);
     iterate(hierarchy);
-    backend->end_recording(system->queue);
+    backend->algebra->end_recording(system->queue);
     system->recorded = hierarchy;
   }
-  backend->replay(system->queue);
+  backend->algebra->replay(system->queue);
 }
 
 static ice_cg_result attempt(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,

@@ -37,7 +37,7 @@ void ice_cycle_close(ice_hierarchy *hierarchy) {
 }
 
 static void flush(const ice_system *system, ice_small_passes *waiting) {
-  system->backend->small_passes(system->queue, waiting);
+  system->backend->algebra->small_passes(system->queue, waiting);
   waiting->count = 0;
 }
 
@@ -91,7 +91,7 @@ static bool is_w_cycle(const ice_hierarchy *hierarchy, const ice_level *level) {
 static void cycle(ice_hierarchy *hierarchy, ice_small_passes *waiting, ice_level *level,
                   bool from_zero) {
   ice_system *system = hierarchy->system;
-  if (!waiting && system->backend->small_passes && level != &hierarchy->finest &&
+  if (!waiting && system->backend->algebra->small_passes && level != &hierarchy->finest &&
       level->first[system->comm->size] <= ICE_MOST_TINY_ROWS) {
     ice_small_passes list = {.count = 0};
     cycle(hierarchy, &list, level, from_zero);

@@ -69,7 +69,7 @@ void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job) {
   job.inverse = hierarchy->finest.inverse;
   job.constraint = system->sheet->constraint;
   job.directions = system->sheet->directions;
-  system->backend->assemble(system->op, &job);
+  system->backend->algebra->assemble(system->op, &job);
   ICE_EACH(system, complete_row, &job, job.matrix.n_rows);
 }
 
@@ -165,11 +165,11 @@ static void galerkin_product(ice_system *system, ice_level *level) {
   ice_matrix_share(&level->p, system);
 
   ice_matrix_allocate(&level->ap, system);
-  system->backend->multiply(system->queue,
-                            &(ice_product){level->a.rows, level->p.rows, level->ap.rows});
+  system->backend->algebra->multiply(system->queue,
+                                     &(ice_product){level->a.rows, level->p.rows, level->ap.rows});
   ice_matrix_share(&level->ap, system);
-  system->backend->multiply(system->queue,
-                            &(ice_product){level->r.rows, level->ap.rows, level->coarser->a.rows});
+  system->backend->algebra->multiply(
+      system->queue, &(ice_product){level->r.rows, level->ap.rows, level->coarser->a.rows});
   ice_system_release(system, level->ap.rows.value);
   level->ap.rows.value = NULL;
 }

@@ -84,7 +84,7 @@ ice_status ice_matrix_of_mesh(ice_matrix *matrix, ice_system *system, ice_error 
   const ice_domain *domain = system->domain;
   const ice_ordering order = ice_halo_ordering(system, &system->halo);
   ice_local *corners = ice_system_array(system, 3 * (int64_t)domain->n_faces, sizeof *corners);
-  system->backend->list_triangles(system->op, corners);
+  system->backend->algebra->list_triangles(system->op, corners);
   const ice_lists triangles = {.length = 3, .item = corners};
   ice_matrix faces = {.rows.n_rows = domain->n_owned};
   ice_sparse_transpose(&faces.rows, system, (ice_transposition){.lists = triangles},
@@ -107,9 +107,9 @@ ice_status ice_matrix_of_mesh(ice_matrix *matrix, ice_system *system, ice_error 
   matrix->columns = ice_halo_create(system, halo->sent_before, halo->received_before, halo->sent,
                                     halo->first_ghost);
   ice_matrix_allocate(matrix, system);
-  if (system->backend->index_tiles) {
+  if (system->backend->algebra->index_tiles) {
     rows->within_tile = ice_system_array(system, rows->n_entries + 8, sizeof *rows->within_tile);
-    system->backend->index_tiles(system->op, rows);
+    system->backend->algebra->index_tiles(system->op, rows);
   }
   return ice_system_finish(system, NULL, err);
 }
@@ -145,7 +145,7 @@ void ice_matrix_pass(const ice_matrix *matrix, ice_system *system, float *x, ice
   pass.matrix = matrix->rows;
   pass.x = x;
   ice_halo_begin(system, &matrix->columns, x, size);
-  system->backend->pass(system->op, ICE_INTERIOR_TILES, &pass);
+  system->backend->algebra->pass(system->op, ICE_INTERIOR_TILES, &pass);
   ice_halo_end(system, &matrix->columns, x, size);
-  system->backend->pass(system->op, ICE_BORDER_TILES, &pass);
+  system->backend->algebra->pass(system->op, ICE_BORDER_TILES, &pass);
 }

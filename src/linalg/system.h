@@ -3,7 +3,7 @@
 #ifndef ICE_LINALG_SYSTEM_H
 #define ICE_LINALG_SYSTEM_H
 
-#include "backend/backend.h"
+#include "backend/algebra.h"
 
 /* Which items of an array go to other ranks, and where theirs arrive. Empty on one rank. */
 typedef struct {

@@ -9,13 +9,13 @@ static bool has_rebuilt; /* in this step */
 static void assemble(ice_operator *op, const ice_jacobian *job) {
   n_steps++;
   has_rebuilt = false;
-  ice_backend_cpu.assemble(op, job);
+  ice_backend_cpu.algebra->assemble(op, job);
 }
 
 static void multiply(ice_queue *queue, const ice_product *job) {
   n_rebuilds += !has_rebuilt;
   has_rebuilt = true;
-  ice_backend_cpu.multiply(queue, job);
+  ice_backend_cpu.algebra->multiply(queue, job);
 }
 
 TEST(early_steps_rebuild_them_and_late_steps_do_not) {
@@ -33,7 +33,9 @@ TEST(early_steps_rebuild_them_and_late_steps_do_not) {
       ice_processor_open(&processor, &ice_comm_alone, &problem.deck, &err))
     fail_msg("%s", err.message);
   ice_backend counting = ice_backend_cpu;
-  counting.assemble = assemble, counting.multiply = multiply;
+  ice_algebra algebra = *counting.algebra;
+  algebra.assemble = assemble, algebra.multiply = multiply;
+  counting.algebra = &algebra;
   processor.backend = &counting;
 
   ice_model model;

@@ -87,8 +87,8 @@ TEST(a_recording_after_a_want_of_memory_leaves_no_error_behind) {
   start(&t, &problem);
   ice_queue *queue = t.model.state.system.queue;
   assert_null(ice_backend_cuda.allocate(queue, ICE_EXPORTED_MEMORY, INT64_C(1) << 44, 1));
-  ice_backend_cuda.begin_recording(queue);
-  ice_backend_cuda.end_recording(queue);
+  ice_backend_cuda.algebra->begin_recording(queue);
+  ice_backend_cuda.algebra->end_recording(queue);
   ice_backend_cuda.recover(queue);
   ice_exact_sum sums[ICE_SUMS];
   ice_error err = {0};

@@ -52,11 +52,11 @@ static void recover(ice_queue *queue) {
 }
 
 static void list_triangles(ice_operator *op, ice_local *triangles) {
-  if (!gpu.has_failed) cpu->list_triangles(op, triangles);
+  if (!gpu.has_failed) cpu->algebra->list_triangles(op, triangles);
 }
 
 static void assemble(ice_operator *op, const ice_jacobian *job) {
-  if (!gpu.has_failed) cpu->assemble(op, job);
+  if (!gpu.has_failed) cpu->algebra->assemble(op, job);
 }
 
 static void each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain) {
@@ -68,21 +68,22 @@ static ice_local prefix_sum(ice_queue *queue, ice_local *values, ice_local count
 }
 
 static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
-  if (!gpu.has_failed) cpu->pass(op, tiles, job);
+  if (!gpu.has_failed) cpu->algebra->pass(op, tiles, job);
 }
 
 static void multiply(ice_queue *queue, const ice_product *job) {
-  if (!gpu.has_failed) cpu->multiply(queue, job);
+  if (!gpu.has_failed) cpu->algebra->multiply(queue, job);
 }
 
 static const ice_backend *fallible_backend(void) {
+  static const ice_algebra algebra = {
+      .list_triangles = list_triangles, .assemble = assemble, .multiply = multiply, .pass = pass};
   static ice_backend backend;
   backend = *cpu;
   backend.allocate = allocate, backend.release = release, backend.copy = copy;
   backend.sweep = sweep, backend.finish = finish, backend.recover = recover;
-  backend.list_triangles = list_triangles, backend.assemble = assemble, backend.each = each;
-  backend.gather = gather, backend.total = total;
-  backend.prefix_sum = prefix_sum, backend.pass = pass, backend.multiply = multiply;
+  backend.each = each, backend.gather = gather, backend.total = total;
+  backend.prefix_sum = prefix_sum, backend.algebra = &algebra;
   return &backend;
 }
 

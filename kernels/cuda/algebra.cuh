@@ -1,0 +1,19 @@
+/* What the files of the cuda back end's algebra share. */
+#ifndef ICE_CUDA_ALGEBRA_CUH
+#define ICE_CUDA_ALGEBRA_CUH
+
+#include "cuda/tile.cuh"
+
+/* jacobian.cu */
+int64_t ice_cuda_jacobian_bytes(ice_tile_extent largest);
+void ice_cuda_list_triangles(ice_operator *op, ice_local *triangles);
+void ice_cuda_index_tiles(ice_operator *op, const ice_sparse *matrix);
+void ice_cuda_assemble(ice_operator *op, const ice_jacobian *job);
+void ice_cuda_pass_tiles(ice_operator *op, ice_tile_set tiles, const ice_pass *pass);
+
+/* graphs.cu */
+void ice_cuda_begin_recording(ice_queue *queue);
+void ice_cuda_end_recording(ice_queue *queue);
+void ice_cuda_replay(ice_queue *queue);
+
+#endif

@@ -1,0 +1,49 @@
+/* The loops of backend/loops.h that serve Newton, CG and multigrid. */
+#ifndef ICE_BACKEND_ALGEBRA_LOOPS_H
+#define ICE_BACKEND_ALGEBRA_LOOPS_H
+
+#include "algebra/aggregate.h"
+#include "algebra/jacobian.h"
+#include "algebra/transfer.h"
+#include "algebra/vectors.h"
+
+#define ICE_ALGEBRA_LOOPS(X)                                                                       \
+  X(pack_word, ice_halo_packing)                                                                   \
+  X(unite_row, ice_union)                                                                          \
+  X(place_to_key, ice_renumbering)                                                                 \
+  X(key_to_place, ice_renumbering)                                                                 \
+  X(transpose_row, ice_transposition)                                                              \
+  X(transpose_off_process, ice_transposition)                                                      \
+  X(sort_transposed, ice_transposition)                                                            \
+  X(list_off_process, ice_localisation)                                                            \
+  X(localise_entry, ice_localisation)                                                              \
+  X(find_strongest, ice_aggregation)                                                               \
+  X(mark_strong, ice_aggregation)                                                                  \
+  X(spread_priority, ice_aggregation)                                                              \
+  X(decide_root, ice_aggregation)                                                                  \
+  X(count_root, ice_aggregation)                                                                   \
+  X(number_root, ice_aggregation)                                                                  \
+  X(join_aggregate, ice_aggregation)                                                               \
+  X(find_centre, ice_transfer)                                                                     \
+  X(choose_targets, ice_transfer)                                                                  \
+  X(smooth_prolongator, ice_transfer)                                                              \
+  X(invert_diagonal, ice_transfer)                                                                 \
+  X(complete_row, ice_jacobian)                                                                    \
+  X(pass_from_zero, ice_pass)                                                                      \
+  X(power_begin, ice_power_iteration)                                                              \
+  X(apply_dense, ice_pass)                                                                         \
+  X(cg_begin, ice_cg)                                                                              \
+  X(cg_update_direction, ice_cg)                                                                   \
+  X(cg_end_iteration, ice_cg)                                                                      \
+  X(cg_restart, ice_cg)                                                                            \
+  X(move_along_line, ice_line)
+
+#define ICE_ALGEBRA_SUMMED_LOOPS(X)                                                                \
+  X(power_norm, ice_power_iteration)                                                               \
+  X(cg_dot_r_z, ice_cg)                                                                            \
+  X(cg_dot_p_ap, ice_cg)                                                                           \
+  X(cg_update_solution, ice_cg)
+
+#define ICE_ALGEBRA_TALLIED_LOOPS(X) X(force_along_line, ice_line, ICE_SUM_SLOPE + 1)
+
+#endif
