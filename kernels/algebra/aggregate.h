@@ -1,9 +1,9 @@
-/* Aggregation for algebraic multigrid: each aggregate is a root with the nodes up to two strong
+/* Aggregation for algebraic multigrid: each aggregate is a root with the nodes up to k strong
  * connections away.
  *
- * The roots are a distance-2 maximal independent set (MIS-2), found in rounds (Bell, Dalton and
+ * The roots are a distance-k maximal independent set (MIS-k), found in rounds (Bell, Dalton and
  * Olson 2012, SIAM J. Sci. Comput. 34, C123): a node becomes one when its priority is the highest
- * within two connections. Priorities are hashes of the nodes' global indices, so the aggregates
+ * within k connections. Priorities are hashes of the nodes' global indices, so the aggregates
  * don't depend on the partition. */
 #ifndef ICE_ALGEBRA_AGGREGATE_H
 #define ICE_ALGEBRA_AGGREGATE_H
@@ -29,7 +29,8 @@ typedef struct {
   ice_global first; /* the global index of this rank's first node */
   float *strongest; /* each node's strongest connection; 0 if it is to join no aggregate */
   uint8_t *strong;  /* for each entry; the diagonal counts as strong */
-  uint32_t *priority, *nearby; /* each node's own, and the highest among its strong neighbours */
+  uint32_t *priority;
+  uint32_t *nearby, *farther;  /* the highest within some connections, and within one more */
   ice_local *undecided;        /* a flag */
   ice_local first_aggregate;   /* the global index of this rank's first root */
   ice_local *aggregate_before; /* `aggregate_of` in the last round; first used to count roots */
@@ -84,8 +85,9 @@ ICE_POINTWISE uint32_t ice_highest_connected(const ice_aggregation *job, const u
 }
 
 ICE_POINTWISE void ice_spread_priority(const ice_aggregation *job, ice_local row) {
-  if (job->nearby[row] != ICE_ROOT)
-    job->nearby[row] = ice_highest_connected(job, job->priority, row);
+  if (job->farther[row] != ICE_ROOT)
+    job->farther[row] =
+        job->nearby[row] == ICE_ROOT ? ICE_ROOT : ice_highest_connected(job, job->nearby, row);
 }
 
 ICE_POINTWISE void ice_decide_root(const ice_aggregation *job, ice_local row) {

@@ -130,9 +130,23 @@ ICE_POINTWISE double ice_pivot_inverse(double pivot, double diagonal) {
   return pivot > 2e-6 * diagonal && pivot > 1e-30 ? 1 / pivot : 0;
 }
 
-/* Of a symmetric block, by its LDL factors. An unknown that adds no stiffness of its own is left
- * out: a vertex may have a Dirichlet or free-slip condition, and an aggregate may be too small to
- * rotate. */
+/* The pseudo-inverse of a symmetric block of a vertex. That has rank 1 on a free-slip wall, and 0
+ * under a Dirichlet condition, so its inverse moves the vertex only as it is free to. */
+ICE_POINTWISE ice_block ice_vertex_block_invert(ice_block block) {
+  const double xx = block.column[0][ICE_X], xy = block.column[1][ICE_X],
+               yy = block.column[1][ICE_Y];
+  const double trace = xx + yy, determinant = xx * yy - xy * xy;
+  const bool is_regular = determinant > 2e-6 * trace * trace;
+  const double scale = trace > 1e-30 ? 1 / (is_regular ? determinant : trace * trace) : 0;
+  const float across = (float)(scale * (is_regular ? -xy : xy));
+  const ice_block inverse = {{{(float)(scale * (is_regular ? yy : xx)), across, 0, 0},
+                              {across, (float)(scale * (is_regular ? xx : yy)), 0, 0},
+                              ice_no_motion()}};
+  return inverse;
+}
+
+/* Of a symmetric block of an aggregate, by its LDL factors. An unknown that adds no stiffness of
+ * its own is left out: the aggregate may lie on a wall, or be too small to rotate. */
 ICE_POINTWISE ice_block ice_block_invert(ice_block block) {
   const double xx = block.column[0][ICE_X], xy = block.column[1][ICE_X],
                yy = block.column[1][ICE_Y];

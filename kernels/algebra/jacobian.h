@@ -8,11 +8,11 @@
 
 enum { ICE_STRESS_DUALS = 3, ICE_DUALS = 9 };
 
-/* A back end's assembly sets the entries off the diagonal, and the drag as the row sums. Then
- * ice_complete_row() does the rest. */
+/* A back end's assembly adds up the entries off the diagonal, and the drag of each row. Then
+ * ice_finish_row() does the rest. */
 typedef struct {
   ice_sparse matrix;
-  float *row_sums, *inverse;         /* a block for each row; the inverse is the diagonal's */
+  float *row_sums;                   /* a block for each row */
   const ice_vec2 *velocity, *before; /* see ice_iterates */
   bool is_first;
   /* For each of the back end's elements: xx, yy and xy of its stress, and then, unless drag is
@@ -111,42 +111,36 @@ ICE_POINTWISE ice_block ice_project(const ice_jacobian *job, ice_local row, ice_
   return ice_block_multiply(ice_no_block(), left, ice_projection(job, column), 2);
 }
 
-/* Projects the Dirichlet and free-slip unknowns out of a row, and sums it anew. */
-ICE_POINTWISE void ice_constrain_row(const ice_jacobian *job, ice_local row) {
-  const ice_sparse *m = &job->matrix;
+/* Projects the Dirichlet and free-slip unknowns out of a row, and returns its new sum. */
+ICE_POINTWISE ice_block ice_constrain_row(const ice_jacobian *job, const ice_sparse *m,
+                                          ice_local row) {
   ice_block sum = ice_no_block();
   for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
     const ice_block block = ice_project(job, row, ice_entry_load(m, e, ICE_FINE), m->column[e]);
     ice_entry_store(m, e, ICE_FINE, block);
     sum = ice_block_add(sum, 1, block);
   }
-  ice_block_store(job->row_sums, row, 2, 2, sum);
+  return sum;
 }
 
-ICE_POINTWISE void ice_complete_row(const ice_jacobian *job, ice_local row) {
-  const ice_sparse *m = &job->matrix;
+/* `m` is the job's matrix, wherever this row of it lies. */
+ICE_POINTWISE void ice_finish_row(const ice_jacobian *job, const ice_sparse *m, ice_local row,
+                                  ice_block drag) {
+  const ice_local own = m->start[row], end = m->start[row + 1];
+  if (own == end) return; /* a vertex of no triangle */
   ice_block others = ice_no_block();
-  ice_local own = -1;
-  bool constrained = false;
-  for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
+  bool constrained = job->constraint && job->constraint[row] != ICE_FREE;
+  for (ice_local e = own + 1; e < end; e++) {
     constrained |= job->constraint && job->constraint[m->column[e]] != ICE_FREE;
-    if (m->column[e] == row)
-      own = e;
-    else
-      others = ice_block_add(others, 1, ice_entry_load(m, e, ICE_FINE));
+    others = ice_block_add(others, 1, ice_entry_load(m, e, ICE_FINE));
   }
-  if (own < 0) return; /* a vertex of no triangle */
-  ice_block diagonal = ice_block_add(ice_block_load(job->row_sums, row, 2, 2), -1, others);
-  ice_entry_store(m, own, ICE_FINE, diagonal);
-  ice_block inverse = ice_block_invert(diagonal);
-  if (constrained) ice_constrain_row(job, row);
-  if (constrained && job->constraint[row] != ICE_FREE) {
-    diagonal = ice_entry_load(m, own, ICE_FINE);
-    const float stiffness = diagonal.column[0][ICE_X] + diagonal.column[1][ICE_Y];
-    inverse =
-        ice_block_add(ice_no_block(), stiffness > 0 ? 1 / stiffness : 0, ice_projection(job, row));
-  }
-  ice_block_store(job->inverse, row, 2, 2, inverse);
+  ice_entry_store(m, own, ICE_FINE, ice_block_add(drag, -1, others));
+  ice_block_store(job->row_sums, row, 2, 2, constrained ? ice_constrain_row(job, m, row) : drag);
+}
+
+/* The same, where the drag has been added up in the row sums. */
+ICE_POINTWISE void ice_complete_row(const ice_jacobian *job, ice_local row) {
+  ice_finish_row(job, &job->matrix, row, ice_block_load(job->row_sums, row, 2, 2));
 }
 
 #endif

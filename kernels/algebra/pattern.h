@@ -23,51 +23,75 @@ ICE_POINTWISE ice_local ice_list_start(const ice_lists *lists, ice_local row) {
 typedef struct {
   ice_lists left, right;
   const uint8_t *mask; /* if not NULL, the items of `left` that count */
-  ice_local *start;    /* receives the counts while `global_column` is NULL */
+  ice_local *start;    /* at first, receives the counts */
   ice_local *global_column;
+  ice_local *short_rows; /* `room` for each row, in which counting leaves the columns that fit */
+  int room;
 } ice_union;
 
-enum { ICE_COLUMNS_AT_ONCE = 48 };
+enum { ICE_COLUMNS_AT_ONCE = 16, ICE_NO_COLUMN = INT32_MAX };
 
-/* Gathers the lowest columns above `done`, ascending. Returns how many, and whether more are left.
- */
-ICE_POINTWISE int ice_gather_columns(const ice_union *job, ice_local row, ice_local done,
-                                     ice_local *kept, bool *more) {
-  int count = 0;
+/* Adds a column to the lowest few, which ascend. Returns whether one had to go. No index depends on
+ * the data, so that a GPU keeps them in registers. */
+ICE_POINTWISE bool ice_keep_column(ice_local *kept, ice_local column) {
+  int matches = 0;
+  for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) matches += kept[i] == column;
+  if (matches) return false;
+  for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) {
+    const ice_local lower = kept[i] < column ? kept[i] : column;
+    column = kept[i] < column ? column : kept[i];
+    kept[i] = lower;
+#ifndef __CUDA_ARCH__
+    if (column == ICE_NO_COLUMN) break;
+#endif
+  }
+  return column != ICE_NO_COLUMN;
+}
+
+/* Gathers the lowest columns above `done`. Returns whether more are left. */
+ICE_POINTWISE bool ice_gather_columns(const ice_union *job, ice_local row, ice_local done,
+                                      ice_local *kept) {
+  bool more = false;
+  for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) kept[i] = ICE_NO_COLUMN;
   const ice_local end = ice_list_start(&job->left, row + 1);
   for (ice_local e = ice_list_start(&job->left, row); e < end; e++) {
     if (job->mask && !job->mask[e]) continue;
     const ice_local other = job->left.item[e], last = ice_list_start(&job->right, other + 1);
-    int at = 0; /* a list mostly ascends, so each search goes on from the one before */
-    for (ice_local k = ice_list_start(&job->right, other); k < last; k++) {
-      const ice_local column = job->right.item[k];
-      if (column <= done) continue;
-      if (at > 0 && kept[at - 1] >= column) at = 0;
-      while (at < count && kept[at] < column) at++;
-      if (at < count && kept[at] == column) continue;
-      if (count == ICE_COLUMNS_AT_ONCE) {
-        *more = true;
-        if (at == count) continue;
-        count--;
-      }
-      for (int i = count++; i > at; i--) kept[i] = kept[i - 1];
-      kept[at++] = column;
+    for (ice_local k = ice_list_start(&job->right, other); k < last; k++)
+      if (job->right.item[k] > done) more |= ice_keep_column(kept, job->right.item[k]);
+  }
+  return more;
+}
+
+/* Writes the first `room` columns of a row, and returns how many it has. */
+ICE_POINTWISE ice_local ice_write_columns(const ice_union *job, ice_local row, ice_local *columns,
+                                          ice_local room) {
+  ice_local kept[ICE_COLUMNS_AT_ONCE], count = 0, done = ICE_NO_INDEX;
+  for (bool more = true; more; done = kept[ICE_COLUMNS_AT_ONCE - 1]) {
+    more = ice_gather_columns(job, row, done, kept);
+    ICE_UNROLL
+    for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) {
+      if (kept[i] == ICE_NO_COLUMN) break;
+      if (count < room) columns[count] = kept[i];
+      count++;
     }
   }
   return count;
 }
 
-ICE_POINTWISE void ice_unite_row(const ice_union *job, ice_local row) {
-  ice_local kept[ICE_COLUMNS_AT_ONCE], total = 0, done = ICE_NO_INDEX;
-  for (bool more = true; more;) {
-    more = false;
-    const int count = ice_gather_columns(job, row, done, kept, &more);
-    for (int i = 0; i < count && job->global_column; i++)
-      job->global_column[job->start[row] + total + i] = kept[i];
-    total += count;
-    if (more) done = kept[count - 1];
-  }
-  if (!job->global_column) job->start[row] = total;
+ICE_POINTWISE void ice_count_union(const ice_union *job, ice_local row) {
+  job->start[row] =
+      ice_write_columns(job, row, job->short_rows + (int64_t)row * job->room, job->room);
+}
+
+/* After a prefix sum over those counts. */
+ICE_POINTWISE void ice_fill_union(const ice_union *job, ice_local row) {
+  const ice_local count = job->start[row + 1] - job->start[row];
+  ice_local *columns = job->global_column + job->start[row];
+  if (count > job->room)
+    ice_write_columns(job, row, columns, count);
+  else
+    for (int i = 0; i < count; i++) columns[i] = job->short_rows[(int64_t)row * job->room + i];
 }
 
 /* Vectors hold the ghosts of lower ranks after the owned entries, but the order over all ranks has
@@ -88,14 +112,20 @@ ICE_POINTWISE ice_local ice_place_of(ice_ordering order, ice_local key) {
 typedef struct {
   ice_ordering order;
   ice_local *item;
+  ice_lists keys;
 } ice_renumbering;
 
 ICE_POINTWISE void ice_place_to_key(const ice_renumbering *job, ice_local i) {
   job->item[i] = ice_key_of(job->order, job->item[i]);
 }
 
-ICE_POINTWISE void ice_key_to_place(const ice_renumbering *job, ice_local i) {
-  job->item[i] = ice_place_of(job->order, job->item[i]);
+/* The places of a row's keys, with its own in front. */
+ICE_POINTWISE void ice_arrange_row(const ice_renumbering *job, ice_local row) {
+  const ice_local first = job->keys.start[row];
+  for (ice_local e = first; e < job->keys.start[row + 1]; e++) {
+    const ice_local key = job->keys.item[e];
+    job->item[key == row ? first : e + (key < row)] = ice_place_of(job->order, key);
+  }
 }
 
 /* An entry whose column belongs to another rank. `source` is the place of its block. */
@@ -108,17 +138,27 @@ typedef struct {
   ice_lists lists;
   const ice_off_process_entry *off_process; /* more entries, which other ranks have sent */
   ice_local n_out;
-  ice_local *cursor;       /* receives the counts while `row` is NULL; then the next free places */
-  ice_local *row, *source; /* `source` may stay NULL */
-  const ice_local *start;  /* for sorting, as is `order` */
+  ice_local *cursor;   /* receives the counts while `unsorted` is NULL; then the next free places */
+  ice_local *unsorted; /* the keys of the rows, in whatever order they came */
+  /* If these are set, a third pass puts each entry in its place among those. */
+  ice_local *row, *source;
+  const ice_local *start;
   ice_ordering order;
 } ice_transposition;
 
 ICE_POINTWISE void ice_transpose_entry(const ice_transposition *job, ice_off_process_entry entry) {
   if (entry.column >= job->n_out) return;
+  const ice_local key = ice_key_of(job->order, entry.row);
+  if (job->row) {
+    const ice_local end = job->start[entry.column + 1];
+    ice_local place = job->start[entry.column];
+    for (ice_local e = place; e < end; e++) place += job->unsorted[e] < key;
+    job->row[place] = entry.row;
+    job->source[place] = entry.source;
+    return;
+  }
   const ice_local place = ice_atomic_increment(&job->cursor[entry.column]);
-  if (job->row) job->row[place] = entry.row;
-  if (job->source) job->source[place] = entry.source;
+  if (job->unsorted) job->unsorted[place] = key;
 }
 
 ICE_POINTWISE void ice_transpose_row(const ice_transposition *job, ice_local row) {
@@ -131,20 +171,6 @@ ICE_POINTWISE void ice_transpose_row(const ice_transposition *job, ice_local row
 
 ICE_POINTWISE void ice_transpose_off_process(const ice_transposition *job, ice_local i) {
   ice_transpose_entry(job, job->off_process[i]);
-}
-
-/* Places were taken in any order, though mostly in the right one. */
-ICE_POINTWISE void ice_sort_transposed(const ice_transposition *job, ice_local column) {
-  const ice_local first = job->start[column], end = job->start[column + 1];
-  for (ice_local e = first + 1; e < end; e++) {
-    const ice_local row = job->row[e], source = job->source[e], key = ice_key_of(job->order, row);
-    ice_local at = e;
-    for (; at > first && ice_key_of(job->order, job->row[at - 1]) > key; at--) {
-      job->row[at] = job->row[at - 1];
-      job->source[at] = job->source[at - 1];
-    }
-    if (at < e) job->row[at] = row, job->source[at] = source;
-  }
 }
 
 /* Converts global column indices to local ones. */

@@ -13,7 +13,15 @@ typedef enum {
   ICE_COARSE_TRANSPOSED /* 3 x 3: another matrix's ICE_COARSE blocks */
 } ice_block_kind;
 
-/* Entries lie in an order that doesn't depend on the ranks, and so neither do sums over them. */
+/* A run of the rows of an ICE_FINE matrix: see patch.h. */
+typedef struct __attribute__((aligned(16))) {
+  ice_local first, end, first_entry, end_entry;
+} ice_patch;
+
+/* Entries lie in an order that doesn't depend on the ranks, and so neither do sums over them.
+ * A row of an ICE_FINE matrix begins with its diagonal, and its arrays may be read a little beyond
+ * their ends. */
+enum { ICE_OVERREAD = 8 };
 typedef struct {
   ice_block_kind kind;
   ice_local n_rows, n_entries;
@@ -24,7 +32,8 @@ typedef struct {
   float *value;
   bool is_small; /* over all ranks, so that a GPU would be waiting on its rows rather than reading
                     them */
-  uint16_t *within_tile; /* for each ICE_FINE entry, its column as the tile of its row knows it */
+  ice_patch *patches; /* of an ICE_FINE matrix; those that read ghosts come first */
+  ice_local n_patches, n_border_patches;
 } ice_sparse;
 
 ICE_POINTWISE int ice_height(ice_block_kind kind) {
@@ -49,6 +58,15 @@ ICE_POINTWISE ice_block ice_entry_load(const ice_sparse *matrix, ice_local e, ic
 ICE_POINTWISE void ice_entry_store(const ice_sparse *matrix, ice_local e, ice_block_kind kind,
                                    ice_block block) {
   ice_block_store(matrix->value, e, ice_height(kind), ice_width(kind), block);
+}
+
+/* Zero for a vertex of no triangle. */
+ICE_POINTWISE ice_block ice_diagonal_load(const ice_sparse *matrix, ice_local row,
+                                          ice_block_kind kind) {
+  ice_local own = matrix->start[row];
+  if (own == matrix->start[row + 1]) return ice_no_block();
+  while (kind != ICE_FINE && matrix->column[own] != row) own++;
+  return ice_entry_load(matrix, own, kind);
 }
 
 /* One fused SpMV with a matrix M, which smooths, restricts or prolongs:
@@ -103,12 +121,9 @@ ICE_POINTWISE void ice_pass_finish_row(const ice_pass *pass, ice_local row, ice_
   ice_motion_store(pass->out, row, size, ice_motion_add(base, pass->gain, change));
 }
 
-/* The same pass, where x is known to be zero. */
+/* The same pass on a coarse level, where x is known to be zero. */
 ICE_POINTWISE void ice_pass_from_zero(const ice_pass *pass, ice_local row) {
-  if (pass->matrix.kind == ICE_FINE)
-    ice_pass_finish_row(pass, row, ice_no_motion(), 2);
-  else
-    ice_pass_finish_row(pass, row, ice_no_motion(), 3);
+  ice_pass_finish_row(pass, row, ice_no_motion(), 3);
 }
 
 /* The part that falls to one of several lanes of unknown i of dense x b, with that a full matrix of

@@ -14,7 +14,7 @@ typedef struct {
   uint8_t *target;          /* for each entry of A, the entry of its row of P that it adds to */
   const ice_vec2 *position; /* of the nodes, with the ghosts of the matrix at hand */
   ice_vec2 *centre;         /* of the aggregates, with the ghosts of P */
-  float *inverse;           /* of each diagonal block of A */
+  float *inverse;           /* of each diagonal block of a coarse A */
   float weight;             /* of the Jacobi step that smooths P */
 } ice_transfer;
 
@@ -51,7 +51,9 @@ ICE_POINTWISE void ice_choose_targets(const ice_transfer *job, ice_local row) {
  * weight A) T. Written so, it also leaves out the motions that a node is not free to make. */
 ICE_POINTWISE void ice_smooth_row(const ice_transfer *job, ice_local row, ice_block_kind kind) {
   const int size = ice_height(kind);
-  const ice_block inverse = ice_block_load(job->inverse, row, size, size);
+  const ice_block inverse = kind == ICE_FINE
+                                ? ice_vertex_block_invert(ice_diagonal_load(&job->a, row, kind))
+                                : ice_block_load(job->inverse, row, size, size);
   const ice_local first = job->p.start[row], count = job->p.start[row + 1] - first;
   for (ice_local k = 0; k < count; k++) {
     const ice_vec2 centre = job->centre[job->p.column[first + k]];
@@ -80,10 +82,8 @@ ICE_POINTWISE void ice_smooth_prolongator(const ice_transfer *job, ice_local row
 
 /* Of a coarse level. */
 ICE_POINTWISE void ice_invert_diagonal(const ice_transfer *job, ice_local row) {
-  ice_local e = job->a.start[row];
-  while (job->a.column[e] != row) e++;
   ice_block_store(job->inverse, row, 3, 3,
-                  ice_block_invert(ice_entry_load(&job->a, e, ICE_COARSE)));
+                  ice_block_invert(ice_diagonal_load(&job->a, row, ICE_COARSE)));
 }
 
 #endif

@@ -9,23 +9,32 @@
 #include <math.h>
 #include <string.h>
 
-/* The numbers of CG, which stay on the processor. */
+/* What the host learns of an iteration of CG. */
 typedef struct {
-  double r_z, p_ap;
-  double r_z_before; /* 0 in the first iteration */
-} ice_cg_numbers;
-
-/* What the host learns of an iteration. */
-typedef struct {
-  double r_z, p_ap;
+  double r_z, p_ap, length;
 } ice_cg_report;
 
-/* Preconditioned CG. The solution adds up many steps, so it alone has double precision. */
+/* With z the preconditioned residual, and q the product of A with the last direction: */
+enum { ICE_SUM_R_Z, ICE_SUM_Z_AZ, ICE_SUM_Z_Q, ICE_CG_SUMS };
+
+/* The numbers of CG, which stay on the processor. */
+typedef struct {
+  double sums[ICE_CG_SUMS];
+  double p_ap;         /* 0 before the first iteration */
+  double kept, length; /* of the last direction in the new one, and of the step along that */
+} ice_cg_numbers;
+
+/* Preconditioned CG. The cycle leaves the residual of its answer, and so A z, from which A p
+ * follows without another product, and with one reduction (Chronopoulos and Gear 1989, J. Comput.
+ * Appl. Math. 25, 153). What lies in the space of velocities is smooth, and has double precision.
+ */
 typedef struct {
   ice_vec2 *correction;
-  ice_vec2f *residual, *preconditioned, *direction, *a_direction; /* r, z, p and A p */
-  const ice_vec2 *force;                                          /* the right-hand side [N] */
-  double factor;                                                  /* which scales that */
+  ice_vec2 *direction;               /* p; at first, the right-hand side [N] */
+  double factor;                     /* which scales that */
+  ice_vec2f *residual, *a_direction; /* r and A p */
+  const ice_vec2f *x, *change;       /* z is their sum */
+  const ice_vec2f *left_over;        /* r - A z */
   ice_cg_numbers *numbers;
   ice_cg_report *report;
 } ice_cg;
@@ -36,73 +45,88 @@ ICE_POINTWISE double ice_float_dot(ice_vec2f a, ice_vec2f b) {
 
 ICE_POINTWISE void ice_cg_begin(const ice_cg *job, ice_local v) {
   const ice_vec2 none = {0, 0};
-  const ice_vec2f residual = {(float)(job->factor * job->force[v].x),
-                              (float)(job->factor * job->force[v].y)};
+  const ice_vec2f zero = {0, 0};
+  const ice_vec2f residual = {(float)(job->factor * job->direction[v].x),
+                              (float)(job->factor * job->direction[v].y)};
   job->correction[v] = none;
   job->residual[v] = residual;
+  job->a_direction[v] = zero;
 }
 
-ICE_POINTWISE double ice_cg_dot_r_z(const ice_cg *job, ice_local v) {
-  return ice_float_dot(job->residual[v], job->preconditioned[v]);
+ICE_POINTWISE ice_vec2 ice_cg_z(const ice_cg *job, ice_local v) {
+  const ice_vec2f x = job->x[v], change = job->change[v];
+  const ice_vec2 z = {(double)x.x + change.x, (double)x.y + change.y};
+  return z;
 }
 
-ICE_POINTWISE void ice_cg_update_direction(const ice_cg *job, ice_local v) {
-  ice_vec2f direction = job->preconditioned[v];
-  if (job->numbers->r_z_before != 0) {
-    const float factor = (float)(job->numbers->r_z / job->numbers->r_z_before);
-    direction.x += factor * job->direction[v].x;
-    direction.y += factor * job->direction[v].y;
-  }
-  job->direction[v] = direction;
+ICE_POINTWISE ice_vec2f ice_cg_az(const ice_cg *job, ice_local v) {
+  const ice_vec2f r = job->residual[v], left = job->left_over[v], az = {r.x - left.x, r.y - left.y};
+  return az;
 }
 
-ICE_POINTWISE double ice_cg_dot_p_ap(const ice_cg *job, ice_local v) {
-  return ice_float_dot(job->direction[v], job->a_direction[v]);
-}
-
-/* Returns the square of the new residual. Rounding can make the matrix of a stiff, barely held
- * plate look singular. The first direction is still one of descent, so it is better than none. */
-ICE_POINTWISE double ice_cg_update_solution(const ice_cg *job, ice_local v) {
-  const ice_cg_numbers numbers = *job->numbers;
-  if (!(numbers.r_z > 0) || (!(numbers.p_ap > 0) && numbers.r_z_before != 0))
-    return ice_float_dot(job->residual[v], job->residual[v]);
-  const double factor = numbers.p_ap > 0 ? numbers.r_z / numbers.p_ap : 1;
-  const ice_vec2 correction = {job->correction[v].x + factor * job->direction[v].x,
-                               job->correction[v].y + factor * job->direction[v].y};
-  const ice_vec2f residual = {job->residual[v].x - (float)factor * job->a_direction[v].x,
-                              job->residual[v].y - (float)factor * job->a_direction[v].y};
-  job->correction[v] = correction;
-  job->residual[v] = residual;
-  return ice_float_dot(residual, residual);
+ICE_POINTWISE void ice_cg_project(const ice_cg *job, ice_local v, double *sums) {
+  const ice_vec2 z = ice_cg_z(job, v);
+  const ice_vec2f r = job->residual[v], az = ice_cg_az(job, v), q = job->a_direction[v];
+  sums[ICE_SUM_R_Z] += z.x * r.x + z.y * r.y;
+  sums[ICE_SUM_Z_AZ] += z.x * az.x + z.y * az.y;
+  sums[ICE_SUM_Z_Q] += z.x * q.x + z.y * q.y;
 }
 
 /* Once, before the first iteration. */
 ICE_POINTWISE void ice_cg_restart(const ice_cg *job, ice_local once) {
   (void)once;
-  job->numbers->r_z_before = 0;
+  job->numbers->p_ap = 0;
 }
 
-/* Once, after each iteration. */
-ICE_POINTWISE void ice_cg_end_iteration(const ice_cg *job, ice_local once) {
+/* Once in each iteration. Rounding can make the matrix of a stiff, barely held plate look singular.
+ * The first direction is still one of descent, so it is better than none. */
+ICE_POINTWISE void ice_cg_choose_step(const ice_cg *job, ice_local once) {
   (void)once;
-  job->report->r_z = job->numbers->r_z_before = job->numbers->r_z;
-  job->report->p_ap = job->numbers->p_ap;
+  ice_cg_numbers *n = job->numbers;
+  const bool is_first = n->p_ap == 0;
+  const double r_z = n->sums[ICE_SUM_R_Z];
+  n->kept = is_first ? 0 : -n->sums[ICE_SUM_Z_Q] / n->p_ap;
+  n->p_ap = n->sums[ICE_SUM_Z_AZ] + n->kept * n->sums[ICE_SUM_Z_Q];
+  n->length = !(r_z > 0) ? 0 : n->p_ap > 0 ? r_z / n->p_ap : is_first;
+  const ice_cg_report report = {r_z, n->p_ap, n->length};
+  *job->report = report;
+}
+
+/* Returns the square of the new residual. */
+ICE_POINTWISE double ice_cg_take_step(const ice_cg *job, ice_local v) {
+  const double kept = job->numbers->kept, length = job->numbers->length;
+  const ice_vec2f before = job->residual[v];
+  if (length == 0) return ice_float_dot(before, before);
+  const ice_vec2 z = ice_cg_z(job, v), last = job->direction[v], so_far = job->correction[v];
+  const ice_vec2f az = ice_cg_az(job, v), last_q = job->a_direction[v];
+  const ice_vec2 p = {z.x + kept * last.x, z.y + kept * last.y};
+  const ice_vec2f q = {az.x + (float)kept * last_q.x, az.y + (float)kept * last_q.y};
+  const ice_vec2 correction = {so_far.x + length * p.x, so_far.y + length * p.y};
+  const ice_vec2f residual = {before.x - (float)length * q.x, before.y - (float)length * q.y};
+  job->direction[v] = p;
+  job->a_direction[v] = q;
+  job->correction[v] = correction;
+  job->residual[v] = residual;
+  return ice_float_dot(residual, residual);
 }
 
 /* The line search along Newton's correction. */
 typedef struct {
-  const ice_vec2 *from, *correction, *force;
-  ice_vec2 *to;
+  const ice_vec2 *from, *correction;
+  ice_vec2 *force, *to;
   double length;
   const int32_t *constraint;
   const ice_vec2 *directions;
 } ice_line;
 
+/* The force is cleared, since a sweep leaves it alone in tiles that have no ice. */
 ICE_POINTWISE void ice_move_along_line(const ice_line *job, ice_local v) {
   const ice_vec2 step = ice_free_part(job->correction[v], job->constraint[v], job->directions);
   const ice_vec2 to = {job->from[v].x + job->length * step.x,
                        job->from[v].y + job->length * step.y};
+  const ice_vec2 none = {0, 0};
   job->to[v] = to;
+  job->force[v] = none;
 }
 
 /* It adds to a sum that sweeps leave alone, so that the host can wait for both at once. */

@@ -5,7 +5,7 @@ target_link_libraries(ice_cpu PUBLIC ice_backend PRIVATE OpenMP::OpenMP_C)
 function(add_vector_variant name)
   add_library(ice_cpu_${name} OBJECT vector.c)
   target_compile_definitions(ice_cpu_${name} PRIVATE ICE_VECTOR_VARIANT=ice_vector_${name})
-  target_compile_options(ice_cpu_${name} PRIVATE -fno-trapping-math -ffp-contract=fast ${ARGN})
+  target_compile_options(ice_cpu_${name} PRIVATE -fopenmp-simd -fno-trapping-math -ffp-contract=fast ${ARGN})
   target_sources(ice_cpu PRIVATE $<TARGET_OBJECTS:ice_cpu_${name}>)
 endfunction()
 

@@ -151,6 +151,12 @@ static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
     op->loops->pass_rows(job, first, (ice_local)ice_min(first + ROWS, n_rows));
 }
 
+static void smooth(ice_operator *op, ice_tile_set patches, const ice_patch_smoothing *job) {
+  const ice_patch_range range = ice_patches_in(&job->a, patches);
+#pragma omp parallel for if (range.end - range.first > 2)
+  for (ice_local p = range.first; p < range.end; p++) op->loops->smooth(job, job->a.patches[p]);
+}
+
 static double bytes_per_sweep(ice_operator *op) {
   double bytes = 0;
   for (ice_local t = 0; t < op->tiled.plan.n_tiles; t++)
@@ -161,7 +167,8 @@ static double bytes_per_sweep(ice_operator *op) {
 static const ice_algebra algebra = {.list_triangles = ice_host_list_triangles,
                                     .assemble = assemble,
                                     .multiply = ice_host_multiply,
-                                    .pass = pass};
+                                    .pass = pass,
+                                    .smooth = smooth};
 
 const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .tile_size = 1024,

@@ -7,11 +7,14 @@ __attribute__((simd("notinbranch"), const, nothrow)) double pow(double, double);
 #include "cpu/vector.h"
 #include "cpu/vector_jacobian.h"
 #include "cpu/vector_pass.h"
+#include "cpu/vector_patch.h"
 #include "cpu/vector_sweep.h"
 
 #ifdef __AVX2__
-const ice_vector_loops ICE_VECTOR_VARIANT = {"AVX2", add_elements, relax, assemble, pass_rows};
+#define INSTRUCTIONS "AVX2"
 #else
-const ice_vector_loops ICE_VECTOR_VARIANT = {"baseline vectors", add_elements, relax, assemble,
-                                             pass_rows};
+#define INSTRUCTIONS "baseline vectors"
 #endif
+
+const ice_vector_loops ICE_VECTOR_VARIANT = {INSTRUCTIONS, add_elements, relax,
+                                             assemble,     pass_rows,    smooth_patch};

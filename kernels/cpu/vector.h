@@ -16,6 +16,7 @@ typedef struct {
   void (*assemble)(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged,
                    const ice_jacobian *job);
   void (*pass_rows)(const ice_pass *pass, ice_local first, ice_local end);
+  void (*smooth)(const ice_patch_smoothing *job, ice_patch patch);
 } ice_vector_loops;
 
 extern const ice_vector_loops ice_vector_baseline, ice_vector_avx2;

@@ -86,6 +86,7 @@ static void assemble(const ice_tiled *tiled, const ice_tile *tile, ice_staged_ti
     else
       scatter_tangents(&b, tiled, tile, &job, laws.drag, first, count);
   }
+  for (int v = 0; v < tile->n_owned; v++) ice_complete_row(&job, tile->first_node + v);
 }
 
 #endif

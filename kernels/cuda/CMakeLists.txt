@@ -1,5 +1,5 @@
 if(with_cuda)
-  add_library(ice_cuda STATIC algebra.cu cuda.cu gather.cu graphs.cu jacobian.cu loops.cu memory.cu sweep.cu)
+  add_library(ice_cuda STATIC algebra.cu cuda.cu gather.cu graphs.cu jacobian.cu loops.cu memory.cu patches.cu sweep.cu)
   target_compile_options(ice_cuda PRIVATE -lineinfo)
 else()
   add_library(ice_cuda STATIC absent.c)

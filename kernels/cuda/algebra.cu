@@ -118,7 +118,7 @@ static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
   if (pass->matrix.is_small && pass->matrix.kind == ICE_COARSE_TRANSPOSED)
     return launch_pass<ICE_COARSE_TRANSPOSED, 32>(op, pass);
   switch (pass->matrix.kind) {
-  case ICE_FINE: return ice_cuda_pass_tiles(op, tiles, pass);
+  case ICE_FINE: return ice_cuda_pass_patches(op, tiles, pass);
   case ICE_COARSE: return launch_pass<ICE_COARSE, 4>(op, pass);
   case ICE_TO_FINE: return launch_pass<ICE_TO_FINE, 1>(op, pass);
   case ICE_FINE_TRANSPOSED: return launch_pass<ICE_FINE_TRANSPOSED, 8>(op, pass);
@@ -140,10 +140,10 @@ static void multiply(ice_queue *queue, const ice_product *job) {
 }
 
 const ice_algebra ice_cuda_algebra = {.list_triangles = ice_cuda_list_triangles,
-                                      .index_tiles = ice_cuda_index_tiles,
                                       .assemble = ice_cuda_assemble,
                                       .multiply = multiply,
                                       .pass = pass,
+                                      .smooth = ice_cuda_smooth,
                                       .small_passes = small_passes,
                                       .begin_recording = ice_cuda_begin_recording,
                                       .end_recording = ice_cuda_end_recording,

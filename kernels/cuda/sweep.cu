@@ -34,14 +34,7 @@ __device__ void begin_staging(const ice_tiled &tiled, const ice_tile &tile,
 /* What is read once goes straight to registers. Asked for now, it is near when its turn comes. */
 __device__ void prefetch_streams(const ice_tiled &tiled, const ice_laws &laws, const ice_tile &tile,
                                  const ice_sweep &sweep) {
-  prefetch(tiled.stiffness, tile.first_element, tile.n_elements);
-  for (int i = 0; i < 3; i++) {
-    prefetch(tiled.plan.corners[i], tile.first_element, tile.n_elements);
-    if (!(tile.content & ICE_HAS_DRAG)) continue;
-    prefetch(tiled.strength[i], tile.first_element, tile.n_elements);
-    if (laws.drag.form != ICE_DRAG_POWER)
-      prefetch(tiled.limit[i], tile.first_element, tile.n_elements);
-  }
+  prefetch_elements(tiled, laws, tile);
   prefetch(tiled.plan.slots, tile.first_node, tile.n_owned);
   prefetch(tiled.load, tile.first_node, tile.n_owned);
   if (sweep.step) prefetch(sweep.step, tile.first_node, tile.n_owned);

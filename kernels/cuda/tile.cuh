@@ -71,6 +71,18 @@ template <typename T> __device__ void prefetch(const T *array, ice_local first, 
     asm volatile("prefetch.global.L2 [%0];" ::"l"(array + first + threadIdx.x * PER_LINE));
 }
 
+__device__ inline void prefetch_elements(const ice_tiled &tiled, const ice_laws &laws,
+                                         const ice_tile &tile) {
+  prefetch(tiled.stiffness, tile.first_element, tile.n_elements);
+  for (int i = 0; i < 3; i++) {
+    prefetch(tiled.plan.corners[i], tile.first_element, tile.n_elements);
+    if (!(tile.content & ICE_HAS_DRAG)) continue;
+    prefetch(tiled.strength[i], tile.first_element, tile.n_elements);
+    if (laws.drag.form != ICE_DRAG_POWER)
+      prefetch(tiled.limit[i], tile.first_element, tile.n_elements);
+  }
+}
+
 /* The laws that have kernels to themselves, which saves registers: n = 3, with... */
 enum class law_family { linear_drag, cubic_drag, any };
 

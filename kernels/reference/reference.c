@@ -115,6 +115,7 @@ static void assemble(ice_operator *op, const ice_jacobian *job) {
     const ice_tangent tangent = element_tangent(op, element, job);
     ice_scatter_tangent(job, element, &tangent, 0, domain->n_owned);
   }
+  for (ice_local v = 0; v < domain->n_owned; v++) ice_complete_row(job, v);
 }
 
 static double bytes_per_sweep(ice_operator *op) {
@@ -132,6 +133,41 @@ static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
     ice_pass_finish_row(job, row, ice_pass_sum(job, row, 0, 1, kind), ice_height(kind));
 }
 
+static void smooth_patch(const ice_patch_smoothing *job, ice_patch patch) {
+  const ice_pass product = {.matrix = job->a, .x = job->x, .row_sums = job->row_sums};
+  ice_motion first_residual[ICE_PATCH_ROWS];
+  ice_patch_row rows[ICE_PATCH_ROWS] = {0};
+  for (ice_local row = patch.first; row < patch.end; row++) {
+    first_residual[row - patch.first] =
+        ice_motion_load(job->b, row, 2) -
+        (job->x ? ice_pass_sum(&product, row, 0, 1, ICE_FINE) : ice_no_motion());
+    ice_motion_store(job->change, row, 2, ice_no_motion());
+  }
+  const float *changes = job->change + 2 * (int64_t)patch.first;
+  for (int step = 0; step <= ICE_PATCH_STEPS; step++) {
+    for (ice_local row = patch.first, v = 0; row < patch.end; row++, v++) {
+      const ice_motion unbalanced =
+          first_residual[v] -
+          ice_patch_pull(&job->a, patch, job->a.start[row] + 1, job->a.start[row + 1], changes);
+      if (step < ICE_PATCH_STEPS)
+        rows[v] =
+            ice_patch_step(rows[v], step, ice_block_load(job->inverse, row, 2, 2), unbalanced);
+      else
+        ice_motion_store(job->residual, row, 2,
+                         ice_block_apply(unbalanced, ice_diagonal_load(&job->a, row, ICE_FINE),
+                                         -rows[v].change, 2));
+    }
+    for (ice_local row = patch.first; row < patch.end; row++)
+      ice_motion_store(job->change, row, 2, rows[row - patch.first].change);
+  }
+}
+
+static void smooth(ice_operator *op, ice_tile_set patches, const ice_patch_smoothing *job) {
+  (void)op;
+  const ice_patch_range range = ice_patches_in(&job->a, patches);
+  for (ice_local p = range.first; p < range.end; p++) smooth_patch(job, job->a.patches[p]);
+}
+
 static void gather(ice_operator *op, ice_tile_loop loop, const void *job, const int32_t *only) {
   ice_host_gather(&op->host, NULL, loop, job, only);
 }
@@ -139,7 +175,8 @@ static void gather(ice_operator *op, ice_tile_loop loop, const void *job, const 
 static const ice_algebra algebra = {.list_triangles = ice_host_list_triangles,
                                     .assemble = assemble,
                                     .multiply = ice_host_multiply,
-                                    .pass = pass};
+                                    .pass = pass,
+                                    .smooth = smooth};
 
 const ice_backend ice_backend_reference = {.name = "reference",
                                            .open = open_device,

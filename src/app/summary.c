@@ -57,7 +57,13 @@ static void add_solve(char **json, const ice_model *model) {
 
 static char *compose(const ice_run_paths *paths, const ice_problem *problem, const ice_model *model,
                      const double seconds[ICE_PHASES], const ice_error *ending) {
-  double peaks[] = {ice_memory_peak(), ice_system_peak_bytes(&model->state.system)};
+  const ice_traffic traffic = *ice_comm_traffic();
+  double peaks[] = {ice_memory_peak(),
+                    ice_system_peak_bytes(&model->state.system),
+                    (double)traffic.exchanges,
+                    (double)traffic.reductions,
+                    (double)traffic.in_linear_iterations,
+                    traffic.wait_seconds};
   ice_comm_max_real(problem->comm, peaks, ICE_COUNT(peaks));
   const ice_status status = ending->status;
   const bool has_steps =
@@ -83,8 +89,10 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem, con
     add_number(&json, "year", ice_model_year(model));
     add_number(&json, "steps", model->steps);
   }
-  add_number(&json, "peak_host_bytes", peaks[0]);
-  add_number(&json, "peak_gpu_bytes", peaks[1]);
+  static const char *const peak_names[ICE_COUNT(peaks)] = {
+      "peak_host_bytes", "peak_gpu_bytes", "exchanges", "reductions", "waits_in_linear_iterations",
+      "wait_seconds"};
+  for (int i = 0; i < ICE_COUNT(peaks); i++) add_number(&json, peak_names[i], peaks[i]);
 
   static const char *const phases[ICE_PHASES] = {"read",  "partition",  "upload",
                                                  "solve", "checkpoint", "write"};

@@ -1,16 +1,20 @@
 #include "comm/comm.h"
 
-#include "base/file_lock.h"
 #include "base/memory.h"
 
 #include <mpi.h>
 #include <string.h>
 
+ice_traffic *ice_comm_traffic(void) {
+  static _Thread_local ice_traffic traffic;
+  return &traffic;
+}
+
 ice_status ice_agree(const ice_comm *comm, ice_error *err) {
   if (comm->size == 1) return err->status;
   int first = err->status ? comm->rank : comm->size;
-  ICE_WITHOUT_FILE_LOCK(
-      MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_Comm_f2c(comm->handle)));
+  ICE_WAIT_FOR_RANKS(reductions, MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN,
+                                               MPI_Comm_f2c(comm->handle)));
   if (first < comm->size) ice_comm_broadcast(comm, err, sizeof *err, first);
   return err->status;
 }
@@ -18,8 +22,8 @@ ice_status ice_agree(const ice_comm *comm, ice_error *err) {
 static void reduce(const ice_comm *comm, void *values, int64_t count, MPI_Datatype type,
                    MPI_Op operation) {
   if (comm->size > 1)
-    ICE_WITHOUT_FILE_LOCK(MPI_Allreduce(MPI_IN_PLACE, values, (int)count, type, operation,
-                                        MPI_Comm_f2c(comm->handle)));
+    ICE_WAIT_FOR_RANKS(reductions, MPI_Allreduce(MPI_IN_PLACE, values, (int)count, type, operation,
+                                                 MPI_Comm_f2c(comm->handle)));
 }
 
 void ice_comm_sum(const ice_comm *comm, int64_t *values, int64_t count) {
@@ -36,17 +40,18 @@ void ice_comm_max_real(const ice_comm *comm, double *values, int64_t count) {
 
 void ice_comm_broadcast(const ice_comm *comm, void *data, size_t bytes, int from) {
   if (comm->size > 1)
-    ICE_WITHOUT_FILE_LOCK(MPI_Bcast(data, (int)bytes, MPI_BYTE, from, MPI_Comm_f2c(comm->handle)));
+    ICE_WAIT_FOR_RANKS(reductions,
+                       MPI_Bcast(data, (int)bytes, MPI_BYTE, from, MPI_Comm_f2c(comm->handle)));
 }
 
 void ice_comm_barrier(const ice_comm *comm) {
-  if (comm->size > 1) ICE_WITHOUT_FILE_LOCK(MPI_Barrier(MPI_Comm_f2c(comm->handle)));
+  if (comm->size > 1) ICE_WAIT_FOR_RANKS(reductions, MPI_Barrier(MPI_Comm_f2c(comm->handle)));
 }
 
 void ice_comm_gather(const ice_comm *comm, const void *mine, size_t bytes, void *all) {
   if (comm->size > 1)
-    ICE_WITHOUT_FILE_LOCK(MPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE,
-                                        MPI_Comm_f2c(comm->handle)));
+    ICE_WAIT_FOR_RANKS(reductions, MPI_Allgather(mine, (int)bytes, MPI_BYTE, all, (int)bytes,
+                                                 MPI_BYTE, MPI_Comm_f2c(comm->handle)));
   else
     memcpy(all, mine, bytes);
 }
@@ -64,8 +69,8 @@ void *ice_comm_gather_lists(const ice_comm *comm, void *items, int64_t *count, s
   MPI_Datatype item;
   MPI_Type_contiguous((int)size, MPI_BYTE, &item);
   MPI_Type_commit(&item);
-  ICE_WITHOUT_FILE_LOCK(
-      MPI_Allgatherv(items, mine, item, all, counts, before, item, MPI_Comm_f2c(comm->handle)));
+  ICE_WAIT_FOR_RANKS(reductions, MPI_Allgatherv(items, mine, item, all, counts, before, item,
+                                                MPI_Comm_f2c(comm->handle)));
   MPI_Type_free(&item);
   free(before);
   free(counts);
@@ -76,8 +81,8 @@ void *ice_comm_gather_lists(const ice_comm *comm, void *items, int64_t *count, s
 int64_t ice_comm_sum_before(const ice_comm *comm, int64_t value) {
   int64_t through_mine = value;
   if (comm->size > 1)
-    ICE_WITHOUT_FILE_LOCK(
-        MPI_Scan(&value, &through_mine, 1, MPI_INT64_T, MPI_SUM, MPI_Comm_f2c(comm->handle)));
+    ICE_WAIT_FOR_RANKS(reductions, MPI_Scan(&value, &through_mine, 1, MPI_INT64_T, MPI_SUM,
+                                            MPI_Comm_f2c(comm->handle)));
   return through_mine - value;
 }
 

@@ -5,7 +5,9 @@
 #ifndef ICE_COMM_COMM_H
 #define ICE_COMM_COMM_H
 
+#include "base/clock.h"
 #include "base/error.h"
+#include "base/file_lock.h"
 #include "base/log.h"
 
 /* The ranks of an MPI communicator. One rank alone never calls MPI. */
@@ -27,6 +29,24 @@ bool ice_mpi_is_running(void);
 
 /* Whether MPI says that it can send from and to GPU memory. */
 bool ice_comm_is_cuda_aware(void);
+
+/* What this thread has had to do with other ranks, since it began. */
+typedef struct {
+  int64_t exchanges, reductions; /* with neighbours, and with all ranks */
+  int64_t in_linear_iterations;  /* of both */
+  double wait_seconds;
+} ice_traffic;
+
+ice_traffic *ice_comm_traffic(void);
+
+/* For a call of MPI that waits for other ranks, and counts as one of `counter`. */
+#define ICE_WAIT_FOR_RANKS(counter, call)                                                          \
+  do {                                                                                             \
+    const double began_waiting = ice_clock();                                                      \
+    ICE_WITHOUT_FILE_LOCK(call);                                                                   \
+    ice_comm_traffic()->counter++;                                                                 \
+    ice_comm_traffic()->wait_seconds += ice_clock() - began_waiting;                               \
+  } while (0)
 
 /* All collective, and in place. */
 ice_status ice_agree(const ice_comm *comm, ice_error *err); /* on the lowest rank's failure */

@@ -1,6 +1,5 @@
 #include "comm/route.h"
 
-#include "base/file_lock.h"
 #include "base/memory.h"
 #include "base/sort.h"
 
@@ -29,7 +28,8 @@ ice_transit *ice_exchange_begin(const ice_comm *comm, const void *sent, const in
 }
 
 void ice_exchange_end(const ice_comm *comm, ice_transit *transit) {
-  ICE_WITHOUT_FILE_LOCK(MPI_Waitall(2 * comm->size, (MPI_Request *)transit, MPI_STATUSES_IGNORE));
+  ICE_WAIT_FOR_RANKS(exchanges,
+                     MPI_Waitall(2 * comm->size, (MPI_Request *)transit, MPI_STATUSES_IGNORE));
   free(transit);
 }
 
@@ -56,9 +56,9 @@ ice_route ice_route_create(const ice_comm *comm, const int64_t *first, const int
     route.place[i] = (ice_local)ice_sorted_place(first + 1, comm->size - 1, keys[i * stride] + 1);
     route.sent_before[route.place[i] + 1]++;
   }
-  ICE_WITHOUT_FILE_LOCK(MPI_Alltoall(route.sent_before + 1, 1, MPI_INT64_T,
-                                     route.received_before + 1, 1, MPI_INT64_T,
-                                     MPI_Comm_f2c(comm->handle)));
+  ICE_WAIT_FOR_RANKS(reductions,
+                     MPI_Alltoall(route.sent_before + 1, 1, MPI_INT64_T, route.received_before + 1,
+                                  1, MPI_INT64_T, MPI_Comm_f2c(comm->handle)));
   for (int r = 0; r < comm->size; r++) {
     route.sent_before[r + 1] += route.sent_before[r];
     route.received_before[r + 1] += route.received_before[r];

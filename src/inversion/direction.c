@@ -73,7 +73,7 @@ static void solve(linear_model *model, const ice_cg_limits limits[2], ice_error 
                    limits[inversion->is_careful != 0], forward->interrupt, err);
   model->response.correction = done.correction;
   model->response.scale = norm / ICE_COUPLING_UNIT;
-  forward->linear_iterations += done.iterations + done.lost_iterations;
+  forward->linear_iterations += done.iterations;
   inversion->record->linear_solves++;
 }
 
@@ -122,7 +122,8 @@ static void precondition(linear_model *model, const ice_vec2f *residual, ice_vec
   for (bool is_damped = false;; is_damped = true) {
     ice_cycle_open(levels);
     ice_system_copy(system, levels->finest.b, residual, bytes);
-    ice_system_copy(system, out, ice_cycle(levels), bytes);
+    ice_cycle(levels);
+    ice_controls_combine(system, out, 1, levels->cg.x, 1, levels->cg.change);
     if (is_damped || !(ice_controls_dot(system, residual, out, err) < 0)) return;
     ice_hierarchy_damp(levels);
   }

@@ -1,8 +1,7 @@
 #include "inversion/prior.h"
 
 static ice_status coarsen(ice_hierarchy *levels, bool reaggregate, ice_error *err) {
-  const ice_jacobian job = {levels->finest.a.rows, levels->row_sums,
-                            .inverse = levels->finest.inverse};
+  const ice_jacobian job = {levels->finest.a.rows, .row_sums = levels->row_sums};
   ICE_EACH(levels->system, complete_row, &job, job.matrix.n_rows);
   return ice_hierarchy_coarsen(levels, reaggregate, err);
 }

@@ -2,26 +2,47 @@
 
 #include "base/memory.h"
 
-/* The highest undecided priority wins in each round, so this ends. It takes about ten. */
-static void choose_roots(ice_aggregation *job, ice_system *system, const ice_halo *halo) {
-  const ice_local n_rows = job->a.n_rows;
-  job->nearby = ice_system_array(system, ice_halo_length(halo), sizeof *job->nearby);
-  for (bool undecided = true; undecided;) {
-    job->undecided = ice_system_array(system, 1, sizeof *job->undecided);
-    ice_halo_update(system, halo, job->priority, sizeof *job->priority);
-    ICE_EACH(system, spread_priority, job, n_rows);
-    ice_halo_update(system, halo, job->nearby, sizeof *job->nearby);
-    ICE_EACH(system, decide_root, job, n_rows);
+enum { MOST_DISTANCE = 3 };
 
+/* Between roots, in connections. The patches' smoother can carry larger aggregates, which halve the
+ * memory and the work of all coarser levels. */
+static int root_distance(const ice_sparse *a) { return a->kind == ICE_FINE ? MOST_DISTANCE : 2; }
+
+/* `highest` has an array for each distance, from 0 on. */
+static void decide_some(ice_aggregation *job, ice_system *system, const ice_halo *halo,
+                        uint32_t **highest) {
+  const int distance = root_distance(&job->a);
+  for (int d = 0; d < distance; d++) {
+    job->nearby = highest[d];
+    ice_halo_update(system, halo, job->nearby, sizeof *job->nearby);
+    if (d + 1 == distance) break;
+    job->farther = highest[d + 1];
+    ICE_EACH(system, spread_priority, job, job->a.n_rows);
+  }
+  ICE_EACH(system, decide_root, job, job->a.n_rows);
+}
+
+/* The highest undecided priority wins in each round, so this ends. It takes about ten. Late rounds
+ * cost less than asking whether they are needed. */
+static void choose_roots(ice_aggregation *job, ice_system *system, const ice_halo *halo) {
+  enum { ROUNDS_AT_ONCE = 3 };
+  uint32_t *highest[MOST_DISTANCE] = {job->priority};
+  for (int d = 1; d < root_distance(&job->a); d++)
+    highest[d] = ice_system_array(system, ice_halo_length(halo), sizeof **highest);
+  for (bool undecided = true; undecided;) {
+    ice_local *flags = ice_system_array(system, ROUNDS_AT_ONCE, sizeof *flags);
+    for (int round = 0; round < ROUNDS_AT_ONCE; round++) {
+      job->undecided = flags ? flags + round : NULL;
+      decide_some(job, system, halo, highest);
+    }
     ice_local some_undecided = 0;
     ice_system_copy(system, &some_undecided, job->undecided, sizeof some_undecided);
-    int64_t reports[] = {some_undecided,
-                         !job->undecided}; /* and whether the processor has failed */
-    ice_system_release(system, job->undecided);
+    int64_t reports[] = {some_undecided, !flags}; /* and whether the processor has failed */
+    ice_system_release(system, flags);
     ice_comm_max(system->comm, reports, ICE_COUNT(reports));
     undecided = reports[0] && !reports[1];
   }
-  ice_system_release(system, job->nearby);
+  for (int d = 1; d < MOST_DISTANCE; d++) ice_system_release(system, highest[d]);
 }
 
 ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
@@ -46,9 +67,8 @@ ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
       system->comm, system->backend->prefix_sum(system->queue, job.aggregate_before, n_rows));
   job.first_aggregate = (ice_local)first_aggregate[system->comm->rank];
   ICE_EACH(system, number_root, &job, n_rows);
-  /* The third round is for nodes whose only connections are weak beside their neighbours' others.
-   */
-  for (int round = 0; round < 3; round++) {
+  /* The last round is for nodes whose only connections are weak beside their neighbours' others. */
+  for (int round = 0; round <= root_distance(&a->rows); round++) {
     ice_local *before = job.aggregate_of;
     job.aggregate_of = job.aggregate_before;
     job.aggregate_before = before;

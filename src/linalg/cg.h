@@ -5,11 +5,11 @@
 #include "linalg/hierarchy.h"
 
 typedef struct {
-  int iterations, lost_iterations; /* the second, before the cycle had to be damped */
-  double reduction;                /* the residual reached, relative to the force */
-  bool has_settled;                /* whether it stopped because it gained little */
-  bool is_indefinite;              /* whether it stopped because the cycle is */
-  const ice_vec2 *correction;      /* the hierarchy's, until that is next used */
+  int iterations;
+  double reduction;           /* the residual reached, relative to the force */
+  double slope;               /* the product of the force with the correction */
+  bool has_settled;           /* whether it stopped because it gained little */
+  const ice_vec2 *correction; /* the hierarchy's, until that is next used */
 } ice_cg_result;
 
 /* CG stops at whichever of these it meets first. */
@@ -19,10 +19,10 @@ typedef struct {
   int iterations;
 } ice_cg_limits;
 
-/* Collective. CG on the Jacobian, preconditioned by algebraic multigrid, for a force whose
- * norm is `norm` [N]. The correction comes out in units of `norm`
- * over ICE_COUPLING_UNIT, and is a descent direction even if CG stops short. */
-ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, const ice_vec2 *force, double norm,
+/* Collective. CG on the Jacobian, preconditioned by algebraic multigrid, for a force whose norm is
+ * `norm` [N], and which it overwrites. The correction comes out in units of `norm` over
+ * ICE_COUPLING_UNIT, and is a descent direction even if CG stops short. */
+ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, ice_vec2 *force, double norm,
                            ice_cg_limits limits, ice_interrupt interrupt, ice_error *err);
 
 #endif

@@ -3,11 +3,13 @@
 #include "base/memory.h"
 #include "linalg/aggregates.h"
 
-enum {
-  MOST_DENSE_NODES = 32,
-  MOST_SMALL_NODES = 16384,
-  MOST_GATHERED_NODES = 4096 /* a level so small costs less on one rank than its messages do */
-};
+enum { MOST_DENSE_NODES = 32, MOST_SMALL_NODES = 16384 };
+
+/* A level so small costs less on one rank than its messages do. A GPU takes as long to stop for a
+ * message as to pass over that many nodes. */
+static ice_global most_gathered_nodes(const ice_system *system) {
+  return system->backend->is_gpu ? 100000 : 4096;
+}
 
 static ice_global total_nodes(const ice_system *system, const ice_level *level) {
   return level->first[system->comm->size];
@@ -17,14 +19,30 @@ ice_status ice_hierarchy_create(ice_hierarchy *hierarchy, ice_system *system, ic
   const ice_local n_rows = system->domain->n_owned;
   *hierarchy = (ice_hierarchy){
       .system = system,
-      .finest = {.first = ice_comm_starts(system->comm, n_rows),
-                 .inverse = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE)),
-                 /* A triangle has three corners, so its matrix is at most thrice its diagonal. */
-                 .lambda_max = 3},
+      .finest = {.first = ice_comm_starts(system->comm, n_rows), .lambda_max = ICE_FINE_LAMBDA_MAX},
       .row_sums = ice_system_array(system, n_rows, ice_block_bytes(ICE_FINE)),
       .cg = {.numbers = ice_system_array(system, 1, sizeof(ice_cg_numbers)),
              .report = ice_system_mailbox(system, sizeof(ice_cg_report))}};
-  return ice_matrix_of_mesh(&hierarchy->finest.a, system, err);
+  if (ice_matrix_of_mesh(&hierarchy->finest.a, system, err)) return err->status;
+  hierarchy->patching = ice_patches_create(&hierarchy->finest.a, system);
+  return ice_system_finish(system, NULL, err);
+}
+
+static void drop_workspace(ice_hierarchy *hierarchy) {
+  ice_hierarchy_forget_recording(hierarchy);
+  ice_system_release(hierarchy->system, hierarchy->workspace);
+  hierarchy->workspace = NULL;
+  hierarchy->workspace_bytes = 0;
+}
+
+char *ice_hierarchy_workspace(ice_hierarchy *hierarchy, size_t bytes) {
+  hierarchy->is_open = false;
+  if (!hierarchy->workspace || bytes > hierarchy->workspace_bytes) {
+    drop_workspace(hierarchy);
+    hierarchy->workspace = ice_system_unset_array(hierarchy->system, 1, bytes);
+    hierarchy->workspace_bytes = bytes;
+  }
+  return hierarchy->workspace;
 }
 
 static void free_level(const ice_system *system, ice_level *level);
@@ -32,6 +50,9 @@ static void free_level(const ice_system *system, ice_level *level);
 static void drop_coarser(const ice_system *system, ice_level *level) {
   if (!level->coarser) return;
   free_level(system, level->coarser);
+  ice_system_release(system, level->coarser->b);
+  ice_system_release(system, level->coarser->x);
+  ice_system_release(system, level->coarser->spare);
   free(level->coarser);
   ice_matrix_free(&level->p, system);
   ice_matrix_free(&level->r, system);
@@ -41,6 +62,7 @@ static void drop_coarser(const ice_system *system, ice_level *level) {
   level->coarser = NULL;
   level->target = NULL;
   level->centre = NULL;
+  level->is_smoothed = false;
 }
 
 static void free_level(const ice_system *system, ice_level *level) {
@@ -54,7 +76,8 @@ static void free_level(const ice_system *system, ice_level *level) {
 
 void ice_hierarchy_free(ice_hierarchy *hierarchy) {
   if (!hierarchy->system) return;
-  ice_cycle_close(hierarchy);
+  drop_workspace(hierarchy);
+  ice_patches_free(&hierarchy->patching, hierarchy->system);
   free_level(hierarchy->system, &hierarchy->finest);
   ice_system_release(hierarchy->system, hierarchy->row_sums);
   ice_system_release(hierarchy->system, hierarchy->cg.numbers);
@@ -66,11 +89,10 @@ void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job) {
   const ice_system *system = hierarchy->system;
   job.matrix = hierarchy->finest.a.rows;
   job.row_sums = hierarchy->row_sums;
-  job.inverse = hierarchy->finest.inverse;
+  hierarchy->is_open = false;
   job.constraint = system->sheet->constraint;
   job.directions = system->sheet->directions;
   system->backend->algebra->assemble(system->op, &job);
-  ICE_EACH(system, complete_row, &job, job.matrix.n_rows);
 }
 
 /* The finest level gets more weight, as its lambda_max is a bound that few meshes reach. */
@@ -134,7 +156,7 @@ static ice_status find_patterns(ice_system *system, ice_level *level,
   ice_matrix_allocate(&coarser->a, system);
   coarser->inverse = ice_system_array(system, coarser->a.rows.n_rows, sizeof(ice_block));
   place_aggregates(system, level);
-  level->target = ice_system_array(system, level->a.rows.n_entries, sizeof *level->target);
+  level->target = ice_system_unset_array(system, level->a.rows.n_entries, sizeof *level->target);
   ice_transfer job = transfer_of(system, level);
   job.aggregate_of = aggregates->aggregate_of;
   ICE_EACH(system, choose_targets, &job, n_rows);
@@ -150,7 +172,7 @@ static ice_status add_coarser(ice_system *system, ice_level *level, ice_error *e
     const ice_global total = aggregates.first[comm->size];
     level->coarser = ice_alloc(1, sizeof *level->coarser);
     level->coarser->first = ice_duplicate(aggregates.first, comm->size + 1, sizeof(ice_global));
-    for (int r = 1; r < comm->size && total <= MOST_GATHERED_NODES; r++)
+    for (int r = 1; r < comm->size && total <= most_gathered_nodes(system); r++)
       level->coarser->first[r] = total;
     find_patterns(system, level, &aggregates, err);
   }
@@ -158,20 +180,29 @@ static ice_status add_coarser(ice_system *system, ice_level *level, ice_error *e
   return err->status;
 }
 
-/* Smooths the prolongator, and forms the coarser matrix R A P. */
-static void galerkin_product(ice_system *system, ice_level *level) {
+/* The finest prolongator hardly changes with the Jacobian, and is the dearest, so it is made once.
+ */
+static void smooth_prolongator(ice_system *system, ice_level *level) {
+  if (!level->position && level->is_smoothed) return;
   const ice_transfer job = transfer_of(system, level);
   ICE_EACH(system, smooth_prolongator, &job, job.a.n_rows);
   ice_matrix_share(&level->p, system);
+  level->is_smoothed = true;
+  if (level->position) return;
+  ice_system_release(system, level->target);
+  level->target = NULL;
+}
 
-  ice_matrix_allocate(&level->ap, system);
-  system->backend->algebra->multiply(system->queue,
-                                     &(ice_product){level->a.rows, level->p.rows, level->ap.rows});
-  ice_matrix_share(&level->ap, system);
-  system->backend->algebra->multiply(
-      system->queue, &(ice_product){level->r.rows, level->ap.rows, level->coarser->a.rows});
-  ice_system_release(system, level->ap.rows.value);
-  level->ap.rows.value = NULL;
+/* Forms the coarser matrix R A P. */
+static void galerkin_product(ice_hierarchy *hierarchy, ice_level *level) {
+  ice_system *system = hierarchy->system;
+  ice_matrix ap = level->ap;
+  ap.rows.value = (float *)ice_hierarchy_workspace(hierarchy, ice_halo_length(&ap.ghost_entries) *
+                                                                  ice_block_bytes(ap.rows.kind));
+  const ice_algebra *algebra = system->backend->algebra;
+  algebra->multiply(system->queue, &(ice_product){level->a.rows, level->p.rows, ap.rows});
+  ice_matrix_share(&ap, system);
+  algebra->multiply(system->queue, &(ice_product){level->r.rows, ap.rows, level->coarser->a.rows});
 }
 
 /* Power iteration falls short of the eigenvalue, so a margin is added. */
@@ -203,10 +234,15 @@ static void estimate_lambda_max(ice_system *system, ice_level *level, ice_error 
 ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice_error *err) {
   ice_system *system = hierarchy->system;
   ice_level *level = &hierarchy->finest;
-  ice_cycle_close(hierarchy);
-  if (reaggregate) drop_coarser(system, level);
+  ice_hierarchy_forget_recording(hierarchy);
+  if (reaggregate) {
+    drop_workspace(hierarchy);
+    drop_coarser(system, level);
+  }
+  hierarchy->is_open = false;
   while (!err->status && !(reaggregate && add_coarser(system, level, err)) && level->coarser) {
-    galerkin_product(system, level);
+    smooth_prolongator(system, level);
+    galerkin_product(hierarchy, level);
     level = level->coarser;
     if (total_nodes(system, level) <= MOST_DENSE_NODES) {
       ice_system_release(system, level->dense);
@@ -221,7 +257,27 @@ ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice
 }
 
 void ice_hierarchy_damp(ice_hierarchy *hierarchy) {
-  ice_cycle_close(hierarchy);
+  ice_hierarchy_forget_recording(hierarchy);
   for (ice_level *level = hierarchy->finest.coarser; level; level = level->coarser)
     level->lambda_max *= 2;
+}
+
+void ice_hierarchy_forget_recording(ice_hierarchy *hierarchy) {
+  if (hierarchy->system->recorded == hierarchy) hierarchy->system->recorded = NULL;
+}
+
+void ice_hierarchy_replay(ice_hierarchy *hierarchy, void (*work)(ice_hierarchy *)) {
+  ice_system *system = hierarchy->system;
+  const ice_algebra *algebra = system->backend->algebra;
+  if (!algebra->replay) {
+    work(hierarchy);
+    return;
+  }
+  if (system->recorded != hierarchy) {
+    algebra->begin_recording(system->queue);
+    work(hierarchy);
+    algebra->end_recording(system->queue);
+    system->recorded = hierarchy;
+  }
+  algebra->replay(system->queue);
 }

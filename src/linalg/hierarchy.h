@@ -3,7 +3,7 @@
 #ifndef ICE_LINALG_HIERARCHY_H
 #define ICE_LINALG_HIERARCHY_H
 
-#include "linalg/matrix.h"
+#include "linalg/patches.h"
 
 typedef struct ice_level ice_level;
 
@@ -11,24 +11,33 @@ typedef struct ice_level ice_level;
 struct ice_level {
   ice_global *first; /* the global index of each rank's first node, and then the total */
   ice_matrix a;
-  float *inverse;     /* of each diagonal block of A */
+  float *inverse;     /* of each diagonal block of a coarse A */
   double lambda_max;  /* no eigenvalue of A, scaled by those inverses, is above this */
   ice_vec2 *position; /* of the nodes, with the ghosts of A; NULL for the vertices */
   double *dense;      /* the inverse of A, on a last level that is small enough */
 
   ice_level *coarser;  /* NULL on the last level, which has none of the following either */
   ice_matrix p, r, ap; /* prolongator, restriction, and A P */
-  uint8_t *target;     /* see ice_transfer */
+  uint8_t *target;     /* see ice_transfer; only a coarse level keeps it */
   ice_vec2 *centre;
+  bool is_smoothed; /* whether P has values */
 
-  float *b, *x, *spare; /* for the cycle; NULL while it is closed */
+  float *b, *x, *spare; /* for the cycle */
 };
 
 typedef struct {
   ice_system *system;
   ice_level finest;
   float *row_sums; /* of the finest matrix */
-  ice_cg cg;       /* its vectors are held while the cycle is open */
+  ice_patching patching;
+  float *change; /* of the finest x, by its last smoothing */
+  ice_cg cg;
+
+  /* While coarsening, it holds A P. While the cycle is open, it holds the finest level's vectors,
+   * those of CG, and the values that the patches need. */
+  char *workspace;
+  size_t workspace_bytes;
+  bool is_open;
 } ice_hierarchy;
 
 /* Free it even if this fails. */
@@ -39,19 +48,26 @@ void ice_hierarchy_free(ice_hierarchy *hierarchy); /* accepts a zeroed hierarchy
 void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job);
 
 /* Sets the coarse matrices, as Galerkin products. Unless `reaggregate` is set, which the first call
- * needs, it keeps the aggregates and patterns that it has. */
+ * needs, it keeps the aggregates and patterns that it has, and the finest prolongator. */
 ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice_error *err);
 
 /* Halves the smoothing of the coarse levels, until they are next formed. Power iteration can miss a
  * mode of a few small aggregates, as at a front, and the smoother then amplifies it. */
 void ice_hierarchy_damp(ice_hierarchy *hierarchy);
 
-/* The vectors of the cycle and of CG are not held while coarsening. This allocates them, if need
- * be. The cycle's right-hand side b is CG's residual. */
-void ice_cycle_open(ice_hierarchy *hierarchy);
-void ice_cycle_close(ice_hierarchy *hierarchy);
+/* Not collective. At least so many bytes of the workspace. That closes the cycle. */
+char *ice_hierarchy_workspace(ice_hierarchy *hierarchy, size_t bytes);
 
-/* One cycle: an estimate of A^-1 b, symmetric in b. It is overwritten by the next call. */
-ice_vec2f *ice_cycle(ice_hierarchy *hierarchy);
+/* Runs some work of the cycle that needs no other rank: on a GPU, as a CUDA graph. A hierarchy may
+ * use this for one piece of work, until it forgets the recording. */
+void ice_hierarchy_replay(ice_hierarchy *hierarchy, void (*work)(ice_hierarchy *));
+void ice_hierarchy_forget_recording(ice_hierarchy *hierarchy);
+
+/* Readies the cycle, after any change of the matrices. Its right-hand side is CG's residual. */
+void ice_cycle_open(ice_hierarchy *hierarchy);
+
+/* One cycle: an estimate of A^-1 b, symmetric in b. That is the finest x plus `change`, and its
+ * residual is left in `spare`. */
+void ice_cycle(ice_hierarchy *hierarchy);
 
 #endif

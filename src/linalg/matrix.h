@@ -7,6 +7,7 @@
 
 typedef struct {
   ice_sparse rows;
+  ice_local n_ghost_rows; /* which follow its own */
   ice_halo columns;       /* of the vectors that it multiplies */
   ice_halo ghost_entries; /* fills the rows of ghosts, which the right factor of a product has */
   ice_halo off_process;   /* brings the blocks of other ranks that its transpose reads */
@@ -21,9 +22,9 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
                                ice_local n_rows, ice_union lists, const ice_halo *ghost_rows,
                                ice_error *err);
 
-/* Converts a matrix's global column indices to local ones, and sets up their halo. Rank r owns the
- * columns from first[r] on, and the rows from first_row[r] on. Unless it is NULL, `transpose`
- * receives the pattern of the transpose. */
+/* Converts a matrix's global column indices to local ones, in its ghost rows too, and sets up their
+ * halo. Rank r owns the columns from first[r] on, and the rows from first_row[r] on. Unless it is
+ * NULL, `transpose` receives the pattern of the transpose. */
 ice_status ice_matrix_localise(ice_matrix *matrix, ice_system *system, const ice_global *first,
                                ice_matrix *transpose, const ice_global *first_row, ice_error *err);
 
@@ -42,6 +43,9 @@ void ice_matrix_free(ice_matrix *matrix, const ice_system *system); /* accepts a
 
 /* Runs a pass with this matrix, while the ghosts of `x` are exchanged. `x` must include them. */
 void ice_matrix_pass(const ice_matrix *matrix, ice_system *system, float *x, ice_pass pass);
+
+/* The same where `x` has its ghosts already; not collective. */
+void ice_matrix_pass_alone(const ice_matrix *matrix, const ice_system *system, ice_pass pass);
 
 /* Not collective. The inverse of a small ICE_COARSE matrix that one rank holds whole, as a full
  * matrix in the back end's memory. Unknowns that add no stiffness of their own are left out. */

@@ -26,15 +26,16 @@ static int by_column_and_row(const void *first, const void *second) {
 static ice_status find_entries(entry_list *off_process, const ice_matrix *matrix,
                                const ice_system *system, const ice_global *first, ice_error *err) {
   ice_localisation job = job_for(matrix, system, first);
+  const ice_local n_rows = matrix->rows.n_rows + matrix->n_ghost_rows;
   ice_local *counters = ice_system_array(system, 2, sizeof *counters);
   job.n_off_process = counters;
-  ICE_EACH(system, list_off_process, &job, matrix->rows.n_rows);
+  ICE_EACH(system, list_off_process, &job, n_rows);
   off_process->count = 0;
   ice_system_copy(system, &off_process->count, counters, sizeof *counters);
 
   job.n_off_process = counters ? counters + 1 : NULL;
   job.off_process = ice_system_array(system, off_process->count, sizeof *job.off_process);
-  ICE_EACH(system, list_off_process, &job, matrix->rows.n_rows);
+  ICE_EACH(system, list_off_process, &job, n_rows);
   off_process->items =
       ice_system_download(system, job.off_process, off_process->count, sizeof *job.off_process);
   qsort(off_process->items, off_process->count, sizeof *off_process->items, by_column_and_row);
@@ -76,12 +77,19 @@ static void number_ghost_columns(const entry_list *off_process, ice_matrix *matr
   ice_local *on_device = ice_system_upload(system, columns, n_ghosts, sizeof *columns);
   job.ghosts = on_device;
   job.n_ghosts = n_ghosts;
-  job.column = matrix->rows.column =
-      ice_system_array(system, matrix->rows.n_entries, sizeof *job.column);
-  ICE_EACH(system, localise_entry, &job, matrix->rows.n_entries);
+  const ice_local n_entries = ice_halo_length(&matrix->ghost_entries);
+  job.column = matrix->rows.column = ice_system_unset_array(system, n_entries, sizeof *job.column);
+  ICE_EACH(system, localise_entry, &job, n_entries);
   ice_system_release(system, on_device);
   free(columns);
   free(ghosts);
+}
+
+static void drop_ghost_rows(entry_list *list, ice_local n_rows) {
+  const ice_local count = list->count;
+  list->count = 0;
+  for (ice_local i = 0; i < count; i++)
+    if (list->items[i].row < n_rows) list->items[list->count++] = list->items[i];
 }
 
 typedef struct {
@@ -141,6 +149,7 @@ ice_status ice_matrix_localise(ice_matrix *matrix, ice_system *system, const ice
     matrix->columns.first_ghost = n_columns;
   } else if (!find_entries(&off_process, matrix, system, first, err)) {
     number_ghost_columns(&off_process, matrix, system, first);
+    drop_ghost_rows(&off_process, rows->n_rows);
     if (transpose)
       arrived = send_to_owners(&off_process, matrix, transpose, system, first, first_row);
   }

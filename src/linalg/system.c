@@ -6,6 +6,10 @@ void *ice_system_array(const ice_system *system, int64_t count, size_t size) {
   return system->backend->allocate(system->queue, ICE_WORKING_MEMORY, count, size);
 }
 
+void *ice_system_unset_array(const ice_system *system, int64_t count, size_t size) {
+  return system->backend->allocate(system->queue, ICE_UNSET_MEMORY, count, size);
+}
+
 void *ice_system_mailbox(const ice_system *system, size_t size) {
   return system->backend->allocate(system->queue, ICE_STAGING_MEMORY, 1, size);
 }
@@ -57,15 +61,20 @@ double ice_system_peak_bytes(const ice_system *system) {
   return system->queue && system->backend->is_gpu ? system->backend->peak_bytes(system->queue) : 0;
 }
 
-ice_status ice_system_finish(const ice_system *system, double sums[ICE_SUMS], ice_error *err) {
+/* Only the first `count` sums travel. */
+static ice_status finish(const ice_system *system, double *sums, int count, ice_error *err) {
   struct {
-    ice_exact_sum sums[ICE_SUMS];
     int64_t failures; /* travels with the sums, which spares a second reduction */
+    ice_exact_sum sums[ICE_SUMS];
   } all = {0};
   all.failures = system->backend->finish(system->queue, all.sums, err) != ICE_OK;
-  ice_comm_sum(system->comm, (int64_t *)&all, sizeof all / sizeof(int64_t));
-  for (int s = 0; s < ICE_SUMS && sums; s++) sums[s] = ice_exact_sum_value(&all.sums[s]);
+  ice_comm_sum(system->comm, (int64_t *)&all, 1 + count * (int64_t)ICE_SUM_WORDS);
+  for (int s = 0; s < count; s++) sums[s] = ice_exact_sum_value(&all.sums[s]);
   return all.failures ? ice_agree(system->comm, err) : ICE_OK;
+}
+
+ice_status ice_system_finish(const ice_system *system, double sums[ICE_SUMS], ice_error *err) {
+  return finish(system, sums, sums ? ICE_SUMS : 0, err);
 }
 
 void ice_system_total(const ice_system *system, double *to, int count) {
@@ -74,11 +83,11 @@ void ice_system_total(const ice_system *system, double *to, int count) {
     return;
   }
   double sums[ICE_SUMS];
-  ice_system_finish(system, sums, &(ice_error){0}); /* a fault stays until it is next asked for */
+  finish(system, sums, count, &(ice_error){0}); /* a fault stays until it is next asked for */
   ice_system_copy(system, to, sums, count * sizeof *to);
 }
 
 double ice_system_sum(const ice_system *system, ice_error *err) {
-  double sums[ICE_SUMS];
-  return ice_system_finish(system, sums, err) ? NAN : sums[0];
+  double sum = 0;
+  return finish(system, &sum, 1, err) ? NAN : sum;
 }

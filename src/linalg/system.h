@@ -26,7 +26,7 @@ typedef struct {
   int grain;            /* of summed loops: a tile's vertices */
   ice_halo halo;        /* of arrays over the domain's vertices */
 
-  const void *recorded; /* the hierarchy whose iteration the back end can replay, or NULL */
+  const void *recorded; /* the hierarchy whose work the back end can replay, or NULL */
 
   bool direct; /* whether MPI may be handed the processor's own memory */
   struct {
@@ -39,7 +39,9 @@ typedef struct {
 
 /* Zeroed working memory. After a fault it is NULL, which the back end then never touches. */
 void *ice_system_array(const ice_system *system, int64_t count, size_t size);
-/* The same, with an item for each vertex, the ghosts included. */
+/* The same, not zeroed: for an array that is written before it is read. */
+void *ice_system_unset_array(const ice_system *system, int64_t count, size_t size);
+/* Zeroed, with an item for each vertex, the ghosts included. */
 void *ice_system_allocate(const ice_system *system, size_t size);
 /* Zeroed memory that loops may write to, and that the host may read once it has waited for them. */
 void *ice_system_mailbox(const ice_system *system, size_t size);

@@ -105,15 +105,18 @@ static bool is_rough(const ice_solve *solve) { return solve->loosest > solve->to
  * may take no other step, a fifth, in either direction (the strong Wolfe curvature condition), and
  * moves the solve there. `unit` is the length of Newton's own step. Returns false if the correction
  * is no descent direction. */
-static bool line_search(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *correction,
+static bool line_search(ice_solver_state *newton, ice_solve *solve, ice_cg_result linear,
                         double unit, ice_error *err) {
   ice_system *system = solve->system;
-  ice_line line = {solve->velocity,          correction, newton->force,
-                   newton->before,           unit,       system->sheet->constraint,
-                   system->sheet->directions};
-  ICE_TALLY(system, force_along_line, &line, system->domain->n_owned);
-  double sums[ICE_SUMS];
-  if (ice_system_finish(system, sums, err) || !(sums[ICE_SUM_SLOPE] > 0)) return false;
+  ice_line line = {
+      solve->velocity,           linear.correction,        newton->force, newton->before, unit,
+      system->sheet->constraint, system->sheet->directions};
+  if (!(linear.slope > 0)) {
+    line.length = 0; /* to restore the force */
+    ICE_EACH(system, move_along_line, &line, system->domain->n_owned);
+    evaluate_residual(newton, solve, solve->velocity, NULL, err);
+    return false;
+  }
 
   struct {
     double length, slope; /* the slope is relative to that at the start */
@@ -121,8 +124,7 @@ static bool line_search(ice_solver_state *newton, ice_solve *solve, const ice_ve
   for (int trial = 1;; trial++) {
     ICE_EACH(system, move_along_line, &line, system->domain->n_owned);
     ice_halo_update(system, &system->halo, line.to, sizeof *line.to);
-    const double slope =
-        evaluate_residual(newton, solve, line.to, &line, err) / sums[ICE_SUM_SLOPE];
+    const double slope = evaluate_residual(newton, solve, line.to, &line, err) / linear.slope;
     if (err->status) return false;
     newton->misfit = fabs(log(line.length / unit));
     if (fabs(slope) < (is_rough(solve) ? 0.2 : 0.5) || newton->above_noise <= solve->tolerance ||
@@ -184,9 +186,9 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
       is_rough(solve) ? LEAST_GAIN : 0, rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS};
   const ice_cg_result linear =
       ice_cg_solve(&newton->hierarchy, newton->force, norm, limits, solve->interrupt, err);
-  solve->linear_iterations += linear.iterations + linear.lost_iterations;
+  solve->linear_iterations += linear.iterations;
   const bool moved =
-      !err->status && line_search(newton, solve, linear.correction, norm / ICE_COUPLING_UNIT, err);
+      !err->status && line_search(newton, solve, linear, norm / ICE_COUPLING_UNIT, err);
   if (rebuilds) newton->fresh_iterations = linear.iterations, newton->wasted = 0;
   if (is_rough(solve))
     assess_rough_step(newton, solve, linear);
