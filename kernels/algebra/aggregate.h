@@ -30,7 +30,8 @@ typedef struct {
   float *strongest; /* each node's strongest connection; 0 if it is to join no aggregate */
   uint8_t *strong;  /* for each entry; the diagonal counts as strong */
   uint32_t *priority;
-  uint32_t *nearby, *farther;  /* the highest within some connections, and within one more */
+  uint32_t *nearby, *farther; /* the highest within some connections, and within one more */
+  bool is_first_round;
   ice_local *undecided;        /* a flag */
   ice_local first_aggregate;   /* the global index of this rank's first root */
   ice_local *aggregate_before; /* `aggregate_of` in the last round; first used to count roots */
@@ -78,21 +79,25 @@ ICE_POINTWISE uint32_t ice_highest_connected(const ice_aggregation *job, const u
                                              ice_local row) {
   uint32_t highest = ICE_NO_PRIORITY;
   for (ice_local e = job->a.start[row]; e < job->a.start[row + 1]; e++) {
-    const uint32_t priority = job->strong[e] ? priorities[job->a.column[e]] : highest;
+    const uint32_t priority = job->strong[e] * priorities[job->a.column[e]];
     highest = priority > highest ? priority : highest;
   }
   return highest;
 }
 
+/* A decision is final, so what has seen only decided nodes needs no second look. */
+ICE_POINTWISE bool ice_is_decided(uint32_t priority) {
+  return priority == ICE_ROOT || priority == ICE_NO_PRIORITY;
+}
+
 ICE_POINTWISE void ice_spread_priority(const ice_aggregation *job, ice_local row) {
-  if (job->farther[row] != ICE_ROOT)
-    job->farther[row] =
-        job->nearby[row] == ICE_ROOT ? ICE_ROOT : ice_highest_connected(job, job->nearby, row);
+  if (job->is_first_round || !ice_is_decided(job->farther[row]))
+    job->farther[row] = ice_highest_connected(job, job->nearby, row);
 }
 
 ICE_POINTWISE void ice_decide_root(const ice_aggregation *job, ice_local row) {
   const uint32_t priority = job->priority[row];
-  if (priority == ICE_ROOT || priority == ICE_NO_PRIORITY) return;
+  if (ice_is_decided(priority)) return;
   const uint32_t highest = ice_highest_connected(job, job->nearby, row);
   if (highest == priority)
     job->priority[row] = ICE_ROOT;

@@ -7,6 +7,13 @@
 
 #include "base/types.h"
 
+/* For a loop of a few turns, in which a GPU would only spend time on choosing among unrollings. */
+#ifdef __CUDA_ARCH__
+#define ICE_NO_UNROLL _Pragma("unroll 1")
+#else
+#define ICE_NO_UNROLL
+#endif
+
 /* Units that bring couplings near 1, since in SI their products would overflow a float. */
 #define ICE_COUPLING_UNIT 0x1p56 /* [N s m^-1] */
 #define ICE_LEVER_UNIT 0x1p13    /* [m] */

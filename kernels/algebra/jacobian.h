@@ -44,7 +44,8 @@ ICE_POINTWISE ice_tangent ice_start_tangent(const ice_jacobian *job, ice_local e
 ICE_POINTWISE void ice_add_point_tangent(const ice_jacobian *job, ice_local e, int q,
                                          ice_tangent *tangent, ice_drag_law law, ice_drag drag,
                                          const ice_iterates *velocity) {
-  float *x = job->duals[ICE_STRESS_DUALS + 2 * q], *y = job->duals[ICE_STRESS_DUALS + 2 * q + 1];
+  float *x = ice_drag_is_linear(law) ? NULL : job->duals[ICE_STRESS_DUALS + 2 * q];
+  float *y = job->duals[ICE_STRESS_DUALS + 2 * q + 1];
   ice_vec2 dual = {x ? x[e] : 0, x ? y[e] : 0};
   ice_add_drag_tangent(tangent, law, drag, ice_quadrature_point(q), velocity, &dual);
   if (x) x[e] = (float)dual.x, y[e] = (float)dual.y;

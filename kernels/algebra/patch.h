@@ -72,6 +72,7 @@ ICE_POINTWISE bool ice_patch_holds(ice_patch patch, ice_local row) {
 ICE_POINTWISE ice_motion ice_patch_pull(const ice_sparse *a, ice_patch patch, ice_local first,
                                         ice_local end, const float *changes) {
   ice_motion sum = ice_no_motion();
+  ICE_NO_UNROLL
   for (ice_local e = first; e < end; e++)
     if (ice_patch_holds(patch, a->column[e]))
       sum = ice_block_apply(sum, ice_entry_load(a, e, ICE_FINE),

@@ -65,6 +65,20 @@ template <ice_block_kind KIND, int LANES> void launch_pass(ice_operator *op, con
              THREADS, 0, *pass);
 }
 
+/* Or -1. The loads of a row of the usual length don't wait for each other. */
+template <int USUAL_LENGTH>
+__device__ ice_local find_column(const ice_local *columns, ice_local first, ice_local end,
+                                 ice_local wanted) {
+  ice_local found = -1;
+#pragma unroll
+  for (int k = 0; k < USUAL_LENGTH; k++)
+    if (first + k < end && (columns + first)[k] == wanted) found = first + k;
+#pragma unroll 1
+  for (ice_local e = first + USUAL_LENGTH; e < end; e++)
+    if (columns[e] == wanted) found = e;
+  return found;
+}
+
 /* A lane gathers one entry of the product, so it sums in registers and needs no atomics. */
 template <ice_block_kind KIND, int LANES>
 __global__ void multiply_rows(const __grid_constant__ ice_product job) {
@@ -78,9 +92,9 @@ __global__ void multiply_rows(const __grid_constant__ ice_product job) {
     ice_block sum = ice_no_block();
     for (ice_local e = first; e < end; e++) {
       const ice_local *start = job.right.start + job.left.column[e];
-      ice_local found = -1;
-      for (ice_local k = start[0], stop = start[1]; k < stop; k++)
-        found = job.right.global_column[k] == name ? k : found;
+      const ice_local found = find_column < KIND == ICE_FINE || KIND == ICE_COARSE
+                                  ? 3
+                                  : 5 > (job.right.global_column, start[0], start[1], name);
       if (found >= 0)
         sum = ice_block_multiply(sum, ice_entry_load(&job.left, e, KIND),
                                  ice_entry_load(&job.right, found, ice_kind_to(ice_width(KIND))),
@@ -132,9 +146,9 @@ static void small_passes(ice_queue *queue, const ice_small_passes *passes) {
 
 static void multiply(ice_queue *queue, const ice_product *job) {
   switch (job->left.kind) {
-  case ICE_FINE: return launch_multiply<ICE_FINE, 6>(queue, job);
+  case ICE_FINE: return launch_multiply<ICE_FINE, 5>(queue, job);
   case ICE_COARSE: return launch_multiply<ICE_COARSE, 8>(queue, job);
-  case ICE_FINE_TRANSPOSED: return launch_multiply<ICE_FINE_TRANSPOSED, 16>(queue, job);
+  case ICE_FINE_TRANSPOSED: return launch_multiply<ICE_FINE_TRANSPOSED, 12>(queue, job);
   default: return launch_multiply<ICE_COARSE_TRANSPOSED, 16>(queue, job);
   }
 }

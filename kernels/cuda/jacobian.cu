@@ -115,7 +115,7 @@ __device__ void find_tangent(const ice_tiled &tiled, ice_laws laws, const ice_ja
 /* A side has one triangle at most on its left, and one on its right. So the entries of one
  * direction can be added to all at once, and their two terms sum alike in either order. */
 template <typename Laws>
-__global__ void __launch_bounds__(MOST_THREADS, 2)
+__global__ void __launch_bounds__(TRIANGLE_THREADS, 2)
     assemble_tiles(const __grid_constant__ ice_tiled tiled, ice_laws given_laws,
                    const __grid_constant__ ice_jacobian job, int room, tile_range range) {
   ice_take_turn();
@@ -173,7 +173,8 @@ void ice_cuda_assemble(ice_operator *op, const ice_jacobian *job) {
   const int room =
       assembly_bytes(plan.largest, 8 * plan.size) <= op->queue->shared_bytes ? 8 * plan.size : 0;
   with_specialisation(op, [&](auto laws) {
-    launch_tiles(op, assemble_tiles<decltype(laws)>, all_tiles(op),
-                 assembly_bytes(plan.largest, room), op->tiled, op->laws, *job, room);
+    launch_tiles<TRIANGLE_THREADS>(op, assemble_tiles<decltype(laws)>, all_tiles(op),
+                                   assembly_bytes(plan.largest, room), op->tiled, op->laws, *job,
+                                   room);
   });
 }

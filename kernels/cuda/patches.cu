@@ -13,15 +13,19 @@ struct staged_patch {
 };
 
 /* A thread takes a row, but a warp should read consecutive bytes. Returns the matrix as it then
- * lies. The rare patch that finds no room stays where it is. */
+ * lies. The rare patch that finds no room stays where it is. The columns come first, so that x can
+ * be fetched while the values travel. */
 __device__ ice_sparse begin_staging(ice_sparse a, ice_patch patch, staged_patch *s) {
   constexpr int COLUMNS_AT_ONCE = sizeof(int4) / sizeof(ice_local);
-  const ice_local first = patch.first_entry & -COLUMNS_AT_ONCE, count = patch.end_entry - first;
-  if (count > ROOM) return a;
+  const ice_local first = patch.first_entry & -COLUMNS_AT_ONCE;
+  const int count = patch.end_entry - first <= ROOM ? patch.end_entry - first : 0;
   for (int e = threadIdx.x * COLUMNS_AT_ONCE; e < count; e += ICE_PATCH_ROWS * COLUMNS_AT_ONCE)
     stage((int4 *)&s->columns[e], (const int4 *)&a.column[first + e]);
+  __pipeline_commit();
   for (int e = threadIdx.x; e < count; e += ICE_PATCH_ROWS)
     stage(&s->values[e], (const float4 *)a.value + first + e);
+  __pipeline_commit();
+  if (count == 0) return a;
   a.value = (float *)(s->values - first);
   a.column = s->columns - first;
   return a;
@@ -45,21 +49,32 @@ struct held_row {
   int column[IN_REGISTERS]; /* within the patch, or STILL */
 };
 
-/* Returns the product with x, in differences. */
+__device__ void wait_for_all_but(int batches) {
+  __pipeline_wait_prior(batches);
+  __syncthreads();
+}
+
+/* Returns the product of those entries and the rest with x, in differences. */
 template <bool HAS_X>
 __device__ ice_motion hold_row(held_row &held, const ice_sparse &a, ice_patch patch,
                                ice_local first, ice_local end, const float *x, ice_motion own) {
+  ice_motion at_neighbour[IN_REGISTERS];
+  wait_for_all_but(HAS_X ? 1 : 0);
+#pragma unroll
+  for (int k = 0; k < IN_REGISTERS; k++) {
+    const ice_local column = first + k < end ? a.column[first + k] : patch.first;
+    held.column[k] = ice_patch_holds(patch, column) ? column - patch.first : STILL;
+    if (HAS_X) at_neighbour[k] = ice_motion_load(x, column, 2);
+  }
+  if (HAS_X) wait_for_all_but(0);
   ice_motion sum = ice_no_motion();
 #pragma unroll
   for (int k = 0; k < IN_REGISTERS; k++) {
-    const bool exists = first + k < end;
-    const ice_local column = exists ? a.column[first + k] : patch.first;
-    held.value[k] = exists ? ice_entry_load(&a, first + k, ICE_FINE) : ice_no_block();
-    held.column[k] = ice_patch_holds(patch, column) ? column - patch.first : STILL;
+    held.value[k] = first + k < end ? ice_entry_load(&a, first + k, ICE_FINE) : ice_no_block();
     if (HAS_X)
-      sum = ice_block_apply(sum, held.value[k],
-                            ice_motion_add(ice_motion_load(x, column, 2), -1, own), 2);
+      sum = ice_block_apply(sum, held.value[k], ice_motion_add(at_neighbour[k], -1, own), 2);
   }
+#pragma unroll 1
   for (ice_local e = first + IN_REGISTERS; HAS_X && e < end; e++)
     sum = ice_block_apply(sum, ice_entry_load(&a, e, ICE_FINE),
                           ice_motion_add(ice_motion_load(x, a.column[e], 2), -1, own), 2);
@@ -84,7 +99,6 @@ __global__ void __launch_bounds__(ICE_PATCH_ROWS, 4)
     residual = ice_block_apply(residual, ice_block_load(job.row_sums, row, 2, 2),
                                ice_motion_add(ice_no_motion(), -1, own), 2);
   if (threadIdx.x < 2) changes[threadIdx.x][STILL] = {0, 0};
-  finish_staging();
 
   held_row held;
   residual =

@@ -8,8 +8,11 @@
 
 constexpr int WARP = 32, MOST_THREADS = 256;
 
+/* A tile has a little over two triangles to a vertex, which these get through in two rounds. */
+constexpr int TRIANGLE_THREADS = 320;
+
 /* Many more blocks than a GPU holds at once: the hardware then evens out tiles of unequal cost. */
-constexpr int MOST_BLOCKS = 1 << 15;
+constexpr int MOST_BLOCKS = 1 << 20;
 
 constexpr int THREADS = 256; /* of a block that has no tile */
 
@@ -28,7 +31,7 @@ inline tile_range range_of(const ice_tile_plan &plan, ice_tile_set tiles) {
 
 /* Launches a kernel whose blocks stride over a range of tiles, which it gets as its last argument.
  */
-template <typename... Parameters, typename... Arguments>
+template <int MOST = MOST_THREADS, typename... Parameters, typename... Arguments>
 void launch_tiles(ice_operator *op, void (*kernel)(Parameters...), tile_range range,
                   int64_t shared_bytes, Arguments... arguments) {
   constexpr int64_t WITHOUT_ASKING = 48 << 10;
@@ -41,7 +44,8 @@ void launch_tiles(ice_operator *op, void (*kernel)(Parameters...), tile_range ra
              cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                   (int)(op->queue->shared_bytes - attributes.sharedSizeBytes)));
   }
-  const int threads = (int)ice_min(MOST_THREADS, (op->tiled.plan.size + WARP - 1) / WARP * WARP);
+  const int threads =
+      (int)ice_min(MOST, (op->tiled.plan.size * MOST / MOST_THREADS + WARP - 1) / WARP * WARP);
   ice_launch(op->queue, kernel, ice_min(range.end - range.first, MOST_BLOCKS), threads,
              shared_bytes, arguments..., range);
 }

@@ -120,12 +120,14 @@ ICE_POINTWISE void ice_add_tiled_drag_tangent(ice_tangent *tangent, const ice_ti
                                               const ice_iterates *velocity) {
   if (law.m.kind == ICE_EXPONENT_ANY && tiled->inverse_m) law.m.inverse = tiled->inverse_m[e];
   if (tile->content & ICE_HAS_DRAG) {
+    ice_drag drag[3]; /* all loaded at once, as each would wait for the work on the last */
     ICE_UNROLL
     for (int q = 0; q < 3; q++) {
-      const ice_drag drag = {tiled->strength[q][e],
-                             law.form == ICE_DRAG_POWER ? 0 : tiled->limit[q][e]};
-      ice_add_point_tangent(job, e, q, tangent, law, drag, velocity);
+      drag[q].strength = tiled->strength[q][e];
+      drag[q].limit = law.form == ICE_DRAG_POWER ? 0 : tiled->limit[q][e];
     }
+    ICE_UNROLL
+    for (int q = 0; q < 3; q++) ice_add_point_tangent(job, e, q, tangent, law, drag[q], velocity);
   }
   if (pieces && tile->content & ICE_HAS_PIECES) {
     const ice_element element = ice_tile_element(&tiled->plan, tile, e);

@@ -20,6 +20,7 @@ static void decide_some(ice_aggregation *job, ice_system *system, const ice_halo
     ICE_EACH(system, spread_priority, job, job->a.n_rows);
   }
   ICE_EACH(system, decide_root, job, job->a.n_rows);
+  job->is_first_round = false;
 }
 
 /* The highest undecided priority wins in each round, so this ends. It takes about ten. Late rounds
@@ -52,6 +53,7 @@ ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
   ice_aggregation job = {
       .a = a->rows,
       .first = first,
+      .is_first_round = true,
       .strongest = ice_system_array(system, length, sizeof *job.strongest),
       .strong = ice_system_array(system, a->rows.n_entries, sizeof *job.strong),
       .priority = ice_system_array(system, length, sizeof *job.priority),
