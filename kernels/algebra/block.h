@@ -14,6 +14,13 @@
 #define ICE_NO_UNROLL
 #endif
 
+/* For scattered accesses that a CPU cannot foresee. A GPU has other threads to get on with. */
+#ifdef __CUDACC__
+#define ICE_PREFETCH(address)
+#else
+#define ICE_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
 /* Units that bring couplings near 1, since in SI their products would overflow a float. */
 #define ICE_COUPLING_UNIT 0x1p56 /* [N s m^-1] */
 #define ICE_LEVER_UNIT 0x1p13    /* [m] */

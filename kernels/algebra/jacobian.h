@@ -47,7 +47,8 @@ ICE_POINTWISE void ice_add_point_tangent(const ice_jacobian *job, ice_local e, i
   float *x = ice_drag_is_linear(law) ? NULL : job->duals[ICE_STRESS_DUALS + 2 * q];
   float *y = job->duals[ICE_STRESS_DUALS + 2 * q + 1];
   ice_vec2 dual = {x ? x[e] : 0, x ? y[e] : 0};
-  ice_add_drag_tangent(tangent, law, drag, ice_quadrature_point(q), velocity, &dual);
+  if (drag.strength != 0)
+    ice_add_drag_tangent(tangent, law, drag, ice_quadrature_point(q), velocity, &dual);
   if (x) x[e] = (float)dual.x, y[e] = (float)dual.y;
 }
 
@@ -90,10 +91,11 @@ ICE_POINTWISE void ice_scatter_tangent(const ice_jacobian *job, ice_element elem
   }
 }
 
-ICE_POINTWISE void ice_clear_row(const ice_jacobian *job, ice_local row) {
-  for (ice_local e = job->matrix.start[row]; e < job->matrix.start[row + 1]; e++)
-    ice_entry_store(&job->matrix, e, ICE_FINE, ice_no_block());
-  ice_block_store(job->row_sums, row, 2, 2, ice_no_block());
+static inline void ice_clear_rows(const ice_jacobian *job, ice_local first, ice_local end) {
+  const ice_local *start = job->matrix.start;
+  memset((ice_motion *)job->matrix.value + start[first], 0,
+         (start[end] - start[first]) * sizeof(ice_motion));
+  memset((ice_motion *)job->row_sums + first, 0, (end - first) * sizeof(ice_motion));
 }
 
 /* The block that keeps the free part of a vector. */

@@ -146,9 +146,19 @@ ICE_POINTWISE ice_block ice_block_size(ice_block block) {
   return size;
 }
 
+/* The row that a loop over the crossings will come to a little later. */
+ICE_POINTWISE int64_t ice_row_ahead(const ice_patching *job, ice_local i, int by) {
+  return job->row[ice_min(i + by, job->crossings.n_rows - 1)];
+}
+
 /* Copies a row's crossing entries, and inverts its diagonal again, with the l1 term. */
 ICE_POINTWISE void ice_weigh_crossings(const ice_patching *job, ice_local i) {
   const ice_local row = job->row[i];
+  ICE_PREFETCH(job->a.start + ice_row_ahead(job, i, 32));
+  ICE_PREFETCH(job->inverse + 4 * ice_row_ahead(job, i, 16));
+  ICE_PREFETCH(job->a.column + job->a.start[ice_row_ahead(job, i, 16)]);
+  ICE_PREFETCH((ice_motion *)job->a.value + job->a.start[ice_row_ahead(job, i, 16)]);
+  ICE_PREFETCH((ice_motion *)job->a.value + job->a.start[ice_row_ahead(job, i, 16)] + 4);
   ice_block diagonal = ice_diagonal_load(&job->a, row, ICE_FINE);
   ice_local e = job->a.start[row];
   for (ice_local at = job->crossings.start[i]; at < job->crossings.start[i + 1]; at++) {
@@ -163,6 +173,9 @@ ICE_POINTWISE void ice_weigh_crossings(const ice_patching *job, ice_local i) {
 /* Completes the residual that the patches have left. */
 ICE_POINTWISE void ice_cross_patches(const ice_patching *job, ice_local i) {
   const ice_sparse *m = &job->crossings;
+  ICE_PREFETCH(job->residual + 2 * ice_row_ahead(job, i, 64));
+  ICE_PREFETCH(job->change + 2 * ice_row_ahead(job, i, 256));
+  ICE_PREFETCH((ice_motion *)m->value + ice_min(m->start[i] + 128, m->n_entries));
   const ice_motion within = ice_motion_load(job->residual, job->row[i], 2);
   ice_motion pull = ice_no_motion();
   for (ice_local e = m->start[i]; e < m->start[i + 1]; e++)

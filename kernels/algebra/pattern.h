@@ -3,6 +3,7 @@
 #ifndef ICE_ALGEBRA_PATTERN_H
 #define ICE_ALGEBRA_PATTERN_H
 
+#include "algebra/block.h"
 #include "base/atomic.h"
 
 enum { ICE_NO_INDEX = INT32_MIN };
@@ -29,54 +30,69 @@ typedef struct {
   int room;
 } ice_union;
 
-enum { ICE_COLUMNS_AT_ONCE = 16, ICE_NO_COLUMN = INT32_MAX };
+enum { ICE_COLUMNS_AT_ONCE = 48, ICE_SEEN_COLUMNS = 16 };
 
-/* Adds a column to the lowest few, which ascend. Returns whether one had to go. No index depends on
- * the data, so that a GPU keeps them in registers. */
-ICE_POINTWISE bool ice_keep_column(ice_local *kept, ice_local column) {
-  int matches = 0;
-  for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) matches += kept[i] == column;
-  if (matches) return false;
-  for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) {
-    const ice_local lower = kept[i] < column ? kept[i] : column;
-    column = kept[i] < column ? column : kept[i];
-    kept[i] = lower;
-#ifndef __CUDA_ARCH__
-    if (column == ICE_NO_COLUMN) break;
-#endif
+/* The lowest columns of a row above `done`, ascending, and then some that are yet to be sorted in.
+ */
+typedef struct {
+  ice_local column[2 * ICE_COLUMNS_AT_ONCE], done;
+  int n_sorted;
+  bool has_more;
+} ice_column_set;
+
+/* Sorts in the columns up to place `end`, and returns how many are kept. */
+ICE_POINTWISE int ice_sort_columns(ice_column_set *set, int end) {
+  ice_local *kept = set->column;
+  int count = set->n_sorted;
+  for (int i = count; i < end; i++) {
+    const ice_local column = kept[i];
+    int at = count;
+    while (at > 0 && kept[at - 1] > column) at--;
+    if (column <= set->done || (at > 0 && kept[at - 1] == column)) continue;
+    ice_local moving = column;
+    for (count++; at < count; at++) {
+      const ice_local next = kept[at];
+      kept[at] = moving;
+      moving = next;
+    }
   }
-  return column != ICE_NO_COLUMN;
+  set->has_more |= count > ICE_COLUMNS_AT_ONCE;
+  return set->n_sorted = (int)ice_min(count, ICE_COLUMNS_AT_ONCE);
 }
 
-/* Gathers the lowest columns above `done`. Returns whether more are left. */
-ICE_POINTWISE bool ice_gather_columns(const ice_union *job, ice_local row, ice_local done,
-                                      ice_local *kept) {
-  bool more = false;
-  for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) kept[i] = ICE_NO_COLUMN;
+/* Most columns come up several times. A small hash table drops nearly all repeats, with no branch.
+ */
+ICE_POINTWISE void ice_gather_columns(const ice_union *job, ice_local row, ice_column_set *set) {
+  ice_local seen[ICE_SEEN_COLUMNS];
+  for (int i = 0; i < ICE_SEEN_COLUMNS; i++) seen[i] = ICE_NO_INDEX;
+  int count = set->n_sorted = 0;
+  set->has_more = false;
   const ice_local end = ice_list_start(&job->left, row + 1);
   for (ice_local e = ice_list_start(&job->left, row); e < end; e++) {
     if (job->mask && !job->mask[e]) continue;
     const ice_local other = job->left.item[e], last = ice_list_start(&job->right, other + 1);
-    for (ice_local k = ice_list_start(&job->right, other); k < last; k++)
-      if (job->right.item[k] > done) more |= ice_keep_column(kept, job->right.item[k]);
+    ICE_NO_UNROLL
+    for (ice_local k = ice_list_start(&job->right, other); k < last; k++) {
+      const ice_local column = set->column[count] = job->right.item[k];
+      count += seen[column & (ICE_SEEN_COLUMNS - 1)] != column;
+      seen[column & (ICE_SEEN_COLUMNS - 1)] = column;
+      if (count == 2 * ICE_COLUMNS_AT_ONCE) count = ice_sort_columns(set, count);
+    }
   }
-  return more;
+  ice_sort_columns(set, count);
 }
 
 /* Writes the first `room` columns of a row, and returns how many it has. */
 ICE_POINTWISE ice_local ice_write_columns(const ice_union *job, ice_local row, ice_local *columns,
                                           ice_local room) {
-  ice_local kept[ICE_COLUMNS_AT_ONCE], count = 0, done = ICE_NO_INDEX;
-  for (bool more = true; more; done = kept[ICE_COLUMNS_AT_ONCE - 1]) {
-    more = ice_gather_columns(job, row, done, kept);
-    ICE_UNROLL
-    for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) {
-      if (kept[i] == ICE_NO_COLUMN) break;
-      if (count < room) columns[count] = kept[i];
-      count++;
-    }
+  ice_column_set set;
+  set.done = ICE_NO_INDEX;
+  for (ice_local count = 0;; set.done = set.column[set.n_sorted - 1]) {
+    ice_gather_columns(job, row, &set);
+    for (int i = 0; i < set.n_sorted && count + i < room; i++) columns[count + i] = set.column[i];
+    count += set.n_sorted;
+    if (!set.has_more) return count;
   }
-  return count;
 }
 
 ICE_POINTWISE void ice_count_union(const ice_union *job, ice_local row) {

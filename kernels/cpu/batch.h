@@ -5,7 +5,7 @@
 
 #include "cpu/staged_tile.h"
 
-enum { BATCH = 64 };
+enum { BATCH = 64, CACHE_LINE = 64 };
 
 typedef struct {
   double x[3][BATCH], y[3][BATCH];
@@ -33,6 +33,26 @@ static void gather(batch_vectors *restrict to, const ice_vec2 *from, const ice_t
   for (int i = 0; i < 3; i++)
     for (int k = 0; k < count; k += 4)
       gather_four(from, &plan->corners[i][first + k], &to->x[i][k], &to->y[i][k]);
+}
+
+/* The part of an array over the elements that the batch after the one at `first` reads. */
+ICE_POINTWISE void prefetch_next(const void *array, size_t size, const ice_tile_plan *plan,
+                                 ice_local first) {
+  if (first + 2 * BATCH > plan->n_elements) return;
+  for (size_t at = 0; at < BATCH * size; at += CACHE_LINE)
+    __builtin_prefetch((const char *)array + (first + BATCH) * size + at);
+}
+
+/* There are more of these streams than a processor follows by itself. */
+ICE_POINTWISE void prefetch_next_batch(const ice_tiled *tiled, const ice_tile *tile,
+                                       ice_local first) {
+  prefetch_next(tiled->stiffness, sizeof(double), &tiled->plan, first);
+  for (int i = 0; i < 3; i++) {
+    prefetch_next(tiled->plan.corners[i], sizeof(ice_tile_corner), &tiled->plan, first);
+    if (!(tile->content & ICE_HAS_DRAG)) continue;
+    prefetch_next(tiled->strength[i], sizeof(double), &tiled->plan, first);
+    if (tiled->limit[i]) prefetch_next(tiled->limit[i], sizeof(double), &tiled->plan, first);
+  }
 }
 
 static void gather_exponents(double *inverse, ice_exponent uniform, const double *varying,

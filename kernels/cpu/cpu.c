@@ -143,10 +143,20 @@ static void assemble(ice_operator *op, const ice_jacobian *job) {
   }
 }
 
+static void multiply(ice_queue *queue, const ice_product *job) {
+  (void)queue;
+  enum { ROWS = 32 };
+  const ice_vector_loops *loops = best_loops();
+  const ice_local n_rows = job->out.n_rows;
+#pragma omp parallel for if (job->left.n_entries > ICE_WORTH_THREADS)
+  for (ice_local first = 0; first < n_rows; first += ROWS)
+    loops->multiply_rows(job, first, (ice_local)ice_min(first + ROWS, n_rows));
+}
+
 static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
-  enum { ROWS = 256 };
+  enum { ROWS = 64 };
   const ice_local n_rows = tiles == ICE_BORDER_TILES ? job->matrix.n_rows : 0;
-#pragma omp parallel for if (n_rows > ICE_WORTH_THREADS)
+#pragma omp parallel for if (n_rows && job->matrix.n_entries > 2 * ICE_WORTH_THREADS)
   for (ice_local first = 0; first < n_rows; first += ROWS)
     op->loops->pass_rows(job, first, (ice_local)ice_min(first + ROWS, n_rows));
 }
@@ -166,7 +176,7 @@ static double bytes_per_sweep(ice_operator *op) {
 
 static const ice_algebra algebra = {.list_triangles = ice_host_list_triangles,
                                     .assemble = assemble,
-                                    .multiply = ice_host_multiply,
+                                    .multiply = multiply,
                                     .pass = pass,
                                     .smooth = smooth};
 

@@ -8,6 +8,7 @@ __attribute__((simd("notinbranch"), const, nothrow)) double pow(double, double);
 #include "cpu/vector_jacobian.h"
 #include "cpu/vector_pass.h"
 #include "cpu/vector_patch.h"
+#include "cpu/vector_product.h"
 #include "cpu/vector_sweep.h"
 
 #ifdef __AVX2__
@@ -16,5 +17,5 @@ __attribute__((simd("notinbranch"), const, nothrow)) double pow(double, double);
 #define INSTRUCTIONS "baseline vectors"
 #endif
 
-const ice_vector_loops ICE_VECTOR_VARIANT = {INSTRUCTIONS, add_elements, relax,
-                                             assemble,     pass_rows,    smooth_patch};
+const ice_vector_loops ICE_VECTOR_VARIANT = {INSTRUCTIONS, add_elements, relax,        assemble,
+                                             pass_rows,    smooth_patch, multiply_rows};

@@ -17,6 +17,7 @@ typedef struct {
                    const ice_jacobian *job);
   void (*pass_rows)(const ice_pass *pass, ice_local first, ice_local end);
   void (*smooth)(const ice_patch_smoothing *job, ice_patch patch);
+  void (*multiply_rows)(const ice_product *job, ice_local first, ice_local end);
 } ice_vector_loops;
 
 extern const ice_vector_loops ice_vector_baseline, ice_vector_avx2;

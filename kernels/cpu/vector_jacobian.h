@@ -1,15 +1,48 @@
-/* The rows of the Jacobian that a tile owns. */
+/* The rows of the Jacobian that a tile owns. Each loop is compiled for every constant choice of
+ * law, since a branch would keep it scalar. */
 #ifndef ICE_CPU_VECTOR_JACOBIAN_H
 #define ICE_CPU_VECTOR_JACOBIAN_H
 
 #include "cpu/batch.h"
+#include "cpu/pairs.h"
+
+/* The parts of an ice_tangent: four for each side, in the order of a block, and three of drag for
+ * each corner. */
+enum { SIDE_PARTS = 12, TANGENT_PARTS = SIDE_PARTS + 9 };
 
 typedef struct {
   batch_vectors position, velocity, before;
-  double inverse[BATCH];
-  float duals[ICE_STRESS_DUALS][BATCH];
-  double to_next[3][4][BATCH];
+  double inverse[BATCH]; /* of the exponent of the law at hand */
+  float duals[ICE_DUALS][BATCH];
+  double tangent[TANGENT_PARTS][BATCH];
+  float scaled[TANGENT_PARTS][BATCH]; /* in the units of the matrix */
 } tangent_batch;
+
+ICE_POINTWISE ice_tangent get_tangent(const tangent_batch *b, int k) {
+  ice_tangent t;
+  ICE_UNROLL
+  for (int64_t i = 0; i < 3; i++) {
+    const double(*side)[BATCH] = b->tangent + 4 * i,
+          (*drag)[BATCH] = b->tangent + SIDE_PARTS + 3 * i;
+    t.to_next[i] = (ice_coupling){side[0][k], side[2][k], side[1][k], side[3][k]};
+    t.drag[i] = (ice_tensor){drag[0][k], drag[1][k], drag[2][k]};
+  }
+  return t;
+}
+
+ICE_POINTWISE void put_tangent(tangent_batch *b, int k, ice_tangent t) {
+  ICE_UNROLL
+  for (int64_t i = 0; i < 3; i++) {
+    double(*side)[BATCH] = b->tangent + 4 * i, (*drag)[BATCH] = b->tangent + SIDE_PARTS + 3 * i;
+    side[0][k] = t.to_next[i].xx, side[1][k] = t.to_next[i].yx;
+    side[2][k] = t.to_next[i].xy, side[3][k] = t.to_next[i].yy;
+    drag[0][k] = t.drag[i].xx, drag[1][k] = t.drag[i].yy, drag[2][k] = t.drag[i].xy;
+  }
+}
+
+ICE_POINTWISE ice_iterates get_iterates(const tangent_batch *b, int k, bool is_first) {
+  return (ice_iterates){get_vectors(&b->velocity, k), get_vectors(&b->before, k), is_first};
+}
 
 ICE_POINTWISE void membrane_tangent_loop(tangent_batch *restrict b, const ice_tiled *tiled,
                                          ice_local first, int count, ice_exponent_kind kind,
@@ -18,52 +51,118 @@ ICE_POINTWISE void membrane_tangent_loop(tangent_batch *restrict b, const ice_ti
   const double floor = tiled->glacier.physics.strain_rate_floor;
   for (int k = 0; k < count; k++) {
     const ice_exponent n = {kind, kind == ICE_EXPONENT_ANY ? b->inverse[k] : 0};
-    const ice_iterates velocity = {get_vectors(&b->velocity, k), get_vectors(&b->before, k),
-                                   is_first};
+    const ice_iterates velocity = get_iterates(b, k, is_first);
     ice_tensor dual = {b->duals[0][k], b->duals[1][k], b->duals[2][k]};
-    const ice_tangent tangent = ice_membrane_tangent(
-        ice_triangle_shape(get_vectors(&b->position, k)), &velocity, stiffness[k], n, floor, &dual);
-    b->duals[0][k] = (float)dual.xx, b->duals[1][k] = (float)dual.yy,
+    put_tangent(b, k,
+                ice_membrane_tangent(ice_triangle_shape(get_vectors(&b->position, k)), &velocity,
+                                     stiffness[k], n, floor, &dual));
+    b->duals[0][k] = (float)dual.xx, b->duals[1][k] = (float)dual.yy;
     b->duals[2][k] = (float)dual.xy;
-    ICE_UNROLL
-    for (int i = 0; i < 3; i++) {
-      b->to_next[i][0][k] = tangent.to_next[i].xx, b->to_next[i][1][k] = tangent.to_next[i].xy;
-      b->to_next[i][2][k] = tangent.to_next[i].yx, b->to_next[i][3][k] = tangent.to_next[i].yy;
-    }
   }
 }
 
-static void set_membrane_tangents(tangent_batch *restrict b, const ice_tiled *tiled,
-                                  const ice_jacobian *job, ice_exponent n, ice_local first,
-                                  int count) {
+static void set_membrane_tangents(tangent_batch *restrict b, const ice_tiled *tiled, ice_exponent n,
+                                  bool is_first, ice_local first, int count) {
   gather_exponents(b->inverse, n, tiled->inverse_n, first, count);
-  for (int i = 0; i < ICE_STRESS_DUALS; i++)
-    memcpy(b->duals[i], job->duals[i] + first, count * sizeof(float));
-  if (n.kind == ICE_EXPONENT_THREE && !job->is_first)
-    membrane_tangent_loop(b, tiled, first, count, ICE_EXPONENT_THREE, false);
+  if (n.kind != ICE_EXPONENT_THREE)
+    membrane_tangent_loop(b, tiled, first, count, n.kind, is_first);
+  else if (is_first)
+    membrane_tangent_loop(b, tiled, first, count, ICE_EXPONENT_THREE, true);
   else
-    membrane_tangent_loop(b, tiled, first, count, n.kind, job->is_first);
-  for (int i = 0; i < ICE_STRESS_DUALS; i++)
-    memcpy(job->duals[i] + first, b->duals[i], count * sizeof(float));
+    membrane_tangent_loop(b, tiled, first, count, ICE_EXPONENT_THREE, false);
 }
 
-ICE_POINTWISE void scatter_tangents(const tangent_batch *b, const ice_tiled *tiled,
-                                    const ice_tile *tile, const ice_jacobian *job, ice_drag_law law,
-                                    ice_local first, int count) {
+ICE_POINTWISE void drag_tangent_loop(tangent_batch *restrict b, const ice_tiled *tiled,
+                                     ice_local first, int count, ice_drag_form form,
+                                     ice_exponent_kind kind, bool is_first) {
+  const double floor = tiled->glacier.physics.speed_floor;
   for (int k = 0; k < count; k++) {
-    ice_tangent tangent;
+    const ice_drag_law law = {form, {kind, kind == ICE_EXPONENT_ANY ? b->inverse[k] : 0}, floor};
+    const ice_iterates velocity = get_iterates(b, k, is_first);
+    ice_tangent tangent = get_tangent(b, k);
     ICE_UNROLL
-    for (int i = 0; i < 3; i++) {
-      tangent.to_next[i] = (ice_coupling){b->to_next[i][0][k], b->to_next[i][1][k],
-                                          b->to_next[i][2][k], b->to_next[i][3][k]};
-      tangent.drag[i] = (ice_tensor){0, 0, 0};
+    for (int q = 0; q < 3; q++) {
+      const ice_drag drag = {(tiled->strength[q] + first)[k],
+                             form == ICE_DRAG_POWER ? 0 : (tiled->limit[q] + first)[k]};
+      float *x = b->duals[ICE_STRESS_DUALS + 2 * q], *y = b->duals[ICE_STRESS_DUALS + 2 * q + 1];
+      ice_vec2 dual = {0, 0};
+      if (!ice_drag_is_linear(law)) dual = (ice_vec2){x[k], y[k]};
+      ice_add_drag_tangent(&tangent, law, drag, ice_quadrature_point(q), &velocity, &dual);
+      if (!ice_drag_is_linear(law)) x[k] = (float)dual.x, y[k] = (float)dual.y;
     }
-    const ice_iterates velocity = {get_vectors(&b->velocity, k), get_vectors(&b->before, k),
-                                   job->is_first};
-    ice_add_tiled_drag_tangent(&tangent, tiled, tile, first + k, law, true, job,
-                               ice_triangle_shape(get_vectors(&b->position, k)), &velocity);
-    ice_scatter_tangent(job, ice_tile_element(&tiled->plan, tile, first + k), &tangent,
-                        tile->first_node, tile->first_node + tile->n_owned);
+    put_tangent(b, k, tangent);
+  }
+}
+
+static void add_drag_tangents(tangent_batch *restrict b, const ice_tiled *tiled, ice_drag_law law,
+                              bool is_first, ice_local first, int count) {
+  gather_exponents(b->inverse, law.m, tiled->inverse_m, first, count);
+  if (ice_drag_is_linear(law))
+    drag_tangent_loop(b, tiled, first, count, ICE_DRAG_POWER, ICE_EXPONENT_ONE, false);
+  else if (law.m.kind != ICE_EXPONENT_THREE || is_first)
+    drag_tangent_loop(b, tiled, first, count, law.form, law.m.kind, is_first);
+  else if (law.form == ICE_DRAG_POWER)
+    drag_tangent_loop(b, tiled, first, count, ICE_DRAG_POWER, ICE_EXPONENT_THREE, false);
+  else if (law.form == ICE_DRAG_CAPPED)
+    drag_tangent_loop(b, tiled, first, count, ICE_DRAG_CAPPED, ICE_EXPONENT_THREE, false);
+  else
+    drag_tangent_loop(b, tiled, first, count, ICE_DRAG_SATURATING, ICE_EXPONENT_THREE, false);
+}
+
+static void add_piecewise_tangents(tangent_batch *b, const ice_tiled *tiled, const ice_tile *tile,
+                                   bool is_first, ice_local first, int count) {
+  for (int k = 0; k < count; k++) {
+    const ice_element element = ice_tile_element(&tiled->plan, tile, first + k);
+    if (!ice_drag_is_piecewise(&tiled->glacier, element)) continue;
+    const ice_iterates velocity = get_iterates(b, k, is_first);
+    ice_tangent tangent = get_tangent(b, k);
+    ice_add_piecewise_tangent(&tangent, &tiled->glacier, element,
+                              ice_triangle_shape(get_vectors(&b->position, k)), &velocity);
+    put_tangent(b, k, tangent);
+  }
+}
+
+/* The entry with this column, in a row that begins at `first` and has it. */
+ICE_POINTWISE ice_local find_entry(const ice_local *columns, ice_local first, ice_local column) {
+#ifdef __AVX2__
+  const __m256i next = _mm256_loadu_si256((const __m256i *)(columns + first + 1));
+  const int found = _mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(next, _mm256_set1_epi32(column)));
+  if (found) return first + 1 + __builtin_ctz(found);
+#endif
+  while (columns[first] != column) first++;
+  return first;
+}
+
+static void scatter_tangents(tangent_batch *restrict b, const ice_tile_plan *plan,
+                             const ice_tile *tile, const ice_jacobian *job, ice_local first,
+                             int count) {
+  for (int part = 0; part < TANGENT_PARTS; part++)
+    for (int k = 0; k < count; k++)
+      b->scaled[part][k] = (float)(b->tangent[part][k] * (1 / ICE_COUPLING_UNIT));
+  const ice_local *start = job->matrix.start, *columns = job->matrix.column;
+  ice_motion *values = (ice_motion *)job->matrix.value, *row_sums = (ice_motion *)job->row_sums;
+  const ice_tile own = *tile;
+  for (int k = 0; k < count; k++) {
+    ice_local node[3];
+    ice_motion side[3];
+    ICE_UNROLL
+    for (int64_t i = 0; i < 3; i++) {
+      node[i] = ice_tile_node(plan, &own, plan->corners[i][first + k].vertex);
+      float(*part)[BATCH] = b->scaled + 4 * i;
+      side[i] = (ice_motion){part[0][k], part[1][k], part[2][k], part[3][k]};
+    }
+    ICE_UNROLL
+    for (int64_t i = 0; i < 3; i++) {
+      if ((uint32_t)(node[i] - own.first_node) >= (uint32_t)own.n_owned) continue;
+      const ice_local row = start[node[i]];
+      const ice_motion back = side[(i + 2) % 3];
+      values[find_entry(columns, row, node[(i + 1) % 3])] += side[i];
+      values[find_entry(columns, row, node[(i + 2) % 3])] +=
+          (ice_motion){back[0], back[2], back[1], back[3]};
+      float(*drag)[BATCH] = b->scaled + SIDE_PARTS + 3 * i;
+      if (own.content & (ICE_HAS_DRAG | ICE_HAS_PIECES))
+        row_sums[node[i]] += (ice_motion){drag[0][k], drag[2][k], drag[2][k], drag[1][k]};
+    }
   }
 }
 
@@ -71,20 +170,31 @@ static void assemble(const ice_tiled *tiled, const ice_tile *tile, ice_staged_ti
                      const ice_jacobian *given) {
   const ice_jacobian job = *given;
   const ice_laws laws = ice_laws_of(&tiled->glacier);
-  const ice_drag_law linear = {ICE_DRAG_POWER, {ICE_EXPONENT_ONE, 1}, laws.drag.speed_floor};
-  for (int v = 0; v < tile->n_owned; v++) ice_clear_row(&job, tile->first_node + v);
+  const bool has_drag = tile->content & ICE_HAS_DRAG;
+  const int n_duals = has_drag && !ice_drag_is_linear(laws.drag) ? ICE_DUALS : ICE_STRESS_DUALS;
+  const ice_local *start = job.matrix.start + tile->first_node;
+  for (ice_local e = start[0]; e < start[tile->n_owned]; e += CACHE_LINE / sizeof(ice_local))
+    __builtin_prefetch(job.matrix.column + e, 0, 2);
+  ice_clear_rows(&job, tile->first_node, tile->first_node + tile->n_owned);
   _Alignas(64) tangent_batch b;
   for (int done = 0; done < tile->n_elements && tile->content & ICE_HAS_ICE; done += BATCH) {
     const ice_local first = tile->first_element + done;
     const int count = (int)ice_min(BATCH, tile->n_elements - done);
+    prefetch_next_batch(tiled, tile, first);
+    for (int i = 0; i < n_duals; i++)
+      prefetch_next(job.duals[i], sizeof(float), &tiled->plan, first);
     gather(&b.position, staged.position, &tiled->plan, first, count);
     gather(&b.velocity, staged.velocity, &tiled->plan, first, count);
     gather(&b.before, staged.before, &tiled->plan, first, count);
-    set_membrane_tangents(&b, tiled, &job, laws.n, first, count);
-    if (ice_drag_is_linear(laws.drag))
-      scatter_tangents(&b, tiled, tile, &job, linear, first, count);
-    else
-      scatter_tangents(&b, tiled, tile, &job, laws.drag, first, count);
+    for (int i = 0; i < n_duals; i++)
+      memcpy(b.duals[i], job.duals[i] + first, count * sizeof(float));
+    set_membrane_tangents(&b, tiled, laws.n, job.is_first, first, count);
+    if (has_drag) add_drag_tangents(&b, tiled, laws.drag, job.is_first, first, count);
+    if (tile->content & ICE_HAS_PIECES)
+      add_piecewise_tangents(&b, tiled, tile, job.is_first, first, count);
+    for (int i = 0; i < n_duals; i++)
+      memcpy(job.duals[i] + first, b.duals[i], count * sizeof(float));
+    scatter_tangents(&b, &tiled->plan, tile, &job, first, count);
   }
   for (int v = 0; v < tile->n_owned; v++) ice_complete_row(&job, tile->first_node + v);
 }

@@ -19,14 +19,52 @@ ICE_POINTWISE ice_motion fine_row_sum(const ice_pass *pass, ice_local row) {
   return start + (ice_motion){both[0] + both[2], both[1] + both[3], 0, 0};
 }
 
-/* Each block's product is formed apart, so that only one addition waits for the block before. */
+/* The processor cannot foresee the blocks of a transpose, and is late with the others. */
+enum { ENTRIES_AHEAD = 64 };
+
+ICE_POINTWISE void prefetch_entry(const ice_sparse *m, ice_local e, ice_block_kind kind) {
+  const int64_t ahead = ice_min(e + ENTRIES_AHEAD, m->n_entries - 1);
+  const size_t size = ice_block_bytes(kind == ICE_FINE_TRANSPOSED ? ICE_TO_FINE : kind);
+  __builtin_prefetch((char *)m->value +
+                     (kind < ICE_FINE_TRANSPOSED ? ahead : m->source[ahead]) * size);
+}
+
+ICE_POINTWISE void prefetch_row(const ice_sparse *m, ice_local row, ice_block_kind kind) {
+  __builtin_prefetch(m->global_column + m->start[row]);
+  __builtin_prefetch((char *)m->value + m->start[row] * ice_block_bytes(kind));
+  __builtin_prefetch((char *)m->value + m->start[row + 1] * ice_block_bytes(kind) - 1);
+}
+
+/* As ice_entry_load(), in fewer instructions, but with a copy of the rotation as padding. */
+ICE_POINTWISE ice_block entry_at(const ice_sparse *m, int64_t e, ice_block_kind kind) {
+  if (kind != ICE_FINE_TRANSPOSED) return ice_entry_load(m, (ice_local)e, kind);
+  ice_motion a, b;
+  memcpy(&a, m->value + 6 * (int64_t)m->source[e], sizeof a);
+  memcpy(&b, m->value + 6 * (int64_t)m->source[e] + 2, sizeof b);
+  return (ice_block){{{a[0], a[2], b[2], b[2]}, {a[1], a[3], b[3], b[3]}, {0}}};
+}
+
+/* Formed apart, so that only one addition waits for the block before. */
+ICE_POINTWISE ice_motion apply_to(ice_block block, const float *x, int width) {
+  ice_motion sum = block.column[0] * x[ICE_X] + block.column[1] * x[ICE_Y];
+  if (width == 3) sum += block.column[2] * x[ICE_ROTATION];
+  return sum;
+}
+
 ICE_POINTWISE ice_motion coarse_row_sum(const ice_pass *pass, ice_local row, ice_block_kind kind) {
   const ice_sparse *m = &pass->matrix;
+  const int64_t stride = ice_motion_bytes(ice_width(kind)) / sizeof(float);
+  const int64_t far_ahead = ice_min(m->start[row] + 8 * ENTRIES_AHEAD, m->n_entries);
+  __builtin_prefetch(m->column + far_ahead);
+  if (kind >= ICE_FINE_TRANSPOSED) {
+    __builtin_prefetch(m->source + far_ahead);
+    __builtin_prefetch(m->source + ice_min(far_ahead + 16, m->n_entries));
+  }
   ice_motion sum = ice_no_motion();
-  for (ice_local e = m->start[row]; e < m->start[row + 1]; e++)
-    sum +=
-        ice_block_apply(ice_no_motion(), ice_entry_load(m, e, kind),
-                        ice_motion_load(pass->x, m->column[e], ice_width(kind)), ice_width(kind));
+  for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
+    prefetch_entry(m, e, kind);
+    sum += apply_to(entry_at(m, e, kind), pass->x + stride * m->column[e], ice_width(kind));
+  }
   return sum;
 }
 

@@ -59,10 +59,29 @@ ICE_POINTWISE void pack_group(packed_patch *restrict p, const ice_patch_smoothin
   p->first_residual[g] = first_residual(p, job, g, row, column);
 }
 
+/* While a patch takes its steps, the one that follows it comes into the cache, a row at a time. */
+ICE_POINTWISE void prefetch_ahead(const ice_patch_smoothing *job, ice_patch patch, int turn) {
+  const int64_t row = ice_min(patch.end + turn, job->a.n_rows - 1);
+  const int64_t e = ice_min(patch.end_entry + DEPTH * turn, job->a.n_entries);
+  __builtin_prefetch(job->a.value + 4 * e, 0, 2);
+  __builtin_prefetch(job->a.value + 4 * (e + DEPTH / 2), 0, 2);
+  __builtin_prefetch(job->a.column + e, 0, 2);
+  if (turn % 4) return;
+  __builtin_prefetch(job->a.start + row, 0, 2);
+  __builtin_prefetch(job->inverse + 4 * row, 0, 2);
+  __builtin_prefetch(job->b + 2 * row, 0, 2);
+  if (!job->x) return;
+  __builtin_prefetch(job->row_sums + 4 * row, 0, 2);
+  __builtin_prefetch(job->x + 2 * row, 0, 2);
+}
+
 /* Sets the first residual, less the pull of the neighbours' changes. */
-ICE_POINTWISE void find_unbalanced(const packed_patch *p, const ice_sparse *a, ice_patch patch,
-                                   const float *changes, pairs *restrict unbalanced) {
+ICE_POINTWISE void find_unbalanced(const packed_patch *p, const ice_patch_smoothing *job,
+                                   ice_patch patch, int step, const float *changes,
+                                   pairs *restrict unbalanced) {
+  const ice_sparse *a = &job->a;
   for (int g = 0; g * GROUP < patch.end - patch.first; g++) {
+    prefetch_ahead(job, patch, (step * GROUPS + g) * GROUP / ICE_PATCH_STEPS);
     blocks sum = {{0}, {0}};
     for (int k = 0; k < p->depth[g]; k++)
       sum = add_times(sum, p->value[g][k], gather_pairs(changes, &p->column[g][0][k], DEPTH));
@@ -98,7 +117,7 @@ static void smooth_patch(const ice_patch_smoothing *given, ice_patch patch) {
       last_step[g] = weights.momentum * last_step[g] + weights.gain * jacobi;
       change[g] += last_step[g];
     }
-    find_unbalanced(&p, &job.a, patch, (const float *)change, unbalanced);
+    find_unbalanced(&p, &job, patch, step, (const float *)change, unbalanced);
   }
   for (int g = 0; g < n_groups; g++) unbalanced[g] -= total(times(p.diagonal[g], change[g]));
   memcpy((ice_vec2f *)job.change + patch.first, change, count * sizeof(ice_vec2f));

@@ -102,6 +102,7 @@ static void add_elements(const ice_tiled *tiled, const ice_tile *tile, ice_stage
     const int count = (int)ice_min(BATCH, tile->n_elements - done);
     /* The plan pads each tile, so whole vectors can be computed; the extra lanes are dropped. */
     const int padded = (count + ICE_ELEMENT_ALIGN - 1) & -ICE_ELEMENT_ALIGN;
+    prefetch_next_batch(tiled, tile, first);
     gather(&b.position, staged.position, &tiled->plan, first, padded);
     gather(&b.velocity, staged.velocity, &tiled->plan, first, padded);
     set_membrane(&b, tiled, laws.n, first, padded);

@@ -138,7 +138,6 @@ ICE_POINTWISE ice_tensor ice_drag_tangent(ice_drag_law law, ice_drag drag, ice_c
 ICE_POINTWISE void ice_add_drag_tangent(ice_tangent *tangent, ice_drag_law law, ice_drag drag,
                                         ice_corners point, const ice_iterates *velocity,
                                         ice_vec2 *dual) {
-  if (drag.strength == 0) return;
   const ice_tensor at_point = ice_drag_tangent(law, drag, point, velocity, dual);
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {

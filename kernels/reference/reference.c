@@ -108,7 +108,7 @@ static ice_tangent element_tangent(const ice_operator *op, ice_element element,
 static void assemble(ice_operator *op, const ice_jacobian *job) {
   const ice_sheet *sheet = op->host.sheet;
   const ice_domain *domain = op->host.domain;
-  for (ice_local v = 0; v < domain->n_owned; v++) ice_clear_row(job, v);
+  ice_clear_rows(job, 0, domain->n_owned);
   for (ice_local f = 0; f < domain->n_faces; f++) {
     const ice_element element = ice_domain_element(domain, f);
     if (!ice_element_has_ice(&sheet->glacier, element)) continue;
@@ -124,6 +124,22 @@ static double bytes_per_sweep(ice_operator *op) {
   const size_t per_node =
       4 * sizeof(ice_vec2) + 2 * sizeof(ice_vec2f) + 2 * sizeof *op->balance + sizeof(int32_t);
   return (double)(domain->n_faces * per_face + domain->n_owned * per_node);
+}
+
+static void multiply(ice_queue *queue, const ice_product *job) {
+  (void)queue;
+  const ice_sparse *left = &job->left, *right = &job->right, *out = &job->out;
+  for (ice_local row = 0; row < out->n_rows; row++)
+    for (ice_local at = out->start[row]; at < out->start[row + 1]; at++) {
+      ice_block sum = ice_no_block();
+      for (ice_local e = left->start[row]; e < left->start[row + 1]; e++)
+        for (ice_local k = right->start[left->column[e]]; k < right->start[left->column[e] + 1];
+             k++)
+          if (right->global_column[k] == out->global_column[at])
+            sum = ice_block_multiply(sum, ice_entry_load(left, e, left->kind),
+                                     ice_entry_load(right, k, right->kind), ice_width(left->kind));
+      ice_entry_store(out, at, out->kind, sum);
+    }
 }
 
 static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
@@ -174,7 +190,7 @@ static void gather(ice_operator *op, ice_tile_loop loop, const void *job, const 
 
 static const ice_algebra algebra = {.list_triangles = ice_host_list_triangles,
                                     .assemble = assemble,
-                                    .multiply = ice_host_multiply,
+                                    .multiply = multiply,
                                     .pass = pass,
                                     .smooth = smooth};
 

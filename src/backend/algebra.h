@@ -34,6 +34,5 @@ static inline ice_patch_range ice_patches_in(const ice_sparse *matrix, ice_tile_
 
 /* For the back ends that work in host memory. */
 void ice_host_list_triangles(ice_operator *op, ice_local *triangles);
-void ice_host_multiply(ice_queue *queue, const ice_product *product);
 
 #endif

@@ -41,7 +41,7 @@ ice_status ice_matrix_of_union(ice_matrix *matrix, ice_system *system, ice_block
   ice_sparse *rows = &matrix->rows;
   const ice_local all_rows = ghost_rows ? ice_halo_length(ghost_rows) : n_rows;
   matrix->n_ghost_rows = all_rows - n_rows;
-  lists.room = kind == ICE_COARSE ? ICE_COLUMNS_AT_ONCE : ICE_COLUMNS_AT_ONCE / 2;
+  lists.room = kind == ICE_COARSE ? 24 : 8;
   lists.short_rows = ice_system_unset_array(system, n_rows, lists.room * sizeof(ice_local));
   lists.start = rows->start = ice_system_array(system, all_rows + 1, sizeof *rows->start);
   ICE_EACH(system, count_union, &lists, n_rows);

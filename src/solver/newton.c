@@ -19,7 +19,7 @@ static const double SLOWEST_WITH_OLD_LEVELS = 0.6; /* convergence factor of one 
 
 /* The forcing terms: what a linear solve may leave of the residual. The tight one follows a step
  * that the Jacobian predicted well, much as in Eisenstat-Walker. */
-static const double LOOSE_RTOL = 0.1, TIGHT_RTOL = 0.01;
+static const double LOOSE_RTOL = 0.2, TIGHT_RTOL = 0.01;
 
 /* In a rough solve, CG ends at an iteration that gains under this share of the energy. */
 static const double LEAST_GAIN = 0.05;
