@@ -4,9 +4,8 @@
 #define ICE_ALGEBRA_PATTERN_H
 
 #include "algebra/block.h"
+#include "algebra/column_set.h"
 #include "base/atomic.h"
-
-enum { ICE_NO_INDEX = INT32_MIN };
 
 /* A list of numbers for each row. */
 typedef struct {
@@ -30,67 +29,32 @@ typedef struct {
   int room;
 } ice_union;
 
-enum { ICE_COLUMNS_AT_ONCE = 48, ICE_SEEN_COLUMNS = 16 };
-
-/* The lowest columns of a row above `done`, ascending, and then some that are yet to be sorted in.
- */
-typedef struct {
-  ice_local column[2 * ICE_COLUMNS_AT_ONCE], done;
-  int n_sorted;
-  bool has_more;
-} ice_column_set;
-
-/* Sorts in the columns up to place `end`, and returns how many are kept. */
-ICE_POINTWISE int ice_sort_columns(ice_column_set *set, int end) {
-  ice_local *kept = set->column;
-  int count = set->n_sorted;
-  for (int i = count; i < end; i++) {
-    const ice_local column = kept[i];
-    int at = count;
-    while (at > 0 && kept[at - 1] > column) at--;
-    if (column <= set->done || (at > 0 && kept[at - 1] == column)) continue;
-    ice_local moving = column;
-    for (count++; at < count; at++) {
-      const ice_local next = kept[at];
-      kept[at] = moving;
-      moving = next;
-    }
-  }
-  set->has_more |= count > ICE_COLUMNS_AT_ONCE;
-  return set->n_sorted = (int)ice_min(count, ICE_COLUMNS_AT_ONCE);
-}
-
-/* Most columns come up several times. A small hash table drops nearly all repeats, with no branch.
- */
 ICE_POINTWISE void ice_gather_columns(const ice_union *job, ice_local row, ice_column_set *set) {
-  ice_local seen[ICE_SEEN_COLUMNS];
-  for (int i = 0; i < ICE_SEEN_COLUMNS; i++) seen[i] = ICE_NO_INDEX;
-  int count = set->n_sorted = 0;
-  set->has_more = false;
   const ice_local end = ice_list_start(&job->left, row + 1);
   for (ice_local e = ice_list_start(&job->left, row); e < end; e++) {
     if (job->mask && !job->mask[e]) continue;
     const ice_local other = job->left.item[e], last = ice_list_start(&job->right, other + 1);
     ICE_NO_UNROLL
-    for (ice_local k = ice_list_start(&job->right, other); k < last; k++) {
-      const ice_local column = set->column[count] = job->right.item[k];
-      count += seen[column & (ICE_SEEN_COLUMNS - 1)] != column;
-      seen[column & (ICE_SEEN_COLUMNS - 1)] = column;
-      if (count == 2 * ICE_COLUMNS_AT_ONCE) count = ice_sort_columns(set, count);
-    }
+    for (ice_local k = ice_list_start(&job->right, other); k < last; k++)
+      ice_column_set_add(set, job->right.item[k]);
   }
-  ice_sort_columns(set, count);
 }
 
 /* Writes the first `room` columns of a row, and returns how many it has. */
 ICE_POINTWISE ice_local ice_write_columns(const ice_union *job, ice_local row, ice_local *columns,
                                           ice_local room) {
   ice_column_set set;
-  set.done = ICE_NO_INDEX;
-  for (ice_local count = 0;; set.done = set.column[set.n_sorted - 1]) {
+  ice_local count = 0;
+  for (ice_local done = ICE_NO_INDEX;; done = set.column[ICE_COLUMNS_AT_ONCE - 1]) {
+    ice_column_set_clear(&set, done);
     ice_gather_columns(job, row, &set);
-    for (int i = 0; i < set.n_sorted && count + i < room; i++) columns[count + i] = set.column[i];
-    count += set.n_sorted;
+    const int found = ice_column_set_sort(&set);
+    ICE_UNROLL
+    for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) {
+      if (i == found || count + i >= room) break;
+      columns[count + i] = set.column[i];
+    }
+    count += found;
     if (!set.has_more) return count;
   }
 }

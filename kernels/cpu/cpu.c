@@ -58,7 +58,8 @@ static ice_operator *create(ice_queue *queue, const ice_domain *domain, const ic
     op->staged[i] = (ice_staged_tile){ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
                                       ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
                                       ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
-                                      ice_alloc(plan->largest.nodes, sizeof(ice_balance))};
+                                      ice_alloc(plan->largest.nodes, sizeof(ice_balance)),
+                                      ice_alloc(plan->largest.nodes, sizeof(ice_local))};
   return op;
 }
 
@@ -68,6 +69,7 @@ static void destroy(ice_operator *op) {
     free(op->staged[i].velocity);
     free(op->staged[i].before);
     free(op->staged[i].balance);
+    free(op->staged[i].node);
   }
   free(op->staged);
   for (int q = 0; q < 3; q++) {

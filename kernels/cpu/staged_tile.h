@@ -7,6 +7,7 @@
 typedef struct {
   ice_vec2 *position, *velocity, *before;
   ice_balance *balance; /* the halo has entries too, which nobody reads */
+  ice_local *node;      /* the number of each vertex in the domain */
 } ice_staged_tile;
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
   double inverse[BATCH]; /* of the exponent of the law at hand */
   float duals[ICE_DUALS][BATCH];
   double tangent[TANGENT_PARTS][BATCH];
-  float scaled[TANGENT_PARTS][BATCH]; /* in the units of the matrix */
+  _Alignas(ice_motion) float side[3][4 * BATCH], drag[3][4 * BATCH]; /* as blocks of the matrix */
 } tangent_batch;
 
 ICE_POINTWISE ice_tangent get_tangent(const tangent_batch *b, int k) {
@@ -133,35 +133,42 @@ ICE_POINTWISE ice_local find_entry(const ice_local *columns, ice_local first, ic
   return first;
 }
 
+/* From the four arrays of their parts. */
+ICE_POINTWISE void make_blocks(float *restrict to, const double *xx, const double *yx,
+                               const double *xy, const double *yy, int count) {
+  const double unit = 1 / ICE_COUPLING_UNIT;
+  for (int64_t k = 0; k < count; k++) {
+    to[4 * k] = (float)(unit * xx[k]), to[4 * k + 1] = (float)(unit * yx[k]);
+    to[4 * k + 2] = (float)(unit * xy[k]), to[4 * k + 3] = (float)(unit * yy[k]);
+  }
+}
+
 static void scatter_tangents(tangent_batch *restrict b, const ice_tile_plan *plan,
-                             const ice_tile *tile, const ice_jacobian *job, ice_local first,
-                             int count) {
-  for (int part = 0; part < TANGENT_PARTS; part++)
-    for (int k = 0; k < count; k++)
-      b->scaled[part][k] = (float)(b->tangent[part][k] * (1 / ICE_COUPLING_UNIT));
+                             const ice_tile *tile, const ice_local *node_of,
+                             const ice_jacobian *job, ice_local first, int count) {
+  const bool has_drag = tile->content & (ICE_HAS_DRAG | ICE_HAS_PIECES);
+  for (int64_t i = 0; i < 3; i++) {
+    double(*side)[BATCH] = b->tangent + 4 * i, (*drag)[BATCH] = b->tangent + SIDE_PARTS + 3 * i;
+    make_blocks(b->side[i], side[0], side[1], side[2], side[3], count);
+    if (has_drag) make_blocks(b->drag[i], drag[0], drag[2], drag[2], drag[1], count);
+  }
   const ice_local *start = job->matrix.start, *columns = job->matrix.column;
   ice_motion *values = (ice_motion *)job->matrix.value, *row_sums = (ice_motion *)job->row_sums;
-  const ice_tile own = *tile;
-  for (int k = 0; k < count; k++) {
-    ice_local node[3];
-    ice_motion side[3];
-    ICE_UNROLL
-    for (int64_t i = 0; i < 3; i++) {
-      node[i] = ice_tile_node(plan, &own, plan->corners[i][first + k].vertex);
-      float(*part)[BATCH] = b->scaled + 4 * i;
-      side[i] = (ice_motion){part[0][k], part[1][k], part[2][k], part[3][k]};
-    }
-    ICE_UNROLL
-    for (int64_t i = 0; i < 3; i++) {
-      if ((uint32_t)(node[i] - own.first_node) >= (uint32_t)own.n_owned) continue;
-      const ice_local row = start[node[i]];
-      const ice_motion back = side[(i + 2) % 3];
-      values[find_entry(columns, row, node[(i + 1) % 3])] += side[i];
-      values[find_entry(columns, row, node[(i + 2) % 3])] +=
-          (ice_motion){back[0], back[2], back[1], back[3]};
-      float(*drag)[BATCH] = b->scaled + SIDE_PARTS + 3 * i;
-      if (own.content & (ICE_HAS_DRAG | ICE_HAS_PIECES))
-        row_sums[node[i]] += (ice_motion){drag[0][k], drag[2][k], drag[2][k], drag[1][k]};
+  const int n_owned = tile->n_owned;
+  for (int i = 0; i < 3; i++) {
+    const ice_tile_corner *own = plan->corners[i] + first,
+                          *next = plan->corners[(i + 1) % 3] + first;
+    const ice_tile_corner *last = plan->corners[(i + 2) % 3] + first;
+    const ice_motion *forward = (ice_motion *)b->side[i],
+                     *back = (ice_motion *)b->side[(i + 2) % 3];
+    for (int k = 0; k < count; k++) {
+      if (own[k].vertex >= n_owned) continue;
+      const ice_local row = node_of[own[k].vertex];
+      const ice_local to_next = find_entry(columns, start[row], node_of[next[k].vertex]);
+      const ice_local to_last = find_entry(columns, start[row], node_of[last[k].vertex]);
+      values[to_next] += forward[k];
+      values[to_last] += (ice_motion){back[k][0], back[k][2], back[k][1], back[k][3]};
+      if (has_drag) row_sums[row] += ((ice_motion *)b->drag[i])[k];
     }
   }
 }
@@ -175,6 +182,8 @@ static void assemble(const ice_tiled *tiled, const ice_tile *tile, ice_staged_ti
   const ice_local *start = job.matrix.start + tile->first_node;
   for (ice_local e = start[0]; e < start[tile->n_owned]; e += CACHE_LINE / sizeof(ice_local))
     __builtin_prefetch(job.matrix.column + e, 0, 2);
+  for (int v = 0; v < tile->n_owned + tile->n_halo; v++)
+    staged.node[v] = ice_tile_node(&tiled->plan, tile, v);
   ice_clear_rows(&job, tile->first_node, tile->first_node + tile->n_owned);
   _Alignas(64) tangent_batch b;
   for (int done = 0; done < tile->n_elements && tile->content & ICE_HAS_ICE; done += BATCH) {
@@ -194,7 +203,7 @@ static void assemble(const ice_tiled *tiled, const ice_tile *tile, ice_staged_ti
       add_piecewise_tangents(&b, tiled, tile, job.is_first, first, count);
     for (int i = 0; i < n_duals; i++)
       memcpy(job.duals[i] + first, b.duals[i], count * sizeof(float));
-    scatter_tangents(&b, &tiled->plan, tile, &job, first, count);
+    scatter_tangents(&b, &tiled->plan, tile, staged.node, &job, first, count);
   }
   for (int v = 0; v < tile->n_owned; v++) ice_complete_row(&job, tile->first_node + v);
 }

@@ -251,12 +251,14 @@ ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice
     }
     const ice_transfer job = transfer_of(system, level);
     ICE_EACH(system, invert_diagonal, &job, job.a.n_rows);
-    estimate_lambda_max(system, level, err);
+    if (reaggregate || hierarchy->is_damped) estimate_lambda_max(system, level, err);
   }
+  hierarchy->is_damped = false;
   return ice_system_finish(system, NULL, err);
 }
 
 void ice_hierarchy_damp(ice_hierarchy *hierarchy) {
+  hierarchy->is_damped = true;
   ice_hierarchy_forget_recording(hierarchy);
   for (ice_level *level = hierarchy->finest.coarser; level; level = level->coarser)
     level->lambda_max *= 2;

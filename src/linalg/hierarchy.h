@@ -37,7 +37,7 @@ typedef struct {
    * those of CG, and the values that the patches need. */
   char *workspace;
   size_t workspace_bytes;
-  bool is_open;
+  bool is_open, is_damped;
 } ice_hierarchy;
 
 /* Free it even if this fails. */
@@ -48,7 +48,8 @@ void ice_hierarchy_free(ice_hierarchy *hierarchy); /* accepts a zeroed hierarchy
 void ice_hierarchy_assemble(ice_hierarchy *hierarchy, ice_jacobian job);
 
 /* Sets the coarse matrices, as Galerkin products. Unless `reaggregate` is set, which the first call
- * needs, it keeps the aggregates and patterns that it has, and the finest prolongator. */
+ * needs, it keeps the aggregates and patterns that it has, the finest prolongator, and the
+ * estimates of lambda_max. */
 ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice_error *err);
 
 /* Halves the smoothing of the coarse levels, until they are next formed. Power iteration can miss a

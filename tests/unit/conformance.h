@@ -352,7 +352,7 @@ static solved solve_on(ice_problem *problem, ice_backend_choice backend, int til
 static void assert_solve_conforms(random_recipe recipe, int tile_size, int least_levels) {
   yardstick y;
   yardstick_create(&y, recipe);
-  const solved b = solve_on(&y.problem, ICE_BACKEND_REFERENCE, 0);
+  const solved b = solve_on(&y.problem, ICE_BACKEND_REFERENCE, tile_size);
   const solved a = solve_on(&y.problem, tested, tile_size);
   assert_true(b.levels >= least_levels);
   assert_int_equal(a.levels, b.levels);

@@ -75,9 +75,16 @@ static void multiply(ice_queue *queue, const ice_product *job) {
   if (!gpu.has_failed) cpu->algebra->multiply(queue, job);
 }
 
+static void smooth(ice_operator *op, ice_tile_set patches, const ice_patch_smoothing *job) {
+  if (!gpu.has_failed) cpu->algebra->smooth(op, patches, job);
+}
+
 static const ice_backend *fallible_backend(void) {
-  static const ice_algebra algebra = {
-      .list_triangles = list_triangles, .assemble = assemble, .multiply = multiply, .pass = pass};
+  static const ice_algebra algebra = {.list_triangles = list_triangles,
+                                      .assemble = assemble,
+                                      .multiply = multiply,
+                                      .pass = pass,
+                                      .smooth = smooth};
   static ice_backend backend;
   backend = *cpu;
   backend.allocate = allocate, backend.release = release, backend.copy = copy;
@@ -137,7 +144,7 @@ TEST(multilevel_by_name_fails_on_every_rank) {
 }
 
 int main(void) {
-  const char *deck = "mesh.rectangle: {x: [0, 60 km], y: [0, 30 km], spacing: 2 km}\n"
+  const char *deck = "mesh.rectangle: {x: [0, 60 km], y: [0, 30 km], spacing: 1.5 km}\n"
                      "geometry: {bed: -2000, thickness: 400}\n"
                      "rheology.hardness: 1.9e8\n"
                      "boundaries.west: {type: velocity, vx: 300, vy: 0}\n"

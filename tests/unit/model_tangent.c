@@ -190,7 +190,8 @@ static double dot(const ice_vec2f *a, const ice_vec2f *b, ice_local count) {
   return sum;
 }
 
-static void assert_symmetric_and_positive(linearisation *l, matrix_action action) {
+/* Asserts that it is positive, and returns how far it is from symmetric. */
+static double asymmetry(linearisation *l, matrix_action action) {
   const ice_model *model = &l->trial.model;
   const ice_local count = model->state.domain.n_nodes;
   ice_vec2f *x[2], *image[2];
@@ -199,13 +200,15 @@ static void assert_symmetric_and_positive(linearisation *l, matrix_action action
     image[i] = newton_matrix_apply(&l->matrix, action, x[i]);
     assert_true(dot(x[i], image[i], count) > 0);
   }
-  assert_near(dot(x[0], image[1], count) - dot(x[1], image[0], count), dot(x[0], image[0], count),
-              1e-5, &(double){0});
+  const double off =
+      (dot(x[0], image[1], count) - dot(x[1], image[0], count)) / dot(x[0], image[0], count);
   for (int i = 0; i < 2; i++) free(x[i]), free(image[i]);
+  return fabs(off);
 }
 
 /* Long steps from unrelated velocities throw the duals as far as they can go. */
 TEST(matrix_and_cycle_are_symmetric_and_positive_after_any_step) {
+  int magnified = 0;
   for (ice_friction_law law = 0; law < count_friction_laws(); law++) {
     linearisation l;
     const ice_model *model =
@@ -218,16 +221,39 @@ TEST(matrix_and_cycle_are_symmetric_and_positive_after_any_step) {
       free(motion);
     }
     assert_true(newton_matrix_coarsen(&l.matrix) >= 3);
-    assert_symmetric_and_positive(&l, PRODUCT);
-    /* The cycle sees only the matrix, so new laws add nothing. Its rounding depends on the random
-     * problem, through coarse blocks that are nearly singular. */
-    if (law <= ICE_REGULARIZED_COULOMB_PRESSURE) assert_symmetric_and_positive(&l, CYCLE);
+    assert_true(asymmetry(&l, PRODUCT) < 1e-7);
+    /* A coarse block that is nearly singular magnifies rounding, in a random problem or two. */
+    const double off = asymmetry(&l, CYCLE);
+    assert_true(off < 1e-3);
+    magnified += off > 1e-7;
     linearisation_free(&l);
   }
+  assert_in_range(magnified, 0, 2);
+}
+
+/* CG takes its products from there. Rounding the cycle's answer, as this does, blurs the check. */
+TEST(a_cycle_leaves_the_residual_of_its_answer) {
+  linearisation l;
+  const ice_model *model = linearise(&l, (random_recipe){3, 40, 28, .m = 1, .slippery = true});
+  newton_matrix_assemble(&l.matrix, model->flow.solve.velocity);
+  assert_true(newton_matrix_coarsen(&l.matrix) >= 3);
+  const ice_local count = model->state.domain.n_nodes;
+  ice_vec2f *x = random_motion(&model->state, 0), *b = newton_matrix_apply(&l.matrix, PRODUCT, x);
+  ice_vec2f *z = newton_matrix_apply(&l.matrix, CYCLE, b);
+  ice_vec2f *az = newton_matrix_apply(&l.matrix, PRODUCT, z);
+  ice_vec2f *left = newton_matrix_apply(&l.matrix, CYCLE_RESIDUAL, b);
+  const double size = dot(b, b, count), left_size = dot(left, left, count);
+  assert_true(left_size > 1e-6 * size && left_size < 0.1 * size);
+  for (ice_local v = 0; v < count; v++)
+    left[v] = (ice_vec2f){b[v].x - az[v].x - left[v].x, b[v].y - az[v].y - left[v].y};
+  assert_true(dot(left, left, count) < 1e-11 * size);
+  free(x), free(b), free(z), free(az), free(left);
+  linearisation_free(&l);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_cycle_leaves_the_residual_of_its_answer),
       cmocka_unit_test(glens_law_with_every_exponent),
       cmocka_unit_test(every_form_of_drag_with_every_exponent),
       cmocka_unit_test(the_matrix_of_every_law_and_grounding_scheme),

@@ -16,7 +16,11 @@ typedef struct {
 static inline void newton_matrix_create(newton_matrix *m, ice_model *model) {
   *m = (newton_matrix){&model->state.system, .job.velocity = model->flow.solve.velocity};
   ice_error err = {0};
+  const int grain = model->state.domain.grain;
+  model->state.domain.grain =
+      ICE_PATCH_ROWS + 45; /* the same patches, long and short, for any tiles */
   if (ice_hierarchy_create(&m->hierarchy, m->system, &err)) fail_msg("%s", err.message);
+  model->state.domain.grain = grain;
   for (int i = 0; i < ICE_DUALS; i++)
     m->job.duals[i] = ice_system_array(m->system, m->system->n_elements, sizeof(float));
 }
@@ -77,28 +81,37 @@ static inline ice_vec2f *random_motion(const ice_state *state, uint64_t seed) {
   return motion;
 }
 
-typedef enum { PRODUCT, SMOOTHING, CYCLE } matrix_action;
+typedef enum { PRODUCT, SMOOTHING, CYCLE, CYCLE_RESIDUAL } matrix_action;
 
-/* A x, as conjugate gradients take it; a Jacobi step from x towards A^-1 x; or, once the hierarchy
- * is coarsened, a cycle's estimate of that. Both vectors are the host's. */
+/* A x; x smoothed towards A^-1 x; or, once the hierarchy is coarsened, a cycle's estimate of that,
+ * or the residual that it reports. Both vectors are the host's. */
 static inline ice_vec2f *newton_matrix_apply(newton_matrix *m, matrix_action action,
                                              const ice_vec2f *x) {
   ice_system *system = m->system;
-  const ice_level *finest = &m->hierarchy.finest;
+  ice_hierarchy *levels = &m->hierarchy;
+  const ice_level *finest = &levels->finest;
   const ice_local count = system->domain->n_nodes;
   float *in = ice_system_upload(system, x, count, sizeof *x);
   float *out = ice_system_allocate(system, sizeof *x);
-  const ice_pass passes[] = {
-      [PRODUCT] = {.gain = -1, .out = out, .row_sums = m->hierarchy.row_sums},
-      [SMOOTHING] = {.b = in, .base = in, .inverse = finest->inverse, .gain = 0.5F, .out = out}};
-  if (action == CYCLE) {
-    ice_cycle_open(&m->hierarchy);
-    ice_system_copy(system, finest->b, in, finest->a.rows.n_rows * sizeof *x);
-    ice_system_copy(system, out, ice_cycle(&m->hierarchy), count * sizeof *x);
-    ice_cycle_close(&m->hierarchy);
+  ice_cycle_open(levels);
+  ice_system_copy(system, finest->b, in, count * sizeof *x);
+  if (action == PRODUCT) {
+    ice_matrix_pass(&finest->a, system, in,
+                    (ice_pass){.gain = -1, .out = out, .row_sums = levels->row_sums});
+  } else if (action == SMOOTHING) {
+    ice_system_copy(system, finest->x, in, count * sizeof *x);
+    ice_patches_smooth(&levels->patching, system,
+                       (ice_patch_smoothing){.row_sums = levels->row_sums,
+                                             .b = in,
+                                             .x = in,
+                                             .change = levels->change,
+                                             .residual = finest->spare});
   } else {
-    ice_matrix_pass(&finest->a, system, in, passes[action]);
+    ice_cycle(levels);
   }
+  const ice_combination sum = {levels->cg.x, levels->cg.change, 1, 1, (ice_vec2f *)out};
+  if (action == SMOOTHING || action == CYCLE) ICE_EACH(system, combine_controls, &sum, count);
+  if (action == CYCLE_RESIDUAL) ice_system_copy(system, out, finest->spare, count * sizeof *x);
   ice_vec2f *result = ice_system_download(system, out, count, sizeof *x);
   ice_system_release(system, in);
   ice_system_release(system, out);
