@@ -65,7 +65,7 @@ foreach(folder
         kernels/reference kernels/cpu kernels/cuda
         src/linalg src/solver src/deck src/io src/setup
         src/state src/icebergs src/stressbalance src/inversion src/forcing
-        src/masstransport src/front src/model src/output src/verify src/api src/app)
+        src/masstransport src/front src/model src/output src/verify src/ensemble src/app src/api)
   add_subdirectory(${folder})
 endforeach()
 

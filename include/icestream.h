@@ -160,6 +160,36 @@ ICESTREAM_API int icestream_advance(icestream_model *model, double until);
 /* Writes the present state as a result, which may serve as another deck's mesh.file. */
 ICESTREAM_API int icestream_write(icestream_model *model, const char *path);
 
+/* ---- An ensemble: a run for each row of a table. docs/ensembles.md is its manual. */
+
+/* In place of set-up, for a deck with an ensemble.table. Runs its members and writes their files,
+ * as `icestream run` does; `output` is that command's -o, or NULL. It returns the command's exit
+ * status, so ICESTREAM_INTERRUPTED also stands for the wall limit. Callbacks stay on this thread.
+ */
+ICESTREAM_API int icestream_run_ensemble(icestream_model *model, const char *output);
+
+/* Local. How many members the last such call had; 0 if it failed as a whole. */
+ICESTREAM_API int icestream_member_count(const icestream_model *model);
+
+typedef struct {
+  const char *key, *value;
+} icestream_setting;
+
+/* What it points to lasts until the next call on the model. */
+typedef struct {
+  const char *name;
+  const char *status;  /* "done", "not_converged", "bad_input", "failed", "stopped" or "waiting" */
+  const char *message; /* why it is not done, or NULL */
+  const char *result;  /* NULL unless it is done */
+  const char *log;     /* NULL while it waits */
+  const icestream_setting *settings; /* its cells that are not empty */
+  int n_settings;
+  int is_skipped; /* it had ended before the call */
+} icestream_member;
+
+/* Local. How a member ended, by its place in the table, from 0. */
+ICESTREAM_API int icestream_get_member(icestream_model *model, int index, icestream_member *member);
+
 #ifdef __cplusplus
 }
 #endif

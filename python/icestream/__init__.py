@@ -12,6 +12,7 @@ __all__ = [
     "BadInput",
     "Error",
     "InputWarning",
+    "Member",
     "Model",
     "NotConverged",
     "OnFaces",
@@ -21,6 +22,7 @@ __all__ = [
     "Variable",
     "mesh",
     "plot",
+    "run_ensemble",
 ]
 
 INPUTS = Path(__file__).with_name("inputs").resolve()
@@ -29,6 +31,7 @@ INPUTS = Path(__file__).with_name("inputs").resolve()
 __version__: str
 
 if TYPE_CHECKING:
+    from .ensemble import Member, run_ensemble
     from .model import Model, OnFaces, OnNodes, Variable
 else:
     # The commands import this package, and must live to say that NumPy is missing.
@@ -36,7 +39,8 @@ else:
         if name == "__version__":
             return import_module("._library", __name__).load().icestream_version().decode()
         if name in __all__:
-            return getattr(import_module(".model", __name__), name)
+            module = ".ensemble" if name in ("Member", "run_ensemble") else ".model"
+            return getattr(import_module(module, __name__), name)
         raise AttributeError(f"module 'icestream' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -1,13 +1,16 @@
 """One model of the library, with a context of its own: its life, its lock and its errors."""
 
+import os
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import c_void_p
+from typing import Any
 
 from . import _library as c
 from ._callbacks import Callbacks
+from ._options import option_text
 from ._ranks import Ranks
 from .errors import BadInput, Error, NotConverged, SystemFault
 
@@ -32,15 +35,25 @@ class Handle:
         )
         self.destroy.atexit = False  # a daemon thread may still be inside the library
 
-    def create(self, path: bytes | None, backend: bytes | None) -> None:
+    def create(
+        self,
+        deck: str | os.PathLike[str] | Mapping[str, Any] | None,
+        options: Mapping[str, Any] | None,
+        backend: str | None,
+    ) -> None:
         library, comm = self.library, self.ranks.comm
+        path = None if deck is None or isinstance(deck, Mapping) else c.c_text(deck)
+        chosen = None if backend is None else c.c_text(backend)
         if comm is None:
-            self.check(library.icestream_context_create(backend, self.context))
+            self.check(library.icestream_context_create(chosen, self.context))
         else:
-            self.check(library.icestream_context_create_fortran(comm.py2f(), backend, self.context))
+            self.check(library.icestream_context_create_fortran(comm.py2f(), chosen, self.context))
         library.icestream_set_log(self.context, self.callbacks.log, None)
         library.icestream_set_interrupt(self.context, self.callbacks.is_due, None)
         self.check(library.icestream_model_create(self.context, path, self.model))
+        for layer in (deck if isinstance(deck, Mapping) else {}, options or {}):
+            for key, value in layer.items():
+                self.call("set_option", c.c_text(key), c.c_text(option_text(key, value)))
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -78,10 +91,13 @@ class Handle:
         """Calls icestream_NAME on the model."""
         self.check(getattr(self.library, f"icestream_{name}")(self.model, *arguments), refusal)
 
+    def last_error(self) -> str:
+        message: bytes = self.library.icestream_error(self.context)
+        return message.decode(errors="replace")
+
     def check(self, status: int, refusal: type[Error] | None = None) -> None:
         if status and status != c.INTERRUPTED:
-            message = self.library.icestream_error(self.context).decode(errors="replace")
-            self.callbacks.raised.append((refusal or ERRORS[status])(message))
+            self.callbacks.raised.append((refusal or ERRORS[status])(self.last_error()))
         self.callbacks.raise_kept()
         if status:
             self.refuse_if_closed()

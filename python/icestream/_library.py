@@ -41,6 +41,23 @@ class Description(ctypes.Structure):
     )
 
 
+class Setting(ctypes.Structure):
+    _fields_ = (("key", c_char_p), ("value", c_char_p))
+
+
+class Member(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("status", c_char_p),
+        ("message", c_char_p),
+        ("result", c_char_p),
+        ("log", c_char_p),
+        ("settings", POINTER(Setting)),
+        ("n_settings", c_int),
+        ("is_skipped", c_int),
+    )
+
+
 # The result, and then the parameters.
 SIGNATURES: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
@@ -68,6 +85,9 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "get_gradient": (c_int, c_void_p, c_char_p, Array),
     "advance": (c_int, c_void_p, c_double),
     "write": (c_int, c_void_p, c_char_p),
+    "run_ensemble": (c_int, c_void_p, c_char_p),
+    "member_count": (c_int, c_void_p),
+    "get_member": (c_int, c_void_p, c_int, POINTER(Member)),
 }
 
 

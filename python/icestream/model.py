@@ -15,7 +15,6 @@ from . import _gpu
 from . import _library as c
 from ._arrays import Doubles, Given, OnFaces, OnNodes, c_array, destination, mesh_arrays
 from ._handle import Handle
-from ._options import option_text
 from ._ranks import Ranks
 from .errors import BadInput, UnknownName
 
@@ -72,15 +71,10 @@ class Model:
     ) -> None:
         if fields and mesh is None:
             raise BadInput("fields are those of mesh=; on any other mesh, set m[name] = values")
-        layers = [deck if isinstance(deck, Mapping) else {}, options or {}]
-        path = None if deck is None or isinstance(deck, Mapping) else c.c_text(deck)
         self._handle = handle = Handle(Ranks(comm))
         try:
             with handle.in_use():
-                handle.create(path, None if backend is None else c.c_text(backend))
-                for layer in layers:
-                    for key, value in layer.items():
-                        handle.call("set_option", c.c_text(key), c.c_text(option_text(key, value)))
+                handle.create(deck, options, backend)
                 if mesh is not None:
                     self._set_mesh(mesh, fields or {})
                 handle.call("setup")

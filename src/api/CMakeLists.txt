@@ -1,7 +1,7 @@
 # The public interface, and libicestream, which holds it and all that it calls.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(ice_api OBJECT ${sources})
-target_link_libraries(ice_api PUBLIC ice_output PRIVATE MPI::MPI_C OpenMP::OpenMP_C)
+target_link_libraries(ice_api PUBLIC ice_run PRIVATE MPI::MPI_C OpenMP::OpenMP_C)
 
 add_library(icestream_shared SHARED)
 add_library(icestream::icestream ALIAS icestream_shared)

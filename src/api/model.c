@@ -78,6 +78,8 @@ static ice_status destroy(const ice_call *call, ice_error *err) {
   ice_mesh_free(&handle->given.mesh);
   for (int i = 0; i < handle->n_sets; i++) free(handle->sets[i]);
   free((void *)handle->sets);
+  ice_members_free(&handle->members);
+  free(handle->settings);
   free(handle->path);
   free(handle);
   return err->status;

@@ -3,6 +3,7 @@
 #define ICE_API_MODEL_H
 
 #include "api/instance.h"
+#include "ensemble/members.h"
 
 struct icestream_model {
   icestream_context *context;
@@ -10,7 +11,9 @@ struct icestream_model {
   char **sets; /* "KEY=VALUE" */
   int n_sets;
   ice_given_mesh given;
-  ice_instance *instance; /* NULL before set-up */
+  ice_instance *instance;      /* NULL before set-up */
+  ice_members members;         /* of the last ensemble that ran */
+  icestream_setting *settings; /* of the last of those that was asked for */
 };
 
 /* The arguments of a public call, of which each uses a few. */

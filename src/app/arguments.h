@@ -2,6 +2,7 @@
 #ifndef ICE_APP_ARGUMENTS_H
 #define ICE_APP_ARGUMENTS_H
 
+#include "app/stop.h"
 #include "setup/problem.h"
 
 typedef enum {
@@ -32,7 +33,10 @@ struct ice_arguments {
   int n_sets;
   double rtol;
   bool sweeps_only;
-  double began; /* ice_clock() when the program started */
+  double began; /* ice_clock() when the program started, or the member of an ensemble */
+  ice_stopper stopper;
+  const ice_deck *earlier; /* these two as in an ice_request */
+  const ice_row *row;
 };
 
 /* `commands` ends with an entry without a name. Free the arguments even if this fails. */
@@ -45,7 +49,9 @@ static inline ice_request ice_arguments_request(const ice_arguments *arguments) 
   return (ice_request){.input = arguments->operands[0],
                        .sets = (const char *const *)arguments->sets,
                        .n_sets = arguments->n_sets,
-                       .restart = arguments->restart};
+                       .restart = arguments->restart,
+                       .earlier = arguments->earlier,
+                       .row = arguments->row};
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* The table of commands, and those too small for a file of their own. */
 #include "app/commands.h"
 
+#include "app/ensemble.h"
 #include "base/log.h"
 #include "io/compare/compare.h"
 #include "output/paths.h"
@@ -10,6 +11,31 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static ice_status for_each_member(const ice_arguments *arguments, const ice_comm *comm,
+                                  ice_member_task task, ice_error *err) {
+  ice_problem whole = {.comm = comm};
+  ice_arguments with_deck = *arguments;
+  with_deck.earlier = &whole.deck; /* a pipe can be read only once */
+  ice_ensemble ensemble = {.arguments = &with_deck, .comm = comm, .task = task};
+  if (!ice_problem_start_deck(&whole, ice_arguments_request(arguments), err)) {
+    if (ice_deck_sets(&whole.deck, "ensemble"))
+      ice_ensemble_carry_out(&ensemble, err);
+    else
+      task.command(&with_deck, comm, err);
+  }
+  ice_members_free(&ensemble.members);
+  ice_problem_free(&whole);
+  return err->status;
+}
+
+static ice_status run(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
+  return for_each_member(arguments, comm, (ice_member_task){ice_command_run, .writes = true}, err);
+}
+
+static ice_status check(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
+  return for_each_member(arguments, comm, (ice_member_task){.command = ice_command_check}, err);
+}
 
 static ice_status convert(const ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   const char *path = arguments->operands[1];
@@ -50,9 +76,9 @@ static ice_status keys(const ice_arguments *arguments, const ice_comm *comm, ice
 enum { SOLVING = ICE_OPTION_BACKEND | ICE_OPTION_SET };
 
 const ice_command ice_commands[] = {
-    {"run", "INPUT", 1, 1, SOLVING | ICE_OPTION_OUTPUT | ICE_OPTION_RESTART, ice_command_run,
-     "solve, and write the result"},
-    {"check", "INPUT", 1, 1, SOLVING, ice_command_check,
+    {"run", "INPUT", 1, 1, SOLVING | ICE_OPTION_OUTPUT | ICE_OPTION_RESTART, run,
+     "solve, and write the result; of an ensemble, that of each member"},
+    {"check", "INPUT", 1, 1, SOLVING, check,
      "validate; print sizes, field ranges and the memory needed; solve nothing"},
     {"convert", "INPUT FILE", 2, 2, ICE_OPTION_SET, convert,
      "write the problem, refined if asked, as an HDF5 mesh"},

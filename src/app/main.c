@@ -1,7 +1,7 @@
 #include "app/commands.h"
 #include "app/launch.h"
+#include "app/signals.h"
 #include "app/status.h"
-#include "app/stop.h"
 #include "app/terminal.h"
 #include "base/clock.h"
 #include "base/memory_guard.h"
@@ -25,6 +25,7 @@ static ice_status carry_out(void *invoked, ice_error *err) {
   if (!ice_arguments_parse(call->comm.log, &arguments, ice_commands, call->argc, call->argv, err) &&
       arguments.command) {
     arguments.began = call->began;
+    arguments.stopper = (ice_stopper){call->began, ice_signals_cause, NULL};
     arguments.command->run(&arguments, &call->comm, err);
   }
   ice_arguments_free(&arguments);
@@ -37,7 +38,7 @@ int main(int argc, char **argv) {
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0); /* as ice_hdf5_access(), before HDF5 1.10.7 too */
   H5dont_atexit(); /* we close what we open, and HDF5's clean-up crashes after a failed write */
   /* Before MPI starts, which can take long enough for a signal to arrive. */
-  if (argc > 1 && strcmp(argv[1], "run") == 0) ice_stop_catch_signals();
+  if (argc > 1 && strcmp(argv[1], "run") == 0) ice_signals_catch();
 
   ice_error err = {0};
   ice_launch_start(&call.comm, &err);

@@ -103,7 +103,7 @@ static ice_status set_up(job *j, ice_error *err) {
   const double seconds = j->phase_began - j->arguments->began;
   j->model.setup_seconds += seconds;
   j->schedule =
-      ice_schedule_create(problem->comm, j->arguments->began, deck->checkpoint.wall_interval,
+      ice_schedule_create(problem->comm, j->arguments->stopper, deck->checkpoint.wall_interval,
                           deck->checkpoint.wall_limit, seconds);
   j->model.flow.solve.interrupt = ice_schedule_interrupt(&j->schedule);
   return ICE_OK;

@@ -3,33 +3,24 @@
 #include "base/clock.h"
 
 #include <math.h>
-#include <signal.h>
-
-/* A later reason outranks an earlier one. */
-enum { NOTHING, INTERVAL, WALL_LIMIT, BY_SIGUSR1, BY_SIGINT, BY_SIGTERM };
 
 /* How long a stop waits for the stretch to end, and the least that a run works for [s]. */
 static const double GRACE = 2;
 
-static volatile sig_atomic_t signalled = NOTHING;
-
-static void note_signal(int number) {
-  signalled = number == SIGTERM ? BY_SIGTERM : number == SIGINT ? BY_SIGINT : BY_SIGUSR1;
+const char *ice_cause_name(ice_cause cause) {
+  static const char *const names[] = {[ICE_BY_WALL_LIMIT] = "checkpoint.wall_limit",
+                                      [ICE_BY_CALLER] = "an interrupt",
+                                      [ICE_BY_SIGUSR1] = "SIGUSR1",
+                                      [ICE_BY_SIGINT] = "SIGINT",
+                                      [ICE_BY_SIGTERM] = "SIGTERM"};
+  return names[cause];
 }
 
-void ice_stop_catch_signals(void) {
-  struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-  sigaction(SIGTERM, &action, NULL);
-  sigaction(SIGUSR1, &action, NULL);
-  action.sa_flags |= (int)SA_RESETHAND;
-  sigaction(SIGINT, &action, NULL);
-}
-
-ice_schedule ice_schedule_create(const ice_comm *comm, double began, double wall_interval,
+ice_schedule ice_schedule_create(const ice_comm *comm, ice_stopper stopper, double wall_interval,
                                  double wall_limit, double setup_seconds) {
   const double now = ice_clock();
   return (ice_schedule){comm,
-                        began,
+                        stopper,
                         wall_interval,
                         wall_limit,
                         .work_began = now,
@@ -41,13 +32,14 @@ ice_schedule ice_schedule_create(const ice_comm *comm, double began, double wall
 
 /* When a checkpoint must begin, if it is to be whole within the wall limit. */
 static double last_moment(const ice_schedule *s) {
-  return s->wall_limit > 0 ? s->began + 0.99 * s->wall_limit - 2 * s->save_seconds : INFINITY;
+  return s->wall_limit > 0 ? s->stopper.began + 0.99 * s->wall_limit - 2 * s->save_seconds
+                           : INFINITY;
 }
 
 static bool is_overdue(void *schedule) {
   ice_schedule *s = schedule;
   const double now = ice_clock();
-  if (!signalled) s->last_unsignalled = now;
+  if (!s->stopper.cause(s->stopper.data)) s->last_unsignalled = now;
   const double deadline =
       fmin(s->last_unsignalled + GRACE, fmax(last_moment(s), s->work_began + GRACE));
   s->is_overdue = s->is_overdue || ice_comm_any(s->comm, now >= deadline);
@@ -61,15 +53,12 @@ ice_due ice_schedule_ask(ice_schedule *s) {
   s->longest_batch = fmax(s->longest_batch, now - s->last_asked);
   s->last_asked = now;
 
-  int64_t reason = signalled;
-  if (!reason && now + 2 * s->longest_batch >= last_moment(s)) reason = WALL_LIMIT;
-  if (!reason && s->wall_interval > 0 && now - s->last_saved >= s->wall_interval) reason = INTERVAL;
+  int64_t reason = s->stopper.cause(s->stopper.data);
+  if (!reason && now + 2 * s->longest_batch >= last_moment(s)) reason = ICE_BY_WALL_LIMIT;
+  if (!reason && s->wall_interval > 0 && now - s->last_saved >= s->wall_interval)
+    reason = ICE_BY_INTERVAL;
   ice_comm_max(s->comm, &reason, 1);
-  static const char *const causes[] = {[WALL_LIMIT] = "checkpoint.wall_limit",
-                                       [BY_SIGUSR1] = "SIGUSR1",
-                                       [BY_SIGINT] = "SIGINT",
-                                       [BY_SIGTERM] = "SIGTERM"};
-  return (ice_due){reason != NOTHING, causes[reason]};
+  return (ice_due){reason != ICE_NO_CAUSE, ice_cause_name((ice_cause)reason)};
 }
 
 void ice_schedule_saved(ice_schedule *s) {

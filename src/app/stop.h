@@ -5,13 +5,32 @@
 #include "base/interrupt.h"
 #include "comm/comm.h"
 
-/* From now on SIGTERM, SIGINT and SIGUSR1 ask for a stop. A second SIGINT ends the program. */
-void ice_stop_catch_signals(void);
+/* A later cause outranks an earlier one. The first two stop nothing. */
+typedef enum {
+  ICE_NO_CAUSE,
+  ICE_BY_INTERVAL,
+  ICE_BY_WALL_LIMIT,
+  ICE_BY_CALLER,
+  ICE_BY_SIGUSR1,
+  ICE_BY_SIGINT,
+  ICE_BY_SIGTERM
+} ice_cause;
+
+/* What messages call it; NULL if it stops nothing. */
+const char *ice_cause_name(ice_cause cause);
+
+/* What can stop a run from outside. */
+typedef struct {
+  double began;                   /* the moment from which the wall limit counts */
+  ice_cause (*cause)(void *data); /* for which this rank has been asked to stop */
+  void *data;
+} ice_stopper;
 
 /* Moments are those of ice_clock(). */
 typedef struct {
   const ice_comm *comm;
-  double began, wall_interval, wall_limit; /* the last two are 0 if not set [s] */
+  ice_stopper stopper;
+  double wall_interval, wall_limit; /* 0 if not set [s] */
   double work_began, last_asked, last_saved;
   double last_unsignalled; /* when a poll last found no signal */
   bool is_overdue;
@@ -25,7 +44,7 @@ typedef struct {
 } ice_due;
 
 /* `setup_seconds` stands in for the time that a checkpoint takes, as both move the whole mesh. */
-ice_schedule ice_schedule_create(const ice_comm *comm, double began, double wall_interval,
+ice_schedule ice_schedule_create(const ice_comm *comm, ice_stopper stopper, double wall_interval,
                                  double wall_limit, double setup_seconds);
 
 /* Collective. Ask between the stretches of a solve. All ranks get the same answer. */

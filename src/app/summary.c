@@ -6,23 +6,12 @@
 #include "base/text.h"
 #include "io/common/atomic_file.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void add_text(char **json, const char *name, const char *value) {
-  ice_text_append(json, "  \"%s\": %s", name, value ? "\"" : "null");
-  for (const unsigned char *at = (const unsigned char *)value; at && *at;) {
-    uint32_t code = 0;
-    const int length = ice_text_decode((const char *)at, &code);
-    if (length == 0 || *at < ' ' || *at == '"' || *at == '\\')
-      ice_text_append(json, "\\u%04x", *at);
-    else
-      ice_text_append(json, "%.*s", length, (const char *)at);
-    at += length ? length : 1;
-  }
-  ice_text_append(json, "%s,\n", value ? "\"" : "");
+  ice_text_append(json, "  \"%s\": ", name);
+  ice_text_append_json(json, value);
+  ice_text_append(json, ",\n");
 }
 
 static void add_number(char **json, const char *name, double value) {
@@ -106,24 +95,12 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem, con
   return json;
 }
 
-static ice_status write_text(const ice_comm *comm, const char *path, const char *text,
-                             ice_error *err) {
-  ice_atomic_file atomic;
-  if (ice_atomic_file_begin(&atomic, comm, path, err) || !*atomic.temporary) return err->status;
-  if (comm->rank == 0) {
-    FILE *file = fopen(atomic.temporary, "w");
-    const bool written = file && fputs(text, file) >= 0;
-    if (!file || fclose(file) != 0 || !written) ice_atomic_file_fail(&atomic, strerror(errno), err);
-  }
-  return ice_atomic_file_finish(&atomic, false, err);
-}
-
 void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
                        const ice_model *model, const double seconds[ICE_PHASES], ice_error *err) {
   char *json = compose(paths, problem, model, seconds, err);
   ice_error unwritten = {0};
   if (ice_path_check_kind(problem->comm, paths->summary, ICE_SUMMARY_FILE, false, &unwritten) ||
-      write_text(problem->comm, paths->summary, json, &unwritten)) {
+      ice_atomic_file_write_text(problem->comm, paths->summary, json, &unwritten)) {
     if (err->status) ice_warn(problem->comm->log, "%s", unwritten.message);
     ice_fail(err, unwritten.status, "%s", unwritten.message);
   }

@@ -35,6 +35,20 @@ void ice_text_append(char **text, const char *format, ...) {
   va_end(arguments);
 }
 
+void ice_text_append_json(char **json, const char *value) {
+  ice_text_append(json, "%s", value ? "\"" : "null");
+  for (const unsigned char *at = (const unsigned char *)value; at && *at;) {
+    uint32_t code = 0;
+    const int length = ice_text_decode((const char *)at, &code);
+    if (length == 0 || *at < ' ' || *at == '"' || *at == '\\')
+      ice_text_append(json, "\\u%04x", *at);
+    else
+      ice_text_append(json, "%.*s", length, (const char *)at);
+    at += length ? length : 1;
+  }
+  if (value) ice_text_append(json, "\"");
+}
+
 void ice_text_list(char **list, const char *item) {
   ice_text_append(list, "%s%s", *list ? ", " : "", item);
 }

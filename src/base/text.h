@@ -10,6 +10,9 @@ char *ice_text_format(const char *format, ...) ICE_PRINTF(1);
 /* Extends *text, which may start as NULL. */
 void ice_text_append(char **text, const char *format, ...) ICE_PRINTF(2);
 
+/* The same, with a JSON string; or null, for NULL. */
+void ice_text_append_json(char **json, const char *value);
+
 /* The same, with ", " before each item but the first. */
 void ice_text_list(char **list, const char *item);
 void ice_text_list_once(char **list, const char *item); /* unless the list has it */

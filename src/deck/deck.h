@@ -170,6 +170,9 @@ typedef struct {
     char *file;
     double wall_interval, wall_limit; /* [s]; 0 for none */
   } checkpoint;
+  struct {
+    char *table; /* NULL once resolved, since only the deck of a member can be */
+  } ensemble;
   /* What makes each field change: at first as it is inherited, and for the files that we write,
    * as it is in this run. */
   ice_forced_by forced_by[ICE_FIELDS];
@@ -194,8 +197,32 @@ void ice_deck_from_mesh(ice_deck *deck, const char *path); /* sets mesh.file and
 /* Then any number of "KEY=VALUE". Paths in these are relative to the working directory. */
 ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err);
 
+/* One cell of an ensemble's table. `origin` is its place, for messages. */
+typedef struct {
+  char *key, *value, *origin;
+} ice_setting;
+
+/* The same for a cell. Paths in it are relative to `table`, and text is never read as YAML. */
+ice_status ice_deck_set_cell(ice_deck *deck, const char *table, ice_setting cell, ice_error *err);
+
+/* What a member has in place of its ensemble's settings. */
+typedef struct {
+  const char *table;  /* the file that the cells are from */
+  ice_setting *cells; /* those that are not empty */
+  int n_cells;
+  char *summary, *checkpoint; /* its output.summary and checkpoint.file, or NULL */
+  ice_backend_choice backend; /* `auto` leaves it to the deck */
+  int gpu;                    /* as run.gpu */
+} ice_row;
+
+/* Then this makes it the deck of a member. Without a row, it refuses the deck of an ensemble. */
+ice_status ice_deck_choose_member(ice_deck *deck, const ice_row *row, ice_error *err);
+
 /* Sets a key unless it is set, or there has been a failure. */
 void ice_deck_set_default(ice_deck *deck, const char *key, const char *value, ice_error *err);
+
+/* The text that a key has so far, or NULL. It lasts as long as the deck. */
+const char *ice_deck_peek(const ice_deck *deck, const char *key);
 
 /* The mesh file that the deck names so far, ready to open, or NULL. The caller frees it. */
 char *ice_deck_mesh_file(const ice_deck *deck);
@@ -247,7 +274,7 @@ bool ice_deck_inherits(const ice_deck *deck, const char *key, const char *name);
 /* Fails for a field of the mesh file whose forcing cannot be taken over. */
 ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, ice_error *err);
 
-/* The name of a definition that the command line sets but no expression uses, or NULL. */
+/* The name of a definition that the command line or a cell sets but no expression uses, or NULL. */
 const char *ice_deck_idle_definition(const ice_deck *deck);
 
 /* Every source that can name a file, by an index from 0; NULL past the last. */

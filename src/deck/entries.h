@@ -42,6 +42,7 @@ struct ice_deck_entries {
   ice_entry *items;
   int count;
   int layer;        /* the one that is being added */
+  int deck_layer;   /* that of the deck's own text, or 0 */
   bool inverts;     /* by the last word on `inversion`, which may have no key under it */
   ice_names latest; /* the index of the last entry with each name; "" stands for none */
 };

@@ -38,6 +38,31 @@ bool ice_path_names_boundary(const char *path) {
   return strncmp(path, boundaries, strlen(boundaries)) == 0 && path[strlen(boundaries)];
 }
 
+ice_holding ice_entry_holds(const ice_entry *entry) {
+  const ice_key_kind kind = entry->key->kind;
+  switch (entry->part) {
+  case ICE_PART_FILL:
+  case ICE_PART_MISSING:
+  case ICE_PART_STEP: return ICE_HOLDS_NUMBER;
+  case ICE_PART_VALUE:
+  case ICE_PART_UPPER: break;
+  default: return ICE_HOLDS_TEXT;
+  }
+  if (kind == ICE_KEY_TEXT || kind == ICE_KEY_PATH) return ICE_HOLDS_TEXT;
+  return kind == ICE_KEY_REAL || kind == ICE_KEY_INTEGER || kind == ICE_KEY_DEFINITION ||
+                 kind == ICE_KEY_FORMULA || kind == ICE_KEY_FIELD
+             ? ICE_HOLDS_NUMBER
+             : ICE_HOLDS_OTHER;
+}
+
+ice_holding ice_path_holds(const char *path) {
+  ice_entry entry = {0};
+  const ice_holding holding =
+      ice_path_to_entry(path, &entry) ? ice_entry_holds(&entry) : ICE_HOLDS_OTHER;
+  free(entry.name);
+  return holding;
+}
+
 /* What seems to stand for NAME in a path that matches no key: all between its first and last dots.
  */
 static char *likely_name(const char *path) {

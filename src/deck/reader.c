@@ -17,7 +17,7 @@ enum { LARGEST_DECK = 1 << 20 }; /* [bytes] */
 
 typedef struct {
   ice_yaml_text text;
-  int folder_length;           /* of the start of text.name that goes before relative paths */
+  const char *file;            /* in whose folder relative paths start; NULL for the working one */
   bool takes_all;              /* of stored settings, only the inherited keys are taken otherwise */
   size_t keys_read, text_read; /* with aliases written out */
   yaml_document_t document;
@@ -79,7 +79,8 @@ static ice_status check_comma(reader *in, place at, const yaml_node_t *before,
 static char *resolve_path(const reader *in, const char *path) {
   const char *home = getenv("HOME");
   if (home && strncmp(path, "~/", 2) == 0) return ice_text_format("%s%s", home, path + 1);
-  return ice_text_format("%.*s%s", *path == '/' ? 0 : in->folder_length, in->text.name, path);
+  if (!in->file || *path == '/') return ice_text_copy(path);
+  return ice_text_format("%.*s%s", (int)(ice_file_name(in->file) - in->file), in->file, path);
 }
 
 static ice_status add_scalar(reader *in, place at, ice_entry entry, const yaml_node_t *node) {
@@ -171,9 +172,18 @@ static bool switch_inversion(reader *in, const char *path, const yaml_node_t *no
   return !strchr(path, '.') && ice_text_is_boolean(text_of(node), &in->entries->inverts);
 }
 
+/* Returns whether this is `ensemble: off`. */
+static bool switch_ensemble_off(reader *in, const char *path, const yaml_node_t *node) {
+  bool is_on = true;
+  if (strcmp(path, "ensemble") != 0 || !ice_text_is_boolean(text_of(node), &is_on) || is_on)
+    return false;
+  ice_entries_forget(in->entries, ice_key_named("ensemble.table"), NULL);
+  return true;
+}
+
 /* Descends only where the table has something to find, so that no alias can lead in a circle. */
 static ice_status read_value(reader *in, const char *parent, place at, const yaml_node_t *node) {
-  if (switch_inversion(in, at.path, node)) return ICE_OK;
+  if (switch_inversion(in, at.path, node) || switch_ensemble_off(in, at.path, node)) return ICE_OK;
   ice_entry entry = {0};
   const bool is_boundary = ice_path_names_boundary(at.path) && !ice_path_names_boundary(parent) &&
                            (node->type == YAML_MAPPING_NODE || count_of('.', at.path) == 1);
@@ -247,10 +257,10 @@ static ice_status read_yaml(reader *in, const char *path) {
 
 static ice_status read_deck(ice_deck *deck, const char *bytes, size_t length, ice_error *err) {
   reader in = {.text = {deck->path, true, bytes, length, false},
-               .folder_length = (int)(ice_file_name(deck->path) - deck->path),
+               .file = deck->path,
                .entries = deck->entries,
                .err = err};
-  deck->entries->layer++;
+  deck->entries->deck_layer = ++deck->entries->layer;
   return read_yaml(&in, "");
 }
 
@@ -312,26 +322,37 @@ static char *trimmed(const char *start, const char *end) {
   return ice_text_format("%.*s", (int)(end - start), start);
 }
 
+static ice_status read_setting(ice_deck *deck, const char *file, ice_setting setting, bool is_text,
+                               ice_error *err) {
+  reader in = {.text = {setting.origin, false, setting.value, strlen(setting.value), false},
+               .file = file,
+               .entries = deck->entries,
+               .err = err};
+  deck->entries->layer++;
+  if (!is_text && *setting.value && strchr("[{\"'", *setting.value))
+    return read_yaml(&in, setting.key);
+  /* Taken as it stands, so that an expression needs no quotes beyond the shell's. */
+  const yaml_node_t node = {.type = YAML_SCALAR_NODE,
+                            .data.scalar.value = (yaml_char_t *)setting.value};
+  return read_value(&in, "", (place){setting.key, setting.origin}, &node);
+}
+
 ice_status ice_deck_set(ice_deck *deck, const char *assignment, ice_error *err) {
   char origin[] = "--set";
   const char *equals = strchr(assignment, '=');
   char *path = trimmed(assignment, equals ? equals : assignment);
   char *value = trimmed(equals ? equals + 1 : assignment, assignment + strlen(assignment));
-  reader in = {
-      .text = {origin, false, value, strlen(value), false}, .entries = deck->entries, .err = err};
-  deck->entries->layer++;
-  if (!*path) {
+  if (*path)
+    read_setting(deck, NULL, (ice_setting){path, value, origin}, false, err);
+  else
     ice_fail(err, ICE_BAD_INPUT, "--set: '%.300s' is no assignment; write KEY=VALUE", assignment);
-  } else if (*value && strchr("[{\"'", *value)) {
-    read_yaml(&in, path);
-  } else {
-    /* Taken as it stands, so that an expression needs no quotes beyond the shell's. */
-    const yaml_node_t node = {.type = YAML_SCALAR_NODE, .data.scalar.value = (yaml_char_t *)value};
-    read_value(&in, "", (place){path, origin}, &node);
-  }
   free(value);
   free(path);
   return err->status;
+}
+
+ice_status ice_deck_set_cell(ice_deck *deck, const char *table, ice_setting cell, ice_error *err) {
+  return read_setting(deck, table, cell, ice_path_holds(cell.key) == ICE_HOLDS_TEXT, err);
 }
 
 void ice_deck_set_default(ice_deck *deck, const char *key, const char *value, ice_error *err) {

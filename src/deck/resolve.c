@@ -5,9 +5,14 @@
 
 #include <string.h>
 
+const char *ice_deck_peek(const ice_deck *deck, const char *key) {
+  const ice_entry *entry = ice_entries_under(deck->entries, key);
+  return entry ? entry->text : NULL;
+}
+
 char *ice_deck_mesh_file(const ice_deck *deck) {
-  const ice_entry *file = ice_entries_under(deck->entries, "mesh.file");
-  return file ? ice_text_copy(file->text) : NULL;
+  const char *file = ice_deck_peek(deck, "mesh.file");
+  return file ? ice_text_copy(file) : NULL;
 }
 
 bool ice_deck_sets(const ice_deck *deck, const char *key) {
@@ -23,8 +28,8 @@ static bool is_used(const ice_deck_entries *entries, const char *name) {
 const char *ice_deck_idle_definition(const ice_deck *deck) {
   for (int i = 0; i < deck->entries->count; i++) {
     const ice_entry *entry = &deck->entries->items[i];
-    if (entry->key->kind == ICE_KEY_DEFINITION && strcmp(entry->origin, "--set") == 0 &&
-        !is_used(deck->entries, entry->name))
+    if (entry->key->kind == ICE_KEY_DEFINITION && entry->layer != deck->entries->deck_layer &&
+        entry->layer != deck->inherited_layer && !is_used(deck->entries, entry->name))
       return entry->name;
   }
   return NULL;

@@ -40,6 +40,7 @@ const ice_section ice_sections[] = {
     {"run", NULL},
     {"output", NULL},
     {"checkpoint", NULL},
+    {"ensemble", "Many runs of one deck. `--set ensemble=off` runs the deck itself."},
     {0},
 };
 
@@ -267,6 +268,10 @@ const ice_key ice_keys[] = {
     {"checkpoint.wall_limit", ICE_KEY_REAL, AT(checkpoint.wall_limit),
      .quantity = ICE_UNIT_WALL_TIME, POSITIVE,
      .doc = "The run writes a checkpoint and stops before this time is up."},
+
+    {"ensemble.table", ICE_KEY_PATH, AT(ensemble.table),
+     .doc = "A CSV file with a row for each member, and a column for each key that they set. A "
+            "column `member` may name them."},
 
 #define ICE_FIELD(id, name, key, unit, obeys, needed_at, ...)                                      \
   {key, ICE_KEY_FIELD, AT(fields[id]), unit, RULE(obeys), .variable = (name), .doc = __VA_ARGS__},

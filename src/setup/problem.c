@@ -25,7 +25,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static ice_status start_deck(ice_problem *problem, ice_request request, ice_error *err) {
+ice_status ice_problem_start_deck(ice_problem *problem, ice_request request, ice_error *err) {
   ice_deck *deck = &problem->deck;
   ice_format format = ICE_FORMAT_TEXT;
   if (!request.input)
@@ -132,7 +132,9 @@ ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_requ
                            .restart = request.restart,
                            .given = request.given,
                            .is_driven = request.is_driven};
-  if (start_deck(problem, request, err)) return err->status;
+  if (ice_problem_start_deck(problem, request, err) ||
+      ice_deck_choose_member(&problem->deck, request.row, err))
+    return err->status;
 
   ice_mesh_header header = {0};
   char *mesh_file = ice_deck_mesh_file(&problem->deck);

@@ -15,7 +15,12 @@ typedef struct {
   const ice_given_mesh *given; /* or NULL */
   const ice_deck *earlier;     /* of the same input, whose file need not be read again; or NULL */
   bool is_driven;              /* by a program, which may let time run though the deck does not */
+  const ice_row *row;          /* of the member of an ensemble that is meant; or NULL */
 } ice_request;
+
+/* Only reads the deck and the sets, which may be those of a whole ensemble. It needs problem->comm.
+ */
+ice_status ice_problem_start_deck(ice_problem *problem, ice_request request, ice_error *err);
 
 /* Settles the deck and the size, and loads nothing large. Free the problem even if this fails. */
 ice_status ice_problem_open(ice_problem *problem, const ice_comm *comm, ice_request request,

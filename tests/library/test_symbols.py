@@ -49,7 +49,8 @@ def ours():
         pytest.skip("this is not the folder of a plain build")
     interface = list(BUILD.glob("src/api/**/*.o"))
     assert interface
-    found = symbols(*interface, *(a for a in archives if a.parent.name not in ("app", "cuda")))
+    apart = ("libice_launch.a", "libice_cuda.a")
+    found = symbols(*interface, *(archive for archive in archives if archive.name not in apart))
     # nvcc unregisters kernels at exit, and makes host stubs of device functions that would exit.
     by_nvcc = {("*UND*", "atexit"), ("*UND*", "exit")}
     return found | (symbols(BUILD / "kernels/cuda/libice_cuda.a") - by_nvcc)

@@ -101,3 +101,16 @@ def test_every_sbatch_line_gives_each_rank_a_gpu():
     for script in SCRIPTS.iterdir():
         lines = re.findall(r"^#   sbatch .*", script.read_text(), re.MULTILINE)
         assert lines and all("--gpus-per-task=1" in line for line in lines)
+
+
+def test_an_ensemble_is_requeued_until_every_member_has_ended(shelf):
+    Path("members.csv").write_text("member,geometry.thickness\nbad,100 - x\na,300\nb,400\n")
+    options = set_options({"ensemble.table": "members.csv", "checkpoint.wall_limit": "1e-6 s"})
+    turns = [submit(*options)]
+    while turns[-1] == (75, ["7"]) and len(turns) < 20:
+        turns.append(submit(*options))
+    assert len(turns) >= 3
+    assert turns[-1] == (2, [])
+    members = json.loads(SUMMARY.read_text())["members"]
+    assert [member["status"] for member in members] == ["bad_input", "done", "done"]
+    assert (read("job.members/a.result.nc", "thickness") == 300).all()

@@ -154,6 +154,18 @@ char *ice_atomic_file_way_back(const ice_atomic_file *atomic) {
   return way;
 }
 
+ice_status ice_atomic_file_write_text(const ice_comm *comm, const char *path, const char *text,
+                                      ice_error *err) {
+  ice_atomic_file atomic;
+  if (ice_atomic_file_begin(&atomic, comm, path, err) || !*atomic.temporary) return err->status;
+  if (comm->rank == 0) {
+    FILE *file = fopen(atomic.temporary, "w");
+    const bool written = file && fputs(text, file) >= 0;
+    if (!file || fclose(file) != 0 || !written) ice_atomic_file_fail(&atomic, strerror(errno), err);
+  }
+  return ice_atomic_file_finish(&atomic, false, err);
+}
+
 ice_status ice_atomic_file_copy(const char *from, const char *to, ice_error *err) {
   ice_atomic_file atomic;
   if (ice_atomic_file_begin(&atomic, &ice_comm_alone, to, err)) return err->status;

@@ -28,6 +28,10 @@ char *ice_atomic_file_target(const char *path);
  * unless it is empty. The caller frees it. */
 char *ice_atomic_file_way_back(const ice_atomic_file *atomic);
 
+/* Collective. Writes the first rank's text, whole or not at all. */
+ice_status ice_atomic_file_write_text(const ice_comm *comm, const char *path, const char *text,
+                                      ice_error *err);
+
 /* For one rank. Copies a file, whole or not at all. */
 ice_status ice_atomic_file_copy(const char *from, const char *to, ice_error *err);
 

@@ -1,0 +1,134 @@
+"""An ensemble that is stopped, changed and run again."""
+
+import os
+import signal
+
+import pytest
+from ensembles import (
+    DECK,
+    FOLDER,
+    SETS,
+    THREE,
+    have_run,
+    of_members,
+    overview,
+    result,
+    write_ensemble,
+)
+from parallel.jobs import AT_ONCE, ENDLESS, contents, running
+from support import icestream, read
+
+IN_TIME = "time: {end: 2}\noutput: {every: 1}\n"
+
+
+def test_a_second_launch_skips_all_and_touches_no_result():
+    icestream("run", write_ensemble())
+    before = {path: path.stat().st_mtime_ns for path in FOLDER.iterdir()}
+    assert "Skipping 3 of them" in icestream("run", DECK, ranks=2, sets=AT_ONCE).stdout
+    assert {path: path.stat().st_mtime_ns for path in FOLDER.iterdir()} == before
+
+
+def test_only_members_that_have_changed_run_again():
+    icestream("run", write_ensemble())
+    write_ensemble(THREE.replace("1.5e8", "1.50E+08").replace("300.5", "301") + "new,,\n")
+    icestream("run", DECK)
+    assert have_run() == ["thin", "new"]
+    assert (read(result("thin"), "thickness") == 301).all()
+
+    DECK.write_text("# A comment\n" + DECK.read_text().replace("1.9e8", "2e8"))
+    icestream("run", DECK)
+    assert have_run() == ["Ø 2", "new"]
+
+    result("007").unlink()
+    result("thin").write_bytes(result("new").read_bytes())
+    (FOLDER / ".new.record").write_text("")
+    icestream("run", DECK)
+    assert have_run() == ["007", "thin", "new"]
+
+    icestream("run", DECK, sets={"solver.tolerance": 1e-9})
+    assert len(have_run()) == 4
+
+
+def test_the_result_of_a_removed_row_stays_with_a_warning():
+    assert icestream("run", write_ensemble(THREE + "old,,\n")).stderr == ""
+    assert "also holds 1 result that no row" in icestream("run", write_ensemble()).stderr
+    assert result("old").exists()
+
+
+def test_a_member_runs_again_when_its_input_is_replaced():
+    write_ensemble("name,geometry.thickness.file\nread,h.nc\nplain,\n")
+    for thickness in (300, 320):
+        sets = {"ensemble": "off", "geometry.thickness": f"{thickness} + x / 1e5"}
+        icestream("convert", DECK, "h.nc", sets=sets)
+        os.utime("h.nc", (0, 0))
+        icestream("run", DECK)
+        assert read(result("read"), "thickness").min() == thickness
+    assert have_run() == ["read"]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_turns_that_end_at_the_wall_limit_add_up_to_the_same_bits(ranks):
+    icestream("run", write_ensemble(more=IN_TIME), "-o", "whole.nc", "--backend", "cpu")
+    arguments = ["run", DECK, "--backend", "cpu"]
+    done = icestream(*arguments, ranks=ranks, sets=AT_ONCE, status=75)
+    assert "Stopped by checkpoint.wall_limit with 0 of 3 members done" in done.stderr
+    assert list(of_members("status").values()) == ["stopped"] * ranks + ["waiting"] * (3 - ranks)
+    for _ in range(60):
+        if icestream(*arguments, sets=AT_ONCE, status=None).returncode != 75:
+            break
+    assert overview()["status"] == "done"
+    assert "Going on from" in (FOLDER / "007.log").read_text()
+    for name in SETS:
+        assert contents(result(name)) == contents(f"whole.members/{name}.result.nc")
+
+
+def test_a_changed_member_does_not_take_its_old_checkpoint():
+    write_ensemble("solver.method\npt\n")
+    icestream("run", DECK, sets=AT_ONCE, status=75)
+    old = contents(FOLDER / "001.result.checkpoint.nc")
+    with running("run", DECK, sets=ENDLESS) as job:
+        job.wait_until(lambda: "8,002 vertices" in (FOLDER / "001.log").read_text())
+        job.signal(signal.SIGKILL)
+        job.status()
+    assert overview()["status"] == "running"
+    assert contents(FOLDER / "001.result.checkpoint.nc") == old
+    icestream("run", DECK, sets=ENDLESS | AT_ONCE, status=75)
+    assert "Going on from" not in (FOLDER / "001.log").read_text()
+
+
+def has_begun(name):
+    log = FOLDER / f"{name}.log"
+    return log.exists() and "Back end:" in log.read_text()
+
+
+def test_a_killed_job_goes_on_from_its_checkpoints():
+    write_ensemble("title\na\n")
+    with running("run", DECK, sets=ENDLESS | {"checkpoint.wall_interval": "0.01 s"}) as job:
+        job.wait_until((FOLDER / "001.result.checkpoint.nc").exists)
+        job.signal(signal.SIGKILL)
+        job.status()
+    icestream("run", DECK, sets=ENDLESS | AT_ONCE, status=75)
+    assert "Going on from" in (FOLDER / "001.log").read_text()
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_signal_to_one_rank_saves_the_members_of_all(ranks):
+    with running("run", write_ensemble(), ranks=ranks, sets=ENDLESS) as job:
+        job.wait_until(lambda: all(map(has_begun, list(SETS)[:ranks])))
+        assert "another job is writing" in icestream("run", DECK, status=2).stderr
+        job.signal(signal.SIGUSR1, [ranks - 1])
+        assert job.status() == 75
+    assert "Stopped by SIGUSR1 with 0 of 3 members done" in job.output
+    assert list(of_members("status").values()) == ["stopped"] * ranks + ["waiting"] * (3 - ranks)
+    assert len(list(FOLDER.glob("*.checkpoint.nc"))) == ranks
+
+
+def test_a_single_solve_leaves_no_checkpoint_once_it_is_done():
+    icestream("run", write_ensemble("solver.method\npt\n"), sets=AT_ONCE, status=75)
+    assert (FOLDER / "001.result.checkpoint.nc").exists()
+    icestream("run", DECK)
+    assert list(FOLDER.glob("*checkpoint*")) == []
+
+
+def test_restart_is_refused_with_the_way_to_go_on(refusal):
+    assert "leave out --restart" in refusal("run", write_ensemble(), "--restart", "a.nc")
