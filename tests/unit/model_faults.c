@@ -144,7 +144,7 @@ TEST(multilevel_by_name_fails_on_every_rank) {
 }
 
 int main(void) {
-  const char *deck = "mesh.rectangle: {x: [0, 60 km], y: [0, 30 km], spacing: 1 km}\n"
+  const char *deck = "mesh.rectangle: {x: [0, 60 km], y: [0, 30 km], spacing: 0.6 km}\n"
                      "geometry: {bed: -2000, thickness: 400}\n"
                      "rheology.hardness: 1.9e8\n"
                      "boundaries.west: {type: velocity, vx: 300, vy: 0}\n"
