@@ -1,4 +1,4 @@
-/* The V-cycle of linalg/hierarchy.h, with a W-cycle at one level. */
+/* The V-cycle of linalg/hierarchy.h, with W-cycles at the levels that are cheap. */
 #include "linalg/hierarchy.h"
 
 enum { SMOOTHING_STEPS = 2 }; /* before the coarser level, and again after it */
@@ -99,15 +99,15 @@ static void smooth(ice_system *system, ice_small_passes *waiting, ice_level *lev
   level->x = pass.out;
 }
 
-/* With pure V-cycles, iterations grow with the number of levels. A second visit to one level makes
- * up for that. It goes to the first level that is cheap beside the
- * finest, unless that is so small that its time goes in launching kernels and in messages. */
+/* With pure V-cycles, iterations grow with the number of levels. Second visits make up for that.
+ * They go to levels that are cheap beside the finest, and beside the next finer, unless those are
+ * so small that their time goes in launching kernels or starting loops. */
 static bool is_w_cycle(const ice_hierarchy *hierarchy, const ice_level *level) {
-  enum { FEWEST_NODES = 4096, TIMES_SMALLER = 32 };
-  const int ranks = hierarchy->system->comm->size;
-  const ice_global cheap = hierarchy->finest.first[ranks] / TIMES_SMALLER;
+  const ice_system *system = hierarchy->system;
+  const int ranks = system->comm->size;
   const ice_global coarser = level->coarser->first[ranks];
-  return level->first[ranks] > cheap && coarser <= cheap && coarser > FEWEST_NODES;
+  return 32 * coarser <= hierarchy->finest.first[ranks] && 4 * coarser <= level->first[ranks] &&
+         coarser > (system->backend->is_gpu ? 4096 : 256);
 }
 
 static void cycle(ice_hierarchy *hierarchy, ice_small_passes *waiting, ice_level *level,

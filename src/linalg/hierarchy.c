@@ -6,9 +6,11 @@
 enum { MOST_DENSE_NODES = 32, MOST_SMALL_NODES = 16384 };
 
 /* A level so small costs less on one rank than its messages do. A GPU takes as long to stop for a
- * message as to pass over that many nodes. */
+ * message as to pass over that many nodes. On a CPU, the other ranks then wait for under a tenth of
+ * the cycle. */
 static ice_global most_gathered_nodes(const ice_system *system) {
-  return system->backend->is_gpu ? 100000 : 4096;
+  if (system->backend->is_gpu) return 100000;
+  return ice_max(512, system->domain->mesh->nodes.total / system->comm->size / 128);
 }
 
 static ice_global total_nodes(const ice_system *system, const ice_level *level) {

@@ -208,8 +208,8 @@ def test_single_precision_bears_a_tank_of_syrup_and_a_planet(shelf, length, hard
 
 @pytest.mark.skipif(SANITIZED, reason="it needs a large mesh")
 def test_a_second_visit_to_a_coarse_level_saves_iterations(shelf):
-    """With ice on a fifth of the mesh, the first coarse level is both cheap and large enough for
-    it. This takes 18 iterations, and 25 without."""
+    """With ice on a fifth of the mesh, the first two coarse levels are both cheap and large enough
+    for it. This takes 22 iterations, and 27 without."""
     sets = {
         "mesh.rectangle.spacing": 100,
         "geometry.thickness": "x < 20e3 ? 400 : 0",
@@ -217,4 +217,4 @@ def test_a_second_visit_to_a_coarse_level_saves_iterations(shelf):
         "solver.tolerance": 1e-10,
         "run.backend": "cpu",
     }
-    assert solve(shelf, sets, "/dev/null")[1] <= 21
+    assert solve(shelf, sets, "/dev/null")[1] <= 23

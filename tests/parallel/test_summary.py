@@ -99,3 +99,17 @@ def test_omp_num_threads_is_respected(shelf):
 def test_summary_of_a_stopped_run_in_time_names_its_result():
     summary = summarise(sets=AT_ONCE | {"time.end": 100}, status=75)
     assert (summary["result"], summary["checkpoint"]) == ("out.nc", "out.checkpoint.nc")
+
+
+def test_summary_counts_the_waits_for_other_ranks(shelf):
+    """Two shared levels take 4 and 5 exchanges. The rest are gathered, and CG takes 2 reductions."""
+    sets = {"output.summary": "s.json", "mesh.rectangle.spacing": 250, "run.backend": "cpu"}
+    summaries = []
+    for ranks in (1, 4):
+        icestream("run", shelf, "-o", "/dev/null", sets=sets, ranks=ranks)
+        summaries.append(json.loads(Path("s.json").read_text()))
+    alone, shared = summaries
+    assert alone["exchanges"] == alone["reductions"] == alone["wait_seconds"] == 0
+    assert shared["waits_in_linear_iterations"] == 11 * shared["linear_iterations"]
+    assert shared["exchanges"] + shared["reductions"] > shared["waits_in_linear_iterations"]
+    assert 0 < shared["wait_seconds"] < shared["seconds"]["total"]
