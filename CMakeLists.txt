@@ -63,7 +63,7 @@ endif()
 foreach(folder
         src/base src/comm src/mesh src/domain src/backend
         kernels/reference kernels/cpu kernels/cuda
-        src/linalg src/solver src/deck src/io src/setup
+        src/linalg src/partition src/solver src/deck src/io src/setup
         src/state src/icebergs src/stressbalance src/inversion src/forcing
         src/masstransport src/front src/model src/output src/verify src/api src/app)
   add_subdirectory(${folder})

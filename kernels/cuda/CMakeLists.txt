@@ -1,6 +1,9 @@
 if(with_cuda)
-  add_library(ice_cuda STATIC algebra.cu cuda.cu gather.cu graphs.cu jacobian.cu loops.cu memory.cu sweep.cu)
+  add_library(ice_cuda STATIC algebra.cu cuda.cu gather.cu graphs.cu jacobian.cu loops.cu memory.cu
+              setup.cu sweep.cu)
   target_compile_options(ice_cuda PRIVATE -lineinfo)
+  # A mesh has the same bits wherever it is made.
+  set_source_files_properties(setup.cu PROPERTIES COMPILE_OPTIONS -fmad=false)
 else()
   add_library(ice_cuda STATIC absent.c)
 endif()

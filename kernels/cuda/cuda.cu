@@ -7,6 +7,18 @@ namespace {
 
 __global__ void do_nothing() {}
 
+/* CUDA numbers only the GPUs that CUDA_VISIBLE_DEVICES leaves it. */
+int choose_device(const ice_comm *comm, int number, int count) {
+  return number < 0 ? comm->node_rank % count : number;
+}
+
+/* Starts the driver and the GPU's context. If that fails, it does so again in open_device(). */
+void wake(const ice_comm *comm, int number) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess && count > 0)
+    (void)cudaSetDevice(choose_device(comm, number, count));
+}
+
 ice_status open_device(const ice_comm *comm, int number, ice_device *device, ice_error *err) {
   int count = 0, driver = 0;
   const cudaError_t counted = cudaGetDeviceCount(&count);
@@ -15,11 +27,10 @@ ice_status open_device(const ice_comm *comm, int number, ice_device *device, ice
   if (counted != cudaSuccess)
     return ice_fail(err, ICE_SYSTEM_FAULT, "no GPU was found: %s", cudaGetErrorString(counted));
 
-  /* CUDA numbers only the GPUs that CUDA_VISIBLE_DEVICES leaves it. */
   if (number >= count)
     return ice_fail(err, ICE_SYSTEM_FAULT, "there is no GPU %d: %d are visible, numbered from 0",
                     number, count);
-  device->number = number = number < 0 ? comm->node_rank % count : number;
+  device->number = number = choose_device(comm, number, count);
   device->is_selected = cudaGetDevice(&device->displaced) == cudaSuccess;
   cudaDeviceProp properties;
   size_t free_bytes = 0, total_bytes = 0;
@@ -82,6 +93,7 @@ void destroy_queue(ice_queue *queue) {
   while (queue->n_allocations) ice_cuda_release(queue, queue->allocations[0].memory);
   if (queue->stream) (void)cudaStreamSynchronize(queue->stream);
   ice_cuda_drop_recordings(queue);
+  ice_cuda_drop_staging(queue);
   if (queue->pool) (void)cudaMemPoolDestroy(queue->pool);
   if (queue->mark) (void)cudaEventDestroy(queue->mark);
   if (queue->stream) (void)cudaStreamDestroy(queue->stream);
@@ -127,18 +139,12 @@ void mark(ice_queue *queue) { ICE_CUDA(queue, cudaEventRecord(queue->mark, queue
 
 void wait_for_mark(ice_queue *queue) { ICE_CUDA(queue, cudaEventSynchronize(queue->mark)); }
 
-ice_operator *create(ice_queue *queue, const ice_domain *domain, const ice_tile_plan *host,
+ice_operator *create(ice_queue *queue, const ice_domain *, const ice_tile_plan *plan,
                      const ice_sheet *sheet) {
   ice_operator *op = (ice_operator *)ice_alloc(1, sizeof *op);
   op->queue = queue;
   op->sheet = sheet;
-  ice_tile_plan &plan = op->tiled.plan = *host;
-  plan.tiles = ice_cuda_upload(queue, plan.tiles, plan.n_tiles);
-  plan.halo = ice_cuda_upload(queue, plan.halo, plan.n_halo);
-  for (ice_tile_corner *&corners : plan.corners)
-    corners = ice_cuda_upload(queue, corners, plan.n_elements);
-  plan.face = ice_cuda_upload(queue, plan.face, plan.n_elements);
-  plan.slots = ice_cuda_upload(queue, plan.slots, domain->n_owned);
+  op->tiled.plan = *plan;
   return op;
 }
 
@@ -183,6 +189,7 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .tile_size = 256,
                                       .is_gpu = true,
                                       .open = open_device,
+                                      .wake = wake,
                                       .select = select_device,
                                       .gpu_of = gpu_of,
                                       .shared_bytes = ice_cuda_shared_bytes,
@@ -191,9 +198,12 @@ const ice_backend ice_backend_cuda = {.name = "cuda",
                                       .allocate = ice_cuda_allocate,
                                       .release = ice_cuda_release,
                                       .copy = ice_cuda_copy,
+                                      .trim = ice_cuda_trim,
                                       .peak_bytes = ice_cuda_peak_bytes,
                                       .each = ice_cuda_each,
                                       .prefix_sum = ice_cuda_prefix_sum,
+                                      .order = ice_cuda_order,
+                                      .group = ice_cuda_group,
                                       .finish = finish,
                                       .total = total,
                                       .recover = recover,

@@ -1,13 +1,7 @@
 /* The loops of backend/loops.h that need no tiles. */
-#include "cuda/tile.cuh"
+#include "cuda/loop.cuh"
 
 namespace {
-
-#define DEFINE_LOOP(name, job_type)                                                                \
-  __global__ void loop_##name(const __grid_constant__ job_type job, ice_local count) {             \
-    ice_take_turn();                                                                               \
-    if (thread_index() < count) ice_##name(&job, (ice_local)thread_index());                       \
-  }
 
 /* A block sums a tile's worth at a time. It gathers those exactly, and passes them on once. */
 template <int COUNT, typename AddTerms>
@@ -36,7 +30,7 @@ __device__ void sum_in_grains(AddTerms add_terms, ice_local count, int grain,
     sum_in_grains<n_sums>([&](ice_local i, double *sums) { add_terms; }, count, grain, totals);    \
   }
 
-ICE_LOOPS(DEFINE_LOOP)
+ICE_LOOPS(ICE_DEFINE_KERNEL)
 ICE_SUMMED_LOOPS(ICE_DEFINE_SUMMED_LOOP)
 ICE_TALLIED_LOOPS(ICE_DEFINE_TALLIED_LOOP)
 
@@ -46,16 +40,13 @@ void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local c
   constexpr int64_t MOST_SUMMING_BLOCKS = 2048; /* each ends in atomics on the same few words */
   const int64_t summing_blocks = ice_min((count + grain - 1) / grain, MOST_SUMMING_BLOCKS);
   switch (loop) {
-#define LAUNCH(name, job_type)                                                                     \
-  case ICE_LOOP_##name:                                                                            \
-    return ice_launch(queue, loop_##name, blocks_for(count), THREADS, 0, *(const job_type *)job,   \
-                      count);
 #define LAUNCH_SUMS(name, job_type, ...)                                                           \
   case ICE_LOOP_##name:                                                                            \
     return ice_launch(queue, loop_##name, summing_blocks, THREADS, 0, *(const job_type *)job,      \
                       count, grain, queue->sums);
-    ICE_LOOPS(LAUNCH)
+    ICE_LOOPS(ICE_LAUNCH_KERNEL)
     ICE_SUMMED_LOOPS(LAUNCH_SUMS)
     ICE_TALLIED_LOOPS(LAUNCH_SUMS)
+  default: return ice_cuda_each_of_setup(queue, loop, job, count);
   }
 }

@@ -22,6 +22,12 @@ void ice_cuda_open_pool(ice_queue *queue, int device) {
   ICE_CUDA(queue, cudaMemPoolSetAttribute(queue->pool, cudaMemPoolAttrReleaseThreshold, &keep));
 }
 
+void ice_cuda_trim(ice_queue *queue) {
+  if (!queue->pool) return;
+  ICE_CUDA(queue, cudaStreamSynchronize(queue->stream));
+  ICE_CUDA(queue, cudaMemPoolTrimTo(queue->pool, 0));
+}
+
 /* A pool reserves more than it hands out. */
 double ice_cuda_peak_bytes(const ice_queue *queue) {
   uint64_t reserved = 0;
@@ -91,6 +97,22 @@ static bool is_pageable(ice_queue *queue, const void *memory) {
  * all threads fill or empty one half of a staging buffer while the other half travels. */
 constexpr int64_t PIECE = 32 << 20; /* [bytes] */
 
+/* Our own memory has huge pages, which are pinned ten times as fast as cudaMallocHost()'s. */
+static void pin_staging(ice_queue *queue) {
+  char *staging = (char *)ice_alloc(2, PIECE);
+  ice_touch_in_parallel(staging, 2 * PIECE);
+  ICE_CUDA(queue, cudaHostRegister(staging, 2 * PIECE, cudaHostRegisterDefault));
+  if (queue->fault.status)
+    free(staging);
+  else
+    queue->staging = staging;
+}
+
+void ice_cuda_drop_staging(ice_queue *queue) {
+  if (queue->staging) (void)cudaHostUnregister(queue->staging);
+  free(queue->staging);
+}
+
 static char *staging_for(const ice_queue *queue, int64_t at) {
   return queue->staging + at % (2 * PIECE);
 }
@@ -105,12 +127,13 @@ static void upload_in_pieces(ice_queue *queue, char *to, const char *from, int64
 }
 
 static void download_in_pieces(ice_queue *queue, char *to, const char *from, int64_t bytes) {
-  queue_copy(queue, queue->staging, from, PIECE);
+  queue_copy(queue, queue->staging, from, ice_min(PIECE, bytes));
   for (int64_t at = 0, next = PIECE; at < bytes && !queue->fault.status; at = next, next += PIECE) {
     ICE_CUDA(queue, cudaStreamSynchronize(queue->stream));
     if (next < bytes)
       queue_copy(queue, staging_for(queue, next), from + next, ice_min(PIECE, bytes - next));
-    ice_copy_in_parallel(to + at, staging_for(queue, at), ice_min(PIECE, bytes - at));
+    if (!queue->fault.status)
+      ice_copy_in_parallel(to + at, staging_for(queue, at), ice_min(PIECE, bytes - at));
   }
 }
 
@@ -118,14 +141,14 @@ void ice_cuda_copy(ice_queue *queue, void *to, const void *from, size_t bytes) {
   if (bytes == 0) return;
   const bool up = is_pageable(queue, from), down = is_pageable(queue, to);
   if (!up && !down) return queue_copy(queue, to, from, bytes);
-  if (bytes < 2 * PIECE) {
+  if (bytes < (queue->staging ? PIECE / 32 : PIECE / 8)) {
     /* CUDA says only that such a copy might wait, and the caller reads or frees its side next. */
     queue_copy(queue, to, from, bytes);
     ICE_CUDA(queue, cudaStreamSynchronize(queue->stream));
     return;
   }
-  if (!queue->staging)
-    queue->staging = (char *)ice_cuda_allocate(queue, ICE_STAGING_MEMORY, 2, PIECE);
+  if (!queue->staging) pin_staging(queue);
+  if (queue->fault.status) return;
   (up ? upload_in_pieces : download_in_pieces)(queue, (char *)to, (const char *)from,
                                                (int64_t)bytes);
 }

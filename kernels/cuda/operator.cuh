@@ -84,16 +84,12 @@ void ice_launch(ice_queue *queue, void (*kernel)(Parameters...), int64_t blocks,
 
 /* memory.cu */
 void ice_cuda_open_pool(ice_queue *queue, int device);
+void ice_cuda_trim(ice_queue *queue);
 double ice_cuda_peak_bytes(const ice_queue *queue);
 void *ice_cuda_allocate(ice_queue *queue, ice_memory_kind kind, int64_t count, size_t size);
 void ice_cuda_release(ice_queue *queue, void *memory);
 void ice_cuda_copy(ice_queue *queue, void *to, const void *from, size_t bytes);
-
-template <typename T> T *ice_cuda_upload(ice_queue *queue, const T *values, int64_t count) {
-  T *copy = (T *)ice_cuda_allocate(queue, ICE_WORKING_MEMORY, count, sizeof(T));
-  ice_cuda_copy(queue, copy, values, count * sizeof(T));
-  return copy;
-}
+void ice_cuda_drop_staging(ice_queue *queue); /* once its work is done */
 
 /* sweep.cu */
 int64_t ice_cuda_shared_bytes(ice_tile_extent largest);
@@ -106,6 +102,12 @@ void ice_cuda_drop_recordings(ice_queue *queue);
 
 /* loops.cu */
 void ice_cuda_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
+
+/* setup.cu */
+void ice_cuda_each_of_setup(ice_queue *queue, ice_loop loop, const void *job, ice_local count);
+ice_local *ice_cuda_order(ice_queue *queue, uint64_t *keys, ice_local count, int key_bits);
+ice_groups ice_cuda_group(ice_queue *queue, const ice_local *group_of, ice_local count,
+                          ice_local n_groups);
 
 /* gather.cu */
 int64_t ice_cuda_gather_bytes(ice_tile_extent largest);

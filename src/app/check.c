@@ -1,8 +1,8 @@
 #include "app/commands.h"
-#include "backend/tiled.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "output/paths.h"
+#include "partition/tiles.h"
 #include "setup/land_margin.h"
 #include "setup/memory_estimate.h"
 
@@ -57,14 +57,13 @@ static void show_fields(const ice_problem *problem) {
 }
 
 /* The triangles with ice that this rank's tiles list. A sweep's time goes with their number. */
-static int64_t count_work(const ice_state *state) {
-  const ice_tile_plan *plan = &state->plan;
+static int64_t count_work(const ice_state *state, const ice_tile_plan *plan) {
   bool *mask = ice_system_download(&state->system, state->sheet.glacier.ice_mask,
                                    state->domain.n_faces, sizeof *mask);
   int64_t work = 0;
   for (const ice_tile *tile = plan->tiles; tile < plan->tiles + plan->n_tiles; tile++)
     for (ice_local e = tile->first_element; e < tile->first_element + tile->n_elements; e++)
-      work += mask[ice_tile_element(plan, tile, e).face];
+      work += mask[ice_tile_face(plan, e)];
   free(mask);
   return work;
 }
@@ -74,10 +73,12 @@ static void show_tiles(const ice_model *model) {
   const ice_domain *domain = &model->state.domain;
   const ice_tile_plan *plan = &model->state.plan;
   if (!plan->size) return;
+  ice_tile_plan on_host = ice_tiles_fetch_faces(&model->state.system);
   enum { TILES, ELEMENTS, HALO, GHOSTS, WORK, COUNTS };
   int64_t total[COUNTS] = {plan->n_tiles, 0, plan->n_halo, domain->n_nodes - domain->n_owned,
-                           count_work(&model->state)};
-  for (ice_local t = 0; t < plan->n_tiles; t++) total[ELEMENTS] += plan->tiles[t].n_elements;
+                           count_work(&model->state, &on_host)};
+  for (ice_local t = 0; t < plan->n_tiles; t++) total[ELEMENTS] += on_host.tiles[t].n_elements;
+  ice_tiles_free(&on_host);
   double most[] = {(double)total[WORK], (double)total[GHOSTS] / fmax(domain->n_owned, 1)};
   ice_comm_sum(comm, total, COUNTS);
   ice_comm_max_real(comm, most, ICE_COUNT(most));

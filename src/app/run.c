@@ -26,6 +26,7 @@ typedef struct {
   ice_processor processor;
   ice_model model;
   ice_time_output outputs; /* only for a run in time */
+  ice_draft *draft;        /* of the result of a single solve, or NULL */
   ice_schedule schedule;
   double seconds[ICE_PHASES], phase_began;
 } job;
@@ -109,7 +110,13 @@ static ice_status set_up(job *j, ice_error *err) {
   return ICE_OK;
 }
 
+static void abandon_draft(job *j) {
+  ice_draft_abandon(j->draft);
+  j->draft = NULL;
+}
+
 static ice_status save(job *j, ice_error *err) {
+  abandon_draft(j); /* the checkpoint has first claim to the disk */
   if (ice_time_output_wait(&j->outputs, err) || ice_backups_before_checkpoint(&j->backups, err) ||
       (j->outputs.is_begun && ice_steps_flush(j->paths.result, j->problem.comm, err)))
     return err->status;
@@ -139,8 +146,10 @@ static ice_status fit(job *j, ice_error *err) {
   return err->status ? err->status : ice_model_begin_solve(&j->model, err);
 }
 
-static ice_status solve_once(job *j, ice_error *err) {
+static ice_status solve_and_write(job *j, ice_error *err) {
   ice_stress_balance *flow = &j->model.flow;
+  j->draft = ice_result_begin(&j->model, j->paths.result);
+  if (j->draft) end_phase(j, ICE_PHASE_WRITE);
   do {
     ice_stress_balance_advance(flow, err);
     end_phase(j, ICE_PHASE_SOLVE);
@@ -153,11 +162,20 @@ static ice_status solve_once(job *j, ice_error *err) {
             flow->solve.residual, ice_count(flow->solve.iterations).text,
             flow->solver->iterations_are, flow->seconds, j->model.setup_seconds);
   if (ice_backups_before_result(&j->backups, converged, err)) return err->status;
-  if (!ice_result_write(&j->model, j->paths.result, err))
+  if (!ice_result_finish(&j->model, &j->draft, j->paths.result, err))
     ice_say(j->problem.comm->log, "Wrote %s%s", j->paths.result,
             converged ? "" : ", which holds an unconverged state");
   end_phase(j, ICE_PHASE_WRITE);
   return err->status ? err->status : ice_model_solve(&j->model, err);
+}
+
+/* The draft's thread reads the mesh, so it must end first even if memory runs out. */
+static ice_status solve_once(job *j, ice_error *err) {
+  size_t shortage = 0;
+  ICE_NOTING_SHORTAGE(&shortage, solve_and_write(j, err));
+  abandon_draft(j);
+  if (shortage) ice_memory_run_out(shortage);
+  return err->status;
 }
 
 /* Once the result has been begun, input that turns out bad can no longer leave nothing written. So

@@ -46,7 +46,8 @@ typedef struct {
 
   /* Selects a processor for this thread: GPU `number`, or if that is -1, this rank's share. */
   ice_status (*open)(const ice_comm *comm, int number, ice_device *device, ice_error *err);
-  /* Only a GPU has these three. */
+  /* Only a GPU has these four. The first does the slow part of `open`, from any thread. */
+  void (*wake)(const ice_comm *comm, int number);
   int (*select)(int number);                        /* returns what was selected before */
   int (*gpu_of)(const void *memory);                /* -1 for the host's */
   int64_t (*shared_bytes)(ice_tile_extent largest); /* that a block needs for such tiles */
@@ -58,12 +59,19 @@ typedef struct {
   void *(*allocate)(ice_queue *queue, ice_memory_kind kind, int64_t count, size_t size);
   void (*release)(ice_queue *queue, void *memory);
   void (*copy)(ice_queue *queue, void *to, const void *from, size_t bytes);
+  void (*trim)(
+      ice_queue *queue); /* waits, and gives unused memory back to the GPU; NULL on the host */
   double (*peak_bytes)(const ice_queue *queue); /* of GPU memory; NULL on the host */
 
   /* A summed or tallied loop adds to the sums, `grain` terms at a time. */
   void (*each)(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
   /* Replaces count + 1 values by the sum of those before each. Waits, and returns the last. */
   ice_local (*prefix_sum)(ice_queue *queue, ice_local *values, ice_local count);
+  /* Takes over the keys, and returns their numbers in the order of a stable sort. */
+  ice_local *(*order)(ice_queue *queue, uint64_t *keys, ice_local count, int key_bits);
+  /* As ice_groups_make(). */
+  ice_groups (*group)(ice_queue *queue, const ice_local *group_of, ice_local count,
+                      ice_local n_groups);
   /* Waits for all work. Gives the sums since the last call, and clears them. */
   ice_status (*finish)(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err);
   /* The same without waiting: the first `count` sums, rounded, go to the back end's memory. */
@@ -74,7 +82,7 @@ typedef struct {
   void (*mark)(ice_queue *queue);
   void (*wait_for_mark)(ice_queue *queue);
 
-  /* The arguments must outlive the operator. */
+  /* The arguments must outlive the operator. The plan's arrays are the back end's. */
   ice_operator *(*create)(ice_queue *queue, const ice_domain *domain, const ice_tile_plan *plan,
                           const ice_sheet *sheet);
   void (*destroy)(ice_operator *op);
@@ -93,5 +101,8 @@ typedef struct {
 } ice_backend;
 
 extern const ice_backend ice_backend_reference, ice_backend_cpu, ice_backend_cuda;
+
+/* For set-up on the host: only memory, sorts and loops without sums. Its queue is NULL. */
+extern const ice_backend ice_backend_host;
 
 #endif

@@ -26,6 +26,26 @@ ice_local ice_host_prefix_sum(ice_queue *queue, ice_local *values, ice_local cou
   return ice_prefix_sum(values, count);
 }
 
+ice_local *ice_host_order(ice_queue *queue, uint64_t *keys, ice_local count, int key_bits) {
+  (void)queue;
+  ice_keyed *items = ice_alloc(count, sizeof *items);
+#pragma omp parallel for
+  for (ice_local i = 0; i < count; i++) items[i] = (ice_keyed){keys[i], i};
+  free(keys);
+  ice_sort_keyed(items, count, key_bits);
+  ice_local *order = ice_alloc(count, sizeof *order);
+#pragma omp parallel for
+  for (ice_local i = 0; i < count; i++) order[i] = (ice_local)items[i].value;
+  free(items);
+  return order;
+}
+
+ice_groups ice_host_group(ice_queue *queue, const ice_local *group_of, ice_local count,
+                          ice_local n_groups) {
+  (void)queue;
+  return ice_groups_make(group_of, count, n_groups);
+}
+
 ice_status ice_host_finish(ice_queue *queue, ice_exact_sum sums[ICE_SUMS], ice_error *err) {
   memcpy(sums, queue->sums, sizeof queue->sums);
   memset(queue->sums, 0, sizeof queue->sums);
@@ -58,3 +78,19 @@ void ice_host_report(ice_operator *op, ice_face_quantity quantity, const ice_vec
                                ice_element_vectors(velocity, element));
   }
 }
+
+static ice_status finish_without_sums(ice_queue *queue, ice_exact_sum sums[ICE_SUMS],
+                                      ice_error *err) {
+  (void)queue, (void)sums;
+  return err->status;
+}
+
+const ice_backend ice_backend_host = {.name = "host",
+                                      .allocate = ice_host_allocate,
+                                      .release = ice_host_release,
+                                      .copy = ice_host_copy,
+                                      .each = ice_host_each,
+                                      .prefix_sum = ice_host_prefix_sum,
+                                      .order = ice_host_order,
+                                      .group = ice_host_group,
+                                      .finish = finish_without_sums};

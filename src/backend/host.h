@@ -35,6 +35,9 @@ void ice_host_gather(const ice_host_operator *host, const ice_tile_plan *plan, i
 
 void ice_host_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain);
 ice_local ice_host_prefix_sum(ice_queue *queue, ice_local *values, ice_local count);
+ice_local *ice_host_order(ice_queue *queue, uint64_t *keys, ice_local count, int key_bits);
+ice_groups ice_host_group(ice_queue *queue, const ice_local *group_of, ice_local count,
+                          ice_local n_groups);
 void ice_host_report(ice_operator *op, ice_face_quantity quantity, const ice_vec2 *velocity,
                      double *values);
 
@@ -43,6 +46,7 @@ void ice_host_report(ice_operator *op, ice_face_quantity quantity, const ice_vec
   .allocate = ice_host_allocate, .release = ice_host_release, .copy = ice_host_copy,               \
   .finish = ice_host_finish, .total = ice_host_total, .recover = ice_host_do_nothing,              \
   .mark = ice_host_do_nothing, .wait_for_mark = ice_host_do_nothing, .each = ice_host_each,        \
-  .prefix_sum = ice_host_prefix_sum, .report = ice_host_report
+  .prefix_sum = ice_host_prefix_sum, .order = ice_host_order, .group = ice_host_group,             \
+  .report = ice_host_report
 
 #endif

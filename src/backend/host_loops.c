@@ -17,6 +17,21 @@
     }                                                                                              \
   }
 
+/* Set-up's work is uneven: the first vertices have most of the edges. So threads take `run`
+ * iterations at a time, as they come free. Long runs keep them on huge pages of their own. */
+#define DEFINE_LOOP_IN_RUNS(name, job_type, shortest)                                              \
+  static void loop_##name(ice_queue *queue, const void *given, ice_local count, int grain) {       \
+    (void)queue, (void)grain;                                                                      \
+    const int64_t run = ice_max(shortest, count / 8 / omp_get_max_threads());                      \
+    _Pragma("omp parallel if (count > run)") {                                                     \
+      const job_type job = *(const job_type *)given;                                               \
+      _Pragma("omp for schedule(dynamic, run) nowait") for (ice_local i = 0; i < count; i++)       \
+          ice_##name(&job, i);                                                                     \
+    }                                                                                              \
+  }
+#define DEFINE_SETUP_LOOP(name, job_type) DEFINE_LOOP_IN_RUNS(name, job_type, ICE_WORTH_THREADS)
+#define DEFINE_LONG_LOOP(name, job_type) DEFINE_LOOP_IN_RUNS(name, job_type, 1)
+
 #define ICE_DEFINE_SUMS(name, job_type, n_sums, add_terms)                                         \
   static void loop_##name(ice_queue *queue, const void *given, ice_local count, int grain) {       \
     IN_PARALLEL {                                                                                  \
@@ -31,13 +46,16 @@
   }
 
 ICE_LOOPS(DEFINE_LOOP)
+ICE_SETUP_LOOPS(DEFINE_SETUP_LOOP)
+ICE_LONG_SETUP_LOOPS(DEFINE_LONG_LOOP)
 ICE_SUMMED_LOOPS(ICE_DEFINE_SUMMED_LOOP)
 ICE_TALLIED_LOOPS(ICE_DEFINE_TALLIED_LOOP)
 
 void ice_host_each(ice_queue *queue, ice_loop loop, const void *job, ice_local count, int grain) {
 #define NAME_LOOP(name, ...) loop_##name,
   static void (*const loops[])(ice_queue *, const void *, ice_local, int) = {
-      ICE_LOOPS(NAME_LOOP) ICE_SUMMED_LOOPS(NAME_LOOP) ICE_TALLIED_LOOPS(NAME_LOOP)};
+      ICE_LOOPS(NAME_LOOP) ICE_SUMMED_LOOPS(NAME_LOOP) ICE_TALLIED_LOOPS(NAME_LOOP)
+          ICE_SETUP_LOOPS(NAME_LOOP) ICE_LONG_SETUP_LOOPS(NAME_LOOP)};
   loops[loop](queue, job, count, grain);
 }
 

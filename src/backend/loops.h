@@ -4,6 +4,9 @@
 #define ICE_BACKEND_LOOPS_H
 
 #include "backend/algebra_loops.h"
+#include "domain/curve.h"
+#include "domain/tiling.h"
+#include "fields/bodies.h"
 #include "fields/expression.h"
 #include "fields/extent.h"
 #include "fields/gauge.h"
@@ -20,6 +23,10 @@
 #include "inversion/guess.h"
 #include "inversion/linearisation.h"
 #include "inversion/misfit.h"
+#include "mesh/flaws.h"
+#include "mesh/margin.h"
+#include "mesh/sampling.h"
+#include "mesh/splitting.h"
 #include "transport/drift.h"
 #include "transport/flow.h"
 #include "transport/relaxation.h"
@@ -47,6 +54,9 @@
   X(signal_bare_water, ice_sheet)                                                                  \
   X(hand_over_signal, ice_sheet_job)                                                               \
   X(classify_face, ice_sheet_job)                                                                  \
+  X(start_part, ice_body_search)                                                                   \
+  X(join_parts, ice_body_search)                                                                   \
+  X(name_part, ice_body_search)                                                                    \
   X(find_bed_capacity, ice_sheet_job)                                                              \
   X(carry_velocity, ice_transport)                                                                 \
   X(survey_again, ice_transport)                                                                   \
@@ -88,6 +98,43 @@
   X(narrow_correction, ice_response)                                                               \
   X(combine_controls, ice_combination)
 
+/* These check and refine a mesh, sample rasters, and make a domain and its tiles. */
+#define ICE_SETUP_LOOPS(X)                                                                         \
+  X(find_node_of_item, ice_node_grouping)                                                          \
+  X(gather_member, ice_node_grouping)                                                              \
+  X(find_flat_triangle, ice_flaw_search)                                                           \
+  X(key_triangle, ice_flaw_search)                                                                 \
+  X(find_repeat, ice_flaw_search)                                                                  \
+  X(list_sides, ice_side_merge)                                                                    \
+  X(count_edges, ice_side_merge)                                                                   \
+  X(merge_sides, ice_side_merge)                                                                   \
+  X(find_edge, ice_edge_search)                                                                    \
+  X(mark_vertex, ice_marking)                                                                      \
+  X(mark_triangle, ice_marking)                                                                    \
+  X(split_triangle, ice_splitting)                                                                 \
+  X(halve_edge, ice_halving)                                                                       \
+  X(inherit_value, ice_halving)                                                                    \
+  X(find_block, ice_raster_job)                                                                    \
+  X(end_block, ice_raster_job)                                                                     \
+  X(sample_window, ice_raster_job)                                                                 \
+  X(count_samples, ice_margin_sampling)                                                            \
+  X(list_samples, ice_margin_sampling)                                                             \
+  X(blend_samples, ice_margin_sampling)                                                            \
+  X(key_vertex, ice_curve)                                                                         \
+  X(position_key, ice_curve)                                                                       \
+  X(name_vertex, ice_numbering)                                                                    \
+  X(place_vertex, ice_numbering)                                                                   \
+  X(number_triangle, ice_numbering)                                                                \
+  X(orient_triangle, ice_stencil)                                                                  \
+  X(find_overlap, ice_overlap_search)                                                              \
+  X(count_listed, ice_tiling)                                                                      \
+  X(list_at_vertex, ice_tiling)
+
+/* The same, where one iteration is so long that a few are worth sharing out. */
+#define ICE_LONG_SETUP_LOOPS(X)                                                                    \
+  X(measure_tile, ice_tiling)                                                                      \
+  X(fill_tile, ice_tiling)
+
 /* These return a term. Each tile's worth is summed in a fixed order, and those sums exactly. */
 #define ICE_SUMMED_LOOPS(X)                                                                        \
   ICE_ALGEBRA_SUMMED_LOOPS(X)                                                                      \
@@ -119,6 +166,7 @@
 #define ICE_LOOP_ID(name, ...) ICE_LOOP_##name,
 typedef enum {
   ICE_LOOPS(ICE_LOOP_ID) ICE_SUMMED_LOOPS(ICE_LOOP_ID) ICE_TALLIED_LOOPS(ICE_LOOP_ID)
+      ICE_SETUP_LOOPS(ICE_LOOP_ID) ICE_LONG_SETUP_LOOPS(ICE_LOOP_ID)
 } ice_loop;
 
 /* These work on each triangle once, and gather the outcome at the owned vertices, a tile at a time.

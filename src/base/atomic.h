@@ -32,6 +32,25 @@ ICE_POINTWISE int32_t ice_atomic_load(const int32_t *place) {
 #endif
 }
 
+/* The same, where a loop waits for the value to change. */
+ICE_POINTWISE int32_t ice_atomic_load_latest(const int32_t *place) {
+#ifdef __CUDA_ARCH__
+  return *(const volatile int32_t *)place;
+#else
+  return __atomic_load_n(place, __ATOMIC_RELAXED);
+#endif
+}
+
+/* Compare and swap. Returns whether the place held what was expected. */
+ICE_POINTWISE bool ice_atomic_replace(int32_t *place, int32_t expected, int32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(place, expected, value) == expected;
+#else
+  return __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED);
+#endif
+}
+
 /* For a value that all who write it agree on. */
 ICE_POINTWISE void ice_atomic_store(int32_t *place, int32_t value) {
 #ifdef __CUDA_ARCH__

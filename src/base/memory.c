@@ -56,12 +56,23 @@ void *ice_resize(void *memory, int64_t count, size_t size) {
 
 void *ice_duplicate(const void *items, int64_t count, size_t size) {
   void *copy = ice_alloc(count, size);
-  return count ? memcpy(copy, items, (size_t)count * size) : copy;
+  ice_copy_in_parallel(copy, items, (size_t)count * size);
+  return copy;
 }
 
 void ice_copy_in_parallel(void *to, const void *from, size_t bytes) {
-  const size_t piece = (size_t)2 << 20;
-#pragma omp parallel for if (bytes > piece)
+  const size_t piece = (size_t)1 << 19;
+  if (bytes <= piece) { /* even a team of one takes longer than a short copy */
+    if (bytes) memcpy(to, from, bytes);
+    return;
+  }
+#pragma omp parallel for
   for (size_t at = 0; at < bytes; at += piece)
     memcpy((char *)to + at, (const char *)from + at, bytes - at < piece ? bytes - at : piece);
+}
+
+void ice_touch_in_parallel(void *zeros, size_t bytes) {
+  const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+#pragma omp parallel for
+  for (size_t at = 0; at < bytes; at += page) ((char *)zeros)[at] = 0;
 }

@@ -23,6 +23,9 @@ void *ice_duplicate(const void *items, int64_t count, size_t size) __attribute__
 /* As memcpy(), on all threads if there is much to copy. */
 void ice_copy_in_parallel(void *to, const void *from, size_t bytes);
 
+/* Has all threads fault the pages of zeroed memory in. */
+void ice_touch_in_parallel(void *zeros, size_t bytes);
+
 /* For an allocation by other means that has failed. */
 void ice_memory_run_out(size_t bytes_wanted) __attribute__((noreturn));
 

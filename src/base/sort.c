@@ -2,11 +2,9 @@
 
 #include "base/memory.h"
 
-#include <math.h>
 #include <omp.h>
-#include <string.h>
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, SHORT_LIST = 48 };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 /* One pass of a radix sort. Each thread's part keeps its order, so the pass is stable. */
 static void sort_by_digit(const ice_keyed *from, ice_keyed *to, int64_t count, int shift) {
@@ -40,7 +38,7 @@ void ice_sort_keyed(ice_keyed *items, int64_t count, int key_bits) {
     to = from;
     from = sorted;
   }
-  if (from != items) memcpy(items, from, (size_t)count * sizeof *items);
+  if (from != items) ice_copy_in_parallel(items, from, (size_t)count * sizeof *items);
   free(spare);
 }
 
@@ -50,17 +48,8 @@ static int compare_wide(const void *a, const void *b) {
 }
 
 int64_t ice_sort_unique(int64_t *values, int64_t count) {
-  if (count > SHORT_LIST) qsort(values, (size_t)count, sizeof *values, compare_wide);
-  int64_t kept = 0; /* an insertion sort, which is one step per value if they are sorted already */
-  for (int64_t i = 0; i < count; i++) {
-    const int64_t value = values[i];
-    int64_t at = kept;
-    while (at > 0 && values[at - 1] > value) at--;
-    if (at > 0 && values[at - 1] == value) continue;
-    for (int64_t j = kept++; j > at; j--) values[j] = values[j - 1];
-    values[at] = value;
-  }
-  return kept;
+  if (count > ICE_SHORT_LIST) qsort(values, (size_t)count, sizeof *values, compare_wide);
+  return ice_sort_few_unique(values, count);
 }
 
 static int compare_reals(const void *a, const void *b) {
@@ -71,35 +60,33 @@ void ice_sort_reals(double *values, int64_t count) {
   qsort(values, (size_t)count, sizeof *values, compare_reals);
 }
 
-int64_t ice_sorted_place(const int64_t *values, int64_t count, int64_t value) {
-  int64_t low = 0;
-  while (low < count) {
-    const int64_t middle = low + (count - low) / 2;
-    if (values[middle] < value)
-      low = middle + 1;
-    else
-      count = middle;
-  }
-  return low;
-}
-
-int64_t ice_interval_of(const double *lines, int64_t count, double value) {
-  const int64_t last = count - 2;
-  const double guess = (value - lines[0]) / (lines[last + 1] - lines[0]) * (double)(last + 1);
-  int64_t interval = (int64_t)fmax(0, fmin(guess, (double)last)); /* right, if they are even */
-  while (interval > 0 && value < lines[interval]) interval--;
-  while (interval < last && value >= lines[interval + 1]) interval++;
-  return interval;
-}
-
-ice_local ice_prefix_sum(ice_local *values, ice_local count) {
-  ice_local sum = 0;
-  for (ice_local i = 0; i < count; i++) {
+static ice_local scan(ice_local *values, int64_t count, ice_local sum) {
+  for (int64_t i = 0; i < count; i++) {
     const ice_local value = values[i];
     values[i] = sum;
     sum += value;
   }
-  return values[count] = sum;
+  return sum;
+}
+
+ice_local ice_prefix_sum(ice_local *values, ice_local count) {
+  enum { PARTS = 64, WORTH_THREADS = 1 << 17 };
+  if (count < WORTH_THREADS || omp_get_max_threads() == 1)
+    return values[count] = scan(values, count, 0);
+  const int64_t length = count / PARTS + 1;
+  ice_local before[PARTS];
+#pragma omp parallel for
+  for (int part = 0; part < PARTS; part++) {
+    ice_local sum = 0;
+    for (int64_t i = part * length, end = ice_min(i + length, count); i < end; i++)
+      sum += values[i];
+    before[part] = sum;
+  }
+  values[count] = scan(before, PARTS, 0);
+#pragma omp parallel for
+  for (int part = 0; part < PARTS; part++)
+    scan(values + part * length, ice_min(length, count - part * length), before[part]);
+  return values[count];
 }
 
 /* Neighbouring groups are first put together in buckets, each of which fits a core's cache. */
@@ -154,7 +141,7 @@ ice_groups ice_groups_make(const ice_local *group_of, ice_local count, ice_local
   const ice_groups buckets = fill_buckets(group_of, count, n_groups, n_buckets);
   ice_local *start = ice_alloc((int64_t)n_groups + 1, sizeof *start);
   size_t shortage = 0;
-#pragma omp parallel for schedule(guided)
+#pragma omp parallel for schedule(dynamic)
   for (ice_local b = 0; b < n_buckets; b++)
     ICE_NOTING_SHORTAGE(&shortage, sort_bucket(buckets, b, group_of, n_groups, start));
   if (shortage) ice_memory_run_out(shortage);

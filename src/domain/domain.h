@@ -1,11 +1,11 @@
 /* One rank's subdomain: the vertices that it owns, in the order of the Hilbert curve, every
- * triangle that touches them, and the other corners of those triangles, as ghosts. */
+ * triangle that touches them, and the other corners of those triangles, as ghosts.
+ * partition/subdomain.h makes one. */
 #ifndef ICE_DOMAIN_DOMAIN_H
 #define ICE_DOMAIN_DOMAIN_H
 
-#include "base/sort.h"
+#include "domain/stencil.h"
 #include "mesh/mesh.h"
-#include "physics/triangle.h"
 
 typedef struct {
   const ice_mesh *mesh;
@@ -19,15 +19,11 @@ typedef struct {
   ice_groups corners;            /* at each owned vertex, as 3 * face + corner */
   ice_route halo;                /* sends the ghosts to their owners, who reply with values */
   ice_local *shared;             /* the owned vertex behind each item that `halo` receives */
+  /* The same arrays where they were made. A GPU's spare it an upload, until they are claimed. */
+  ice_stencil built;
 } ice_domain;
 
-/* Collective. Ranks get whole tiles of `tile_size` vertices. The mesh must outlive the domain. */
-void ice_domain_create(ice_domain *domain, const ice_mesh *mesh, int tile_size);
 void ice_domain_free(ice_domain *domain); /* accepts a zeroed domain */
-
-/* Collective. Refuses two triangles on the same side of an edge, as at a fold or a wrong index.
- * `source` says where the mesh came from. */
-ice_status ice_domain_check_overlaps(const ice_domain *domain, const char *source, ice_error *err);
 
 /* Collective. Sets the ghosts of an array on the host to their owners' values. */
 void ice_domain_update_ghosts(ice_domain *domain, void *node_values, size_t size);

@@ -6,46 +6,33 @@
 
 #include <math.h>
 
-/* Two counter-clockwise triangles share a side if it leaves a vertex in one and arrives there in
- * the other. The side's lower end sees to that, since ghosts come after the owned vertices. */
-static void join_around(const ice_domain *domain, ice_local vertex, const ice_local *body,
-                        ice_local *parent) {
-  const ice_local *first = domain->corners.member + domain->corners.start[vertex];
-  const ice_local *end = domain->corners.member + domain->corners.start[vertex + 1];
-  for (const ice_local *out = first; out < end; out++) {
-    const ice_element leaving = ice_domain_element_from_corner(domain, *out);
-    if (leaving.node[1] < vertex || body[leaving.face] == ICE_NO_BODY) continue;
-    ice_local across = leaving.face; /* if the side is on the edge of the mesh */
-    for (const ice_local *in = first; in < end; in++) {
-      const ice_element arriving = ice_domain_element_from_corner(domain, *in);
-      across = arriving.node[2] == leaving.node[1] ? arriving.face : across;
-    }
-    if (body[across] != ICE_NO_BODY) ice_union_find_join(parent, leaving.face, across);
-  }
-}
-
-/* Sets `part` to the first face of each face's part, or ICE_NO_BODY. Returns how many there are. */
-static int64_t find_parts(const ice_domain *domain, const uint8_t *kinds, ice_local *part) {
-#pragma omp parallel for
-  for (ice_local f = 0; f < domain->n_faces; f++)
-    part[f] = kinds[f] == ICE_NOT_SOLID ? ICE_NO_BODY : f;
-  ice_local *parent = ice_union_find_create(domain->n_faces);
-#pragma omp parallel for schedule(dynamic, 16384)
-  for (ice_local v = 0; v < domain->n_owned; v++) join_around(domain, v, part, parent);
-
-  int64_t count = 0;
-#pragma omp parallel for reduction(+ : count)
-  for (ice_local f = 0; f < domain->n_faces; f++) {
-    if (part[f] != ICE_NO_BODY) part[f] = ice_union_find_root(parent, f);
-    count += part[f] == f;
-  }
-  free(parent);
-  return count;
+/* Gives each face its kind, and the first face of its part or ICE_NO_BODY. */
+static ice_bodies find_parts(const ice_state *state) {
+  const ice_system *system = &state->system;
+  const ice_sheet *sheet = &state->sheet;
+  const ice_local n_faces = state->domain.n_faces;
+  const ice_sheet_job classes = {*sheet, ice_system_array(system, n_faces, 1)};
+  ICE_EACH(system, classify_face, &classes, n_faces);
+  ice_body_search job = {sheet->triangles, sheet->corner_start, sheet->corner,
+                         .kinds = classes.array};
+  job.parent = ice_system_array(system, n_faces, sizeof *job.parent);
+  ICE_EACH(system, start_part, &job, n_faces);
+  ICE_EACH(system, join_parts, &job, state->domain.n_owned);
+  ICE_EACH(system, name_part, &job, n_faces);
+  const ice_bodies bodies = {
+      .of_face = ice_system_download(system, job.parent, n_faces, sizeof *job.parent),
+      .kinds = ice_system_download(system, job.kinds, n_faces, 1)};
+  ice_system_release(system, job.parent);
+  ice_system_release(system, job.kinds);
+  return bodies;
 }
 
 /* Renumbers the parts over all ranks, by their first triangles. Returns how many there are. Parts
  * that start with the same triangle become one, as they should. */
-static ice_local number_parts(const ice_domain *domain, ice_local *part, int64_t count) {
+static ice_local number_parts(const ice_domain *domain, ice_local *part) {
+  int64_t count = 0;
+#pragma omp parallel for reduction(+ : count)
+  for (ice_local f = 0; f < domain->n_faces; f++) count += part[f] == f;
   ice_global *firsts = ice_alloc(count, sizeof *firsts);
   int64_t listed = 0;
 #pragma omp parallel for
@@ -122,15 +109,12 @@ static void merge_parts(const ice_domain *domain, ice_bodies *bodies) {
 
 ice_bodies ice_bodies_find(ice_state *state) {
   const ice_domain *domain = &state->domain;
-  const ice_system *system = &state->system;
   ice_state_need_stencil(state);
-  const ice_sheet_job job = {state->sheet, ice_system_array(system, domain->n_faces, 1)};
-  ICE_EACH(system, classify_face, &job, domain->n_faces);
-  ice_bodies bodies = {.of_face = ice_alloc(domain->n_faces, sizeof *bodies.of_face),
-                       .kinds = ice_system_download(system, job.array, domain->n_faces, 1)};
-  ice_system_release(system, job.array);
-  bodies.count =
-      number_parts(domain, bodies.of_face, find_parts(domain, bodies.kinds, bodies.of_face));
+  ice_bodies bodies = find_parts(state);
+  if (ice_system_finish(&state->system, NULL, &(ice_error){0})) /* the fault stays for the caller */
+    for (ice_local f = 0; f < domain->n_faces; f++)
+      bodies.of_face[f] = ICE_NO_BODY, bodies.kinds[f] = ICE_NOT_SOLID;
+  bodies.count = number_parts(domain, bodies.of_face);
   if (domain->mesh->comm->size > 1) merge_parts(domain, &bodies);
   return bodies;
 }

@@ -4,8 +4,6 @@
 
 #include "state/state.h"
 
-enum { ICE_NO_BODY = -1 };
-
 /* Bodies are numbered by their first triangle in the mesh, and so alike on any number of ranks. */
 typedef struct {
   ice_local count;    /* in the whole mesh */

@@ -1,18 +1,20 @@
 #include "linalg/operator.h"
 
-void ice_system_create(ice_system *system, const ice_backend *backend, const ice_domain *domain,
-                       const ice_tile_plan *plan, const ice_sheet *sheet, bool direct) {
-  *system = (ice_system){.comm = domain->mesh->comm,
-                         .backend = backend,
-                         .queue = backend->create_queue(),
-                         .domain = domain,
-                         .plan = plan,
-                         .sheet = sheet,
-                         .n_elements = plan->size ? plan->n_elements : domain->n_faces,
-                         .grain = plan->size ? plan->size : domain->grain,
-                         .direct = direct};
+ice_system ice_system_open(const ice_comm *comm, const ice_backend *backend) {
+  return (ice_system){
+      .comm = comm, .backend = backend, .queue = backend->create_queue(), .grain = 1};
+}
+
+void ice_system_connect(ice_system *system, const ice_domain *domain, const ice_tile_plan *plan,
+                        const ice_sheet *sheet, bool direct) {
+  system->domain = domain;
+  system->plan = plan;
+  system->sheet = sheet;
+  system->n_elements = plan->size ? plan->n_elements : domain->n_faces;
+  system->grain = plan->size ? plan->size : domain->grain;
+  system->direct = direct;
   system->halo = ice_halo_answering(system, &domain->halo, domain->shared, domain->n_owned);
-  system->op = backend->create(system->queue, domain, plan, sheet);
+  system->op = system->backend->create(system->queue, domain, plan, sheet);
 }
 
 void ice_system_free(ice_system *system) {

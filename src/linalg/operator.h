@@ -4,9 +4,13 @@
 
 #include "linalg/halo.h"
 
-/* The arguments must outlive the system. A failure surfaces at the next ice_system_finish(). */
-void ice_system_create(ice_system *system, const ice_backend *backend, const ice_domain *domain,
-                       const ice_tile_plan *plan, const ice_sheet *sheet, bool direct);
+/* So far it has only a queue, for arrays and for loops that need no tiles. */
+ice_system ice_system_open(const ice_comm *comm, const ice_backend *backend);
+
+/* Gives it its operator and its halo. The arguments must outlive the system. A failure surfaces at
+ * the next ice_system_finish(). */
+void ice_system_connect(ice_system *system, const ice_domain *domain, const ice_tile_plan *plan,
+                        const ice_sheet *sheet, bool direct);
 void ice_system_free(ice_system *system); /* accepts a zeroed system */
 
 /* Makes the operator that of the sheet as it is now. */

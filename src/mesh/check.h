@@ -1,15 +1,9 @@
-/* Collective checks of what a user has supplied. `source` says where it came from. Each reports
- * the first fault in the order of the input. */
+/* A collective check of what a user has supplied. `source` says where it came from. It reports the
+ * first fault in the order of the input. */
 #ifndef ICE_MESH_CHECK_H
 #define ICE_MESH_CHECK_H
 
 #include "mesh/mesh.h"
-
-/* Coordinates are finite, triangles have area, and the edges of boundaries are sides of them. */
-ice_status ice_mesh_check(const ice_mesh *mesh, const char *source, ice_error *err);
-
-/* No triangle is listed twice. */
-ice_status ice_mesh_check_repeats(const ice_mesh *mesh, const char *source, ice_error *err);
 
 /* The values of a field obey its rule, once those that are negative by mere rounding are 0.
  * `year` [s] is for showing them in deck units. */

@@ -6,11 +6,13 @@
 ice_edge_table ice_edge_table_create(int64_t most_edges) {
   int64_t capacity = 16;
   while (capacity < 4 * most_edges) capacity *= 2;
-  return (ice_edge_table){ice_alloc(capacity, sizeof(ice_marked_edge)), capacity};
+  return (ice_edge_table){ice_alloc(capacity, sizeof(ice_marked_edge)), capacity,
+                          ice_alloc(capacity, sizeof(bool[ICE_ENDS_PER_ENTRY]))};
 }
 
 void ice_edge_table_free(ice_edge_table *table) {
   free(table->entries);
+  free(table->ends);
   *table = (ice_edge_table){0};
 }
 
@@ -25,4 +27,5 @@ ice_marked_edge *ice_edge_table_find(const ice_edge_table *table, ice_global a, 
 void ice_edge_table_mark(ice_edge_table *table, ice_global a, ice_global b, int64_t marks) {
   ice_marked_edge *entry = ice_edge_table_find(table, a, b);
   *entry = (ice_marked_edge){ice_min(a, b), ice_max(a, b), entry->marks | marks};
+  *ice_edge_table_end(table, a) = *ice_edge_table_end(table, b) = true;
 }

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
   ice_marked_edge *entries;
   int64_t capacity; /* a power of two */
+  bool *ends;       /* a Bloom filter of the vertices of its edges */
 } ice_edge_table;
 
 ice_edge_table ice_edge_table_create(int64_t most_edges);
@@ -22,5 +23,17 @@ void ice_edge_table_mark(ice_edge_table *table, ice_global a, ice_global b, int6
 
 /* The entry of an edge; an empty one if it has no marks. */
 ice_marked_edge *ice_edge_table_find(const ice_edge_table *table, ice_global a, ice_global b);
+
+enum { ICE_ENDS_PER_ENTRY = 8 };
+
+static inline bool *ice_edge_table_end(const ice_edge_table *table, ice_global vertex) {
+  const uint64_t hash = (uint64_t)vertex * 0x9e3779b97f4a7c15U >> 24;
+  return &table->ends[hash & (uint64_t)(ICE_ENDS_PER_ENTRY * table->capacity - 1)];
+}
+
+/* A quick test, which few of the vertices that are on none of its edges pass. */
+static inline bool ice_edge_table_may_touch(const ice_edge_table *table, ice_global vertex) {
+  return *ice_edge_table_end(table, vertex);
+}
 
 #endif

@@ -7,11 +7,17 @@
 
 typedef enum { SOUTH, EAST, NORTH, WEST, MARGIN, SIDES } side;
 
+/* How many of each there are in a row, or before it. */
+typedef struct {
+  int64_t nodes, faces, edges[SIDES];
+} tally;
+
 /* What a rank makes of its rows. */
 typedef struct {
   const ice_masked_grid *grid;
   ice_slab rows;
-  int64_t n_nodes, n_faces;
+  tally *before; /* each of them, and one more */
+  ice_global first_node;
   double *x, *y;
   ice_global (*triangles)[3];
   ice_boundary sides[SIDES];
@@ -44,60 +50,81 @@ static double line_before(const double *points, int64_t count, int64_t i) {
   return (points[ice_max(i - 1, 0)] + points[ice_min(i, count - 1)]) / 2;
 }
 
-static void count_part(part *p) {
-  int64_t n_nodes = 0, n_cells = 0;
-#pragma omp parallel for reduction(+ : n_nodes, n_cells)
-  for (int64_t j = p->rows.first; j < p->rows.first + p->rows.count; j++)
-    for (int64_t i = 0; i <= p->grid->columns; i++) {
-      n_nodes += is_vertex(p->grid, i, j);
-      n_cells += has_ice(p->grid, i, j);
-    }
-  p->n_nodes = n_nodes;
-  p->n_faces = 2 * n_cells;
-}
-
-/* Numbers the vertices of a row from `next` on, and returns the next after them. */
-static ice_global number_row(const ice_masked_grid *grid, int64_t j, ice_global next,
-                             ice_global *numbers) {
-  for (int64_t i = 0; i <= grid->columns; i++) numbers[i] = is_vertex(grid, i, j) ? next++ : -1;
-  return next;
-}
-
-static void add_cell(part *p, int64_t i, int64_t j, const ice_global *below,
-                     const ice_global *above) {
+/* The boundary that a side of a cell with ice belongs to, or SIDES if it has ice beyond. */
+static side boundary_at(const ice_masked_grid *grid, int64_t i, int64_t j, side s) {
   static const int across[4][2] = {
       [SOUTH] = {0, -1}, [EAST] = {1, 0}, [NORTH] = {0, 1}, [WEST] = {-1, 0}};
-  const ice_global around[4] = {below[i], below[i + 1], above[i + 1], above[i]};
-  for (int start = 0; start < 4; start += 2, p->n_faces++)
-    for (int c = 0; c < 3; c++) p->triangles[p->n_faces][c] = around[(start + c) % 4];
+  const int64_t next_i = i + across[s][0], next_j = j + across[s][1];
+  return has_ice(grid, next_i, next_j) ? SIDES : is_inside(grid, next_i, next_j) ? MARGIN : s;
+}
+
+static tally count_row(const ice_masked_grid *grid, int64_t j) {
+  tally found = {0};
+  for (int64_t i = 0; i <= grid->columns; i++) {
+    found.nodes += is_vertex(grid, i, j);
+    if (!has_ice(grid, i, j)) continue;
+    found.faces += 2;
+    for (side s = SOUTH; s <= WEST; s++) {
+      const side boundary = boundary_at(grid, i, j, s);
+      if (boundary != SIDES) found.edges[boundary]++;
+    }
+  }
+  return found;
+}
+
+/* Returns the total. */
+static tally count_part(part *p) {
+  tally *before = p->before = ice_alloc(p->rows.count + 1, sizeof *before);
+#pragma omp parallel for schedule(dynamic, 16)
+  for (int64_t row = 0; row < p->rows.count; row++)
+    before[row + 1] = count_row(p->grid, p->rows.first + row);
+  for (int64_t row = 0; row < p->rows.count; row++) {
+    before[row + 1].nodes += before[row].nodes;
+    before[row + 1].faces += before[row].faces;
+    for (side s = 0; s < SIDES; s++) before[row + 1].edges[s] += before[row].edges[s];
+  }
+  return before[p->rows.count];
+}
+
+/* `below` and `above` are its western vertices. */
+static void add_cell(const part *p, int64_t i, int64_t j, ice_global below, ice_global above,
+                     tally *next) {
+  const ice_global around[4] = {below, below + 1, above + 1, above};
+  for (int start = 0; start < 4; start += 2, next->faces++)
+    for (int c = 0; c < 3; c++) p->triangles[next->faces][c] = around[(start + c) % 4];
   for (side s = SOUTH; s <= WEST; s++) {
-    const int64_t next_i = i + across[s][0], next_j = j + across[s][1];
-    if (!has_ice(p->grid, next_i, next_j))
-      ice_boundary_append(&p->sides[is_inside(p->grid, next_i, next_j) ? MARGIN : s], around[s],
-                          around[(s + 1) % 4]);
+    const side boundary = boundary_at(p->grid, i, j, s);
+    if (boundary == SIDES) continue;
+    ice_global *edge = p->sides[boundary].edges[next->edges[boundary]++];
+    edge[0] = around[s];
+    edge[1] = around[(s + 1) % 4];
   }
 }
 
-static void fill_part(part *p, ice_global first_node) {
+static void fill_row(const part *p, int64_t row) {
   const ice_masked_grid *grid = p->grid;
-  p->x = ice_alloc(p->n_nodes, sizeof *p->x);
-  p->y = ice_alloc(p->n_nodes, sizeof *p->y);
-  p->triangles = ice_alloc(p->n_faces, sizeof *p->triangles);
-  p->n_faces = 0;
-  ice_global *below = ice_alloc(grid->columns + 1, sizeof *below), next = first_node;
-  ice_global *above = ice_alloc(grid->columns + 1, sizeof *above);
-  for (int64_t j = p->rows.first; j < p->rows.first + p->rows.count; j++) {
-    next = number_row(grid, j, next, below);
-    number_row(grid, j + 1, next, above);
-    for (int64_t i = 0; i <= grid->columns; i++) {
-      if (below[i] < 0) continue;
-      p->x[below[i] - first_node] = line_before(grid->x, grid->columns, i);
-      p->y[below[i] - first_node] = line_before(grid->y, grid->rows, j);
-      if (has_ice(grid, i, j)) add_cell(p, i, j, below, above);
-    }
+  const int64_t j = p->rows.first + row;
+  tally next = p->before[row];
+  ice_global above = p->first_node + p->before[row + 1].nodes;
+  for (int64_t i = 0; i <= grid->columns; above += is_vertex(grid, i++, j + 1)) {
+    if (!is_vertex(grid, i, j)) continue;
+    p->x[next.nodes] = line_before(grid->x, grid->columns, i);
+    p->y[next.nodes] = line_before(grid->y, grid->rows, j);
+    if (has_ice(grid, i, j)) add_cell(p, i, j, p->first_node + next.nodes, above, &next);
+    next.nodes++;
   }
-  free(above);
-  free(below);
+}
+
+static void fill_part(part *p, tally total) {
+  p->x = ice_alloc(total.nodes, sizeof *p->x);
+  p->y = ice_alloc(total.nodes, sizeof *p->y);
+  p->triangles = ice_alloc(total.faces, sizeof *p->triangles);
+  for (side s = 0; s < SIDES; s++)
+    p->sides[s] =
+        (ice_boundary){NULL, total.edges[s], ice_alloc(total.edges[s], sizeof(ice_global[2]))};
+#pragma omp parallel for
+  for (int64_t row = 0; row < p->rows.count; row++) fill_row(p, row);
+  free(p->before);
 }
 
 static void add_boundaries(ice_mesh *mesh, ice_boundary sides[SIDES]) {
@@ -147,17 +174,18 @@ static ice_cell_mask *share_mask(const ice_comm *comm, const ice_masked_grid *gr
 
 void ice_mesh_masked(ice_mesh *mesh, const ice_comm *comm, const ice_masked_grid *grid) {
   part p = {.grid = grid, .rows = own_rows(comm, grid->rows)};
-  count_part(&p);
-  int64_t totals[] = {p.n_nodes, p.n_faces};
+  const tally own = count_part(&p);
+  int64_t totals[] = {own.nodes, own.faces};
   ice_comm_sum(comm, totals, ICE_COUNT(totals));
-  fill_part(&p, ice_comm_sum_before(comm, p.n_nodes));
+  p.first_node = ice_comm_sum_before(comm, own.nodes);
+  fill_part(&p, own);
 
   ice_mesh_create(mesh, comm, totals[0], totals[1]);
-  ice_slab_fill(comm, mesh->nodes, mesh->x, 0, p.x, p.n_nodes, sizeof *p.x);
+  ice_slab_fill(comm, mesh->nodes, mesh->x, 0, p.x, own.nodes, sizeof *p.x);
   free(p.x);
-  ice_slab_fill(comm, mesh->nodes, mesh->y, 0, p.y, p.n_nodes, sizeof *p.y);
+  ice_slab_fill(comm, mesh->nodes, mesh->y, 0, p.y, own.nodes, sizeof *p.y);
   free(p.y);
-  ice_slab_fill(comm, mesh->faces, mesh->triangles, 0, p.triangles, p.n_faces, sizeof *p.triangles);
+  ice_slab_fill(comm, mesh->faces, mesh->triangles, 0, p.triangles, own.faces, sizeof *p.triangles);
   free(p.triangles);
   add_boundaries(mesh, p.sides);
   mesh->mask = share_mask(comm, grid, p.rows);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <omp.h>
 #include <string.h>
 
 void ice_mesh_create(ice_mesh *mesh, const ice_comm *comm, ice_global n_nodes, ice_global n_faces) {
@@ -59,9 +60,15 @@ void ice_mesh_compact_field(ice_mesh *mesh, ice_field_id id) {
   const ice_global count = ice_mesh_slab(mesh, field->location).count;
   double first = count ? field->values[0] : NAN; /* the first rank's slab is never empty */
   ice_comm_broadcast(mesh->comm, &first, sizeof first, 0);
-  ice_global same = 0;
-  while (same < count && field->values[same] == first) same++;
-  if (ice_comm_any(mesh->comm, same < count)) return;
+  bool varies = false;
+#pragma omp parallel reduction(|| : varies)
+  {
+    const int64_t part = omp_get_thread_num(), parts = omp_get_num_threads();
+    for (ice_global i = count * part / parts, end = count * (part + 1) / parts; i < end && !varies;
+         i++)
+      varies = field->values[i] != first;
+  }
+  if (ice_comm_any(mesh->comm, varies)) return;
   ice_field_free(field);
   *field = ice_field_uniform(first);
 }
@@ -105,20 +112,6 @@ void *ice_mesh_gather(const ice_mesh *mesh, const ice_global *nodes, int64_t cou
 
 void *ice_mesh_at_corners(const ice_mesh *mesh, const void *slab_values, size_t size) {
   return ice_mesh_gather(mesh, mesh->triangles[0], 3 * mesh->faces.count, slab_values, size);
-}
-
-ice_groups ice_mesh_group_by_node(const ice_mesh *mesh, ice_keyed **items, int64_t count,
-                                  ice_route *route) {
-  *route = ice_route_to_slabs(mesh->comm, mesh->nodes.total, (const ice_global *)*items, 2, count);
-  const ice_keyed *arrived = *items = ice_route_send(route, *items, sizeof **items);
-  const ice_local n_arrived = (ice_local)route->n_received;
-  ice_local *node = ice_alloc(n_arrived, sizeof *node);
-#pragma omp parallel for
-  for (ice_local i = 0; i < n_arrived; i++)
-    node[i] = (ice_local)(arrived[i].key - mesh->nodes.first);
-  const ice_groups groups = ice_groups_make(node, n_arrived, (ice_local)mesh->nodes.count);
-  free(node);
-  return groups;
 }
 
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count) {

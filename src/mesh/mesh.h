@@ -75,11 +75,6 @@ void *ice_mesh_gather(const ice_mesh *mesh, const ice_global *nodes, int64_t cou
                       const void *slab_values, size_t size);
 void *ice_mesh_at_corners(const ice_mesh *mesh, const void *slab_values, size_t size);
 
-/* Collective. Sends `count` items to the ranks of the nodes that are their keys, replaces them by
- * those that arrive, and groups these by node. The caller frees the route. */
-ice_groups ice_mesh_group_by_node(const ice_mesh *mesh, ice_keyed **items, int64_t count,
-                                  ice_route *route);
-
 /* Copies the name, and allocates `count` edges for the caller to fill. */
 ice_boundary *ice_mesh_add_boundary(ice_mesh *mesh, const char *name, int64_t count);
 const ice_boundary *ice_mesh_boundary(const ice_mesh *mesh, const char *name); /* or NULL */

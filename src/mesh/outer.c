@@ -49,9 +49,9 @@ static uint64_t *hash_neighbours(const ice_mesh *mesh) {
 }
 
 /* The sides of this rank's triangles that join two outer vertices. */
-static ice_outer_edge *list_candidates(const ice_mesh *mesh, int64_t *count) {
+static ice_outline_edge *list_candidates(const ice_mesh *mesh, int64_t *count) {
   uint64_t *sums = hash_neighbours(mesh);
-  ice_outer_edge *sides = ice_alloc(0, sizeof *sides);
+  ice_outline_edge *sides = ice_alloc(0, sizeof *sides);
   *count = 0;
   for (ice_global batch = 0, capacity = 0; batch < count_batches(mesh); batch++) {
     const ice_slab faces = faces_of_batch(mesh, batch);
@@ -65,7 +65,7 @@ static ice_outer_edge *list_candidates(const ice_mesh *mesh, int64_t *count) {
           sides = ice_resize(sides, capacity = 2 * capacity + 1, sizeof *sides);
         const ice_global *node = mesh->triangles[faces.first + f];
         sides[(*count)++] =
-            (ice_outer_edge){ice_min(node[j], node[k]), ice_max(node[j], node[k]), node[i]};
+            (ice_outline_edge){ice_min(node[j], node[k]), ice_max(node[j], node[k]), node[i]};
       }
     free(is_outer);
   }
@@ -74,14 +74,14 @@ static ice_outer_edge *list_candidates(const ice_mesh *mesh, int64_t *count) {
 }
 
 static int by_ends(const void *first, const void *second) {
-  const ice_outer_edge *a = first, *b = second;
+  const ice_outline_edge *a = first, *b = second;
   if (a->low != b->low) return a->low < b->low ? -1 : 1;
   return (a->high > b->high) - (a->high < b->high);
 }
 
-ice_outer_edge *ice_mesh_outer_edges(const ice_mesh *mesh, int64_t *count) {
+ice_outline_edge *ice_mesh_outer_edges(const ice_mesh *mesh, int64_t *count) {
   int64_t n_sides = 0;
-  ice_outer_edge *sides = list_candidates(mesh, &n_sides);
+  ice_outline_edge *sides = list_candidates(mesh, &n_sides);
   sides = ice_comm_gather_lists(mesh->comm, sides, &n_sides, sizeof *sides);
   qsort(sides, (size_t)n_sides, sizeof *sides, by_ends);
   *count = 0;
@@ -94,7 +94,7 @@ ice_outer_edge *ice_mesh_outer_edges(const ice_mesh *mesh, int64_t *count) {
 
 void ice_mesh_add_outer_boundary(ice_mesh *mesh, const char *name) {
   int64_t count = 0;
-  ice_outer_edge *edges = ice_mesh_outer_edges(mesh, &count);
+  ice_outline_edge *edges = ice_mesh_outer_edges(mesh, &count);
   ice_boundary *outer = ice_mesh_add_boundary(mesh, name, 0);
   for (int64_t i = 0; i < count; i++) ice_boundary_append(outer, edges[i].low, edges[i].high);
   free(edges);

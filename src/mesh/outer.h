@@ -7,10 +7,10 @@
 typedef struct {
   ice_global low, high; /* its ends */
   ice_global opposite;  /* the third corner of its triangle */
-} ice_outer_edge;
+} ice_outline_edge;
 
 /* Gives every rank all of them, ordered by their ends. The caller frees them. */
-ice_outer_edge *ice_mesh_outer_edges(const ice_mesh *mesh, int64_t *count);
+ice_outline_edge *ice_mesh_outer_edges(const ice_mesh *mesh, int64_t *count);
 
 /* Adds a boundary of all of them, ordered by their ends. */
 void ice_mesh_add_outer_boundary(ice_mesh *mesh, const char *name);

@@ -21,7 +21,7 @@ typedef struct {
 } segment;
 
 /* Collective. The caller frees them. */
-static segment *place_edges(const ice_mesh *mesh, const ice_outer_edge *edges, int64_t count) {
+static segment *place_edges(const ice_mesh *mesh, const ice_outline_edge *edges, int64_t count) {
   ice_selection corners =
       ice_selection_create(mesh->comm, mesh->nodes, (const ice_global *)edges, 3 * count);
   double(*x)[3] = ice_selection_read(&corners, mesh->x, sizeof *mesh->x);
@@ -114,7 +114,7 @@ static bool *find_pairs(const grid *g, double gap, const bool *is_left_out) {
 }
 
 /* The outer edges, marked with 1 + their index. */
-static ice_edge_table index_edges(const ice_outer_edge *edges, int64_t count) {
+static ice_edge_table index_edges(const ice_outline_edge *edges, int64_t count) {
   ice_edge_table table = ice_edge_table_create(count);
   for (int64_t i = 0; i < count; i++)
     ice_edge_table_mark(&table, edges[i].low, edges[i].high, 1 + i);
@@ -142,7 +142,7 @@ static bool follows_seam(const ice_boundary *boundary, const ice_edge_table *out
 
 /* The caller frees the flags. */
 static bool *find_rifts(const ice_mesh *mesh, const bool *has_condition,
-                        const ice_outer_edge *edges, const grid *g) {
+                        const ice_outline_edge *edges, const grid *g) {
   bool *is_rift = ice_alloc(g->count, sizeof *is_rift);
   if (mesh->n_boundaries == 0) return is_rift;
   bool *is_paired = find_pairs(g, RIFT_GAP, is_rift);
@@ -172,7 +172,8 @@ typedef struct {
 static int sense(const segment *s) { return s->height > 0 ? 1 : -1; }
 
 /* They do not at a fold, whose place the check of a domain's triangles tells better. */
-static bool edges_form_loops(const ice_outer_edge *edges, const segment *segments, int64_t count) {
+static bool edges_form_loops(const ice_outline_edge *edges, const segment *segments,
+                             int64_t count) {
   uint64_t sum = 0;
   for (int64_t i = 0; i < count; i++)
     sum += (uint64_t)sense(&segments[i]) * (ice_hash(0, edges[i].high) - ice_hash(0, edges[i].low));
@@ -224,7 +225,7 @@ static void wind(const segment *s, probe *probes, int64_t count) {
 
 /* The first outer edge whose triangle is covered by another, or -1. Each is probed `depths` inside
  * its middle and its ends [m], unless that is 0. */
-static int64_t find_overlap(const ice_outer_edge *edges, const segment *segments,
+static int64_t find_overlap(const ice_outline_edge *edges, const segment *segments,
                             const double *depths, int64_t count) {
   if (!edges_form_loops(edges, segments, count)) return -1;
   int64_t n_probes = 0, first = count;
@@ -239,7 +240,7 @@ static int64_t find_overlap(const ice_outer_edge *edges, const segment *segments
 void ice_mesh_add_seams(ice_mesh *mesh, const bool *has_condition, const char *seams,
                         const char *overlap) {
   int64_t count = 0;
-  ice_outer_edge *edges = ice_mesh_outer_edges(mesh, &count);
+  ice_outline_edge *edges = ice_mesh_outer_edges(mesh, &count);
   segment *segments = place_edges(mesh, edges, count);
   const grid g = sort_middles(segments, count);
   bool *is_rift = find_rifts(mesh, has_condition, edges, &g);

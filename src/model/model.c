@@ -1,6 +1,6 @@
 #include "model/model.h"
 
-#include "backend/plan.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "icebergs/icebergs.h"
 #include "inversion/gauss_newton.h"
@@ -10,8 +10,10 @@
 
 #include <stdlib.h>
 
-ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
-  if (ice_problem_load_mesh(problem, err) || ice_problem_load_fields(problem, err))
+static ice_status build_and_announce(ice_problem *problem, const ice_system *builder,
+                                     ice_error *err) {
+  if (ice_problem_refine_mesh(problem, builder, err) ||
+      ice_problem_define_fields(problem, builder, err))
     return err->status;
   ice_dependencies_mark_forced(problem);
   char *laws = ice_deck_describe_laws(&problem->deck);
@@ -23,25 +25,65 @@ ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
   return ICE_OK;
 }
 
-ice_status ice_model_read(ice_problem *problem, ice_processor *processor, ice_error *err) {
-  if (!ice_processor_open(processor, problem->comm, &problem->deck, err) &&
-      !ice_memory_check(problem, processor, err) && !ice_load_and_announce(problem, err))
-    ice_processor_announce(processor, problem->comm);
+ice_status ice_load_and_announce(ice_problem *problem, ice_error *err) {
+  const ice_system host = ice_builder_on_host(problem->comm);
+  return ice_problem_read_mesh(problem, err) ? err->status
+                                             : build_and_announce(problem, &host, err);
+}
+
+/* A problem that the processor cannot hold should be refused before it is read. That may wait only
+ * if reading takes a few seconds at most, and the host could hold the solve as well. */
+static bool may_read_first(const ice_problem *problem) {
+  const double most_nodes = 5e7; /* on a rank */
+  const ice_memory_estimate budget = ice_memory_estimate_of(problem);
+  return ice_processor_may_be_gpu(&problem->deck) &&
+         problem->size.nodes <= most_nodes * problem->comm->size &&
+         !ice_memory_check_host(problem, 2 * budget.to_set_up + budget.to_solve + budget.for_levels,
+                                &(ice_error){0});
+}
+
+static ice_status read_while_gpu_starts(ice_problem *problem, ice_error *err) {
+  ice_wakeup wakeup;
+  ice_wakeup_begin(&wakeup, problem->comm, &problem->deck);
+  size_t shortage = 0;
+  ICE_NOTING_SHORTAGE(&shortage, ice_problem_read_mesh(problem, err));
+  ice_wakeup_end(&wakeup);
+  if (shortage) ice_memory_run_out(shortage);
   return err->status;
+}
+
+/* Between ranks, most of this work is messages, for which a GPU is of no use. */
+static ice_status build_for(ice_problem *problem, const ice_backend *backend, ice_error *err) {
+  const ice_comm *comm = problem->comm;
+  ice_system builder = comm->size == 1 && ice_builder_wants_gpu(backend, problem->size.nodes)
+                           ? ice_system_open(comm, backend)
+                           : ice_builder_on_host(comm);
+  size_t shortage = 0;
+  ICE_NOTING_SHORTAGE(&shortage, build_and_announce(problem, &builder, err));
+  ice_system_free(&builder);
+  if (shortage) ice_memory_run_out(shortage);
+  return err->status;
+}
+
+ice_status ice_model_read(ice_problem *problem, ice_processor *processor, ice_error *err) {
+  const bool reads_first = may_read_first(problem);
+  if ((reads_first && read_while_gpu_starts(problem, err)) ||
+      ice_processor_open(processor, problem->comm, &problem->deck, err) ||
+      ice_memory_check(problem, processor, err) ||
+      (!reads_first && ice_problem_read_mesh(problem, err)) ||
+      build_for(problem, processor->backend, err))
+    return err->status;
+  ice_processor_announce(processor, problem->comm);
+  return ICE_OK;
 }
 
 ice_status ice_model_plan(ice_model *model, const ice_problem *problem,
                           const ice_processor *processor, ice_error *err) {
   *model = (ice_model){problem, processor, .velocity_lags = true};
   const ice_deck *deck = &problem->deck;
-  ice_state *state = &model->state;
   if (ice_dependencies_check(problem, err)) return err->status;
-  ice_domain_create(&state->domain, &problem->mesh,
-                    ice_first_tile_size(processor->backend, deck->solver.tile_size));
-  const char *source = ice_deck_mesh_name(deck); /* the meshes that we make need no check */
-  if (source && ice_domain_check_overlaps(&state->domain, source, err)) return err->status;
-  return ice_plan_tiles(&state->plan, processor->backend, &processor->device, &state->domain,
-                        deck->solver.tile_size, err);
+  return ice_state_plan(&model->state, &problem->mesh, processor, deck->solver.tile_size,
+                        ice_deck_mesh_name(deck), err); /* the meshes that we make have no name */
 }
 
 void ice_model_free(ice_model *model) {
@@ -100,7 +142,7 @@ ice_status ice_model_load(ice_model *model, ice_error *err) {
   state->has_conditions = deck->n_conditions > 0;
   for (int i = 0; i < deck->n_conditions; i++)
     state->has_inlets |= ice_condition_is_inlet(&deck->conditions[i]);
-  ice_state_load(state, model->processor->backend, model->processor->direct_halos);
+  ice_state_load(state, model->processor->direct_halos);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) /* until its first guess, any drag holds ice */
     if (model->problem->is_fitted[id]) ice_state_need_array(state, id, 1);
   if (deck->time.evolves)

@@ -75,10 +75,10 @@ typedef struct {
 /* Loads the mesh of an opened problem and its fields, and says what they are. */
 ice_status ice_load_and_announce(ice_problem *problem, ice_error *err);
 
-/* The same, once it has opened the processor and found that the problem would fit. */
+/* The same, and it opens the processor and checks that the problem would fit there. */
 ice_status ice_model_read(ice_problem *problem, ice_processor *processor, ice_error *err);
 
-/* Shares the mesh out and plans its tiles, on the host. The problem and the processor must outlive
+/* Shares the mesh out and plans its tiles. The problem and the processor must outlive
  * the model, which must not be moved. Free it even if this fails. */
 ice_status ice_model_plan(ice_model *model, const ice_problem *problem,
                           const ice_processor *processor, ice_error *err);

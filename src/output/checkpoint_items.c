@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "output/result.h"
+#include "partition/tiles.h"
 
 #include <stdio.h>
 
@@ -45,7 +46,7 @@ static void free_slabs(parts *p) {
 /* Copies between the back end's elements, here on the host, and the domain's faces. */
 static void match_elements(const ice_system *system, float *of_elements, double *of_faces,
                            bool to_faces) {
-  const ice_tile_plan *plan = system->plan;
+  ice_tile_plan on_host = ice_tiles_fetch_faces(system), *plan = &on_host;
   const ice_tile whole_domain = {.n_elements = system->domain->n_faces};
 #pragma omp parallel for
   for (ice_local t = 0; t < (plan->size ? plan->n_tiles : 1); t++) {
@@ -58,6 +59,7 @@ static void match_elements(const ice_system *system, float *of_elements, double 
         of_faces[face] = of_elements[e];
     }
   }
+  ice_tiles_free(plan);
 }
 
 static double *export_elements(const ice_system *system, const float *array) {

@@ -1,6 +1,7 @@
 #include "output/result.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 void ice_result_report(const ice_model *model, ice_face_quantity quantity, ice_slab_array to) {
   const ice_system *system = &model->state.system;
@@ -30,24 +31,26 @@ static void collect_owners(const ice_state *state, ice_solution *solution) {
   solution->tile = ice_domain_write(domain, ICE_AT_NODES, tile, sizeof *tile);
 }
 
-static void collect_solution(const ice_model *model, ice_solution *solution) {
+static ice_run_record record_of(const ice_model *model) {
   const ice_stress_balance *flow = &model->flow;
+  return (ice_run_record){.backend = model->state.system.backend->name,
+                          .method = flow->solver->name,
+                          .converged = ice_stress_balance_has_converged(flow),
+                          .relative_residual = flow->solve.residual,
+                          .iterations = flow->solve.iterations,
+                          .linear_iterations = flow->solve.linear_iterations,
+                          .solve_seconds = flow->seconds,
+                          .setup_seconds = model->setup_seconds,
+                          .history = flow->history};
+}
+
+static void collect_solution(const ice_model *model, ice_solution *solution) {
   const ice_system *system = &model->state.system;
-  *solution = (ice_solution){.record = {.backend = system->backend->name,
-                                        .method = flow->solver->name,
-                                        .converged = ice_stress_balance_has_converged(flow),
-                                        .relative_residual = flow->solve.residual,
-                                        .iterations = flow->solve.iterations,
-                                        .linear_iterations = flow->solve.linear_iterations,
-                                        .solve_seconds = flow->seconds,
-                                        .setup_seconds = model->setup_seconds,
-                                        .history = flow->history}};
-  const ice_global n_faces = model->problem->mesh.faces.count;
-  double *is_ice = report(model, ICE_FACE_IS_ICE);
-  solution->is_ice = ice_alloc(n_faces, sizeof *solution->is_ice);
-#pragma omp parallel for
-  for (ice_global f = 0; f < n_faces; f++) solution->is_ice[f] = is_ice[f] != 0;
-  free(is_ice);
+  const ice_domain *domain = system->domain;
+  solution->is_ice = ice_domain_write(
+      domain, ICE_AT_FACES,
+      ice_system_download(system, system->sheet->glacier.ice_mask, domain->n_faces, sizeof(bool)),
+      sizeof(bool));
   solution->vx = ice_export_new(system, ice_component(system->sheet->velocity, 0), ICE_AT_NODES);
   solution->vy = ice_export_new(system, ice_component(system->sheet->velocity, 1), ICE_AT_NODES);
   solution->viscosity = report(model, ICE_FACE_VISCOSITY);
@@ -70,19 +73,18 @@ static ice_output describe(const ice_deck *deck, const ice_mesh *mesh) {
                       .ice_weight = deck->physics.ice_density * deck->physics.gravity};
 }
 
-ice_status ice_result_collect(ice_result *result, const ice_model *model, ice_error *err) {
+/* All but the arrays that have to come from the back end. */
+static void outline(ice_result *result, const ice_model *model) {
   const ice_state *state = &model->state;
   *result =
       (ice_result){model->problem->mesh, .output = describe(&model->problem->deck, &result->mesh),
                    .varies = state->varies};
+  result->solution.record = record_of(model);
   result->output.solution = &result->solution;
   result->mesh.time += model->now.elapsed;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     if (!state->varies[id]) continue;
-    const ice_field *live = &state->sheet.glacier.fields[id];
-    result->mesh.fields[id] =
-        (ice_field){live->location, 0,
-                    ice_export_new(&state->system, ice_scalars(live->values), live->location)};
+    result->mesh.fields[id] = (ice_field){.location = state->sheet.glacier.fields[id].location};
     const ice_front_rules front = model->front_rules;
     result->mesh.derived[id] =
         id == ICE_FIELD_SURFACE ||
@@ -92,6 +94,17 @@ ice_status ice_result_collect(ice_result *result, const ice_model *model, ice_er
                                            */
     result->mesh.derived[ICE_FIELD_BASE] = result->mesh.derived[ICE_FIELD_OCEAN_LEVELSET] =
         state->sheet.grounding_line_moves;
+}
+
+ice_status ice_result_collect(ice_result *result, const ice_model *model, ice_error *err) {
+  const ice_state *state = &model->state;
+  outline(result, model);
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
+    const ice_field *live = &state->sheet.glacier.fields[id];
+    if (state->varies[id])
+      result->mesh.fields[id].values =
+          ice_export_new(&state->system, ice_scalars(live->values), live->location);
+  }
   collect_solution(model, &result->solution);
   return ice_system_finish(&state->system, NULL, err);
 }
@@ -106,11 +119,38 @@ void ice_result_free(ice_result *result) {
   for (int i = 0; i < ICE_COUNT(arrays); i++) free(arrays[i]);
 }
 
-ice_status ice_result_write(const ice_model *model, const char *path, ice_error *err) {
+/* A CPU has no threads to spare. A solve by `pt`, or of an inversion, takes far longer than the
+ * writing, and a job that is killed meanwhile would leave the temporary file behind. */
+ice_draft *ice_result_begin(const ice_model *model, const char *path) {
+  enum { LEAST_NODES = 1000000 };
+  const ice_problem *problem = model->problem;
+  if (!model->processor->backend->is_gpu || problem->comm->size > 1 ||
+      problem->mesh.nodes.total < LEAST_NODES || model->flow.solver == &ice_solver_pt ||
+      model->inversion.record || problem->deck.output.decomposition == ICE_SWITCH_ON ||
+      ice_text_ends_with(path, ".outbin"))
+    return NULL;
   ice_result result;
-  if (!ice_result_collect(&result, model, err)) ice_output_write(&result.output, path, err);
+  outline(&result, model);
+  result.solution.record.history.count = 0;
+  ice_draft *draft = ice_draft_begin(&result.output, path);
+  ice_result_free(&result);
+  return draft;
+}
+
+ice_status ice_result_finish(const ice_model *model, ice_draft **draft, const char *path,
+                             ice_error *err) {
+  ice_result result;
+  if (!ice_result_collect(&result, model, err)) {
+    ice_draft *begun = *draft;
+    *draft = NULL;
+    if (!ice_draft_finish(begun, &result.output)) ice_output_write(&result.output, path, err);
+  }
   ice_result_free(&result);
   return err->status;
+}
+
+ice_status ice_result_write(const ice_model *model, const char *path, ice_error *err) {
+  return ice_result_finish(model, &(ice_draft *){NULL}, path, err);
 }
 
 ice_status ice_problem_write(const ice_problem *problem, const char *path, ice_error *err) {

@@ -2,6 +2,7 @@
 #ifndef ICE_OUTPUT_RESULT_H
 #define ICE_OUTPUT_RESULT_H
 
+#include "io/hdf5/draft.h"
 #include "io/output.h"
 #include "model/model.h"
 #include "state/transfer.h"
@@ -20,6 +21,12 @@ void ice_result_free(ice_result *result);
 
 /* Writes the present state alone, as a single solve does. */
 ice_status ice_result_write(const ice_model *model, const char *path, ice_error *err);
+
+/* The same in two halves, around a solve that has been begun. There is a draft only where that
+ * saves time. The second call sets it to NULL if it takes it over; abandon it otherwise. */
+ice_draft *ice_result_begin(const ice_model *model, const char *path);
+ice_status ice_result_finish(const ice_model *model, ice_draft **draft, const char *path,
+                             ice_error *err);
 
 /* Writes a problem as a mesh file. */
 ice_status ice_problem_write(const ice_problem *problem, const char *path, ice_error *err);

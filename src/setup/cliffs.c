@@ -1,8 +1,8 @@
 #include "setup/cliffs.h"
 
 #include "base/memory.h"
-#include "io/raster/blend.h"
 #include "io/raster/raster.h"
+#include "mesh/blend.h"
 #include "physics/glacier.h"
 #include "setup/geometry.h"
 #include "setup/raster_use.h"

@@ -79,6 +79,7 @@ typedef struct {
   const ice_deck *deck;
   ice_mesh *mesh;
   ice_kept_rasters *kept;
+  const ice_system *builder;
   bool given[ICE_FIELDS];
   enum { WAITING, BEGUN, DEFINED } state[ICE_FIELDS];
 } definitions;
@@ -106,7 +107,7 @@ static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
   }
   if (info->needed_at) location = info->needed_at;
 
-  const ice_places everywhere = {d->mesh, location, .kept = d->kept};
+  const ice_places everywhere = {d->mesh, location, .kept = d->kept, .builder = d->builder};
   ice_formula formula;
   if (!ice_formula_bind(&formula, source, info->quantity, &everywhere, d->deck, err)) {
     const ice_global count = ice_mesh_slab(d->mesh, location).count;
@@ -256,10 +257,11 @@ static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *er
                                err);
 }
 
-ice_status ice_fields_define(ice_problem *problem, ice_kept_rasters *kept, ice_error *err) {
+ice_status ice_fields_define(ice_problem *problem, const ice_system *builder,
+                             ice_kept_rasters *kept, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   ice_mesh *mesh = &problem->mesh;
-  definitions d = {.deck = deck, .mesh = mesh, .kept = kept};
+  definitions d = {.deck = deck, .mesh = mesh, .kept = kept, .builder = builder};
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (problem->is_defined[id]) d.state[id] = DEFINED;
   find_given(&d);

@@ -16,6 +16,7 @@ ice_status ice_fields_observe_stored(ice_problem *problem, ice_error *err);
 
 /* After it: evaluates numbers, expressions and rasters, derives the geometry, puts each field where
  * the equations read it, and refuses a problem that lacks one. */
-ice_status ice_fields_define(ice_problem *problem, ice_kept_rasters *kept, ice_error *err);
+ice_status ice_fields_define(ice_problem *problem, const ice_system *builder,
+                             ice_kept_rasters *kept, ice_error *err);
 
 #endif

@@ -180,6 +180,8 @@ static const ice_field *stored_exponent(const ice_deck *deck, const ice_mesh *me
 }
 
 static bool differ(const ice_mesh *mesh, const ice_field *a, const ice_field *b) {
+  if (a == b) return false;
+  if (!a->values && !b->values) return fabs(a->uniform - b->uniform) > SAME;
   bool differs = false;
 #pragma omp parallel for reduction(|| : differs)
   for (ice_global f = 0; f < mesh->faces.count; f++)

@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "io/input.h"
-#include "mesh/check.h"
 #include "mesh/rectangle.h"
 #include "setup/boundary_conditions.h"
 #include "setup/boundary_select.h"
@@ -14,6 +13,7 @@
 #include "setup/front_rules.h"
 #include "setup/geometry.h"
 #include "setup/land_margin.h"
+#include "setup/mesh_check.h"
 #include "setup/observations.h"
 #include "setup/plausibility.h"
 #include "setup/raster_mesh.h"
@@ -169,20 +169,18 @@ static bool overrides(const void *context, const char *key) {
   return ice_deck_sets(deck, key);
 }
 
-static ice_status read_mesh(ice_problem *problem, ice_error *err) {
+/* The rest of what a mesh file holds. */
+static ice_status read_forcing(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   const char *path = deck->mesh.file;
   ice_mesh *mesh = &problem->mesh;
-  if (ice_mesh_read(problem->comm, path, ice_deck_basis(deck), mesh, err) ||
-      ice_mesh_check(mesh, path, err) || ice_mesh_check_repeats(mesh, path, err) ||
-      ice_earlier_run_restore_originals(problem, err))
-    return err->status;
+  if (ice_earlier_run_restore_originals(problem, err)) return err->status;
   if (!deck->time.evolves && !problem->keeps_forcing) return ICE_OK;
   return ice_mesh_read_forcing(path, &(ice_forcing_request){deck->time.evolves, overrides, deck},
                                mesh, err);
 }
 
-static ice_status copy_given(ice_problem *problem, ice_error *err) {
+static void copy_given(ice_problem *problem) {
   const ice_given_mesh *given = problem->given;
   ice_mesh *mesh = &problem->mesh;
   *mesh = ice_mesh_copy_shape(&given->mesh);
@@ -196,25 +194,39 @@ static ice_status copy_given(ice_problem *problem, ice_error *err) {
     for (ice_global i = 0; i < ice_mesh_slab(mesh, field->location).count; i++)
       values[i] = field->values[i] * unit;
   }
-  const char *name = ice_deck_mesh_name(&problem->deck);
-  return ice_mesh_check(mesh, name, err) ? err->status : ice_mesh_check_repeats(mesh, name, err);
 }
 
-static ice_status make_mesh(ice_problem *problem, ice_error *err) {
-  const ice_deck *deck = &problem->deck;
-  if (problem->given) return copy_given(problem, err);
-  if (deck->mesh.file) return read_mesh(problem, err);
-  if (deck->mesh.raster.mask.kind)
-    return ice_raster_mesh_create(deck, problem->comm, &problem->mesh, err);
-  ice_mesh_rectangle(&problem->mesh, problem->comm, deck->mesh.rectangle.x, deck->mesh.rectangle.y,
-                     deck->mesh.rectangle.spacing);
-  return ice_mesh_check(&problem->mesh, deck->path, err);
-}
-
-ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
+ice_status ice_problem_read_mesh(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   ice_mesh *mesh = &problem->mesh;
-  if (make_mesh(problem, err)) return err->status;
+  if (problem->given)
+    copy_given(problem);
+  else if (deck->mesh.file)
+    ice_mesh_read(problem->comm, deck->mesh.file, ice_deck_basis(deck), mesh, err);
+  else if (deck->mesh.raster.mask.kind)
+    ice_raster_mesh_create(deck, problem->comm, mesh, err);
+  else
+    ice_mesh_rectangle(mesh, problem->comm, deck->mesh.rectangle.x, deck->mesh.rectangle.y,
+                       deck->mesh.rectangle.spacing);
+  return err->status;
+}
+
+/* The cells of a raster need no check. */
+static ice_status check_mesh(const ice_problem *problem, const ice_system *builder,
+                             ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const char *source = ice_deck_mesh_name(deck);
+  if (!source && deck->mesh.raster.mask.kind) return ICE_OK;
+  return ice_mesh_check(builder, &problem->mesh, source ? source : deck->path, !source, err);
+}
+
+ice_status ice_problem_refine_mesh(ice_problem *problem, const ice_system *builder,
+                                   ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  ice_mesh *mesh = &problem->mesh;
+  if (check_mesh(problem, builder, err) ||
+      (deck->mesh.file && !problem->given && read_forcing(problem, err)))
+    return err->status;
   if (problem->ignores_edges) {
     ice_cell_mask_destroy(mesh->mask);
     mesh->mask = NULL;
@@ -230,11 +242,17 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     problem->is_stored[id] = mesh->fields[id].location != ICE_ABSENT;
   ice_boundary_select_prepare(deck, mesh);
-  for (int64_t level = 0; level < deck->mesh.refine; level++) ice_rim_refine(mesh, deck);
+  if (ice_rim_refine(builder, mesh, deck, deck->mesh.refine, err)) return err->status;
   /* A run in time keeps the bed and the forcing that its thickness has evolved with. */
   mesh->samples_plainly =
       problem->ignores_edges || (problem->is_of_first_release && deck->time.evolves);
   return ICE_OK;
+}
+
+ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err) {
+  const ice_system host = ice_builder_on_host(problem->comm);
+  return ice_problem_read_mesh(problem, err) ? err->status
+                                             : ice_problem_refine_mesh(problem, &host, err);
 }
 
 /* So that the deck which a result stores says what was used, and not a default that went unused. */
@@ -266,13 +284,14 @@ static ice_status convert_friction(ice_problem *problem, ice_error *err) {
   return err->status;
 }
 
-ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
+ice_status ice_problem_define_fields(ice_problem *problem, const ice_system *builder,
+                                     ice_error *err) {
   const bool has_state = problem->deck.start_from.file != NULL;
   ice_mesh state = {0};
   if (has_state && !ice_start_from_read(problem, &state, err))
     ice_start_from_lend_thickness(problem, &state);
   ice_kept_rasters kept = {0};
-  if (!err->status && !ice_fields_define(problem, &kept, err) &&
+  if (!err->status && !ice_fields_define(problem, builder, &kept, err) &&
       !ice_land_margin_find(problem, err) &&
       !ice_conditions_choose(&problem->deck, &problem->mesh, err) &&
       !ice_land_margin_settle(problem, err) &&
@@ -286,6 +305,11 @@ ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
   ice_kept_rasters_free(&kept);
   ice_mesh_free(&state);
   return err->status;
+}
+
+ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err) {
+  const ice_system host = ice_builder_on_host(problem->comm);
+  return ice_problem_define_fields(problem, &host, err);
 }
 
 void ice_problem_free(ice_problem *problem) {

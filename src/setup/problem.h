@@ -2,6 +2,7 @@
 #ifndef ICE_SETUP_PROBLEM_H
 #define ICE_SETUP_PROBLEM_H
 
+#include "partition/builder.h"
 #include "setup/problem_data.h"
 
 /* What a command line or a calling program says of a problem. */
@@ -26,6 +27,13 @@ ice_status ice_problem_load_mesh(ice_problem *problem, ice_error *err);
 
 /* Works out the remaining fields on that mesh, and checks that none is missing. */
 ice_status ice_problem_load_fields(ice_problem *problem, ice_error *err);
+
+/* Those two in three steps, with a builder that on several ranks must be the host. The first only
+ * reads or makes the mesh, and the second checks and refines it. */
+ice_status ice_problem_read_mesh(ice_problem *problem, ice_error *err);
+ice_status ice_problem_refine_mesh(ice_problem *problem, const ice_system *builder, ice_error *err);
+ice_status ice_problem_define_fields(ice_problem *problem, const ice_system *builder,
+                                     ice_error *err);
 
 void ice_problem_free(ice_problem *problem);
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <omp.h>
 #include <stdio.h>
 
 static ice_status open_backend(ice_processor *processor, const ice_backend *backend,
@@ -53,6 +54,30 @@ ice_status ice_processor_open(ice_processor *processor, const ice_comm *comm, co
   if (!open_gpu(processor, comm, deck, &no_gpu)) return ICE_OK;
   snprintf(processor->fallback, sizeof processor->fallback, "%.300s", no_gpu.message);
   return open_backend(processor, &ice_backend_cpu, comm, deck, err);
+}
+
+bool ice_processor_may_be_gpu(const ice_deck *deck) {
+  return ice_backend_cuda.wake &&
+         (deck->run.backend == ICE_BACKEND_AUTO || deck->run.backend == ICE_BACKEND_CUDA);
+}
+
+static void *wake(void *context) {
+  const ice_wakeup *wakeup = context;
+  ice_backend_cuda.wake(wakeup->comm, wakeup->gpu);
+  return NULL;
+}
+
+/* A team with a thread on every core would wait at each barrier for the one that shares its core.
+ */
+void ice_wakeup_begin(ice_wakeup *wakeup, const ice_comm *comm, const ice_deck *deck) {
+  *wakeup = (ice_wakeup){comm, .gpu = deck->run.gpu - 1, .n_threads = omp_get_max_threads()};
+  omp_set_num_threads(wakeup->n_threads - wakeup->n_threads / 8);
+  wakeup->has_thread = pthread_create(&wakeup->thread, NULL, wake, wakeup) == 0;
+}
+
+void ice_wakeup_end(ice_wakeup *wakeup) {
+  if (wakeup->has_thread) pthread_join(wakeup->thread, NULL);
+  omp_set_num_threads(wakeup->n_threads);
 }
 
 void ice_processor_announce(const ice_processor *processor, const ice_comm *comm) {

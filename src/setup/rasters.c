@@ -21,7 +21,7 @@ static bool is_read_already(const ice_deck *deck, const ice_mesh *mesh, const ic
 }
 
 ice_status ice_rasters_check(const ice_deck *deck, ice_mesh *mesh, ice_error *err) {
-  ice_projection projection = {0};
+  ice_known_projection projection = {0};
   ice_attributes first_stated = {0};
   ice_projection_add(&projection, &mesh->projection, deck->mesh.file, err);
   const ice_source *source = NULL;
@@ -161,12 +161,20 @@ static double *repeat_uniform(const ice_source *source, const ice_raster *raster
 static double *sample_points(const ice_raster *raster, const ice_places *places,
                              const ice_vec2 *points, int64_t count, bool fills, ice_error *err) {
   const ice_mesh *mesh = places->mesh;
+  const ice_system builder = places->builder ? *places->builder : ice_builder_on_host(mesh->comm);
+  const ice_vec2 *there = ice_system_borrow(&builder, points, count, sizeof *points);
+  double *found = NULL;
   if (mesh->mask && !mesh->samples_plainly)
-    return ice_raster_sample_in_mask(raster, mesh->mask, mesh->comm, points, count, fills, err);
-  if (places->off_mask)
-    return ice_raster_sample_off_mask(raster, places->off_mask, mesh->comm, points, count, fills,
-                                      err);
-  return ice_raster_sample(raster, mesh->comm, points, count, fills, err);
+    found = ice_raster_sample_in_mask(raster, mesh->mask, &builder, there, count, fills, err);
+  else if (places->off_mask)
+    found =
+        ice_raster_sample_off_mask(raster, places->off_mask, &builder, there, count, fills, err);
+  else
+    found = ice_raster_sample(raster, &builder, there, count, fills, err);
+  ice_system_give_back(&builder, there);
+  found = ice_builder_fetch(&builder, found, count, sizeof *found);
+  ice_system_finish(&builder, NULL, err);
+  return found;
 }
 
 /* One value for each of the places, at the raster's present step. */

@@ -4,7 +4,7 @@
 
 #include "base/series.h"
 #include "deck/deck.h"
-#include "mesh/mesh.h"
+#include "partition/builder.h"
 
 /* Those rasters under `define` that have been sampled at every node. Several fields and boundaries
  * may read one, and each would otherwise unpack the same chunks of its file. */
@@ -24,6 +24,7 @@ typedef struct {
   bool allows_gaps;              /* which are then NaN, unless the raster has a fill */
   ice_kept_rasters *kept;        /* for formulas to draw on and add to, or NULL */
   const ice_cell_mask *off_mask; /* that the places lie outside of, or NULL */
+  const ice_system *builder;     /* that samples them; NULL for the host */
 } ice_places;
 
 /* Refuses a raster that cannot be read, be it used or not, or is in another projection, before the

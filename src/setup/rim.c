@@ -1,9 +1,9 @@
 #include "setup/rim.h"
 
 #include "base/memory.h"
-#include "mesh/refine.h"
 #include "physics/triangle.h"
 #include "setup/front_rules.h"
+#include "setup/refine.h"
 
 #include <string.h>
 
@@ -117,9 +117,16 @@ static bool has_stranded_ice(ice_mesh *mesh, bool clears) {
 }
 
 /* A finer rim is narrower, and what is left beyond it would pass for ice that someone has added. */
-void ice_rim_refine(ice_mesh *mesh, const ice_deck *deck) {
-  mesh->front_is_sharp = ice_front_rules_of(deck, mesh, ICE_NONE_SET).cuts_triangles;
-  const bool fits = mesh->derived[ICE_FIELD_ICE_LEVELSET] && !has_stranded_ice(mesh, false);
-  ice_mesh_refine(mesh, &deck->physics);
-  if (fits) has_stranded_ice(mesh, true);
+ice_status ice_rim_refine(const ice_system *builder, ice_mesh *mesh, const ice_deck *deck,
+                          int64_t levels, ice_error *err) {
+  if (levels) mesh->front_is_sharp = ice_front_rules_of(deck, mesh, ICE_NONE_SET).cuts_triangles;
+  const bool has_rim = mesh->derived[ICE_FIELD_ICE_LEVELSET];
+  const int64_t at_once = has_rim ? 1 : levels;
+  for (int64_t done = 0; done < levels; done += at_once) {
+    const bool fits = has_rim && !has_stranded_ice(mesh, false);
+    ice_mesh_refine(builder, mesh, &deck->physics, at_once);
+    if (ice_system_finish(builder, NULL, err)) break;
+    if (fits) has_stranded_ice(mesh, true);
+  }
+  return err->status;
 }

@@ -4,7 +4,7 @@
 #define ICE_SETUP_RIM_H
 
 #include "deck/deck.h"
-#include "mesh/mesh.h"
+#include "partition/builder.h"
 
 typedef struct {
   double level;           /* negative behind the front */
@@ -17,6 +17,7 @@ typedef struct {
 void ice_rim_complete(const ice_mesh *mesh, double thinnest, ice_rim_point *points);
 
 /* Collective. ice_mesh_refine(), such that the front stays where it is. */
-void ice_rim_refine(ice_mesh *mesh, const ice_deck *deck);
+ice_status ice_rim_refine(const ice_system *builder, ice_mesh *mesh, const ice_deck *deck,
+                          int64_t levels, ice_error *err);
 
 #endif

@@ -5,11 +5,11 @@
 #include "io/input.h"
 #include "io/issm/read.h"
 #include "mesh/check.h"
-#include "mesh/refine.h"
 #include "mesh/relocate.h"
 #include "setup/boundary_conditions.h"
 #include "setup/dates.h"
 #include "setup/formula.h"
+#include "setup/refine.h"
 #include "setup/series_checks.h"
 
 #include <stdio.h>
@@ -158,8 +158,8 @@ static double *read_on_mesh(const ice_problem *problem, ice_field_id id, int64_t
   ice_mesh mesh = copy_bare(deck->mesh.refine ? &problem->series->unrefined : &problem->mesh);
   ice_field *field = &mesh.fields[id];
   if (read_stored(deck, id, record, &mesh, err)) ice_field_free(field);
-  for (int64_t level = 0; level < deck->mesh.refine && field->values; level++)
-    ice_mesh_refine(&mesh, &deck->physics);
+  const ice_system host = ice_builder_on_host(mesh.comm);
+  if (field->values) ice_mesh_refine(&host, &mesh, &deck->physics, deck->mesh.refine);
   double *values = spread(&problem->mesh, field, location);
   ice_mesh_free(&mesh);
   return values;

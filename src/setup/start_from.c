@@ -54,14 +54,15 @@ ice_status ice_start_from_read(const ice_problem *problem, ice_mesh *state, ice_
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
   const char *path = deck->start_from.file;
-  ice_projection known = {0};
+  ice_known_projection known = {0};
   if (ice_hdf5_read_state(problem->comm, path, problem->start_step, state, err) ||
       ice_projection_add(&known, &mesh->projection, deck->path, err) ||
       ice_projection_add(&known, &state->projection, path, err))
     return err->status;
   warn_of_lost_fit(problem);
   const ice_global n_nodes = state->nodes.total;
-  while (4 * state->faces.total <= mesh->faces.total) ice_rim_refine(state, deck);
+  const ice_system host = ice_builder_on_host(mesh->comm);
+  while (4 * state->faces.total <= mesh->faces.total) ice_rim_refine(&host, state, deck, 1, err);
   if (is_same_mesh(state, mesh)) return ICE_OK;
   if (state->nodes.total == mesh->nodes.total && state->faces.total == mesh->faces.total)
     return ice_fail(err, ICE_BAD_INPUT,

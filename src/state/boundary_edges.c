@@ -11,6 +11,13 @@ static int64_t marks_of(const ice_state *state, ice_element element, int other) 
       ->marks;
 }
 
+/* The end of a vertex's corners; or their start, if it is on no edge with a condition. */
+static ice_local end_of_marked(const ice_state *state, ice_local vertex) {
+  const ice_domain *domain = &state->domain;
+  return domain->corners
+      .start[vertex + ice_edge_table_may_touch(&state->conditions, domain->node_id[vertex])];
+}
+
 /* The sheet's borders, so far with the inlets alone. */
 static int32_t *mark_inlets(const ice_state *state) {
   const ice_domain *domain = &state->domain;
@@ -18,7 +25,7 @@ static int32_t *mark_inlets(const ice_state *state) {
   int32_t *borders = ice_alloc(domain->n_nodes, sizeof *borders);
 #pragma omp parallel for
   for (ice_local v = 0; v < domain->n_owned; v++)
-    for (ice_local k = domain->corners.start[v]; k < domain->corners.start[v + 1]; k++) {
+    for (ice_local k = domain->corners.start[v], end = end_of_marked(state, v); k < end; k++) {
       const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
       if ((marks_of(state, element, 1) | marks_of(state, element, 2)) & ICE_EDGE_IS_INLET)
         borders[v] = ICE_ON_INLET;
@@ -34,12 +41,13 @@ static uint8_t *list_conditions(const ice_state *state) {
   const ice_local n_corners = domain->corners.start[domain->n_owned];
   uint8_t *conditions = ice_alloc(n_corners, sizeof *conditions);
 #pragma omp parallel for
-  for (ice_local k = 0; k < n_corners; k++) {
-    const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
-    for (int other = 1; other < 3; other++)
-      conditions[k] |= (marks_of(state, element, other) & ~ICE_EDGE_IS_INLET)
-                       << (other - 1) * ICE_SIDE_BITS;
-  }
+  for (ice_local v = 0; v < domain->n_owned; v++)
+    for (ice_local k = domain->corners.start[v], end = end_of_marked(state, v); k < end; k++) {
+      const ice_element element = ice_domain_element_from_corner(domain, domain->corners.member[k]);
+      for (int other = 1; other < 3; other++)
+        conditions[k] |= (marks_of(state, element, other) & ~ICE_EDGE_IS_INLET)
+                         << (other - 1) * ICE_SIDE_BITS;
+    }
   return conditions;
 }
 
@@ -94,12 +102,13 @@ static void find_walls(ice_state *state, const uint8_t *conditions) {
     ice_domain_update_ghosts(domain, along, sizeof *along);
   }
   int64_t n_oblique = 0;
+#pragma omp parallel for reduction(+ : n_oblique)
   for (ice_local v = 0; v < count; v++) n_oblique += walls[v] == OBLIQUE;
   ice_vec2 *directions = ice_alloc(OBLIQUE + n_oblique, sizeof *directions);
   directions[ICE_ALONG_X] = (ice_vec2){1, 0};
   directions[ICE_ALONG_Y] = (ice_vec2){0, 1};
   state->n_directions = OBLIQUE;
-  for (ice_local v = 0; v < count; v++)
+  for (ice_local v = 0; state->n_directions < OBLIQUE + n_oblique; v++)
     if (walls[v] == OBLIQUE) {
       walls[v] = state->n_directions++;
       directions[walls[v]] = along[v];

@@ -1,6 +1,8 @@
 #include "state/state.h"
 
-#include "domain/tiles.h"
+#include "partition/plan.h"
+#include "partition/subdomain.h"
+#include "partition/tiles.h"
 #include "state/boundary_edges.h"
 #include "state/transfer.h"
 
@@ -69,13 +71,38 @@ void ice_state_reset_velocity(ice_state *state) {
   }
 }
 
-void ice_state_load(ice_state *state, const ice_backend *backend, bool direct_halos) {
+ice_status ice_state_plan(ice_state *state, const ice_mesh *mesh, const ice_processor *processor,
+                          int64_t tile_size, const char *source, ice_error *err) {
+  const ice_backend *backend = processor->backend;
+  ice_domain *domain = &state->domain;
+  state->system = ice_system_open(mesh->comm, backend);
+  const bool on_gpu = ice_builder_wants_gpu(backend, (double)mesh->nodes.total / mesh->comm->size);
+  const ice_system builder = on_gpu ? state->system : ice_builder_on_host(mesh->comm);
+  /* The plan comes first, and refuses a vertex whose triangles a GPU would take long to compare. */
+  if (!ice_domain_create(domain, &builder, mesh, ice_first_tile_size(backend, tile_size), err) &&
+      !ice_plan_tiles(&state->plan, &builder, backend, &processor->device, domain, tile_size,
+                      err)) {
+    if (source) ice_domain_check_overlaps(domain, &builder, source, err);
+    if (!on_gpu) ice_tiles_send(&state->system, &state->plan, domain->n_owned);
+  }
+  if (!on_gpu) domain->built = (ice_stencil){0};
+  return err->status;
+}
+
+/* Borrows an array of the domain, unless the GPU has built it and still has it. */
+static const void *claim(const ice_system *system, const void *built, const void *on_host,
+                         int64_t count, size_t size) {
+  return built ? built : ice_system_borrow(system, on_host, count, size);
+}
+
+void ice_state_load(ice_state *state, bool direct_halos) {
   const ice_domain *domain = &state->domain;
   const ice_system *system = &state->system;
   ice_sheet *sheet = &state->sheet;
-  ice_system_create(&state->system, backend, domain, &state->plan, sheet, direct_halos);
+  ice_system_connect(&state->system, domain, &state->plan, sheet, direct_halos);
   sheet->n_owned = domain->n_owned;
-  sheet->position = ice_system_borrow(system, domain->position, domain->n_nodes, sizeof(ice_vec2));
+  sheet->position =
+      claim(system, domain->built.position, domain->position, domain->n_nodes, sizeof(ice_vec2));
   sheet->load = ice_system_array(system, domain->n_owned, sizeof *sheet->load);
   sheet->constraint = ice_system_allocate(system, sizeof *sheet->constraint);
   sheet->velocity = ice_system_allocate(system, sizeof *sheet->velocity);
@@ -93,12 +120,14 @@ void ice_state_need_stencil(ice_state *state) {
   const ice_domain *domain = &state->domain;
   const ice_system *system = &state->system;
   ice_sheet *sheet = &state->sheet;
+  const ice_stencil built = domain->built;
   const ice_local n_corners = domain->corners.start[domain->n_owned];
   sheet->triangles =
-      ice_system_borrow(system, domain->triangles, domain->n_faces, sizeof *domain->triangles);
-  sheet->corner_start =
-      ice_system_borrow(system, domain->corners.start, domain->n_owned + 1, sizeof(ice_local));
-  sheet->corner = ice_system_borrow(system, domain->corners.member, n_corners, sizeof(ice_local));
+      claim(system, built.triangles, domain->triangles, domain->n_faces, sizeof *domain->triangles);
+  sheet->corner_start = claim(system, built.corners.start, domain->corners.start,
+                              domain->n_owned + 1, sizeof(ice_local));
+  sheet->corner =
+      claim(system, built.corners.member, domain->corners.member, n_corners, sizeof(ice_local));
   sheet->sides = ice_system_array(system, n_corners, sizeof *sheet->sides);
   sheet->in_extent = ice_system_array(system, domain->n_faces, sizeof *sheet->in_extent);
   sheet->supports = ice_system_array(system, domain->n_owned, sizeof *sheet->supports);
@@ -110,6 +139,8 @@ void ice_state_need_stencil(ice_state *state) {
     drop_field(state, ICE_FIELD_ICE_LEVELSET);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (load_reads(id)) ice_state_field(state, id);
+  ice_system_release(system, built.node_id); /* most fields are in by now */
+  state->domain.built = (ice_stencil){0};
 }
 
 void ice_state_drop_stencil(ice_state *state) {
@@ -147,9 +178,9 @@ void ice_state_free(ice_state *state) {
     for (int i = 0; i < ICE_COUNT(owned); i++) ice_system_release(&state->system, owned[i]);
     ice_system_give_back(&state->system, sheet->position);
   }
+  if (state->system.queue && !state->system.backend->is_gpu) ice_tiles_free(&state->plan);
   ice_system_free(&state->system);
   ice_edge_table_free(&state->conditions);
-  ice_tiles_free(&state->plan);
   ice_domain_free(&state->domain);
   *state = (ice_state){0};
 }

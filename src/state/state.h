@@ -4,10 +4,16 @@
 #ifndef ICE_STATE_STATE_H
 #define ICE_STATE_STATE_H
 
+#include "setup/processor.h"
 #include "state/state_data.h"
 
-/* Once it has its domain, plan, conditions and the sheet's rules. It must then not be moved. */
-void ice_state_load(ice_state *state, const ice_backend *backend, bool direct_halos);
+/* Gives a zeroed state its queue, its domain and its tiles, of the size that the deck asks for. It
+ * must then not be moved. Unless `source` is NULL, it names a mesh that may have overlaps. */
+ice_status ice_state_plan(ice_state *state, const ice_mesh *mesh, const ice_processor *processor,
+                          int64_t tile_size, const char *source, ice_error *err);
+
+/* Once it also has its conditions and the sheet's rules. */
+void ice_state_load(ice_state *state, bool direct_halos);
 void ice_state_free(ice_state *state); /* accepts a zeroed one */
 
 /* The field, taken from the mesh if the state lacks it so far. Not for the velocity. */

@@ -7,7 +7,7 @@
 
 typedef struct {
   ice_domain domain;
-  ice_tile_plan plan;
+  ice_tile_plan plan; /* its arrays are the back end's */
   ice_system system;
   ice_sheet sheet;
   bool varies[ICE_FIELDS];   /* whether a field may differ from the mesh's */

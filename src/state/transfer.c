@@ -6,7 +6,12 @@
 static const ice_global *borrow_places(const ice_system *system, ice_location location) {
   const ice_domain *domain = system->domain;
   if (system->comm->size > 1 || location == ICE_AT_FACES) return NULL;
+  if (domain->built.node_id) return domain->built.node_id;
   return ice_system_borrow(system, domain->node_id, domain->n_nodes, sizeof *domain->node_id);
+}
+
+static void give_back_places(const ice_system *system, const ice_global *places) {
+  if (places != system->domain->built.node_id) ice_system_give_back(system, places);
 }
 
 static ice_global slab_count(const ice_system *system, ice_location location) {
@@ -37,7 +42,7 @@ void ice_import(const ice_system *system, ice_column to, ice_slab_array from,
   }
   ICE_EACH(system, import_value, &job, count);
   if (!from.on_gpu) ice_system_give_back(system, job.outside);
-  ice_system_give_back(system, job.place);
+  give_back_places(system, job.place);
   free(routed);
 }
 
@@ -55,7 +60,7 @@ void ice_export(const ice_system *system, ice_column from, ice_slab_array to) {
       from, is_direct ? to.values : ice_system_array(system, count, sizeof(double)),
       borrow_places(system, to.location), .unit = to.unit};
   ICE_EACH(system, export_value, &job, count);
-  ice_system_give_back(system, job.place);
+  give_back_places(system, job.place);
   if (is_direct) return;
   double *routed =
       is_alone ? NULL

@@ -106,6 +106,27 @@ TEST(a_prefix_sum_ends_with_the_total) {
   assert_memory_equal(values, ((ice_local[]){0, 3, 3, 7}), sizeof values);
 }
 
+TEST(a_long_one_does_on_any_number_of_threads) {
+  for (int threads = 1; threads < 4; threads++) {
+    omp_set_num_threads(threads);
+    const ice_local count = (1 << 18) + threads - 2;
+    ice_local *values = ice_alloc(count + 1, sizeof *values), sum = 0;
+    for (ice_local i = 0; i <= count; i++) values[i] = i % 7;
+    const ice_local total = ice_prefix_sum(values, count);
+    assert_int_equal(total, values[count]);
+    for (ice_local i = 0; i <= count; sum += i++ % 7) assert_int_equal(values[i], sum);
+    free(values);
+  }
+}
+
+TEST(a_vertex_may_sort_many_values_too) {
+  enum { COUNT = 3000, DIFFERENT = 1009 };
+  int64_t values[COUNT];
+  for (int i = 0; i < COUNT; i++) values[i] = i * 37 % DIFFERENT;
+  assert_int_equal(ice_sort_few_unique(values, COUNT), DIFFERENT);
+  for (int i = 0; i < DIFFERENT; i++) assert_int_equal(values[i], i);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(keys_sort_stably_on_any_number_of_threads),
@@ -113,6 +134,8 @@ int main(void) {
       cmocka_unit_test(groups_list_their_members_in_order),
       cmocka_unit_test(many_groups_do_too),
       cmocka_unit_test(a_prefix_sum_ends_with_the_total),
+      cmocka_unit_test(a_long_one_does_on_any_number_of_threads),
+      cmocka_unit_test(a_vertex_may_sort_many_values_too),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

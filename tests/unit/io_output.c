@@ -4,8 +4,11 @@
 #include "io/common/atomic_file.h"
 #include "io/common/hdf5_file.h"
 #include "io/compare/compare.h"
+#include "io/hdf5/direct.h"
+#include "io/hdf5/draft.h"
 #include "io/issm/outbin.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <hdf5_hl.h>
 #include <sys/resource.h>
@@ -228,15 +231,101 @@ TEST(compare_refuses_files_that_do_not_match) {
   free_strip(&five);
 }
 
+/* One thread writes, and four map the file where its file system allows. */
+TEST(a_direct_write_fills_just_its_place) {
+  enum { N = 3000001, OFFSET = 4099, AFTER = 100, ENTRY = sizeof(int32_t[3]) };
+  ice_global *corners = ice_alloc(N, sizeof(ice_global[3]));
+  for (int i = 0; i < 3 * N; i++) corners[i] = i;
+  const ice_placed_array placed = {{.kind = ICE_CORNERS, .values = corners}, N, ENTRY, OFFSET};
+  const size_t size = OFFSET + (size_t)N * ENTRY + AFTER;
+  char *expected = memset(ice_alloc((int64_t)size, 1), '#', size),
+       *found = ice_duplicate(expected, (int64_t)size, 1);
+  for (int32_t i = 0; i < 3 * N; i++) memcpy(expected + OFFSET + i * sizeof i, &i, sizeof i);
+  for (int threads = 1; threads <= 4; threads += 3) {
+    write_bytes("a", memset(found, '#', size), size);
+    assert_int_equal(ice_array_write_directly(&placed, "a", threads), 0);
+    FILE *file = fopen("a", "rb");
+    assert_int_equal(fread(found, 1, size, file), size);
+    fclose(file);
+    assert_int_equal(memcmp(found, expected, size), 0);
+    assert_int_equal(ice_array_write_directly(&placed, "/dev/full", threads), ENOSPC);
+  }
+  free(found);
+  free(expected);
+  free(corners);
+}
+
+static ice_draft *begin_draft(const strip *made, const char *path) {
+  const ice_solution unsolved = {.record = {"cpu", .method = "pt"}};
+  ice_output output = made->output;
+  output.solution = &unsolved;
+  ice_draft *draft = ice_draft_begin(&output, path);
+  assert_non_null(draft);
+  return draft;
+}
+
+static void assert_same_reals(hid_t a, hid_t b, const char *name, int64_t count) {
+  double *values = ice_alloc(2 * count, sizeof *values);
+  assert_true(H5LTread_dataset_double(a, name, values) >= 0);
+  assert_true(H5LTread_dataset_double(b, name, values + count) >= 0);
+  assert_int_equal(memcmp(values, values + count, count * sizeof *values), 0);
+  free(values);
+}
+
+/* However far its thread has come by the end of the solve. */
+TEST(a_draft_ends_as_the_result_would) {
+  enum { N = 600000 };
+  strip made;
+  make_strip(&made, N);
+  ice_history_add(&made.solution.record.history, 1, 0.5);
+  save(&made, "whole.nc");
+  for (int wait = 0; wait < 2; wait++) {
+    ice_draft *draft = begin_draft(&made, "a.nc");
+    usleep(wait * 300000);
+    assert_true(ice_draft_finish(draft, &made.output));
+    const hid_t a = H5Fopen("a.nc", H5F_ACC_RDONLY, H5P_DEFAULT);
+    const hid_t whole = H5Fopen("whole.nc", H5F_ACC_RDONLY, H5P_DEFAULT);
+    const char *names[] = {"x",  "triangles", "thickness", "fixed_vx",
+                           "vx", "viscosity", "is_ice",    "convergence/residual"};
+    for (int i = 0; i < ICE_COUNT(names); i++)
+      assert_same_reals(a, whole, names[i], 3 * (int64_t)N);
+    assert_true(ice_hdf5_get_number(a, "iterations", 0) == 77);
+    H5Fclose(whole);
+    H5Fclose(a);
+    assert_int_equal(count_files(), 2);
+  }
+  free_strip(&made);
+}
+
+TEST(a_draft_that_is_not_finished_leaves_the_old_file_alone) {
+  strip made;
+  make_strip(&made, 600000);
+  write_bytes("a.nc", "old", 3);
+  ice_draft_abandon(begin_draft(&made, "a.nc"));
+  made.solution.record.method = "multilevel";
+  assert_false(ice_draft_finish(begin_draft(&made, "a.nc"), &made.output));
+  struct stat old;
+  assert_int_equal(stat("a.nc", &old), 0);
+  assert_int_equal(old.st_size, 3);
+  assert_int_equal(count_files(), 1);
+  assert_null(ice_draft_begin(&made.output, "/dev/null"));
+  assert_null(ice_draft_begin(&made.output, "missing/a.nc"));
+  free_strip(&made);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {IN_SCRATCH(a_result_reads_back_as_a_mesh),
-                                     IN_SCRATCH(the_layout_is_in_bare_units),
-                                     IN_SCRATCH(an_outbin_is_in_si_units),
-                                     IN_SCRATCH(a_checkpoint_keeps_its_bits),
-                                     IN_SCRATCH(no_room_leaves_the_old_file),
-                                     IN_SCRATCH(follows_links_and_clears_leftovers),
-                                     IN_SCRATCH(checks_the_place_and_leaves_nothing),
-                                     IN_SCRATCH(compare_measures_and_places_differences),
-                                     IN_SCRATCH(compare_refuses_files_that_do_not_match)};
+  const struct CMUnitTest tests[] = {
+      IN_SCRATCH(a_result_reads_back_as_a_mesh),
+      IN_SCRATCH(the_layout_is_in_bare_units),
+      IN_SCRATCH(an_outbin_is_in_si_units),
+      IN_SCRATCH(a_checkpoint_keeps_its_bits),
+      IN_SCRATCH(no_room_leaves_the_old_file),
+      IN_SCRATCH(a_direct_write_fills_just_its_place),
+      IN_SCRATCH(a_draft_ends_as_the_result_would),
+      IN_SCRATCH(a_draft_that_is_not_finished_leaves_the_old_file_alone),
+      IN_SCRATCH(follows_links_and_clears_leftovers),
+      IN_SCRATCH(checks_the_place_and_leaves_nothing),
+      IN_SCRATCH(compare_measures_and_places_differences),
+      IN_SCRATCH(compare_refuses_files_that_do_not_match)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

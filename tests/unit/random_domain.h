@@ -5,14 +5,16 @@
 #include "random_mesh.h"
 
 #include "app/launch.h"
-#include "domain/domain.h"
+#include "partition/subdomain.h"
 
 static ice_comm ranks;
+static ice_system host; /* a builder on those */
 
 static inline int join_ranks(void **state) {
   (void)state;
   ice_error err = {0};
   if (ice_launch_start(&ranks, &err)) return -1;
+  host = ice_builder_on_host(&ranks);
   /* A rank that went on to the next test would leave the others waiting. */
   return ranks.size > 1 ? setenv("CMOCKA_TEST_ABORT", "1", 1) : 0;
 }
@@ -60,7 +62,7 @@ static inline bool next_random_domain(random_domain *part) {
   part->whole = part->round % 5 ? random_rectangle(across, along, seed)
                                 : random_wheel(4 + 2 * across, along, seed);
   spread_over_ranks(part, seed);
-  ice_domain_create(&part->domain, &part->slabs, part->tile_size);
+  ice_domain_create(&part->domain, &host, &part->slabs, part->tile_size, &(ice_error){0});
   return true;
 }
 

@@ -7,7 +7,8 @@ from support import PROGRAM, environment
 
 
 @pytest.mark.parametrize(
-    ("name", "ranks"), [("domain_partition", 2), ("domain_partition", 5), ("domain_tiles", 3)]
+    ("name", "ranks"),
+    [("partition_subdomain", 2), ("partition_subdomain", 5), ("partition_tiles", 3)],
 )
 def test_properties_hold(name, ranks):
     program = PROGRAM.parent / "tests" / name

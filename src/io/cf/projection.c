@@ -204,7 +204,7 @@ static ice_figure spell(int parameter, double value) {
   return figure;
 }
 
-ice_status ice_projection_add(ice_projection *known, const ice_attributes *mapping,
+ice_status ice_projection_add(ice_known_projection *known, const ice_attributes *mapping,
                               const char *path, ice_error *err) {
   static const char *const names[] = {"kind",          "pole",          "central meridian",
                                       "true latitude", "false easting", "false northing"};

@@ -17,10 +17,10 @@ enum { ICE_PROJECTION_PARAMETERS = 6 };
 typedef struct {
   double value[ICE_PROJECTION_PARAMETERS];
   const char *path[ICE_PROJECTION_PARAMETERS]; /* of the first that gave each, or NULL */
-} ice_projection;
+} ice_known_projection;
 
 /* Adds what a grid mapping says, and refuses it if it contradicts what is known. */
-ice_status ice_projection_add(ice_projection *known, const ice_attributes *mapping,
+ice_status ice_projection_add(ice_known_projection *known, const ice_attributes *mapping,
                               const char *path, ice_error *err);
 
 #endif

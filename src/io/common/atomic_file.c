@@ -96,11 +96,11 @@ static ice_status begin(ice_atomic_file *atomic, bool removes_leftovers, ice_err
   return ICE_OK;
 }
 
-/* Collective. Removes the temporary file. */
-static void abandon(const ice_atomic_file *atomic) {
+void ice_atomic_file_abandon(const ice_atomic_file *atomic) {
   if (atomic->comm->rank == 0 && *atomic->temporary) unlink(atomic->temporary);
   ice_comm_barrier(atomic->comm);
 }
+
 static ice_status begin_together(ice_atomic_file *atomic, const ice_comm *comm, const char *path,
                                  bool removes_leftovers, ice_error *err) {
   *atomic = (ice_atomic_file){.comm = comm, .path = path};
@@ -112,7 +112,7 @@ static ice_status begin_together(ice_atomic_file *atomic, const ice_comm *comm, 
     ice_fail(err, ICE_BAD_INPUT,
              "%s: rank %d cannot write there: %s; name a folder that all nodes share", path,
              comm->rank, strerror(errno));
-  if (ice_agree(comm, err)) abandon(atomic);
+  if (ice_agree(comm, err)) ice_atomic_file_abandon(atomic);
   return err->status;
 }
 
@@ -124,7 +124,7 @@ ice_status ice_atomic_file_begin(ice_atomic_file *atomic, const ice_comm *comm, 
 /* It holds no lock, so a temporary that looks left behind may be that of a job on another node. */
 ice_status ice_atomic_file_check(const ice_comm *comm, const char *path, ice_error *err) {
   ice_atomic_file atomic;
-  if (!begin_together(&atomic, comm, path, false, err)) abandon(&atomic);
+  if (!begin_together(&atomic, comm, path, false, err)) ice_atomic_file_abandon(&atomic);
   return err->status;
 }
 
@@ -247,6 +247,6 @@ ice_status ice_atomic_file_finish(const ice_atomic_file *atomic, bool durable, i
     if (durable) ice_atomic_file_flush(atomic, err);
     if (!err->status && comm->rank == 0) put_in_place(atomic, durable, err);
   }
-  if (ice_agree(comm, err)) abandon(atomic);
+  if (ice_agree(comm, err)) ice_atomic_file_abandon(atomic);
   return err->status;
 }

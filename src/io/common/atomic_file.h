@@ -49,4 +49,7 @@ ice_status ice_atomic_file_flush(const ice_atomic_file *atomic, ice_error *err);
  * A `durable` one will outlast a power cut. */
 ice_status ice_atomic_file_finish(const ice_atomic_file *atomic, bool durable, ice_error *err);
 
+/* Collective. Removes the temporary file, in place of finishing it. */
+void ice_atomic_file_abandon(const ice_atomic_file *atomic);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/common/plain_read.h"
 
 #include <hdf5_hl.h>
 #include <math.h>
@@ -229,6 +230,7 @@ static void blame_filter(hid_t dataset, ice_error *err) {
 
 ice_status ice_hdf5_read_box(hid_t dataset, const hsize_t *start, const hsize_t *extent,
                              double *values, ice_error *err) {
+  if (ice_hdf5_read_plainly(dataset, start, extent, values)) return err->status;
   const hid_t in_file = H5Dget_space(dataset);
   const int rank = H5Sget_simple_extent_ndims(in_file);
   const hid_t in_memory = H5Screate_simple(rank, extent, NULL);

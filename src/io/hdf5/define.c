@@ -276,7 +276,9 @@ static void write_boundaries(const ice_hdf5_target *to, const ice_mesh *mesh) {
   }
 }
 
-static void write_history(const ice_hdf5_target *to, const ice_history *history) {
+void ice_hdf5_write_history(const ice_hdf5_target *to) {
+  const ice_history *history = &to->layout->output->solution->record.history;
+  if (history->count == 0) return;
   const hsize_t count = (hsize_t)history->count;
   H5Gclose(create_group(to, "convergence"));
   const hid_t iteration =
@@ -334,8 +336,8 @@ static void define_all(ice_hdf5_target *to) {
   if (output->mesh->n_boundaries) write_boundaries(to, output->mesh);
   if (to->layout->steps)
     define_steps(to, to->layout->steps);
-  else if (output->solution && output->solution->record.history.count)
-    write_history(to, &output->solution->record.history);
+  else if (output->solution)
+    ice_hdf5_write_history(to);
   if (output->solution && output->solution->fit) write_fit(to, output->solution->fit);
   if (output->restart) define_restart(to, output->restart);
   for (int i = 0; i < to->layout->n_arrays; i++) {

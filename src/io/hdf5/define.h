@@ -24,4 +24,7 @@ void ice_hdf5_define(ice_hdf5_target to);
 /* Brings the totals of the run up to date. */
 void ice_hdf5_write_totals(const ice_hdf5_target *to);
 
+/* Adds the residuals of the solve, if there are any, to a file that has none. */
+void ice_hdf5_write_history(const ice_hdf5_target *to);
+
 #endif

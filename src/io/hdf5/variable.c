@@ -121,15 +121,29 @@ static void add_undeclared_gaps(ice_packing *packing, const ice_variable *field)
   free(deck);
 }
 
+/* Testing each value for each gap is slow, and most gaps are far from all of a short run. */
+static void unpack_run(const ice_packing *packing, double to_si, double *values, int64_t count) {
+  double least = INFINITY, most = -INFINITY;
+  for (int64_t i = 0; i < count; i++)
+    least = ice_lesser(values[i], least), most = ice_greater(values[i], most);
+  ice_packing near = *packing;
+  near.n_gaps = 0;
+  for (const double *gap = packing->gaps; gap < packing->gaps + packing->n_gaps; gap++)
+    if (packing->wrap != 0 || (*gap >= least && *gap <= most)) near.gaps[near.n_gaps++] = *gap;
+  for (int64_t i = 0; i < count; i++)
+    if (!isinf(values[i])) values[i] = ice_unpack(&near, values[i]) * to_si;
+}
+
 ice_status ice_variable_read(const ice_variable *variable, ice_global first, ice_global count,
                              double *values, ice_error *err) {
   if (ice_variable_read_raw(variable, first, count, values, err)) return err->status;
   ice_packing packing = ice_packing_of(&variable->data);
   ice_packing_add_default_fill(&packing, &variable->data);
   if (variable->is_field) add_undeclared_gaps(&packing, variable);
+  enum { RUN = 1024 };
 #pragma omp parallel for
-  for (ice_global i = 0; i < count; i++)
-    if (!isinf(values[i])) values[i] = ice_unpack(&packing, values[i]) * variable->to_si;
+  for (ice_global i = 0; i < count; i += RUN)
+    unpack_run(&packing, variable->to_si, values + i, ice_min(RUN, count - i));
   return ICE_OK;
 }
 
@@ -165,6 +179,12 @@ static ice_status refuse_vertex(const ice_variable *table, ice_global row, doubl
                   (double)n_nodes - 1 + start_index, fix);
 }
 
+static double stored_at(const ice_global *place) {
+  double stored;
+  memcpy(&stored, place, sizeof stored);
+  return stored;
+}
+
 ice_status ice_table_read(const ice_variable *table, double start_index, ice_global n_nodes,
                           ice_global first, ice_global count, ice_global *vertices,
                           ice_error *err) {
@@ -176,15 +196,18 @@ ice_status ice_table_read(const ice_variable *table, double start_index, ice_glo
   /* Doubles hold any stored type without hiding a fraction, and are converted where they lie. */
   if (ice_variable_read_raw(table, first, count, (double *)vertices, err)) return err->status;
   const int64_t width = table->data.shape[1];
+  int64_t bad = count * width;
+#pragma omp parallel for reduction(min : bad)
   for (int64_t i = 0; i < count * width; i++) {
-    double stored;
-    memcpy(&stored, &vertices[i], sizeof stored);
-    const double vertex = stored - start_index;
-    if (!(vertex >= 0 && vertex < (double)n_nodes) || vertex != (double)(ice_global)vertex)
-      return refuse_vertex(table, first + i / width, stored, start_index, n_nodes, err);
-    vertices[i] = (ice_global)vertex;
+    const double vertex = stored_at(&vertices[i]) - start_index;
+    if (vertex >= 0 && vertex < (double)n_nodes && vertex == (double)(ice_global)vertex)
+      vertices[i] = (ice_global)vertex;
+    else
+      bad = ice_min(bad, i);
   }
-  return ICE_OK;
+  if (bad == count * width) return ICE_OK;
+  return refuse_vertex(table, first + bad / width, stored_at(&vertices[bad]), start_index, n_nodes,
+                       err);
 }
 
 static ice_status open_coordinate(ice_variable *coordinate, const ice_hdf5_file *file,

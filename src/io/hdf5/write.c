@@ -4,28 +4,14 @@
 #include "base/memory.h"
 #include "io/common/hdf5_file.h"
 
+#include <omp.h>
 #include <string.h>
 
 enum { BLOCK = 1 << 19 }; /* nodes or faces that are converted and written at a time */
 
-/* A run of this rank's slab as the file wants it: in `buffer`, if it has to be converted. */
-static const void *stage(const ice_array *array, hid_t type, int64_t first, int64_t count,
-                         void *buffer) {
-  if (array->kind == ICE_FLAGS) return (const uint8_t *)array->values + first;
-  if (array->kind == ICE_LABELS) return (const int32_t *)array->values + first;
-  if (array->kind == ICE_CORNERS) {
-    const ice_global *wide = (const ice_global *)array->values + 3 * first;
-    if (H5Tget_size(type) == sizeof *wide) return wide;
-    int32_t *narrow = buffer;
-    for (int64_t i = 0; i < 3 * count; i++) narrow[i] = (int32_t)wide[i];
-    return narrow;
-  }
-  const double *in_si = array->values;
-  if (in_si && array->unit == 1) return in_si + first;
-  double *converted = buffer;
-  for (int64_t i = 0; i < count; i++)
-    converted[i] = (in_si ? in_si[first + i] : array->uniform) / array->unit;
-  return converted;
+static int64_t entry_bytes(const ice_layout *layout, const ice_array *array) {
+  return (int64_t)H5Tget_size(ice_layout_type(layout, array)) *
+         (array->kind == ICE_CORNERS ? 3 : 1);
 }
 
 static void write_box(const ice_hdf5_target *to, hid_t dataset, hid_t type, const hsize_t *start,
@@ -51,10 +37,36 @@ void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int
     hsize_t start[2] = {(hsize_t)step, 0}, extent[2] = {1, 3};
     start[array->has_time] = (hsize_t)slab.first + (hsize_t)done;
     extent[array->has_time] = (hsize_t)count;
-    write_box(to, dataset, type, start, extent, stage(array, type, done, count, buffer));
+    write_box(to, dataset, type, start, extent,
+              ice_array_stage(array, entry_bytes(to->layout, array), done, count, buffer));
   }
   free(buffer);
   if (dataset >= 0) ice_hdf5_checked(to, H5Dclose(dataset));
+}
+
+ice_placed_array ice_hdf5_place_array(const ice_hdf5_target *to, const ice_array *array) {
+  const int64_t count = ice_mesh_slab(to->layout->output->mesh, array->location).total;
+  if (array->is_uniform || count < BLOCK || to->atomic->comm->size > 1)
+    return (ice_placed_array){0};
+  char *name = ice_layout_path(array, 0);
+  const hid_t dataset = H5Dopen2(to->file, name, H5P_DEFAULT);
+  free(name);
+  const haddr_t offset = H5Dget_offset(dataset);
+  H5Dclose(dataset);
+  if (offset == HADDR_UNDEF) return (ice_placed_array){0};
+  return (ice_placed_array){*array, count, entry_bytes(to->layout, array), (int64_t)offset};
+}
+
+void ice_hdf5_write_whole_array(const ice_hdf5_target *to, const ice_array *array) {
+  if (to->err->status) return;
+  const ice_placed_array placed = ice_hdf5_place_array(to, array);
+  if (!placed.count) {
+    ice_hdf5_write_array(to, array, 0);
+    return;
+  }
+  const int failure =
+      ice_array_write_directly(&placed, to->atomic->temporary, omp_get_max_threads());
+  if (failure) ice_atomic_file_fail(to->atomic, strerror(failure), to->err);
 }
 
 void ice_hdf5_write_list(const ice_hdf5_target *to, const char *name, int64_t first, int64_t count,
@@ -123,7 +135,7 @@ ice_status ice_hdf5_fill_alone(ice_hdf5_target to, ice_hdf5_task *task, const vo
 static void write_all(const ice_hdf5_target *to, const void *context) {
   (void)context;
   for (int i = 0; i < to->layout->n_arrays; i++)
-    ice_hdf5_write_array(to, &to->layout->arrays[i], 0);
+    ice_hdf5_write_whole_array(to, &to->layout->arrays[i]);
 }
 
 ice_status ice_hdf5_write(const ice_output *output, const ice_atomic_file *atomic, ice_error *err) {

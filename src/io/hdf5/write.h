@@ -2,6 +2,7 @@
 #define ICE_IO_HDF5_WRITE_H
 
 #include "io/hdf5/define.h"
+#include "io/hdf5/direct.h"
 
 /* Collective. Fills the temporary file, and leaves it to the caller to finish it. */
 ice_status ice_hdf5_write(const ice_output *output, const ice_atomic_file *atomic, ice_error *err);
@@ -18,6 +19,12 @@ ice_status ice_hdf5_fill_alone(ice_hdf5_target to, ice_hdf5_task *task, const vo
 
 /* Writes this rank's slab of an array. */
 void ice_hdf5_write_array(const ice_hdf5_target *to, const ice_array *array, int64_t step);
+
+/* The same in a file without steps, directly if the array has a place. */
+void ice_hdf5_write_whole_array(const ice_hdf5_target *to, const ice_array *array);
+
+/* Its place in such a file, if it is large and one rank holds it all; otherwise zeros. */
+ice_placed_array ice_hdf5_place_array(const ice_hdf5_target *to, const ice_array *array);
 
 /* Writes a run of a variable that has one number for each step. */
 void ice_hdf5_write_list(const ice_hdf5_target *to, const char *name, int64_t first, int64_t count,

@@ -113,9 +113,11 @@ static void visit(const ice_raster *raster, ice_window window, gap_point *gaps, 
 ice_status ice_raster_fill_gaps(const ice_raster *raster, const ice_vec2 *points, int64_t count,
                                 double *values, ice_error *err) {
   int64_t n_gaps = 0;
-  gap_point *gaps = ice_alloc(count, sizeof *gaps);
-  for (int64_t p = 0; p < count; p++)
-    if (isnan(values[p])) gaps[n_gaps++] = (gap_point){points[p], &values[p], INFINITY, 0};
+#pragma omp parallel for reduction(+ : n_gaps)
+  for (int64_t p = 0; p < count; p++) n_gaps += isnan(values[p]) != 0;
+  gap_point *gaps = ice_alloc(n_gaps, sizeof *gaps);
+  for (int64_t p = 0, listed = 0; listed < n_gaps; p++)
+    if (isnan(values[p])) gaps[listed++] = (gap_point){points[p], &values[p], INFINITY, 0};
 
   const int64_t n_blocks = ice_raster_n_blocks(raster);
   bool *visited = ice_alloc(n_blocks, sizeof *visited);

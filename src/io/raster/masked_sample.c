@@ -3,10 +3,6 @@
  * reach across the outline even from there, so it loses the grid points on the other side. */
 #include "io/raster/masked_sample.h"
 
-#include "base/memory.h"
-#include "io/raster/blend.h"
-#include "io/raster/sample.h"
-
 /* A raster with cells over this many times as wide as the mask's, such as a climate model's, does
  * not resolve the outline. Leaving out its points would only put steps into it. */
 static const double COARSEST = 4;
@@ -38,89 +34,34 @@ static ice_raster kept_to_side(ice_raster raster, const ice_cell_mask *mask, ice
   return raster;
 }
 
-/* The four cells whose points surround a point. */
-typedef struct {
-  int64_t column, row; /* of the south-west one */
-  ice_weights weights; /* of those in the mask */
-  bool is_at_margin;   /* some other would have had a weight */
-} stencil;
-
-static double share_after(const ice_cell_axis *axis, int64_t before, double coordinate) {
-  return (coordinate - axis->at[before]) / (axis->at[before + 1] - axis->at[before]);
-}
-
-static stencil stencil_at(const ice_cell_mask *mask, ice_vec2 point, bool by_nearest) {
-  const ice_cell_axis *x = &mask->axis[0], *y = &mask->axis[1];
-  stencil s = {.column = ice_cell_axis_before(x, point.x), .row = ice_cell_axis_before(y, point.y)};
-  s.weights = ice_weights_at(share_after(x, s.column, point.x), share_after(y, s.row, point.y));
-  for (int k = 0; k < 4; k++) {
-    if (s.weights.of[k] == 0 || ice_cell_mask_has(mask, s.column + k % 2, s.row + k / 2)) continue;
-    s.weights.of[k] = 0;
-    s.is_at_margin = true;
-  }
-  if (by_nearest) ice_weights_keep_largest(&s.weights);
-  return s;
-}
-
-/* Where the samples of each point start, and then their total. */
-static int64_t *count_samples(const ice_cell_mask *mask, const ice_vec2 *points, int64_t count,
-                              bool by_nearest, bool *is_at_margin) {
-  int64_t *start = ice_alloc(count + 1, sizeof *start);
-#pragma omp parallel for
-  for (int64_t p = 0; p < count; p++) {
-    const stencil s = stencil_at(mask, points[p], by_nearest);
-    is_at_margin[p] = s.is_at_margin;
-    start[p + 1] = s.is_at_margin ? ice_weights_count(s.weights) : 1;
-  }
-  for (int64_t p = 0; p < count; p++) start[p + 1] += start[p];
-  return start;
-}
-
-static void list_cells(const ice_cell_mask *mask, stencil s, ice_vec2 *samples) {
-  for (int k = 0; k < 4; k++)
-    if (s.weights.of[k] > 0)
-      *samples++ = (ice_vec2){mask->axis[0].at[s.column + k % 2], mask->axis[1].at[s.row + k / 2]};
-}
-
-static double blend_cells(stencil s, const double *samples) {
-  double values[4];
-  for (int k = 0; k < 4; k++) values[k] = s.weights.of[k] > 0 ? *samples++ : 0;
-  return ice_weighted_mean(s.weights, values);
-}
-
 double *ice_raster_sample_in_mask(const ice_raster *raster, const ice_cell_mask *mask,
-                                  const ice_comm *comm, const ice_vec2 *points, int64_t count,
+                                  const ice_system *builder, const ice_vec2 *points, int64_t count,
                                   bool fill_from_nearest, ice_error *err) {
-  const bool by_nearest = raster->by_nearest;
-  bool *is_at_margin = ice_alloc(count, sizeof *is_at_margin);
-  int64_t *start = count_samples(mask, points, count, by_nearest, is_at_margin);
-  ice_vec2 *samples = ice_alloc(start[count], sizeof *samples);
-#pragma omp parallel for
-  for (int64_t p = 0; p < count; p++)
-    if (is_at_margin[p])
-      list_cells(mask, stencil_at(mask, points[p], by_nearest), samples + start[p]);
-    else
-      samples[start[p]] = points[p];
+  ice_margin_sampling job = {ice_cell_mask_borrow(builder, mask), raster->by_nearest,
+                             .points = points};
+  job.is_at_margin = ice_system_array(builder, count, sizeof *job.is_at_margin);
+  job.start = ice_system_array(builder, count + 1, sizeof *job.start);
+  ICE_EACH(builder, count_samples, &job, (ice_local)count);
+  const ice_local n_samples =
+      builder->backend->prefix_sum(builder->queue, job.start, (ice_local)count);
+  job.samples = ice_system_array(builder, n_samples, sizeof *job.samples);
+  ICE_EACH(builder, list_samples, &job, (ice_local)count);
 
   const ice_raster inner = kept_to_side(*raster, mask, ICE_IN_MASK);
-  double *found = ice_raster_sample(&inner, comm, samples, start[count], fill_from_nearest, err);
-  free(samples);
-  double *values = ice_alloc(count, sizeof *values);
-#pragma omp parallel for
-  for (int64_t p = 0; p < count; p++)
-    values[p] = is_at_margin[p]
-                    ? blend_cells(stencil_at(mask, points[p], by_nearest), found + start[p])
-                    : found[start[p]];
-  free(found);
-  free(start);
-  free(is_at_margin);
-  return values;
+  job.found = ice_raster_sample(&inner, builder, job.samples, n_samples, fill_from_nearest, err);
+  ice_system_release(builder, job.samples);
+  job.values = ice_system_array(builder, count, sizeof *job.values);
+  ICE_EACH(builder, blend_samples, &job, (ice_local)count);
+  const void *scratch[] = {job.found, job.start, job.is_at_margin};
+  for (int i = 0; i < ICE_COUNT(scratch); i++) ice_system_release(builder, scratch[i]);
+  ice_cell_mask_give_back(builder, &job.mask);
+  return job.values;
 }
 
 double *ice_raster_sample_off_mask(const ice_raster *raster, const ice_cell_mask *mask,
-                                   const ice_comm *comm, const ice_vec2 *points, int64_t count,
+                                   const ice_system *builder, const ice_vec2 *points, int64_t count,
                                    bool fill_from_nearest, ice_error *err) {
   ice_raster outer = kept_to_side(*raster, mask, ICE_OFF_MASK);
   outer.by_nearest |= outer.mask != NULL; /* a blend of the shore and the deep sea is neither */
-  return ice_raster_sample(&outer, comm, points, count, fill_from_nearest, err);
+  return ice_raster_sample(&outer, builder, points, count, fill_from_nearest, err);
 }

@@ -4,6 +4,7 @@
 
 #include "io/raster/axes.h"
 #include "mesh/mesh.h"
+#include "mesh/sampling.h"
 
 /* Collective. Reads the grid but no values. Close the raster even after a failure. */
 ice_status ice_raster_open(ice_raster *raster, const ice_comm *comm, const char *path,
@@ -20,9 +21,6 @@ typedef struct {
   int64_t first[2], count[2]; /* along x and y */
   double *values;             /* x runs fastest; unpacked, in the file's unit, and NaN in gaps */
 } ice_window;
-
-/* The side of the squares in which a raster is read, so that no read needs much memory. */
-enum { ICE_RASTER_BLOCK = 512 };
 
 static inline int64_t ice_raster_blocks_along(const ice_raster *raster, int axis) {
   return (raster->axis[axis].count - 1) / ICE_RASTER_BLOCK + 1;

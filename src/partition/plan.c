@@ -1,7 +1,7 @@
-#include "backend/plan.h"
+#include "partition/plan.h"
 
 #include "base/text.h"
-#include "domain/tiles.h"
+#include "partition/tiles.h"
 
 int ice_first_tile_size(const ice_backend *backend, int64_t requested) {
   enum { GRAIN_WITHOUT_TILES = 256 }; /* ranks still need some unit to share the mesh out in */
@@ -28,18 +28,20 @@ static ice_status check_fit(const ice_tile_plan *plan, const ice_backend *backen
   return ICE_OK;
 }
 
-ice_status ice_plan_tiles(ice_tile_plan *plan, const ice_backend *backend, const ice_device *device,
+ice_status ice_plan_tiles(ice_tile_plan *plan, const ice_system *builder,
+                          const ice_backend *backend, const ice_device *device,
                           const ice_domain *domain, int64_t requested, ice_error *err) {
   *plan = (ice_tile_plan){0};
   if (!backend->tile_size) return ICE_OK;
   for (int size = ice_first_tile_size(backend, requested);; size /= 2) {
-    ice_tiles_outline(plan, domain, size);
+    const ice_tiling outline = ice_tiles_outline(builder, domain, size);
     ice_error misfit = {0};
-    check_fit(plan, backend, device, &misfit);
-    if (!ice_agree(domain->mesh->comm, &misfit)) break;
-    ice_tiles_free(plan);
+    check_fit(&outline.plan, backend, device, &misfit);
+    if (!ice_agree(domain->mesh->comm, &misfit)) {
+      *plan = ice_tiles_fill(builder, outline, backend->shared_bytes != NULL);
+      return ice_system_finish(builder, NULL, err);
+    }
+    ice_tiles_drop(builder, &outline);
     if (requested || size == 1) return ice_fail(err, misfit.status, "%s", misfit.message);
   }
-  ice_tiles_fill(plan, domain, backend->shared_bytes != NULL);
-  return ICE_OK;
 }

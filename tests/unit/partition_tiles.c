@@ -1,7 +1,7 @@
 /* What must hold of the tile plan of any mesh, on any number of ranks. */
 #include "random_domain.h"
 
-#include "domain/tiles.h"
+#include "partition/tiles.h"
 
 #include <omp.h>
 
@@ -10,9 +10,8 @@ typedef void property(const ice_tile_plan *plan, const ice_domain *domain);
 static void assert_of_random_plans(property *check) {
   FOR_EACH_RANDOM_DOMAIN(part) {
     for (int for_shared_memory = 0; for_shared_memory < 2; for_shared_memory++) {
-      ice_tile_plan plan;
-      ice_tiles_outline(&plan, &part.domain, part.tile_size);
-      ice_tiles_fill(&plan, &part.domain, for_shared_memory);
+      ice_tile_plan plan = ice_tiles_fill(
+          &host, ice_tiles_outline(&host, &part.domain, part.tile_size), for_shared_memory);
       assert_int_equal(plan.slots != NULL, for_shared_memory);
       check(&plan, &part.domain);
       ice_tiles_free(&plan);
@@ -156,9 +155,8 @@ PROPERTY(tiles_are_aligned_apart_and_within_the_largest) {
 PROPERTY(the_number_of_threads_does_not_matter) {
   const int threads = omp_get_max_threads();
   omp_set_num_threads(threads + 1);
-  ice_tile_plan again;
-  ice_tiles_outline(&again, domain, plan->size);
-  ice_tiles_fill(&again, domain, plan->slots != NULL);
+  ice_tile_plan again =
+      ice_tiles_fill(&host, ice_tiles_outline(&host, domain, plan->size), plan->slots != NULL);
   omp_set_num_threads(threads);
   assert_memory_equal(again.halo, plan->halo, plan->n_halo * sizeof *plan->halo);
   for (int i = 0; i < 3; i++)

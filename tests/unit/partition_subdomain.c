@@ -1,7 +1,7 @@
 /* What must hold of the division of any mesh among any number of ranks. */
 #include "random_domain.h"
 
-#include "domain/order.h"
+#include "partition/order.h"
 
 /* One rank's order is the measure, so this also shows that each vertex has just one owner. */
 TEST(ranks_own_consecutive_whole_tiles_of_one_curve) {
@@ -12,7 +12,8 @@ TEST(ranks_own_consecutive_whole_tiles_of_one_curve) {
     assert_int_equal(total, part.whole.nodes.total);
     assert_int_equal(domain->first, ice_comm_sum_before(&ranks, domain->n_owned));
     assert_true(domain->first % part.tile_size == 0 || domain->first == total);
-    ice_global *position = ice_curve_positions(&part.whole);
+    ice_system alone = ice_builder_on_host(part.whole.comm);
+    ice_global *position = ice_curve_create(&alone, &part.whole).position;
     for (ice_local v = 0; v < domain->n_owned; v++)
       assert_int_equal(position[domain->node_id[v]], domain->first + v);
     free(position);

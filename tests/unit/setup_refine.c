@@ -1,7 +1,12 @@
 #include "random_mesh.h"
 
-#include "mesh/check.h"
-#include "mesh/refine.h"
+#include "setup/mesh_check.h"
+#include "setup/refine.h"
+
+static void refine(ice_mesh *mesh, const ice_physics *physics) {
+  const ice_system host = ice_builder_on_host(mesh->comm);
+  ice_mesh_refine(&host, mesh, physics, 1);
+}
 
 static const ice_physics linear = {0};
 
@@ -33,7 +38,7 @@ static int count_set(const ice_mesh *mesh, ice_field_id id) {
 
 TEST(triangles_split_in_four_and_old_vertices_stay_first) {
   ice_mesh coarse = random_rectangle(7, 5, 1), fine = random_rectangle(7, 5, 1);
-  ice_mesh_refine(&fine, &linear);
+  refine(&fine, &linear);
   assert_int_equal(fine.nodes.total, 15 * 11);
   assert_int_equal(fine.faces.total, 4 * coarse.faces.total);
   assert_memory_equal(fine.x, coarse.x, coarse.nodes.count * sizeof(double));
@@ -42,7 +47,9 @@ TEST(triangles_split_in_four_and_old_vertices_stay_first) {
     assert_true(fabs(mesh_twice_area(&fine, f) / mesh_twice_area(&coarse, f / 4) - 0.25) < 1e-12);
 
   ice_error err = {0};
-  assert_int_equal(ice_mesh_check(&fine, "fine", &err), ICE_OK); /* boundaries follow sides */
+  const ice_system host = ice_builder_on_host(fine.comm);
+  assert_int_equal(ice_mesh_check(&host, &fine, "fine", false, &err),
+                   ICE_OK); /* boundaries follow sides */
   assert_int_equal(ice_mesh_boundary(&fine, "south")->count, 14);
   assert_int_equal(ice_mesh_boundary(&fine, "west")->count, 10);
   ice_mesh_free(&coarse);
@@ -56,7 +63,7 @@ TEST(fields_are_interpolated_or_inherited) {
   for (ice_global v = 0; v < mesh.nodes.count; v++) bed[v] = 3 * mesh.x[v] - 7 * mesh.y[v];
   for (ice_global f = 0; f < mesh.faces.count; f++) hardness[f] = (double)f;
   mesh.fields[ICE_FIELD_THICKNESS] = ice_field_uniform(400);
-  ice_mesh_refine(&mesh, &linear);
+  refine(&mesh, &linear);
   for (ice_global v = 0; v < mesh.nodes.count; v++)
     assert_true(mesh.fields[ICE_FIELD_BED].values[v] == 3 * mesh.x[v] - 7 * mesh.y[v]);
   for (ice_global f = 0; f < mesh.faces.count; f++)
@@ -71,7 +78,7 @@ TEST(friction_is_interpolated_as_the_equations_would) {
     ice_mesh mesh = grid(1, 1);
     fill(&mesh, ICE_FIELD_FRICTION_COEFFICIENT, 4);
     *value_at(&mesh, ICE_FIELD_FRICTION_COEFFICIENT, 0, 0) = 16;
-    ice_mesh_refine(&mesh, &(ice_physics){.interpolation = way});
+    refine(&mesh, &(ice_physics){.interpolation = way});
     assert_true(*value_at(&mesh, ICE_FIELD_FRICTION_COEFFICIENT, 1, 0) ==
                 (way == ICE_INTERPOLATE_SQRT ? 9 : 10));
     ice_mesh_free(&mesh);
@@ -84,7 +91,7 @@ TEST(midpoints_of_wholly_fixed_triangles_are_fixed) {
   fill(&mesh, ICE_FIELD_FIXED_VX, 10);
   *value_at(&mesh, ICE_FIELD_FIXED_VX, 2, 2) = 20;
   fill(&mesh, ICE_FIELD_FIXED_VY, NAN);
-  ice_mesh_refine(&mesh, &linear);
+  refine(&mesh, &linear);
   assert_int_equal(count_set(&mesh, ICE_FIELD_FIXED_VX), mesh.nodes.count);
   assert_true(*value_at(&mesh, ICE_FIELD_FIXED_VX, 2, 1) == 15);
   assert_int_equal(count_set(&mesh, ICE_FIELD_FIXED_VY), 0);
@@ -96,7 +103,7 @@ TEST(an_edge_across_the_interior_gains_no_pinning_point) {
     ice_mesh mesh = grid(3, 1);
     fill(&mesh, id, NAN);
     *value_at(&mesh, id, 2, 0) = *value_at(&mesh, id, 2, 2) = 0;
-    ice_mesh_refine(&mesh, &linear);
+    refine(&mesh, &linear);
     assert_int_equal(count_set(&mesh, id), 2);
     ice_mesh_free(&mesh);
   }
@@ -106,7 +113,7 @@ TEST(a_fixed_side_stays_fixed_and_grows_no_longer) {
   ice_mesh mesh = grid(2, 2);
   fill(&mesh, ICE_FIELD_FIXED_VX, NAN);
   for (int y = 0; y <= 4; y += 2) *value_at(&mesh, ICE_FIELD_FIXED_VX, 0, y) = y;
-  ice_mesh_refine(&mesh, &linear);
+  refine(&mesh, &linear);
   for (int y = 0; y <= 4; y++) assert_true(*value_at(&mesh, ICE_FIELD_FIXED_VX, 0, y) == y);
   assert_int_equal(count_set(&mesh, ICE_FIELD_FIXED_VX), 5);
   ice_mesh_free(&mesh);
@@ -118,7 +125,7 @@ TEST(an_edge_through_the_ice_gains_no_hole) {
     fill(&mesh, ICE_FIELD_ICE_LEVELSET, -1);
     *value_at(&mesh, ICE_FIELD_ICE_LEVELSET, 2, 0) =
         *value_at(&mesh, ICE_FIELD_ICE_LEVELSET, 2, 2) = outside;
-    ice_mesh_refine(&mesh, &linear);
+    refine(&mesh, &linear);
     assert_true(*value_at(&mesh, ICE_FIELD_ICE_LEVELSET, 2, 1) < 0);
     ice_mesh_free(&mesh);
   }
@@ -128,7 +135,7 @@ TEST(a_front_stays_a_front) {
   ice_mesh mesh = grid(3, 2);
   double *level = ice_mesh_new_field(&mesh, ICE_FIELD_ICE_LEVELSET, ICE_AT_NODES);
   for (ice_global v = 0; v < mesh.nodes.count; v++) level[v] = mesh.x[v] - 4;
-  ice_mesh_refine(&mesh, &linear);
+  refine(&mesh, &linear);
   for (ice_global v = 0; v < mesh.nodes.count; v++)
     assert_int_equal(mesh.fields[ICE_FIELD_ICE_LEVELSET].values[v] < 0, mesh.x[v] < 4);
   ice_mesh_free(&mesh);

@@ -1,8 +1,9 @@
 /* Tiles for a made-up GPU. */
 #include "random_mesh.h"
 
-#include "backend/plan.h"
-#include "domain/tiles.h"
+#include "partition/plan.h"
+#include "partition/subdomain.h"
+#include "partition/tiles.h"
 
 static int64_t shared_bytes(ice_tile_extent largest) {
   return 32 * largest.nodes + 24 * largest.slots;
@@ -20,14 +21,15 @@ typedef struct {
 static outcome plan_for(ice_mesh mesh, int64_t available, int requested) {
   const ice_device device = {"a small GPU", .shared_bytes = available};
   const int first_size = ice_first_tile_size(&backend, requested);
+  ice_system host = ice_builder_on_host(mesh.comm);
   ice_domain domain;
-  ice_domain_create(&domain, &mesh, first_size);
-  ice_tile_plan plan;
-  ice_tiles_outline(&plan, &domain, first_size);
-  outcome o = {.wanted = shared_bytes(plan.largest)};
-  ice_tiles_free(&plan);
+  ice_domain_create(&domain, &host, &mesh, first_size, &(ice_error){0});
+  const ice_tiling outline = ice_tiles_outline(&host, &domain, first_size);
+  outcome o = {.wanted = shared_bytes(outline.plan.largest)};
+  ice_tiles_drop(&host, &outline);
 
-  ice_plan_tiles(&plan, &backend, &device, &domain, requested, &o.err);
+  ice_tile_plan plan;
+  ice_plan_tiles(&plan, &host, &backend, &device, &domain, requested, &o.err);
   o.size = plan.size;
   o.taken = shared_bytes(plan.largest);
   ice_tiles_free(&plan);
