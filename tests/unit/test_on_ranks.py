@@ -1,4 +1,4 @@
-"""The C tests of random partitions and tile plans, which CTest runs on one rank, on several."""
+"""The C tests of partitions, tile plans and set-up, which CTest runs on one rank, on several."""
 
 import subprocess
 
@@ -8,7 +8,12 @@ from support import PROGRAM, environment
 
 @pytest.mark.parametrize(
     ("name", "ranks"),
-    [("partition_subdomain", 2), ("partition_subdomain", 5), ("partition_tiles", 3)],
+    [
+        ("partition_subdomain", 2),
+        ("partition_subdomain", 5),
+        ("partition_tiles", 3),
+        ("setup_faults", 3),
+    ],
 )
 def test_properties_hold(name, ranks):
     program = PROGRAM.parent / "tests" / name
