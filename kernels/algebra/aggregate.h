@@ -1,9 +1,9 @@
-/* Aggregation for algebraic multigrid: each aggregate is a root with the nodes up to two strong
+/* Aggregation for algebraic multigrid: each aggregate is a root with the nodes up to k strong
  * connections away.
  *
- * The roots are a distance-2 maximal independent set (MIS-2), found in rounds (Bell, Dalton and
+ * The roots are a distance-k maximal independent set (MIS-k), found in rounds (Bell, Dalton and
  * Olson 2012, SIAM J. Sci. Comput. 34, C123): a node becomes one when its priority is the highest
- * within two connections. Priorities are hashes of the nodes' global indices, so the aggregates
+ * within k connections. Priorities are hashes of the nodes' global indices, so the aggregates
  * don't depend on the partition. */
 #ifndef ICE_ALGEBRA_AGGREGATE_H
 #define ICE_ALGEBRA_AGGREGATE_H
@@ -29,7 +29,9 @@ typedef struct {
   ice_global first; /* the global index of this rank's first node */
   float *strongest; /* each node's strongest connection; 0 if it is to join no aggregate */
   uint8_t *strong;  /* for each entry; the diagonal counts as strong */
-  uint32_t *priority, *nearby; /* each node's own, and the highest among its strong neighbours */
+  uint32_t *priority;
+  uint32_t *nearby, *farther; /* the highest within some connections, and within one more */
+  bool is_first_round;
   ice_local *undecided;        /* a flag */
   ice_local first_aggregate;   /* the global index of this rank's first root */
   ice_local *aggregate_before; /* `aggregate_of` in the last round; first used to count roots */
@@ -77,20 +79,25 @@ ICE_POINTWISE uint32_t ice_highest_connected(const ice_aggregation *job, const u
                                              ice_local row) {
   uint32_t highest = ICE_NO_PRIORITY;
   for (ice_local e = job->a.start[row]; e < job->a.start[row + 1]; e++) {
-    const uint32_t priority = job->strong[e] ? priorities[job->a.column[e]] : highest;
+    const uint32_t priority = job->strong[e] * priorities[job->a.column[e]];
     highest = priority > highest ? priority : highest;
   }
   return highest;
 }
 
+/* A decision is final, so what has seen only decided nodes needs no second look. */
+ICE_POINTWISE bool ice_is_decided(uint32_t priority) {
+  return priority == ICE_ROOT || priority == ICE_NO_PRIORITY;
+}
+
 ICE_POINTWISE void ice_spread_priority(const ice_aggregation *job, ice_local row) {
-  if (job->nearby[row] != ICE_ROOT)
-    job->nearby[row] = ice_highest_connected(job, job->priority, row);
+  if (job->is_first_round || !ice_is_decided(job->farther[row]))
+    job->farther[row] = ice_highest_connected(job, job->nearby, row);
 }
 
 ICE_POINTWISE void ice_decide_root(const ice_aggregation *job, ice_local row) {
   const uint32_t priority = job->priority[row];
-  if (priority == ICE_ROOT || priority == ICE_NO_PRIORITY) return;
+  if (ice_is_decided(priority)) return;
   const uint32_t highest = ice_highest_connected(job, job->nearby, row);
   if (highest == priority)
     job->priority[row] = ICE_ROOT;

@@ -58,7 +58,8 @@ static ice_operator *create(ice_queue *queue, const ice_domain *domain, const ic
     op->staged[i] = (ice_staged_tile){ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
                                       ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
                                       ice_alloc(plan->largest.nodes, sizeof(ice_vec2)),
-                                      ice_alloc(plan->largest.nodes, sizeof(ice_balance))};
+                                      ice_alloc(plan->largest.nodes, sizeof(ice_balance)),
+                                      ice_alloc(plan->largest.nodes, sizeof(ice_local))};
   return op;
 }
 
@@ -68,6 +69,7 @@ static void destroy(ice_operator *op) {
     free(op->staged[i].velocity);
     free(op->staged[i].before);
     free(op->staged[i].balance);
+    free(op->staged[i].node);
   }
   free(op->staged);
   for (int q = 0; q < 3; q++) {
@@ -143,12 +145,28 @@ static void assemble(ice_operator *op, const ice_jacobian *job) {
   }
 }
 
+static void multiply(ice_queue *queue, const ice_product *job) {
+  (void)queue;
+  enum { ROWS = 32 };
+  const ice_vector_loops *loops = best_loops();
+  const ice_local n_rows = job->out.n_rows;
+#pragma omp parallel for if (job->left.n_entries > ICE_WORTH_THREADS)
+  for (ice_local first = 0; first < n_rows; first += ROWS)
+    loops->multiply_rows(job, first, (ice_local)ice_min(first + ROWS, n_rows));
+}
+
 static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *job) {
-  enum { ROWS = 256 };
+  enum { ROWS = 64 };
   const ice_local n_rows = tiles == ICE_BORDER_TILES ? job->matrix.n_rows : 0;
-#pragma omp parallel for if (n_rows > ICE_WORTH_THREADS)
+#pragma omp parallel for if (n_rows && job->matrix.n_entries > 2 * ICE_WORTH_THREADS)
   for (ice_local first = 0; first < n_rows; first += ROWS)
     op->loops->pass_rows(job, first, (ice_local)ice_min(first + ROWS, n_rows));
+}
+
+static void smooth(ice_operator *op, ice_tile_set patches, const ice_patch_smoothing *job) {
+  const ice_patch_range range = ice_patches_in(&job->a, patches);
+#pragma omp parallel for if (range.end - range.first > 2)
+  for (ice_local p = range.first; p < range.end; p++) op->loops->smooth(job, job->a.patches[p]);
 }
 
 static double bytes_per_sweep(ice_operator *op) {
@@ -160,8 +178,9 @@ static double bytes_per_sweep(ice_operator *op) {
 
 static const ice_algebra algebra = {.list_triangles = ice_host_list_triangles,
                                     .assemble = assemble,
-                                    .multiply = ice_host_multiply,
-                                    .pass = pass};
+                                    .multiply = multiply,
+                                    .pass = pass,
+                                    .smooth = smooth};
 
 const ice_backend ice_backend_cpu = {.name = "cpu",
                                      .tile_size = 1024,

@@ -65,6 +65,20 @@ template <ice_block_kind KIND, int LANES> void launch_pass(ice_operator *op, con
              THREADS, 0, *pass);
 }
 
+/* Or -1. The loads of a row of the usual length don't wait for each other. */
+template <int USUAL_LENGTH>
+__device__ ice_local find_column(const ice_local *columns, ice_local first, ice_local end,
+                                 ice_local wanted) {
+  ice_local found = -1;
+#pragma unroll
+  for (int k = 0; k < USUAL_LENGTH; k++)
+    if (first + k < end && (columns + first)[k] == wanted) found = first + k;
+#pragma unroll 1
+  for (ice_local e = first + USUAL_LENGTH; e < end; e++)
+    if (columns[e] == wanted) found = e;
+  return found;
+}
+
 /* A lane gathers one entry of the product, so it sums in registers and needs no atomics. */
 template <ice_block_kind KIND, int LANES>
 __global__ void multiply_rows(const __grid_constant__ ice_product job) {
@@ -78,9 +92,9 @@ __global__ void multiply_rows(const __grid_constant__ ice_product job) {
     ice_block sum = ice_no_block();
     for (ice_local e = first; e < end; e++) {
       const ice_local *start = job.right.start + job.left.column[e];
-      ice_local found = -1;
-      for (ice_local k = start[0], stop = start[1]; k < stop; k++)
-        found = job.right.global_column[k] == name ? k : found;
+      const ice_local found = find_column < KIND == ICE_FINE || KIND == ICE_COARSE
+                                  ? 3
+                                  : 5 > (job.right.global_column, start[0], start[1], name);
       if (found >= 0)
         sum = ice_block_multiply(sum, ice_entry_load(&job.left, e, KIND),
                                  ice_entry_load(&job.right, found, ice_kind_to(ice_width(KIND))),
@@ -118,7 +132,7 @@ static void pass(ice_operator *op, ice_tile_set tiles, const ice_pass *pass) {
   if (pass->matrix.is_small && pass->matrix.kind == ICE_COARSE_TRANSPOSED)
     return launch_pass<ICE_COARSE_TRANSPOSED, 32>(op, pass);
   switch (pass->matrix.kind) {
-  case ICE_FINE: return ice_cuda_pass_tiles(op, tiles, pass);
+  case ICE_FINE: return ice_cuda_pass_patches(op, tiles, pass);
   case ICE_COARSE: return launch_pass<ICE_COARSE, 4>(op, pass);
   case ICE_TO_FINE: return launch_pass<ICE_TO_FINE, 1>(op, pass);
   case ICE_FINE_TRANSPOSED: return launch_pass<ICE_FINE_TRANSPOSED, 8>(op, pass);
@@ -132,18 +146,18 @@ static void small_passes(ice_queue *queue, const ice_small_passes *passes) {
 
 static void multiply(ice_queue *queue, const ice_product *job) {
   switch (job->left.kind) {
-  case ICE_FINE: return launch_multiply<ICE_FINE, 6>(queue, job);
+  case ICE_FINE: return launch_multiply<ICE_FINE, 5>(queue, job);
   case ICE_COARSE: return launch_multiply<ICE_COARSE, 8>(queue, job);
-  case ICE_FINE_TRANSPOSED: return launch_multiply<ICE_FINE_TRANSPOSED, 16>(queue, job);
+  case ICE_FINE_TRANSPOSED: return launch_multiply<ICE_FINE_TRANSPOSED, 12>(queue, job);
   default: return launch_multiply<ICE_COARSE_TRANSPOSED, 16>(queue, job);
   }
 }
 
 const ice_algebra ice_cuda_algebra = {.list_triangles = ice_cuda_list_triangles,
-                                      .index_tiles = ice_cuda_index_tiles,
                                       .assemble = ice_cuda_assemble,
                                       .multiply = multiply,
                                       .pass = pass,
+                                      .smooth = ice_cuda_smooth,
                                       .small_passes = small_passes,
                                       .begin_recording = ice_cuda_begin_recording,
                                       .end_recording = ice_cuda_end_recording,

@@ -6,23 +6,12 @@
 #include "base/text.h"
 #include "io/common/atomic_file.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void add_text(char **json, const char *name, const char *value) {
-  ice_text_append(json, "  \"%s\": %s", name, value ? "\"" : "null");
-  for (const unsigned char *at = (const unsigned char *)value; at && *at;) {
-    uint32_t code = 0;
-    const int length = ice_text_decode((const char *)at, &code);
-    if (length == 0 || *at < ' ' || *at == '"' || *at == '\\')
-      ice_text_append(json, "\\u%04x", *at);
-    else
-      ice_text_append(json, "%.*s", length, (const char *)at);
-    at += length ? length : 1;
-  }
-  ice_text_append(json, "%s,\n", value ? "\"" : "");
+  ice_text_append(json, "  \"%s\": ", name);
+  ice_text_append_json(json, value);
+  ice_text_append(json, ",\n");
 }
 
 static void add_number(char **json, const char *name, double value) {
@@ -57,7 +46,13 @@ static void add_solve(char **json, const ice_model *model) {
 
 static char *compose(const ice_run_paths *paths, const ice_problem *problem, const ice_model *model,
                      const double seconds[ICE_PHASES], const ice_error *ending) {
-  double peaks[] = {ice_memory_peak(), ice_system_peak_bytes(&model->state.system)};
+  const ice_traffic traffic = *ice_comm_traffic();
+  double peaks[] = {ice_memory_peak(),
+                    ice_system_peak_bytes(&model->state.system),
+                    (double)traffic.exchanges,
+                    (double)traffic.reductions,
+                    (double)traffic.in_linear_iterations,
+                    traffic.wait_seconds};
   ice_comm_max_real(problem->comm, peaks, ICE_COUNT(peaks));
   const ice_status status = ending->status;
   const bool has_steps =
@@ -83,8 +78,10 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem, con
     add_number(&json, "year", ice_model_year(model));
     add_number(&json, "steps", model->steps);
   }
-  add_number(&json, "peak_host_bytes", peaks[0]);
-  add_number(&json, "peak_gpu_bytes", peaks[1]);
+  static const char *const peak_names[ICE_COUNT(peaks)] = {
+      "peak_host_bytes", "peak_gpu_bytes", "exchanges", "reductions", "waits_in_linear_iterations",
+      "wait_seconds"};
+  for (int i = 0; i < ICE_COUNT(peaks); i++) add_number(&json, peak_names[i], peaks[i]);
 
   static const char *const phases[ICE_PHASES] = {"read",  "partition",  "upload",
                                                  "solve", "checkpoint", "write"};
@@ -98,24 +95,12 @@ static char *compose(const ice_run_paths *paths, const ice_problem *problem, con
   return json;
 }
 
-static ice_status write_text(const ice_comm *comm, const char *path, const char *text,
-                             ice_error *err) {
-  ice_atomic_file atomic;
-  if (ice_atomic_file_begin(&atomic, comm, path, err) || !*atomic.temporary) return err->status;
-  if (comm->rank == 0) {
-    FILE *file = fopen(atomic.temporary, "w");
-    const bool written = file && fputs(text, file) >= 0;
-    if (!file || fclose(file) != 0 || !written) ice_atomic_file_fail(&atomic, strerror(errno), err);
-  }
-  return ice_atomic_file_finish(&atomic, false, err);
-}
-
 void ice_summary_write(const ice_run_paths *paths, const ice_problem *problem,
                        const ice_model *model, const double seconds[ICE_PHASES], ice_error *err) {
   char *json = compose(paths, problem, model, seconds, err);
   ice_error unwritten = {0};
   if (ice_path_check_kind(problem->comm, paths->summary, ICE_SUMMARY_FILE, false, &unwritten) ||
-      write_text(problem->comm, paths->summary, json, &unwritten)) {
+      ice_atomic_file_write_text(problem->comm, paths->summary, json, &unwritten)) {
     if (err->status) ice_warn(problem->comm->log, "%s", unwritten.message);
     ice_fail(err, unwritten.status, "%s", unwritten.message);
   }
