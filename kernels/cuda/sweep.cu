@@ -40,17 +40,42 @@ __device__ void prefetch_streams(const ice_tiled &tiled, const ice_laws &laws, c
   if (sweep.step) prefetch(sweep.step, tile.first_node, tile.n_owned);
 }
 
-__device__ void resist(const ice_tiled &tiled, ice_laws laws, bool has_drag, ice_local e,
-                       shared_tile s) {
-  ice_tile_corner corner[3];
-  ice_drag drag[3] = {};
-  const double stiffness = __ldcs(&tiled.stiffness[e]);
+/* A block can ask for nothing until it has its tile, and then its halo. So it fetches those for a
+ * block that will start about when it ends. */
+__device__ void prefetch_later_tile(const ice_tile_plan &plan, ice_local t, const ice_tile &tile) {
+  constexpr int AHEAD = 600, USUAL_HALO = 72;
+  if (t + AHEAD < plan.n_tiles) prefetch(plan.tiles, t + AHEAD, 1);
+  const ice_local halo = tile.first_halo + AHEAD * USUAL_HALO;
+  if (halo + 2 * USUAL_HALO < plan.n_halo) prefetch(plan.halo, halo, 2 * USUAL_HALO);
+}
+
+struct streamed_element {
+  uint32_t corner[3];
+  double stiffness;
+  ice_drag drag[3];
+};
+
+/* Zeros beyond the tile's last. */
+__device__ streamed_element load_element(const ice_tiled &tiled, ice_laws laws,
+                                         const ice_tile &tile, int k) {
+  streamed_element element = {};
+  if (k >= tile.n_elements) return element;
+  const ice_local e = tile.first_element + k;
+  element.stiffness = __ldcs(&tiled.stiffness[e]);
   for (int i = 0; i < 3; i++) {
-    const uint32_t packed = __ldcs((const uint32_t *)&tiled.plan.corners[i][e]);
-    corner[i] = {(uint16_t)packed, (uint16_t)(packed >> 16)};
-    if (has_drag) drag[i].strength = __ldcs(&tiled.strength[i][e]);
-    if (has_drag && laws.drag.form != ICE_DRAG_POWER) drag[i].limit = __ldcs(&tiled.limit[i][e]);
+    element.corner[i] = __ldcs((const uint32_t *)&tiled.plan.corners[i][e]);
+    if (!(tile.content & ICE_HAS_DRAG)) continue;
+    element.drag[i].strength = __ldcs(&tiled.strength[i][e]);
+    if (laws.drag.form != ICE_DRAG_POWER) element.drag[i].limit = __ldcs(&tiled.limit[i][e]);
   }
+  return element;
+}
+
+__device__ void resist(const ice_tiled &tiled, ice_laws laws, bool has_drag, ice_local e,
+                       const streamed_element &element, shared_tile s) {
+  ice_tile_corner corner[3];
+  for (int i = 0; i < 3; i++)
+    corner[i] = {(uint16_t)element.corner[i], (uint16_t)(element.corner[i] >> 16)};
   if (laws.n.kind == ICE_EXPONENT_ANY && tiled.inverse_n) laws.n.inverse = tiled.inverse_n[e];
   if (laws.drag.m.kind == ICE_EXPONENT_ANY && tiled.inverse_m)
     laws.drag.m.inverse = tiled.inverse_m[e];
@@ -58,12 +83,12 @@ __device__ void resist(const ice_tiled &tiled, ice_laws laws, bool has_drag, ice
   const int a = corner[0].vertex, b = corner[1].vertex, c = corner[2].vertex;
   const ice_corner_vectors u = ice_vectors_at(s.velocity, a, b, c);
   ice_resistance resistance =
-      ice_membrane_resistance(ice_triangle_shape(ice_vectors_at(s.position, a, b, c)), u, stiffness,
-                              laws.n, tiled.glacier.physics.strain_rate_floor);
+      ice_membrane_resistance(ice_triangle_shape(ice_vectors_at(s.position, a, b, c)), u,
+                              element.stiffness, laws.n, tiled.glacier.physics.strain_rate_floor);
   if (has_drag) {
     ICE_UNROLL
     for (int q = 0; q < 3; q++)
-      ice_add_drag(&resistance, laws.drag, drag[q], ice_quadrature_point(q), u);
+      ice_add_drag(&resistance, laws.drag, element.drag[q], ice_quadrature_point(q), u);
   }
   for (int i = 0; i < 3; i++) {
     if (corner[i].slot == ICE_NO_SLOT) continue;
@@ -121,12 +146,16 @@ __global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any 
   for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = tiled.plan.tiles[t];
     if (!(tile.content & ICE_HAS_ICE)) continue;
+    prefetch_later_tile(tiled.plan, t, tile);
     prefetch_streams(tiled, laws, tile, sweep);
     begin_staging(tiled, tile, sweep.velocity, s);
+    streamed_element element = load_element(tiled, laws, tile, threadIdx.x);
     finish_staging();
 
-    for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x)
-      resist(tiled, laws, tile.content & ICE_HAS_DRAG, tile.first_element + k, s);
+    for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x) {
+      resist(tiled, laws, tile.content & ICE_HAS_DRAG, tile.first_element + k, element, s);
+      element = load_element(tiled, laws, tile, k + blockDim.x);
+    }
     if (Laws::pieces && (tile.content & ICE_HAS_PIECES)) add_pieces(tiled, t, sweep.velocity);
     __syncthreads();
 

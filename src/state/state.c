@@ -138,7 +138,7 @@ void ice_state_need_stencil(ice_state *state) {
   if (!state->varies[ICE_FIELD_ICE_LEVELSET] && !sheet->has_front && !sheet->water)
     drop_field(state, ICE_FIELD_ICE_LEVELSET);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (load_reads(id)) ice_state_field(state, id);
+    if (load_reads(id) || sweeps_read(&sheet->glacier.physics, id)) ice_state_field(state, id);
   ice_system_release(system, built.node_id); /* most fields are in by now */
   state->domain.built = (ice_stencil){0};
 }
@@ -154,6 +154,17 @@ void ice_state_drop_stencil(ice_state *state) {
   for (int i = 0; i < ICE_COUNT(owned); i++) ice_system_release(&state->system, owned[i]);
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (load_reads(id) && !sweeps_read(&sheet->glacier.physics, id) && !state->varies[id])
+      drop_field(state, id);
+}
+
+/* Drag in pieces is worked out in every sweep, and results need the flow law. */
+void ice_state_drop_prepared_fields(ice_state *state) {
+  const ice_glacier *glacier = &state->sheet.glacier;
+  if (state->has_stencil || glacier->physics.grounding == ICE_SUBELEMENT_2) return;
+  for (ice_field_id id = 0; id < ICE_FIELDS; id++)
+    if (sweeps_read(&glacier->physics, id) && glacier->fields[id].values && !state->varies[id] &&
+        id != ICE_FIELD_GLEN_HARDNESS && id != ICE_FIELD_GLEN_EXPONENT &&
+        id != ICE_FIELD_FRICTION_EXPONENT)
       drop_field(state, id);
 }
 

@@ -35,6 +35,10 @@ void ice_state_reset_velocity(ice_state *state);
 /* The stencil, and the fields that only updates read, are as large as the memory of `pt`. So a
  * state that will not change can drop them. All calls that need them bring them back. */
 void ice_state_drop_stencil(ice_state *state);
+
+/* Without the stencil, gives back the fields that a prepared operator has no more use for. They
+ * return with it. */
+void ice_state_drop_prepared_fields(ice_state *state);
 void ice_state_need_stencil(ice_state *state);
 
 /* The stand-ins, the ice mask, the load and the constraints that follow from the fields. */

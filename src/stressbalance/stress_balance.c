@@ -40,6 +40,7 @@ ice_status ice_stress_balance_prepare(ice_stress_balance *flow, bool is_final, i
   *scale = sqrt(ice_system_sum(system, err));
   if (is_final && *scale != 0) ice_state_drop_stencil(state);
   ice_system_prepare(system);
+  if (is_final) ice_state_drop_prepared_fields(state);
   if (*scale != 0) return err->status;
   ice_vec2 *rest = ice_system_allocate(system, sizeof *rest);
   ice_state_constrain(state, rest);

@@ -67,7 +67,8 @@ def test_exports_are_the_calls_of_the_headers():
 def test_the_file_lock_is_the_only_global(ours):
     per_thread = {name for section, name in ours if section.startswith(".tbss")}
     assert writable(ours) - per_thread == {"file_mutex"}
-    assert len(per_thread) == 3  # the turn with that lock, HDF5's printer, and the recovery point
+    # The turn with that lock, HDF5's printer, the recovery point, and the count of waits for ranks.
+    assert len(per_thread) == 4
 
 
 def test_nothing_prints_exits_or_changes_the_process(ours):
