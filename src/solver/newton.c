@@ -151,7 +151,7 @@ static void assess_step(ice_solver_state *newton, const ice_solve *solve, double
                         ice_cg_result linear) {
   const double reduction = solve->residual / residual_before;
   newton->is_as_predicted = reduction < 1.3 * linear.reduction;
-  newton->reuses_coarse = (reduction < 0.2 || newton->is_as_predicted) && solve->residual < 0.01 &&
+  newton->reuses_coarse = (reduction < 0.3 || newton->is_as_predicted) && solve->residual < 0.01 &&
                           linear.reduction < pow(SLOWEST_WITH_OLD_LEVELS, linear.iterations);
 }
 
