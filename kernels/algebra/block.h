@@ -7,6 +7,8 @@
 
 #include "base/types.h"
 
+#include <string.h>
+
 /* For a loop of a few turns, in which a GPU would only spend time on choosing among unrollings. */
 #ifdef __CUDA_ARCH__
 #define ICE_NO_UNROLL _Pragma("unroll 1")
@@ -37,6 +39,20 @@ struct __align__(16) ice_motion {
 typedef float ice_motion __attribute__((vector_size(16), may_alias));
 #endif
 
+/* Four of the eight parts of two motions. From a list of them, GCC would move each on its own. */
+#if defined(__CUDACC__)
+#define ICE_PART_OF(a, b, i) ((i) < 4 ? (a)[(i) % 4] : (b)[(i) % 4])
+#define ICE_SHUFFLE(a, b, i, j, k, l)                                                              \
+  ice_motion {                                                                                     \
+    ICE_PART_OF(a, b, i), ICE_PART_OF(a, b, j), ICE_PART_OF(a, b, k), ICE_PART_OF(a, b, l)         \
+  }
+#elif defined(__clang__)
+#define ICE_SHUFFLE __builtin_shufflevector
+#else
+#define ICE_SHUFFLE(a, b, ...)                                                                     \
+  __builtin_shuffle(a, b, (int __attribute__((vector_size(16)))){__VA_ARGS__})
+#endif
+
 typedef struct {
   ice_motion column[3];
 } ice_block;
@@ -52,9 +68,14 @@ ICE_POINTWISE ice_motion ice_no_motion(void) {
 
 ICE_POINTWISE ice_motion ice_motion_load(const float *array, int64_t index, int size) {
   if (size == 3) return ((const ice_motion *)array)[index];
+#ifdef __CUDACC__
   const ice_vec2f pair = ((const ice_vec2f *)array)[index];
-  const ice_motion motion = {pair.x, pair.y, 0, 0};
-  return motion;
+  return {pair.x, pair.y, 0, 0};
+#else
+  uint64_t pair = 0;
+  memcpy(&pair, array + 2 * index, sizeof pair);
+  return (ice_motion)(uint64_t __attribute__((vector_size(16)))){pair, 0};
+#endif
 }
 
 ICE_POINTWISE void ice_motion_store(float *array, int64_t index, int size, ice_motion motion) {
@@ -87,8 +108,9 @@ ICE_POINTWISE ice_block ice_no_block(void) {
 
 ICE_POINTWISE ice_block ice_block_load(const float *array, int64_t index, int height, int width) {
   if (width == 2) { /* one access will do */
-    const ice_motion all = ((const ice_motion *)array)[index];
-    const ice_block square = {{{all[0], all[1], 0, 0}, {all[2], all[3], 0, 0}, ice_no_motion()}};
+    const ice_motion all = ((const ice_motion *)array)[index], none = ice_no_motion();
+    const ice_block square = {
+        {ICE_SHUFFLE(all, none, 0, 1, 4, 5), ICE_SHUFFLE(all, none, 2, 3, 6, 7), none}};
     return square;
   }
   ice_block block;
@@ -100,9 +122,7 @@ ICE_POINTWISE ice_block ice_block_load(const float *array, int64_t index, int he
 ICE_POINTWISE void ice_block_store(float *array, int64_t index, int height, int width,
                                    ice_block block) {
   if (width == 2) {
-    const ice_motion all = {block.column[0][ICE_X], block.column[0][ICE_Y], block.column[1][ICE_X],
-                            block.column[1][ICE_Y]};
-    ((ice_motion *)array)[index] = all;
+    ((ice_motion *)array)[index] = ICE_SHUFFLE(block.column[0], block.column[1], 0, 1, 4, 5);
     return;
   }
   ICE_UNROLL
@@ -132,10 +152,13 @@ ICE_POINTWISE ice_block ice_block_multiply(ice_block sum, ice_block left, ice_bl
 }
 
 ICE_POINTWISE ice_block ice_block_transpose(ice_block block) {
-  const ice_motion a = block.column[0], b = block.column[1], c = block.column[2];
-  const ice_block flipped = {{{a[ICE_X], b[ICE_X], c[ICE_X], 0},
-                              {a[ICE_Y], b[ICE_Y], c[ICE_Y], 0},
-                              {a[ICE_ROTATION], b[ICE_ROTATION], c[ICE_ROTATION], 0}}};
+  const ice_motion low = ICE_SHUFFLE(block.column[0], block.column[1], 0, 4, 1, 5);
+  const ice_motion high = ICE_SHUFFLE(block.column[0], block.column[1], 2, 6, 3, 7);
+  const ice_motion last = ICE_SHUFFLE(block.column[2], ice_no_motion(), 0, 4, 1, 5);
+  const ice_motion corner = ICE_SHUFFLE(block.column[2], ice_no_motion(), 2, 6, 3, 7);
+  const ice_block flipped = {{ICE_SHUFFLE(low, last, 0, 1, 4, 5),
+                              ICE_SHUFFLE(low, last, 2, 3, 6, 7),
+                              ICE_SHUFFLE(high, corner, 0, 1, 4, 5)}};
   return flipped;
 }
 

@@ -167,7 +167,7 @@ static void scatter_tangents(tangent_batch *restrict b, const ice_tile_plan *pla
       const ice_local to_next = find_entry(columns, start[row], node_of[next[k].vertex]);
       const ice_local to_last = find_entry(columns, start[row], node_of[last[k].vertex]);
       values[to_next] += forward[k];
-      values[to_last] += (ice_motion){back[k][0], back[k][2], back[k][1], back[k][3]};
+      values[to_last] += ICE_SHUFFLE(back[k], back[k], 0, 2, 1, 3);
       if (has_drag) row_sums[row] += ((ice_motion *)b->drag[i])[k];
     }
   }

@@ -13,8 +13,7 @@ ICE_POINTWISE ice_motion fine_row_sum(const ice_pass *pass, ice_local row) {
       ice_pass_begin_fine_row(pass, row, ice_motion_load(pass->x, row, 2), &origin);
   for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
     const ice_motion x = ice_motion_load(pass->x, m->column[e], 2) - origin;
-    both +=
-        ((const ice_motion *)m->value)[e] * (ice_motion){x[ICE_X], x[ICE_X], x[ICE_Y], x[ICE_Y]};
+    both += ((const ice_motion *)m->value)[e] * ICE_SHUFFLE(x, x, 0, 0, 1, 1);
   }
   return start + (ice_motion){both[0] + both[2], both[1] + both[3], 0, 0};
 }
@@ -41,7 +40,7 @@ ICE_POINTWISE ice_block entry_at(const ice_sparse *m, int64_t e, ice_block_kind 
   ice_motion a, b;
   memcpy(&a, m->value + 6 * (int64_t)m->source[e], sizeof a);
   memcpy(&b, m->value + 6 * (int64_t)m->source[e] + 2, sizeof b);
-  return (ice_block){{{a[0], a[2], b[2], b[2]}, {a[1], a[3], b[3], b[3]}, {0}}};
+  return (ice_block){{ICE_SHUFFLE(a, b, 0, 2, 6, 6), ICE_SHUFFLE(a, b, 1, 3, 7, 7), {0}}};
 }
 
 /* Formed apart, so that only one addition waits for the block before. */
@@ -54,15 +53,10 @@ ICE_POINTWISE ice_motion apply_to(ice_block block, const float *x, int width) {
 ICE_POINTWISE ice_motion coarse_row_sum(const ice_pass *pass, ice_local row, ice_block_kind kind) {
   const ice_sparse *m = &pass->matrix;
   const int64_t stride = ice_motion_bytes(ice_width(kind)) / sizeof(float);
-  const int64_t far_ahead = ice_min(m->start[row] + 8 * ENTRIES_AHEAD, m->n_entries);
-  __builtin_prefetch(m->column + far_ahead);
-  if (kind >= ICE_FINE_TRANSPOSED) {
-    __builtin_prefetch(m->source + far_ahead);
-    __builtin_prefetch(m->source + ice_min(far_ahead + 16, m->n_entries));
-  }
+  if (kind == ICE_TO_FINE) prefetch_entry(m, m->start[row], kind);
   ice_motion sum = ice_no_motion();
   for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
-    prefetch_entry(m, e, kind);
+    if (kind != ICE_TO_FINE) prefetch_entry(m, e, kind);
     sum += apply_to(entry_at(m, e, kind), pass->x + stride * m->column[e], ice_width(kind));
   }
   return sum;

@@ -17,12 +17,12 @@ typedef struct {
 /* With a 2 x 3 block, whose first two columns fill one register. */
 ICE_POINTWISE void add_fine_product(float *out, const float *left, const float *right) {
   const ice_motion a = *(const ice_motion *)left;
-  const ice_motion by_x = {a[0], a[1], a[0], a[1]}, by_y = {a[2], a[3], a[2], a[3]};
+  const ice_motion by_x = ICE_SHUFFLE(a, a, 0, 1, 0, 1), by_y = ICE_SHUFFLE(a, a, 2, 3, 2, 3);
   ice_motion square, sum;
   memcpy(&square, right, sizeof square);
   memcpy(&sum, out, sizeof sum);
-  sum += by_x * (ice_motion){square[0], square[0], square[2], square[2]} +
-         by_y * (ice_motion){square[1], square[1], square[3], square[3]};
+  sum += by_x * ICE_SHUFFLE(square, square, 0, 0, 2, 2) +
+         by_y * ICE_SHUFFLE(square, square, 1, 1, 3, 3);
   memcpy(out, &sum, sizeof sum);
   ice_motion_store(out, 2, 2, ice_motion_load(out, 2, 2) + (by_x * right[4] + by_y * right[5]));
 }

@@ -11,6 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 typedef struct {
   int argc;
@@ -32,8 +35,17 @@ static ice_status carry_out(void *invoked, ice_error *err) {
   return err->status;
 }
 
+/* Each coarsening frees arrays that the next one wants again, and fresh pages are slow to get. */
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+}
+
 int main(int argc, char **argv) {
   invocation call = {argc, argv, .began = ice_clock()};
+  keep_freed_memory();
   signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then reported like a full disk */
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0); /* as ice_hdf5_access(), before HDF5 1.10.7 too */
   H5dont_atexit(); /* we close what we open, and HDF5's clean-up crashes after a failed write */
