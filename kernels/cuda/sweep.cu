@@ -147,9 +147,9 @@ __global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any 
     const ice_tile tile = tiled.plan.tiles[t];
     if (!(tile.content & ICE_HAS_ICE)) continue;
     prefetch_later_tile(tiled.plan, t, tile);
-    prefetch_streams(tiled, laws, tile, sweep);
     begin_staging(tiled, tile, sweep.velocity, s);
     streamed_element element = load_element(tiled, laws, tile, threadIdx.x);
+    prefetch_streams(tiled, laws, tile, sweep);
     finish_staging();
 
     for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x) {
