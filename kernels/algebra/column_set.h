@@ -36,6 +36,7 @@ ICE_POINTWISE void ice_column_set_add(ice_column_set *set, ice_local column) {
   set->has_more |= column != ICE_NO_COLUMN;
 }
 
+/* They are in order already. Returns how many there are. */
 ICE_POINTWISE int ice_column_set_sort(const ice_column_set *set) {
   int count = 0;
   for (int i = 0; i < ICE_COLUMNS_AT_ONCE; i++) count += set->column[i] != ICE_NO_COLUMN;

@@ -70,15 +70,15 @@ ICE_POINTWISE void ice_add_to_block(float *blocks, ice_local index, ice_block bl
                   ice_block_add(ice_block_load(blocks, index, 2, 2), 1, block));
 }
 
-/* Adds a triangle to the rows from `first` up to `end`, which nobody else may be adding to. */
+/* Adds a triangle to those of its rows that are owned, which nobody else may be adding to. */
 ICE_POINTWISE void ice_scatter_tangent(const ice_jacobian *job, ice_element element,
-                                       const ice_tangent *tangent, ice_local first, ice_local end) {
+                                       const ice_tangent *tangent) {
   const ice_sparse *m = &job->matrix;
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {
     const ice_local row = element.node[i], next = element.node[(i + 1) % 3];
     const ice_local last = element.node[(i + 2) % 3];
-    if (row < first || row >= end) continue;
+    if (row >= m->n_rows) continue;
     ice_local to_next = 0, to_last = 0;
     for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {
       to_next = m->column[e] == next ? e : to_next;

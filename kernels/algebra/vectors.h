@@ -72,7 +72,7 @@ ICE_POINTWISE void ice_cg_project(const ice_cg *job, ice_local v, double *sums) 
   sums[ICE_SUM_Z_Q] += z.x * q.x + z.y * q.y;
 }
 
-/* Once, before the first iteration. */
+/* Once, to forget the last direction. */
 ICE_POINTWISE void ice_cg_restart(const ice_cg *job, ice_local once) {
   (void)once;
   job->numbers->p_ap = 0;

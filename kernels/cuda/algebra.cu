@@ -83,6 +83,7 @@ __device__ ice_local find_column(const ice_local *columns, ice_local first, ice_
 template <ice_block_kind KIND, int LANES>
 __global__ void multiply_rows(const __grid_constant__ ice_product job) {
   ice_take_turn();
+  constexpr int USUAL_LENGTH = KIND < ICE_FINE_TRANSPOSED ? 3 : 5; /* of P, and of A P */
   const int64_t row = thread_index() / LANES;
   if (row >= job.out.n_rows) return;
   const ice_local first = job.left.start[row], end = job.left.start[row + 1];
@@ -92,9 +93,8 @@ __global__ void multiply_rows(const __grid_constant__ ice_product job) {
     ice_block sum = ice_no_block();
     for (ice_local e = first; e < end; e++) {
       const ice_local *start = job.right.start + job.left.column[e];
-      const ice_local found = find_column < KIND == ICE_FINE || KIND == ICE_COARSE
-                                  ? 3
-                                  : 5 > (job.right.global_column, start[0], start[1], name);
+      const ice_local found =
+          find_column<USUAL_LENGTH>(job.right.global_column, start[0], start[1], name);
       if (found >= 0)
         sum = ice_block_multiply(sum, ice_entry_load(&job.left, e, KIND),
                                  ice_entry_load(&job.right, found, ice_kind_to(ice_width(KIND))),

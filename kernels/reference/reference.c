@@ -113,7 +113,7 @@ static void assemble(ice_operator *op, const ice_jacobian *job) {
     const ice_element element = ice_domain_element(domain, f);
     if (!ice_element_has_ice(&sheet->glacier, element)) continue;
     const ice_tangent tangent = element_tangent(op, element, job);
-    ice_scatter_tangent(job, element, &tangent, 0, domain->n_owned);
+    ice_scatter_tangent(job, element, &tangent);
   }
   for (ice_local v = 0; v < domain->n_owned; v++) ice_complete_row(job, v);
 }

@@ -240,7 +240,7 @@ const ice_key ice_keys[] = {
     {"run.shared_memory_limit", ICE_KEY_INTEGER, AT(run.shared_memory_limit), .preset = "auto",
      .range = "[1, 1e9]", .allows_auto = true,
      .doc =
-         "The bytes of shared memory that a GPU block may use. `auto` is all that the GPU allows."},
+         "The bytes of shared memory that a tile must fit in. `auto` is all that the GPU allows."},
     {"run.cuda_aware_mpi", ICE_KEY_CHOICE, AT(run.cuda_aware_mpi), .preset = "off",
      CHOICES("off", "on", "auto"),
      .doc = "Whether MPI is handed GPU memory directly. `auto` asks the MPI library."},

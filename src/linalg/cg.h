@@ -6,9 +6,9 @@
 
 typedef struct {
   int iterations;
-  double reduction;           /* the residual reached, relative to the force */
-  double slope;               /* the product of the force with the correction */
-  bool has_settled;           /* whether it stopped because it gained little */
+  double reduction; /* the residual reached, relative to the force */
+  double slope;     /* the force times the correction, as CG has it; 0 if it found no descent */
+  bool has_settled; /* whether it stopped because it gained little */
   const ice_vec2 *correction; /* the hierarchy's, until that is next used */
 } ice_cg_result;
 
@@ -21,7 +21,7 @@ typedef struct {
 
 /* Collective. CG on the Jacobian, preconditioned by algebraic multigrid, for a force whose norm is
  * `norm` [N], and which it overwrites. The correction comes out in units of `norm` over
- * ICE_COUPLING_UNIT, and is a descent direction even if CG stops short. */
+ * ICE_COUPLING_UNIT. It is of use even if CG stops short. */
 ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, ice_vec2 *force, double norm,
                            ice_cg_limits limits, ice_interrupt interrupt, ice_error *err);
 

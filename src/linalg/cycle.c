@@ -84,17 +84,17 @@ static void run(ice_system *system, ice_small_passes *waiting, const ice_matrix 
 
 /* One step of a coarse level's Chebyshev smoother, as a block Jacobi step weighted by one root of
  * the polynomial. It damps the upper part of the spectrum, which coarser levels cannot see. */
-static void smooth(ice_system *system, ice_small_passes *waiting, ice_level *level, int step,
-                   x_state state) {
+static void smooth(const ice_hierarchy *hierarchy, ice_small_passes *waiting, ice_level *level,
+                   int step, x_state state) {
   const double lowest = 0.11; /* as a share of lambda_max */
   const double root =
       0.5 * (1 + lowest + (1 - lowest) * cos(M_PI * (step + 0.5) / SMOOTHING_STEPS));
   const ice_pass pass = {.b = level->b,
                          .base = state == X_IS_ZERO ? NULL : level->x,
                          .inverse = level->inverse,
-                         .gain = (float)(1 / (root * level->lambda_max)),
+                         .gain = (float)(hierarchy->damping / (root * level->lambda_max)),
                          .out = level->spare};
-  run(system, waiting, &level->a, level->x, state, pass);
+  run(hierarchy->system, waiting, &level->a, level->x, state, pass);
   level->spare = level->x;
   level->x = pass.out;
 }
@@ -167,7 +167,7 @@ static void cycle(ice_hierarchy *hierarchy, ice_small_passes *waiting, ice_level
   }
 
   for (int step = 0; step < SMOOTHING_STEPS; step++, state = X_LACKS_GHOSTS)
-    smooth(system, waiting, level, step, state);
+    smooth(hierarchy, waiting, level, step, state);
   if (level->coarser) {
     run(system, waiting, &level->a, level->x, state,
         (ice_pass){.b = level->b, .gain = 1, .out = level->spare});
@@ -175,7 +175,7 @@ static void cycle(ice_hierarchy *hierarchy, ice_small_passes *waiting, ice_level
     state = X_HAS_GHOSTS;
   }
   for (int step = SMOOTHING_STEPS - 1; step >= 0; step--, state = X_LACKS_GHOSTS)
-    smooth(system, waiting, level, step, state);
+    smooth(hierarchy, waiting, level, step, state);
 }
 
 void ice_cycle(ice_hierarchy *hierarchy) {

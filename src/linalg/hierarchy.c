@@ -242,6 +242,7 @@ ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice
     drop_coarser(system, level);
   }
   hierarchy->is_open = false;
+  hierarchy->damping = 1;
   while (!err->status && !(reaggregate && add_coarser(system, level, err)) && level->coarser) {
     smooth_prolongator(system, level);
     galerkin_product(hierarchy, level);
@@ -253,17 +254,14 @@ ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice
     }
     const ice_transfer job = transfer_of(system, level);
     ICE_EACH(system, invert_diagonal, &job, job.a.n_rows);
-    if (reaggregate || hierarchy->is_damped) estimate_lambda_max(system, level, err);
+    if (reaggregate) estimate_lambda_max(system, level, err);
   }
-  hierarchy->is_damped = false;
   return ice_system_finish(system, NULL, err);
 }
 
 void ice_hierarchy_damp(ice_hierarchy *hierarchy) {
-  hierarchy->is_damped = true;
   ice_hierarchy_forget_recording(hierarchy);
-  for (ice_level *level = hierarchy->finest.coarser; level; level = level->coarser)
-    level->lambda_max *= 2;
+  hierarchy->damping *= 0.5;
 }
 
 void ice_hierarchy_forget_recording(ice_hierarchy *hierarchy) {

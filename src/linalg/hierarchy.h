@@ -37,7 +37,8 @@ typedef struct {
    * those of CG, and the values that the patches need. */
   char *workspace;
   size_t workspace_bytes;
-  bool is_open, is_damped;
+  bool is_open;
+  double damping; /* of the smoothing on coarse levels; usually 1 */
 } ice_hierarchy;
 
 /* Free it even if this fails. */

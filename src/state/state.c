@@ -157,7 +157,8 @@ void ice_state_drop_stencil(ice_state *state) {
       drop_field(state, id);
 }
 
-/* Drag in pieces is worked out in every sweep, and results need the flow law. */
+/* Drag in pieces is worked out in every sweep, and results need the flow law. The operator still
+ * points to the others, until it is next prepared, so its reports must not read them. */
 void ice_state_drop_prepared_fields(ice_state *state) {
   const ice_glacier *glacier = &state->sheet.glacier;
   if (state->has_stencil || glacier->physics.grounding == ICE_SUBELEMENT_2) return;
