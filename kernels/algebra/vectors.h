@@ -33,7 +33,7 @@ typedef struct {
   ice_vec2 *direction;               /* p; at first, the right-hand side [N] */
   double factor;                     /* which scales that */
   ice_vec2f *residual, *a_direction; /* r and A p */
-  const ice_vec2f *x, *change;       /* z is their sum */
+  ice_vec2f *x, *change;             /* z is their sum */
   const ice_vec2f *left_over;        /* r - A z */
   ice_cg_numbers *numbers;
   ice_cg_report *report;
@@ -78,6 +78,19 @@ ICE_POINTWISE void ice_cg_restart(const ice_cg *job, ice_local once) {
   job->numbers->p_ap = 0;
 }
 
+ICE_POINTWISE double ice_cg_kept(const ice_cg_numbers *n) {
+  return n->p_ap == 0 ? 0 : -n->sums[ICE_SUM_Z_Q] / n->p_ap;
+}
+
+/* Puts the new direction in the place of z, so that a pass can multiply it by A. */
+ICE_POINTWISE void ice_cg_fold(const ice_cg *job, ice_local v) {
+  const double kept = ice_cg_kept(job->numbers);
+  const ice_vec2 z = ice_cg_z(job, v), last = job->direction[v];
+  const ice_vec2f p = {(float)(z.x + kept * last.x), (float)(z.y + kept * last.y)}, zero = {0, 0};
+  job->x[v] = p;
+  job->change[v] = job->a_direction[v] = zero;
+}
+
 /* Once in each iteration. Rounding can make the matrix of a stiff, barely held plate look singular.
  * The first direction is still one of descent, so it is better than none. */
 ICE_POINTWISE void ice_cg_choose_step(const ice_cg *job, ice_local once) {
@@ -85,7 +98,7 @@ ICE_POINTWISE void ice_cg_choose_step(const ice_cg *job, ice_local once) {
   ice_cg_numbers *n = job->numbers;
   const bool is_first = n->p_ap == 0;
   const double r_z = n->sums[ICE_SUM_R_Z];
-  n->kept = is_first ? 0 : -n->sums[ICE_SUM_Z_Q] / n->p_ap;
+  n->kept = ice_cg_kept(n);
   n->p_ap = n->sums[ICE_SUM_Z_AZ] + n->kept * n->sums[ICE_SUM_Z_Q];
   n->length = !(r_z > 0) ? 0 : n->p_ap > 0 ? r_z / n->p_ap : is_first;
   const ice_cg_report report = {r_z, n->p_ap, n->length};

@@ -41,6 +41,7 @@
   X(apply_dense, ice_pass)                                                                         \
   X(cg_begin, ice_cg)                                                                              \
   X(cg_choose_step, ice_cg)                                                                        \
+  X(cg_fold, ice_cg)                                                                               \
   X(cg_restart, ice_cg)                                                                            \
   X(move_along_line, ice_line)
 

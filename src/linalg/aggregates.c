@@ -4,14 +4,9 @@
 
 enum { MOST_DISTANCE = 3 };
 
-/* Between roots, in connections. The patches' smoother can carry larger aggregates, which halve the
- * memory and the work of all coarser levels. */
-static int root_distance(const ice_sparse *a) { return a->kind == ICE_FINE ? MOST_DISTANCE : 2; }
-
 /* `highest` has an array for each distance, from 0 on. */
 static void decide_some(ice_aggregation *job, ice_system *system, const ice_halo *halo,
-                        uint32_t **highest) {
-  const int distance = root_distance(&job->a);
+                        int distance, uint32_t **highest) {
   for (int d = 0; d < distance; d++) {
     job->nearby = highest[d];
     ice_halo_update(system, halo, job->nearby, sizeof *job->nearby);
@@ -25,16 +20,17 @@ static void decide_some(ice_aggregation *job, ice_system *system, const ice_halo
 
 /* The highest undecided priority wins in each round, so this ends. It takes about ten. Late rounds
  * cost less than asking whether they are needed. */
-static void choose_roots(ice_aggregation *job, ice_system *system, const ice_halo *halo) {
+static void choose_roots(ice_aggregation *job, ice_system *system, const ice_halo *halo,
+                         int distance) {
   enum { ROUNDS_AT_ONCE = 3 };
   uint32_t *highest[MOST_DISTANCE] = {job->priority};
-  for (int d = 1; d < root_distance(&job->a); d++)
+  for (int d = 1; d < distance; d++)
     highest[d] = ice_system_array(system, ice_halo_length(halo), sizeof **highest);
   for (bool undecided = true; undecided;) {
     ice_local *flags = ice_system_array(system, ROUNDS_AT_ONCE, sizeof *flags);
     for (int round = 0; round < ROUNDS_AT_ONCE; round++) {
       job->undecided = flags ? flags + round : NULL;
-      decide_some(job, system, halo, highest);
+      decide_some(job, system, halo, distance, highest);
     }
     ice_local some_undecided = 0;
     ice_system_copy(system, &some_undecided, job->undecided, sizeof some_undecided);
@@ -47,7 +43,8 @@ static void choose_roots(ice_aggregation *job, ice_system *system, const ice_hal
 }
 
 ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
-                                 const ice_matrix *a, ice_global first, ice_error *err) {
+                                 const ice_matrix *a, ice_global first, int distance,
+                                 ice_error *err) {
   const ice_halo *halo = &a->columns;
   const ice_local n_rows = a->rows.n_rows, length = ice_halo_length(halo);
   ice_aggregation job = {
@@ -62,7 +59,7 @@ ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
   ICE_EACH(system, find_strongest, &job, n_rows);
   ice_halo_update(system, halo, job.strongest, sizeof *job.strongest);
   ICE_EACH(system, mark_strong, &job, n_rows);
-  choose_roots(&job, system, halo);
+  choose_roots(&job, system, halo, distance);
 
   ICE_EACH(system, count_root, &job, n_rows);
   ice_global *first_aggregate = ice_comm_starts(
@@ -70,7 +67,7 @@ ice_status ice_aggregates_create(ice_aggregates *aggregates, ice_system *system,
   job.first_aggregate = (ice_local)first_aggregate[system->comm->rank];
   ICE_EACH(system, number_root, &job, n_rows);
   /* The last round is for nodes whose only connections are weak beside their neighbours' others. */
-  for (int round = 0; round <= root_distance(&a->rows); round++) {
+  for (int round = 0; round <= distance; round++) {
     ice_local *before = job.aggregate_of;
     job.aggregate_of = job.aggregate_before;
     job.aggregate_before = before;

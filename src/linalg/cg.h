@@ -17,6 +17,8 @@ typedef struct {
   double reduction;
   double least_gain; /* by an iteration, as a share of all the energy that they have gained */
   int iterations;
+  bool
+      is_careful; /* of rounding from the start, and not only once it is slow; costs a third more */
 } ice_cg_limits;
 
 /* Collective. CG on the Jacobian, preconditioned by algebraic multigrid, for a force whose norm is

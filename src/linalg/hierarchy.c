@@ -4,6 +4,7 @@
 #include "linalg/aggregates.h"
 
 enum { MOST_DENSE_NODES = 32, MOST_SMALL_NODES = 16384 };
+enum { MOST_NODES_WITH_NARROW = 1024 }; /* wide aggregates would be too few, and save nothing */
 
 /* A level so small costs less on one rank than its messages do. A GPU takes as long to stop for a
  * message as to pass over that many nodes. On a CPU, the other ranks then wait for under a tenth of
@@ -165,11 +166,17 @@ static ice_status find_patterns(ice_system *system, ice_level *level,
   return ICE_OK;
 }
 
-/* Adds none if the smoother is enough for every node. */
-static ice_status add_coarser(ice_system *system, ice_level *level, ice_error *err) {
+/* Adds none if the smoother is enough for every node. That of the patches can carry wide
+ * aggregates, which halve the memory and the work of all coarser levels. */
+static ice_status add_coarser(ice_hierarchy *hierarchy, ice_level *level, ice_error *err) {
+  ice_system *system = hierarchy->system;
+  const bool is_wide = level == &hierarchy->finest && !hierarchy->has_narrow_aggregates &&
+                       total_nodes(system, level) > MOST_NODES_WITH_NARROW;
+  const int distance = is_wide ? 3 : 2;
   const ice_comm *comm = system->comm;
   ice_aggregates aggregates;
-  if (!ice_aggregates_create(&aggregates, system, &level->a, level->first[comm->rank], err) &&
+  if (!ice_aggregates_create(&aggregates, system, &level->a, level->first[comm->rank], distance,
+                             err) &&
       aggregates.first[comm->size] > 0) {
     const ice_global total = aggregates.first[comm->size];
     level->coarser = ice_alloc(1, sizeof *level->coarser);
@@ -243,7 +250,7 @@ ice_status ice_hierarchy_coarsen(ice_hierarchy *hierarchy, bool reaggregate, ice
   }
   hierarchy->is_open = false;
   hierarchy->damping = 1;
-  while (!err->status && !(reaggregate && add_coarser(system, level, err)) && level->coarser) {
+  while (!err->status && !(reaggregate && add_coarser(hierarchy, level, err)) && level->coarser) {
     smooth_prolongator(system, level);
     galerkin_product(hierarchy, level);
     level = level->coarser;

@@ -38,7 +38,8 @@ typedef struct {
   char *workspace;
   size_t workspace_bytes;
   bool is_open;
-  double damping; /* of the smoothing on coarse levels; usually 1 */
+  bool has_narrow_aggregates; /* from the next on; they are dearer, but better for a hard problem */
+  double damping;             /* of the smoothing on coarse levels; usually 1 */
 } ice_hierarchy;
 
 /* Free it even if this fails. */

@@ -6,8 +6,9 @@
 /* Tiles list the triangles on their rims twice. This holds for the default tile sizes. */
 static const double ELEMENTS_PER_FACE = 1.2;
 
-/* For each vertex, as measured on even meshes. Stretched triangles take up to twice as much. */
-static const double BYTES_OF_LEVELS = 460;
+/* For each vertex of an even mesh, with the narrow aggregates that a hard solve comes to. Stretched
+ * triangles take up to twice as much. */
+static const double BYTES_OF_LEVELS = 560;
 
 /* Keeps the entries of a rank's matrices countable by an ice_local. */
 static const double MOST_NODES_WITH_LEVELS = 1.5e8;

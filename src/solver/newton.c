@@ -11,6 +11,10 @@
  * a checkpoint between two needs none of it. */
 enum { STEPS_PER_BATCH = 6 };
 
+/* A solve that takes more has stretched triangles or barely held ice, and gets sturdier linear
+ * solves. */
+enum { MOST_USUAL_STEPS = 2 * STEPS_PER_BATCH };
+
 enum { MOST_STEPS_WITHOUT_GAIN = 20, MOST_TRIALS = 12 };
 
 /* Beyond these, a fresh Jacobian does more good than more CG iterations. */
@@ -175,6 +179,8 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   ice_hierarchy_assemble(&newton->hierarchy, job);
   const double residual = solve->residual, norm = residual * solve->scale;
   const bool reaggregate = !newton->has_aggregates;
+  const bool is_hard = newton->steps >= MOST_USUAL_STEPS;
+  newton->hierarchy.has_narrow_aggregates = is_hard;
   const bool rebuilds = reaggregate || !newton->reuses_coarse || residual > 0.1;
   if (rebuilds && ice_hierarchy_coarsen(&newton->hierarchy, reaggregate, err)) return false;
 
@@ -183,7 +189,8 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
       newton->is_as_predicted && !reaggregate && residual < 0.01 ? TIGHT_RTOL : LOOSE_RTOL;
   const ice_cg_limits limits = {
       is_rough(solve) ? TIGHT_RTOL / 2 : fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5),
-      is_rough(solve) ? LEAST_GAIN : 0, rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS};
+      is_rough(solve) ? LEAST_GAIN : 0, rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS,
+      is_hard};
   const ice_cg_result linear =
       ice_cg_solve(&newton->hierarchy, newton->force, norm, limits, solve->interrupt, err);
   solve->linear_iterations += linear.iterations;

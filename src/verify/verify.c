@@ -117,7 +117,14 @@ static bool study(verification *run, const ice_case *c, ice_error *err) {
   }
   const double order = order_at(found, levels - 1);
   const double least = c->of_thickness ? LEAST_ORDER_IN_TIME : LEAST_ORDER;
+  /* A sloppy solve can meet the last order by chance, but then errs too much on the mesh before. */
+  const double before = order_at(found, levels - 2);
   const bool passed = order >= least && error <= LARGEST_ERROR;
+  if (order >= least && !(before >= least - 0.5)) {
+    ice_say(run->comm->log, "  MISSED: order %.2f on the mesh before the last (at least %g)",
+            before, least - 0.5);
+    return false;
+  }
   ice_say(run->comm->log, "  %s: order %.2f (at least %g), error %.1e (at most %g)",
           passed ? "passed" : "MISSED", order, least, error, LARGEST_ERROR);
   return passed;
