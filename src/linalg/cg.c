@@ -93,5 +93,6 @@ ice_cg_result ice_cg_solve(ice_hierarchy *hierarchy, ice_vec2 *force, double nor
     ICE_EACH(system, cg_restart, job, 1);
   }
   done.slope = norm * gained;
+  done.was_careful = is_careful;
   return done;
 }

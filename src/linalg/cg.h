@@ -8,6 +8,7 @@ typedef struct {
   int iterations;
   double reduction; /* the residual reached, relative to the force */
   double slope;     /* the force times the correction, as CG has it; 0 if it found no descent */
+  bool was_careful; /* in the end; rounding may then have spoilt the slope */
   bool has_settled; /* whether it stopped because it gained little */
   const ice_vec2 *correction; /* the hierarchy's, until that is next used */
 } ice_cg_result;

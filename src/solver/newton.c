@@ -112,16 +112,16 @@ static bool is_rough(const ice_solve *solve) { return solve->loosest > solve->to
 static bool line_search(ice_solver_state *newton, ice_solve *solve, ice_cg_result linear,
                         double unit, ice_error *err) {
   ice_system *system = solve->system;
-  if (!(linear.slope > 0)) { /* CG has overwritten the force */
+  const bool measures_slope = linear.was_careful || !(linear.slope > 0);
+  if (measures_slope) /* CG has overwritten the force */
     newton->force =
         ice_system_cleared(system, newton->force, system->domain->n_nodes, sizeof *newton->force);
-    evaluate_residual(newton, solve, solve->velocity, NULL, err);
-    return false;
-  }
-
   ice_line line = {
       solve->velocity,           linear.correction,        newton->force, newton->before, unit,
       system->sheet->constraint, system->sheet->directions};
+  if (measures_slope) linear.slope = evaluate_residual(newton, solve, solve->velocity, &line, err);
+  if (!(linear.slope > 0)) return false;
+
   struct {
     double length, slope; /* the slope is relative to that at the start */
   } near = {0, 1}, far = {INFINITY, -INFINITY};
