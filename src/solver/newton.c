@@ -107,8 +107,8 @@ static bool is_rough(const ice_solve *solve) { return solve->loosest > solve->to
 /* The velocity minimises a convex energy, so its downhill slope along a line only ever falls. This
  * looks for a place where the slope is under half of that at the start, or in a rough solve, which
  * may take no other step, a fifth, in either direction (the strong Wolfe curvature condition), and
- * moves the solve there. `unit` is the length of Newton's own step. Returns false if the correction
- * is no descent direction. */
+ * moves the solve there. `unit` is the length of Newton's own step. Returns false if the energy
+ * has no slope along the correction. */
 static bool line_search(ice_solver_state *newton, ice_solve *solve, ice_cg_result linear,
                         double unit, ice_error *err) {
   ice_system *system = solve->system;
@@ -120,7 +120,10 @@ static bool line_search(ice_solver_state *newton, ice_solve *solve, ice_cg_resul
       solve->velocity,           linear.correction,        newton->force, newton->before, unit,
       system->sheet->constraint, system->sheet->directions};
   if (measures_slope) linear.slope = evaluate_residual(newton, solve, solve->velocity, &line, err);
-  if (!(linear.slope > 0)) return false;
+  if (!(fabs(linear.slope) > 0)) return false;
+  /* Rounding can give the Jacobian of nearly rigid ice a negative curvature, and CG then goes
+   * uphill. */
+  line.length = unit = copysign(unit, linear.slope);
 
   struct {
     double length, slope; /* the slope is relative to that at the start */
