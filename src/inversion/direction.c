@@ -10,7 +10,7 @@ enum { DIRECTIONS = 10 };
  * ones mostly stop by their gain in energy: unlike the residual, that asks no more of a finer mesh.
  * The second of each pair is for a fit that has become careful. */
 static const ice_cg_limits INNER_SOLVE[] = {
-    {.reduction = 0.1, .least_gain = 0.03, .iterations = 15},
+    {.reduction = 0.03, .least_gain = 0.01, .iterations = 15},
     {.reduction = 1e-3, .iterations = 30}};
 static const ice_cg_limits GRADIENT_SOLVE[] = {
     {.reduction = 0.01, .least_gain = 0.003, .iterations = 30},

@@ -4,7 +4,6 @@
 #include "linalg/aggregates.h"
 
 enum { MOST_DENSE_NODES = 32, MOST_SMALL_NODES = 16384 };
-enum { MOST_NODES_WITH_NARROW = 1024 }; /* wide aggregates would be too few, and save nothing */
 
 /* A level so small costs less on one rank than its messages do. A GPU takes as long to stop for a
  * message as to pass over that many nodes. On a CPU, the other ranks then wait for under a tenth of
@@ -170,9 +169,7 @@ static ice_status find_patterns(ice_system *system, ice_level *level,
  * aggregates, which halve the memory and the work of all coarser levels. */
 static ice_status add_coarser(ice_hierarchy *hierarchy, ice_level *level, ice_error *err) {
   ice_system *system = hierarchy->system;
-  const bool is_wide = level == &hierarchy->finest && !hierarchy->has_narrow_aggregates &&
-                       total_nodes(system, level) > MOST_NODES_WITH_NARROW;
-  const int distance = is_wide ? 3 : 2;
+  const int distance = level == &hierarchy->finest && !hierarchy->has_narrow_aggregates ? 3 : 2;
   const ice_comm *comm = system->comm;
   ice_aggregates aggregates;
   if (!ice_aggregates_create(&aggregates, system, &level->a, level->first[comm->rank], distance,

@@ -218,3 +218,20 @@ def test_a_second_visit_to_a_coarse_level_saves_iterations(shelf):
         "run.backend": "cpu",
     }
     assert solve(shelf, sets, "/dev/null")[1] <= 23
+
+
+@pytest.mark.skipif(SANITIZED, reason="it needs a thousand iterations")
+@pytest.mark.parametrize("hardness", [7e9, 1e10, 1.5e10])
+def test_nearly_rigid_blocks_in_a_shelf_converge_with_the_same_bits_on_any_ranks(shelf, hardness):
+    """Their viscosity is a million times the rest's, so single precision leaves the Jacobian
+    indefinite. Linear solves then break down, or lead uphill."""
+    sets = {
+        "mesh.rectangle.spacing": 1000,
+        "geometry.thickness": "500 - 3e-3 * x",
+        "rheology.hardness": f"sin(x / 5e3) * sin(y / 2e3 + 1) > 0.3 ? {hardness} : 1e8",
+        "solver": {"method": "multilevel", "tile_size": 256},
+        "run.backend": "cpu",
+    }
+    for ranks in (1, 2):
+        icestream("run", shelf, "-o", f"{ranks}.nc", sets=sets, ranks=ranks)
+    assert np.array_equal(velocity("1.nc"), velocity("2.nc"))

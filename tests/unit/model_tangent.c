@@ -251,8 +251,27 @@ TEST(a_cycle_leaves_the_residual_of_its_answer) {
   linearisation_free(&l);
 }
 
+/* So a restart, which knows nothing of damping, goes on with the same bits. */
+TEST(damping_lasts_until_the_next_coarsening) {
+  linearisation l;
+  const ice_model *model = linearise(&l, (random_recipe){3, 40, 28, .m = 1, .slippery = true});
+  newton_matrix_assemble(&l.matrix, model->flow.solve.velocity);
+  assert_true(newton_matrix_coarsen(&l.matrix) >= 3);
+  const size_t bytes = model->state.domain.n_nodes * sizeof(ice_vec2f);
+  ice_vec2f *b = random_motion(&model->state, 0), *first = newton_matrix_apply(&l.matrix, CYCLE, b);
+  ice_hierarchy_damp(&l.matrix.hierarchy);
+  ice_vec2f *damped = newton_matrix_apply(&l.matrix, CYCLE, b);
+  assert_memory_not_equal(damped, first, bytes);
+  assert_int_equal(ice_hierarchy_coarsen(&l.matrix.hierarchy, false, &(ice_error){0}), ICE_OK);
+  ice_vec2f *again = newton_matrix_apply(&l.matrix, CYCLE, b);
+  assert_memory_equal(again, first, bytes);
+  free(b), free(first), free(damped), free(again);
+  linearisation_free(&l);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(damping_lasts_until_the_next_coarsening),
       cmocka_unit_test(a_cycle_leaves_the_residual_of_its_answer),
       cmocka_unit_test(glens_law_with_every_exponent),
       cmocka_unit_test(every_form_of_drag_with_every_exponent),
