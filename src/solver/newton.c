@@ -23,7 +23,7 @@ static const double SLOWEST_WITH_OLD_LEVELS = 0.6; /* convergence factor of one 
 
 /* The forcing terms: what a linear solve may leave of the residual. The tight one follows a step
  * that the Jacobian predicted well, much as in Eisenstat-Walker. */
-static const double LOOSE_RTOL = 0.2, TIGHT_RTOL = 0.01;
+static const double LOOSE_RTOL = 0.2, HARD_RTOL = 0.03, TIGHT_RTOL = 0.01;
 
 /* In a rough solve, CG ends at an iteration that gains under this share of the energy. */
 static const double LEAST_GAIN = 0.05;
@@ -188,8 +188,8 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   if (rebuilds && ice_hierarchy_coarsen(&newton->hierarchy, reaggregate, err)) return false;
 
   /* The last step need go no further than the tolerance. */
-  const double usual =
-      newton->is_as_predicted && !reaggregate && residual < 0.01 ? TIGHT_RTOL : LOOSE_RTOL;
+  const bool is_tight = newton->is_as_predicted && !reaggregate && residual < 0.01;
+  const double usual = is_tight ? TIGHT_RTOL : is_hard ? HARD_RTOL : LOOSE_RTOL;
   const ice_cg_limits limits = {
       is_rough(solve) ? TIGHT_RTOL / 2 : fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5),
       is_rough(solve) ? LEAST_GAIN : 0, rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS,

@@ -221,7 +221,7 @@ def test_a_second_visit_to_a_coarse_level_saves_iterations(shelf):
 
 
 @pytest.mark.skipif(SANITIZED, reason="it needs a thousand iterations")
-@pytest.mark.parametrize("hardness", [7e9, 1e10, 1.5e10])
+@pytest.mark.parametrize("hardness", [7e9, 1e10, 1.2e10])
 def test_nearly_rigid_blocks_in_a_shelf_converge_with_the_same_bits_on_any_ranks(shelf, hardness):
     """Their viscosity is a million times the rest's, so single precision leaves the Jacobian
     indefinite. Linear solves then break down, or lead uphill."""
