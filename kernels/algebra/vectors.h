@@ -142,11 +142,14 @@ ICE_POINTWISE void ice_move_along_line(const ice_line *job, ice_local v) {
   job->force[v] = none;
 }
 
-/* It adds to a sum that sweeps leave alone, so that the host can wait for both at once. */
-enum { ICE_SUM_SLOPE = 5 };
+/* It adds to sums that sweeps leave alone, so that the host can wait for both at once. */
+enum { ICE_SUM_SLOPE = 5, ICE_SUM_CORRECTION, ICE_SUM_VELOCITY, ICE_LINE_SUMS };
 ICE_POINTWISE void ice_force_along_line(const ice_line *job, ice_local v, double *sums) {
-  sums[ICE_SUM_SLOPE] +=
-      job->force[v].x * job->correction[v].x + job->force[v].y * job->correction[v].y;
+  const ice_vec2 step = ice_free_part(job->correction[v], job->constraint[v], job->directions),
+                 u = job->from[v];
+  sums[ICE_SUM_SLOPE] += job->force[v].x * step.x + job->force[v].y * step.y;
+  sums[ICE_SUM_CORRECTION] += step.x * step.x + step.y * step.y;
+  sums[ICE_SUM_VELOCITY] += u.x * u.x + u.y * u.y;
 }
 
 /* Power iteration for lambda_max, on a coarse level. */

@@ -50,6 +50,6 @@
   X(cg_take_step, ice_cg)
 
 #define ICE_ALGEBRA_TALLIED_LOOPS(X)                                                               \
-  X(cg_project, ice_cg, ICE_CG_SUMS) X(force_along_line, ice_line, ICE_SUM_SLOPE + 1)
+  X(cg_project, ice_cg, ICE_CG_SUMS) X(force_along_line, ice_line, ICE_LINE_SUMS)
 
 #endif

@@ -34,11 +34,13 @@ struct ice_solver_state {
   ice_vec2 *force;  /* the residual of the solve's velocity [N] */
   float *duals[ICE_DUALS];
   double above_noise; /* see ICE_SUM_ABOVE_NOISE; relative to the scale */
+  double last_move;   /* relative to the velocity */
   double steps, best_residual, best_step;
   double
       misfit; /* of the last line search: the size of the logarithm of its length in Newton steps */
   double fresh_iterations, wasted; /* of CG: with new coarse matrices, and beyond that since */
   bool is_near_enough;             /* for a rough solve */
+  bool is_unsettled;               /* see assess_step() */
   bool has_aggregates;             /* whether the hierarchy has aggregates that may be kept */
   bool is_as_predicted;            /* whether the last step gained what its Jacobian predicted */
   bool reuses_coarse;              /* while the Jacobian changes little */
@@ -78,7 +80,7 @@ static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
   newton->steps = newton->best_step = 1;
   newton->best_residual = DBL_MAX;
   newton->has_aggregates &= !afresh;
-  newton->is_near_enough = false;
+  newton->is_near_enough = newton->is_unsettled = false;
   newton->is_as_predicted = false;
 }
 
@@ -98,6 +100,8 @@ static double evaluate_residual(ice_solver_state *newton, ice_solve *solve,
   if (ice_system_finish(system, sums, err)) return NAN;
   solve->residual = sqrt(sums[ICE_SUM_RESIDUAL]) / solve->scale;
   newton->above_noise = sqrt(sums[ICE_SUM_ABOVE_NOISE]) / solve->scale;
+  newton->last_move =
+      line ? fabs(line->length) * sqrt(sums[ICE_SUM_CORRECTION] / sums[ICE_SUM_VELOCITY]) : 0;
   return sums[ICE_SUM_SLOPE];
 }
 
@@ -153,10 +157,13 @@ static bool line_search(ice_solver_state *newton, ice_solve *solve, ice_cg_resul
 }
 
 /* A step that gained all that its linear solve promised could have gained more. The coarse matrices
- * are reused while Newton and CG both converge quickly. */
+ * are reused while Newton and CG both converge quickly. If CG is slow, some motion is very soft, as
+ * the swing of a thin tongue is. The residual hardly sees that, so the steps must have become small
+ * too. */
 static void assess_step(ice_solver_state *newton, const ice_solve *solve, double residual_before,
                         ice_cg_result linear) {
   const double reduction = solve->residual / residual_before;
+  newton->is_unsettled = linear.was_careful && newton->last_move > 1e3 * solve->tolerance;
   newton->is_as_predicted = reduction < 1.3 * linear.reduction;
   newton->reuses_coarse = (reduction < 0.3 || newton->is_as_predicted) && solve->residual < 0.01 &&
                           linear.reduction < pow(SLOWEST_WITH_OLD_LEVELS, linear.iterations);
@@ -190,10 +197,10 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   /* The last step need go no further than the tolerance. */
   const bool is_tight = newton->is_as_predicted && !reaggregate && residual < 0.01;
   const double usual = is_tight ? TIGHT_RTOL : is_hard ? HARD_RTOL : LOOSE_RTOL;
-  const ice_cg_limits limits = {
-      is_rough(solve) ? TIGHT_RTOL / 2 : fmin(fmax(usual, 0.5 * solve->tolerance / residual), 0.5),
-      is_rough(solve) ? LEAST_GAIN : 0, rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS,
-      is_hard};
+  const double enough = is_hard || newton->is_unsettled ? 0 : 0.5 * solve->tolerance / residual;
+  const ice_cg_limits limits = {is_rough(solve) ? TIGHT_RTOL / 2 : fmin(fmax(usual, enough), 0.5),
+                                is_rough(solve) ? LEAST_GAIN : 0,
+                                rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, is_hard};
   const ice_cg_result linear =
       ice_cg_solve(&newton->hierarchy, newton->force, norm, limits, solve->interrupt, err);
   solve->linear_iterations += linear.iterations;
@@ -213,17 +220,21 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
 
 static ice_outcome check_convergence(ice_solver_state *newton, const ice_solve *solve, bool moved) {
   if (!isfinite(solve->residual)) return ICE_DIVERGED;
-  if (solve->residual <= solve->tolerance || newton->is_near_enough) return ICE_CONVERGED;
+  const bool is_met = solve->residual <= solve->tolerance;
+  if ((is_met && !newton->is_unsettled) || newton->is_near_enough) return ICE_CONVERGED;
   if (solve->residual < 0.7 * newton->best_residual) {
     newton->best_residual = solve->residual;
     newton->best_step = newton->steps;
   }
   const double steps_without_gain = newton->steps - newton->best_step;
   const bool is_noise = newton->above_noise <= solve->tolerance;
+  const bool may_go_on = moved && steps_without_gain < MOST_STEPS_WITHOUT_GAIN;
+  if (is_met)
+    return may_go_on && solve->iterations < solve->max_iterations ? ICE_ITERATING : ICE_CONVERGED;
   if (steps_without_gain > 0 && is_noise && solve->residual <= ICE_HIGHEST_FLOOR)
     return ICE_AT_ROUNDING_FLOOR;
   if (solve->iterations >= solve->max_iterations) return ICE_OUT_OF_ITERATIONS;
-  if (moved && steps_without_gain < MOST_STEPS_WITHOUT_GAIN) return ICE_ITERATING;
+  if (may_go_on) return ICE_ITERATING;
   return is_noise ? ICE_LOST_IN_ROUNDING : ICE_STALLED;
 }
 
@@ -236,14 +247,16 @@ static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error 
   if (solve->outcome != ICE_ITERATING) return ICE_OK;
   if (!newton->hierarchy.system && ice_hierarchy_create(&newton->hierarchy, solve->system, err))
     return err->status;
-  for (int step = 0; step < STEPS_PER_BATCH && solve->outcome == ICE_ITERATING; step++) {
+  for (int step = 0; solve->outcome == ICE_ITERATING; step++) {
+    /* A checkpoint would not know that a small residual is not yet enough. */
+    if (step >= STEPS_PER_BATCH && solve->residual > solve->tolerance) break;
     const bool moved = take_step(newton, solve, err);
     if (err->status) return err->status;
     solve->outcome = check_convergence(newton, solve, moved);
     solve->watch(solve->watcher);
     if (ice_interrupt_is_due(solve->interrupt)) break;
   }
-  if (solve->outcome == ICE_ITERATING) newton->has_aggregates = false;
+  if (solve->outcome == ICE_ITERATING) newton->has_aggregates = newton->is_unsettled = false;
   return ICE_OK;
 }
 

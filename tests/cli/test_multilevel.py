@@ -235,3 +235,17 @@ def test_nearly_rigid_blocks_in_a_shelf_converge_with_the_same_bits_on_any_ranks
     for ranks in (1, 2):
         icestream("run", shelf, "-o", f"{ranks}.nc", sets=sets, ranks=ranks)
     assert np.array_equal(velocity("1.nc"), velocity("2.nc"))
+
+
+def test_a_thin_tongue_goes_on_until_its_swing_has_settled():
+    """At a residual of 1e-8 alone, this one of 500 to 1 is 1% off."""
+    Path("tongue.yaml").write_text(
+        "mesh.rectangle: {x: [0, 100 km], y: [0, 200], spacing: 100}\n"
+        "geometry: {bed: -2000, thickness: 500 - 3e-3 * x}\n"
+        "rheology.hardness: 1.9e8\n"
+        "boundaries.west: {type: velocity, vx: 100, vy: 0}\n"
+        "run.backend: cpu\n"
+    )
+    solve("tongue.yaml", {})
+    solve("tongue.yaml", {"solver.tolerance": 1e-10}, "tight.nc")
+    assert relative_difference(velocity("out.nc"), velocity("tight.nc")) < 1e-3
