@@ -85,8 +85,7 @@ static ice_status check_places(const launch *l, ice_error *err) {
   const ice_members *members = l->members;
   const bool writes = l->ensemble->task.writes;
   const char *folders[] = {writes || ice_deck_sets(deck, "output.file") ? members->folder : NULL,
-                           ice_deck_sets(deck, "checkpoint.file") ? members->checkpoint_folder
-                                                                  : NULL};
+                           members->checkpoint_folder};
   for (int i = 0; i < ICE_COUNT(folders) && !err->status; i++) {
     struct stat found;
     if (!folders[i]) continue;
@@ -98,7 +97,11 @@ static ice_status check_places(const launch *l, ice_error *err) {
     ice_atomic_file_check(l->comm, probe, err);
     free(probe);
   }
-  if (!err->status && (writes || ice_deck_sets(deck, "output.summary")) &&
+  const ice_member *writer = ice_members_find_writer(members, members->overview);
+  if (writer)
+    ice_fail(err, ICE_BAD_INPUT, "%s: member %s writes this file; give output.summary another name",
+             members->overview, writer->name);
+  if (!ice_agree(l->comm, err) && (writes || ice_deck_sets(deck, "output.summary")) &&
       !ice_atomic_file_check(l->comm, members->overview, err))
     ice_path_check_kind(l->comm, members->overview, ICE_SUMMARY_FILE, false, err);
   return err->status;
@@ -114,7 +117,7 @@ static ice_status claim_places(launch *l, ice_error *err) {
     return err->status;
   const char *folders[] = {members->folder, members->checkpoint_folder};
   for (int i = 0; i < ICE_COUNT(folders) && l->comm->rank == 0; i++)
-    if (mkdir(folders[i], 0777) != 0 && errno != EEXIST)
+    if (folders[i] && mkdir(folders[i], 0777) != 0 && errno != EEXIST)
       ice_fail(err, ICE_SYSTEM_FAULT, "%s: cannot be made (%s); check the disk", folders[i],
                strerror(errno));
   return ice_agree(l->comm, err);
@@ -303,7 +306,10 @@ static ice_status prepare(launch *l, ice_error *err) {
   announce(l);
   if (open_processor(l, err) || (l->ensemble->task.writes && claim_places(l, err)))
     return err->status;
-  if (l->ensemble->task.writes) read_records(l);
+  if (l->ensemble->task.writes) {
+    ice_members_name_checkpoints(l->members, l->comm);
+    read_records(l);
+  }
   fill_queue(l);
   write_overview(l, NULL, err);
   return ice_agree(l->comm, err);

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "ensemble/record.h"
+#include "ensemble/survey.h"
+#include "output/backup.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -47,28 +49,76 @@ static ice_status open_log(member_log *log, const ice_log *to, const ice_member 
   return ICE_OK;
 }
 
-/* The first record is for a job that is killed: it makes the checkpoints that follow its own. */
+/* Earlier checkpoints leave first, wherever a later launch might look for them. So all that it
+ * finds beside this record are the member's own, even if this job is killed. */
+static ice_status begin(const ice_member *member, ice_record *record, const ice_log *log,
+                        ice_error *err) {
+  if (record->is_new && (ice_backup_set_aside(log, member->usual_checkpoint, err) ||
+                         ice_backup_set_aside(log, ice_member_checkpoint(member), err)))
+    return err->status;
+  record->result = 0;
+  record->ending = (ice_error){.status = ICE_STOPPED};
+  return ice_record_write(record, member, err);
+}
+
+static void run_on_surveyed_input(const ice_member *member, ice_member_task task,
+                                  const ice_arguments *arguments, const ice_comm *comm,
+                                  ice_record *record, ice_error *err) {
+  const ice_request request = ice_arguments_request(arguments);
+  if (!ice_member_is_as_surveyed(member, request)) {
+    ice_fail(err, ICE_BAD_INPUT,
+             "an input file has changed since the ensemble was launched; run it again, so that all "
+             "members have the same input");
+    return;
+  }
+  task.command(arguments, comm, err);
+  /* The message's advice, to use --restart, is for a single run. */
+  if (err->status == ICE_STOPPED) err->message[strcspn(err->message, ";")] = '\0';
+  if (ice_member_is_as_surveyed(member, request)) return;
+  ice_warn(comm->log, "an input file has changed while this member ran, so it may have read either "
+                      "version; the next launch starts it afresh");
+  record->stamp = 0;
+}
+
+/* What a member that has failed did not write would pass for its result. A file that another
+ * program has saved stays, and so do the steps that lead up to the member's checkpoint. */
+static void clear_earlier_files(const ice_member *member, uint64_t result, uint64_t summary,
+                                bool goes_on, const ice_log *log) {
+  ice_inventory found;
+  ice_error unmoved = {0};
+  ice_inventory_take(&found, member->result, &(ice_error){0});
+  if (ice_file_stamp(member->result) == result && !found.is_resaved &&
+      (found.kind == ICE_RESULT_FILE || found.kind == ICE_OUTBIN_FILE) &&
+      !(goes_on && found.is_in_time) && ice_backup_set_aside(log, member->result, &unmoved))
+    ice_warn(log, "%s", unmoved.message);
+  ice_inventory_free(&found);
+  ice_inventory_take(&found, member->summary, &(ice_error){0});
+  if (ice_file_stamp(member->summary) == summary && found.kind == ICE_SUMMARY_FILE)
+    unlink(member->summary);
+  ice_inventory_free(&found);
+}
+
 static void run_with_record(const ice_member *member, ice_member_task task,
                             ice_arguments *arguments, const ice_comm *comm, ice_error *err) {
   member_log *log = comm->log->data;
   ice_record record = ice_record_read(member);
+  const char *checkpoint = ice_member_checkpoint(member);
+  const bool goes_on = !record.is_new && ice_file_stamp(checkpoint);
+  const uint64_t result = ice_file_stamp(member->result), summary = ice_file_stamp(member->summary);
   arguments->output = member->result;
-  arguments->restart = ice_record_checkpoint(&record, member);
-  record.result = 0;
-  record.ending = (ice_error){.status = ICE_STOPPED};
-  if (!ice_record_write(&record, member, err) &&
-      !open_log(log, comm->log, member, arguments->restart != NULL, err))
-    task.command(arguments, comm, err);
-  /* The message's advice, to use --restart, is for a single run. */
-  if (err->status == ICE_STOPPED) err->message[strcspn(err->message, ";")] = '\0';
+  arguments->restart = goes_on ? checkpoint : NULL;
+  const bool has_begun =
+      !open_log(log, comm->log, member, goes_on, err) && !begin(member, &record, comm->log, err);
+  if (has_begun) run_on_surveyed_input(member, task, arguments, comm, &record, err);
+  if (err->status && err->status != ICE_STOPPED)
+    clear_earlier_files(member, result, summary, goes_on, comm->log);
 
   record.result = ice_file_stamp(member->result);
   record.ending = *err;
   ice_error unwritten = {0};
-  if (ice_record_write(&record, member, &unwritten))
+  if (has_begun && ice_record_write(&record, member, &unwritten))
     ice_fail(err, ICE_SYSTEM_FAULT, "%s", unwritten.message);
-  if (!err->status && !member->keeps_checkpoint && ice_record_checkpoint(&record, member))
-    unlink(member->checkpoint);
+  if (!err->status) unlink(checkpoint);
   if (err->status) add_line(log, err->status == ICE_STOPPED ? "" : "error: ", err->message);
   if (log->file) fclose(log->file);
 }

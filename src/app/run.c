@@ -222,11 +222,12 @@ static ice_status step_and_finish_writing(job *j, ice_error *err) {
   return err->status;
 }
 
-/* A deck that has checkpoints gets one at its end too, from which a longer run can go on. */
+/* A deck that has checkpoints gets one at its end too, from which a longer run can go on. A member
+ * of an ensemble is never extended. */
 static ice_status evolve(job *j, ice_error *err) {
   const ice_stress_balance *flow = &j->model.flow;
   if (step_and_finish_writing(j, err) ||
-      (ice_deck_sets(&j->problem.deck, "checkpoint") && save(j, err)))
+      (ice_deck_sets(&j->problem.deck, "checkpoint") && !j->arguments->row && save(j, err)))
     return err->status;
   ice_say(j->problem.comm->log,
           "Reached year %.8g in %s steps, with %s %s: %.3g s, after %.3g s of set-up",

@@ -274,7 +274,7 @@ bool ice_deck_inherits(const ice_deck *deck, const char *key, const char *name);
 /* Fails for a field of the mesh file whose forcing cannot be taken over. */
 ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, ice_error *err);
 
-/* The name of a definition that the command line or a cell sets but no expression uses, or NULL. */
+/* The name of a definition that the command line sets but no expression uses, or NULL. */
 const char *ice_deck_idle_definition(const ice_deck *deck);
 
 /* Every source that can name a file, by an index from 0; NULL past the last. */

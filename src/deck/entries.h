@@ -44,6 +44,7 @@ struct ice_deck_entries {
   int layer;        /* the one that is being added */
   int deck_layer;   /* that of the deck's own text, or 0 */
   bool inverts;     /* by the last word on `inversion`, which may have no key under it */
+  bool is_member;   /* of an ensemble */
   ice_names latest; /* the index of the last entry with each name; "" stands for none */
 };
 

@@ -73,7 +73,13 @@ static void refuse_token(parser *in, const char *otherwise) {
     complaint = "a number has a decimal comma; write a point, and no thousands separator";
   if (ice_token_is(at, "**")) complaint = "that is not an operator; write ^ for a power";
   if (ice_token_is(at, "=")) complaint = "that is not an operator; write == to compare";
-  if (ice_token_is(at, "%")) complaint = "that is not an operator; write mod(a, b)";
+  if (ice_token_is(at, "%")) {
+    const ice_token next = ice_token_at(at.end);
+    complaint =
+        next.kind == ICE_TOKEN_NUMBER || next.kind == ICE_TOKEN_NAME || ice_token_is(next, "(")
+            ? "that is not an operator; write mod(a, b)"
+            : "there are no percentages; write a fraction, such as 0.9 for 90%";
+  }
   if (ice_token_is(at, "&") || ice_token_is(at, "|"))
     complaint = "that is not an operator; write && or ||";
   if (*at.start & 0x80) complaint = "that is not ASCII; type it afresh";

@@ -67,6 +67,7 @@ ice_status ice_deck_choose_member(ice_deck *deck, const ice_row *row, ice_error 
                     "without its table",
                     table->origin);
   if (!row || add_cells(deck, row, err)) return err->status;
+  deck->entries->is_member = true;
   replace(deck, "ensemble.table", NULL, err);
   replace(deck, "output.file", NULL, err);
   replace(deck, "output.summary", row->summary, err);
@@ -93,9 +94,14 @@ static bool bears_on_result(const ice_entry *entry) {
          !ice_path_within(key, "checkpoint");
 }
 
+bool ice_entry_is_input(const ice_entry *entry) {
+  return bears_on_result(entry) &&
+         (entry->key->kind == ICE_KEY_PATH || entry->part == ICE_PART_FILE);
+}
+
 /* A number counts by its value, since a spreadsheet saves 1.5e8 again as 1.50E+08. */
 static uint64_t stamp_value(const ice_entry *entry, ice_error *err) {
-  if (entry->key->kind == ICE_KEY_PATH || entry->part == ICE_PART_FILE) {
+  if (ice_entry_is_input(entry)) {
     if (access(entry->text, R_OK) == 0) return ice_file_stamp(entry->text);
     ice_fail(err, ICE_BAD_INPUT, "%s cannot be read (%s); check the path", entry->text,
              strerror(errno));

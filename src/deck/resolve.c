@@ -1,6 +1,7 @@
 /* Resolving the layers of a deck into its members. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "deck/member.h"
 #include "deck/values.h"
 
 #include <string.h>
@@ -19,17 +20,23 @@ bool ice_deck_sets(const ice_deck *deck, const char *key) {
   return ice_entries_under(deck->entries, key) != NULL;
 }
 
-static bool is_used(const ice_deck_entries *entries, const char *name) {
+bool ice_deck_uses(const ice_deck *deck, const char *name) {
+  const ice_deck_entries *entries = deck->entries;
   for (int i = 0; i < entries->count; i++)
     if (!entries->items[i].replaced && ice_text_mentions(entries->items[i].text, name)) return true;
   return false;
 }
 
+bool ice_deck_is_given_definition(const ice_deck *deck, const ice_entry *entry) {
+  return entry->key->kind == ICE_KEY_DEFINITION && entry->layer != deck->entries->deck_layer &&
+         entry->layer != deck->inherited_layer;
+}
+
 const char *ice_deck_idle_definition(const ice_deck *deck) {
+  if (deck->entries->is_member) return NULL; /* it is enough that another member uses it */
   for (int i = 0; i < deck->entries->count; i++) {
     const ice_entry *entry = &deck->entries->items[i];
-    if (entry->key->kind == ICE_KEY_DEFINITION && entry->layer != deck->entries->deck_layer &&
-        entry->layer != deck->inherited_layer && !is_used(deck->entries, entry->name))
+    if (ice_deck_is_given_definition(deck, entry) && !ice_deck_uses(deck, entry->name))
       return entry->name;
   }
   return NULL;

@@ -131,7 +131,7 @@ static void free_row(ice_csv_row *row) {
 static ice_status split(ice_csv *csv, const char *at, ice_error *err) {
   char *scratch = ice_alloc((int64_t)strlen(at) + 1, 1);
   for (int number = 1; *at && !err->status; number++, at = after_line(at)) {
-    ice_csv_row row = {.number = number};
+    ice_csv_row row = {.number = number, .is_quoted = at[strspn(at, " ")] == '"'};
     bool is_blank = true;
     do {
       at += row.count > 0;
@@ -140,6 +140,8 @@ static ice_status split(ice_csv *csv, const char *at, ice_error *err) {
       is_blank &= !*row.cells[row.count];
     } while (!ice_csv_blame(csv, &row, row.count++, err) && *at && *at == csv->separator);
     if (is_blank) {
+      if (csv->count && !csv->empty_row && (row.count > 1 || row.is_quoted))
+        csv->empty_row = number;
       free_row(&row);
     } else {
       csv->rows = ice_resize(csv->rows, csv->count + 1, sizeof row);

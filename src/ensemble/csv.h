@@ -7,7 +7,8 @@
 typedef struct {
   int number; /* from 1, as a spreadsheet shows it */
   int count;
-  char **cells; /* in UTF-8, without their quotes or the spaces around them */
+  bool is_quoted; /* its first cell */
+  char **cells;   /* in UTF-8, without their quotes or the spaces around them */
 } ice_csv_row;
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
   char separator;    /* 0 if there is only one column */
   ice_csv_row *rows; /* all but the blank ones */
   int count;
+  int empty_row; /* the number of the first below the headings with only separators or quotes; or 0
+                  */
 } ice_csv;
 
 /* Collective. The path must outlive the table. Free that even if this fails. */

@@ -1,105 +1,17 @@
 #include "ensemble/members.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/text.h"
-#include "ensemble/csv.h"
-#include "ensemble/decimal.h"
+#include "ensemble/table.h"
+#include "io/common/atomic_file.h"
+#include "output/paths.h"
 
 #include <ctype.h>
 #include <dirent.h>
-#include <strings.h>
 
 enum { LONGEST_NAME = 100 }; /* [bytes] */
-
-/* ---- The columns. */
-
-static bool names_members(const char *heading) {
-  return strcasecmp(heading, "member") == 0 || strcasecmp(heading, "name") == 0;
-}
-
-/* pandas calls such a column so when it reads it back. */
-static bool has_no_heading(const char *heading) {
-  return !*heading || strncmp(heading, "Unnamed: ", strlen("Unnamed: ")) == 0;
-}
-
-/* Whether a column only counts the rows, from 0 as pandas does, or from 1 as R does. */
-static bool is_index(const ice_csv *csv, int column) {
-  const int first = strcmp(csv->rows[1].cells[column], "0") != 0;
-  for (int i = 1; i < csv->count; i++)
-    if (strcmp(csv->rows[i].cells[column], ice_exact(first + i - 1).text) != 0) return false;
-  return true;
-}
-
-/* A cell too few or too many would put the others under the wrong keys. */
-static ice_status check_widths(ice_csv *csv, ice_error *err) {
-  ice_csv_row *headings = csv->rows;
-  while (!*headings->cells[headings->count - 1]) free(headings->cells[--headings->count]);
-  for (const ice_csv_row *row = csv->rows + 1; row < csv->rows + csv->count; row++) {
-    if (row->count < headings->count)
-      return ice_fail(err, ICE_BAD_INPUT,
-                      "%s: row %d ends after %d of the %d columns; give it a cell for each, which "
-                      "may be empty",
-                      csv->path, row->number, row->count, headings->count);
-    for (int column = headings->count; column < row->count; column++) {
-      if (!*row->cells[column]) continue;
-      ice_fail(
-          err, ICE_BAD_INPUT,
-          "'%.80s' lies beyond the last heading; add that, put quotes around a cell that holds "
-          "a '%c', or save the table without row names",
-          row->cells[column], csv->separator);
-      return ice_csv_blame(csv, row, column, err);
-    }
-  }
-  return ICE_OK;
-}
-
-static ice_status check_headings(const ice_csv *csv, ice_error *err) {
-  const ice_csv_row *headings = csv->rows;
-  for (int column = 0; column < headings->count; column++) {
-    const char *heading = headings->cells[column];
-    if (has_no_heading(heading)) continue;
-    if (!names_members(heading) && ice_column_check(heading, err) && !strchr(heading, '.'))
-      ice_error_prefix(
-          err, "the first row must hold keys, with 'member' above names and 'title' above notes: ");
-    for (int other = 0; other < column; other++)
-      if (strcmp(headings->cells[other], heading) == 0 ||
-          (names_members(headings->cells[other]) && names_members(heading)))
-        ice_fail(err, ICE_BAD_INPUT, "'%.300s' repeats column %d; keep one of the two", heading,
-                 other + 1);
-    if (ice_csv_blame(csv, headings, column, err)) break;
-  }
-  return err->status;
-}
-
-static ice_status check_unheaded(const ice_csv *csv, ice_error *err) {
-  bool is_leading = true;
-  for (int column = 0; column < csv->rows[0].count; column++) {
-    const bool is_unheaded = has_no_heading(csv->rows[0].cells[column]);
-    is_leading &= is_unheaded;
-    if (!is_unheaded || (is_leading && is_index(csv, column))) continue;
-    for (const ice_csv_row *row = csv->rows + 1; row < csv->rows + csv->count; row++) {
-      if (!*row->cells[column]) continue;
-      ice_fail(err, ICE_BAD_INPUT,
-               "'%.80s' has no heading; put a key above it, or 'member' if it is a name, or remove "
-               "the column",
-               row->cells[column]);
-      return ice_csv_blame(csv, row, column, err);
-    }
-  }
-  return ICE_OK;
-}
-
-static ice_status check_table(ice_csv *csv, ice_error *err) {
-  if (csv->count > 0 && check_headings(csv, err)) return err->status;
-  if (csv->count < 2)
-    return ice_fail(err, ICE_BAD_INPUT,
-                    "%s: there are no members; put keys in the first row, and a row for each "
-                    "member below it",
-                    csv->path);
-  if (!check_widths(csv, err) && !check_unheaded(csv, err)) ice_decimal_marks_settle(csv, err);
-  return err->status;
-}
 
 /* ---- The rows. */
 
@@ -137,10 +49,10 @@ static ice_status add_member(ice_members *members, const ice_csv *csv, const ice
       .status = ICE_STOPPED};
   for (int column = 0; column < headings->count; column++) {
     const char *heading = headings->cells[column], *cell = row->cells[column];
-    if (names_members(heading)) {
+    if (ice_heading_names_members(heading)) {
       if (check_name(cell, row->number, taken, err)) return ice_csv_blame(csv, row, column, err);
       member->name = ice_text_copy(cell);
-    } else if (*cell && !has_no_heading(heading)) {
+    } else if (*cell && !ice_heading_is_missing(heading)) {
       member->row.cells[member->row.n_cells++] = (ice_setting){
           ice_text_copy(heading), ice_text_copy(cell), ice_csv_place(csv, row, column)};
     }
@@ -152,11 +64,12 @@ static ice_status add_member(ice_members *members, const ice_csv *csv, const ice
 
 /* ---- The files. */
 
-/* ross.nc, ross.result.nc and ross.checkpoint.nc all give ross.members. */
+/* ross.nc, ross.result.nc and ross.checkpoint.nc all give ross.members, but the end of melt0.5 is
+ * part of its name. */
 static char *folder_for(const char *path) {
   static const char *const kinds[] = {".checkpoint", ".result"};
   char *folder = ice_text_copy(path), *dot = strrchr(ice_file_name(folder), '.');
-  if (dot) *dot = '\0';
+  if (dot && ice_name_matches(dot + 1, "nc|outbin|yaml|yml|bin|msh")) *dot = '\0';
   for (int i = 0; i < ICE_COUNT(kinds); i++)
     if (ice_text_ends_with(folder, kinds[i])) folder[strlen(folder) - strlen(kinds[i])] = '\0';
   ice_text_append(&folder, ".members");
@@ -169,19 +82,53 @@ static void name_files(ice_members *members, const ice_deck *deck, const char *o
   const char *summary = ice_deck_peek(deck, "output.summary");
   const char *ending = output && ice_text_ends_with(output, ".outbin") ? "outbin" : "nc";
   const char *folder = members->folder = folder_for(output ? output : ice_file_name(deck->path));
-  members->checkpoint_folder = checkpoint ? folder_for(checkpoint) : ice_text_copy(folder);
+  members->checkpoint_folder = checkpoint ? folder_for(checkpoint) : NULL;
   members->usual_overview = ice_text_format("%s.json", folder);
   members->overview = ice_text_copy(summary ? summary : members->usual_overview);
   for (ice_member *m = members->items; m < members->items + members->count; m++) {
     m->result = ice_text_format("%s/%s.result.%s", folder, m->name, ending);
-    m->checkpoint =
-        ice_text_format("%s/%s.result.checkpoint.nc", members->checkpoint_folder, m->name);
+    m->usual_checkpoint = ice_text_format("%s/%s.result.checkpoint.nc", folder, m->name);
     m->summary = ice_text_format("%s/%s.json", folder, m->name);
     m->log = ice_text_format("%s/%s.log", folder, m->name);
     m->record = ice_text_format("%s/.%s.record", folder, m->name);
-    m->row.checkpoint = checkpoint ? m->checkpoint : NULL;
     m->row.summary = m->summary;
   }
+}
+
+/* Other ensembles may use that folder too, and none can tell what the others have changed there. */
+void ice_members_name_checkpoints(ice_members *members, const ice_comm *comm) {
+  if (!members->checkpoint_folder) return;
+  char *real = realpath(members->folder, NULL);
+  uint64_t owner = ice_hash_text(real ? real : members->folder);
+  free(real);
+  ice_comm_broadcast(comm, &owner, sizeof owner, 0);
+  for (ice_member *m = members->items; m < members->items + members->count; m++)
+    m->row.checkpoint =
+        ice_text_format("%s/%s.%016" PRIx64 ".checkpoint.nc", members->checkpoint_folder, m->name,
+                        ice_hash(owner, m->stamp));
+}
+
+/* The members' folder may be yet to be made. */
+static bool is_members_file(const ice_members *members, const char *path, const char *own) {
+  if (strcmp(ice_file_name(path), ice_file_name(own)) != 0) return false;
+  char *folder = ice_folder_of(path);
+  folder[strlen(folder) - 1] = '\0';
+  const bool is_same = ice_is_same_file(path, own) || ice_is_same_file(members->folder, folder);
+  free(folder);
+  return is_same;
+}
+
+const ice_member *ice_members_find_writer(const ice_members *members, const char *path) {
+  char *target = ice_atomic_file_target(path);
+  const ice_member *writer = NULL;
+  const bool may_be = target && ice_name_matches(target, "*.result.*|*.json|*.log|*.record");
+  for (const ice_member *m = members->items; may_be && m < members->items + members->count; m++) {
+    const char *files[] = {m->result, m->usual_checkpoint, m->summary, m->log, m->record};
+    for (int i = 0; i < ICE_COUNT(files); i++)
+      if (is_members_file(members, target, files[i])) writer = m;
+  }
+  free(target);
+  return writer;
 }
 
 ice_status ice_members_read(ice_members *members, const ice_comm *comm, const ice_deck *deck,
@@ -195,7 +142,7 @@ ice_status ice_members_read(ice_members *members, const ice_comm *comm, const ic
                     output);
   ice_csv csv;
   ice_names taken = {0};
-  if (!ice_csv_read(&csv, comm, members->table, err) && !check_table(&csv, err))
+  if (!ice_csv_read(&csv, comm, members->table, err) && !ice_table_settle(&csv, comm->log, err))
     members->items = ice_alloc(csv.count - 1, sizeof *members->items);
   for (int i = 1; i < csv.count && !err->status; i++)
     add_member(members, &csv, &csv.rows[i], &taken, err);
@@ -210,7 +157,7 @@ void ice_members_free(ice_members *members) {
     ice_member *m = &members->items[i];
     for (ice_setting *cell = m->row.cells; cell < m->row.cells + m->row.n_cells; cell++)
       free(cell->key), free(cell->value), free(cell->origin);
-    void *owned[] = {m->name, m->row.cells, m->result,  m->checkpoint,
+    void *owned[] = {m->name, m->row.cells, m->result,  m->usual_checkpoint, m->row.checkpoint,
                      m->log,  m->record,    m->message, m->summary};
     for (int k = 0; k < ICE_COUNT(owned); k++) free(owned[k]);
   }

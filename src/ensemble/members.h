@@ -13,12 +13,11 @@ typedef struct {
   char *name;
   int number; /* of its row, as a spreadsheet shows it */
   ice_row row;
-  char *result, *checkpoint, *summary, *log, *record; /* the paths of its files */
+  char *result, *usual_checkpoint, *summary, *log, *record; /* the paths of its files */
 
   /* See survey.h. */
   uint64_t stamp;
   ice_memory_need on_cpu, on_gpu;
-  bool keeps_checkpoint; /* once it is done, so that it can be extended */
 
   /* How it stands. One that waits is stopped, and has no message. */
   ice_status status;
@@ -29,8 +28,8 @@ typedef struct {
 
 typedef struct {
   char *table;
-  char *folder, *checkpoint_folder;
-  char *overview, *usual_overview; /* the second is the first's default */
+  char *folder, *checkpoint_folder; /* the second is NULL without a checkpoint.file */
+  char *overview, *usual_overview;  /* the second is the first's default */
   ice_member *items;
   int count;
 } ice_members;
@@ -40,6 +39,17 @@ typedef struct {
 ice_status ice_members_read(ice_members *members, const ice_comm *comm, const ice_deck *deck,
                             const char *output, ice_error *err);
 void ice_members_free(ice_members *members);
+
+/* Collective, once the members have their stamps and their folder is there. With a checkpoint.file,
+ * each gets a name there that neither another ensemble nor another stamp gives. */
+void ice_members_name_checkpoints(ice_members *members, const ice_comm *comm);
+
+static inline const char *ice_member_checkpoint(const ice_member *member) {
+  return member->row.checkpoint ? member->row.checkpoint : member->usual_checkpoint;
+}
+
+/* The member that writes this file in the members' folder, or NULL. */
+const ice_member *ice_members_find_writer(const ice_members *members, const char *path);
 
 /* Warns of results that earlier rows have left in the folder, which a pattern would take too. */
 void ice_members_warn_of_strays(const ice_members *members, const ice_log *log);

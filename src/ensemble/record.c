@@ -14,9 +14,8 @@ static bool parse(ice_record *record, const char *path) {
   fclose(file);
   record->stamp = strtoull(at, &at, 16);
   record->result = strtoull(at, &at, 16);
-  record->other_checkpoint = strtoull(at, &at, 16);
   const unsigned long status = strtoul(at, &at, 10);
-  if (*at != ' ' || text[length - 1] != '\n' || status > ICE_STOPPED) return false;
+  if (*at != '\t' || text[length - 1] != '\n' || status > ICE_STOPPED) return false;
   text[length - 1] = '\0';
   ice_fail(&record->ending, (ice_status)status, "%s", at + 1);
   return true;
@@ -37,20 +36,13 @@ static bool holds(const ice_record *record, const ice_member *member) {
 ice_record ice_record_read(const ice_member *member) {
   ice_record record = {0};
   if (parse(&record, member->record) && holds(&record, member)) return record;
-  return (ice_record){member->stamp, .other_checkpoint = ice_file_stamp(member->checkpoint),
-                      .ending.status = ICE_STOPPED};
+  return (ice_record){member->stamp, .is_new = true, .ending.status = ICE_STOPPED};
 }
 
 ice_status ice_record_write(const ice_record *record, const ice_member *member, ice_error *err) {
-  char *text =
-      ice_text_format("%" PRIx64 " %" PRIx64 " %" PRIx64 " %d %s\n", record->stamp, record->result,
-                      record->other_checkpoint, (int)record->ending.status, record->ending.message);
+  char *text = ice_text_format("%" PRIx64 " %" PRIx64 " %d\t%s\n", record->stamp, record->result,
+                               (int)record->ending.status, record->ending.message);
   ice_atomic_file_write_text(&ice_comm_alone, member->record, text, err);
   free(text);
   return err->status;
-}
-
-const char *ice_record_checkpoint(const ice_record *record, const ice_member *member) {
-  const uint64_t found = ice_file_stamp(member->checkpoint);
-  return found && found != record->other_checkpoint ? member->checkpoint : NULL;
 }

@@ -7,10 +7,10 @@
 
 /* The stamps are those of deck/member.h. */
 typedef struct {
-  uint64_t stamp;            /* of the member's deck */
-  uint64_t result;           /* when it ended; 0 while it runs */
-  uint64_t other_checkpoint; /* which was there when it began, and so is of another run */
-  ice_error ending;          /* stopped and without a message while it runs */
+  uint64_t stamp;   /* of the member's deck */
+  uint64_t result;  /* when it ended; 0 while it runs */
+  bool is_new;      /* so that any files of the member are those of another run */
+  ice_error ending; /* stopped and without a message while it runs */
 } ice_record;
 
 /* That of the member as it is now. If it has none, or none that still holds, it is that of one
@@ -21,8 +21,5 @@ ice_status ice_record_write(const ice_record *record, const ice_member *member, 
 
 /* Whether another run would only give the same result again. */
 bool ice_record_is_final(const ice_record *record);
-
-/* The checkpoint to go on from, or NULL. */
-const char *ice_record_checkpoint(const ice_record *record, const ice_member *member);
 
 #endif

@@ -10,4 +10,7 @@
 ice_status ice_members_survey(ice_members *members, const ice_comm *comm, ice_request request,
                               ice_error *err);
 
+/* Whether the member would get the same stamp now. For one rank, on any thread. */
+bool ice_member_is_as_surveyed(const ice_member *member, ice_request request);
+
 #endif

@@ -7,6 +7,8 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -30,13 +32,39 @@ static void naming_free(naming *names) {
   free(names->stem);
 }
 
+static void say_that_it_stays(const ice_log *log, const char *path, const char *name) {
+  ice_say(log, "The earlier %s stays as %s; delete it when you are done with it", path, name);
+}
+
+static char *unused_name(naming names) {
+  char *name = NULL;
+  for (int number = 1; !name || access(name, F_OK) == 0; number++) {
+    free(name);
+    name = ice_text_format("%s%d%s", names.stem, number, names.ending);
+  }
+  return name;
+}
+
+ice_status ice_backup_set_aside(const ice_log *log, const char *path, ice_error *err) {
+  if (access(path, F_OK) != 0) return ICE_OK;
+  naming names = naming_for(path);
+  char *name = unused_name(names);
+  if (rename(names.target, name) == 0)
+    say_that_it_stays(log, path, name);
+  else
+    ice_fail(err, ICE_SYSTEM_FAULT,
+             "%s: this is of an earlier run, and cannot be renamed (%s); move it away", path,
+             strerror(errno));
+  free(name);
+  naming_free(&names);
+  return err->status;
+}
+
 /* A second name costs no space, but only a copy survives changes to the file itself. */
 static void make(const ice_log *log, ice_backup *backup, bool needs_copy, ice_error *err) {
   naming names = naming_for(backup->path);
-  for (int number = 1; !backup->name || access(backup->name, F_OK) == 0; number++) {
-    free(backup->name);
-    backup->name = ice_text_format("%s%d%s", names.stem, number, names.ending);
-  }
+  free(backup->name);
+  backup->name = unused_name(names);
   if ((needs_copy || link(names.target, backup->name) != 0) &&
       ice_atomic_file_copy(names.target, backup->name, err)) {
     ice_error_prefix(err, "the finished work in %s must be kept, but ", backup->path);
@@ -136,8 +164,7 @@ static void settle(const ice_log *log, ice_backup *backup, bool is_replaced) {
   if (backup->name && (is_replaced || ice_is_same_file(backup->name, backup->path)))
     unlink(backup->name);
   if (backup->name && access(backup->name, F_OK) == 0)
-    ice_say(log, "The earlier %s stays as %s; delete it when you are done with it", backup->path,
-            backup->name);
+    say_that_it_stays(log, backup->path, backup->name);
   free(backup->name);
   ice_inventory_free(&backup->held);
 }

@@ -40,4 +40,7 @@ ice_status ice_backups_before_checkpoint(ice_backups *backups, ice_error *err);
 /* When the run ends, in any way. Removes what it has made needless, and says what stays. */
 void ice_backups_settle(ice_backups *backups, bool has_reached_end);
 
+/* Not collective. Gives a file, if it is there, such a name for good. */
+ice_status ice_backup_set_aside(const ice_log *log, const char *path, ice_error *err);
+
 #endif

@@ -122,9 +122,43 @@ def test_files_are_named_after_the_output():
     sets = {"output.summary": "all.json", "checkpoint.file": "scratch/c.nc", "time.end": 1}
     icestream("run", write_ensemble("title\na\n"), "-o", "ross.outbin", sets=sets)
     assert {str(path) for path in Path().rglob("[!.]*") if path.is_file()} == {
-        *("set.yaml", "members.csv", "all.json", "scratch/c.members/001.result.checkpoint.nc"),
+        *("set.yaml", "members.csv", "all.json"),
         *(f"ross.members/001.{ending}" for ending in ("result.outbin", "json", "log")),
     }
+
+
+def test_a_number_at_the_end_of_a_name_is_no_ending():
+    for name in ("melt0.5", "melt0.7.nc"):
+        icestream("run", write_ensemble("title\na\n"), "-o", name)
+    assert {path.name for path in Path().glob("*.members")} == {
+        "melt0.5.members",
+        "melt0.7.members",
+    }
+
+
+@pytest.mark.parametrize("key", ["start_from.file", "geometry.thickness.file"])
+def test_a_member_cannot_read_the_result_of_another(refusal, key):
+    table = f"member,{key}\nspin,\nwarm,{result('spin')}\n"
+    assert "is written by member spin" in refusal("run", write_ensemble(table))
+    icestream("run", write_ensemble("member\nspin\n"))
+    assert "is written by member spin" in refusal("run", write_ensemble(table))
+    Path("link.nc").symlink_to(result("spin"))
+    write_ensemble(table.replace(str(result("spin")), "link.nc"))
+    assert "is written by member spin" in refusal("check", DECK)
+    icestream("run", DECK, "-o", "other.nc")
+
+
+def test_the_overview_cannot_be_the_file_of_a_member(refusal):
+    icestream("run", write_ensemble())
+    sets = {"output.summary": FOLDER / "thin.json"}
+    assert "member thin writes this file" in refusal("run", DECK, sets=sets)
+
+
+def test_a_member_that_fails_leaves_no_earlier_result_under_its_name():
+    icestream("run", write_ensemble("member,geometry.thickness\na,300\n"))
+    icestream("run", write_ensemble("member,geometry.thickness\na,100 - x\n"), status=2)
+    assert {path.name for path in FOLDER.glob("a.*")} == {"a.log", "a.result.kept-1.nc"}
+    assert (read(FOLDER / "a.result.kept-1.nc", "thickness") == 300).all()
 
 
 def test_places_that_cannot_be_written_are_refused(refusal):

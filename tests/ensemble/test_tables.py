@@ -57,7 +57,11 @@ def test_a_saved_table_is_the_clean_one(table):
     [
         ("geometry.thickness\n300,5\n", 300.5),
         ("geometry.thickness\nmax(300, 5)\n", 300),
-        ("geometry.thickness\n300.125\n", 300.125),
+        ("geometry.thickness\n300,5\n400\n", 300.5),
+        ("geometry.thickness\n300,5\n300,7\n", 300.5),
+        ('geometry.thickness\n"300,5"\n"400,5"\n', 300.5),
+        ("geometry.thickness\n300.125\n300.5\n", 300.125),
+        ("geometry.thickness,title\n300.125,a\n", 300.125),
         ("geometry.thickness;title\n300,125;a\n", 300.125),
         ("geometry.thickness;title\n0,5 km;a\n", 500),
         ("geometry.thickness\ttitle\n300,125\ta\n300,5\tb\n", 300.125),
@@ -74,6 +78,19 @@ def test_text_stays_text(title):
     cell = title.replace('"', '""')
     icestream("run", write_ensemble(f'member;title\n1,50;"{cell}"\n'))
     assert attribute(result("1,50"), "title") == title
+
+
+def test_the_index_of_a_filtered_frame_is_ignored_with_a_warning():
+    done = icestream("run", write_ensemble(",geometry.thickness\n2,300\n0,400\n"))
+    assert "column 1 has no heading, so it is taken for an index" in done.stderr
+    assert [read(result(name), "thickness").max() for name in ("001", "002")] == [300, 400]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_it_is_enough_that_one_member_uses_a_definition(ranks):
+    table = "member,define.h,geometry.thickness\na,300,350\nb,300,h\n"
+    icestream("run", write_ensemble(table), ranks=ranks)
+    assert [read(result(name), "thickness").max() for name in "ab"] == [350, 300]
 
 
 def test_paths_start_at_the_table():
@@ -97,7 +114,16 @@ REFUSED = [
     ("title,title\na,b\n", "row 1, column 2: 'title' repeats column 1"),
     ("title,name\na,b\nc\n", "row 3 ends after 1 of the 2 columns"),
     ("title,geometry.thickness\na,300,5\n", "row 2, column 3: '5' lies beyond the last heading"),
-    (",title\n300,a\n400,b\n", "row 2, column 1: '300' has no heading"),
+    (",title\n0.5,a\n0.7,b\n", "row 2, column 1: '0.5' has no heading"),
+    ("geometry.thickness\n0,300\n1,400\n", "row 2, column 1: in '0,300', the ',' may follow an"),
+    ('"geometry.thickness"\n3,2\n1,5\n', "row 2, column 1: in '3,2', the ',' may follow an"),
+    ("geometry.thickness\n800\n1.500\n", "row 3, column 1: in '1.500', the '.'"),
+    ("title\tgeometry.thickness\na\t2.000\n", "row 2, column 2: in '2.000', the '.'"),
+    ('geometry.thickness\n""\n300\n', "row 2 is empty, and may be meant as a control run"),
+    ("geometry.thickness\n300\n\n400\n", "row 3 is empty"),
+    ("geometry.thickness,title\n300,a\n400,b\n,\n", "row 4 is empty"),
+    ("geometry.thickness\n90%\n", "write a fraction"),
+    ("geometry.thickness\n900 % 500\n", "write mod(a, b)"),
     ('title,geometry.thickness\na,"1,200"\n', "row 2, column 2: in '1,200', the ','"),
     ("title;geometry.thickness\na;1.200\n", "row 2, column 2: in '1.200', the '.'"),
     ("time.end\n2020-01-01\n", "row 2, column 1: '2020-01-01' looks like a date"),
@@ -108,7 +134,7 @@ REFUSED = [
     ("output.file\na.nc\n", "row 1, column 1: output.file: this is the same for the whole"),
     ("run\n{backend: cpu}\n", "row 2, column 1: run.backend: this is the same for the whole"),
     ("title,mesh.refine\na,1\n\nb,-1\n", "row 4, column 2: mesh.refine: -1 is out of range"),
-    ("title,rheology.hardness\na,1e8\nb,NA\n", "row 3, column 2: rheology.hardness: "),
+    ("title,rheology.hardness\na,1e8\nb,NA\n", "row 3, column 2: 'NA' is a missing value"),
     ("title,define.typo\na,\nb,1\n", "row 3, column 2: no expression uses define.typo"),
     ("geometry.bed.file\nabsent.nc\n", "row 2, column 1: geometry.bed.file: absent.nc cannot be"),
     ("constants.ice_density\n900\n1100\n", "row 3: set.yaml: constants.ice_density is 1100"),

@@ -1,7 +1,9 @@
 """An ensemble that is stopped, changed and run again."""
 
 import os
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from ensembles import (
@@ -91,8 +93,90 @@ def test_a_changed_member_does_not_take_its_old_checkpoint():
         job.signal(signal.SIGKILL)
         job.status()
     assert overview()["status"] == "running"
-    assert contents(FOLDER / "001.result.checkpoint.nc") == old
+    assert contents(FOLDER / "001.result.checkpoint.kept-1.nc") == old
     icestream("run", DECK, sets=ENDLESS | AT_ONCE, status=75)
+    assert "Going on from" not in (FOLDER / "001.log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("other", "sets"),
+    [("coarse", {"time.max_step": 0.5}), ("copy/set", {}), ("copy/set", {"time.end": 3})],
+)
+def test_ensembles_that_share_a_checkpoint_file_keep_apart(other, sets):
+    Path("copy").mkdir()
+    icestream(
+        "run", write_ensemble("title\na\n", IN_TIME + "run: {backend: cpu}\n"), "-o", "whole.nc"
+    )
+    shared = {"checkpoint.file": "scratch.nc"}
+    icestream("run", DECK, sets=shared | AT_ONCE, status=75)
+    (own,) = Path("scratch.members").iterdir()
+    saved = own.read_bytes()
+    shutil.copytree(FOLDER, f"{other}.members")
+    icestream("run", DECK, "-o", f"{other}.nc", sets=shared | sets | AT_ONCE, status=75)
+    icestream("run", DECK, "-o", f"{other}.nc", sets=shared | sets)
+    assert own.read_bytes() == saved
+    icestream("run", DECK, sets=shared)
+    assert f"Going on from {own}" in (FOLDER / "001.log").read_text()
+    assert contents(result("001")) == contents("whole.members/001.result.nc")
+    assert list(Path("scratch.members").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "places", [({}, {"checkpoint.file": "a.nc"}), ({"checkpoint.file": "a.nc"}, {})]
+)
+def test_no_old_checkpoint_is_taken_on_returning_to_its_folder(places):
+    write_ensemble("title\na\n", IN_TIME)
+    changed = {"time.max_step": 0.5}
+    for sets in (places[0], places[1] | changed, places[0] | changed):
+        icestream("run", DECK, sets=sets | AT_ONCE, status=75)
+    assert "Going on from" not in (FOLDER / "001.log").read_text()
+
+
+def link_input(target):
+    Path("h.nc").unlink(missing_ok=True)
+    Path("h.nc").symlink_to(target)
+
+
+def test_an_input_that_changes_during_a_launch_is_noticed():
+    write_ensemble("member\nfirst\nsecond\n")
+    for thickness in (300, 320):
+        sets = {"ensemble": "off", "geometry.thickness": f"{thickness} + x / 1e5"}
+        icestream("convert", DECK, f"{thickness}.nc", sets=sets)
+    link_input("300.nc")
+    sets = {"geometry.thickness.file": "h.nc"}
+    FOLDER.mkdir()
+    os.mkfifo(FOLDER / "second.log")  # which holds that member up until it is opened
+    with running("run", DECK, sets=sets) as job:
+        job.wait_until(lambda: "Member first: done" in job.output)
+        link_input("320.nc")
+        assert "an input file has changed since" in (FOLDER / "second.log").read_text()
+        assert job.status() == 2
+    (FOLDER / "second.log").unlink()
+    link_input("300.nc")
+    icestream("run", DECK, sets=sets)
+    assert have_run() == ["second"]
+    assert read(result("second"), "thickness").min() == 300
+
+
+def test_so_is_one_that_changes_while_its_member_runs():
+    write_ensemble("title\na\n")
+    icestream(
+        "convert",
+        DECK,
+        "a.nc",
+        sets=ENDLESS | {"ensemble": "off", "geometry.thickness": "300 + x / 1e6"},
+    )
+    shutil.copy("a.nc", "b.nc")
+    link_input("a.nc")
+    sets = ENDLESS | {"geometry.thickness.file": "h.nc"}
+    with running("run", DECK, sets=sets | {"checkpoint.wall_interval": "0.01 s"}) as job:
+        job.wait_until((FOLDER / "001.result.checkpoint.nc").exists)
+        link_input("b.nc")
+        job.signal(signal.SIGUSR1)
+        assert job.status() == 75
+    assert "has changed while this member ran" in job.output
+    link_input("a.nc")
+    icestream("run", DECK, sets=sets | AT_ONCE, status=75)
     assert "Going on from" not in (FOLDER / "001.log").read_text()
 
 

@@ -1,5 +1,7 @@
-#include "ensemble/decimal.h"
+#include "ensemble/numbers.h"
 
+#include "base/memory.h"
+#include "base/names.h"
 #include "deck/paths.h"
 
 #include <ctype.h>
@@ -44,23 +46,44 @@ static bool is_in_brackets(const char *cell) {
   return *cell == '(' && strcmp(cell + 1 + strspn(cell + 1, "0123456789.,"), ")") == 0;
 }
 
-/* The mark that the table's other numbers have, or else that goes with its separator; 0 if they
- * have both. */
-static char usual_mark(const ice_csv *csv) {
-  bool has_point = false, has_comma = false;
+typedef struct {
+  const ice_csv_row *row;
+  int column;
+} cell_place;
+
+/* The cells under the keys that take numbers. The caller frees the list. */
+static cell_place *list_cells(const ice_csv *csv, int *count) {
+  cell_place *places = ice_alloc((int64_t)csv->rows[0].count * csv->count, sizeof *places);
   for (int column = 0; column < csv->rows[0].count; column++) {
     if (ice_path_holds(csv->rows[0].cells[column]) != ICE_HOLDS_NUMBER) continue;
-    for (const ice_csv_row *row = csv->rows + 1; row < csv->rows + csv->count; row++) {
-      const decimal_mark mark = find_mark(row->cells[column]);
-      if (mark.at && !mark.is_doubtful) *(*mark.at == '.' ? &has_point : &has_comma) = true;
-    }
+    for (int i = 1; i < csv->count; i++) places[(*count)++] = (cell_place){&csv->rows[i], column};
   }
-  if (has_point && has_comma) return 0;
-  return has_comma || (!has_point && csv->separator == ';') ? ',' : '.';
+  return places;
+}
+
+/* The mark of the numbers that leave no doubt, or else the one that goes with the separator; 0 if
+ * they have both, or nothing tells. */
+static char usual_mark(char separator, const cell_place *places, int count) {
+  bool has_point = false, has_comma = false;
+  for (const cell_place *at = places; at < places + count; at++) {
+    const decimal_mark mark = find_mark(at->row->cells[at->column]);
+    if (mark.at && !mark.is_doubtful) *(*mark.at == '.' ? &has_point : &has_comma) = true;
+  }
+  if (!has_point && !has_comma) {
+    has_point = separator == ',';
+    has_comma = separator == ';';
+  }
+  if (has_point == has_comma) return 0;
+  return has_point ? '.' : ',';
 }
 
 static ice_status settle(char *cell, char usual, ice_error *err) {
   const decimal_mark mark = find_mark(cell);
+  if (ice_name_matches(cell, "NA|<NA>|#N/A"))
+    return ice_fail(err, ICE_BAD_INPUT,
+                    "'%s' is a missing value; leave the cell empty to keep the deck's value (in R, "
+                    "save with na = \"\")",
+                    cell);
   if (is_date(cell))
     return ice_fail(err, ICE_BAD_INPUT,
                     "'%.80s' looks like a date; give a number, or put spaces in the arithmetic",
@@ -78,12 +101,13 @@ static ice_status settle(char *cell, char usual, ice_error *err) {
   return ICE_OK;
 }
 
-ice_status ice_decimal_marks_settle(ice_csv *csv, ice_error *err) {
-  const char usual = usual_mark(csv);
-  for (int column = 0; column < csv->rows[0].count; column++) {
-    if (ice_path_holds(csv->rows[0].cells[column]) != ICE_HOLDS_NUMBER) continue;
-    for (const ice_csv_row *row = csv->rows + 1; row < csv->rows + csv->count; row++)
-      if (settle(row->cells[column], usual, err)) return ice_csv_blame(csv, row, column, err);
-  }
-  return ICE_OK;
+ice_status ice_numbers_settle(ice_csv *csv, ice_error *err) {
+  int count = 0;
+  cell_place *places = list_cells(csv, &count);
+  const char usual = usual_mark(csv->separator, places, count);
+  for (const cell_place *at = places; at < places + count && !err->status; at++)
+    if (settle(at->row->cells[at->column], usual, err))
+      ice_csv_blame(csv, at->row, at->column, err);
+  free(places);
+  return err->status;
 }
