@@ -88,7 +88,10 @@ ICE_POINTWISE void drag_tangent_loop(tangent_batch *restrict b, const ice_tiled 
       ice_vec2 dual = {0, 0};
       if (!ice_drag_is_linear(law)) dual = (ice_vec2){x[k], y[k]};
       ice_add_drag_tangent(&tangent, law, drag, ice_quadrature_point(q), &velocity, &dual);
-      if (!ice_drag_is_linear(law)) x[k] = (float)dual.x, y[k] = (float)dual.y;
+      if (ice_drag_is_linear(law)) continue;
+      /* Without drag it stays, as it does for the same face in a tile that has no drag at all. */
+      x[k] = drag.strength != 0 ? (float)dual.x : x[k];
+      y[k] = drag.strength != 0 ? (float)dual.y : y[k];
     }
     put_tangent(b, k, tangent);
   }

@@ -52,7 +52,7 @@ ICE_POINTWISE ice_motion apply_to(ice_block block, const float *x, int width) {
 
 ICE_POINTWISE ice_motion coarse_row_sum(const ice_pass *pass, ice_local row, ice_block_kind kind) {
   const ice_sparse *m = &pass->matrix;
-  const int64_t stride = ice_motion_bytes(ice_width(kind)) / sizeof(float);
+  const int64_t stride = ice_width(kind) == 2 ? 2 : 4; /* with the padding */
   if (kind == ICE_TO_FINE) prefetch_entry(m, m->start[row], kind);
   ice_motion sum = ice_no_motion();
   for (ice_local e = m->start[row]; e < m->start[row + 1]; e++) {

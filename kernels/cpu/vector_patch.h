@@ -49,7 +49,7 @@ ICE_POINTWISE void pack_group(packed_patch *restrict p, const ice_patch_smoothin
       const ice_local other = given[k];
       column[i][k] = k < count ? other : own;
       p->column[g][i][k] =
-          (k < count) & ice_patch_holds(patch, other) ? other - patch.first : STILL;
+          ((k < count) & ice_patch_holds(patch, other)) ? other - patch.first : STILL;
     }
   }
   p->depth[g] = (int)ice_min(longest, DEPTH);

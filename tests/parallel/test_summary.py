@@ -102,7 +102,7 @@ def test_summary_of_a_stopped_run_in_time_names_its_result():
 
 
 def test_summary_counts_the_waits_for_other_ranks(shelf):
-    """Two shared levels take 4 and 5 exchanges. The rest are gathered, and CG takes 2 reductions."""
+    """Two shared levels take 4 and 5 exchanges, the gathered ones none, and CG 2 reductions."""
     sets = {"output.summary": "s.json", "mesh.rectangle.spacing": 250, "run.backend": "cpu"}
     summaries = []
     for ranks in (1, 4):
