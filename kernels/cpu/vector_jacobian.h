@@ -61,15 +61,27 @@ ICE_POINTWISE void membrane_tangent_loop(tangent_batch *restrict b, const ice_ti
   }
 }
 
+ICE_POINTWISE void membrane_tangents_at(tangent_batch *restrict b, const ice_tiled *tiled,
+                                        ice_exponent_kind kind, ice_local first, int count,
+                                        bool is_first) {
+  switch (kind) {
+  case ICE_EXPONENT_ONE:
+    membrane_tangent_loop(b, tiled, first, count, ICE_EXPONENT_ONE, is_first);
+    break;
+  case ICE_EXPONENT_THREE:
+    membrane_tangent_loop(b, tiled, first, count, ICE_EXPONENT_THREE, is_first);
+    break;
+  default: membrane_tangent_loop(b, tiled, first, count, ICE_EXPONENT_ANY, is_first);
+  }
+}
+
 static void set_membrane_tangents(tangent_batch *restrict b, const ice_tiled *tiled, ice_exponent n,
                                   bool is_first, ice_local first, int count) {
   gather_exponents(b->inverse, n, tiled->inverse_n, first, count);
-  if (n.kind != ICE_EXPONENT_THREE)
-    membrane_tangent_loop(b, tiled, first, count, n.kind, is_first);
-  else if (is_first)
-    membrane_tangent_loop(b, tiled, first, count, ICE_EXPONENT_THREE, true);
+  if (is_first)
+    membrane_tangents_at(b, tiled, n.kind, first, count, true);
   else
-    membrane_tangent_loop(b, tiled, first, count, ICE_EXPONENT_THREE, false);
+    membrane_tangents_at(b, tiled, n.kind, first, count, false);
 }
 
 ICE_POINTWISE void drag_tangent_loop(tangent_batch *restrict b, const ice_tiled *tiled,
@@ -97,19 +109,35 @@ ICE_POINTWISE void drag_tangent_loop(tangent_batch *restrict b, const ice_tiled 
   }
 }
 
+ICE_POINTWISE void drag_tangents_of_form(tangent_batch *restrict b, const ice_tiled *tiled,
+                                         ice_local first, int count, ice_drag_form form,
+                                         ice_exponent_kind kind, bool is_first) {
+  if (is_first) /* once in a solve, which is not worth more code */
+    drag_tangent_loop(b, tiled, first, count, form, kind, true);
+  else if (kind == ICE_EXPONENT_THREE)
+    drag_tangent_loop(b, tiled, first, count, form, ICE_EXPONENT_THREE, false);
+  else
+    drag_tangent_loop(b, tiled, first, count, form, ICE_EXPONENT_ANY, false);
+}
+
 static void add_drag_tangents(tangent_batch *restrict b, const ice_tiled *tiled, ice_drag_law law,
                               bool is_first, ice_local first, int count) {
-  gather_exponents(b->inverse, law.m, tiled->inverse_m, first, count);
-  if (ice_drag_is_linear(law))
+  if (ice_drag_is_linear(law)) {
     drag_tangent_loop(b, tiled, first, count, ICE_DRAG_POWER, ICE_EXPONENT_ONE, false);
-  else if (law.m.kind != ICE_EXPONENT_THREE || is_first)
-    drag_tangent_loop(b, tiled, first, count, law.form, law.m.kind, is_first);
-  else if (law.form == ICE_DRAG_POWER)
-    drag_tangent_loop(b, tiled, first, count, ICE_DRAG_POWER, ICE_EXPONENT_THREE, false);
-  else if (law.form == ICE_DRAG_CAPPED)
-    drag_tangent_loop(b, tiled, first, count, ICE_DRAG_CAPPED, ICE_EXPONENT_THREE, false);
-  else
-    drag_tangent_loop(b, tiled, first, count, ICE_DRAG_SATURATING, ICE_EXPONENT_THREE, false);
+    return;
+  }
+  const ice_exponent any = {ICE_EXPONENT_ANY, ice_exponent_inverse(law.m)};
+  gather_exponents(b->inverse, law.m.kind == ICE_EXPONENT_THREE ? law.m : any, tiled->inverse_m,
+                   first, count);
+  switch (law.form) {
+  case ICE_DRAG_POWER:
+    drag_tangents_of_form(b, tiled, first, count, ICE_DRAG_POWER, law.m.kind, is_first);
+    break;
+  case ICE_DRAG_CAPPED:
+    drag_tangents_of_form(b, tiled, first, count, ICE_DRAG_CAPPED, law.m.kind, is_first);
+    break;
+  default: drag_tangents_of_form(b, tiled, first, count, ICE_DRAG_SATURATING, law.m.kind, is_first);
+  }
 }
 
 static void add_piecewise_tangents(tangent_batch *b, const ice_tiled *tiled, const ice_tile *tile,
@@ -192,16 +220,18 @@ static void assemble(const ice_tiled *tiled, const ice_tile *tile, ice_staged_ti
   for (int done = 0; done < tile->n_elements && tile->content & ICE_HAS_ICE; done += BATCH) {
     const ice_local first = tile->first_element + done;
     const int count = (int)ice_min(BATCH, tile->n_elements - done);
+    /* Whole vectors, so that a face gets the same duals in each tile that has it. */
+    const int padded = (count + ICE_ELEMENT_ALIGN - 1) & -ICE_ELEMENT_ALIGN;
     prefetch_next_batch(tiled, tile, first);
     for (int i = 0; i < n_duals; i++)
       prefetch_next(job.duals[i], sizeof(float), &tiled->plan, first);
-    gather(&b.position, staged.position, &tiled->plan, first, count);
-    gather(&b.velocity, staged.velocity, &tiled->plan, first, count);
-    gather(&b.before, staged.before, &tiled->plan, first, count);
+    gather(&b.position, staged.position, &tiled->plan, first, padded);
+    gather(&b.velocity, staged.velocity, &tiled->plan, first, padded);
+    gather(&b.before, staged.before, &tiled->plan, first, padded);
     for (int i = 0; i < n_duals; i++)
-      memcpy(b.duals[i], job.duals[i] + first, count * sizeof(float));
-    set_membrane_tangents(&b, tiled, laws.n, job.is_first, first, count);
-    if (has_drag) add_drag_tangents(&b, tiled, laws.drag, job.is_first, first, count);
+      memcpy(b.duals[i], job.duals[i] + first, padded * sizeof(float));
+    set_membrane_tangents(&b, tiled, laws.n, job.is_first, first, padded);
+    if (has_drag) add_drag_tangents(&b, tiled, laws.drag, job.is_first, first, padded);
     if (tile->content & ICE_HAS_PIECES)
       add_piecewise_tangents(&b, tiled, tile, job.is_first, first, count);
     for (int i = 0; i < n_duals; i++)

@@ -11,10 +11,6 @@
  * a checkpoint between two needs none of it. */
 enum { STEPS_PER_BATCH = 6 };
 
-/* A solve that takes more has stretched triangles or barely held ice, and gets sturdier linear
- * solves. */
-enum { MOST_USUAL_STEPS = 2 * STEPS_PER_BATCH };
-
 enum { MOST_STEPS_WITHOUT_GAIN = 20, MOST_TRIALS = 12 };
 
 /* Beyond these, a fresh Jacobian does more good than more CG iterations. */
@@ -182,6 +178,13 @@ static void assess_rough_step(ice_solver_state *newton, const ice_solve *solve,
                            newton->misfit < log(2) && solve->residual <= solve->loosest;
 }
 
+/* Stretched triangles and barely held ice need sturdier linear solves. They show in many steps, and
+ * sooner in many linear iterations. A checkpoint has all these counts. */
+static bool is_proving_hard(const ice_solver_state *newton, const ice_solve *solve) {
+  const bool has_slow_cg = solve->linear_iterations > 8 * solve->iterations;
+  return newton->steps >= (has_slow_cg ? 2 : 3) * STEPS_PER_BATCH;
+}
+
 static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
   ice_jacobian job = {
       .velocity = solve->velocity, .before = newton->before, .is_first = newton->steps == 0};
@@ -189,7 +192,7 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   ice_hierarchy_assemble(&newton->hierarchy, job);
   const double residual = solve->residual, norm = residual * solve->scale;
   const bool reaggregate = !newton->has_aggregates;
-  const bool is_hard = newton->steps >= MOST_USUAL_STEPS;
+  const bool is_hard = is_proving_hard(newton, solve);
   newton->hierarchy.has_narrow_aggregates = is_hard;
   const bool rebuilds = reaggregate || !newton->reuses_coarse || residual > 0.1;
   if (rebuilds && ice_hierarchy_coarsen(&newton->hierarchy, reaggregate, err)) return false;
