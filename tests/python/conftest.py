@@ -1,6 +1,7 @@
 """The package of the checkout, on the library beside the program or in ICESTREAM_LIBRARY."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -45,3 +46,12 @@ def script():
         return done.stdout
 
     return run
+
+
+@pytest.fixture
+def handle():
+    """Sets a signal's handler for one test."""
+    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGUSR1)}
+    yield signal.signal
+    for number, handler in before.items():
+        signal.signal(number, handler)

@@ -68,7 +68,9 @@ def test_the_wall_limit_is_a_warning():
     assert (members[0].status, members[0].result) == ("stopped", None)
 
 
-def test_ctrl_c_saves_the_members_that_run():
+def test_ctrl_c_saves_the_members_that_run(handle):
+    handle(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
+
     def interrupt():
         wait_until((FOLDER / "007.log").exists)
         os.kill(os.getpid(), signal.SIGINT)

@@ -114,15 +114,6 @@ def advance_until_signal(model, number):
         sender.join()
 
 
-@pytest.fixture
-def handle():
-    """Sets a signal's handler for one test."""
-    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGUSR1)}
-    yield signal.signal
-    for number, handler in before.items():
-        signal.signal(number, handler)
-
-
 def test_ctrl_c_leaves_the_model_usable(shelf, backend, handle):
     handle(signal.SIGINT, signal.default_int_handler)
     with (
