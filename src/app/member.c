@@ -75,8 +75,12 @@ static void run_on_surveyed_input(const ice_member *member, ice_member_task task
   /* The message's advice, to use --restart, is for a single run. */
   if (err->status == ICE_STOPPED) err->message[strcspn(err->message, ";")] = '\0';
   if (ice_member_is_as_surveyed(member, request)) return;
-  ice_warn(comm->log, "an input file has changed while this member ran, so it may have read either "
-                      "version; the next launch starts it afresh");
+  const char *mixed = "an input file has changed while this member ran, so it may have read either "
+                      "version; the next launch starts it afresh";
+  if (err->status)
+    ice_warn(comm->log, "%s", mixed);
+  else
+    ice_fail(err, ICE_BAD_INPUT, "%s", mixed);
   record->stamp = 0;
 }
 

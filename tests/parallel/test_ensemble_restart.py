@@ -180,6 +180,20 @@ def test_so_is_one_that_changes_while_its_member_runs():
     assert "Going on from" not in (FOLDER / "001.log").read_text()
 
 
+def test_a_member_whose_input_changed_while_it_ran_is_not_done():
+    write_ensemble("title\na\n")
+    sets = {"time.end": 80, "time.max_step": 0.02, "run.backend": "cpu"}
+    icestream("convert", DECK, "a.nc", sets=sets | {"ensemble": "off"})
+    shutil.copy("a.nc", "b.nc")
+    link_input("a.nc")
+    sets |= {"geometry.thickness.file": "h.nc", "checkpoint.wall_interval": "0.01 s"}
+    with running("run", DECK, sets=sets) as job:
+        job.wait_until((FOLDER / "001.result.checkpoint.nc").exists)
+        link_input("b.nc")
+        assert job.status() == 2
+    assert "has changed while this member ran" in job.output
+
+
 def has_begun(name):
     log = FOLDER / f"{name}.log"
     return log.exists() and "Back end:" in log.read_text()
