@@ -202,9 +202,10 @@ def test_a_boundary_follows_a_series_that_covers_only_it(shelf, sets):
 def test_a_series_of_hardness_is_its_expression(shelf):
     write_series(np.ones_like(plane()), 1.9e8 - 1e7 * (YEARS - 2000))
     span = {"time.start": 2000, "time.end": 2004, "output.every": 1, "time.max_step": 0.5}
+    span["solver.tolerance"] = 1e-11  # rough solves would magnify the rounding of the two
     for name, value in {"a.nc": source(), "b.nc": "1.9e8 - 1e7 * (t - 2000)"}.items():
         evolve_file(shelf, span | {"rheology.hardness": value}, output=name)
-    icestream("compare", "a.nc", "b.nc", "--rtol", 1e-7)
+    icestream("compare", "a.nc", "b.nc", "--rtol", 1e-10)
     np.testing.assert_allclose(read("a.nc", "hardness"), 1.5e8)
 
 
