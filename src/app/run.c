@@ -131,8 +131,8 @@ static ice_status save_or_stop_if_due(job *j, ice_error *err) {
   const ice_due due = ice_schedule_ask(&j->schedule);
   if (!due.save || save(j, err) || !due.stopped_by) return err->status;
   char *progress = describe_progress(j);
-  ice_fail(err, ICE_STOPPED, "Stopped by %s after %s; go on with --restart %s", due.stopped_by,
-           progress, j->paths.checkpoint);
+  ice_fail(err, ICE_STOPPED, "Stopped by %s %safter %s; go on with --restart %s", due.stopped_by,
+           j->schedule.is_overdue ? "in mid-batch, " : "", progress, j->paths.checkpoint);
   free(progress);
   return err->status;
 }

@@ -25,6 +25,10 @@ static void read_item(const ice_hdf5_file *file, const ice_mesh *mesh, const ice
   const ice_slab slab = item->location == ICE_UNIFORM ? (ice_slab){.total = 1, .count = 1}
                                                       : ice_mesh_slab(mesh, item->location);
   char *name = ice_text_format("restart/%s", item->name);
+  if (item->is_optional && !ice_hdf5_has(file, name)) {
+    free(name);
+    return;
+  }
   ice_variable variable;
   if (!ice_hdf5_has(file, name))
     ice_fail(err, ICE_BAD_INPUT,

@@ -325,6 +325,7 @@ ice_status ice_model_begin_solve(ice_model *model, ice_error *err) {
   }
   model->velocity_lags = false;
   ice_state_constrain(state, state->sheet.velocity);
+  model->flow.solve.has_repeatable_guess = !evolves && !model->inversion.stage;
   if (!ice_stress_balance_prepare(&model->flow, !evolves && !model->is_driven, err) &&
       !ice_stress_balance_begin(&model->flow, model->solves_afresh, err))
     model->stage = ICE_SOLVING;

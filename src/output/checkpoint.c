@@ -195,8 +195,10 @@ static ice_status read_items(ice_model *model, const ice_vec2 *first_guess, cons
   list_velocity(&c, model);
   if (ice_checkpoint_items_read(&c.list, model, path, &record, err)) return err->status;
   const ice_solver *writer = c.method >= 0 && c.method < SOLVERS ? solvers[(int)c.method] : NULL;
+  flow->solve.has_repeatable_guess &= flow->solver == writer;
   if (ice_stress_balance_use(
-          flow, writer == &ice_solver_pt && flow->may_fall_back ? writer : flow->solver, err))
+          flow, writer == &ice_solver_pt && flow->may_fall_back ? writer : flow->solver, err) ||
+      (flow->solve.has_repeatable_guess && ice_stress_balance_recall(flow, first_guess, err)))
     return err->status;
   if (writer && flow->solver == writer) list_solver(&c, flow);
   const int first_signature = list_run(&c, model);

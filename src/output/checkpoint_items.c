@@ -27,7 +27,8 @@ static void list_parts(parts *p, const ice_checkpoint_items *list) {
       const ice_location location = item->number        ? ICE_UNIFORM
                                     : item->of_elements ? ICE_AT_FACES
                                                         : ICE_AT_NODES;
-      p->stored[count] = (ice_restart_item){p->names[count], location, item->number};
+      p->stored[count] =
+          (ice_restart_item){p->names[count], location, item->number, item->is_optional};
       p->columns[count] = item->vectors ? ice_component(item->vectors, i)
                           : item->short_vectors
                               ? (ice_column){(float *)item->short_vectors + i, 2, true}

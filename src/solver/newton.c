@@ -7,8 +7,8 @@
 
 #include <float.h>
 
-/* Each batch of steps begins by aggregating anew. So nothing of the hierarchy outlives a batch, and
- * a checkpoint between two needs none of it. */
+/* A checkpoint between two batches needs none of the hierarchy, as only what recall() can make
+ * again outlives a batch. */
 enum { STEPS_PER_BATCH = 6 };
 
 enum { MOST_STEPS_WITHOUT_GAIN = 20, MOST_TRIALS = 12 };
@@ -32,12 +32,13 @@ struct ice_solver_state {
   double above_noise; /* see ICE_SUM_ABOVE_NOISE; relative to the scale */
   double last_move;   /* relative to the velocity */
   double steps, best_residual, best_step;
+  double aggregates_of_guess; /* 1 while they are those that recall() would make */
   double
       misfit; /* of the last line search: the size of the logarithm of its length in Newton steps */
   double fresh_iterations, wasted; /* of CG: with new coarse matrices, and beyond that since */
   bool is_near_enough;             /* for a rough solve */
   bool is_unsettled;               /* see assess_step() */
-  bool has_aggregates;             /* whether the hierarchy has aggregates that may be kept */
+  bool has_aggregates;             /* whether those of the hierarchy may be kept in this batch */
   bool is_as_predicted;            /* whether the last step gained what its Jacobian predicted */
   bool reuses_coarse;              /* while the Jacobian changes little */
 };
@@ -76,6 +77,7 @@ static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
   newton->steps = newton->best_step = 1;
   newton->best_residual = DBL_MAX;
   newton->has_aggregates &= !afresh;
+  newton->aggregates_of_guess = 0;
   newton->is_near_enough = newton->is_unsettled = false;
   newton->is_as_predicted = false;
 }
@@ -178,27 +180,42 @@ static void assess_rough_step(ice_solver_state *newton, const ice_solve *solve,
                            newton->misfit < log(2) && solve->residual <= solve->loosest;
 }
 
+static bool has_slow_cg(const ice_solve *solve) {
+  return solve->linear_iterations > 8 * solve->iterations;
+}
+
 /* Stretched triangles and barely held ice need sturdier linear solves. They show in many steps, and
  * sooner in many linear iterations. A checkpoint has all these counts. */
 static bool is_proving_hard(const ice_solver_state *newton, const ice_solve *solve) {
-  const bool has_slow_cg = solve->linear_iterations > 8 * solve->iterations;
-  return newton->steps >= (has_slow_cg ? 2 : 3) * STEPS_PER_BATCH;
+  return newton->steps >= (has_slow_cg(solve) ? 2 : 3) * STEPS_PER_BATCH;
+}
+
+static void assemble(ice_solver_state *newton, const ice_vec2 *velocity, const ice_vec2 *before) {
+  ice_jacobian job = {.velocity = velocity, .before = before, .is_first = newton->steps == 0};
+  memcpy(job.duals, newton->duals, sizeof job.duals);
+  ice_hierarchy_assemble(&newton->hierarchy, job);
+}
+
+static void recall(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *guess,
+                   ice_error *err) {
+  if (ice_hierarchy_create(&newton->hierarchy, solve->system, err)) return;
+  assemble(newton, guess, guess);
+  ice_hierarchy_coarsen(&newton->hierarchy, true, err);
 }
 
 static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
-  ice_jacobian job = {
-      .velocity = solve->velocity, .before = newton->before, .is_first = newton->steps == 0};
-  memcpy(job.duals, newton->duals, sizeof job.duals);
-  ice_hierarchy_assemble(&newton->hierarchy, job);
+  assemble(newton, solve->velocity, newton->before);
   const double residual = solve->residual, norm = residual * solve->scale;
-  const bool reaggregate = !newton->has_aggregates;
-  const bool is_hard = is_proving_hard(newton, solve);
+  const bool is_hard = is_proving_hard(newton, solve), is_fresh = !newton->has_aggregates;
+  if (is_fresh && (is_hard || has_slow_cg(solve))) newton->aggregates_of_guess = 0;
+  const bool reaggregate = is_fresh && !newton->aggregates_of_guess;
+  if (newton->steps == 0) newton->aggregates_of_guess = solve->has_repeatable_guess;
   newton->hierarchy.has_narrow_aggregates = is_hard;
-  const bool rebuilds = reaggregate || !newton->reuses_coarse || residual > 0.1;
+  const bool rebuilds = is_fresh || !newton->reuses_coarse || residual > 0.1;
   if (rebuilds && ice_hierarchy_coarsen(&newton->hierarchy, reaggregate, err)) return false;
 
   /* The last step need go no further than the tolerance. */
-  const bool is_tight = newton->is_as_predicted && !reaggregate && residual < 0.01;
+  const bool is_tight = newton->is_as_predicted && !is_fresh && residual < 0.01;
   const double usual = is_tight ? TIGHT_RTOL : is_hard ? HARD_RTOL : LOOSE_RTOL;
   const double enough = is_hard || newton->is_unsettled ? 0 : 0.5 * solve->tolerance / residual;
   const ice_cg_limits limits = {is_rough(solve) ? TIGHT_RTOL / 2 : fmin(fmax(usual, enough), 0.5),
@@ -218,6 +235,7 @@ static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err
   solve->iterations++;
   newton->steps++;
   newton->has_aggregates = moved; /* if the line search failed, old aggregates may be to blame */
+  if (!moved) newton->aggregates_of_guess = 0;
   return moved || !reaggregate;
 }
 
@@ -264,10 +282,12 @@ static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error 
 }
 
 static int list_state(ice_solver_state *newton, ice_state_item items[ICE_MOST_STATE_ITEMS]) {
-  const ice_state_item state[] = {{"before", .vectors = newton->before},
-                                  {"steps", .number = &newton->steps},
-                                  {"best_residual", .number = &newton->best_residual},
-                                  {"best_step", .number = &newton->best_step}};
+  const ice_state_item state[] = {
+      {"before", .vectors = newton->before},
+      {"steps", .number = &newton->steps},
+      {"best_residual", .number = &newton->best_residual},
+      {"best_step", .number = &newton->best_step},
+      {"aggregates_of_guess", .number = &newton->aggregates_of_guess, .is_optional = true}};
   memcpy(items, state, sizeof state);
   static const char *const names[ICE_DUALS] = {"stress_xx", "stress_yy", "stress_xy",
                                                "drag_0_x",  "drag_0_y",  "drag_1_x",
@@ -278,5 +298,5 @@ static int list_state(ice_solver_state *newton, ice_state_item items[ICE_MOST_ST
   return count;
 }
 
-const ice_solver ice_solver_multilevel = {"multilevel", "Newton steps", create,    destroy,
-                                          resume,       advance,        list_state};
+const ice_solver ice_solver_multilevel = {"multilevel", "Newton steps", create,     destroy,
+                                          resume,       advance,        list_state, recall};

@@ -127,4 +127,5 @@ static int list_state(ice_solver_state *pt, ice_state_item items[ICE_MOST_STATE_
   return ICE_COUNT(state);
 }
 
-const ice_solver ice_solver_pt = {"pt", "sweeps", create, destroy, resume, advance, list_state};
+const ice_solver ice_solver_pt = {"pt",   "sweeps", create,     destroy,
+                                  resume, advance,  list_state, NULL};

@@ -30,7 +30,8 @@ typedef struct {
   /* Unless this is 0, the solve is rough: it need only remove most of the error of its guess, and
    * may then end with a residual of up to this. */
   double loosest;
-  bool has_aim; /* see ice_solve_aim() */
+  bool has_aim;              /* see ice_solve_aim() */
+  bool has_repeatable_guess; /* whether a restart would have the first guess, for recall() */
   int64_t max_iterations;
 
   ice_vec2 *velocity; /* the back end's; a method may swap it for another array of the same size */
@@ -55,6 +56,7 @@ typedef struct {
   ice_vec2f *short_vectors;
   double *scalars;
   float *of_elements; /* elements that are the same face have the same value */
+  bool is_optional;   /* a number that is left alone if a checkpoint lacks it */
 } ice_state_item;
 
 enum { ICE_MOST_STATE_ITEMS = 96 };
@@ -78,6 +80,10 @@ typedef struct {
 
   /* Lists what, with the solve's velocity and counts, fixes all that later calls will do. */
   int (*list_state)(ice_solver_state *state, ice_state_item items[ICE_MOST_STATE_ITEMS]);
+
+  /* Optional. Before those items are restored, this makes again what the method keeps from its
+   * first guess, and is too large to store. */
+  void (*recall)(ice_solver_state *state, ice_solve *solve, const ice_vec2 *guess, ice_error *err);
 } ice_solver;
 
 extern const ice_solver ice_solver_pt, ice_solver_multilevel;

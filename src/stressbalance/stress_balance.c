@@ -97,6 +97,13 @@ static void fall_back(ice_stress_balance *flow, ice_error *err) {
   flow->pt_stands_in = lost;
 }
 
+ice_status ice_stress_balance_recall(ice_stress_balance *flow, const ice_vec2 *guess,
+                                     ice_error *err) {
+  if (flow->solver->recall) flow->solver->recall(flow->workspace, &flow->solve, guess, err);
+  fall_back(flow, err);
+  return err->status;
+}
+
 ice_status ice_stress_balance_advance(ice_stress_balance *flow, ice_error *err) {
   flow->batch_began = ice_clock();
   flow->solver->advance(flow->workspace, &flow->solve, err);

@@ -36,6 +36,10 @@ ice_status ice_stress_balance_prepare(ice_stress_balance *flow, bool is_final, i
  * the solves before. */
 ice_status ice_stress_balance_begin(ice_stress_balance *flow, bool afresh, ice_error *err);
 
+/* For a restart: see ice_solver. It may fall back to another method. */
+ice_status ice_stress_balance_recall(ice_stress_balance *flow, const ice_vec2 *guess,
+                                     ice_error *err);
+
 /* Goes on from the velocity reached so far with another solver, or the same one anew. */
 ice_status ice_stress_balance_use(ice_stress_balance *flow, const ice_solver *solver,
                                   ice_error *err);

@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from support import attribute, command, icestream, read
+from support import QUICKSTART, attribute, command, icestream, read
 
 COMMANDS = ["run", "check", "convert", "compare", "verify", "bench", "keys"]
 
@@ -73,6 +73,13 @@ def test_version_is_the_one_in_results(shelf):
 )
 def test_bad_command_line_is_refused(shelf, refusal, line, message):
     assert message in refusal(*line.split())
+
+
+def test_a_number_at_the_end_of_a_name_is_no_extension(shelf):
+    icestream("run", shelf.rename("melt0.5"))
+    icestream("run", QUICKSTART, "-o", "melt0.7", "--set=checkpoint.wall_limit=1e-6 s", status=75)
+    names = sorted(path.name for path in Path().glob("melt0*"))
+    assert names == ["melt0.5", "melt0.5.result.nc", "melt0.7.checkpoint.nc"]
 
 
 def test_result_is_named_after_the_input_in_the_working_directory(shelf):

@@ -139,6 +139,16 @@ def test_restart_may_change_what_is_not_the_problem():
     assert "Going on from" in run(QUICKSTART, "--restart", CHECKPOINT, sets=COARSE | sets).stdout
 
 
+def test_a_restart_makes_the_aggregates_of_the_first_guess_again(backend):
+    sets = COARSE | {"run.backend": backend, "initial.vx": "x / 100", "solver.tolerance": 1e-12}
+    icestream("run", QUICKSTART, "-o", "left-alone.nc", sets=sets)
+    for restart in ([], ["--restart", CHECKPOINT]):
+        run(QUICKSTART, *restart, ranks=2, sets=sets | AT_ONCE, status=75)
+        assert read(CHECKPOINT, "restart/aggregates_of_guess") == 1
+    run(QUICKSTART, "--restart", CHECKPOINT, sets=sets)
+    assert_same_bits("out.nc", "left-alone.nc")
+
+
 def test_checkpoint_serves_as_its_own_input(method):
     sets = COARSE | {"solver.method": method}
     icestream("run", QUICKSTART, "-o", "left-alone.nc", sets=sets)

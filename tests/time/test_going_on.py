@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from data.grids import plane, source, write_raster
 from evolving import STREAM, evolve
-from parallel.jobs import AT_ONCE, assert_same_bits, running
+from parallel.jobs import AT_ONCE, ENDLESS, assert_same_bits, running
 from support import icestream, read, relative_difference
 
 RESTART = ["--restart", "out.checkpoint.nc"]
@@ -49,9 +49,15 @@ def test_a_run_stopped_at_every_chance_keeps_its_bits(backend):
     while status == 75:
         done = icestream(*stopping, *(RESTART if turns else []), sets=sets | AT_ONCE, status=None)
         turns, status = turns + 1, done.returncode
+        assert "in mid-batch" not in done.stderr, "the machine is too busy for this test"
     assert status == 0, done.stderr
     assert turns > 5
     assert_same_bits("out.nc", "whole.nc")
+
+
+def test_a_stop_says_if_it_broke_a_batch_off(shelf):
+    done = icestream("run", shelf, sets=ENDLESS | AT_ONCE | {"time.end": 1}, status=75)
+    assert "Stopped by checkpoint.wall_limit in mid-batch" in done.stderr
 
 
 def test_a_signal_stops_a_run_that_then_keeps_its_bits(backend):

@@ -104,6 +104,13 @@ def test_ranks_own_whole_tiles_and_change_nothing_else(stream):
     assert len(set(zip(tile, rank, strict=True))) == len(set(tile))
 
 
+@pytest.mark.parametrize(("name", "picture"), [("a.b.nc", "a.b.png"), ("a0.5", "a0.5.png")])
+def test_a_picture_is_named_after_its_result(stream, name, picture):
+    shutil.copy(stream, name)
+    tool("plot", name)
+    assert [path.name for path in Path().glob("*.png")] == [picture]
+
+
 def test_the_history_ends_at_the_result_and_survives_a_restart(stream):
     assert read(stream, "convergence/iteration")[-1] == attribute(stream, "iterations")
     assert read(stream, "convergence/residual")[-1] == attribute(stream, "relative_residual")

@@ -108,7 +108,8 @@ TEST(a_checkpoint_keeps_its_bits) {
   const double kept[] = {0.1, -0.0, NAN, 9.9692099683868690e36};
   double values[4], beta = 1.0 / 3;
   memcpy(values, kept, sizeof kept);
-  const ice_restart_item items[] = {{"u", ICE_AT_NODES, values}, {"beta", ICE_UNIFORM, &beta}};
+  const ice_restart_item items[] = {{"u", ICE_AT_NODES, values, false},
+                                    {"beta", ICE_UNIFORM, &beta, false}};
   ice_restart restart = {UINT64_MAX - 1, items, 2};
   made.output.restart = &restart;
   save(&made, "checkpoint.nc");

@@ -145,11 +145,17 @@ def title_of(result: Result, other: Result | None, options: argparse.Namespace) 
     return style.verbatim(title) + ("" if converged else " (not converged)")
 
 
+def picture_name(result: Path) -> Path:
+    """The end of melt0.5 is no extension: without it, melt0.7 would get the same name."""
+    stem = result.name if result.suffix[1:2].isdigit() else result.stem
+    return result.with_name(f"{stem}.png")
+
+
 def run(options: argparse.Namespace) -> Path:
     check_options(options)
     result = Result(options.result, options.year, 0 if options.fit else options.step)
     other = Result(options.minus, options.year, options.step) if options.minus else None
-    output: Path = options.output or options.result.with_suffix(".png")
+    output: Path = options.output or picture_name(options.result)
     kind = output.suffix[1:].lower()
     if kind not in FORMATS:
         raise BadInput(f"{output}: its ending is no format; choose .{', .'.join(FORMATS)}")

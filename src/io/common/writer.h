@@ -33,6 +33,7 @@ typedef struct {
   const char *name;
   ice_location location; /* ICE_UNIFORM for one number, the same on all ranks */
   double *values;        /* this rank's slab, or that number */
+  bool is_optional;      /* whether a checkpoint may lack it */
 } ice_restart_item;
 
 typedef struct {
