@@ -113,7 +113,8 @@ ICE_POINTWISE double ice_program_binary(int32_t operation, double a, double b) {
   case ICE_OP_SUBTRACT: return a - b;
   case ICE_OP_MULTIPLY: return a * b;
   case ICE_OP_DIVIDE: return a / b;
-  case ICE_OP_POWER: return pow(a, b);
+  case ICE_OP_POWER: /* products are far faster, and differ only in the last bit or two */
+    return b == 2 ? a * a : b == 3 ? a * a * a : b == 4 ? a * a * (a * a) : pow(a, b);
   case ICE_OP_LESS: return a < b;
   case ICE_OP_LESS_EQUAL: return a <= b;
   case ICE_OP_GREATER: return a > b;

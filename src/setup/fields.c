@@ -110,10 +110,7 @@ static ice_status evaluate(definitions *d, ice_field_id id, ice_error *err) {
   const ice_places everywhere = {d->mesh, location, .kept = d->kept, .builder = d->builder};
   ice_formula formula;
   if (!ice_formula_bind(&formula, source, info->quantity, &everywhere, d->deck, err)) {
-    const ice_global count = ice_mesh_slab(d->mesh, location).count;
-    double *values = ice_alloc(count, sizeof *values);
-#pragma omp parallel for
-    for (ice_global i = 0; i < count; i++) values[i] = ice_formula_at(&formula, i);
+    double *values = ice_formula_values(&formula, ice_mesh_slab(d->mesh, location).count);
     set_aside(d->deck, d->mesh, id);
     d->mesh->fields[id] = (ice_field){.location = location, .values = values};
     ice_mesh_check_field(d->mesh, id, source->file ? source->file : source->origin, d->deck->year,

@@ -28,4 +28,7 @@ static inline double ice_formula_at(const ice_formula *formula, ice_global index
   return ice_bound_program_at(&formula->bound, index);
 }
 
+/* A new array of the first `count` of those. */
+double *ice_formula_values(const ice_formula *formula, int64_t count);
+
 #endif

@@ -17,10 +17,12 @@ double *ice_survey_evaluate(const ice_survey *survey, const ice_source *source,
                             ice_quantity quantity, const ice_cell_mask *off_mask, ice_error *err) {
   const ice_places places = {&survey->cells, ICE_AT_NODES, .allows_gaps = true,
                              .off_mask = off_mask};
-  double *values = ice_alloc(survey->cells.nodes.count, sizeof *values);
+  const int64_t count = survey->cells.nodes.count;
   ice_formula formula;
-  if (!ice_formula_bind(&formula, source, quantity, &places, &survey->problem->deck, err))
-    for (int64_t i = 0; i < survey->cells.nodes.count; i++) values[i] = ice_formula_at(&formula, i);
+  double *values =
+      ice_formula_bind(&formula, source, quantity, &places, &survey->problem->deck, err)
+          ? ice_alloc(count, sizeof *values)
+          : ice_formula_values(&formula, count);
   ice_formula_free(&formula);
   return values;
 }

@@ -48,6 +48,7 @@ static void operators_bind_as_in_mathematics(void **state) {
       {"12 / x / 2", 2},
       {"-x^2", -9},
       {"(-x)^2", 9},
+      {"y^3 + 100 * y^4", 1592},
       {"2^-1", 0.5},
       {"2^x^2", 512},
       {"2^-1 * 4", 2},
