@@ -70,6 +70,11 @@ const char *ice_file_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
+const char *ice_file_extension(const char *path) {
+  const char *dot = strrchr(ice_file_name(path), '.');
+  return dot && !isdigit((unsigned char)dot[1]) ? dot : path + strlen(path);
+}
+
 char *ice_folder_of(const char *path) {
   const int length = (int)(ice_file_name(path) - path);
   return length ? ice_text_format("%.*s", length, path) : ice_text_copy("./");

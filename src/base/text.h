@@ -22,7 +22,11 @@ bool ice_text_ends_with(const char *text, const char *ending);
 /* The part of a path after its last slash. It is no copy. */
 const char *ice_file_name(const char *path);
 
-/* The part before that, with its slash; "./" if there is none. */
+/* Its end from the last dot on, or "". That of melt0.5 is none, or melt0.7 would be its namesake.
+ */
+const char *ice_file_extension(const char *path);
+
+/* The part before the name, with its slash; "./" if there is none. */
 char *ice_folder_of(const char *path);
 
 /* The length of the well-formed UTF-8 character that starts `text`, and its code; 0 if there is

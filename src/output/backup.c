@@ -22,8 +22,7 @@ typedef struct {
 static naming naming_for(const char *path) {
   char *target = ice_atomic_file_target(path);
   if (!target) target = ice_text_copy(path);
-  const char *dot = strrchr(ice_file_name(target), '.');
-  const char *ending = dot ? dot : target + strlen(target);
+  const char *ending = ice_file_extension(target);
   return (naming){target, ice_text_format("%.*s.kept-", (int)(ending - target), target), ending};
 }
 

@@ -3,17 +3,13 @@
 #include "base/text.h"
 #include "io/common/atomic_file.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The end of melt0.5 is no extension: without it, melt0.7 would get the same name. */
 static char *with_ending(const char *path, const char *ending) {
-  const char *dot = strrchr(ice_file_name(path), '.');
-  if (!dot || isdigit((unsigned char)dot[1])) dot = path + strlen(path);
-  return ice_text_format("%.*s%s", (int)(dot - path), path, ending);
+  return ice_text_format("%.*s%s", (int)(ice_file_extension(path) - path), path, ending);
 }
 
 static bool is_same_inode(const char *a, const char *b, mode_t type) {

@@ -15,11 +15,17 @@ enum { MOST_STEPS_WITHOUT_GAIN = 20, MOST_TRIALS = 12 };
 
 /* Beyond these, a fresh Jacobian does more good than more CG iterations. */
 enum { MOST_WITH_NEW_LEVELS = 60, MOST_WITH_OLD_LEVELS = 10 };
+enum { MOST_FOR_SOFT_MOTION = 600 };               /* which CG finds only late in a long search */
 static const double SLOWEST_WITH_OLD_LEVELS = 0.6; /* convergence factor of one iteration */
 
 /* The forcing terms: what a linear solve may leave of the residual. The tight one follows a step
  * that the Jacobian predicted well, much as in Eisenstat-Walker. */
 static const double LOOSE_RTOL = 0.2, HARD_RTOL = 0.03, TIGHT_RTOL = 0.01;
+
+/* Softness is how far a step moves the velocity for the residual that it removes, both relative.
+ * Ice streams have about 1, and wide shelves some tens. The swing of a free tongue can have
+ * millions, but may show as little as a shelf until the residual is small. */
+static const double SOFT = 10, VERY_SOFT = 300;
 
 /* In a rough solve, CG ends at an iteration that gains under this share of the energy. */
 static const double LEAST_GAIN = 0.05;
@@ -32,12 +38,13 @@ struct ice_solver_state {
   double above_noise; /* see ICE_SUM_ABOVE_NOISE; relative to the scale */
   double last_move;   /* relative to the velocity */
   double steps, best_residual, best_step;
+  double softness;            /* the most that this solve has met */
   double aggregates_of_guess; /* 1 while they are those that recall() would make */
   double
       misfit; /* of the last line search: the size of the logarithm of its length in Newton steps */
   double fresh_iterations, wasted; /* of CG: with new coarse matrices, and beyond that since */
   bool is_near_enough;             /* for a rough solve */
-  bool is_unsettled;               /* see assess_step() */
+  bool is_unsettled;               /* see assess_softness() */
   bool has_aggregates;             /* whether those of the hierarchy may be kept in this batch */
   bool is_as_predicted;            /* whether the last step gained what its Jacobian predicted */
   bool reuses_coarse;              /* while the Jacobian changes little */
@@ -77,8 +84,8 @@ static void resume(ice_solver_state *newton, ice_solve *solve, bool afresh) {
   newton->steps = newton->best_step = 1;
   newton->best_residual = DBL_MAX;
   newton->has_aggregates &= !afresh;
-  newton->aggregates_of_guess = 0;
-  newton->is_near_enough = newton->is_unsettled = false;
+  newton->aggregates_of_guess = newton->softness = 0;
+  newton->is_near_enough = false;
   newton->is_as_predicted = false;
 }
 
@@ -154,14 +161,25 @@ static bool line_search(ice_solver_state *newton, ice_solve *solve, ice_cg_resul
   return true;
 }
 
+/* The residual hardly sees a soft motion, of which slow CG is a sign too. So once there is one, the
+ * solve ends only after a probe: a step from within the tolerance, which is solved well and yet
+ * moves little. */
+static void assess_softness(ice_solver_state *newton, const ice_solve *solve,
+                            double residual_before, ice_cg_result linear) {
+  if (linear.was_careful) newton->softness = fmax(newton->softness, SOFT);
+  if (residual_before < 0.01)
+    newton->softness = fmax(newton->softness, newton->last_move / residual_before);
+  const bool was_probe =
+      residual_before <= solve->tolerance && (linear.reduction < 0.1 || newton->above_noise == 0);
+  newton->is_unsettled =
+      newton->softness >= SOFT && !(was_probe && newton->last_move <= 1e3 * solve->tolerance);
+}
+
 /* A step that gained all that its linear solve promised could have gained more. The coarse matrices
- * are reused while Newton and CG both converge quickly. If CG is slow, some motion is very soft, as
- * the swing of a thin tongue is. The residual hardly sees that, so the steps must have become small
- * too. */
+ * are reused while Newton and CG both converge quickly. */
 static void assess_step(ice_solver_state *newton, const ice_solve *solve, double residual_before,
                         ice_cg_result linear) {
   const double reduction = solve->residual / residual_before;
-  newton->is_unsettled = linear.was_careful && newton->last_move > 1e3 * solve->tolerance;
   newton->is_as_predicted = reduction < 1.3 * linear.reduction;
   newton->reuses_coarse = (reduction < 0.3 || newton->is_as_predicted) && solve->residual < 0.01 &&
                           linear.reduction < pow(SLOWEST_WITH_OLD_LEVELS, linear.iterations);
@@ -203,34 +221,54 @@ static void recall(ice_solver_state *newton, ice_solve *solve, const ice_vec2 *g
   ice_hierarchy_coarsen(&newton->hierarchy, true, err);
 }
 
+/* Whether a step aggregates anew. Only the aggregates of the first guess outlive a batch, and only
+ * while they serve well. */
+static bool renews_aggregates(ice_solver_state *newton, const ice_solve *solve) {
+  if (newton->has_aggregates) return false;
+  if (newton->aggregates_of_guess && !has_slow_cg(solve) && !is_proving_hard(newton, solve))
+    return false;
+  newton->aggregates_of_guess = newton->steps == 0 && solve->has_repeatable_guess;
+  return true;
+}
+
+/* The last step need go no further than the tolerance. */
+static ice_cg_limits limits_of_step(const ice_solver_state *newton, const ice_solve *solve,
+                                    bool rebuilds) {
+  const double residual = solve->residual;
+  const bool is_hard = is_proving_hard(newton, solve), is_probe = residual <= solve->tolerance;
+  const bool is_tight =
+      is_probe || (newton->is_as_predicted && newton->has_aggregates && residual < 0.01);
+  const double usual = is_tight ? TIGHT_RTOL : is_hard ? HARD_RTOL : LOOSE_RTOL;
+  const double enough = is_hard || is_probe ? 0 : 0.5 * solve->tolerance / residual;
+  const int most = !rebuilds                                  ? MOST_WITH_OLD_LEVELS
+                   : is_probe || newton->softness > VERY_SOFT ? MOST_FOR_SOFT_MOTION
+                                                              : MOST_WITH_NEW_LEVELS;
+  if (is_rough(solve)) return (ice_cg_limits){TIGHT_RTOL / 2, LEAST_GAIN, most, is_hard};
+  return (ice_cg_limits){fmin(fmax(usual, enough), 0.5), 0, most, is_hard};
+}
+
 static bool take_step(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
   assemble(newton, solve->velocity, newton->before);
   const double residual = solve->residual, norm = residual * solve->scale;
-  const bool is_hard = is_proving_hard(newton, solve), is_fresh = !newton->has_aggregates;
-  if (is_fresh && (is_hard || has_slow_cg(solve))) newton->aggregates_of_guess = 0;
-  const bool reaggregate = is_fresh && !newton->aggregates_of_guess;
-  if (newton->steps == 0) newton->aggregates_of_guess = solve->has_repeatable_guess;
-  newton->hierarchy.has_narrow_aggregates = is_hard;
-  const bool rebuilds = is_fresh || !newton->reuses_coarse || residual > 0.1;
+  const bool reaggregate = renews_aggregates(newton, solve);
+  newton->hierarchy.has_narrow_aggregates = is_proving_hard(newton, solve);
+  const bool rebuilds = !newton->has_aggregates || !newton->reuses_coarse || residual > 0.1 ||
+                        residual <= solve->tolerance;
   if (rebuilds && ice_hierarchy_coarsen(&newton->hierarchy, reaggregate, err)) return false;
 
-  /* The last step need go no further than the tolerance. */
-  const bool is_tight = newton->is_as_predicted && !is_fresh && residual < 0.01;
-  const double usual = is_tight ? TIGHT_RTOL : is_hard ? HARD_RTOL : LOOSE_RTOL;
-  const double enough = is_hard || newton->is_unsettled ? 0 : 0.5 * solve->tolerance / residual;
-  const ice_cg_limits limits = {is_rough(solve) ? TIGHT_RTOL / 2 : fmin(fmax(usual, enough), 0.5),
-                                is_rough(solve) ? LEAST_GAIN : 0,
-                                rebuilds ? MOST_WITH_NEW_LEVELS : MOST_WITH_OLD_LEVELS, is_hard};
+  const ice_cg_limits limits = limits_of_step(newton, solve, rebuilds);
   const ice_cg_result linear =
       ice_cg_solve(&newton->hierarchy, newton->force, norm, limits, solve->interrupt, err);
   solve->linear_iterations += linear.iterations;
   const bool moved =
       !err->status && line_search(newton, solve, linear, norm / ICE_COUPLING_UNIT, err);
   if (rebuilds) newton->fresh_iterations = linear.iterations, newton->wasted = 0;
-  if (is_rough(solve))
+  if (is_rough(solve)) {
     assess_rough_step(newton, solve, linear);
-  else
+  } else {
     assess_step(newton, solve, residual, linear);
+    assess_softness(newton, solve, residual, linear);
+  }
   newton->is_near_enough &= moved;
   solve->iterations++;
   newton->steps++;
@@ -250,34 +288,34 @@ static ice_outcome check_convergence(ice_solver_state *newton, const ice_solve *
   const double steps_without_gain = newton->steps - newton->best_step;
   const bool is_noise = newton->above_noise <= solve->tolerance;
   const bool may_go_on = moved && steps_without_gain < MOST_STEPS_WITHOUT_GAIN;
-  if (is_met)
-    return may_go_on && solve->iterations < solve->max_iterations ? ICE_ITERATING : ICE_CONVERGED;
-  if (steps_without_gain > 0 && is_noise && solve->residual <= ICE_HIGHEST_FLOOR)
+  if (is_met && !may_go_on)
+    return newton->last_move <= ICE_HIGHEST_FLOOR ? ICE_CONVERGED : ICE_TOO_SOFT;
+  if (!is_met && steps_without_gain > 0 && is_noise && solve->residual <= ICE_HIGHEST_FLOOR)
     return ICE_AT_ROUNDING_FLOOR;
   if (solve->iterations >= solve->max_iterations) return ICE_OUT_OF_ITERATIONS;
   if (may_go_on) return ICE_ITERATING;
-  return is_noise ? ICE_LOST_IN_ROUNDING : ICE_STALLED;
+  if (is_noise) return ICE_LOST_IN_ROUNDING;
+  return newton->softness > VERY_SOFT ? ICE_TOO_SOFT : ICE_STALLED;
 }
 
 static ice_status advance(ice_solver_state *newton, ice_solve *solve, ice_error *err) {
   evaluate_residual(newton, solve, solve->velocity, NULL, err);
   if (err->status) return err->status;
   ice_solve_aim(solve);
+  newton->is_unsettled = newton->softness >= SOFT;
   solve->outcome = check_convergence(newton, solve, true);
   solve->watch(solve->watcher);
   if (solve->outcome != ICE_ITERATING) return ICE_OK;
   if (!newton->hierarchy.system && ice_hierarchy_create(&newton->hierarchy, solve->system, err))
     return err->status;
-  for (int step = 0; solve->outcome == ICE_ITERATING; step++) {
-    /* A checkpoint would not know that a small residual is not yet enough. */
-    if (step >= STEPS_PER_BATCH && solve->residual > solve->tolerance) break;
+  for (int step = 0; step < STEPS_PER_BATCH && solve->outcome == ICE_ITERATING; step++) {
     const bool moved = take_step(newton, solve, err);
     if (err->status) return err->status;
     solve->outcome = check_convergence(newton, solve, moved);
     solve->watch(solve->watcher);
     if (ice_interrupt_is_due(solve->interrupt)) break;
   }
-  if (solve->outcome == ICE_ITERATING) newton->has_aggregates = newton->is_unsettled = false;
+  if (solve->outcome == ICE_ITERATING) newton->has_aggregates = false;
   return ICE_OK;
 }
 
@@ -287,6 +325,7 @@ static int list_state(ice_solver_state *newton, ice_state_item items[ICE_MOST_ST
       {"steps", .number = &newton->steps},
       {"best_residual", .number = &newton->best_residual},
       {"best_step", .number = &newton->best_step},
+      {"softness", .number = &newton->softness, .is_optional = true},
       {"aggregates_of_guess", .number = &newton->aggregates_of_guess, .is_optional = true}};
   memcpy(items, state, sizeof state);
   static const char *const names[ICE_DUALS] = {"stress_xx", "stress_yy", "stress_xy",

@@ -11,6 +11,7 @@ typedef enum {
   ICE_AT_ROUNDING_FLOOR, /* above the tolerance, but as near as doubles can get */
   ICE_OUT_OF_ITERATIONS,
   ICE_STALLED,
+  ICE_TOO_SOFT, /* stalled, where no small residual could vouch for the velocity */
   ICE_DIVERGED,
   ICE_LOST_IN_ROUNDING, /* as near as doubles can get, and that is far from a balance */
   ICE_UNBALANCED,       /* the bed is too weak for any velocity to give one */

@@ -94,6 +94,9 @@ static const char *advice_for(ice_outcome outcome) {
   case ICE_LOST_IN_ROUNDING:
     return "the ice moves so fast and so rigidly that rounding hides the forces on it, so look for "
            "ice there that almost nothing holds, or raise rheology.strain_rate_floor";
+  case ICE_TOO_SOFT:
+    return "some ice bends too easily for its velocity to be found, as a very long and thin tongue "
+           "does; hold it at its sides, or leave it out";
   default: return "look for ice there that nothing holds, and check the units of its fields";
   }
 }

@@ -78,8 +78,10 @@ def test_bad_command_line_is_refused(shelf, refusal, line, message):
 def test_a_number_at_the_end_of_a_name_is_no_extension(shelf):
     icestream("run", shelf.rename("melt0.5"))
     icestream("run", QUICKSTART, "-o", "melt0.7", "--set=checkpoint.wall_limit=1e-6 s", status=75)
-    names = sorted(path.name for path in Path().glob("melt0*"))
-    assert names == ["melt0.5", "melt0.5.result.nc", "melt0.7.checkpoint.nc"]
+    icestream("run", QUICKSTART, "-o", "melt0.9")
+    icestream("run", QUICKSTART, "-o", "melt0.9", "--set=solver.max_iterations=1", status=3)
+    endings = sorted(path.name.removeprefix("melt0") for path in Path().glob("melt0*"))
+    assert endings == [".5", ".5.result.nc", ".7.checkpoint.nc", ".9", ".9.kept-1"]
 
 
 def test_result_is_named_after_the_input_in_the_working_directory(shelf):

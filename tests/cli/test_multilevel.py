@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from parallel.jobs import AT_ONCE, assert_same_bits
 from support import (
     QUICKSTART,
     SANITIZED,
+    attribute,
     grid,
     icestream,
     read,
@@ -237,8 +239,8 @@ def test_nearly_rigid_blocks_in_a_shelf_converge_with_the_same_bits_on_any_ranks
     assert np.array_equal(velocity("1.nc"), velocity("2.nc"))
 
 
-def test_a_thin_tongue_goes_on_until_its_swing_has_settled():
-    """At a residual of 1e-8 alone, this one of 500 to 1 is 1% off."""
+@pytest.fixture
+def tongue(empty_folder):
     Path("tongue.yaml").write_text(
         "mesh.rectangle: {x: [0, 100 km], y: [0, 200], spacing: 100}\n"
         "geometry: {bed: -2000, thickness: 500 - 3e-3 * x}\n"
@@ -246,6 +248,45 @@ def test_a_thin_tongue_goes_on_until_its_swing_has_settled():
         "boundaries.west: {type: velocity, vx: 100, vy: 0}\n"
         "run.backend: cpu\n"
     )
-    solve("tongue.yaml", {})
-    solve("tongue.yaml", {"solver.tolerance": 1e-10}, "tight.nc")
-    assert relative_difference(velocity("out.nc"), velocity("tight.nc")) < 1e-3
+    return "tongue.yaml"
+
+
+NOISY_TONGUE = {"mesh.rectangle.spacing": 200, "geometry.thickness": "619 - 3e-3 * x",
+                "initial.vx": "9463 * sin(x * y)", "initial.vy": "4030 * sin(x * y)"}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "sets",
+    [
+        {},
+        NOISY_TONGUE,  # its last linear solves are quick
+        {"geometry.thickness": "400 - 3e-3 * x", "initial.vx": 100},  # they hardly gain
+        {"mesh.rectangle.y": "[0, 400]", "mesh.rectangle.spacing": 400}  # none is slow
+        | dict.fromkeys(["initial.vx", "initial.vy"], "x / 899"),
+    ],
+)
+def test_a_thin_tongue_goes_on_until_its_swing_has_settled(tongue, sets):
+    """At a residual of 1e-8 alone, these are about 1% off."""
+    solve(tongue, sets)
+    tight = {"solver.tolerance": 1e-10, "initial.vx": 0, "initial.vy": 0}
+    icestream("run", tongue, "-o", "tight.nc", sets=sets | tight)
+    assert relative_difference(velocity("out.nc"), velocity("tight.nc")) < 3e-4
+
+
+def test_a_restart_knows_that_a_small_residual_is_not_enough(tongue):
+    solve(tongue, NOISY_TONGUE, "left-alone.nc")
+    run, checkpoint = ["run", tongue, "-o", "out.nc"], "out.checkpoint.nc"
+    icestream(*run, sets=NOISY_TONGUE | AT_ONCE, status=75)
+    run += ["--restart", checkpoint]
+    icestream(*run, sets=NOISY_TONGUE | AT_ONCE, status=75)
+    met = {"solver.tolerance": 2 * attribute(checkpoint, "relative_residual")}
+    icestream(*run, sets=NOISY_TONGUE | met)
+    assert attribute("out.nc", "iterations") > attribute(checkpoint, "iterations")
+    icestream(*run, sets=NOISY_TONGUE)
+    assert_same_bits("out.nc", "left-alone.nc")
+
+
+def test_a_swing_that_cannot_be_found_is_not_left_to_pt(tongue):
+    sets = {"mesh.rectangle": "{x: [0, 300 km], y: [0, 1], spacing: 500}"}
+    sets |= {"geometry.thickness": 400, "initial.vy": "x / 899"}
+    assert "bends too easily" in icestream("run", tongue, sets=sets, status=3).stderr
