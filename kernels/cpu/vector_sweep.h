@@ -55,12 +55,13 @@ ICE_POINTWISE void drag_loop(batch *restrict b, const ice_tiled *tiled, ice_loca
   for (int k = 0; k < count; k++) {
     const ice_drag_law law = {form, {kind, kind == ICE_EXPONENT_ANY ? b->inverse[k] : 0}, floor};
     ice_resistance resistance = get_resistance(b, k);
+    ice_drag drag[3];
     ICE_UNROLL
     for (int q = 0; q < 3; q++) {
-      const ice_drag drag = {(tiled->strength[q] + first)[k],
-                             form == ICE_DRAG_POWER ? 0 : (tiled->limit[q] + first)[k]};
-      ice_add_drag(&resistance, law, drag, ice_quadrature_point(q), get_vectors(&b->velocity, k));
+      drag[q].strength = (tiled->strength[q] + first)[k];
+      drag[q].limit = form == ICE_DRAG_POWER ? 0 : (tiled->limit[q] + first)[k];
     }
+    ice_add_whole_drag(&resistance, law, drag, get_vectors(&b->velocity, k));
     put_resistance(b, k, resistance);
   }
 }
@@ -111,19 +112,22 @@ static void add_elements(const ice_tiled *tiled, const ice_tile *tile, ice_stage
   }
 }
 
-static void relax(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged,
-                  const ice_sweep *sweep, double *sums) {
+ICE_POINTWISE void relax_loop(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged,
+                              const ice_sweep *sweep, double *sums) {
   const ice_sweep own = *sweep; /* a copy, which the compiler knows that no store can change */
   const ice_local first = tile->first_node;
   const int count = tile->n_owned;
+  for (int v = 0; v < count; v++)
+    ice_relax_vertex(&own, first + v, staged.velocity[v], ice_last_step(&own, first + v, sums),
+                     staged.balance[v], tiled->constraint[first + v], tiled->directions, sums);
+}
+
+static void relax(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged,
+                  const ice_sweep *sweep, double *sums) {
   if (sums)
-    for (int v = 0; v < count; v++)
-      ice_relax_vertex(&own, first + v, staged.velocity[v], staged.balance[v],
-                       tiled->constraint[first + v], tiled->directions, sums);
+    relax_loop(tiled, tile, staged, sweep, sums);
   else
-    for (int v = 0; v < count; v++)
-      ice_relax_vertex(&own, first + v, staged.velocity[v], staged.balance[v],
-                       tiled->constraint[first + v], tiled->directions, NULL);
+    relax_loop(tiled, tile, staged, sweep, NULL);
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* The sweep, which streams the mesh through shared memory, one tile per block at a time. */
+/* The sweep, which streams the mesh through shared memory, one tile per block at a time. It runs at
+ * a GPU's power limit, where each instruction saved raises the clock. */
 #include "cuda/algebra.cuh"
 
 namespace {
@@ -12,9 +13,17 @@ struct shared_tile {
 
 constexpr int PARTIAL_SUMS = ICE_SWEEP_SUMS * MOST_THREADS / WARP;
 
+/* Left to itself, the compiler derives this address again at each use. It has to keep one that has
+ * been through a shuffle. */
+__device__ char *shared_memory_in_a_register() {
+  const uint32_t offset = (uint32_t)__cvta_generic_to_shared(shared_memory());
+  return (char *)__cvta_shared_to_generic(__shfl_sync(~0U, offset, 0));
+}
+
+/* For whole warps. */
 __device__ shared_tile carve_shared_memory(ice_tile_extent largest) {
   shared_tile s;
-  s.position = (ice_vec2 *)shared_memory();
+  s.position = (ice_vec2 *)shared_memory_in_a_register();
   s.velocity = s.position + (int)largest.nodes;
   s.force = s.velocity + (int)largest.nodes;
   s.bound = (ice_vec2f *)(s.force + (int)largest.slots);
@@ -31,9 +40,12 @@ __device__ void begin_staging(const ice_tiled &tiled, const ice_tile &tile,
   }
 }
 
-/* What is read once goes straight to registers. Asked for now, it is near when its turn comes. */
-__device__ void prefetch_streams(const ice_tiled &tiled, const ice_laws &laws, const ice_tile &tile,
+/* What is read once goes straight to registers. Asked for now, it is near when its turn comes. The
+ * first round of triangles is already on its way. */
+__device__ void prefetch_streams(const ice_tiled &tiled, const ice_laws &laws, ice_tile tile,
                                  const ice_sweep &sweep) {
+  tile.first_element += blockDim.x;
+  tile.n_elements -= blockDim.x;
   prefetch_elements(tiled, laws, tile);
   prefetch(tiled.plan.slots, tile.first_node, tile.n_owned);
   prefetch(tiled.load, tile.first_node, tile.n_owned);
@@ -55,16 +67,13 @@ struct streamed_element {
   ice_drag drag[3];
 };
 
-/* Zeros beyond the tile's last. */
-__device__ streamed_element load_element(const ice_tiled &tiled, ice_laws laws,
-                                         const ice_tile &tile, int k) {
+__device__ streamed_element load_element(const ice_tiled &tiled, ice_laws laws, bool has_drag,
+                                         uint32_t e) {
   streamed_element element = {};
-  if (k >= tile.n_elements) return element;
-  const ice_local e = tile.first_element + k;
   element.stiffness = __ldcs(&tiled.stiffness[e]);
   for (int i = 0; i < 3; i++) {
     element.corner[i] = __ldcs((const uint32_t *)&tiled.plan.corners[i][e]);
-    if (!(tile.content & ICE_HAS_DRAG)) continue;
+    if (!has_drag) continue;
     element.drag[i].strength = __ldcs(&tiled.strength[i][e]);
     if (laws.drag.form != ICE_DRAG_POWER) element.drag[i].limit = __ldcs(&tiled.limit[i][e]);
   }
@@ -85,11 +94,7 @@ __device__ void resist(const ice_tiled &tiled, ice_laws laws, bool has_drag, ice
   ice_resistance resistance =
       ice_membrane_resistance(ice_triangle_shape(ice_vectors_at(s.position, a, b, c)), u,
                               element.stiffness, laws.n, tiled.glacier.physics.strain_rate_floor);
-  if (has_drag) {
-    ICE_UNROLL
-    for (int q = 0; q < 3; q++)
-      ice_add_drag(&resistance, laws.drag, element.drag[q], ice_quadrature_point(q), u);
-  }
+  if (has_drag) ice_add_whole_drag(&resistance, laws.drag, element.drag, u);
   for (int i = 0; i < 3; i++) {
     if (corner[i].slot == ICE_NO_SLOT) continue;
     s.force[corner[i].slot] = {resistance.force.x.at[i], resistance.force.y.at[i]};
@@ -116,22 +121,34 @@ __device__ __noinline__ void add_pieces(const ice_tiled &tiled, ice_local t,
   }
 }
 
+struct streamed_vertex {
+  ice_slot_run slots;
+  ice_vec2 load;
+  ice_vec2f step;
+};
+
+template <bool MEASURE>
+__device__ streamed_vertex load_vertex(const ice_tiled &tiled, const ice_sweep &sweep,
+                                       ice_local node) {
+  return {tiled.plan.slots[node], tiled.load[node], ice_last_step(&sweep, node, MEASURE)};
+}
+
 __device__ void gather_and_relax(const ice_tiled &tiled, const ice_tile &tile,
-                                 const ice_sweep &sweep, int v, shared_tile s, double *sums) {
+                                 const ice_sweep &sweep, int v, const streamed_vertex &vertex,
+                                 shared_tile s, double *sums) {
   const ice_local node = tile.first_node + v;
-  const ice_slot_run run = tiled.plan.slots[node];
-  const ice_vec2 load = tiled.load[node];
   const int32_t constraint = tile.content & ICE_HAS_CONSTRAINTS ? tiled.constraint[node] : ICE_FREE;
   ice_balance balance = {};
 #pragma unroll 2
-  for (int k = 0, slot = run.first; k < run.count; k++, slot += ICE_SLOT_STRIDE) {
+  for (int k = 0, slot = vertex.slots.first; k < vertex.slots.count; k++, slot += ICE_SLOT_STRIDE) {
     const ice_vec2 force = s.force[slot];
     const ice_vec2f bound = s.bound[slot];
     balance.residual = {balance.residual.x - force.x, balance.residual.y - force.y};
     balance.bound = {balance.bound.x + bound.x, balance.bound.y + bound.y};
   }
-  balance.residual = {balance.residual.x + load.x, balance.residual.y + load.y};
-  ice_relax_vertex(&sweep, node, s.velocity[v], balance, constraint, tiled.directions, sums);
+  balance.residual = {balance.residual.x + vertex.load.x, balance.residual.y + vertex.load.y};
+  ice_relax_vertex(&sweep, node, s.velocity[v], vertex.step, balance, constraint, tiled.directions,
+                   sums);
 }
 
 /* One iteration. A thread stages the same vertices that it later moves, and reads no other's after
@@ -146,22 +163,37 @@ __global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any 
   for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = tiled.plan.tiles[t];
     if (!(tile.content & ICE_HAS_ICE)) continue;
-    prefetch_later_tile(tiled.plan, t, tile);
+    const bool has_drag = tile.content & ICE_HAS_DRAG;
+    const ice_local end = tile.first_element + tile.n_elements;
+    ice_local e = tile.first_element + threadIdx.x;
     begin_staging(tiled, tile, sweep.velocity, s);
-    streamed_element element = load_element(tiled, laws, tile, threadIdx.x);
-    prefetch_streams(tiled, laws, tile, sweep);
+    streamed_element element = load_element(tiled, laws, has_drag, min(e, end - 1));
+    if (threadIdx.x + WARP >= blockDim.x) {
+      prefetch_later_tile(tiled.plan, t, tile);
+      prefetch_streams(tiled, laws, tile, sweep);
+    }
     finish_staging();
 
-    for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x) {
-      resist(tiled, laws, tile.content & ICE_HAS_DRAG, tile.first_element + k, element, s);
-      element = load_element(tiled, laws, tile, k + blockDim.x);
+    while (e < end) {
+      resist(tiled, laws, has_drag, e, element, s);
+      e += blockDim.x;
+      if (e >= end) break;
+      element = load_element(tiled, laws, has_drag, e);
     }
     if (Laws::pieces && (tile.content & ICE_HAS_PIECES)) add_pieces(tiled, t, sweep.velocity);
+
+    int v = threadIdx.x; /* whose loads are under way while the block meets */
+    streamed_vertex vertex =
+        load_vertex<MEASURE>(tiled, sweep, tile.first_node + min(v, tile.n_owned - 1));
     __syncthreads();
 
     double sums[ICE_SWEEP_SUMS] = {};
-    for (int v = threadIdx.x; v < tile.n_owned; v += blockDim.x)
-      gather_and_relax(tiled, tile, sweep, v, s, MEASURE ? sums : nullptr);
+    while (v < tile.n_owned) {
+      gather_and_relax(tiled, tile, sweep, v, vertex, s, MEASURE ? sums : nullptr);
+      v += blockDim.x;
+      if (v >= tile.n_owned) break;
+      vertex = load_vertex<MEASURE>(tiled, sweep, tile.first_node + v);
+    }
     if (MEASURE) add_to_totals<ICE_SWEEP_SUMS>(sums, s.partial_sums, totals);
   }
 }

@@ -68,11 +68,12 @@ __device__ inline void finish_staging() {
   __syncthreads();
 }
 
-/* Starts a run of an array on its way into the second-level cache. */
+/* Starts a run of an array on its way into the second-level cache. Lines are dealt out from the
+ * block's last thread, which has the least other work, so the last warp alone may call this. */
 template <typename T> __device__ void prefetch(const T *array, ice_local first, int count) {
   constexpr int PER_LINE = 128 / sizeof(T);
-  if (threadIdx.x * PER_LINE < count)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(array + first + threadIdx.x * PER_LINE));
+  const int at = (blockDim.x - 1 - threadIdx.x) * PER_LINE;
+  if (at < count) asm volatile("prefetch.global.L2 [%0];" ::"l"(array + (uint32_t)(first + at)));
 }
 
 __device__ inline void prefetch_elements(const ice_tiled &tiled, const ice_laws &laws,

@@ -192,4 +192,39 @@ ICE_POINTWISE void ice_add_drag(ice_resistance *resistance, ice_drag_law law, ic
   }
 }
 
+/* Six times a linear function at each ice_quadrature_point(). The weights are symmetric, so this
+ * also turns forces at those points into six times the forces at the corners. */
+ICE_POINTWISE ice_corners ice_sixfold_at_points(ice_corners value) {
+  const double sum = value.at[0] + value.at[1] + value.at[2];
+  const ice_corners sixfold = {
+      {sum + 3 * value.at[0], sum + 3 * value.at[1], sum + 3 * value.at[2]}};
+  return sixfold;
+}
+
+/* ice_add_drag() at each ice_quadrature_point(), in fewer operations. */
+ICE_POINTWISE void ice_add_whole_drag(ice_resistance *resistance, ice_drag_law law,
+                                      const ice_drag drag[3], ice_corner_vectors velocity) {
+  const ice_corners u = ice_sixfold_at_points(velocity.x), v = ice_sixfold_at_points(velocity.y);
+  ice_corner_vectors force;
+  float bound[3];
+  ICE_UNROLL
+  for (int q = 0; q < 3; q++) {
+    const double square = (u.at[q] * u.at[q] + v.at[q] * v.at[q]) * (1.0 / 36);
+    const double beta =
+        ice_drag_coefficient(law, drag[q], square + law.speed_floor * law.speed_floor);
+    force.x.at[q] = beta * u.at[q];
+    force.y.at[q] = beta * v.at[q];
+    bound[q] = (float)(beta * ice_power_law_steepness(law.m));
+  }
+  const ice_corners x = ice_sixfold_at_points(force.x), y = ice_sixfold_at_points(force.y);
+  const float common = (bound[0] + bound[1] + bound[2]) * (1.0F / 6);
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++) {
+    resistance->force.x.at[i] += x.at[i] * (1.0 / 36);
+    resistance->force.y.at[i] += y.at[i] * (1.0 / 36);
+    resistance->bound_x[i] += common + 0.5F * bound[i];
+    resistance->bound_y[i] += common + 0.5F * bound[i];
+  }
+}
+
 #endif

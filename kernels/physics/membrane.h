@@ -57,16 +57,25 @@ ICE_POINTWISE ice_corner_vectors ice_membrane_forces(ice_shape shape, ice_tensor
   const ice_corner_vectors g = shape.gradient;
   ice_corner_vectors force;
   ICE_UNROLL
-  for (int i = 0; i < 3; i++) {
+  for (int i = 1; i < 3; i++) {
     force.x.at[i] = stress.xx * g.x.at[i] + stress.xy * g.y.at[i];
     force.y.at[i] = stress.xy * g.x.at[i] + stress.yy * g.y.at[i];
   }
+  /* Stress puts no net force on a triangle. */
+  force.x.at[0] = -force.x.at[1] - force.x.at[2];
+  force.y.at[0] = -force.y.at[1] - force.y.at[2];
   return force;
 }
 
-/* Sets the bounds to the absolute row sums of ice_membrane_forces() as a 6 x 6 matrix. */
+/* The sum of the magnitudes of three numbers that add up to zero, from two of them. */
+ICE_POINTWISE float ice_balanced_magnitudes(float a, float b) {
+  return fabsf(a) + fabsf(b) + fabsf(a + b);
+}
+
+/* Sets the bounds to the absolute row sums of ice_membrane_forces() as a 6 x 6 matrix. Translation
+ * meets no force, so in each of its four blocks, every row and column adds up to zero. */
 ICE_POINTWISE void ice_membrane_bounds(ice_resistance *resistance, ice_shape shape, float weight) {
-  float gx[3], gy[3], coupling[3][3]; /* of the x force at i to the y velocity at j */
+  float gx[3], gy[3];
   ICE_UNROLL
   for (int i = 1; i < 3; i++) {
     gx[i] = (float)shape.gradient.x.at[i];
@@ -74,20 +83,30 @@ ICE_POINTWISE void ice_membrane_bounds(ice_resistance *resistance, ice_shape sha
   }
   gx[0] = -gx[1] - gx[2];
   gy[0] = -gy[1] - gy[2];
-  ICE_UNROLL
-  for (int k = 0; k < 9; k++)
-    coupling[k / 3][k % 3] = fabsf(2 * (gx[k / 3] * gy[k % 3]) + gx[k % 3] * gy[k / 3]);
+
+  float xx[3], yy[3]; /* between corners i and i + 1 */
+  float xy[3][3];     /* of the x force at i to the y velocity at j */
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {
-    float sum_x = 0, sum_y = 0;
-    ICE_UNROLL
-    for (int j = 0; j < 3; j++) {
-      const float xx = gx[i] * gx[j], yy = gy[i] * gy[j];
-      const float row_x = fabsf(4 * xx + yy) + coupling[i][j];
-      const float row_y = fabsf(4 * yy + xx) + coupling[j][i];
-      sum_x = j ? sum_x + row_x : row_x;
-      sum_y = j ? sum_y + row_y : row_y;
-    }
+    const float of_x = gx[i] * gx[(i + 1) % 3], of_y = gy[i] * gy[(i + 1) % 3];
+    xx[i] = 4 * of_x + of_y;
+    yy[i] = 4 * of_y + of_x;
+  }
+  ICE_UNROLL
+  for (int i = 1; i < 3; i++) {
+    xy[i][1] = 2 * (gx[i] * gy[1]) + gx[1] * gy[i];
+    xy[i][2] = 2 * (gx[i] * gy[2]) + gx[2] * gy[i];
+    xy[i][0] = -(xy[i][1] + xy[i][2]);
+  }
+  ICE_UNROLL
+  for (int j = 0; j < 3; j++) xy[0][j] = -(xy[1][j] + xy[2][j]);
+
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++) {
+    const float sum_x = ice_balanced_magnitudes(xx[i], xx[(i + 2) % 3]) + fabsf(xy[i][0]) +
+                        fabsf(xy[i][1]) + fabsf(xy[i][2]);
+    const float sum_y = ice_balanced_magnitudes(yy[i], yy[(i + 2) % 3]) + fabsf(xy[0][i]) +
+                        fabsf(xy[1][i]) + fabsf(xy[2][i]);
     resistance->bound_x[i] = 0.5F * weight * sum_x;
     resistance->bound_y[i] = 0.5F * weight * sum_y;
   }

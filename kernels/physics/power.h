@@ -38,7 +38,7 @@ ICE_POINTWISE double ice_exponent_inverse(ice_exponent n) {
 ICE_POINTWISE double ice_inverse_cube_root(double x) {
   uint64_t bits;
   memcpy(&bits, &x, sizeof bits);
-  bits = (0x553ef0ff - (((bits >> 32) * 0x55555556) >> 32)) << 32;
+  bits = (uint64_t)(0x553ef0ff - (uint32_t)(((bits >> 32) * 0x55555556) >> 32)) << 32;
   double y;
   memcpy(&y, &bits, sizeof y);
   ICE_UNROLL

@@ -79,8 +79,9 @@ static void sweep(ice_operator *op, ice_tile_set tiles, const ice_sweep *sweep) 
 
   for (ice_local v = 0; v < domain->n_owned; v++) {
     double terms[ICE_SWEEP_SUMS] = {0};
-    ice_relax_vertex(sweep, v, sweep->velocity[v], op->balance[v], sheet->constraint[v],
-                     sheet->directions, sweep->measure ? terms : NULL);
+    ice_relax_vertex(sweep, v, sweep->velocity[v], ice_last_step(sweep, v, sweep->measure),
+                     op->balance[v], sheet->constraint[v], sheet->directions,
+                     sweep->measure ? terms : NULL);
     for (int s = 0; s < ICE_SWEEP_SUMS && sweep->measure; s++)
       ice_exact_sum_add(&op->host.queue->sums[s], terms[s]);
   }

@@ -60,8 +60,19 @@ ICE_POINTWISE void ice_balance_add(ice_balance *balance, const ice_resistance *r
   balance->bound.y += resistance->bound_y[corner];
 }
 
-/* Moves vertex `v`, whose velocity is `u`. Unless `sums` is NULL, it adds to them. */
-ICE_POINTWISE void ice_relax_vertex(const ice_sweep *sweep, ice_local v, ice_vec2 u,
+/* Callers give `measure` as a constant, so that a sweep that only moves has no branch. */
+ICE_POINTWISE bool ice_sweep_moves(const ice_sweep *sweep, bool measure) {
+  return !measure || sweep->step;
+}
+
+ICE_POINTWISE ice_vec2f ice_last_step(const ice_sweep *sweep, ice_local v, bool measure) {
+  const ice_vec2f none = {0, 0};
+  return ice_sweep_moves(sweep, measure) ? sweep->step[v] : none;
+}
+
+/* Moves vertex `v`, whose velocity is `u` and whose ice_last_step() is `old`. Unless `sums` is
+ * NULL, it adds to them. */
+ICE_POINTWISE void ice_relax_vertex(const ice_sweep *sweep, ice_local v, ice_vec2 u, ice_vec2f old,
                                     ice_balance balance, int32_t constraint,
                                     const ice_vec2 *directions, double *sums) {
   ice_vec2 r = balance.residual, along = {1, 0};
@@ -73,15 +84,12 @@ ICE_POINTWISE void ice_relax_vertex(const ice_sweep *sweep, ice_local v, ice_vec
     bound.x = (float)(along.x * along.x * bound.x + along.y * along.y * bound.y);
     r.y = bound.y = 0;
   }
-  const bool moves = !sums || sweep->step;
-  ice_vec2f old = {0, 0};
-  if (moves) old = sweep->step[v];
   const ice_vec2f step = {ice_relaxed_step(sweep, old.x, r.x, bound.x),
                           ice_relaxed_step(sweep, old.y, r.y, bound.y)};
   const ice_vec2f move = {step.x + sweep->lookahead * (step.x - old.x),
                           step.y + sweep->lookahead * (step.y - old.y)};
   const ice_vec2 next = {u.x + along.x * move.x, u.y + (along.y * move.x + move.y)};
-  if (moves) sweep->step[v] = step, sweep->next[v] = next;
+  if (ice_sweep_moves(sweep, sums)) sweep->step[v] = step, sweep->next[v] = next;
   if (!sums) return;
 
   const double noise = sweep->noise * (fabs(u.x) + fabs(u.y));

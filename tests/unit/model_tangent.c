@@ -11,15 +11,6 @@ static void assert_near(double difference, double size, double allowed, double *
   if (size > 0) *largest = fmax(*largest, fabs(difference) / size);
 }
 
-static ice_corner_vectors random_corners(uint64_t *seed, double size) {
-  ice_corner_vectors vectors;
-  for (int i = 0; i < 3; i++) {
-    vectors.x.at[i] = random_between(seed, -size, size);
-    vectors.y.at[i] = random_between(seed, -size, size);
-  }
-  return vectors;
-}
-
 /* One triangle, with its membrane or else with the drag at one point. */
 typedef struct {
   ice_shape shape;

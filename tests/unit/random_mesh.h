@@ -9,6 +9,15 @@
 
 static const double RANDOM_MESH_SPACING = 1000; /* [m] */
 
+static inline ice_corner_vectors random_corners(uint64_t *seed, double size) {
+  ice_corner_vectors vectors;
+  for (int i = 0; i < 3; i++) {
+    vectors.x.at[i] = random_between(seed, -size, size);
+    vectors.y.at[i] = random_between(seed, -size, size);
+  }
+  return vectors;
+}
+
 /* A rough rectangle of so many cells, at an angle to the axes. */
 static inline ice_mesh random_rectangle(int columns, int rows, uint64_t seed) {
   const double x[2] = {0, columns * RANDOM_MESH_SPACING}, y[2] = {0, rows * RANDOM_MESH_SPACING};
