@@ -4,9 +4,13 @@
 
 #include "algebra/sparse.h"
 #include "physics/constraint.h"
-#include "physics/tangent.h"
+#include "physics/shear_tangent.h"
 
 enum { ICE_STRESS_DUALS = 3, ICE_DUALS = 9 };
+
+ICE_POINTWISE int ice_dual_count(ice_laws laws) {
+  return ice_drag_is_linear(laws.drag) && !laws.shears ? ICE_STRESS_DUALS : ICE_DUALS;
+}
 
 /* A back end's assembly adds up the entries off the diagonal, and the drag of each row. Then
  * ice_finish_row() does the rest. */
@@ -15,8 +19,8 @@ typedef struct {
   float *row_sums;                   /* a block for each row */
   const ice_vec2 *velocity, *before; /* see ice_iterates */
   bool is_first;
-  /* For each of the back end's elements: xx, yy and xy of its stress, and then, unless drag is
-   * linear, x and y of the drag at each of its points. */
+  /* For each of the back end's elements: xx, yy and xy of its stress, and then, as far as
+   * ice_dual_count() goes, x and y of the drag at each of its points. */
   float *duals[ICE_DUALS];
   const int32_t *constraint; /* with ghosts; NULL if all are free */
   const ice_vec2 *directions;
@@ -28,11 +32,16 @@ ICE_POINTWISE ice_iterates ice_iterates_of(const ice_jacobian *job, ice_element 
   return iterates;
 }
 
+ICE_POINTWISE ice_tensor ice_stress_dual(const ice_jacobian *job, ice_local e) {
+  const ice_tensor dual = {job->duals[0][e], job->duals[1][e], job->duals[2][e]};
+  return dual;
+}
+
 /* ice_membrane_tangent() with the dual of element `e`. */
 ICE_POINTWISE ice_tangent ice_start_tangent(const ice_jacobian *job, ice_local e, ice_shape shape,
                                             const ice_iterates *velocity, double stiffness,
                                             ice_exponent n, double floor) {
-  ice_tensor dual = {job->duals[0][e], job->duals[1][e], job->duals[2][e]};
+  ice_tensor dual = ice_stress_dual(job, e);
   const ice_tangent tangent = ice_membrane_tangent(shape, velocity, stiffness, n, floor, &dual);
   job->duals[0][e] = (float)dual.xx;
   job->duals[1][e] = (float)dual.yy;
@@ -52,17 +61,31 @@ ICE_POINTWISE void ice_add_point_tangent(const ice_jacobian *job, ice_local e, i
   if (x) x[e] = (float)dual.x, y[e] = (float)dual.y;
 }
 
+/* ice_add_whole_shear_tangent() with the duals of element `e`, after ice_start_tangent(). */
+ICE_POINTWISE void ice_add_shear_tangent(const ice_jacobian *job, ice_local e, ice_tangent *tangent,
+                                         ice_laws laws, ice_shear shear, const ice_drag drag[3],
+                                         ice_strain strain, const ice_iterates *velocity) {
+  ice_vec2 duals[3];
+  ICE_UNROLL
+  for (int q = 0; q < 3; q++) {
+    duals[q].x = job->duals[ICE_STRESS_DUALS + 2 * q][e];
+    duals[q].y = job->duals[ICE_STRESS_DUALS + 2 * q + 1][e];
+  }
+  ice_add_whole_shear_tangent(tangent, laws, shear, drag, strain, velocity, ice_stress_dual(job, e),
+                              duals);
+  ICE_UNROLL
+  for (int q = 0; q < 3; q++) {
+    job->duals[ICE_STRESS_DUALS + 2 * q][e] = (float)duals[q].x;
+    job->duals[ICE_STRESS_DUALS + 2 * q + 1][e] = (float)duals[q].y;
+  }
+}
+
 ICE_POINTWISE ice_block ice_block_of(ice_coupling c) {
   const double unit = 1 / ICE_COUPLING_UNIT;
   const ice_block block = {{{(float)(unit * c.xx), (float)(unit * c.yx), 0, 0},
                             {(float)(unit * c.xy), (float)(unit * c.yy), 0, 0},
                             ice_no_motion()}};
   return block;
-}
-
-ICE_POINTWISE ice_block ice_drag_block(ice_tensor drag) {
-  const ice_coupling coupling = {drag.xx, drag.xy, drag.xy, drag.yy};
-  return ice_block_of(coupling);
 }
 
 ICE_POINTWISE void ice_add_to_block(float *blocks, ice_local index, ice_block block) {
@@ -87,7 +110,7 @@ ICE_POINTWISE void ice_scatter_tangent(const ice_jacobian *job, ice_element elem
     ice_add_to_block(m->value, to_next, ice_block_of(tangent->to_next[i]));
     ice_add_to_block(m->value, to_last,
                      ice_block_transpose(ice_block_of(tangent->to_next[(i + 2) % 3])));
-    ice_add_to_block(job->row_sums, row, ice_drag_block(tangent->drag[i]));
+    ice_add_to_block(job->row_sums, row, ice_block_of(ice_row_sum(tangent, i)));
   }
 }
 

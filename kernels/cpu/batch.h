@@ -53,7 +53,43 @@ ICE_POINTWISE void prefetch_next_batch(const ice_tiled *tiled, const ice_tile *t
     prefetch_next(tiled->strength[i], sizeof(double), &tiled->plan, first);
     if (tiled->limit[i]) prefetch_next(tiled->limit[i], sizeof(double), &tiled->plan, first);
   }
+  if (!tiled->gamma || !(tile->content & ICE_HAS_DRAG)) return;
+  prefetch_next(tiled->column_stiffness, sizeof(double), &tiled->plan, first);
+  prefetch_next(tiled->gamma, sizeof(double), &tiled->plan, first);
 }
+
+ICE_POINTWISE ice_drag get_drag(const ice_tiled *tiled, ice_drag_form form, int q, ice_local first,
+                                int k) {
+  return (ice_drag){(tiled->strength[q] + first)[k],
+                    form == ICE_DRAG_POWER ? 0 : (tiled->limit[q] + first)[k]};
+}
+
+ICE_POINTWISE ice_shear get_shear(const ice_tiled *tiled, ice_local first, int k) {
+  return (ice_shear){(tiled->column_stiffness + first)[k], (tiled->gamma + first)[k]};
+}
+
+ICE_POINTWISE ice_laws constant_laws(ice_laws laws, ice_drag_form form, ice_exponent_kind m) {
+  return (ice_laws){{ICE_EXPONENT_THREE, 0}, {form, {m, 0}, laws.drag.speed_floor}, true};
+}
+
+/* Calls a loop over columns, with constant laws as its first argument if ice_split_is_polynomial().
+ * Others keep it scalar. */
+#define WITH_COLUMN_LAWS(loop, laws, ...)                                                          \
+  do {                                                                                             \
+    const bool is_cubic = (laws).drag.m.kind == ICE_EXPONENT_THREE;                                \
+    if (!ice_split_is_polynomial(laws))                                                            \
+      loop(laws, __VA_ARGS__);                                                                     \
+    else if ((laws).drag.form == ICE_DRAG_SATURATING)                                              \
+      loop(constant_laws(laws, ICE_DRAG_SATURATING, ICE_EXPONENT_THREE), __VA_ARGS__);             \
+    else if ((laws).drag.form == ICE_DRAG_CAPPED && is_cubic)                                      \
+      loop(constant_laws(laws, ICE_DRAG_CAPPED, ICE_EXPONENT_THREE), __VA_ARGS__);                 \
+    else if ((laws).drag.form == ICE_DRAG_CAPPED)                                                  \
+      loop(constant_laws(laws, ICE_DRAG_CAPPED, ICE_EXPONENT_ONE), __VA_ARGS__);                   \
+    else if (is_cubic)                                                                             \
+      loop(constant_laws(laws, ICE_DRAG_POWER, ICE_EXPONENT_THREE), __VA_ARGS__);                  \
+    else                                                                                           \
+      loop(constant_laws(laws, ICE_DRAG_POWER, ICE_EXPONENT_ONE), __VA_ARGS__);                    \
+  } while (0)
 
 static void gather_exponents(double *inverse, ice_exponent uniform, const double *varying,
                              ice_local first, int count) {

@@ -77,6 +77,8 @@ static void destroy(ice_operator *op) {
     free(op->tiled.limit[q]);
   }
   free(op->tiled.stiffness);
+  free(op->tiled.column_stiffness);
+  free(op->tiled.gamma);
   free(op->tiled.inverse_n);
   free(op->tiled.inverse_m);
   free(op->tiled.plan.tiles);
@@ -100,9 +102,10 @@ static ice_staged_tile stage(const ice_operator *op, const ice_tile *tile,
 
 static void add_pieces(const ice_tiled *tiled, const ice_tile *tile, const ice_vec2 *velocity,
                        ice_balance *balance) {
+  const bool shears = ice_shears(&tiled->glacier.physics);
   for (ice_local e = tile->first_element; e < tile->first_element + tile->n_elements; e++) {
     ice_resistance drag;
-    if (!ice_piecewise_resistance(tiled, tile, e, velocity, &drag)) continue;
+    if (!ice_piecewise_resistance(tiled, tile, e, shears, velocity, &drag)) continue;
     for (int i = 0; i < 3; i++)
       ice_balance_add(&balance[tiled->plan.corners[i][e].vertex], &drag, i);
   }

@@ -15,6 +15,7 @@ typedef struct {
   double inverse[BATCH]; /* of the exponent of the law at hand */
   float duals[ICE_DUALS][BATCH];
   double tangent[TANGENT_PARTS][BATCH];
+  double skew[3][BATCH];                                             /* only if the ice shears */
   _Alignas(ice_motion) float side[3][4 * BATCH], drag[3][4 * BATCH]; /* as blocks of the matrix */
 } tangent_batch;
 
@@ -26,6 +27,7 @@ ICE_POINTWISE ice_tangent get_tangent(const tangent_batch *b, int k) {
           (*drag)[BATCH] = b->tangent + SIDE_PARTS + 3 * i;
     t.to_next[i] = (ice_coupling){side[0][k], side[2][k], side[1][k], side[3][k]};
     t.drag[i] = (ice_tensor){drag[0][k], drag[1][k], drag[2][k]};
+    t.skew[i] = 0;
   }
   return t;
 }
@@ -94,8 +96,7 @@ ICE_POINTWISE void drag_tangent_loop(tangent_batch *restrict b, const ice_tiled 
     ice_tangent tangent = get_tangent(b, k);
     ICE_UNROLL
     for (int q = 0; q < 3; q++) {
-      const ice_drag drag = {(tiled->strength[q] + first)[k],
-                             form == ICE_DRAG_POWER ? 0 : (tiled->limit[q] + first)[k]};
+      const ice_drag drag = get_drag(tiled, form, q, first, k);
       float *x = b->duals[ICE_STRESS_DUALS + 2 * q], *y = b->duals[ICE_STRESS_DUALS + 2 * q + 1];
       ice_vec2 dual = {0, 0};
       if (!ice_drag_is_linear(law)) dual = (ice_vec2){x[k], y[k]};
@@ -140,16 +141,70 @@ static void add_drag_tangents(tangent_batch *restrict b, const ice_tiled *tiled,
   }
 }
 
+ICE_POINTWISE ice_tensor get_stress_dual(const tangent_batch *b, int k) {
+  return (ice_tensor){b->duals[0][k], b->duals[1][k], b->duals[2][k]};
+}
+
+/* No triangle has both whole columns and pieces, so each sets the skew only once. */
+ICE_POINTWISE void put_skew_tangent(tangent_batch *b, int k, ice_tangent tangent) {
+  put_tangent(b, k, tangent);
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++) b->skew[i][k] = tangent.skew[i];
+}
+
+ICE_POINTWISE void shear_tangent_loop(ice_laws given, tangent_batch *restrict b,
+                                      const ice_tiled *tiled, bool is_first, ice_local first,
+                                      int count) {
+  const double floor = tiled->glacier.physics.strain_rate_floor;
+  for (int k = 0; k < count; k++) {
+    const ice_laws laws = ice_laws_at(tiled, given, first + k);
+    const ice_iterates velocity = get_iterates(b, k, is_first);
+    const ice_shape shape = ice_triangle_shape(get_vectors(&b->position, k));
+    ice_tangent tangent = get_tangent(b, k);
+    ice_drag drag[3];
+    ice_vec2 duals[3];
+    ICE_UNROLL
+    for (int q = 0; q < 3; q++) {
+      drag[q] = get_drag(tiled, laws.drag.form, q, first, k);
+      duals[q].x = b->duals[ICE_STRESS_DUALS + 2 * q][k];
+      duals[q].y = b->duals[ICE_STRESS_DUALS + 2 * q + 1][k];
+    }
+    ice_add_whole_shear_tangent(&tangent, laws, get_shear(tiled, first, k), drag,
+                                ice_strain_of(shape, velocity.now, laws.n, floor), &velocity,
+                                get_stress_dual(b, k), duals);
+    ICE_UNROLL
+    for (int q = 0; q < 3; q++) {
+      b->duals[ICE_STRESS_DUALS + 2 * q][k] = (float)duals[q].x;
+      b->duals[ICE_STRESS_DUALS + 2 * q + 1][k] = (float)duals[q].y;
+    }
+    put_skew_tangent(b, k, tangent);
+  }
+}
+
+static __attribute__((noinline)) void add_shear_tangents(tangent_batch *restrict b,
+                                                         const ice_tiled *tiled, ice_laws laws,
+                                                         bool is_first, ice_local first,
+                                                         int count) {
+  if (is_first)
+    WITH_COLUMN_LAWS(shear_tangent_loop, laws, b, tiled, true, first, count);
+  else
+    WITH_COLUMN_LAWS(shear_tangent_loop, laws, b, tiled, false, first, count);
+}
+
 static void add_piecewise_tangents(tangent_batch *b, const ice_tiled *tiled, const ice_tile *tile,
                                    bool is_first, ice_local first, int count) {
   for (int k = 0; k < count; k++) {
     const ice_element element = ice_tile_element(&tiled->plan, tile, first + k);
     if (!ice_drag_is_piecewise(&tiled->glacier, element)) continue;
     const ice_iterates velocity = get_iterates(b, k, is_first);
+    const ice_shape shape = ice_triangle_shape(get_vectors(&b->position, k));
     ice_tangent tangent = get_tangent(b, k);
-    ice_add_piecewise_tangent(&tangent, &tiled->glacier, element,
-                              ice_triangle_shape(get_vectors(&b->position, k)), &velocity);
-    put_tangent(b, k, tangent);
+    if (ice_shears(&tiled->glacier.physics))
+      tangent = ice_with_columns(tangent, &tiled->glacier, element, shape, velocity,
+                                 get_stress_dual(b, k));
+    else
+      ice_add_piecewise_tangent(&tangent, &tiled->glacier, element, shape, &velocity);
+    put_skew_tangent(b, k, tangent);
   }
 }
 
@@ -174,14 +229,22 @@ ICE_POINTWISE void make_blocks(float *restrict to, const double *xx, const doubl
   }
 }
 
+static void add_skew(tangent_batch *restrict b, int i, int count) {
+  for (int64_t k = 0; k < count; k++) {
+    const float skew = (float)(b->skew[i][k] / ICE_COUPLING_UNIT);
+    b->drag[i][4 * k + 1] -= skew, b->drag[i][4 * k + 2] += skew;
+  }
+}
+
 static void scatter_tangents(tangent_batch *restrict b, const ice_tile_plan *plan,
                              const ice_tile *tile, const ice_local *node_of,
-                             const ice_jacobian *job, ice_local first, int count) {
+                             const ice_jacobian *job, bool shears, ice_local first, int count) {
   const bool has_drag = tile->content & (ICE_HAS_DRAG | ICE_HAS_PIECES);
   for (int64_t i = 0; i < 3; i++) {
     double(*side)[BATCH] = b->tangent + 4 * i, (*drag)[BATCH] = b->tangent + SIDE_PARTS + 3 * i;
     make_blocks(b->side[i], side[0], side[1], side[2], side[3], count);
     if (has_drag) make_blocks(b->drag[i], drag[0], drag[2], drag[2], drag[1], count);
+    if (has_drag && shears) add_skew(b, (int)i, count);
   }
   const ice_local *start = job->matrix.start, *columns = job->matrix.column;
   ice_motion *values = (ice_motion *)job->matrix.value, *row_sums = (ice_motion *)job->row_sums;
@@ -209,7 +272,7 @@ static void assemble(const ice_tiled *tiled, const ice_tile *tile, ice_staged_ti
   const ice_jacobian job = *given;
   const ice_laws laws = ice_laws_of(&tiled->glacier);
   const bool has_drag = tile->content & ICE_HAS_DRAG;
-  const int n_duals = has_drag && !ice_drag_is_linear(laws.drag) ? ICE_DUALS : ICE_STRESS_DUALS;
+  const int n_duals = has_drag ? ice_dual_count(laws) : ICE_STRESS_DUALS;
   const ice_local *start = job.matrix.start + tile->first_node;
   for (ice_local e = start[0]; e < start[tile->n_owned]; e += CACHE_LINE / sizeof(ice_local))
     __builtin_prefetch(job.matrix.column + e, 0, 2);
@@ -231,12 +294,15 @@ static void assemble(const ice_tiled *tiled, const ice_tile *tile, ice_staged_ti
     for (int i = 0; i < n_duals; i++)
       memcpy(b.duals[i], job.duals[i] + first, padded * sizeof(float));
     set_membrane_tangents(&b, tiled, laws.n, job.is_first, first, padded);
-    if (has_drag) add_drag_tangents(&b, tiled, laws.drag, job.is_first, first, padded);
+    if (has_drag && laws.shears) add_shear_tangents(&b, tiled, laws, job.is_first, first, padded);
+    if (!has_drag && laws.shears) memset(b.skew, 0, sizeof b.skew);
+    if (has_drag && !laws.shears)
+      add_drag_tangents(&b, tiled, laws.drag, job.is_first, first, padded);
     if (tile->content & ICE_HAS_PIECES)
       add_piecewise_tangents(&b, tiled, tile, job.is_first, first, count);
     for (int i = 0; i < n_duals; i++)
       memcpy(job.duals[i] + first, b.duals[i], count * sizeof(float));
-    scatter_tangents(&b, &tiled->plan, tile, staged.node, &job, first, count);
+    scatter_tangents(&b, &tiled->plan, tile, staged.node, &job, laws.shears, first, count);
   }
   for (int v = 0; v < tile->n_owned; v++) ice_complete_row(&job, tile->first_node + v);
 }

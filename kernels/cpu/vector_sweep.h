@@ -57,10 +57,7 @@ ICE_POINTWISE void drag_loop(batch *restrict b, const ice_tiled *tiled, ice_loca
     ice_resistance resistance = get_resistance(b, k);
     ice_drag drag[3];
     ICE_UNROLL
-    for (int q = 0; q < 3; q++) {
-      drag[q].strength = (tiled->strength[q] + first)[k];
-      drag[q].limit = form == ICE_DRAG_POWER ? 0 : (tiled->limit[q] + first)[k];
-    }
+    for (int q = 0; q < 3; q++) drag[q] = get_drag(tiled, form, q, first, k);
     ice_add_whole_drag(&resistance, law, drag, get_vectors(&b->velocity, k));
     put_resistance(b, k, resistance);
   }
@@ -85,6 +82,28 @@ static void add_drag(batch *restrict b, const ice_tiled *tiled, ice_drag_law law
   }
 }
 
+ICE_POINTWISE void shear_loop(ice_laws given, batch *restrict b, const ice_tiled *tiled,
+                              ice_local first, int count) {
+  const double floor = tiled->glacier.physics.strain_rate_floor;
+  for (int k = 0; k < count; k++) {
+    const ice_laws laws = ice_laws_at(tiled, given, first + k);
+    const ice_corner_vectors velocity = get_vectors(&b->velocity, k);
+    const ice_shape shape = ice_triangle_shape(get_vectors(&b->position, k));
+    ice_resistance resistance = get_resistance(b, k);
+    ice_drag drag[3];
+    ICE_UNROLL
+    for (int q = 0; q < 3; q++) drag[q] = get_drag(tiled, laws.drag.form, q, first, k);
+    ice_add_whole_shear(&resistance, laws, get_shear(tiled, first, k), drag,
+                        ice_strain_of(shape, velocity, laws.n, floor), velocity);
+    put_resistance(b, k, resistance);
+  }
+}
+
+static __attribute__((noinline)) void add_shear(batch *restrict b, const ice_tiled *tiled,
+                                                ice_laws laws, ice_local first, int count) {
+  WITH_COLUMN_LAWS(shear_loop, laws, b, tiled, first, count);
+}
+
 static void scatter(const batch *restrict b, const ice_tile_plan *plan,
                     ice_balance *restrict balance, ice_local first, int count) {
   for (int k = 0; k < count; k++) {
@@ -97,6 +116,7 @@ static void scatter(const batch *restrict b, const ice_tile_plan *plan,
 
 static void add_elements(const ice_tiled *tiled, const ice_tile *tile, ice_staged_tile staged) {
   const ice_laws laws = ice_laws_of(&tiled->glacier);
+  const bool has_drag = tile->content & ICE_HAS_DRAG;
   _Alignas(64) batch b;
   for (int done = 0; done < tile->n_elements; done += BATCH) {
     const ice_local first = tile->first_element + done;
@@ -107,7 +127,8 @@ static void add_elements(const ice_tiled *tiled, const ice_tile *tile, ice_stage
     gather(&b.position, staged.position, &tiled->plan, first, padded);
     gather(&b.velocity, staged.velocity, &tiled->plan, first, padded);
     set_membrane(&b, tiled, laws.n, first, padded);
-    if (tile->content & ICE_HAS_DRAG) add_drag(&b, tiled, laws.drag, first, padded);
+    if (has_drag && laws.shears) add_shear(&b, tiled, laws, first, padded);
+    if (has_drag && !laws.shears) add_drag(&b, tiled, laws.drag, first, padded);
     scatter(&b, &tiled->plan, staged.balance, first, count);
   }
 }

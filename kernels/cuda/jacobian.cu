@@ -19,11 +19,12 @@ struct assembly_tile {
   float4 *values;                         /* for each entry, if the tile has no more than `room` */
   ice_local *columns;
   float3 *drag;     /* for each slot: xx, yy and xy */
+  float *drag_yx;   /* likewise, if the ice shears */
   ice_local *node;  /* for each vertex, its number in the domain */
   ice_local *start; /* of each row, and then their end */
 };
 
-__device__ assembly_tile carve_shared_memory(ice_tile_extent largest, int room) {
+__device__ assembly_tile carve_shared_memory(ice_tile_extent largest, int room, bool shears) {
   assembly_tile s;
   s.position = (ice_vec2 *)shared_memory();
   s.velocity = s.position + (int)largest.nodes;
@@ -31,14 +32,15 @@ __device__ assembly_tile carve_shared_memory(ice_tile_extent largest, int room) 
   s.values = (float4 *)(s.before + (int)largest.nodes);
   s.columns = (ice_local *)(s.values + room);
   s.drag = (float3 *)(s.columns + room);
-  s.node = (ice_local *)(s.drag + (int)largest.slots);
+  s.drag_yx = (float *)(s.drag + (int)largest.slots);
+  s.node = (ice_local *)(s.drag_yx + (shears ? (int)largest.slots : 0));
   s.start = s.node + (int)largest.nodes;
   return s;
 }
 
-int64_t assembly_bytes(ice_tile_extent largest, int room) {
+int64_t assembly_bytes(ice_tile_extent largest, int room, bool shears) {
   return (largest.nodes + 1) * (int64_t)(3 * sizeof(ice_vec2) + 2 * sizeof(ice_local)) +
-         largest.slots * (int64_t)sizeof(float3) +
+         largest.slots * (int64_t)(sizeof(float3) + shears * sizeof(float)) +
          room * (int64_t)(sizeof(float4) + sizeof(ice_local));
 }
 
@@ -89,17 +91,18 @@ __device__ void find_tangent(const ice_tiled &tiled, ice_laws laws, const ice_ja
   const ice_iterates velocity = {ice_vectors_at(s.velocity, a, b, c),
                                  ice_vectors_at(s.before, a, b, c), job.is_first};
   const ice_shape shape = ice_triangle_shape(ice_vectors_at(s.position, a, b, c));
-  if (laws.n.kind == ICE_EXPONENT_ANY && tiled.inverse_n) laws.n.inverse = tiled.inverse_n[e];
+  laws = ice_laws_at(&tiled, laws, e);
   ice_tangent tangent = ice_start_tangent(&job, e, shape, &velocity, tiled.stiffness[e], laws.n,
                                           tiled.glacier.physics.strain_rate_floor);
-  ice_add_tiled_drag_tangent(&tangent, &tiled, &tile, e, laws.drag, Laws::pieces, &job, shape,
+  ice_add_tiled_drag_tangent(&tangent, &tiled, &tile, e, laws, Laws::pieces, &job, shape,
                              &velocity);
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {
     sides.to_next[i] = ice_block_of(tangent.to_next[i]);
     if (corner[i].slot == ICE_NO_SLOT) continue;
-    const ice_block drag = ice_drag_block(tangent.drag[i]);
-    s.drag[corner[i].slot] = {drag.column[0][ICE_X], drag.column[1][ICE_Y], drag.column[0][ICE_Y]};
+    const ice_block drag = ice_block_of(ice_row_sum(&tangent, i));
+    s.drag[corner[i].slot] = {drag.column[0][ICE_X], drag.column[1][ICE_Y], drag.column[1][ICE_X]};
+    if (Laws::shears) s.drag_yx[corner[i].slot] = drag.column[0][ICE_Y];
     const ice_local next = s.node[corner[(i + 1) % 3].vertex];
     const ice_local last = s.node[corner[(i + 2) % 3].vertex];
     const ice_local *start = s.start + corner[i].vertex;
@@ -115,12 +118,12 @@ __device__ void find_tangent(const ice_tiled &tiled, ice_laws laws, const ice_ja
 /* A side has one triangle at most on its left, and one on its right. So the entries of one
  * direction can be added to all at once, and their two terms sum alike in either order. */
 template <typename Laws>
-__global__ void __launch_bounds__(TRIANGLE_THREADS, 2)
+__global__ void __launch_bounds__(TRIANGLE_THREADS, Laws::shears ? 1 : 2)
     assemble_tiles(const __grid_constant__ ice_tiled tiled, ice_laws given_laws,
                    const __grid_constant__ ice_jacobian job, int room, tile_range range) {
   ice_take_turn();
-  const ice_laws laws = specialise<Laws::family>(given_laws);
-  const assembly_tile s = carve_shared_memory(tiled.plan.largest, room);
+  const ice_laws laws = Laws::fix(given_laws);
+  const assembly_tile s = carve_shared_memory(tiled.plan.largest, room, Laws::shears);
   for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = tiled.plan.tiles[t];
     const ice_sparse matrix = stage_tile(tiled, laws, tile, job, room, s);
@@ -144,8 +147,10 @@ __global__ void __launch_bounds__(TRIANGLE_THREADS, 2)
       const ice_slot_run run = tiled.plan.slots[tile.first_node + v];
       ice_block sum = ice_no_block();
       for (int k = 0; k < run.count; k++) {
-        const float3 drag = s.drag[run.first + k * ICE_SLOT_STRIDE];
-        sum = ice_block_add(sum, 1, {{{drag.x, drag.z}, {drag.z, drag.y}}});
+        const int slot = run.first + k * ICE_SLOT_STRIDE;
+        const float3 drag = s.drag[slot];
+        const float yx = Laws::shears ? s.drag_yx[slot] : drag.z;
+        sum = ice_block_add(sum, 1, {{{drag.x, yx}, {drag.z, drag.y}}});
       }
       ice_finish_row(&job, &matrix, tile.first_node + v, sum);
     }
@@ -161,7 +166,9 @@ tile_range all_tiles(const ice_operator *op) { return {0, op->tiled.plan.n_tiles
 
 } // namespace
 
-int64_t ice_cuda_jacobian_bytes(ice_tile_extent largest) { return assembly_bytes(largest, 0); }
+int64_t ice_cuda_jacobian_bytes(ice_tile_extent largest) {
+  return assembly_bytes(largest, 0, true);
+}
 
 void ice_cuda_list_triangles(ice_operator *op, ice_local *triangles) {
   launch_tiles(op, list_triangles, all_tiles(op), 0, op->tiled.plan, triangles);
@@ -170,11 +177,13 @@ void ice_cuda_list_triangles(ice_operator *op, ice_local *triangles) {
 /* An even mesh has seven entries to a row. */
 void ice_cuda_assemble(ice_operator *op, const ice_jacobian *job) {
   const ice_tile_plan &plan = op->tiled.plan;
-  const int room =
-      assembly_bytes(plan.largest, 8 * plan.size) <= op->queue->shared_bytes ? 8 * plan.size : 0;
+  const bool shears = op->laws.shears;
+  const int room = assembly_bytes(plan.largest, 8 * plan.size, shears) <= op->queue->shared_bytes
+                       ? 8 * plan.size
+                       : 0;
   with_specialisation(op, [&](auto laws) {
     launch_tiles<TRIANGLE_THREADS>(op, assemble_tiles<decltype(laws)>, all_tiles(op),
-                                   assembly_bytes(plan.largest, room), op->tiled, op->laws, *job,
-                                   room);
+                                   assembly_bytes(plan.largest, room, shears), op->tiled, op->laws,
+                                   *job, room);
   });
 }

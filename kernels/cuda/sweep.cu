@@ -65,6 +65,7 @@ struct streamed_element {
   uint32_t corner[3];
   double stiffness;
   ice_drag drag[3];
+  ice_shear shear;
 };
 
 __device__ streamed_element load_element(const ice_tiled &tiled, ice_laws laws, bool has_drag,
@@ -77,6 +78,8 @@ __device__ streamed_element load_element(const ice_tiled &tiled, ice_laws laws, 
     element.drag[i].strength = __ldcs(&tiled.strength[i][e]);
     if (laws.drag.form != ICE_DRAG_POWER) element.drag[i].limit = __ldcs(&tiled.limit[i][e]);
   }
+  if (has_drag && laws.shears)
+    element.shear = {__ldcs(&tiled.column_stiffness[e]), __ldcs(&tiled.gamma[e])};
   return element;
 }
 
@@ -85,16 +88,17 @@ __device__ void resist(const ice_tiled &tiled, ice_laws laws, bool has_drag, ice
   ice_tile_corner corner[3];
   for (int i = 0; i < 3; i++)
     corner[i] = {(uint16_t)element.corner[i], (uint16_t)(element.corner[i] >> 16)};
-  if (laws.n.kind == ICE_EXPONENT_ANY && tiled.inverse_n) laws.n.inverse = tiled.inverse_n[e];
-  if (laws.drag.m.kind == ICE_EXPONENT_ANY && tiled.inverse_m)
-    laws.drag.m.inverse = tiled.inverse_m[e];
+  laws = ice_laws_at(&tiled, laws, e);
 
   const int a = corner[0].vertex, b = corner[1].vertex, c = corner[2].vertex;
   const ice_corner_vectors u = ice_vectors_at(s.velocity, a, b, c);
-  ice_resistance resistance =
-      ice_membrane_resistance(ice_triangle_shape(ice_vectors_at(s.position, a, b, c)), u,
-                              element.stiffness, laws.n, tiled.glacier.physics.strain_rate_floor);
-  if (has_drag) ice_add_whole_drag(&resistance, laws.drag, element.drag, u);
+  const ice_shape shape = ice_triangle_shape(ice_vectors_at(s.position, a, b, c));
+  const double floor = tiled.glacier.physics.strain_rate_floor;
+  ice_resistance resistance = ice_membrane_resistance(shape, u, element.stiffness, laws.n, floor);
+  if (has_drag && laws.shears)
+    ice_add_whole_shear(&resistance, laws, element.shear, element.drag,
+                        ice_strain_of(shape, u, laws.n, floor), u);
+  if (has_drag && !laws.shears) ice_add_whole_drag(&resistance, laws.drag, element.drag, u);
   for (int i = 0; i < 3; i++) {
     if (corner[i].slot == ICE_NO_SLOT) continue;
     s.force[corner[i].slot] = {resistance.force.x.at[i], resistance.force.y.at[i]};
@@ -103,13 +107,15 @@ __device__ void resist(const ice_tiled &tiled, ice_laws laws, bool has_drag, ice
 }
 
 /* Kept out of line, so that its many registers are not the concern of the common path. */
+template <bool SHEARS>
 __device__ __noinline__ void add_pieces(const ice_tiled &tiled, ice_local t,
                                         const ice_vec2 *velocity) {
   const shared_tile s = carve_shared_memory(tiled.plan.largest);
   const ice_tile &tile = tiled.plan.tiles[t];
   for (int k = threadIdx.x; k < tile.n_elements; k += blockDim.x) {
     ice_resistance drag;
-    if (!ice_piecewise_resistance(&tiled, &tile, tile.first_element + k, velocity, &drag)) continue;
+    if (!ice_piecewise_resistance(&tiled, &tile, tile.first_element + k, SHEARS, velocity, &drag))
+      continue;
     for (int i = 0; i < 3; i++) {
       const int slot = tiled.plan.corners[i][tile.first_element + k].slot;
       if (slot == ICE_NO_SLOT) continue;
@@ -154,11 +160,12 @@ __device__ void gather_and_relax(const ice_tiled &tiled, const ice_tile &tile,
 /* One iteration. A thread stages the same vertices that it later moves, and reads no other's after
  * the second barrier, so the next tile can be staged without a third. */
 template <typename Laws, bool MEASURE>
-__global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any ? 2 : 4)
+__global__ void __launch_bounds__(MOST_THREADS,
+                                  Laws::family == law_family::any || Laws::shears ? 2 : 4)
     sweep_tiles(const __grid_constant__ ice_tiled tiled, ice_laws given_laws, ice_sweep sweep,
                 ice_exact_sum *totals, tile_range range) {
   ice_take_turn();
-  const ice_laws laws = specialise<Laws::family>(given_laws);
+  const ice_laws laws = Laws::fix(given_laws);
   const shared_tile s = carve_shared_memory(tiled.plan.largest);
   for (ice_local t = range.first + blockIdx.x; t < range.end; t += gridDim.x) {
     const ice_tile tile = tiled.plan.tiles[t];
@@ -180,7 +187,8 @@ __global__ void __launch_bounds__(MOST_THREADS, Laws::family == law_family::any 
       if (e >= end) break;
       element = load_element(tiled, laws, has_drag, e);
     }
-    if (Laws::pieces && (tile.content & ICE_HAS_PIECES)) add_pieces(tiled, t, sweep.velocity);
+    if (Laws::pieces && (tile.content & ICE_HAS_PIECES))
+      add_pieces<Laws::shears>(tiled, t, sweep.velocity);
 
     int v = threadIdx.x; /* whose loads are under way while the block meets */
     streamed_vertex vertex =

@@ -86,38 +86,47 @@ __device__ inline void prefetch_elements(const ice_tiled &tiled, const ice_laws 
     if (laws.drag.form != ICE_DRAG_POWER)
       prefetch(tiled.limit[i], tile.first_element, tile.n_elements);
   }
+  if (!laws.shears || !(tile.content & ICE_HAS_DRAG)) return;
+  prefetch(tiled.column_stiffness, tile.first_element, tile.n_elements);
+  prefetch(tiled.gamma, tile.first_element, tile.n_elements);
 }
 
 /* The laws that have kernels to themselves, which saves registers: n = 3, with... */
 enum class law_family { linear_drag, cubic_drag, any };
 
-template <law_family FAMILY> __device__ ice_laws specialise(ice_laws laws) {
-  if (FAMILY != law_family::any) laws.n.kind = ICE_EXPONENT_THREE;
-  if (FAMILY == law_family::cubic_drag) laws.drag.m.kind = ICE_EXPONENT_THREE;
-  if (FAMILY == law_family::linear_drag) {
-    laws.drag.m.kind = ICE_EXPONENT_ONE;
-    laws.drag.form = ICE_DRAG_POWER;
-  }
-  return laws;
-}
-
-template <law_family FAMILY, bool PIECES> struct specialisation {
+template <law_family FAMILY, bool PIECES, bool SHEARS> struct specialisation {
   static constexpr law_family family = FAMILY;
-  static constexpr bool pieces = PIECES;
+  static constexpr bool pieces = PIECES, shears = SHEARS;
+
+  /* With what is known of them as constants. */
+  __device__ static ice_laws fix(ice_laws laws) {
+    laws.shears = SHEARS;
+    if (FAMILY != law_family::any) laws.n.kind = ICE_EXPONENT_THREE;
+    if (FAMILY == law_family::cubic_drag) laws.drag.m.kind = ICE_EXPONENT_THREE;
+    if (FAMILY == law_family::linear_drag) {
+      laws.drag.m.kind = ICE_EXPONENT_ONE;
+      laws.drag.form = ICE_DRAG_POWER;
+    }
+    return laws;
+  }
 };
 
-/* Calls `launch` with the specialisation that fits the operator. */
-template <typename Launch> void with_specialisation(const ice_operator *op, Launch launch) {
+template <bool SHEARS, typename Launch> void with_family(const ice_operator *op, Launch launch) {
   const bool pieces = op->tiled.glacier.physics.grounding == ICE_SUBELEMENT_2;
   const bool cubic = op->laws.n.kind == ICE_EXPONENT_THREE;
   if (cubic && ice_drag_is_linear(op->laws.drag))
-    pieces ? launch(specialisation<law_family::linear_drag, true>())
-           : launch(specialisation<law_family::linear_drag, false>());
+    pieces ? launch(specialisation<law_family::linear_drag, true, SHEARS>())
+           : launch(specialisation<law_family::linear_drag, false, SHEARS>());
   else if (cubic && op->laws.drag.m.kind == ICE_EXPONENT_THREE)
-    pieces ? launch(specialisation<law_family::cubic_drag, true>())
-           : launch(specialisation<law_family::cubic_drag, false>());
+    pieces ? launch(specialisation<law_family::cubic_drag, true, SHEARS>())
+           : launch(specialisation<law_family::cubic_drag, false, SHEARS>());
   else
-    launch(specialisation<law_family::any, true>());
+    launch(specialisation<law_family::any, true, SHEARS>());
+}
+
+/* Calls `launch` with the specialisation that fits the operator. */
+template <typename Launch> void with_specialisation(const ice_operator *op, Launch launch) {
+  op->laws.shears ? with_family<true>(op, launch) : with_family<false>(op, launch);
 }
 
 __device__ inline double warp_sum(double term) {

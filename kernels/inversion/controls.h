@@ -30,8 +30,9 @@ typedef struct {
   double *error;      /* as given, and after the survey all that is allowed for [m s^-1] */
 
   /* For each owned vertex. */
-  double *area;   /* of ice whose velocity is known and not prescribed; else 0 [m^2] */
-  double *misfit; /* NaN without such an area [m s^-1] */
+  double *area;          /* of ice whose velocity is known and not prescribed; else 0 [m^2] */
+  double *surface_ratio; /* see ice_profile; NULL unless the ice shears */
+  double *misfit;        /* NaN without such an area [m s^-1] */
 } ice_fit;
 
 /* A third of each triangle at an owned vertex, with ice or without [m^2]. */

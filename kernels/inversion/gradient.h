@@ -27,11 +27,11 @@ ICE_POINTWISE double ice_adjoint_residual(const ice_adjoint *job, ice_local v) {
         ice_exact_tangent(&sheet->glacier, element, ice_sheet_shape(sheet, element),
                           ice_element_vectors(sheet->velocity, element));
     const ice_vec2 b = job->lambda[element.node[1]], c = job->lambda[element.node[2]];
-    const ice_coupling to_b = t.to_next[0], from_c = t.to_next[2];
+    const ice_coupling to_b = t.to_next[0], from_c = t.to_next[2], sum = ice_row_sum(&t, 0);
     r.x -= to_b.xx * (b.x - own.x) + to_b.xy * (b.y - own.y) + from_c.xx * (c.x - own.x) +
-           from_c.yx * (c.y - own.y) + t.drag[0].xx * own.x + t.drag[0].xy * own.y;
+           from_c.yx * (c.y - own.y) + sum.xx * own.x + sum.xy * own.y;
     r.y -= to_b.yx * (b.x - own.x) + to_b.yy * (b.y - own.y) + from_c.xy * (c.x - own.x) +
-           from_c.yy * (c.y - own.y) + t.drag[0].xy * own.x + t.drag[0].yy * own.y;
+           from_c.yy * (c.y - own.y) + sum.yx * own.x + sum.yy * own.y;
   }
   job->residual[v] = r = ice_free_part(r, sheet->constraint[v], sheet->directions);
   return r.x * r.x + r.y * r.y;

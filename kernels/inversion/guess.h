@@ -55,6 +55,16 @@ ICE_POINTWISE double ice_pose_driving_stress(const ice_guess *job, ice_local v) 
 
 enum { ICE_SUM_GUESSED_AREA, ICE_SUM_LOG_GUESS, ICE_GUESS_SUMS };
 
+/* What shear leaves of a surface speed, in a slab under this stress. The stress is too rough to
+ * tell that nothing is left. */
+ICE_POINTWISE double ice_guess_sliding(ice_bed_point bed, double stress, double speed) {
+  const double least_share = 0.2;
+  if (!ice_shears(&bed.glacier->physics)) return speed;
+  const double n = 1 / ice_element_laws(bed.glacier, bed.element).n.inverse;
+  const double of_shear = ice_slab_shear_speed(bed.glacier, bed.element, bed.point, stress);
+  return fmax(speed - (n + 2) / (n + 1) * of_shear, least_share * speed);
+}
+
 /* Leaves the logarithm in the fit's first guess, or NaN. Every law is linear in its control while
  * that is small. The floors keep the guess finite at divides, and at flotation. */
 ICE_POINTWISE void ice_guess_friction(const ice_guess *job, ice_local v, double *sums) {
@@ -71,7 +81,8 @@ ICE_POINTWISE void ice_guess_friction(const ice_guess *job, ice_local v, double 
                           ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v));
   const double stress = fmax(job->scale * hypot(job->smooth[v].x, job->smooth[v].y), least_stress);
   const double speed = fmax(hypot(fit->observed[v].x, fit->observed[v].y), least_speed);
-  const double by_field = ice_bed_stress_by(bed, fit->friction, speed);
+  const double by_field =
+      ice_bed_stress_by(bed, fit->friction, ice_guess_sliding(bed, stress, speed));
   if (!(by_field > 0)) return;
   fit->first[v].x = log(stress / by_field);
   sums[ICE_SUM_GUESSED_AREA] += fit->area[v];

@@ -25,28 +25,27 @@ typedef struct {
   double viscosity; /* times the thickness [Pa s m] */
   double by_p;      /* the drag's derivative by its control [Pa] */
   double by_q;      /* that of the membrane stress, times the thickness [Pa m] */
+  double drag_by_q; /* that of the drag, through shear [Pa] */
 } ice_slab_model;
 
 ICE_POINTWISE void ice_add_to_slab(ice_slab_model *slab, const ice_glacier *glacier,
                                    ice_element element, ice_shape shape, ice_corner_vectors u) {
   const double area = shape.twice_area / 6;
-  const double viscosity = ice_element_viscosity(glacier, element, shape, u) *
-                           ice_mean(ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element));
-  const double rate =
-      sqrt(ice_effective_rate_squared(ice_scaled_strain_rate(shape, u), 0)) / shape.twice_area;
-  slab->area += area;
-  slab->viscosity += area * viscosity;
-  slab->by_q += area * 4 * viscosity * rate;
   const double grounded =
       ice_grounding_cut(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element))
           .positive_share;
-  if (grounded == 0) return;
-  const ice_corners centre = {{1.0 / 3, 1.0 / 3, 1.0 / 3}};
-  const ice_drag_law law = ice_element_drag_law(glacier, element);
-  const ice_drag drag = ice_friction_at(glacier, element, centre, grounded * area);
-  const double speed = ice_sliding_speed(&glacier->physics, ice_vector_at(u, centre));
-  slab->bed +=
-      ice_drag_coefficient(law, drag, speed * speed) * ice_drag_slope(law, drag, speed * speed);
+  const ice_middle_column column = ice_middle_column_of(glacier, element, shape, u, grounded);
+  const double viscosity = ice_element_viscosity(glacier, element, shape, u) *
+                           column.viscosity_left *
+                           ice_mean(ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element));
+  const double rate =
+      sqrt(ice_effective_rate_squared(ice_scaled_strain_rate(shape, u), 0)) / shape.twice_area;
+  const double n = 1 / ice_element_laws(glacier, element).n.inverse;
+  slab->area += area;
+  slab->viscosity += area * viscosity;
+  slab->bed += area * column.beta * column.slope;
+  slab->by_q += area * 4 * viscosity * rate;
+  slab->drag_by_q += area * column.beta * column.speed * column.slope * n * column.shearing;
 }
 
 /* What the data add to A for a wave in a slab falls with its wavenumber k, while the prior's part
@@ -62,7 +61,9 @@ ICE_POINTWISE ice_vec2 ice_crossing_stiffness(ice_slab_model slab, double weight
     const double response = weight / (slab.area * stiffness * stiffness);
     const double limit = wave < WAVES - 1 ? k2 : INFINITY;
     most.x = ice_greater(most.x, ice_lesser(response * slab.by_p * slab.by_p, limit));
-    most.y = ice_greater(most.y, ice_lesser(response * slab.by_q * slab.by_q * k2 / 2, limit));
+    most.y = ice_greater(most.y, ice_lesser(response * (slab.by_q * slab.by_q * k2 / 2 +
+                                                        slab.drag_by_q * slab.drag_by_q),
+                                            limit));
     k2 *= factor;
   }
   return most;
@@ -94,7 +95,7 @@ ICE_POINTWISE void ice_linearise_row(const ice_linearisation *job, ice_local v) 
   const ice_fit *fit = &job->fit;
   const ice_sheet *sheet = &fit->sheet;
   const ice_glacier *glacier = &sheet->glacier;
-  ice_slab_model slab = {0, 0, 0, 0, 0};
+  ice_slab_model slab = {0, 0, 0, 0, 0, 0};
   for (ice_local k = sheet->corner_start[v]; k < sheet->corner_start[v + 1]; k++) {
     const ice_element element = ice_element_from(sheet, k);
     if (!ice_element_has_ice(glacier, element)) continue;
@@ -114,11 +115,13 @@ ICE_POINTWISE void ice_linearise_row(const ice_linearisation *job, ice_local v) 
 
   ice_vec2 data = {0, 0};
   if (weight > 0) {
-    slab.by_q *= fit->hardness == ICE_FIT_NOWHERE
-                     ? 0
-                     : fit->by_control[v].y / ice_sheet_at(sheet, ICE_FIELD_GLEN_HARDNESS, v);
+    const double hardening =
+        fit->hardness == ICE_FIT_NOWHERE
+            ? 0
+            : fit->by_control[v].y / ice_sheet_at(sheet, ICE_FIELD_GLEN_HARDNESS, v);
     slab.bed /= slab.area, slab.viscosity /= slab.area;
-    slab.by_p /= slab.area, slab.by_q /= slab.area;
+    slab.by_p /= slab.area, slab.by_q *= hardening / slab.area;
+    slab.drag_by_q *= hardening / slab.area;
     data = ice_crossing_stiffness(slab, weight, fit->reach);
   }
   const double decay = ice_vertex_area(sheet, v) / (fit->reach * fit->reach);

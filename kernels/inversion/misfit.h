@@ -37,23 +37,27 @@ ICE_POINTWISE void ice_survey_observations(const ice_fit *fit, ice_local v, doub
   sums[ICE_SUM_OBSERVED_GROUNDED_AREA] += ice_is_grounded(sheet, v) ? fit->area[v] : 0;
 }
 
-/* All zero at a vertex that is not observed. */
+/* All zero at a vertex that is not observed. Observations are of the surface, whose ratio to the
+ * mean speed lies between 1 and 1.5, and changes slowly. So derivatives take it as fixed. */
 typedef struct {
-  ice_vec2 excess; /* of the velocity over the observed one [m s^-1] */
+  double size;     /* at the surface [m s^-1] */
+  ice_vec2 excess; /* of the mean velocity over that which would match [m s^-1] */
   double cost;     /* times the area [m^2] */
   double weight;   /* the cost's derivative, over the excess [s^2] */
 } ice_misfit;
 
 ICE_POINTWISE ice_misfit ice_misfit_at(const ice_fit *fit, ice_local v) {
-  ice_misfit misfit = {{0, 0}, 0, 0};
+  ice_misfit misfit = {0, {0, 0}, 0, 0};
   if (fit->area[v] == 0) return misfit;
-  const double x = fit->sheet.velocity[v].x - fit->observed[v].x;
-  const double y = fit->sheet.velocity[v].y - fit->observed[v].y;
+  const double ratio = fit->surface_ratio ? fit->surface_ratio[v] : 1;
+  const double x = ratio * fit->sheet.velocity[v].x - fit->observed[v].x;
+  const double y = ratio * fit->sheet.velocity[v].y - fit->observed[v].y;
   const double variance = fit->error[v] * fit->error[v];
   const double root = sqrt(1 + (x * x + y * y) / (4 * variance));
-  misfit.excess.x = x, misfit.excess.y = y;
+  misfit.size = sqrt(x * x + y * y);
+  misfit.excess.x = x / ratio, misfit.excess.y = y / ratio;
   misfit.cost = 4 * fit->area[v] * (root - 1);
-  misfit.weight = fit->area[v] / (variance * root);
+  misfit.weight = ratio * ratio * fit->area[v] / (variance * root);
   return misfit;
 }
 
@@ -62,11 +66,10 @@ enum { ICE_SUM_COST, ICE_SUM_MISFIT, ICE_SUM_MISFIT_SQUARED, ICE_MISFIT_SUMS };
 
 ICE_POINTWISE void ice_measure_misfit(const ice_fit *fit, ice_local v, double *sums) {
   const ice_misfit misfit = ice_misfit_at(fit, v);
-  const double squared = misfit.excess.x * misfit.excess.x + misfit.excess.y * misfit.excess.y;
-  fit->misfit[v] = fit->area[v] > 0 ? sqrt(squared) : NAN;
+  fit->misfit[v] = fit->area[v] > 0 ? misfit.size : NAN;
   sums[ICE_SUM_COST] += misfit.cost;
-  sums[ICE_SUM_MISFIT] += fit->area[v] * sqrt(squared);
-  sums[ICE_SUM_MISFIT_SQUARED] += fit->area[v] * squared;
+  sums[ICE_SUM_MISFIT] += fit->area[v] * misfit.size;
+  sums[ICE_SUM_MISFIT_SQUARED] += fit->area[v] * misfit.size * misfit.size;
 }
 
 /* The bed right under an owned vertex that has triangles. */
@@ -99,8 +102,9 @@ ICE_POINTWISE void ice_review_fit(const ice_fit *fit, ice_local v, double *sums)
   sums[ICE_SUM_ALONG_Y] += area * (u.y < 0 ? -observed.y : observed.y);
   sums[ICE_SUM_AT_BOUND] += fabs(ice_hardening(fit, v)) > 0.9 ? area : 0;
   if (fit->friction == ICE_FIELDS || !ice_is_grounded(sheet, v)) return;
-  const double by_field = ice_bed_stress_by(ice_bed_under(sheet, v), fit->friction,
-                                            ice_sliding_speed(&sheet->glacier.physics, u));
+  const double by_field =
+      ice_bed_stress_by(ice_bed_under(sheet, v), fit->friction,
+                        ice_floored_speed(u, sheet->glacier.physics.speed_floor));
   sums[ICE_SUM_IDLE_BED] += by_field * fit->by_control[v].x == 0 ? area : 0;
 }
 

@@ -2,36 +2,35 @@
 #ifndef ICE_PHYSICS_ELEMENT_H
 #define ICE_PHYSICS_ELEMENT_H
 
-#include "physics/grounding.h"
+#include "physics/shear.h"
 
 /* All zero for a triangle without ice. */
 typedef struct {
   double stiffness; /* see ice_membrane_stiffness() */
   ice_drag drag[3]; /* at the usual quadrature points */
+  ice_shear shear;  /* of the column at each of them, if the ice shears */
 } ice_coefficients;
 
 ICE_POINTWISE ice_coefficients ice_element_coefficients(const ice_glacier *glacier,
                                                         ice_element element, ice_shape shape) {
-  ice_coefficients coefficients = {0, {{0, 0}, {0, 0}, {0, 0}}};
+  ice_coefficients coefficients = {0, {{0, 0}, {0, 0}, {0, 0}}, {0, 0}};
   if (!ice_element_has_ice(glacier, element)) return coefficients;
   const double weight = ice_element_weight(glacier, element);
-  coefficients.stiffness =
-      weight * ice_membrane_stiffness(
-                   shape, ice_glacier_corners(glacier, ICE_FIELD_GLEN_HARDNESS, element),
-                   ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element),
-                   ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element));
-  const double share =
-      weight * ice_grounded_share(glacier->physics.grounding,
-                                  ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
-  if (share == 0) return coefficients;
+  coefficients.stiffness = weight * ice_element_stiffness(glacier, element, shape);
+  const double grounded = ice_grounded_share(
+      glacier->physics.grounding, ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element));
+  if (grounded == 0) return coefficients;
   ICE_UNROLL
   for (int q = 0; q < 3; q++)
-    coefficients.drag[q] =
-        ice_friction_at(glacier, element, ice_quadrature_point(q), share * shape.twice_area / 6);
+    coefficients.drag[q] = ice_friction_at(glacier, element, ice_quadrature_point(q),
+                                           weight * grounded * shape.twice_area / 6);
+  if (ice_shears(&glacier->physics))
+    coefficients.shear =
+        ice_element_shear(glacier, element, shape, grounded / 3 * coefficients.stiffness);
   return coefficients;
 }
 
-/* The viscosity that results report [Pa s]: that of the mean hardness, and 0 without ice. */
+/* That of the mean hardness, and 0 without ice [Pa s]. It leaves out vertical shear. */
 ICE_POINTWISE double ice_element_viscosity(const ice_glacier *glacier, ice_element element,
                                            ice_shape shape, ice_corner_vectors velocity) {
   if (!ice_element_has_ice(glacier, element)) return 0;
@@ -49,7 +48,10 @@ ICE_POINTWISE double ice_face_value(const ice_glacier *glacier, ice_face_quantit
   const ice_shape shape = ice_triangle_shape(position);
   if (quantity == ICE_FACE_AREA) return 0.5 * shape.twice_area;
   if (quantity == ICE_FACE_IS_ICE) return ice_element_has_ice(glacier, element);
-  return ice_element_viscosity(glacier, element, shape, velocity);
+  const double viscosity = ice_element_viscosity(glacier, element, shape, velocity);
+  return ice_shears(&glacier->physics) && viscosity > 0
+             ? viscosity * ice_viscosity_left(glacier, element, shape, velocity)
+             : viscosity;
 }
 
 #endif

@@ -32,6 +32,10 @@ ICE_POINTWISE bool ice_field_is_observation(ice_field_id id) {
   return id >= ICE_FIELD_OBSERVED_VX && id <= ICE_FIELD_OBSERVED_ERROR;
 }
 
+ICE_POINTWISE bool ice_field_is_of_shear(ice_field_id id) {
+  return id == ICE_FIELD_SHEAR_ENHANCEMENT || id == ICE_FIELD_FROZEN;
+}
+
 /* What a run in time is given for its start alone. */
 ICE_POINTWISE bool ice_field_is_state(ice_field_id id) {
   return id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE ||

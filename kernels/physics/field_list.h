@@ -87,4 +87,9 @@ ICE_FIELD(ICE_FIELD_OBSERVED_VY, "observed_vy", "inversion.vy", ICE_UNIT_SPEED, 
 ICE_FIELD(ICE_FIELD_OBSERVED_ERROR, "observed_error", "inversion.error", ICE_UNIT_SPEED,
           ICE_NOT_NEGATIVE_OR_NAN, ICE_AT_NODES,
           "standard error of each observed component, 0 where it is not given")
+ICE_FIELD(ICE_FIELD_SHEAR_ENHANCEMENT, "shear_enhancement", "rheology.shear_enhancement",
+          ICE_UNIT_PURE_NUMBER, ICE_POSITIVE, ICE_ABSENT,
+          "factor on the speed of vertical shear, 1 if it is not given")
+ICE_FIELD(ICE_FIELD_FROZEN, "friction_frozen", "friction.frozen", ICE_UNIT_PURE_NUMBER, ICE_FINITE,
+          ICE_ABSENT, "over 0.5 where the ice is frozen to its bed")
 #undef ICE_FIELD

@@ -109,7 +109,14 @@ ICE_POINTWISE ice_bed_point ice_bed_at(const ice_glacier *glacier, ice_element e
   return bed;
 }
 
+ICE_POINTWISE bool ice_bed_is_frozen(ice_bed_point bed) {
+  return ice_shears(&bed.glacier->physics) && ice_bed_field(bed, ICE_FIELD_FROZEN) > 0.5;
+}
+
+/* A frozen bed is one too strong to slide on, in any of the forms. */
 ICE_POINTWISE ice_drag ice_bed_drag(ice_bed_point bed) {
+  const double unyielding = 1e60;
+  if (ice_bed_is_frozen(bed)) return ice_drag_of(bed.area * unyielding, unyielding);
   ice_drag drag = {0, 0};
   switch (bed.glacier->physics.friction_law) {
 #define ICE_FRICTION_LAW(constant, name, ...)                                                      \
@@ -152,6 +159,23 @@ ICE_POINTWISE ice_drag_law ice_element_drag_law(const ice_glacier *glacier, ice_
   return law;
 }
 
+/* The laws of a triangle. The tiled back ends compile their loops for several constant values. */
+typedef struct {
+  ice_exponent n;
+  ice_drag_law drag;
+  bool shears;
+} ice_laws;
+
+ICE_POINTWISE ice_laws ice_element_laws(const ice_glacier *glacier, ice_element element) {
+  const ice_laws laws = {ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element),
+                         ice_element_drag_law(glacier, element), ice_shears(&glacier->physics)};
+  return laws;
+}
+
+ICE_POINTWISE double ice_floored_speed(ice_vec2 u, double floor) {
+  return sqrt(u.x * u.x + u.y * u.y + floor * floor);
+}
+
 /* Drag force over speed [N s m^-1], from the square of a speed that is not zero. */
 ICE_POINTWISE double ice_drag_coefficient(ice_drag_law law, ice_drag drag, double speed_squared) {
   if (law.form == ICE_DRAG_POWER) return drag.strength * ice_power_law_ratio(speed_squared, law.m);
@@ -176,20 +200,24 @@ ICE_POINTWISE double ice_drag_slope(ice_drag_law law, ice_drag drag, double spee
   return drag.strength * ice_power_law_ratio(speed_squared, law.m) * speed < drag.limit ? power : 0;
 }
 
-/* Adds the drag at one point of a triangle to the resistance at its corners. */
-ICE_POINTWISE void ice_add_drag(ice_resistance *resistance, ice_drag_law law, ice_drag drag,
-                                ice_corners point, ice_corner_vectors velocity) {
-  const double u = ice_interpolate(velocity.x, point), v = ice_interpolate(velocity.y, point);
-  const double beta =
-      ice_drag_coefficient(law, drag, u * u + v * v + law.speed_floor * law.speed_floor);
+/* Adds a drag of `beta` times the velocity `u` at one point to the resistance at the corners. */
+ICE_POINTWISE void ice_add_point_drag(ice_resistance *resistance, ice_drag_law law, double beta,
+                                      ice_corners point, ice_vec2 u) {
   const float bound = (float)(beta * ice_power_law_steepness(law.m));
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {
-    resistance->force.x.at[i] += point.at[i] * (beta * u);
-    resistance->force.y.at[i] += point.at[i] * (beta * v);
+    resistance->force.x.at[i] += point.at[i] * (beta * u.x);
+    resistance->force.y.at[i] += point.at[i] * (beta * u.y);
     resistance->bound_x[i] += (float)point.at[i] * bound;
     resistance->bound_y[i] += (float)point.at[i] * bound;
   }
+}
+
+ICE_POINTWISE void ice_add_drag(ice_resistance *resistance, ice_drag_law law, ice_drag drag,
+                                ice_corners point, ice_corner_vectors velocity) {
+  const ice_vec2 u = ice_vector_at(velocity, point);
+  const double speed_squared = u.x * u.x + u.y * u.y + law.speed_floor * law.speed_floor;
+  ice_add_point_drag(resistance, law, ice_drag_coefficient(law, drag, speed_squared), point, u);
 }
 
 /* Six times a linear function at each ice_quadrature_point(). The weights are symmetric, so this

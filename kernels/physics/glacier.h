@@ -65,6 +65,11 @@ ICE_POINTWISE bool ice_node_has_ice(const ice_field *fields, int64_t node) {
          ice_field_at(&fields[ICE_FIELD_THICKNESS], node) > 0;
 }
 
+/* Then no friction law is needed. */
+ICE_POINTWISE bool ice_is_all_frozen(const ice_field *fields) {
+  return fields[ICE_FIELD_FROZEN].location == ICE_UNIFORM && fields[ICE_FIELD_FROZEN].uniform > 0.5;
+}
+
 ICE_POINTWISE bool ice_element_has_ice(const ice_glacier *glacier, ice_element element) {
   return glacier->ice_mask[element.face];
 }

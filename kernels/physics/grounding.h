@@ -32,6 +32,34 @@ ICE_POINTWISE bool ice_drag_is_piecewise(const ice_glacier *glacier, ice_element
          ice_element_has_ice(glacier, element);
 }
 
+/* The quadrature of a triangle's drag, be it on the usual points or on pieces. */
+typedef struct {
+  int count;
+  double area; /* that their shares are of [m^2] */
+  bool is_piecewise;
+  ice_cut cut;
+} ice_drag_points;
+
+ICE_POINTWISE ice_drag_points ice_drag_points_of(const ice_glacier *glacier, ice_element element,
+                                                 ice_shape shape) {
+  const ice_corners level = ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element);
+  ice_drag_points points = {3, ice_element_weight(glacier, element) * shape.twice_area / 2,
+                            ice_drag_is_piecewise(glacier, element), ice_grounding_cut(level)};
+  if (points.is_piecewise)
+    points.count = ice_cut_point_count(points.cut);
+  else
+    points.area *= ice_grounded_share(glacier->physics.grounding, level);
+  if (points.area == 0) points.count = 0;
+  return points;
+}
+
+ICE_POINTWISE ice_bed_point ice_drag_point(const ice_glacier *glacier, ice_element element,
+                                           ice_drag_points points, int k) {
+  const ice_piece_point usual = {ice_quadrature_point(k), 1.0 / 3};
+  const ice_piece_point piece = points.is_piecewise ? ice_cut_point(points.cut, k) : usual;
+  return ice_bed_at(glacier, element, piece.point, piece.share * points.area);
+}
+
 ICE_POINTWISE bool ice_bed_resists(const ice_glacier *glacier, ice_element element,
                                    ice_corners point) {
   const ice_drag drag = ice_friction_at(glacier, element, point, 1);

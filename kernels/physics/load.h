@@ -25,6 +25,14 @@ ICE_POINTWISE ice_corners ice_driving_surface(ice_corners thickness, ice_corners
   return surface;
 }
 
+/* The gradient of that surface, times twice the area [m^2]. */
+ICE_POINTWISE ice_vec2 ice_scaled_slope(const ice_glacier *glacier, ice_element element,
+                                        ice_shape shape) {
+  return ice_scaled_gradient(
+      shape, ice_driving_surface(ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element),
+                                 ice_glacier_corners(glacier, ICE_FIELD_SURFACE, element)));
+}
+
 /* The push of gravity down the surface slope on each corner of a triangle, times a share [N]. */
 ICE_POINTWISE ice_corner_vectors ice_driving_forces(const ice_physics *physics, ice_shape shape,
                                                     ice_corners thickness, ice_corners surface,

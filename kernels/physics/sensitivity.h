@@ -3,28 +3,28 @@
 #ifndef ICE_PHYSICS_SENSITIVITY_H
 #define ICE_PHYSICS_SENSITIVITY_H
 
-#include "physics/tangent.h"
+#include "physics/shear_tangent.h"
 
 /* The resistance at all corners, by a field's value at each one [N per SI unit]. */
 typedef struct {
   ice_corner_vectors by[3];
 } ice_sensitivity;
 
-/* The stiffness is linear in the hardness. */
-ICE_POINTWISE void ice_set_membrane_sensitivity(ice_sensitivity *sum, const ice_glacier *glacier,
-                                                ice_element element, ice_shape shape,
-                                                ice_corner_vectors velocity) {
+/* The stiffness is linear in the hardness. `force` is the derivative of the resistance by it. */
+ICE_POINTWISE void ice_set_by_hardness(ice_sensitivity *sum, const ice_glacier *glacier,
+                                       ice_element element, ice_shape shape,
+                                       ice_corner_vectors force) {
   const ice_exponent n = ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element);
   const ice_corners thickness = ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element);
-  const ice_tensor rate = ice_scaled_strain_rate(shape, velocity);
-  const double floor = glacier->physics.strain_rate_floor * shape.twice_area;
-  const double weight = ice_element_weight(glacier, element) *
-                        ice_power_law_ratio(ice_effective_rate_squared(rate, floor), n);
   ICE_UNROLL
   for (int j = 0; j < 3; j++) {
     const ice_corners unit = {{j == 0 ? 1.0 : 0.0, j == 1 ? 1.0 : 0.0, j == 2 ? 1.0 : 0.0}};
-    sum->by[j] = ice_membrane_forces(shape, rate,
-                                     weight * ice_membrane_stiffness(shape, unit, thickness, n));
+    const double stiffness = ice_membrane_stiffness(shape, unit, thickness, n);
+    ICE_UNROLL
+    for (int i = 0; i < 3; i++) {
+      sum->by[j].x.at[i] = stiffness * force.x.at[i];
+      sum->by[j].y.at[i] = stiffness * force.y.at[i];
+    }
   }
 }
 
@@ -45,51 +45,99 @@ ICE_POINTWISE ice_corners ice_bed_value_by_corners(ice_bed_point bed, ice_field_
   return by;
 }
 
-ICE_POINTWISE double ice_sliding_speed(const ice_physics *physics, ice_vec2 u) {
-  return sqrt(u.x * u.x + u.y * u.y + physics->speed_floor * physics->speed_floor);
+/* The forces at the corners from a drag of `beta` times the velocity at a point, added to others.
+ */
+ICE_POINTWISE ice_corner_vectors ice_with_drag(ice_corner_vectors force, double beta,
+                                               ice_corners point, ice_corner_vectors velocity) {
+  const ice_vec2 u = ice_vector_at(velocity, point);
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++) {
+    force.x.at[i] += point.at[i] * beta * u.x;
+    force.y.at[i] += point.at[i] * beta * u.y;
+  }
+  return force;
+}
+
+/* `force` is the derivative of the resistance by a value at a point, and `by` that value's by the
+ * corners. */
+ICE_POINTWISE void ice_add_by_corners(ice_sensitivity *sum, ice_corners by,
+                                      ice_corner_vectors force) {
+  ICE_UNROLL
+  for (int k = 0; k < 9; k++) {
+    sum->by[k / 3].x.at[k % 3] += by.at[k / 3] * force.x.at[k % 3];
+    sum->by[k / 3].y.at[k % 3] += by.at[k / 3] * force.y.at[k % 3];
+  }
 }
 
 ICE_POINTWISE void ice_add_point_sensitivity(ice_sensitivity *sum, ice_bed_point bed,
                                              ice_field_id field, ice_corner_vectors velocity) {
   const ice_corners by = ice_bed_value_by_corners(bed, field);
   if (ice_greatest(by) == 0) return;
-  const ice_vec2 u = ice_vector_at(velocity, bed.point);
-  const double speed = ice_sliding_speed(&bed.glacier->physics, u);
+  const double speed =
+      ice_floored_speed(ice_vector_at(velocity, bed.point), bed.glacier->physics.speed_floor);
+  const ice_corner_vectors none = {{{0, 0, 0}}, {{0, 0, 0}}};
   const double beta = bed.area * ice_bed_stress_by(bed, field, speed) / speed;
-  ICE_UNROLL
-  for (int k = 0; k < 9; k++) {
-    const double share = beta * by.at[k / 3] * bed.point.at[k % 3];
-    sum->by[k / 3].x.at[k % 3] += share * u.x;
-    sum->by[k / 3].y.at[k % 3] += share * u.y;
+  ice_add_by_corners(sum, by, ice_with_drag(none, beta, bed.point, velocity));
+}
+
+/* A stronger bed leaves more to shear. That passes on only part of the gain in drag, and softens
+ * the membrane. */
+ICE_POINTWISE void ice_add_column_sensitivity(ice_sensitivity *sum, const ice_columns *columns,
+                                              ice_bed_point bed, ice_field_id field) {
+  const ice_corners by = ice_bed_value_by_corners(bed, field);
+  if (ice_greatest(by) == 0 || ice_bed_is_frozen(bed)) return;
+  const ice_strain strain = columns->strain;
+  const ice_column_flow flow = ice_flow_of_column(columns, bed);
+  const double speed = ice_floored_speed(ice_vector_at(columns->velocity, bed.point),
+                                         columns->laws.drag.speed_floor);
+  const double gain = flow.by_bed * bed.area * ice_bed_stress_by(bed, field, flow.sliding * speed);
+  const double weight = -0.5 * gain * (1 - ice_exponent_inverse(columns->laws.n)) * flow.shearing *
+                        speed * flow.stretching / strain.rate_squared;
+  ice_add_by_corners(sum, by,
+                     ice_with_drag(ice_membrane_forces(strain.shape, strain.rate, weight),
+                                   (1 - flow.shear_softening) * gain / speed, bed.point,
+                                   columns->velocity));
+}
+
+/* The derivative of the resistance by the stiffness. Harder ice leaves more to sliding. */
+ICE_POINTWISE ice_corner_vectors ice_columns_by_stiffness(const ice_columns *columns,
+                                                          const ice_glacier *glacier,
+                                                          ice_element element,
+                                                          ice_drag_points points) {
+  const ice_strain strain = columns->strain;
+  ice_corner_vectors force = ice_membrane_forces(
+      strain.shape, strain.rate, ice_element_weight(glacier, element) * strain.ratio);
+  for (int k = 0; k < points.count && columns->stiffness > 0; k++) {
+    const ice_bed_point bed = ice_drag_point(glacier, element, points, k);
+    const ice_column_flow flow = ice_flow_of_column(columns, bed);
+    const double weight =
+        ice_weight_change(flow, strain) + flow.weight * flow.shear_softening * flow.by_bed;
+    const ice_corner_vectors change =
+        ice_with_drag(ice_membrane_forces(strain.shape, strain.rate, weight),
+                      flow.beta * flow.by_speed * flow.shearing, bed.point, columns->velocity);
+    for (int i = 0; i < 3; i++) {
+      force.x.at[i] += change.x.at[i] / columns->stiffness;
+      force.y.at[i] += change.y.at[i] / columns->stiffness;
+    }
   }
+  return force;
 }
 
-/* The quadrature of a triangle's drag, be it on the usual points or on pieces. */
-typedef struct {
-  int count;
-  double area; /* that their shares are of [m^2] */
-  bool is_piecewise;
-  ice_cut cut;
-} ice_drag_points;
-
-ICE_POINTWISE ice_drag_points ice_drag_points_of(const ice_glacier *glacier, ice_element element,
-                                                 ice_shape shape) {
-  const ice_corners level = ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element);
-  ice_drag_points points = {3, ice_element_weight(glacier, element) * shape.twice_area / 2,
-                            ice_drag_is_piecewise(glacier, element), ice_grounding_cut(level)};
-  if (points.is_piecewise)
-    points.count = ice_cut_point_count(points.cut);
+ICE_SELDOM ice_sensitivity ice_shearing_sensitivity(const ice_glacier *glacier, ice_field_id field,
+                                                    ice_element element, ice_shape shape,
+                                                    ice_corner_vectors velocity) {
+  ice_sensitivity sum;
+  memset(&sum, 0, sizeof sum);
+  const ice_columns columns = ice_columns_of(glacier, element, shape, velocity);
+  const ice_drag_points points = ice_drag_points_of(glacier, element, shape);
+  if (field == ICE_FIELD_GLEN_HARDNESS)
+    ice_set_by_hardness(&sum, glacier, element, shape,
+                        ice_columns_by_stiffness(&columns, glacier, element, points));
   else
-    points.area *= ice_grounded_share(glacier->physics.grounding, level);
-  if (points.area == 0) points.count = 0;
-  return points;
-}
-
-ICE_POINTWISE ice_bed_point ice_drag_point(const ice_glacier *glacier, ice_element element,
-                                           ice_drag_points points, int k) {
-  const ice_piece_point usual = {ice_quadrature_point(k), 1.0 / 3};
-  const ice_piece_point piece = points.is_piecewise ? ice_cut_point(points.cut, k) : usual;
-  return ice_bed_at(glacier, element, piece.point, piece.share * points.area);
+    for (int k = 0; k < points.count; k++)
+      ice_add_column_sensitivity(&sum, &columns, ice_drag_point(glacier, element, points, k),
+                                 field);
+  return sum;
 }
 
 /* For a triangle with ice. */
@@ -97,10 +145,16 @@ ICE_POINTWISE ice_sensitivity ice_element_sensitivity(const ice_glacier *glacier
                                                       ice_field_id field, ice_element element,
                                                       ice_shape shape,
                                                       ice_corner_vectors velocity) {
+  if (ice_shears(&glacier->physics))
+    return ice_shearing_sensitivity(glacier, field, element, shape, velocity);
   ice_sensitivity sum;
   memset(&sum, 0, sizeof sum);
   if (field == ICE_FIELD_GLEN_HARDNESS) {
-    ice_set_membrane_sensitivity(&sum, glacier, element, shape, velocity);
+    const ice_strain strain = ice_strain_of(shape, velocity, ice_element_laws(glacier, element).n,
+                                            glacier->physics.strain_rate_floor);
+    const double weight = ice_element_weight(glacier, element) * strain.ratio;
+    ice_set_by_hardness(&sum, glacier, element, shape,
+                        ice_membrane_forces(shape, strain.rate, weight));
     return sum;
   }
   const ice_drag_points points = ice_drag_points_of(glacier, element, shape);
@@ -116,9 +170,12 @@ ICE_POINTWISE ice_tangent ice_exact_tangent(const ice_glacier *glacier, ice_elem
   const ice_iterates at_rest = {velocity, velocity, false};
   ice_tensor stress_dual = {0, 0, 0};
   ice_tangent tangent = ice_membrane_tangent(
-      shape, &at_rest, ice_element_coefficients(glacier, element, shape).stiffness,
+      shape, &at_rest,
+      ice_element_weight(glacier, element) * ice_element_stiffness(glacier, element, shape),
       ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element),
       glacier->physics.strain_rate_floor, &stress_dual);
+  if (ice_shears(&glacier->physics))
+    return ice_with_columns(tangent, glacier, element, shape, at_rest, stress_dual);
   const ice_drag_points points = ice_drag_points_of(glacier, element, shape);
   for (int k = 0; k < points.count; k++) {
     const ice_bed_point bed = ice_drag_point(glacier, element, points, k);

@@ -43,6 +43,8 @@ typedef enum {
 
 typedef enum { ICE_ALL_FRONTS_MELT, ICE_GROUNDED_FRONTS_MELT } ice_melting_fronts;
 
+typedef enum { ICE_SHALLOW_SHELF, ICE_VERTICAL_SHEAR } ice_flow_model;
+
 /* Where an inversion fits the hardness. */
 typedef enum { ICE_FIT_EVERYWHERE, ICE_FIT_AFLOAT, ICE_FIT_NOWHERE } ice_fitted_ice;
 
@@ -52,6 +54,7 @@ typedef struct {
   double strain_rate_floor;          /* keeps the viscosity of ice at rest finite [s^-1] */
   double speed_floor;                /* keeps the drag coefficient finite [m s^-1] */
   double pressure_limit;             /* least effective pressure, as a share of the overburden */
+  ice_flow_model flow_model;
   ice_friction_law friction_law;
   ice_interpolation interpolation;
   ice_water_pressure water_pressure;
@@ -62,5 +65,9 @@ typedef struct {
   ice_melting_fronts melting_fronts;
   double max_calving_rate; /* 0 if there is no limit [m s^-1] */
 } ice_physics;
+
+ICE_POINTWISE bool ice_shears(const ice_physics *physics) {
+  return physics->flow_model == ICE_VERTICAL_SHEAR;
+}
 
 #endif

@@ -19,7 +19,15 @@ typedef struct {
 typedef struct {
   ice_coupling to_next[3]; /* the force at each corner, by the velocity of the next */
   ice_tensor drag[3];      /* the force at each corner, by one velocity of all three */
+  double skew[3]; /* what only vertical shear adds to that in xy, and takes from it in yx */
 } ice_tangent;
+
+ICE_POINTWISE ice_coupling ice_row_sum(const ice_tangent *tangent, int i) {
+  const ice_tensor drag = tangent->drag[i];
+  const ice_coupling sum = {drag.xx, drag.xy + tangent->skew[i], drag.xy - tangent->skew[i],
+                            drag.yy};
+  return sum;
+}
 
 /* The velocities that a tangent is taken at. */
 typedef struct {
@@ -76,6 +84,17 @@ ICE_POINTWISE ice_vec2 ice_next_drag_dual(ice_vec2 dual, ice_vec2 before, ice_ve
   return next;
 }
 
+/* The force at corner i by the velocity of the next, at a fixed viscosity with a weight of 1. */
+ICE_POINTWISE ice_coupling ice_viscous_coupling(ice_shape shape, int i) {
+  const ice_corner_vectors g = shape.gradient;
+  const int j = (i + 1) % 3;
+  const double xx = g.x.at[i] * g.x.at[j], xy = g.x.at[i] * g.y.at[j];
+  const double yx = g.y.at[i] * g.x.at[j], yy = g.y.at[i] * g.y.at[j];
+  const ice_coupling coupling = {2 * xx + 0.5 * yy, xy + 0.5 * yx, yx + 0.5 * xy,
+                                 2 * yy + 0.5 * xx};
+  return coupling;
+}
+
 /* Moves the dual on. The other arguments are those of ice_membrane_resistance(). A law that
  * stiffens does not overshoot, so it takes no notice of the step. */
 ICE_POINTWISE ice_tangent ice_membrane_tangent(ice_shape shape, const ice_iterates *velocity,
@@ -91,22 +110,22 @@ ICE_POINTWISE ice_tangent ice_membrane_tangent(ice_shape shape, const ice_iterat
   const double weight = stiffness * ice_power_law_ratio(size_squared, n);
   const ice_corner_vectors f =
       ice_membrane_forces(shape, rate, 0.25 * (1 - slope) / sqrt(size_squared));
-  const ice_corner_vectors s = ice_membrane_forces(shape, *dual, 1), g = shape.gradient;
+  const ice_corner_vectors s = ice_membrane_forces(shape, *dual, 1);
 
   ice_tangent tangent;
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {
     const int j = (i + 1) % 3;
-    const double xx = g.x.at[i] * g.x.at[j], xy = g.x.at[i] * g.y.at[j];
-    const double yx = g.y.at[i] * g.x.at[j], yy = g.y.at[i] * g.y.at[j];
+    const ice_coupling viscous = ice_viscous_coupling(shape, i);
     const ice_coupling coupling = {
-        weight * (2 * xx + 0.5 * yy - s.x.at[i] * f.x.at[j] - f.x.at[i] * s.x.at[j]),
-        weight * (xy + 0.5 * yx - s.x.at[i] * f.y.at[j] - f.x.at[i] * s.y.at[j]),
-        weight * (yx + 0.5 * xy - s.y.at[i] * f.x.at[j] - f.y.at[i] * s.x.at[j]),
-        weight * (2 * yy + 0.5 * xx - s.y.at[i] * f.y.at[j] - f.y.at[i] * s.y.at[j])};
+        weight * (viscous.xx - s.x.at[i] * f.x.at[j] - f.x.at[i] * s.x.at[j]),
+        weight * (viscous.xy - s.x.at[i] * f.y.at[j] - f.x.at[i] * s.y.at[j]),
+        weight * (viscous.yx - s.y.at[i] * f.x.at[j] - f.y.at[i] * s.x.at[j]),
+        weight * (viscous.yy - s.y.at[i] * f.y.at[j] - f.y.at[i] * s.y.at[j])};
     const ice_tensor none = {0, 0, 0};
     tangent.to_next[i] = coupling;
     tangent.drag[i] = none;
+    tangent.skew[i] = 0;
   }
   return tangent;
 }
@@ -115,30 +134,23 @@ ICE_POINTWISE bool ice_drag_is_linear(ice_drag_law law) {
   return law.form == ICE_DRAG_POWER && law.m.kind == ICE_EXPONENT_ONE;
 }
 
-/* The drag at a point, by the velocity there [N s m^-1]. Moves the dual on. */
-ICE_POINTWISE ice_tensor ice_drag_tangent(ice_drag_law law, ice_drag drag, ice_corners point,
-                                          const ice_iterates *velocity, ice_vec2 *dual) {
+/* A drag of `beta` times the velocity at a point, by that velocity, if it follows the power `slope`
+ * of the speed [N s m^-1]. Moves the dual on. */
+ICE_POINTWISE ice_tensor ice_softened_drag(double beta, double slope, double floor,
+                                           ice_corners point, const ice_iterates *velocity,
+                                           ice_vec2 *dual) {
   const ice_vec2 u = ice_vector_at(velocity->now, point);
-  const double speed_squared = u.x * u.x + u.y * u.y + law.speed_floor * law.speed_floor;
-  const double beta = ice_drag_coefficient(law, drag, speed_squared);
-  ice_tensor tangent = {beta, beta, 0};
-  if (ice_drag_is_linear(law)) return tangent;
-
-  const double slope = ice_drag_slope(law, drag, speed_squared);
   if (!velocity->is_first || slope > 1)
-    *dual = ice_next_drag_dual(*dual, slope > 1 ? u : ice_vector_at(velocity->before, point), u,
-                               law.speed_floor);
-  const double softening = beta * (1 - slope) / sqrt(speed_squared);
-  tangent.xx -= softening * dual->x * u.x;
-  tangent.yy -= softening * dual->y * u.y;
-  tangent.xy -= softening * 0.5 * (dual->x * u.y + dual->y * u.x);
+    *dual =
+        ice_next_drag_dual(*dual, slope > 1 ? u : ice_vector_at(velocity->before, point), u, floor);
+  const double softening = beta * (1 - slope) / ice_floored_speed(u, floor);
+  const ice_tensor tangent = {beta - softening * dual->x * u.x, beta - softening * dual->y * u.y,
+                              -softening * 0.5 * (dual->x * u.y + dual->y * u.x)};
   return tangent;
 }
 
-ICE_POINTWISE void ice_add_drag_tangent(ice_tangent *tangent, ice_drag_law law, ice_drag drag,
-                                        ice_corners point, const ice_iterates *velocity,
-                                        ice_vec2 *dual) {
-  const ice_tensor at_point = ice_drag_tangent(law, drag, point, velocity, dual);
+ICE_POINTWISE void ice_add_point_coupling(ice_tangent *tangent, ice_tensor at_point,
+                                          ice_corners point) {
   ICE_UNROLL
   for (int i = 0; i < 3; i++) {
     const double share = point.at[i] * point.at[(i + 1) % 3];
@@ -148,6 +160,20 @@ ICE_POINTWISE void ice_add_drag_tangent(ice_tangent *tangent, ice_drag_law law, 
     tangent->to_next[i].yy += share * at_point.yy;
     tangent->drag[i] = ice_tensor_blend(1, tangent->drag[i], point.at[i], at_point);
   }
+}
+
+/* Moves the dual on, unless drag is linear. */
+ICE_POINTWISE void ice_add_drag_tangent(ice_tangent *tangent, ice_drag_law law, ice_drag drag,
+                                        ice_corners point, const ice_iterates *velocity,
+                                        ice_vec2 *dual) {
+  const ice_vec2 u = ice_vector_at(velocity->now, point);
+  const double speed_squared = u.x * u.x + u.y * u.y + law.speed_floor * law.speed_floor;
+  const double beta = ice_drag_coefficient(law, drag, speed_squared);
+  ice_tensor at_point = {beta, beta, 0};
+  if (!ice_drag_is_linear(law))
+    at_point = ice_softened_drag(beta, ice_drag_slope(law, drag, speed_squared), law.speed_floor,
+                                 point, velocity, dual);
+  ice_add_point_coupling(tangent, at_point, point);
 }
 
 /* The counterpart of ice_add_piecewise_drag(). These points keep no duals, so each starts from

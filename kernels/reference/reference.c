@@ -42,23 +42,34 @@ static void destroy(ice_operator *op) {
   free(op);
 }
 
+static ice_laws general_laws(const ice_glacier *glacier, ice_element element) {
+  ice_laws laws = ice_element_laws(glacier, element);
+  laws.n.kind = laws.drag.m.kind = ICE_EXPONENT_ANY;
+  return laws;
+}
+
 static ice_resistance element_resistance(const ice_operator *op, ice_element element,
                                          const ice_vec2 *velocity) {
   const ice_glacier *glacier = &op->host.sheet->glacier;
   const ice_coefficients *coefficients = &op->coefficients[element.face];
   const ice_shape shape = ice_domain_shape(op->host.domain, element.face);
   const ice_corner_vectors u = ice_element_vectors(velocity, element);
-  ice_exponent n = ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element);
-  ice_drag_law law = ice_element_drag_law(glacier, element);
-  n.kind = law.m.kind = ICE_EXPONENT_ANY;
+  const ice_laws laws = general_laws(glacier, element);
+  const double floor = glacier->physics.strain_rate_floor;
+  const bool is_piecewise = ice_drag_is_piecewise(glacier, element);
 
-  ice_resistance resistance = ice_membrane_resistance(shape, u, coefficients->stiffness, n,
-                                                      glacier->physics.strain_rate_floor);
+  ice_resistance resistance =
+      ice_membrane_resistance(shape, u, coefficients->stiffness, laws.n, floor);
+  if (laws.shears) {
+    ice_add_whole_shear(&resistance, laws, coefficients->shear, coefficients->drag,
+                        ice_strain_of(shape, u, laws.n, floor), u);
+    if (is_piecewise) ice_add_piecewise_shear(&resistance, glacier, element, shape, u);
+    return resistance;
+  }
   for (int q = 0; q < 3; q++)
     if (coefficients->drag[q].strength > 0)
-      ice_add_drag(&resistance, law, coefficients->drag[q], ice_quadrature_point(q), u);
-  if (ice_drag_is_piecewise(glacier, element))
-    ice_add_piecewise_drag(&resistance, glacier, element, shape, u);
+      ice_add_drag(&resistance, laws.drag, coefficients->drag[q], ice_quadrature_point(q), u);
+  if (is_piecewise) ice_add_piecewise_drag(&resistance, glacier, element, shape, u);
   return resistance;
 }
 
@@ -93,16 +104,23 @@ static ice_tangent element_tangent(const ice_operator *op, ice_element element,
   const ice_coefficients *coefficients = &op->coefficients[element.face];
   const ice_shape shape = ice_domain_shape(op->host.domain, element.face);
   const ice_iterates u = ice_iterates_of(job, element);
-  ice_exponent n = ice_element_exponent(&glacier->fields[ICE_FIELD_GLEN_EXPONENT], element);
-  ice_drag_law law = ice_element_drag_law(glacier, element);
-  n.kind = law.m.kind = ICE_EXPONENT_ANY;
+  const ice_laws laws = general_laws(glacier, element);
+  const double floor = glacier->physics.strain_rate_floor;
+  const bool is_piecewise = ice_drag_is_piecewise(glacier, element);
+  const ice_local e = element.face;
 
-  ice_tangent tangent = ice_start_tangent(job, element.face, shape, &u, coefficients->stiffness, n,
-                                          glacier->physics.strain_rate_floor);
+  ice_tangent tangent =
+      ice_start_tangent(job, e, shape, &u, coefficients->stiffness, laws.n, floor);
+  if (laws.shears) {
+    ice_add_shear_tangent(job, e, &tangent, laws, coefficients->shear, coefficients->drag,
+                          ice_strain_of(shape, u.now, laws.n, floor), &u);
+    return is_piecewise
+               ? ice_with_columns(tangent, glacier, element, shape, u, ice_stress_dual(job, e))
+               : tangent;
+  }
   for (int q = 0; q < 3; q++)
-    ice_add_point_tangent(job, element.face, q, &tangent, law, coefficients->drag[q], &u);
-  if (ice_drag_is_piecewise(glacier, element))
-    ice_add_piecewise_tangent(&tangent, glacier, element, shape, &u);
+    ice_add_point_tangent(job, e, q, &tangent, laws.drag, coefficients->drag[q], &u);
+  if (is_piecewise) ice_add_piecewise_tangent(&tangent, glacier, element, shape, &u);
   return tangent;
 }
 

@@ -92,6 +92,8 @@ typedef struct {
   ice_source_bracket *brackets; /* NULL unless a source may jump with the thickness */
   ice_rim_cell *rim;            /* NULL until there is a sharp front */
 
+  ice_vec2f *damping; /* for each face, if the ice shears; see transport/ripples.h */
+
   int32_t *repeating; /* for each tile, or `grain` vertices, whether substeps reach it */
   int grain, ring /* that is being marked */, trial /* of the brackets */;
 

@@ -18,7 +18,6 @@ typedef struct {
 
 ICE_POINTWISE ice_flow_face ice_flow_cross(const ice_transport *transport, ice_local face,
                                            bool has_ice, const ice_flow_corner *const at[3]) {
-  (void)face;
   const ice_flow_tag tag[3] = {at[0]->tag, at[1]->tag, at[2]->tag};
   ice_flow_face out;
   out.flux[0] = out.flux[1] = out.flux[2] = 0;
@@ -26,7 +25,8 @@ ICE_POINTWISE ice_flow_face ice_flow_cross(const ice_transport *transport, ice_l
                  (tag[2].is & ICE_IS_GROUNDED) << 2;
   if (!has_ice) return out;
   const ice_corner_vectors position = ICE_CORNER_VECTORS(at, position),
-                           velocity = ICE_CORNER_VECTORS(at, velocity);
+                           at_corners = ICE_CORNER_VECTORS(at, velocity);
+  const ice_corner_vectors velocity = ice_carrying_velocity(transport, face, at_corners);
   const ice_shape shape = ice_triangle_shape(position);
   double across[3];
   ICE_UNROLL

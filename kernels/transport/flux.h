@@ -38,6 +38,17 @@ ICE_POINTWISE double ice_sweep_through(ice_cell_edge edge, ice_corner_vectors ve
   return u.x * edge.normal.x + u.y * edge.normal.y;
 }
 
+/* The velocity that carries ice between the cells of a triangle. */
+ICE_POINTWISE ice_corner_vectors ice_carrying_velocity(const ice_transport *transport,
+                                                       ice_local face,
+                                                       ice_corner_vectors velocity) {
+  if (!transport->damping) return velocity;
+  const ice_vec2f damping = transport->damping[face];
+  ICE_UNROLL
+  for (int i = 0; i < 3; i++) velocity.x.at[i] += damping.x, velocity.y.at[i] += damping.y;
+  return velocity;
+}
+
 enum {
   ICE_IS_GROUNDED = 1,
   ICE_IS_WALL = 2,

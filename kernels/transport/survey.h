@@ -47,7 +47,8 @@ ICE_POINTWISE ice_survey_face ice_survey_cross(const ice_transport *transport, i
   ice_survey_face out = {0, 0, 0, {0, 0, 0}, 0, has_ice};
   if (!out.has_ice && !sheet->in_extent[face]) return out;
   const ice_corner_vectors position = ICE_CORNER_VECTORS(at, position),
-                           velocity = ICE_CORNER_VECTORS(at, velocity);
+                           at_corners = ICE_CORNER_VECTORS(at, velocity);
+  const ice_corner_vectors velocity = ice_carrying_velocity(transport, face, at_corners);
   const ice_shape shape = ice_triangle_shape(position);
   out.twice_area = shape.twice_area;
   out.melts = (uint8_t)(at[0]->melts | at[1]->melts | at[2]->melts);

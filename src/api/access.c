@@ -10,6 +10,8 @@ const char *ice_model_why_unsettable(const ice_model *model, ice_field_id id) {
     return "it follows from flotation; set thickness, bed or sea_level";
   if (ice_field_is_exponent(id))
     return "the units of other fields depend on it; give it as an option";
+  if (ice_field_is_of_shear(id) && !ice_shears(&model->problem->deck.physics))
+    return "it needs vertical shear; set rheology.vertical_shear to on";
   if (ice_field_is_observation(id))
     return "observations are checked at set-up; give it as an option, or with the mesh";
   if (model->inversion.stage == ICE_FIT_STEPPING)

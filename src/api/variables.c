@@ -3,11 +3,12 @@
 
 #include "base/text.h"
 #include "deck/nearest.h"
+#include "model/shear.h"
 #include "output/diagnostics.h"
 #include "output/result.h"
 
-/* Variables are numbered through these tables: the fields, the reports of faces, the diagnostics,
- * and last the clock and the solver's counts. */
+/* Variables are numbered through these tables: the fields, the velocities at levels, the reports of
+ * faces, the diagnostics, and last the clock and the solver's counts. */
 static const icestream_variable reports[] = {
     [ICE_FACE_VISCOSITY] = {"viscosity", "effective viscosity, 0 without ice", .deck_unit = "Pa s"},
     [ICE_FACE_AREA] = {"area", "area of the face", .deck_unit = "m2"},
@@ -27,7 +28,8 @@ static const icestream_variable counts[] = {
                         .deck_unit = "m3"}};
 
 enum {
-  FIRST_REPORT = ICE_FIELDS,
+  FIRST_LEVEL = ICE_FIELDS,
+  FIRST_REPORT = FIRST_LEVEL + ICE_LEVEL_VELOCITIES,
   FIRST_DIAGNOSTIC = FIRST_REPORT + ICE_COUNT(reports),
   FIRST_COUNT = FIRST_DIAGNOSTIC + ICE_DIAGNOSTICS,
   VARIABLES = FIRST_COUNT + ICE_COUNT(counts)
@@ -35,7 +37,8 @@ enum {
 
 const char *icestream_variable_name(int index) {
   if (index < 0 || index >= VARIABLES) return NULL;
-  if (index < FIRST_REPORT) return ice_field_table[index].name;
+  if (index < FIRST_LEVEL) return ice_field_table[index].name;
+  if (index < FIRST_REPORT) return ice_level_velocities[index - FIRST_LEVEL].name;
   if (index < FIRST_DIAGNOSTIC) return reports[index - FIRST_REPORT].name;
   return index < FIRST_COUNT ? ice_diagnostics[index - FIRST_DIAGNOSTIC].name
                              : counts[index - FIRST_COUNT].name;
@@ -70,8 +73,13 @@ static icestream_variable describe_field(const ice_model *model, ice_field_id id
 }
 
 static icestream_variable describe(const ice_model *model, int index) {
-  if (index < FIRST_REPORT) return describe_field(model, (ice_field_id)index);
+  if (index < FIRST_LEVEL) return describe_field(model, (ice_field_id)index);
   const double year = model->problem->deck.year;
+  if (index < FIRST_REPORT) {
+    const ice_field_info *info = &ice_level_velocities[index - FIRST_LEVEL];
+    return (icestream_variable){info->name, info->long_name, ice_deck_unit(info->quantity),
+                                1 / year,   ICESTREAM_NODES, .has_values = true};
+  }
   if (index >= FIRST_DIAGNOSTIC && index < FIRST_COUNT) {
     const int row = index - FIRST_DIAGNOSTIC;
     const ice_diagnostic *info = &ice_diagnostics[row];
@@ -227,12 +235,27 @@ static int find_readable(const ice_call *call, bool wants_scalar, icestream_vari
   return ice_agree(&call->handle->context->comm, err) ? -1 : index;
 }
 
+static ice_status get_level_velocity(const ice_call *call, const icestream_variable *variable,
+                                     int which, ice_error *err) {
+  const ice_model *model = &call->handle->instance->model;
+  const ice_system *system = &model->state.system;
+  const ice_slab_array values = slab_array(call, variable, ICE_AT_NODES, err);
+  if (err->status || ice_call_solve(call, err)) return err->status;
+  ice_vec2 *at_level[2];
+  ice_model_profile(model, at_level);
+  ice_export(system, ice_component(at_level[which / 2], which % 2), values);
+  for (int i = 0; i < 2; i++) ice_system_release(system, at_level[i]);
+  return ice_system_finish(system, NULL, err);
+}
+
 static ice_status get_field(const ice_call *call, ice_error *err) {
   ice_model *model = &call->handle->instance->model;
   icestream_variable variable;
   const int index = find_readable(call, false, &variable, err);
   if (index < 0) return err->status;
   const bool is_field = index < ICE_FIELDS;
+  if (!is_field && index < FIRST_REPORT)
+    return get_level_velocity(call, &variable, index - FIRST_LEVEL, err);
   const ice_slab_array values =
       slab_array(call, &variable,
                  is_field ? ice_model_location(model, (ice_field_id)index) : ICE_AT_FACES, err);

@@ -1,6 +1,7 @@
 #include "app/commands.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "model/shear.h"
 #include "output/paths.h"
 #include "partition/tiles.h"
 #include "setup/land_margin.h"
@@ -124,9 +125,11 @@ ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *com
         !ice_model_plan(&model, &problem, &processor, err) && !ice_model_load(&model, err) &&
         !ice_model_update(&model, err)) {
       show_fields(&problem);
+      if (!problem.is_fitted[ice_friction_scale(problem.deck.physics.friction_law)])
+        ice_model_report_neglected_shear(&model, err);
       ice_processor_announce(&processor, comm);
       show_tiles(&model);
-      ice_say(comm->log, "The input is valid.");
+      if (!err->status) ice_say(comm->log, "The input is valid.");
     }
   }
   ice_model_free(&model);

@@ -76,6 +76,7 @@ static ice_status start(job *j, ice_error *err) {
   const char *restart = j->arguments->restart;
   if (ice_model_start(&j->model, err) || (restart && ice_checkpoint_read(&j->model, restart, err)))
     return err->status;
+  j->model.reports_shear = !restart;
   if (j->problem.deck.time.evolves)
     start_outputs(j, err);
   else if (!ice_inversion_is_pending(&j->model.inversion))

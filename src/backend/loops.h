@@ -12,7 +12,9 @@
 #include "fields/gauge.h"
 #include "fields/geometry.h"
 #include "fields/load.h"
+#include "fields/neglected_shear.h"
 #include "fields/ocean.h"
+#include "fields/profile.h"
 #include "fields/totals.h"
 #include "front/criteria.h"
 #include "front/motion.h"
@@ -29,7 +31,7 @@
 #include "mesh/splitting.h"
 #include "transport/drift.h"
 #include "transport/flow.h"
-#include "transport/relaxation.h"
+#include "transport/ripples.h"
 #include "transport/sources.h"
 #include "transport/velocity.h"
 
@@ -66,6 +68,8 @@
   X(hold_sources, ice_transport)                                                                   \
   X(revise_acceleration, ice_drift)                                                                \
   X(signal_relaxation, ice_sheet)                                                                  \
+  X(find_surface_slope, ice_ripples)                                                               \
+  X(find_damping, ice_ripples)                                                                     \
   X(choose_side, ice_front)                                                                        \
   X(join_new_ice, ice_front)                                                                       \
   X(place_front, ice_front)                                                                        \
@@ -155,6 +159,7 @@
 #define ICE_TALLIED_LOOPS(X)                                                                       \
   ICE_ALGEBRA_TALLIED_LOOPS(X)                                                                     \
   X(empty_budget, ice_sheet, ICE_BUDGET_TERMS)                                                     \
+  X(tally_neglected_shear, ice_vertex_sample, ICE_SHEAR_SUMS)                                      \
   X(count_fast, ice_transport, ICE_SUBSTEP_CHOICES)                                                \
   X(add_sources, ice_transport, ICE_STEP_SUMS)                                                     \
   X(gauge_bend, ice_gauge, ICE_GAUGE_SUMS)                                                         \
@@ -180,6 +185,7 @@ typedef enum {
  * A ring starts as zeros. Only the last function may write, and nothing that the others read. */
 #define ICE_TILE_LOOPS(X)                                                                          \
   X(load, ice_sheet, 0)                                                                            \
+  X(profile, ice_profile, 0)                                                                       \
   X(survey, ice_transport, 0)                                                                      \
   X(flow, ice_transport, 0)                                                                        \
   X(drift, ice_drift, ICE_DRIFT_SUMS)

@@ -128,7 +128,7 @@ typedef struct {
   } front;
   struct {
     bool is_model; /* it states all its laws, as ISSM's files and ours do */
-    bool has_friction_law;
+    bool has_friction_law, shears;
     double ice_density, water_density; /* [kg m^-3]; 0 if it does not state them */
   } stored;                            /* of the mesh file, whatever the deck overrides */
   ice_iceberg_policy loose_ice;

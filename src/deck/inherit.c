@@ -132,7 +132,7 @@ ice_status ice_deck_refuse_lost_forcing(const char *mesh_path, ice_field_id id, 
 static bool is_wanted(const ice_deck *deck, ice_field_id id) {
   if (ice_deck_sets(deck, "time.end") || ice_deck_sets(deck, "start_from")) return true;
   const bool is_law = id == ICE_FIELD_GLEN_HARDNESS || id == ICE_FIELD_GLEN_EXPONENT ||
-                      ice_field_is_of_friction(id);
+                      ice_field_is_of_friction(id) || ice_field_is_of_shear(id);
   return (ice_deck_sets(deck, "time.start") && !ice_field_only_acts_in_time(id)) ||
          (is_law && (ice_deck_sets(deck, "geometry") || ice_deck_sets(deck, "constants")));
 }

@@ -119,6 +119,11 @@ const ice_key ice_keys[] = {
             "edges that have no condition, or only where that ends it. The level set of an ISSM "
             "model has the second rule."},
 
+    {"rheology.vertical_shear", ICE_KEY_CHOICE, AT(physics.flow_model), .preset = "off",
+     CHOICES("off", "on"), .inherited = true,
+     .doc =
+         "Whether grounded ice moves by shearing as well as by sliding. Friction that was fitted "
+         "with one choice is wrong with the other."},
     {"rheology.strain_rate_floor", ICE_KEY_REAL, AT(physics.strain_rate_floor),
      .quantity = ICE_UNIT_STRAIN_RATE, .preset = "1e-9", POSITIVE, .inherited = true,
      .doc = "Keeps the viscosity finite where ice does not deform."},

@@ -43,6 +43,10 @@ static ice_status check_variable(const char *name, ice_error *err) {
     if (strcmp(name, known) == 0) return ICE_OK;
     ice_nearest_offer(&nearest, name, known);
   }
+  for (int i = 0; i < ICE_LEVEL_VELOCITIES; i++) {
+    if (strcmp(name, ice_level_velocities[i].name) == 0) return ICE_OK;
+    ice_nearest_offer(&nearest, name, ice_level_velocities[i].name);
+  }
   return ice_fail(err, ICE_BAD_INPUT,
                   "a result has no field '%.80s'; did you mean '%s'? (totals, such as ice_volume, "
                   "are always written)",

@@ -6,8 +6,7 @@ ice_status ice_adjoint_linearise(ice_hierarchy *tangent, ice_state *state, ice_e
   ice_system *system = &state->system;
   if (!tangent->system && ice_hierarchy_create(tangent, system, err)) return err->status;
   ice_jacobian job = {.velocity = state->sheet.velocity, .before = state->sheet.velocity};
-  const bool linear = ice_drag_is_linear(ice_laws_of(&state->sheet.glacier).drag);
-  for (int i = 0; i < (linear ? ICE_STRESS_DUALS : ICE_DUALS); i++)
+  for (int i = 0; i < ice_dual_count(ice_laws_of(&state->sheet.glacier)); i++)
     job.duals[i] = ice_system_array(system, system->n_elements, sizeof(float));
   ice_hierarchy_assemble(tangent, job);
   for (int i = 0; i < ICE_DUALS; i++) ice_system_release(system, job.duals[i]);

@@ -38,6 +38,8 @@ bool ice_cost_solve(ice_inversion *inversion, ice_solve_kind kind, ice_error *er
 ice_cost ice_cost_measure(ice_inversion *inversion, ice_error *err) {
   const ice_system *system = ice_inversion_system(inversion);
   const double area = inversion->observed_area;
+  const ice_profile profile = {*system->sheet, .surface_ratio = inversion->fit.surface_ratio};
+  if (profile.surface_ratio) ICE_GATHER(system, profile, &profile, NULL);
   double sums[ICE_SUMS];
   ICE_TALLY(system, measure_misfit, ice_inversion_job(inversion), system->domain->n_owned);
   ice_system_finish(system, sums, err);

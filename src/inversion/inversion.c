@@ -18,13 +18,13 @@ void ice_inversion_create(ice_inversion *inversion, const ice_deck *deck, ice_st
 
 void ice_inversion_close(ice_inversion *inversion) {
   ice_fit *fit = &inversion->fit;
-  const void *arrays[] = {fit->first, fit->by_control, fit->controls,       fit->observed,
-                          fit->error, fit->area,       inversion->last_step};
+  const void *arrays[] = {fit->first, fit->by_control, fit->controls,      fit->observed,
+                          fit->error, fit->area,       fit->surface_ratio, inversion->last_step};
   for (int i = 0; i < ICE_COUNT(arrays); i++)
     ice_system_release(ice_inversion_system(inversion), arrays[i]);
   fit->first = fit->by_control = fit->observed = NULL;
   fit->controls = inversion->last_step = NULL;
-  fit->error = fit->area = NULL;
+  fit->error = fit->area = fit->surface_ratio = NULL;
   ice_prior_free(&inversion->prior);
   ice_hierarchy_free(&inversion->tangent);
 }
@@ -57,6 +57,8 @@ ice_status ice_inversion_open(ice_inversion *inversion, ice_error *err) {
   fit->by_control = ice_system_allocate(system, sizeof *fit->by_control);
   fit->controls = ice_system_allocate(system, sizeof *fit->controls);
   fit->area = ice_system_allocate(system, sizeof *fit->area);
+  if (ice_shears(&inversion->deck->physics))
+    fit->surface_ratio = ice_system_allocate(system, sizeof *fit->surface_ratio);
   inversion->last_step = ice_system_allocate(system, sizeof *inversion->last_step);
   import_observations(fit, system);
 

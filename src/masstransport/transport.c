@@ -16,6 +16,9 @@ ice_transport ice_transport_create(ice_state *state) {
       .cells = ice_system_array(system, domain->n_owned, sizeof(ice_cell)),
       .passages = ice_system_array(system, domain->n_owned, sizeof(ice_passage)),
       .first_sources = ice_system_array(system, domain->n_owned, sizeof(ice_sources)),
+      .damping = ice_shears(&state->sheet.glacier.physics)
+                     ? ice_system_array(system, domain->n_faces, sizeof(ice_vec2f))
+                     : NULL,
       .repeating = ice_system_array(system, domain->n_owned / system->grain + 1, sizeof(int32_t)),
       .grain = system->grain};
 }
@@ -26,7 +29,7 @@ void ice_transport_free(ice_transport *transport, const ice_system *system) {
       transport->stage_slopes[0], transport->stage_slopes[1], transport->rings,
       transport->acceleration,    transport->cells,           transport->passages,
       transport->first_sources,   transport->brackets,        transport->rim,
-      transport->repeating};
+      transport->damping,         transport->repeating};
   for (int i = 0; i < ICE_COUNT(arrays); i++) ice_system_release(system, arrays[i]);
   *transport = (ice_transport){0};
 }
@@ -56,6 +59,17 @@ static void survey(ice_transport *transport, ice_state *state, ice_step_stage st
   enter_stage(transport, state, stage);
   ICE_GATHER(&state->system, survey, transport, transport->repeats ? transport->repeating : NULL);
   update_ghosts(state, transport->slopes, sizeof *transport->slopes);
+}
+
+void ice_transport_damp_ripples(ice_transport *transport, ice_state *state, double interval) {
+  if (!transport->damping) return;
+  const ice_system *system = &state->system;
+  const ice_ripples job = {state->sheet, ice_system_allocate(system, sizeof(ice_vec2)),
+                           transport->damping, interval};
+  ICE_EACH(system, find_surface_slope, &job, state->domain.n_owned);
+  update_ghosts(state, job.slope, sizeof *job.slope);
+  ICE_EACH(system, find_damping, &job, state->domain.n_faces);
+  ice_system_release(system, job.slope);
 }
 
 void ice_transport_plan(ice_transport *transport, ice_state *state) {

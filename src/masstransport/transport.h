@@ -9,6 +9,9 @@ ice_transport ice_transport_create(ice_state *state);
 void ice_transport_free(ice_transport *transport,
                         const ice_system *system); /* accepts a zeroed one */
 
+/* After a solve, for the steps until the next, which is `interval` away at most [s]. */
+void ice_transport_damp_ripples(ice_transport *transport, ice_state *state, double interval);
+
 /* A step makes these calls in order. The first surveys the cells, and signals what is stable. */
 void ice_transport_plan(ice_transport *transport, ice_state *state);
 

@@ -30,6 +30,10 @@ typedef struct {
 
 extern const ice_field_info ice_field_table[ICE_FIELDS];
 
+/* What a model with vertical shear has beside vx and vy: those at the surface, then at the base. */
+enum { ICE_LEVEL_VELOCITIES = 4 };
+extern const ice_field_info ice_level_velocities[ICE_LEVEL_VELOCITIES];
+
 /* The field that files and expressions call `name`, or ICE_FIELDS. */
 ice_field_id ice_field_named(const char *name);
 
@@ -58,9 +62,10 @@ static inline ice_field_id ice_friction_scale(ice_friction_law law) {
                                                                  : ICE_FIELD_COULOMB;
 }
 
+/* Whether some friction law reads it. */
 bool ice_field_is_of_friction(ice_field_id id);
 
-/* Whether a field belongs to some friction law, but not to this one. */
+/* Whether a field belongs to some friction law but not to this one, or to shear that is off. */
 bool ice_field_is_idle(const ice_physics *physics, ice_field_id id);
 
 static inline ice_field ice_field_uniform(double value) {

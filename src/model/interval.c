@@ -105,6 +105,7 @@ ice_status ice_interval_take(ice_model *model, ice_snapshot *room, double until,
   interval span = {room, model->now.elapsed, until, .end = INFINITY};
   ice_snapshot_take(room, model);
   for (;;) {
+    ice_transport_damp_ripples(&model->transport, &model->state, model->pace.interval);
     span.stable = ice_step_plan(model, err);
     if (err->status) break;
     if (try_interval(model, &span, err) && !deserves_another_try(model, &span, err)) break;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "icebergs/icebergs.h"
 #include "inversion/gauss_newton.h"
+#include "model/shear.h"
 #include "setup/boundary_conditions.h"
 #include "setup/geometry.h"
 #include "setup/memory_estimate.h"
@@ -121,7 +122,8 @@ ice_status ice_model_connect(ice_model *model, ice_error *err) {
   }
   ice_sheet *sheet = &state->sheet;
   sheet->bed_moves = found.varies[ICE_FIELD_BED];
-  sheet->lacks_friction = found.varies[ICE_FIELD_THICKNESS] && missing_friction(model);
+  sheet->lacks_friction = (found.varies[ICE_FIELD_THICKNESS] || found.varies[ICE_FIELD_FROZEN]) &&
+                          !ice_is_all_frozen(sheet->glacier.fields) && missing_friction(model);
   ice_forcing_free(&model->forcing);
   ice_forcing_create(&model->forcing, model->problem, &model->dependencies, &state->system, err);
   model->is_connected = !ice_system_finish(&state->system, NULL, err) && !err->status;
@@ -201,7 +203,8 @@ ice_status ice_model_check_signals(const ice_model *model, ice_signals signals, 
   char *moment = describe_moment(model);
   if (signals.invalid) ice_forcing_refuse(&model->forcing, (int)signals.invalid, moment, err);
   ice_fail(err, ICE_BAD_INPUT,
-           "%s: some ice is now grounded, so its friction.law needs %s; add that", moment,
+           "%s: some ice is now grounded%s, so its friction.law needs %s; add that", moment,
+           model->state.varies[ICE_FIELD_FROZEN] ? " on a bed that may thaw" : "",
            missing_friction(model));
   free(moment);
   return err->status;
@@ -317,6 +320,8 @@ ice_status ice_model_begin_solve(ice_model *model, ice_error *err) {
   if (model->stage >= ICE_SOLVING || ice_model_update(model, err)) return err->status;
   ice_state *state = &model->state;
   const bool evolves = ice_model_evolves(model);
+  if (model->reports_shear && ice_model_report_neglected_shear(model, err)) return err->status;
+  model->reports_shear = false;
   if (evolves && model->velocity_lags) {
     model->transport.is_first = model->steps == 0;
     ice_transport_carry_velocity(&model->transport, state);
@@ -326,7 +331,9 @@ ice_status ice_model_begin_solve(ice_model *model, ice_error *err) {
   model->velocity_lags = false;
   ice_state_constrain(state, state->sheet.velocity);
   model->flow.solve.has_repeatable_guess = !evolves && !model->inversion.stage;
-  if (!ice_stress_balance_prepare(&model->flow, !evolves && !model->is_driven, err) &&
+  /* Results with shear are worked out from the fields. */
+  const bool is_final = !evolves && !model->is_driven && !ice_shears(&state->sheet.glacier.physics);
+  if (!ice_stress_balance_prepare(&model->flow, is_final, err) &&
       !ice_stress_balance_begin(&model->flow, model->solves_afresh, err))
     model->stage = ICE_SOLVING;
   model->solves_afresh = false;

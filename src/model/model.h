@@ -64,6 +64,7 @@ typedef struct {
   int batch_intervals;   /* since the solver last started afresh */
   int64_t removals;      /* of icebergs */
   double setup_seconds;  /* those before a restart included */
+  bool reports_shear;    /* before its next solve; see model/shear.h */
   bool has_progressed;   /* whether this process has a solve or a batch of steps behind it */
 
   /* Only for a model that is driven. Its fluxes end at the first set after an advance. */

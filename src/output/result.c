@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "model/shear.h"
 
 void ice_result_report(const ice_model *model, ice_face_quantity quantity, ice_slab_array to) {
   const ice_system *system = &model->state.system;
@@ -44,6 +45,16 @@ static ice_run_record record_of(const ice_model *model) {
                           .history = flow->history};
 }
 
+static void collect_levels(const ice_model *model, ice_solution *solution) {
+  const ice_system *system = &model->state.system;
+  ice_vec2 *at_level[2];
+  ice_model_profile(model, at_level);
+  for (int i = 0; i < ICE_LEVEL_VELOCITIES; i++)
+    solution->at_level[i] =
+        ice_export_new(system, ice_component(at_level[i / 2], i % 2), ICE_AT_NODES);
+  for (int i = 0; i < 2; i++) ice_system_release(system, at_level[i]);
+}
+
 static void collect_solution(const ice_model *model, ice_solution *solution) {
   const ice_system *system = &model->state.system;
   const ice_domain *domain = system->domain;
@@ -53,6 +64,7 @@ static void collect_solution(const ice_model *model, ice_solution *solution) {
       sizeof(bool));
   solution->vx = ice_export_new(system, ice_component(system->sheet->velocity, 0), ICE_AT_NODES);
   solution->vy = ice_export_new(system, ice_component(system->sheet->velocity, 1), ICE_AT_NODES);
+  if (solution->shears) collect_levels(model, solution);
   solution->viscosity = report(model, ICE_FACE_VISCOSITY);
   solution->area = report(model, ICE_FACE_AREA);
   solution->fit = model->inversion.record;
@@ -80,6 +92,7 @@ static void outline(ice_result *result, const ice_model *model) {
       (ice_result){model->problem->mesh, .output = describe(&model->problem->deck, &result->mesh),
                    .varies = state->varies};
   result->solution.record = record_of(model);
+  result->solution.shears = ice_shears(&state->sheet.glacier.physics);
   result->output.solution = &result->solution;
   result->mesh.time += model->now.elapsed;
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
@@ -117,6 +130,7 @@ void ice_result_free(ice_result *result) {
                     s->area, s->is_ice, s->tile,
                     s->rank, s->misfit, (char *)result->output.deck};
   for (int i = 0; i < ICE_COUNT(arrays); i++) free(arrays[i]);
+  for (int i = 0; i < ICE_LEVEL_VELOCITIES; i++) free(s->at_level[i]);
 }
 
 /* A CPU has no threads to spare. A solve by `pt`, or of an inversion, takes far longer than the

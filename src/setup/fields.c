@@ -241,7 +241,8 @@ static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *er
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_friction_needs(deck->physics.friction_law, id) &&
         mesh->fields[id].location == ICE_ABSENT && is_grounded &&
-        deck->fields[id].kind != ICE_SOURCE_DERIVED && !ice_deck_guesses(deck, id))
+        !ice_is_all_frozen(mesh->fields) && deck->fields[id].kind != ICE_SOURCE_DERIVED &&
+        !ice_deck_guesses(deck, id))
       return ice_fail(err, ICE_BAD_INPUT,
                       "%s: some ice is grounded, so its friction.law needs %s; add that%s",
                       deck->path, ice_field_table[id].key,

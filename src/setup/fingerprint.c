@@ -97,6 +97,7 @@ uint64_t ice_problem_fingerprint(const ice_problem *problem) {
       p->ice_density,    p->water_density, p->gravity,       p->strain_rate_floor, p->speed_floor,
       p->pressure_limit, p->friction_law,  p->interpolation, p->water_pressure,    p->grounding};
   for (int i = 0; i < ICE_COUNT(settings); i++) hash = ice_hash_real(hash, settings[i]);
+  if (ice_shears(p)) hash = ice_hash_real(hash, p->flow_model);
   const double of_fit[] = {deck->inversion.friction,        deck->inversion.hardness,
                            deck->inversion.error_floor,     deck->inversion.relative_error,
                            deck->inversion.hardness_factor, deck->inversion.smoothing};

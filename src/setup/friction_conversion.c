@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "physics/sensitivity.h"
+#include "physics/friction.h"
 #include "setup/geometry.h"
 
 #include <stdlib.h>
@@ -53,7 +53,8 @@ static power power_of(const ice_glacier *glacier, ice_element element, ice_corne
   power sum = {0, 0};
   for (int q = 0; q < 3; q++) {
     const ice_bed_point bed = ice_bed_at(glacier, element, ice_quadrature_point(q), 1);
-    const double speed = ice_sliding_speed(&glacier->physics, ice_vector_at(u, bed.point));
+    const double speed =
+        ice_floored_speed(ice_vector_at(u, bed.point), glacier->physics.speed_floor);
     sum.value += speed * speed / 3 *
                  ice_drag_coefficient(ice_element_drag_law(glacier, element), ice_bed_drag(bed),
                                       speed * speed);
@@ -78,6 +79,11 @@ static bool match(const ice_glacier *glacier, ice_element element, ice_corner_ve
   return target == wanted;
 }
 
+static bool is_frozen(const ice_glacier *glacier, ice_corner_vectors basal) {
+  return ice_shears(&glacier->physics) &&
+         ice_interpolate(basal.x, basal.x) + ice_interpolate(basal.y, basal.y) == 0;
+}
+
 /* Gives the grounded area, and how much of that is too weak [m^2]. */
 static void convert_faces(const ice_mesh *mesh, const ice_glacier *from, const ice_glacier *to,
                           double *values, int64_t areas[2]) {
@@ -93,7 +99,8 @@ static void convert_faces(const ice_mesh *mesh, const ice_glacier *from, const i
                                   ice_glacier_corners(from, ICE_FIELD_VY, element)};
     const bool drags =
         ice_greatest(ice_glacier_corners(from, ICE_FIELD_OCEAN_LEVELSET, element)) > 0 &&
-        ice_greatest(ice_glacier_corners(from, ICE_FIELD_THICKNESS, element)) > 0;
+        ice_greatest(ice_glacier_corners(from, ICE_FIELD_THICKNESS, element)) > 0 &&
+        !is_frozen(from, u);
     const bool is_borne =
         drags && match(to, element, u, power_of(from, element, u).value, &values[f]);
     if (!drags || values[f] == 0)

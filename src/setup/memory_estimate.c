@@ -24,13 +24,15 @@ ice_memory_estimate ice_memory_estimate_of(const ice_problem *problem) {
   const double equations = 36 * nodes + fmin(fields, 56 * nodes);
   const double result = 32 * nodes + 17 * faces;
   const double coefficients = (limited ? 56 : 32) * elements, vectors = 40 * nodes + 8 * faces;
+  const double shear = 16 * elements + 64 * nodes + 40 * faces; /* with the stencil, which stays */
   const double transport = 450 * nodes + 36 * faces;
   const double front = 74 * nodes + 16 * faces; /* which any run in time may come to have */
   const double inversion = (2 * BYTES_OF_LEVELS + 450) * nodes; /* two hierarchies, G and vectors */
   return (ice_memory_estimate){
       .to_load = 1.5 * mesh,
       .to_set_up = mesh + domain + plan + equations + result,
-      .to_solve = coefficients + vectors + (problem->deck.time.evolves ? transport + front : 0) +
+      .to_solve = coefficients + vectors + (ice_shears(&problem->deck.physics) ? shear : 0) +
+                  (problem->deck.time.evolves ? transport + front : 0) +
                   (problem->deck.inversion.is_on ? inversion : 0),
       .for_levels = BYTES_OF_LEVELS * nodes + sizeof(float) * ICE_DUALS * elements,
       .gpu_copies = (42 + 8 * fmin(size.node_fields, 7)) * nodes + 16 * elements};

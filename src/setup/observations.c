@@ -18,8 +18,8 @@ static bool has_floating_ice(const ice_mesh *mesh) {
 static ice_status choose_fields(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   ice_mesh *mesh = &problem->mesh;
-  const bool fits_friction =
-      deck->inversion.friction && ice_largest_on_ice(mesh, ICE_FIELD_OCEAN_LEVELSET) > 0;
+  const bool fits_friction = deck->inversion.friction && !ice_is_all_frozen(mesh->fields) &&
+                             ice_largest_on_ice(mesh, ICE_FIELD_OCEAN_LEVELSET) > 0;
   problem->is_fitted[ice_friction_scale(deck->physics.friction_law)] = fits_friction;
   problem->is_fitted[ICE_FIELD_GLEN_HARDNESS] = deck->inversion.hardness != ICE_FIT_NOWHERE;
   if (!fits_friction && (deck->inversion.hardness == ICE_FIT_NOWHERE ||
@@ -28,7 +28,8 @@ static ice_status choose_fields(ice_problem *problem, ice_error *err) {
                     "%s: there is nothing to fit, since inversion.hardness takes in no ice and %s; "
                     "let one of them be fitted, or set inversion to off",
                     deck->path,
-                    deck->inversion.friction ? "no ice is grounded" : "inversion.friction is off");
+                    deck->inversion.friction ? "no ice slides on a bed"
+                                             : "inversion.friction is off");
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
     ice_field *field = &mesh->fields[id];
     if (!problem->is_fitted[id] || !field->location) continue;

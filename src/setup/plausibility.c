@@ -8,6 +8,7 @@
 #include "setup/geometry.h"
 #include "setup/law_units.h"
 #include "setup/series.h"
+#include "setup/shear_checks.h"
 
 #include <stdlib.h>
 
@@ -60,7 +61,8 @@ static void check_idle_key(const ice_log *log, const ice_deck *deck, const char 
 
 static void check_friction_keys(const ice_log *log, const ice_deck *deck, ice_error *err) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
-    if (ice_field_is_idle(&deck->physics, id) && !some_expression_reads(deck, id))
+    if (ice_field_is_of_friction(id) && ice_field_is_idle(&deck->physics, id) &&
+        !some_expression_reads(deck, id))
       check_idle_key(log, deck, ice_field_table[id].key, err);
   if (!ice_field_is_idle(&deck->physics, ICE_FIELD_EFFECTIVE_PRESSURE)) return;
   check_idle_key(log, deck, "friction.water_pressure", err);
@@ -133,7 +135,8 @@ ice_status ice_plausibility_check(const ice_problem *problem, ice_error *err) {
   if (check_needs(problem, err) || ice_law_units_check(deck, mesh, err)) return err->status;
   check_ice(deck, mesh, err);
   check_friction_keys(problem->comm->log, deck, err);
-  if (err->status || ice_front_check(deck, mesh, err)) return err->status;
+  if (err->status || ice_shear_check(problem, err) || ice_front_check(deck, mesh, err))
+    return err->status;
 
   if (problem->outdated) /* it may be that field which was edited */
     ice_warn(

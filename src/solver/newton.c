@@ -56,8 +56,7 @@ static ice_solver_state *create(ice_solve *solve) {
   newton->before =
       ice_system_upload(system, solve->velocity, system->domain->n_nodes, sizeof(ice_vec2));
   newton->force = ice_system_allocate(system, sizeof *newton->force);
-  const bool linear = ice_drag_is_linear(ice_laws_of(&system->sheet->glacier).drag);
-  for (int i = 0; i < (linear ? ICE_STRESS_DUALS : ICE_DUALS); i++)
+  for (int i = 0; i < ice_dual_count(ice_laws_of(&system->sheet->glacier)); i++)
     newton->duals[i] = ice_system_array(system, system->n_elements, sizeof(float));
   newton->best_residual = DBL_MAX;
   return newton;

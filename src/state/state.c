@@ -12,6 +12,8 @@ static bool sweeps_read(const ice_physics *physics, ice_field_id id) {
   case ICE_FIELD_OCEAN_LEVELSET:
   case ICE_FIELD_GLEN_HARDNESS:
   case ICE_FIELD_GLEN_EXPONENT: return true;
+  case ICE_FIELD_SHEAR_ENHANCEMENT:
+  case ICE_FIELD_FROZEN: return ice_shears(physics);
   case ICE_FIELD_BASE:
   case ICE_FIELD_SEA_LEVEL:
   case ICE_FIELD_EFFECTIVE_PRESSURE:

@@ -47,16 +47,16 @@ ice_status ice_case_open(const ice_case *c, int level, const ice_comm *comm, ice
   return ICE_OK;
 }
 
-ice_status ice_case_open_aged(const ice_case *c, double years, const ice_comm *comm,
-                              ice_request request, ice_problem *problem, ice_error *err) {
-  char *age = ice_text_format("define.age=%s", ice_exact(years).text);
+ice_status ice_case_open_at(const ice_case *c, const char *name, double value, const ice_comm *comm,
+                            ice_request request, ice_problem *problem, ice_error *err) {
+  char *set = ice_text_format("define.%s=%s", name, ice_exact(value).text);
   const char **sets = ice_resize(NULL, request.n_sets + 1, sizeof *sets);
   for (int i = 0; i < request.n_sets; i++) sets[i] = request.sets[i];
-  sets[request.n_sets++] = age;
+  sets[request.n_sets++] = set;
   request.sets = sets;
   ice_case_open(c, 0, comm, request, problem, err);
   free(sets);
-  free(age);
+  free(set);
   return err->status;
 }
 

@@ -194,6 +194,38 @@ static const char carried_disc[] = "title: A disc that is carried 80 km\n"
                                    "geometry.ice_levelset: hypot(s + 40e3 - u * age, across) - R0\n"
                                    "time.end: 200\n" DISC;
 
+#define SHEARING                                                                                   \
+  "constants: {ice_density: 910, gravity: 9.81}\n"                                                 \
+  "define.B: (1e-16 / year)^(-1 / 3)\n"                                                            \
+  "define.v: 0\n"                                                                                  \
+  "rheology: {hardness: B, vertical_shear: on}\n"
+
+/* Its ends bear no stress, so nothing but its bed and its shear set its speed. */
+static const char shearing_slab[] =
+    "title: A slab that slides and shears, at its surface, in the mean and at its base\n"
+    "mesh.rectangle: {x: [0, 20 km], y: [0, 10 km], spacing: 2 km}\n"
+    "define: {H: 1000, slope: 0.01, c: 1e7, level: 0, f: ice_density * gravity * H * slope}\n"
+    "define.u: 'year * ((f / c)^3 + (level == 2 ? 0 : 2 * H * (f / B)^3 / (5 - level)))'\n"
+    "geometry: {bed: 1000 - slope * s, thickness: H}\n"
+    "friction: {law: weertman, exponent: 3, coefficient: c}\n"
+    "boundaries:\n"
+    "  west: {type: stress_free}\n"
+    "  east: {type: stress_free}\n"
+    "  south: {type: free_slip}\n"
+    "  north: {type: free_slip}\n" SHEARING;
+
+/* A quarter of it. It has been spreading for 422.45 years when the run begins. */
+static const char halfar[] =
+    "title: Halfar's dome, 1,000 years on\n"
+    "mesh.rectangle: {x: [0, 1000 km], y: [0, 1000 km], spacing: 200 km}\n"
+    "define: {age: 0, theta: 422.45 / (422.45 + age), u: 0}\n"
+    "define.reach: theta^(1 / 18) * hypot(x, y) / 750e3\n"
+    "geometry.bed: 100\n"
+    "geometry.thickness: 3600 * theta^(1 / 9) * max(1 - reach^(4 / 3), 0)^(3 / 7)\n"
+    "friction.frozen: 1\n"
+    "boundaries: {west: {type: free_slip}, south: {type: free_slip}}\n"
+    "time.end: 1000\n" SHEARING;
+
 /* The graded shelves lose much of their thickness in their first few kilometres. */
 const ice_case ice_cases[] = {
     {"plastic-stream", plastic_stream, .of_thickness = false},
@@ -204,9 +236,11 @@ const ice_case ice_cases[] = {
     {"weertman-stream", weertman_stream, .of_thickness = false},
     {"bodvarsson", bodvarsson, .of_thickness = false},
     {"spiral", spiral, .of_thickness = false},
+    {"shearing-slab", shearing_slab, .exact_to = 1e-6},
     {"lasting-shelf", lasting_shelf, .grading = 20, .of_thickness = true},
     {"lasting-bodvarsson", lasting_bodvarsson, .of_thickness = true},
     {"settling-shelf", settling_shelf, .slab = 500, .of_thickness = true},
+    {"halfar", halfar, .of_thickness = true, .ages = true, .order = 0.7, .error = 0.02},
     {"advancing-shelf", advancing_shelf, .of_thickness = true, .front = {60, 0.7, 2e-3}},
     {"returning-circle", returning_circle, .of_thickness = true, .front = {100, 1, 1e-4}},
     {"carried-disc", carried_disc, .of_thickness = true, .front = {180, 1.2, 0.012}},

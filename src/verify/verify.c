@@ -97,7 +97,7 @@ static bool judge_front(const ice_log *log, ice_front_limits limits,
 
 /* Returns whether the case passes. A solve that doesn't converge is a miss, and no failure. */
 static bool study(verification *run, const ice_case *c, ice_error *err) {
-  const int levels = c->slab ? 1 : LEVELS;
+  const int levels = c->slab || c->exact_to ? 1 : LEVELS;
   ice_discrepancy found[LEVELS] = {0};
   for (int level = 0; level < levels && !err->status; level++)
     solve_level(run, c, level, found, err);
@@ -110,23 +110,24 @@ static bool study(verification *run, const ice_case *c, ice_error *err) {
   if (ice_case_has_front(c)) return judge_front(run->comm->log, c->front, found);
 
   const double error = found[levels - 1].relative;
+  const double largest = c->exact_to ? c->exact_to : c->error ? c->error : LARGEST_ERROR;
   if (levels == 1) {
-    ice_say(run->comm->log, "  %s: error %.1e (at most %g)",
-            error <= LARGEST_ERROR ? "passed" : "MISSED", error, LARGEST_ERROR);
-    return error <= LARGEST_ERROR;
+    ice_say(run->comm->log, "  %s: error %.1e (at most %g)", error <= largest ? "passed" : "MISSED",
+            error, largest);
+    return error <= largest;
   }
   const double order = order_at(found, levels - 1);
-  const double least = c->of_thickness ? LEAST_ORDER_IN_TIME : LEAST_ORDER;
+  const double least = c->order ? c->order : c->of_thickness ? LEAST_ORDER_IN_TIME : LEAST_ORDER;
   /* A sloppy solve can meet the last order by chance, but then errs too much on the mesh before. */
   const double before = order_at(found, levels - 2);
-  const bool passed = order >= least && error <= LARGEST_ERROR;
+  const bool passed = order >= least && error <= largest;
   if (order >= least && !(before >= least - 0.5)) {
     ice_say(run->comm->log, "  MISSED: order %.2f on the mesh before the last (at least %g)",
             before, least - 0.5);
     return false;
   }
   ice_say(run->comm->log, "  %s: order %.2f (at least %g), error %.1e (at most %g)",
-          passed ? "passed" : "MISSED", order, least, error, LARGEST_ERROR);
+          passed ? "passed" : "MISSED", order, least, error, largest);
   return passed;
 }
 

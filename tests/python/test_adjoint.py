@@ -42,6 +42,11 @@ LAWS = {
     "regularized_coulomb": {"coefficient": C, "threshold_speed": f"300 * {RIPPLE}"},
     "regularized_coulomb_pressure": {"threshold_factor": f"2e-8 * {RIPPLE}"} | COULOMB,
 }
+SHEAR = {
+    "rheology.vertical_shear": "on",
+    "rheology.shear_enhancement": f"20 * {RIPPLE}",
+    "friction.frozen": "hypot(x - 10e3, y - 20e3) < 6e3",
+}
 SETTINGS = {
     "usual": {},
     "pieces and roots": {
@@ -49,6 +54,9 @@ SETTINGS = {
         "friction.interpolate": "sqrt",
         "friction.exponent": 2.5,
     },
+    "shear": SHEAR,
+    "shear on pieces": SHEAR
+    | {"grounding_line.friction": "subelement_2", "friction.exponent": 2.5},
 }
 
 
@@ -215,6 +223,7 @@ def test_gradient_needs_the_adjoint_of_the_present(change):
     [
         ("thickness", "no gradient by thickness; ask for the hardness"),
         ("friction_exponent", "other than an exponent"),
+        ("friction_frozen", "no gradient by friction_frozen"),
         ("viscosity", "no gradient by viscosity"),
         ("friction_coulomb", "the model does not use it"),
         ("hardness", "would leave out the expression in the deck that reads it"),

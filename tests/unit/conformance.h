@@ -236,10 +236,14 @@ TEST(every_law_with_every_kind_of_exponent) {
   uint64_t seed = 0;
   for (ice_friction_law law = 0; law < count_friction_laws(); law++)
     for (int i = 0; i < ICE_COUNT(exponents); i++)
-      for (ice_grounding_scheme scheme = ICE_SUBELEMENT_1; scheme <= ICE_SUBELEMENT_2; scheme++)
-        assert_conforms((random_recipe){seed++, .n = exponents[i][0], .m = exponents[i][1],
-                                        .law = law, .grounding = scheme},
-                        small_tiles, 1);
+      for (ice_grounding_scheme scheme = ICE_SUBELEMENT_1; scheme <= ICE_SUBELEMENT_2; scheme++) {
+        random_recipe recipe = {seed++, .n = exponents[i][0], .m = exponents[i][1], .law = law,
+                                .grounding = scheme};
+        assert_conforms(recipe, small_tiles, 1);
+        recipe.shears = true;
+        recipe.mask = seed % 3;
+        assert_conforms(recipe, small_tiles, 1);
+      }
 }
 
 TEST(every_grounding_scheme_with_every_mask) {
@@ -378,6 +382,7 @@ TEST(whole_multilevel_solves) {
   assert_solve_conforms((random_recipe){7001, 20, 16, .law = ICE_SCHOOF,
                                         .grounding = ICE_SUBELEMENT_2, .mask = MASK_BY_LEVELSET},
                         32, 2);
+  assert_solve_conforms((random_recipe){7003, 20, 16, .law = ICE_TSAI, .shears = true}, 32, 2);
   assert_solve_conforms((random_recipe){7002, .spokes = 50, .rows = 6, .n = 4, .slippery = true}, 7,
                         2);
 }

@@ -11,62 +11,98 @@ static void assert_near(double difference, double size, double allowed, double *
   if (size > 0) *largest = fmax(*largest, fabs(difference) / size);
 }
 
-/* One triangle, with its membrane or else with the drag at one point. */
+/* One triangle, with its membrane, with the drag at one point, or with all that shear brings. */
+typedef enum { MEMBRANE, DRAG, SHEAR } part;
+
 typedef struct {
   ice_shape shape;
-  bool membrane;
-  ice_drag_law law; /* its exponent and floor serve Glen's law too */
-  ice_drag drag;
+  part part;
+  ice_laws laws;
+  ice_drag drag[3];
+  ice_shear shear;
 } triangle;
 
 static ice_corner_vectors force_of(const triangle *t, ice_corner_vectors u) {
-  const double floor = t->law.speed_floor / RANDOM_MESH_SPACING;
-  if (t->membrane) return ice_membrane_resistance(t->shape, u, 1, t->law.m, floor).force;
-  ice_resistance resistance = {0};
-  ice_add_drag(&resistance, t->law, t->drag, ice_quadrature_point(1), u);
+  const double floor = t->laws.drag.speed_floor / RANDOM_MESH_SPACING;
+  ice_resistance resistance =
+      ice_membrane_resistance(t->shape, u, t->part != DRAG, t->laws.n, floor);
+  if (t->part == DRAG)
+    ice_add_drag(&resistance, t->laws.drag, t->drag[1], ice_quadrature_point(1), u);
+  if (t->part == SHEAR)
+    ice_add_whole_shear(&resistance, t->laws, t->shear, t->drag,
+                        ice_strain_of(t->shape, u, t->laws.n, floor), u);
   return resistance.force;
 }
 
 /* After a step of zero, the duals have caught up with the velocity, whatever they were. */
 static ice_tangent tangent_of(const triangle *t, ice_corner_vectors u) {
   const ice_iterates velocity = {u, u, false};
-  const double floor = t->law.speed_floor / RANDOM_MESH_SPACING;
+  const double floor = t->laws.drag.speed_floor / RANDOM_MESH_SPACING;
   ice_tensor stress = {0.3, -0.2, 0.1};
-  if (t->membrane) return ice_membrane_tangent(t->shape, &velocity, 1, t->law.m, floor, &stress);
-  ice_tangent tangent = {0};
-  ice_add_drag_tangent(&tangent, t->law, t->drag, ice_quadrature_point(1), &velocity,
-                       &(ice_vec2){0.3, -0.2});
+  ice_vec2 duals[3] = {{0.3, -0.2}, {0.1, 0.5}, {-0.4, 0}};
+  ice_tangent tangent =
+      ice_membrane_tangent(t->shape, &velocity, t->part != DRAG, t->laws.n, floor, &stress);
+  if (t->part == DRAG)
+    ice_add_drag_tangent(&tangent, t->laws.drag, t->drag[1], ice_quadrature_point(1), &velocity,
+                         duals);
+  if (t->part == SHEAR)
+    ice_add_whole_shear_tangent(&tangent, t->laws, t->shear, t->drag,
+                                ice_strain_of(t->shape, u, t->laws.n, floor), &velocity, stress,
+                                duals);
   return tangent;
 }
 
 static ice_vec2 response_at(const ice_tangent *tangent, int i, ice_corner_vectors d) {
   const int next = (i + 1) % 3, last = (i + 2) % 3;
   const ice_coupling a = tangent->to_next[i], b = tangent->to_next[last];
-  const ice_tensor drag = tangent->drag[i];
+  const ice_coupling drag = ice_row_sum(tangent, i);
   const ice_vec2 own = {d.x.at[i], d.y.at[i]};
   const ice_vec2 p = {d.x.at[next] - own.x, d.y.at[next] - own.y};
   const ice_vec2 q = {d.x.at[last] - own.x, d.y.at[last] - own.y};
   return (ice_vec2){
       drag.xx * own.x + drag.xy * own.y + a.xx * p.x + a.xy * p.y + b.xx * q.x + b.yx * q.y,
-      drag.xy * own.x + drag.yy * own.y + a.yx * p.x + a.yy * p.y + b.xy * q.x + b.yy * q.y};
+      drag.yx * own.x + drag.yy * own.y + a.yx * p.x + a.yy * p.y + b.xy * q.x + b.yy * q.y};
+}
+
+static double energy_of(const ice_tangent *tangent, ice_corner_vectors d) {
+  double energy = 0;
+  for (int i = 0; i < 3; i++) {
+    const ice_vec2 force = response_at(tangent, i, d);
+    energy += force.x * d.x.at[i] + force.y * d.y.at[i];
+  }
+  return energy;
+}
+
+static ice_exponent exponent_of(double value) {
+  const ice_field field = ice_field_uniform(value);
+  return (ice_exponent){ice_exponent_kind_of(&field), 1 / value};
+}
+
+/* Its membrane, its shear and its bed are about equally strong, and the bed's limit counts. */
+static triangle random_triangle(part which, double n, ice_drag_form form, double m, double floor,
+                                uint64_t *seed) {
+  ice_corner_vectors position = random_corners(seed, RANDOM_MESH_SPACING / 4);
+  position.x.at[1] += RANDOM_MESH_SPACING;
+  position.y.at[2] += RANDOM_MESH_SPACING;
+  triangle t = {ice_triangle_shape(position), which,
+                .laws = {exponent_of(n), {form, exponent_of(m), floor}, which == SHEAR}};
+  t.shear = ice_shear_of(t.laws.n, t.shape, 1.0 / 3, RANDOM_MESH_SPACING, 1);
+  const double force = RANDOM_MESH_SPACING * pow(RANDOM_MESH_SPACING * RANDOM_SPEED, 1 / n) / 3;
+  for (int q = 0; q < 3; q++) {
+    const double size = force * random_between(seed, 0.3, 3);
+    t.drag[q] = form == ICE_DRAG_SATURATING
+                    ? (ice_drag){size, RANDOM_SPEED}
+                    : (ice_drag){size * pow(RANDOM_SPEED / 3, -1 / m), size};
+  }
+  return t;
 }
 
 /* Every other trial has a floor as large as its rates, so that the floor counts too. */
-static void check_triangles(bool membrane, ice_drag_form form, double exponent, double *largest) {
+static void check_triangles(part which, double n, ice_drag_form form, double m, double *largest) {
   uint64_t seed = 1;
-  const ice_field field = ice_field_uniform(exponent);
   for (int attempt = 0; attempt < 40; attempt++) {
-    const double limit =
-        form == ICE_DRAG_CAPPED ? pow(RANDOM_SPEED / 2, 1 / exponent) : RANDOM_SPEED;
-    ice_corner_vectors position = random_corners(&seed, RANDOM_MESH_SPACING / 4);
-    position.x.at[1] += RANDOM_MESH_SPACING;
-    position.y.at[2] += RANDOM_MESH_SPACING;
-    const triangle t = {ice_triangle_shape(position),
-                        membrane,
-                        {form,
-                         {ice_exponent_kind_of(&field), 1 / exponent},
-                         RANDOM_SPEED * (attempt % 2 ? 0.3 : 1e-6)},
-                        {1, limit}};
+    const triangle t =
+        random_triangle(which, n, form, m, RANDOM_SPEED * (attempt % 2 ? 0.3 : 1e-6), &seed);
     const ice_corner_vectors u = random_corners(&seed, RANDOM_SPEED);
     const ice_corner_vectors d = random_corners(&seed, NUDGE * RANDOM_SPEED);
     ice_corner_vectors more = u, less = u;
@@ -90,7 +126,7 @@ static void check_triangles(bool membrane, ice_drag_form form, double exponent, 
 TEST(glens_law_with_every_exponent) {
   double largest = 0;
   for (int i = 0; i < ICE_COUNT(EXPONENTS); i++)
-    check_triangles(true, ICE_DRAG_POWER, EXPONENTS[i], &largest);
+    check_triangles(MEMBRANE, EXPONENTS[i], ICE_DRAG_POWER, 1, &largest);
   print_message("largest relative difference: %.1e\n", largest);
 }
 
@@ -98,8 +134,45 @@ TEST(every_form_of_drag_with_every_exponent) {
   double largest = 0;
   for (ice_drag_form form = 0; form <= ICE_DRAG_SATURATING; form++)
     for (int i = 0; i < ICE_COUNT(EXPONENTS); i++)
-      check_triangles(false, form, EXPONENTS[i], &largest);
+      check_triangles(DRAG, 3, form, EXPONENTS[i], &largest);
   print_message("largest relative difference: %.1e\n", largest);
+}
+
+TEST(shear_with_every_form_and_exponent) {
+  double largest = 0;
+  for (ice_drag_form form = 0; form <= ICE_DRAG_SATURATING; form++)
+    for (int n = 1; n < ICE_COUNT(EXPONENTS); n++)
+      for (int m = 0; m < ICE_COUNT(EXPONENTS); m++)
+        check_triangles(SHEAR, EXPONENTS[n], form, EXPONENTS[m], &largest);
+  print_message("largest relative difference: %.1e\n", largest);
+}
+
+/* Far from the answer the duals point anywhere. `pt` needs the bounds to hold for any motion. */
+TEST(shear_is_positive_after_any_step_and_within_its_bounds) {
+  uint64_t seed = 1;
+  for (int attempt = 0; attempt < 30000; attempt++) {
+    const triangle t = random_triangle(SHEAR, EXPONENTS[1 + attempt % 5], attempt / 30 % 3,
+                                       EXPONENTS[attempt / 5 % 6], 1e-6 * RANDOM_SPEED, &seed);
+    const ice_iterates velocity = {random_corners(&seed, RANDOM_SPEED),
+                                   random_corners(&seed, RANDOM_SPEED), attempt % 7 == 0};
+    const ice_strain strain = ice_strain_of(t.shape, velocity.now, t.laws.n, 1e-15);
+    ice_tensor stress = {0, 0, 0};
+    ice_tangent tangent = ice_membrane_tangent(t.shape, &velocity, 1, t.laws.n, 1e-15, &stress);
+    ice_add_whole_shear_tangent(&tangent, t.laws, t.shear, t.drag, strain, &velocity, stress,
+                                (ice_vec2[3]){0});
+    ice_resistance bounds = ice_membrane_resistance(t.shape, velocity.now, 1, t.laws.n, 1e-15);
+    ice_add_whole_shear(&bounds, t.laws, t.shear, t.drag, strain, velocity.now);
+    const ice_tangent exact = tangent_of(&t, velocity.now);
+    for (int motion = 0; motion < 10; motion++) {
+      const ice_corner_vectors d = motion ? random_corners(&seed, 1) : velocity.now;
+      double most = 0;
+      for (int i = 0; i < 3; i++)
+        most +=
+            bounds.bound_x[i] * d.x.at[i] * d.x.at[i] + bounds.bound_y[i] * d.y.at[i] * d.y.at[i];
+      assert_true(energy_of(&tangent, d) > -1e-12 * most);
+      assert_true(energy_of(&exact, d) < most);
+    }
+  }
 }
 
 /* A random problem on the reference back end, whose arrays the host can read. */
@@ -168,9 +241,10 @@ TEST(the_matrix_of_every_law_and_grounding_scheme) {
   double largest = 0;
   for (ice_friction_law law = 0; law < count_friction_laws(); law++)
     for (ice_grounding_scheme scheme = 0; scheme <= ICE_TOUCHING_CORNERS; scheme++)
-      for (int i = 0; i < ICE_COUNT(exponents); i++, seed++)
-        check_matrix((random_recipe){seed, .n = exponents[i][0], .m = exponents[i][1], .law = law,
-                                     .grounding = scheme, .mask = seed % 3},
+      for (int i = 0; i < 2 * ICE_COUNT(exponents); i++, seed++)
+        check_matrix((random_recipe){seed, .n = exponents[i / 2][0], .m = exponents[i / 2][1],
+                                     .law = law, .grounding = scheme, .shears = i % 2,
+                                     .mask = seed % 3},
                      &largest);
   print_message("largest relative difference: %.1e\n", largest);
 }
@@ -266,6 +340,8 @@ int main(void) {
       cmocka_unit_test(a_cycle_leaves_the_residual_of_its_answer),
       cmocka_unit_test(glens_law_with_every_exponent),
       cmocka_unit_test(every_form_of_drag_with_every_exponent),
+      cmocka_unit_test(shear_with_every_form_and_exponent),
+      cmocka_unit_test(shear_is_positive_after_any_step_and_within_its_bounds),
       cmocka_unit_test(the_matrix_of_every_law_and_grounding_scheme),
       cmocka_unit_test(matrix_and_cycle_are_symmetric_and_positive_after_any_step),
   };

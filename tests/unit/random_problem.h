@@ -25,6 +25,7 @@ typedef struct {
   ice_water_pressure water_pressure;
   bool given_pressure;
   bool slippery; /* with so little drag that distant vertices pull on each other */
+  bool shears;   /* about as fast as it slides, and in places on a frozen bed */
   enum { ALL_ICE, MASK_BY_LEVELSET, MASK_BY_THICKNESS } mask;
 } random_recipe;
 
@@ -109,6 +110,10 @@ static inline void random_laws(ice_mesh *mesh, random_recipe recipe, uint64_t *s
     if (!mesh->fields[id].location &&
         (id < ICE_FIELD_EFFECTIVE_PRESSURE || ice_friction_needs(recipe.law, id)))
       random_coefficient(mesh, id, typical_friction(recipe.law, id, drag, m, r), seed);
+  if (recipe.shears) {
+    random_coefficient(mesh, ICE_FIELD_SHEAR_ENHANCEMENT, 5, seed);
+    random_field(mesh, ICE_FIELD_FROZEN, ICE_AT_NODES, -1, 1, seed);
+  }
   if (recipe.given_pressure)
     random_field(mesh, ICE_FIELD_EFFECTIVE_PRESSURE, ICE_AT_NODES, -RANDOM_PRESSURE,
                  3 * RANDOM_PRESSURE, seed);
@@ -137,6 +142,7 @@ static inline void random_problem(ice_problem *problem, random_recipe recipe) {
   if (ice_problem_open(problem, &ice_comm_alone, (ice_request){"random", .text = deck}, &err))
     fail_msg("%s", err.message);
   ice_physics *physics = &problem->deck.physics;
+  physics->flow_model = recipe.shears ? ICE_VERTICAL_SHEAR : ICE_SHALLOW_SHELF;
   physics->friction_law = recipe.law;
   physics->grounding = recipe.grounding;
   physics->interpolation = recipe.interpolation;

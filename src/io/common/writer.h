@@ -23,6 +23,8 @@ typedef struct {
   double *area;         /* per face [m^2] */
   uint8_t *is_ice;      /* per face */
   int32_t *tile, *rank; /* per node: what owned it; either may be NULL */
+  bool shears;
+  double *at_level[ICE_LEVEL_VELOCITIES]; /* per node, if it does [m s^-1] */
   ice_run_record record;
   const ice_fit_record *fit; /* NULL without an inversion, as is the next */
   double *misfit;            /* per node [m s^-1] */

@@ -138,14 +138,20 @@ static void conclude(ice_comparison *files, measurement field) {
   free(field.sums);
 }
 
+/* Each component is measured against the size of the whole. */
+static void compare_vectors(ice_comparison *files, const ice_field_info info[2], ice_error *err) {
+  const measurement x = measure(files, &info[0], err), y = measure(files, &info[1], err);
+  for (int64_t i = 0; i < ice_min(x.n_sums, y.n_sums); i++)
+    x.sums[i].squares_b = y.sums[i].squares_b += x.sums[i].squares_b;
+  conclude(files, x);
+  conclude(files, y);
+}
+
 /* The velocity comes first, then the rest of what a solve makes, then what it was given. */
 void ice_compare_fields(ice_comparison *files, ice_error *err) {
-  const measurement vx = measure(files, &ice_field_table[ICE_FIELD_VX], err);
-  const measurement vy = measure(files, &ice_field_table[ICE_FIELD_VY], err);
-  for (int64_t i = 0; i < ice_min(vx.n_sums, vy.n_sums); i++)
-    vx.sums[i].squares_b = vy.sums[i].squares_b += vx.sums[i].squares_b;
-  conclude(files, vx);
-  conclude(files, vy);
+  compare_vectors(files, &ice_field_table[ICE_FIELD_VX], err);
+  for (int i = 0; i < ICE_LEVEL_VELOCITIES; i += 2)
+    compare_vectors(files, &ice_level_velocities[i], err);
   for (int i = 0; i < ICE_COUNT(other_variables); i++)
     conclude(files, measure(files, &other_variables[i], err));
   for (int id = 0; id < ICE_FIELDS; id++)

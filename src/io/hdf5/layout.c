@@ -87,6 +87,16 @@ static void add_labels(ice_layout *layout, const char *name, const int32_t *labe
 }
 
 static void add_solution(ice_layout *layout, const ice_solution *solution) {
+  for (int i = 0; i < ICE_LEVEL_VELOCITIES && solution->shears; i++)
+    add(layout, (ice_array){.name = ice_level_velocities[i].name,
+                            .location = ICE_AT_NODES,
+                            .has_time = true,
+                            .values = solution->at_level[i],
+                            .unit = 1 / layout->output->year,
+                            .is_field = true,
+                            .units = ice_deck_unit(ICE_UNIT_SPEED),
+                            .long_name = ice_level_velocities[i].long_name,
+                            .standard_name = ice_level_velocities[i].standard_name});
   add(layout, (ice_array){.name = "viscosity",
                           .location = ICE_AT_FACES,
                           .has_time = true,
