@@ -11,11 +11,5 @@ geometry:
   thickness: {file: *data, variable: thk}
   bed: surface - thickness                # which only a run in time needs
 
-rheology: {hardness: 7.5e7}               # temperate ice
-
-# The shallow-shelf equations leave out shearing, so sliding stands in for it. This drag gives a
-# slab the mean speed of the shallow-ice approximation, 2 H (stress / hardness)^3 / 5.
-friction:
-  law: weertman
-  exponent: 3
-  coefficient: hardness * cbrt(2.5 / max(thickness, 1))
+rheology: {hardness: 7.5e7, vertical_shear: on}   # temperate ice
+friction: {law: weertman, exponent: 3, coefficient: 2e7}   # a guess; aletsch-century.yaml fits it

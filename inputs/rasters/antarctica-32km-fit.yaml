@@ -9,7 +9,7 @@ mesh:
 geometry:
   thickness: max(H_ice, 0)                # regridding has left values of -2e-11
   bed: {file: *data, variable: z_bed}
-rheology: {hardness: 2e8}
+rheology: {hardness: 2e8, vertical_shear: on}
 
 inversion:
   vx: {file: &map velocity.nc, variable: ux_srf, missing: 0}

@@ -14,7 +14,7 @@ geometry:                                 # the front starts at the edge of the 
   thickness: max(H_ice, 0)                # regridding has left values of -2e-11
   bed: z_bed
 
-rheology: {hardness: 2.1e8}
+rheology: {hardness: 2.1e8, vertical_shear: on}
 friction:                                 # weakest near flotation, and in deep troughs
   law: budd
   exponent: 1

@@ -11,7 +11,7 @@ geometry:                                 # the surface follows from flotation
   thickness: {file: *data, variable: thk}
   bed: {file: *data, variable: topg}
 
-rheology: {hardness: 2.1e8}
+rheology: {hardness: 2.1e8, vertical_shear: on}
 friction:                                 # weakest near flotation, and in deep troughs
   law: budd
   exponent: 1

@@ -133,7 +133,8 @@ def misfit_title(result: Result) -> str:
 
 
 def draw_speeds(panels: Panels, scale: maps.Scale) -> None:
-    observed, modelled, misfit = map(panels.image, ["observed_speed", "speed", "misfit"])
+    at_surface = "surface_speed" if "surface_vx" in panels.result.datasets else "speed"
+    observed, modelled, misfit = map(panels.image, ["observed_speed", at_surface, "misfit"])
     titles = ["Observed speed", "Modelled speed", misfit_title(panels.result)]
     canvases = [panels.add_map((0, column), title) for column, title in enumerate(titles)]
     is_gap = np.isnan(observed) & np.isfinite(modelled)

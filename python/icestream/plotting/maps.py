@@ -28,7 +28,7 @@ from .style import INK, with_units
 ALSO_WITHOUT_ICE = {"bed", "sea_level", "surface_mass_balance", "ice_levelset", "calving_mask",
                     "is_ice", "area", "tile", "rank"}  # fmt: skip
 LOGARITHMIC = {*SPEEDS, "misfit", "viscosity"}
-SIGNED = {"vx", "vy", "observed_vx", "observed_vy", "ice_levelset", "ocean_levelset"}
+SIGNED = {*(name for pair in SPEEDS.values() for name in pair), "ice_levelset", "ocean_levelset"}
 WITH_GAPS = {"observed_speed", "observed_vx", "observed_vy", "observed_error", "misfit"}
 DECADES = 3  # of a log scale, as a rule
 BARE_GROUND, FRONT = "#e9ecef", "#12b5cb"

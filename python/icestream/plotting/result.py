@@ -18,7 +18,10 @@ from ..errors import BadInput
 FACES_AT_ONCE = 1 << 18
 THINNEST, THINNEST_BY_SPAN = 0.1, 1e-4  # ice that flows, as in ice_thinnest_flowing() [m], [1]
 LATEST_GROUPS = ["latest_even", "latest_odd"]  # by the number of the last finished step
-SPEEDS = {"speed": ("vx", "vy"), "observed_speed": ("observed_vx", "observed_vy")}
+SPEEDS = {
+    f"{prefix}speed": (f"{prefix}vx", f"{prefix}vy")
+    for prefix in ("", "observed_", "surface_", "basal_")
+}
 
 
 @dataclass(frozen=True)
