@@ -12,4 +12,4 @@ geometry:
   bed: surface - thickness                # which only a run in time needs
 
 rheology: {hardness: 7.5e7, vertical_shear: on}   # temperate ice
-friction: {law: weertman, exponent: 3, coefficient: 2e7}   # a guess; aletsch-century.yaml fits it
+friction: {law: weertman, exponent: 3, coefficient: 4e7}   # a guess; aletsch-century.yaml fits it

@@ -91,5 +91,5 @@ ICE_FIELD(ICE_FIELD_SHEAR_ENHANCEMENT, "shear_enhancement", "rheology.shear_enha
           ICE_UNIT_PURE_NUMBER, ICE_POSITIVE, ICE_ABSENT,
           "factor on the speed of vertical shear, 1 if it is not given")
 ICE_FIELD(ICE_FIELD_FROZEN, "friction_frozen", "friction.frozen", ICE_UNIT_PURE_NUMBER, ICE_FINITE,
-          ICE_ABSENT, "over 0.5 where the ice is frozen to its bed")
+          ICE_ABSENT, "mark of a frozen bed, which is over 0.5 where ice cannot slide")
 #undef ICE_FIELD

@@ -4,21 +4,23 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "physics/friction.h"
+#include "physics/shear.h"
 #include "setup/geometry.h"
 
 #include <stdlib.h>
 
-static bool drag_reads(ice_field_id id) {
+static bool drag_reads(const ice_physics *physics, ice_field_id id) {
+  const bool is_of_column =
+      ice_field_is_of_shear(id) || id == ICE_FIELD_GLEN_HARDNESS || id == ICE_FIELD_GLEN_EXPONENT;
   return (ice_field_is_geometry(id) && id != ICE_FIELD_BED) || ice_field_is_of_friction(id) ||
-         id == ICE_FIELD_VX || id == ICE_FIELD_VY;
+         id == ICE_FIELD_VX || id == ICE_FIELD_VY || (is_of_column && ice_shears(physics));
 }
 
 /* This rank's faces, each with vertices of its own: those of face f are 3 f and the next two. */
 static ice_glacier take_apart(const ice_problem *problem) {
   ice_glacier glacier = {.physics = problem->deck.physics};
   for (ice_field_id id = 0; id < ICE_FIELDS; id++) {
-    if (!drag_reads(id)) continue;
+    if (!drag_reads(&glacier.physics, id)) continue;
     ice_field *field = &glacier.fields[id];
     *field = problem->mesh.fields[id];
     if (field->location == ICE_AT_NODES)
@@ -30,6 +32,36 @@ static ice_glacier take_apart(const ice_problem *problem) {
 static void free_apart(ice_glacier *glacier) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (glacier->fields[id].location == ICE_AT_NODES) free(glacier->fields[id].values);
+}
+
+static ice_glacier thawed(ice_glacier glacier) {
+  glacier.fields[ICE_FIELD_FROZEN] = (ice_field){0};
+  return glacier;
+}
+
+/* How a triangle moves over its bed. */
+typedef struct {
+  ice_vec2 at[3]; /* the points of quadrature [m s^-1] */
+  bool drags;     /* by its friction law, at any of them */
+} sliding;
+
+static sliding sliding_of(const ice_glacier *glacier, ice_element element, ice_shape shape) {
+  const ice_corner_vectors u = {ice_glacier_corners(glacier, ICE_FIELD_VX, element),
+                                ice_glacier_corners(glacier, ICE_FIELD_VY, element)};
+  const bool is_on_bed =
+      ice_greatest(ice_glacier_corners(glacier, ICE_FIELD_OCEAN_LEVELSET, element)) > 0 &&
+      ice_greatest(ice_glacier_corners(glacier, ICE_FIELD_THICKNESS, element)) > 0;
+  sliding base = {.drags = false};
+  for (int q = 0; q < 3; q++) {
+    const ice_bed_point bed = ice_bed_at(glacier, element, ice_quadrature_point(q), 1);
+    base.at[q] = ice_vector_at(u, bed.point);
+    base.drags |= is_on_bed && !ice_bed_is_frozen(bed);
+    if (!is_on_bed || !ice_shears(&glacier->physics)) continue;
+    const ice_columns columns = ice_columns_of(glacier, element, shape, u);
+    const double share = ice_flow_of_column(&columns, bed).sliding;
+    base.at[q] = (ice_vec2){share * base.at[q].x, share * base.at[q].y};
+  }
+  return base;
 }
 
 /* Where there is no drag to keep, the laws are matched for ice that may yet come to slide there. */
@@ -48,13 +80,12 @@ typedef struct {
   double value, by_scale; /* [W m^-2], and its derivative by the field that scales the law */
 } power;
 
-static power power_of(const ice_glacier *glacier, ice_element element, ice_corner_vectors u) {
+static power power_of(const ice_glacier *glacier, ice_element element, sliding u) {
   const ice_field_id scale = ice_friction_scale(glacier->physics.friction_law);
   power sum = {0, 0};
   for (int q = 0; q < 3; q++) {
     const ice_bed_point bed = ice_bed_at(glacier, element, ice_quadrature_point(q), 1);
-    const double speed =
-        ice_floored_speed(ice_vector_at(u, bed.point), glacier->physics.speed_floor);
+    const double speed = ice_floored_speed(u.at[q], glacier->physics.speed_floor);
     sum.value += speed * speed / 3 *
                  ice_drag_coefficient(ice_element_drag_law(glacier, element), ice_bed_drag(bed),
                                       speed * speed);
@@ -65,8 +96,8 @@ static power power_of(const ice_glacier *glacier, ice_element element, ice_corne
 
 /* Sets `value`, which the glacier reads. Returns false if the law cannot bear so much. The power is
  * concave in that value, so Newton's steps from 0 never overshoot. */
-static bool match(const ice_glacier *glacier, ice_element element, ice_corner_vectors u,
-                  double wanted, double *value) {
+static bool match(const ice_glacier *glacier, ice_element element, sliding u, double wanted,
+                  double *value) {
   const double nearly_all = 0.95; /* of a Coulomb limit, which a law may only approach */
   *value = 1e100;
   const double target = fmin(wanted, nearly_all * power_of(glacier, element, u).value);
@@ -79,35 +110,25 @@ static bool match(const ice_glacier *glacier, ice_element element, ice_corner_ve
   return target == wanted;
 }
 
-static bool is_frozen(const ice_glacier *glacier, ice_corner_vectors basal) {
-  return ice_shears(&glacier->physics) &&
-         ice_interpolate(basal.x, basal.x) + ice_interpolate(basal.y, basal.y) == 0;
-}
-
 /* Gives the grounded area, and how much of that is too weak [m^2]. */
 static void convert_faces(const ice_mesh *mesh, const ice_glacier *from, const ice_glacier *to,
                           double *values, int64_t areas[2]) {
-  ice_glacier supposed[] = {suppose_sliding(*from, mesh->faces.count),
-                            suppose_sliding(*to, mesh->faces.count)};
+  const ice_glacier laws[] = {thawed(*from), thawed(*to)};
+  ice_glacier supposed[] = {suppose_sliding(laws[0], mesh->faces.count),
+                            suppose_sliding(laws[1], mesh->faces.count)};
   ice_corners *x = ice_mesh_at_corners(mesh, mesh->x, sizeof(double));
   ice_corners *y = ice_mesh_at_corners(mesh, mesh->y, sizeof(double));
   int64_t grounded = 0, weak = 0;
 #pragma omp parallel for reduction(+ : grounded, weak)
   for (ice_local f = 0; f < mesh->faces.count; f++) {
     const ice_element element = {f, {3 * f, 3 * f + 1, 3 * f + 2}};
-    const ice_corner_vectors u = {ice_glacier_corners(from, ICE_FIELD_VX, element),
-                                  ice_glacier_corners(from, ICE_FIELD_VY, element)};
-    const bool drags =
-        ice_greatest(ice_glacier_corners(from, ICE_FIELD_OCEAN_LEVELSET, element)) > 0 &&
-        ice_greatest(ice_glacier_corners(from, ICE_FIELD_THICKNESS, element)) > 0 &&
-        !is_frozen(from, u);
+    const ice_shape shape = ice_triangle_shape((ice_corner_vectors){x[f], y[f]});
+    const sliding u = sliding_of(from, element, shape);
     const bool is_borne =
-        drags && match(to, element, u, power_of(from, element, u).value, &values[f]);
-    if (!drags || values[f] == 0)
+        u.drags && match(&laws[1], element, u, power_of(&laws[0], element, u).value, &values[f]);
+    if (!u.drags || values[f] == 0)
       match(&supposed[1], element, u, power_of(&supposed[0], element, u).value, &values[f]);
-    const int64_t area =
-        drags ? (int64_t)ceil(ice_triangle_shape((ice_corner_vectors){x[f], y[f]}).twice_area / 2)
-              : 0;
+    const int64_t area = u.drags ? (int64_t)ceil(shape.twice_area / 2) : 0;
     grounded += area;
     weak += is_borne ? 0 : area;
   }

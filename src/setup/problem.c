@@ -266,8 +266,7 @@ static void note_stored_defaults(ice_deck *deck, const ice_mesh *mesh) {
   }
 }
 
-/* The mesh file is loaded a second time, as it is, and has nothing new to say. Its velocity is that
- * of its base. */
+/* The mesh file is loaded a second time, as it is, and has nothing new to say. */
 static ice_status convert_friction(ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   if (deck->fields[ice_friction_scale(deck->physics.friction_law)].kind != ICE_SOURCE_DERIVED)
@@ -275,12 +274,7 @@ static ice_status convert_friction(ice_problem *problem, ice_error *err) {
   ice_comm silent = *problem->comm;
   silent.log = NULL;
   char *refine = ice_text_format("mesh.refine=%" PRId64, deck->mesh.refine);
-  char *vx = ice_text_format("initial.vx.file=%s", deck->mesh.file);
-  char *vy = ice_text_format("initial.vy.file=%s", deck->mesh.file);
-  const char *sets[] = {refine, vx, vy, "initial.vx.variable=basal_vx",
-                        "initial.vy.variable=basal_vy"};
-  const ice_request request = {deck->mesh.file, .sets = sets,
-                               .n_sets = deck->stored.shears ? ICE_COUNT(sets) : 1};
+  const ice_request request = {deck->mesh.file, .sets = (const char *[]){refine}, .n_sets = 1};
   ice_problem stored;
   if (ice_problem_open(&stored, &silent, request, err) || ice_problem_load_mesh(&stored, err) ||
       ice_problem_load_fields(&stored, err))
@@ -289,8 +283,6 @@ static ice_status convert_friction(ice_problem *problem, ice_error *err) {
     ice_friction_convert(problem, &stored, err);
   ice_problem_free(&stored);
   free(refine);
-  free(vx);
-  free(vy);
   return err->status;
 }
 

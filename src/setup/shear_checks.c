@@ -2,13 +2,19 @@
 
 #include "base/log.h"
 #include "setup/geometry.h"
+#include "setup/series.h"
 
 /* A frozen bed that slid would be quite another glacier. One deck may serve both models, but if
  * nothing names the choice, it has been forgotten. */
-static ice_status check_without_shear(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
+static ice_status check_without_shear(const ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  const ice_mesh *mesh = &problem->mesh;
   const ice_field *frozen = &mesh->fields[ICE_FIELD_FROZEN];
+  const ice_source *source = &deck->fields[ICE_FIELD_FROZEN];
+  const bool may_change = deck->time.evolves && (source->kind == ICE_SOURCE_EXPRESSION ||
+                                                 ice_source_follows_time(problem, source));
   if (frozen->location &&
-      (ice_mesh_range(mesh, frozen).most > 0.5 || deck->forced_by[ICE_FIELD_FROZEN]))
+      (ice_mesh_range(mesh, frozen).most > 0.5 || may_change || deck->forced_by[ICE_FIELD_FROZEN]))
     return ice_fail(err, ICE_BAD_INPUT,
                     "%s: ice on a frozen bed moves only by shear; set rheology.vertical_shear to "
                     "on, or friction.frozen to 0",
@@ -46,7 +52,7 @@ ice_status ice_shear_check(const ice_problem *problem, ice_error *err) {
   const ice_deck *deck = &problem->deck;
   const ice_mesh *mesh = &problem->mesh;
   if (!ice_shears(&deck->physics)) {
-    check_without_shear(deck, mesh, err);
+    check_without_shear(problem, err);
   } else {
     const double least = ice_mesh_range(mesh, &mesh->fields[ICE_FIELD_GLEN_EXPONENT]).least;
     if (least < 1)

@@ -54,7 +54,8 @@ def test_every_case_converges(backend):
         assert np.log2(errors[1] / errors[3]) / 2 >= 1.7, case
         assert errors[-1] < 1e-3, case
     assert found["settling-shelf"][0, 1] < 0.01
-    assert all(len(found[case]) == 4 for case in WITH_FRONTS)
+    assert all(len(found[case]) == 4 for case in [*WITH_FRONTS, "halfar"])
+    assert found["shearing-slab"][0, 1] < 1e-6
 
 
 @pytest.mark.parametrize("case", IN_TIME)
@@ -62,6 +63,12 @@ def test_too_much_snow_is_a_miss(case):
     exact = "3 * rate * (H - 2000)" if "bodvarsson" in case else "M"
     sets = {"forcing.surface_mass_balance": f"{exact} + 0.03", "solver.tolerance": 1e-5}
     assert "MISSED" in icestream("verify", case, sets=sets, status=1).stdout
+
+
+@pytest.mark.parametrize(("case", "factor"), [("shearing-slab", 1.00001), ("halfar", 1.3)])
+def test_too_much_shear_is_a_miss(case, factor):
+    done = icestream("verify", case, sets={"rheology.shear_enhancement": factor}, status=1)
+    assert "MISSED" in done.stdout
 
 
 def test_the_settling_shelf_starts_far_from_its_answer():
