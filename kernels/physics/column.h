@@ -129,9 +129,9 @@ ICE_POINTWISE ice_split ice_split_by_polynomial(ice_laws laws, ice_drag drag, ic
                                                            : b));
 }
 
-/* For any exponents: Newton's method on the logarithms of R and of the stresses, in which both laws
- * are nearly straight. It takes about four steps. One that leaves the bracket halves that instead.
- */
+/* For any exponents: Halley's method on the logarithms of R and of the stresses, in which both laws
+ * are nearly straight. It takes about three steps, and what is left after one is its cube. A step
+ * that leaves the bracket halves that instead. */
 ICE_SELDOM ice_split ice_split_by_iteration(ice_laws laws, ice_drag drag, ice_shear shear,
                                             double rate_squared, double speed) {
   const double widest = 80, softening = 1 - ice_exponent_inverse(laws.n);
@@ -143,20 +143,27 @@ ICE_SELDOM ice_split ice_split_by_iteration(ice_laws laws, ice_drag drag, ice_sh
   ice_split split = {exp(widest), power};
   if (!(factor < INFINITY)) return split; /* there is no drag */
 
+  const double log_factor = log(factor), log_speed = log(speed), small = 2e-5;
   double t = 0, low = -widest, high = widest;
   split.ratio = 1;
   for (bool is_close = false;;) {
-    const double d = speed / (1 + split.ratio), sliding = split.ratio * d;
-    if (saturates) split.bed_slope = power * level / (sliding + level);
+    const double shearing = 1 / (1 + split.ratio), x = split.ratio * shearing, d = shearing * speed;
+    const double saturation = saturates ? x * speed / (x * speed + level) : 0;
+    if (saturates) split.bed_slope = power * level / (x * speed + level);
     if (is_close) return split;
-    const double z = rate_squared + shear.gamma * d * d;
-    const double excess = log(factor * d) - 0.5 * softening * log(z) -
-                          power * log(saturates ? sliding / (sliding + level) : sliding);
-    const double shear_slope = 1 - softening * shear.gamma * d * d / z;
-    const double step = excess * speed / (split.bed_slope * d + shear_slope * sliding);
+    const double z = rate_squared + shear.gamma * d * d, of_shear = shear.gamma * d * d / z;
+    const double log_d = log_speed + log(shearing), shear_slope = 1 - softening * of_shear;
+    const double excess = log_factor + log_d - 0.5 * softening * log(z) -
+                          power * (saturates ? log(saturation) : t + log_d);
+    const double fall = split.bed_slope * shearing + shear_slope * x;
+    const double bend =
+        x * (2 * softening * of_shear * (1 - of_shear) * x + shear_slope * shearing) -
+        split.bed_slope * shearing * (x + saturation * shearing);
+    const double step = excess / ice_greater(fall + 0.5 * excess * bend / fall, 0.5 * fall);
     *(excess > 0 ? &low : &high) = t;
-    is_close = !(fabs(step) > 1e-8 && high - low > 1e-8);
-    t = fabs(step) <= 1e-8 || (t + step > low && t + step < high) ? t + step : (low + high) / 2;
+    const bool is_small = fabs(excess) <= small * fall;
+    is_close = is_small || !(high - low > 1e-8) || isnan(step);
+    t = is_small || (t + step > low && t + step < high) ? t + step : (low + high) / 2;
     split.ratio = exp(t);
   }
 }

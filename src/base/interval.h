@@ -100,13 +100,6 @@ ICE_POINTWISE ice_interval ice_pieces_of(int32_t operation, ice_interval a, ice_
   return ice_is_stepped(operation) ? range : ice_spanning(0, 0);
 }
 
-ICE_POINTWISE bool ice_program_may_jump(const ice_program *program) {
-  for (int32_t at = 0; at < program->length; at++)
-    if (ice_is_stepped(program->code[at].operation) || program->code[at].operation == ICE_OP_MOD)
-      return true;
-  return false;
-}
-
 typedef struct {
   ice_interval range;
   /* Only if jumps are sought: */

@@ -2,6 +2,7 @@
 
 #include "base/interval.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "setup/formula.h"
 #include "setup/front_rules.h"
 #include "setup/geometry.h"
@@ -55,11 +56,35 @@ static void visit(search *s, ice_field_id id) {
   dependencies->forced[dependencies->n_forced++] = id;
 }
 
+static bool follows_thickness(int variable) {
+  const int id = variable - ICE_VARIABLE_FIELD;
+  return id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE ||
+         id == ICE_FIELD_OCEAN_LEVELSET;
+}
+
+/* Whether a comparison or a rounding is of something that follows the thickness. A mask of the
+ * place alone is none, which spares each step a bisection. */
 static bool jumps_with_thickness(const ice_source *source) {
-  return (ice_source_reads(source, ICE_FIELD_THICKNESS) ||
-          ice_source_reads(source, ICE_FIELD_BASE) || ice_source_reads(source, ICE_FIELD_SURFACE) ||
-          ice_source_reads(source, ICE_FIELD_OCEAN_LEVELSET)) &&
-         ice_program_may_jump(&source->program);
+  const ice_program *program = &source->program;
+  bool follows[ICE_PROGRAM_STACK + 1] = {false}, jumps = false; /* for each value on the stack */
+  bool *at_join = ice_alloc(program->length, sizeof *at_join);  /* and where two branches end */
+  for (int32_t at = 0, top = 0; at < program->length; at++) {
+    const ice_instruction step = program->code[at];
+    if (step.operation <= ICE_OP_VARIABLE) {
+      follows[++top] = step.operation == ICE_OP_VARIABLE && follows_thickness(step.operand);
+    } else if (step.operation == ICE_OP_SKIP) {
+      at_join[at + step.operand] |= follows[top--];
+    } else if (step.operation == ICE_OP_SKIP_IF_ZERO) {
+      at_join[at + step.operand + program->code[at + step.operand].operand] |= follows[top--];
+    } else if (step.operation >= ICE_OP_BINARY) {
+      top--;
+      follows[top] |= follows[top + 1];
+    }
+    jumps |= follows[top] && (ice_is_stepped(step.operation) || step.operation == ICE_OP_MOD);
+    follows[top] |= at_join[at];
+  }
+  free(at_join);
+  return jumps;
 }
 
 /* Readers come after what they read, so one pass backwards finds all that a source needs. */

@@ -51,6 +51,8 @@ def test_a_source_with_a_narrow_feature_in_thickness(years, where):
     [
         ("thickness > 950 ? -5 : 1", -50),
         ("surface > 1050 ? -50 : 2", -50),
+        ("(x > -1 ? thickness : 0) > 950 ? -5 : 1", -50),
+        ("(x < -1 ? 0 : thickness) > 950 ? -5 : 1", -50),
         ("thickness < 1000 + 0.5 * t ? 2 : -2", 50),
         ("surface > 1100 - 0.1 * t ? -30 : 1", -10),
         ("thickness > 950 ? -5 - thickness / 1000 : 1 + sin(t) / 2", -50),
@@ -61,6 +63,15 @@ def test_ice_stays_on_a_threshold_in_long_steps(backend, snow, gain):
     run = evolve(STILL, RARELY | {"forcing.surface_mass_balance": snow, "run.backend": backend})
     assert run.thickness[-1] - 1000 == pytest.approx(gain, rel=0.003)
     assert steps_of(run) < 1000
+
+
+def test_a_mask_of_the_place_is_no_threshold():
+    masks = ["x > 15e3 ? 2 : 0", "1 + tanh(x - 15e3)"]
+    masked, smooth = (
+        evolve(STILL, {"forcing.surface_mass_balance": f"({mask}) * (1100 - thickness) / 50"})
+        for mask in masks
+    )
+    np.testing.assert_array_equal(masked.thickness, smooth.thickness)
 
 
 def test_melt_below_a_depth_holds_a_shelf_there(backend):
