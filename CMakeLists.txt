@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
 project(icestream VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "Shallow-shelf ice flow on GPUs and CPUs")
+        DESCRIPTION "Ice flow on GPUs and CPUs")
 
 set(ICESTREAM_CUDA AUTO CACHE STRING "Build the cuda back end: AUTO (if nvcc 12+ is found), ON or OFF")
 set(ICESTREAM_NETCDF AUTO CACHE STRING "Read netCDF-3 rasters: AUTO (if netCDF-C is found), ON or OFF")

@@ -1,4 +1,4 @@
-"""Shallow-shelf ice flow on GPUs and CPUs. docs/python.md is the manual."""
+"""Ice flow on GPUs and CPUs. docs/python.md is the manual."""
 
 from importlib import import_module
 from pathlib import Path

@@ -36,7 +36,7 @@ static void show_command(const ice_log *log, const ice_command *command) {
 
 static void show_help(const ice_log *log, const ice_command *commands, const ice_command *only) {
   ice_say(log,
-          "icestream solves the shallow-shelf equations of ice flow on GPUs and CPUs.\n\nUsage:");
+          "icestream solves depth-integrated equations of ice flow on GPUs and CPUs.\n\nUsage:");
   for (const ice_command *command = commands; command->name; command++)
     if (!only || command == only) show_command(log, command);
   if (!only) ice_say(log, "  icestream --help | --version");
