@@ -12,6 +12,7 @@ from matplotlib.image import imread
 from support import icestream, read, tool
 
 from icestream.plotting import fit, plot
+from icestream.plotting.result import Result
 
 # Afloat beyond 42 km. No ice could flow as observed, across the walls, so the misfit is not small.
 DECK = """\
@@ -95,6 +96,17 @@ def test_each_panel_shows_its_values(stream, drawn):
     check_map(panels["Fitted hardness"], stream, read(stream, "hardness"))
     cost = read(stream, "inversion/cost")
     assert panels["Cost"].lines[0].get_xydata().tolist() == [list(p) for p in enumerate(cost)]
+
+
+def test_with_shear_the_modelled_speed_is_that_of_the_surface(drawn):
+    path = fitted({"rheology.vertical_shear": "on", "rheology.shear_enhancement": 1e4})
+    speeds = {
+        level: np.hypot(read(path, f"{level}vx"), read(path, f"{level}vy"))
+        for level in ("surface_", "", "basal_")
+    }
+    assert (speeds["surface_"] - speeds[""]).max() > 0.03 * np.ptp(speeds[""])
+    check_map(drawn(path)["Modelled speed"], path, speeds["surface_"])
+    assert np.array_equal(Result(path).field("basal_speed").values, speeds["basal_"])
 
 
 def test_the_misfit_is_stated(stream, drawn):
