@@ -76,6 +76,7 @@ ICE_POINTWISE void ice_guess_friction(const ice_guess *job, ice_local v, double 
   fit->first[v].x = NAN;
   if (fit->area[v] == 0 || !ice_is_grounded(sheet, v)) return;
   ice_bed_point bed = ice_bed_under(sheet, v);
+  if (ice_bed_is_frozen(bed)) return;
   bed.c = 0;
   bed.N = fmax(bed.N, least_pressure * physics->ice_density * physics->gravity *
                           ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v));

@@ -102,9 +102,10 @@ ICE_POINTWISE void ice_review_fit(const ice_fit *fit, ice_local v, double *sums)
   sums[ICE_SUM_ALONG_Y] += area * (u.y < 0 ? -observed.y : observed.y);
   sums[ICE_SUM_AT_BOUND] += fabs(ice_hardening(fit, v)) > 0.9 ? area : 0;
   if (fit->friction == ICE_FIELDS || !ice_is_grounded(sheet, v)) return;
-  const double by_field =
-      ice_bed_stress_by(ice_bed_under(sheet, v), fit->friction,
-                        ice_floored_speed(u, sheet->glacier.physics.speed_floor));
+  const ice_bed_point bed = ice_bed_under(sheet, v);
+  if (ice_bed_is_frozen(bed)) return; /* its friction is not meant to matter */
+  const double by_field = ice_bed_stress_by(
+      bed, fit->friction, ice_floored_speed(u, sheet->glacier.physics.speed_floor));
   sums[ICE_SUM_IDLE_BED] += by_field * fit->by_control[v].x == 0 ? area : 0;
 }
 

@@ -135,6 +135,8 @@ ICE_POINTWISE ice_split ice_split_by_polynomial(ice_laws laws, ice_drag drag, ic
 ICE_SELDOM ice_split ice_split_by_iteration(ice_laws laws, ice_drag drag, ice_shear shear,
                                             double rate_squared, double speed) {
   const double widest = 80, softening = 1 - ice_exponent_inverse(laws.n);
+  const ice_split frozen = {exp(-widest), 1};
+  if (drag.strength == ICE_UNYIELDING) return frozen;
   const bool yields = ice_bed_yields(laws, drag, shear, rate_squared, speed);
   const bool saturates = laws.drag.form == ICE_DRAG_SATURATING;
   const double power = yields ? 0 : ice_exponent_inverse(laws.drag.m);
@@ -153,15 +155,16 @@ ICE_SELDOM ice_split ice_split_by_iteration(ice_laws laws, ice_drag drag, ice_sh
     if (is_close) return split;
     const double z = rate_squared + shear.gamma * d * d, of_shear = shear.gamma * d * d / z;
     const double log_d = log_speed + log(shearing), shear_slope = 1 - softening * of_shear;
-    const double excess = log_factor + log_d - 0.5 * softening * log(z) -
-                          power * (saturates ? log(saturation) : t + log_d);
-    const double fall = split.bed_slope * shearing + shear_slope * x;
-    const double bend =
+    const double residual = log_factor + log_d - 0.5 * softening * log(z) -
+                            power * (saturates ? log(saturation) : t + log_d);
+    const double slope = split.bed_slope * shearing + shear_slope * x;
+    const double curvature =
         x * (2 * softening * of_shear * (1 - of_shear) * x + shear_slope * shearing) -
         split.bed_slope * shearing * (x + saturation * shearing);
-    const double step = excess / ice_greater(fall + 0.5 * excess * bend / fall, 0.5 * fall);
-    *(excess > 0 ? &low : &high) = t;
-    const bool is_small = fabs(excess) <= small * fall;
+    const double step =
+        residual / ice_greater(slope + 0.5 * residual * curvature / slope, 0.5 * slope);
+    *(residual > 0 ? &low : &high) = t;
+    const bool is_small = fabs(residual) <= small * slope;
     is_close = is_small || !(high - low > 1e-8) || isnan(step);
     t = is_small || (t + step > low && t + step < high) ? t + step : (low + high) / 2;
     split.ratio = exp(t);

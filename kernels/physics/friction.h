@@ -113,10 +113,14 @@ ICE_POINTWISE bool ice_bed_is_frozen(ice_bed_point bed) {
   return ice_shears(&bed.glacier->physics) && ice_bed_field(bed, ICE_FIELD_FROZEN) > 0.5;
 }
 
-/* A frozen bed is one too strong to slide on, in any of the forms. */
+/* The strength of a frozen bed, which is too great to slide on in any of the forms. */
+#define ICE_UNYIELDING 1e60
+
 ICE_POINTWISE ice_drag ice_bed_drag(ice_bed_point bed) {
-  const double unyielding = 1e60;
-  if (ice_bed_is_frozen(bed)) return ice_drag_of(bed.area * unyielding, unyielding);
+  if (ice_bed_is_frozen(bed)) {
+    const bool is_capped = ice_friction_form(bed.glacier->physics.friction_law) == ICE_DRAG_CAPPED;
+    return ice_drag_of(bed.area > 0 ? ICE_UNYIELDING : 0, is_capped ? ICE_UNYIELDING : 0);
+  }
   ice_drag drag = {0, 0};
   switch (bed.glacier->physics.friction_law) {
 #define ICE_FRICTION_LAW(constant, name, ...)                                                      \

@@ -26,7 +26,8 @@ const char *ice_model_why_unsettable(const ice_model *model, ice_field_id id) {
 
 /* What a field that has never been given stands for. */
 static ice_field default_of(ice_field_id id) {
-  if (ice_field_is_zero_by_default(id)) return ice_field_uniform(0);
+  if (ice_field_is_zero_by_default(id) || id == ICE_FIELD_FROZEN) return ice_field_uniform(0);
+  if (id == ICE_FIELD_SHEAR_ENHANCEMENT) return ice_field_uniform(1);
   return ice_rule_allows_nan(ice_field_table[id].rule) ? ice_field_uniform(NAN) : (ice_field){0};
 }
 

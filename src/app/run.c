@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/output.h"
+#include "model/shear.h"
 #include "model/stepping.h"
 #include "output/backup.h"
 #include "output/checkpoint.h"
@@ -205,7 +206,9 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
       break;
     }
     const bool is_due = j->model.now.elapsed >= until && j->model.stage == ICE_SOLVED;
-    if (is_due && ice_time_output_step(outputs, err)) break;
+    if (is_due &&
+        (ice_model_report_neglected_shear(&j->model, err) || ice_time_output_step(outputs, err)))
+      break;
     end_phase(j, ICE_PHASE_WRITE);
     if (outputs->next < outputs->count && save_or_stop_if_due(j, err)) break;
   }

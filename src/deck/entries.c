@@ -170,3 +170,15 @@ ice_status ice_entry_blame(const ice_entry *entry, ice_error *err) {
   free(path);
   return err->status;
 }
+
+bool ice_entries_are_of_model(const ice_deck_entries *stored) {
+  return ice_entries_under(stored, "constants.ice_density") &&
+         ice_entries_under(stored, "constants.water_density") &&
+         ice_entries_under(stored, "friction.law") &&
+         ice_entries_under(stored, "grounding_line.friction");
+}
+
+bool ice_entries_shear(const ice_deck_entries *stored) {
+  const ice_entry *shear = ice_entries_under(stored, "rheology.vertical_shear");
+  return shear && strcmp(shear->text, "on") == 0;
+}

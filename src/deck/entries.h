@@ -56,6 +56,10 @@ ice_status ice_entries_add(ice_deck_entries *entries, const ice_entry *entry, ic
 ice_status ice_entries_read_stored(ice_deck_entries *entries, const char *mesh_path,
                                    const char *yaml, bool takes_all, ice_error *err);
 
+/* Of stored settings: whether they are those of a whole model, and whether that has shear. */
+bool ice_entries_are_of_model(const ice_deck_entries *stored);
+bool ice_entries_shear(const ice_deck_entries *stored);
+
 /* Drops all that earlier layers said of a key. */
 void ice_entries_forget(ice_deck_entries *entries, const ice_key *key, const char *name);
 

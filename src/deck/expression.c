@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_NESTING = 400, MOST_INSTRUCTIONS = 8192 };
 enum { REFERENCE = -1 }; /* an operation that stands for the code of the symbol `operand` */
@@ -163,8 +164,12 @@ static void refuse_name(parser *in, ice_token name, bool called) {
   ice_nearest nearest = {0};
   for (int i = 0; i < (called ? ICE_COUNT(functions) : in->symbols->count); i++)
     ice_nearest_offer(&nearest, typed, called ? functions[i].name : in->symbols->items[i].name);
-  char *complaint = ice_text_format("the %s is unknown; did you mean '%s'?",
-                                    called ? "function" : "name", nearest.name);
+  const char *const switches[] = {"false", "true", "no", "yes", "off", "on"};
+  const char *meant = nearest.name;
+  for (int i = 0; i < ICE_COUNT(switches); i++)
+    if (strcasecmp(typed, switches[i]) == 0) meant = i % 2 ? "1" : "0";
+  char *complaint =
+      ice_text_format("the %s is unknown; did you mean '%s'?", called ? "function" : "name", meant);
   refuse(in, name, complaint);
   free(complaint);
   free(typed);

@@ -157,11 +157,9 @@ static ice_status read_stored(ice_deck *deck, ice_scope *scope, ice_error *err) 
   const ice_entry *law = ice_entries_under(stored, "friction.law");
   ice_scope_read_real(scope, ice, &deck->stored.ice_density, err);
   ice_scope_read_real(scope, water, &deck->stored.water_density, err);
-  const ice_entry *shear = ice_entries_under(stored, "rheology.vertical_shear");
   deck->stored.has_friction_law = law != NULL;
-  deck->stored.shears = shear && strcmp(shear->text, "on") == 0;
-  deck->stored.is_model =
-      ice && water && law && ice_entries_under(stored, "grounding_line.friction");
+  deck->stored.shears = ice_entries_shear(stored);
+  deck->stored.is_model = ice_entries_are_of_model(stored);
   deck->front_rule = front_rule(deck, stored);
   meet_needs(deck);
   return err->status;

@@ -42,6 +42,7 @@ static void visit(search *s, ice_field_id id) {
       by_state = true;
       by_time |= dependencies->follows_time[input];
       dependencies->follows_ice[id] |= dependencies->follows_ice[input];
+      dependencies->follows_thickness[id] |= dependencies->follows_thickness[input];
       reads_faces |= dependencies->location[input] == ICE_AT_FACES;
     }
   }
@@ -56,31 +57,31 @@ static void visit(search *s, ice_field_id id) {
   dependencies->forced[dependencies->n_forced++] = id;
 }
 
-static bool follows_thickness(int variable) {
-  const int id = variable - ICE_VARIABLE_FIELD;
-  return id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE || id == ICE_FIELD_SURFACE ||
-         id == ICE_FIELD_OCEAN_LEVELSET;
+static bool is_discontinuous(int32_t operation) {
+  return ice_is_stepped(operation) || operation == ICE_OP_MOD || operation == ICE_OP_NOT ||
+         (operation >= ICE_OP_EQUAL && operation <= ICE_OP_OR);
 }
 
-/* Whether a comparison or a rounding is of something that follows the thickness. A mask of the
- * place alone is none, which spares each step a bisection. */
-static bool jumps_with_thickness(const ice_source *source) {
-  const ice_program *program = &source->program;
+/* Whether a comparison, a choice or a rounding is of something that follows the thickness. A mask
+ * of the place alone is none, which spares each step a bisection. */
+static bool jumps_with_thickness(const ice_dependencies *dependencies, const ice_program *program) {
   bool follows[ICE_PROGRAM_STACK + 1] = {false}, jumps = false; /* for each value on the stack */
   bool *at_join = ice_alloc(program->length, sizeof *at_join);  /* and where two branches end */
   for (int32_t at = 0, top = 0; at < program->length; at++) {
     const ice_instruction step = program->code[at];
     if (step.operation <= ICE_OP_VARIABLE) {
-      follows[++top] = step.operation == ICE_OP_VARIABLE && follows_thickness(step.operand);
+      const int id = step.operand - ICE_VARIABLE_FIELD;
+      follows[++top] = step.operation == ICE_OP_VARIABLE && id >= 0 && id < ICE_FIELDS &&
+                       dependencies->follows_thickness[id];
     } else if (step.operation == ICE_OP_SKIP) {
       at_join[at + step.operand] |= follows[top--];
     } else if (step.operation == ICE_OP_SKIP_IF_ZERO) {
-      at_join[at + step.operand + program->code[at + step.operand].operand] |= follows[top--];
+      jumps |= follows[top--];
     } else if (step.operation >= ICE_OP_BINARY) {
       top--;
       follows[top] |= follows[top + 1];
     }
-    jumps |= follows[top] && (ice_is_stepped(step.operation) || step.operation == ICE_OP_MOD);
+    jumps |= follows[top] && is_discontinuous(step.operation);
     follows[top] |= at_join[at];
   }
   free(at_join);
@@ -99,7 +100,7 @@ static ice_status trace_inputs(ice_dependencies *dependencies, const ice_deck *d
     dependencies->feeds_flow[id] |= !is_rate;
     dependencies->flow_is_forced |= dependencies->feeds_flow[id] && dependencies->follows_time[id];
     dependencies->sources_follow_ice |= ice_field_is_source(id) && dependencies->follows_ice[id];
-    if (is_rate && jumps_with_thickness(&deck->fields[id]))
+    if (is_rate && jumps_with_thickness(dependencies, &deck->fields[id].program))
       *(ice_field_is_source(id) ? &dependencies->sources_jump : &dependencies->rates_jump) = true;
     const ice_source *source = NULL;
     for (int i = 0; (source = ice_source_setting(deck, id, i)); i++)
@@ -154,6 +155,8 @@ static void visit_all(ice_dependencies *dependencies, const ice_problem *problem
     dependencies->location[id] = set_at[id] ? set_at[id] : ICE_AT_NODES;
     dependencies->follows_time[id] = in_time && ice_field_is_velocity(id);
     dependencies->follows_ice[id] = ice_field_is_state(id);
+    dependencies->follows_thickness[id] = id == ICE_FIELD_THICKNESS || id == ICE_FIELD_BASE ||
+                                          id == ICE_FIELD_SURFACE || id == ICE_FIELD_OCEAN_LEVELSET;
     const bool follows_shape = ice_field_is_state(id) && ice_field_is_geometry(id) &&
                                (id != ICE_FIELD_OCEAN_LEVELSET || moves || dependencies->regrounds);
     dependencies->varies[id] =

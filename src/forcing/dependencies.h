@@ -19,8 +19,9 @@ typedef struct {
   bool follows_time[ICE_FIELDS];  /* or the velocity: it changes after the geometry has settled */
   bool feeds_sources[ICE_FIELDS]; /* or the rates at which a front retreats */
   bool follows_ice[ICE_FIELDS];   /* its geometry, what shapes that, or its velocity */
-  bool feeds_steps[ICE_FIELDS];   /* those, or where the ice ends */
-  bool feeds_flow[ICE_FIELDS];    /* a change in it changes the velocity at once */
+  bool follows_thickness[ICE_FIELDS];
+  bool feeds_steps[ICE_FIELDS]; /* those, or where the ice ends */
+  bool feeds_flow[ICE_FIELDS];  /* a change in it changes the velocity at once */
   bool sources_follow_ice;
   bool sources_jump, rates_jump /* of a front */; /* perhaps, at some thickness */
   bool flow_is_forced; /* by something that follows time, or the velocity */

@@ -65,7 +65,8 @@ typedef struct {
   int64_t removals;      /* of icebergs */
   double setup_seconds;  /* those before a restart included */
   bool reports_shear;    /* before its next solve; see model/shear.h */
-  bool has_progressed;   /* whether this process has a solve or a batch of steps behind it */
+  bool has_reported_shear;
+  bool has_progressed; /* whether this process has a solve or a batch of steps behind it */
 
   /* Only for a model that is driven. Its fluxes end at the first set after an advance. */
   bool has_arrived; /* whether the last advance got to its end */

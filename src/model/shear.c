@@ -21,17 +21,18 @@ static ice_vertex_sample take_sample(const ice_state *state, ice_local *count) {
   return (ice_vertex_sample){state->sheet, first, stride};
 }
 
-ice_status ice_model_report_neglected_shear(const ice_model *model, ice_error *err) {
+ice_status ice_model_report_neglected_shear(ice_model *model, ice_error *err) {
   const double notable = 0.1;
   const ice_state *state = &model->state;
-  if (ice_shears(&state->sheet.glacier.physics)) return err->status;
+  if (ice_shears(&state->sheet.glacier.physics) || model->has_reported_shear) return err->status;
   ice_local count = 0;
   const ice_vertex_sample sample = take_sample(state, &count);
   double sums[ICE_SUMS];
   ICE_TALLY(&state->system, tally_neglected_shear, &sample, count);
   if (ice_system_finish(&state->system, sums, err)) return err->status;
   const double area = sums[ICE_SUM_SHEARING_AREA];
-  if (area > notable * sums[ICE_SUM_BED_AREA])
+  model->has_reported_shear = area > notable * sums[ICE_SUM_BED_AREA];
+  if (model->has_reported_shear)
     ice_say(model->problem->comm->log,
             "Shear would outrun sliding on %.0f%% of the grounded area, centred on x = %.0f, y = "
             "%.0f; rheology.vertical_shear takes it in",

@@ -248,7 +248,8 @@ static ice_status check_laws(const ice_deck *deck, ice_mesh *mesh, ice_error *er
                       deck->path, ice_field_table[id].key,
                       mesh->fields[ICE_FIELD_OBSERVED_VX].location && !deck->inversion.is_on
                           ? ", or set inversion to on"
-                          : "");
+                      : mesh->fields[ICE_FIELD_FROZEN].location ? ", or set friction.frozen to 1"
+                                                                : "");
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (ice_field_is_exponent(id)) put_in_place(mesh, id, &mesh->originals[id]);
   return ice_stored_laws_check(deck, mesh, is_grounded || ice_geometry_is_replaced(deck, mesh),

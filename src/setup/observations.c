@@ -47,11 +47,6 @@ static ice_status choose_fields(ice_problem *problem, ice_error *err) {
   return ICE_OK;
 }
 
-static bool is_depth_mean(const ice_deck *deck, const ice_source *source) {
-  return ice_shears(&deck->physics) && deck->stored.shears &&
-         (ice_source_reads(source, ICE_FIELD_VX) || ice_source_reads(source, ICE_FIELD_VY));
-}
-
 static ice_status check_sources(const ice_deck *deck, const ice_mesh *mesh, ice_error *err) {
   for (ice_field_id id = ICE_FIELD_OBSERVED_VX; id <= ICE_FIELD_OBSERVED_VY; id++) {
     const ice_source *source = &deck->fields[id];
@@ -64,12 +59,6 @@ static ice_status check_sources(const ice_deck *deck, const ice_mesh *mesh, ice_
       ice_fail(err, ICE_BAD_INPUT,
                "%s: %s.fill would pass for an observation; remove it, since gaps do no harm",
                source->origin, key);
-    else if (is_depth_mean(deck, source))
-      ice_fail(err, ICE_BAD_INPUT,
-               "%s: %s is of the surface, but the velocity of %s is a mean over depth; write "
-               "{file: %s, variable: surface_v%c}",
-               source->origin, key, deck->mesh.file, deck->mesh.file,
-               "xy"[id - ICE_FIELD_OBSERVED_VX]);
   }
   return err->status;
 }

@@ -1,6 +1,10 @@
 #include "setup/shear_checks.h"
 
 #include "base/log.h"
+#include "base/memory.h"
+#include "deck/entries.h"
+#include "io/input.h"
+#include "setup/formula.h"
 #include "setup/geometry.h"
 #include "setup/series.h"
 
@@ -31,21 +35,65 @@ static ice_status check_without_shear(const ice_problem *problem, ice_error *err
   return ICE_OK;
 }
 
+/* The model that some values were taken from. */
+typedef struct {
+  const char *file;
+  bool is_model, shears;
+} provenance;
+
+static provenance of_mesh_file(const ice_deck *deck) {
+  return (provenance){deck->mesh.file, deck->stored.is_model, deck->stored.shears};
+}
+
+/* For a source that names a file. It counts only if it takes the variable of a field. */
+static provenance of_file(const ice_problem *problem, const ice_source *source, ice_field_id id) {
+  provenance from = {.file = source->file};
+  ice_mesh_header header = {0};
+  ice_error of_no_result = {0};
+  if (!source->variable || strcmp(source->variable, ice_field_table[id].name) != 0 ||
+      ice_mesh_read_header(problem->comm, source->file, &header, &of_no_result) || !header.deck)
+    return from;
+  ice_deck_entries stored = {0};
+  ice_entries_read_stored(&stored, source->file, header.deck, false, &of_no_result);
+  from.is_model = ice_entries_are_of_model(&stored);
+  from.shears = ice_entries_shear(&stored);
+  ice_entries_free(&stored);
+  free(header.deck);
+  return from;
+}
+
+static void refuse_depth_means(const ice_problem *problem, ice_error *err) {
+  const ice_deck *deck = &problem->deck;
+  for (int axis = 0; axis < 2; axis++) {
+    const ice_field_id observed = ICE_FIELD_OBSERVED_VX + axis, mean = ICE_FIELD_VX + axis;
+    const ice_source *source = &deck->fields[observed];
+    const provenance from = source->kind == ICE_SOURCE_FILE  ? of_file(problem, source, mean)
+                            : ice_source_reads(source, mean) ? of_mesh_file(deck)
+                                                             : (provenance){0};
+    if (from.shears)
+      ice_fail(err, ICE_BAD_INPUT,
+               "%s: %s is of the surface, but the velocity of %s is a mean over depth; write "
+               "{file: %s, variable: surface_v%c}",
+               source->origin, ice_field_table[observed].key, from.file, from.file, "xy"[axis]);
+  }
+}
+
 static void warn_of_stored_friction(const ice_problem *problem) {
   const ice_deck *deck = &problem->deck;
+  if (deck->inversion.is_on && deck->inversion.friction) return;
   const ice_field_id scale = ice_friction_scale(deck->physics.friction_law);
-  const bool shears = ice_shears(&deck->physics);
-  const ice_source_kind kind = deck->fields[scale].kind;
-  const bool is_kept =
-      kind == ICE_SOURCE_DERIVED || (problem->is_stored[scale] && kind != ICE_SOURCE_FILE);
-  const bool is_fitted = deck->inversion.is_on && deck->inversion.friction;
-  if (deck->stored.is_model && deck->stored.shears != shears && is_kept && !is_fitted &&
+  const ice_source *source = &deck->fields[scale];
+  const bool shears = ice_shears(&deck->physics),
+             is_kept = source->kind == ICE_SOURCE_DERIVED || problem->is_stored[scale];
+  const provenance from = source->kind == ICE_SOURCE_FILE ? of_file(problem, source, scale)
+                          : is_kept                       ? of_mesh_file(deck)
+                                                          : (provenance){0};
+  if (from.is_model && from.shears != shears &&
       ice_largest_on_ice(&problem->mesh, ICE_FIELD_OCEAN_LEVELSET) > 0)
     ice_warn(problem->comm->log,
              "%s: the friction of %s belongs to a model %s vertical shear, so the ice will flow %s "
              "than it did there; if that friction was fitted, fit it again with an inversion",
-             deck->path, deck->mesh.file, shears ? "without" : "with",
-             shears ? "faster" : "more slowly");
+             deck->path, from.file, shears ? "without" : "with", shears ? "faster" : "more slowly");
 }
 
 ice_status ice_shear_check(const ice_problem *problem, ice_error *err) {
@@ -60,6 +108,7 @@ ice_status ice_shear_check(const ice_problem *problem, ice_error *err) {
                "%s: rheology.glen_exponent goes down to %g, but vertical shear needs at least 1; "
                "give n, and not 1/n",
                deck->path, least);
+    if (deck->inversion.is_on) refuse_depth_means(problem, err);
   }
   if (!err->status) warn_of_stored_friction(problem);
   return err->status;

@@ -13,8 +13,8 @@ def test_levels_follow_the_fields_that_are_set(backend):
     with icestream.Model("slab.yaml", backend=backend) as model:
         assert model["surface_vx"] == pytest.approx(22.450493 + 35.571420, rel=1e-6)
         assert model["basal_vx"] == pytest.approx(22.450493, rel=1e-6)
-        model["friction_frozen"] = 1
-        model["shear_enhancement"] = 2
+        model["friction_frozen"] = 1 - model["friction_frozen"]
+        model["shear_enhancement"] = 2 * model["shear_enhancement"]
         assert not model["basal_vx"].any()
         assert model["surface_vx"] == pytest.approx(2 * 35.571420, rel=1e-6)
 

@@ -1,5 +1,7 @@
 """Ice that shears, as it spreads, grows and melts away."""
 
+from functools import partial
+
 import h5py
 import numpy as np
 import pytest
@@ -64,11 +66,35 @@ def test_a_bump_on_a_thin_steep_slab_does_not_grow(slope, backend):
     assert bump[-1] < 0.02
 
 
+FLOW_LINE = """\
+mesh: {rectangle: {x: [0, 20 km], y: [0, 200], spacing: 200}}
+geometry: {bed: 3400 - 0.1 * x, thickness: 0}
+rheology: {hardness: 7.5e7, vertical_shear: on}
+friction: {frozen: 1}
+boundaries: {west: &wall {type: free_slip}, south: *wall, north: *wall}
+forcing: {surface_mass_balance: 0.004 * (surface - 3000)}
+time: {end: 1000}
+"""
+SLIDING = {"rheology.vertical_shear": "off", "friction": {"coefficient": 1.5e7, "frozen": 0}}
+
+
+@pytest.mark.parametrize("sets", [{}, SLIDING], ids=["shearing", "sliding"])
+def test_a_strip_one_cell_wide_is_one_glacier(sets, backend):
+    """Were nothing to level them, one row would get thrice as thick as the other."""
+    sets = sets | {"run.backend": backend}
+    strip = evolve(FLOW_LINE, sets)
+    wide = evolve(FLOW_LINE, sets | {"mesh.rectangle.y": [0, 800]})
+    expected = wide.thickness[-1][(wide.y == 400) & (wide.x < 10e3)]
+    for y in (0, 200):
+        row = strip.thickness[-1][(strip.y == y) & (strip.x < 10e3)]
+        assert row == pytest.approx(expected, rel=0.03)
+
+
 EVOLVING = {"forcing.surface_mass_balance": 0.4, "time.end": 20, "output.every": 5}
 
 
 def assert_same(run, expected):
-    for name in ["thickness", "vx", "vy", *LEVELS]:
+    for name in ["thickness", "vx", "vy", *filter(partial(hasattr, expected), LEVELS)]:
         np.testing.assert_array_equal(getattr(run, name), getattr(expected, name), name)
 
 
@@ -80,8 +106,9 @@ def assert_same(run, expected):
             VALLEY.read_text(),
             {"mesh.rectangle.spacing": 250, "time.end": 80, "output.every": 20},
         ),
+        (FLOW_LINE, SLIDING | {"time.end": 200, "output.every": 50}),
     ],
-    ids=["thawing outlet", "valley"],
+    ids=["thawing outlet", "valley", "strip"],
 )
 def test_same_bits_on_any_ranks_and_across_a_restart(deck, sets, backend):
     sets = sets | {"run.backend": backend, "solver.tile_size": 32}

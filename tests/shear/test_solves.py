@@ -44,6 +44,14 @@ def test_slab_under_each_law(law, backend):
         assert_slab(sliding, shear, n)
 
 
+@pytest.mark.parametrize("law", laws(1))
+def test_no_law_lets_a_frozen_bed_slide(law, backend):
+    for m in (1, 3, 1.1, 8):
+        friction = {"law": law, "exponent": m, "frozen": "x > -1"} | laws(m)[law][0]
+        solve(SLAB, {"friction": friction}, "--backend", backend)
+        assert_slab(0, 28.457136)
+
+
 @pytest.mark.parametrize("m", [1, 3, 2.5])
 def test_a_bed_that_yields_takes_what_shear_leaves(m, backend):
     """The ends set the mean speed, and the Coulomb limit the stress."""

@@ -53,6 +53,8 @@ def test_a_source_with_a_narrow_feature_in_thickness(years, where):
         ("surface > 1050 ? -50 : 2", -50),
         ("(x > -1 ? thickness : 0) > 950 ? -5 : 1", -50),
         ("(x < -1 ? 0 : thickness) > 950 ? -5 : 1", -50),
+        ("max(thickness - 950, 0) ? -5 : 1", -50),
+        ("x > -1 && max(thickness - 950, 0) ? -5 : 1", -50),
         ("thickness < 1000 + 0.5 * t ? 2 : -2", 50),
         ("surface > 1100 - 0.1 * t ? -30 : 1", -10),
         ("thickness > 950 ? -5 - thickness / 1000 : 1 + sin(t) / 2", -50),
@@ -62,6 +64,16 @@ def test_a_source_with_a_narrow_feature_in_thickness(years, where):
 def test_ice_stays_on_a_threshold_in_long_steps(backend, snow, gain):
     run = evolve(STILL, RARELY | {"forcing.surface_mass_balance": snow, "run.backend": backend})
     assert run.thickness[-1] - 1000 == pytest.approx(gain, rel=0.003)
+    assert steps_of(run) < 1000
+
+
+def test_a_threshold_in_a_field_that_follows_the_thickness():
+    sets = {
+        "friction.effective_pressure": "1e4 * thickness",
+        "forcing.surface_mass_balance": "effective_pressure > 950e4 ? -5 : 1",
+    }
+    run = evolve(STILL, RARELY | sets)
+    assert run.thickness[-1] - 1000 == pytest.approx(-50, rel=0.003)
     assert steps_of(run) < 1000
 
 

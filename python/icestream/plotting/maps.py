@@ -64,6 +64,8 @@ def choose_norm(values: Reals, scale: Scale, is_signed: bool, prefers_log: bool)
             low, high = log_limits(values[values > 0])
         if 0 < low < high:
             return LogNorm(low, high)
+    if low == high == 0:  # as for the speed of a frozen base
+        return Normalize(0, 1)
     return Normalize(low, high) if low < high else Normalize(low - 1, high + 1)
 
 

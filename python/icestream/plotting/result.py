@@ -236,13 +236,15 @@ class Result:
 
     def was_left_out(self, name: str) -> bool:
         """Whether the last step has a field that this one lacks."""
-        return name in self.latest and name not in self.datasets
+        stored = SPEEDS[name][0] if name in SPEEDS else name
+        return stored in self.latest and stored not in self.datasets
 
     def field(self, name: str) -> Variable:
         if self.was_left_out(name):
+            stored = " and ".join(SPEEDS.get(name, ["it"]))
             raise BadInput(
-                f"{self.path}: only its last step has {name}; add it to output.fields to have it "
-                "at every step"
+                f"{self.path}: only its last step has {name}; add {stored} to output.fields to "
+                "have it at every step"
             )
         self._check_name(name, "field", self.field_names())
         if name in SPEEDS and name not in self.datasets:
