@@ -12,7 +12,7 @@ typedef struct {
   ice_vec2 position, velocity;
   double thickness;
   int32_t melts;
-  bool may_end_ice, is_idle;
+  bool is_outer, is_idle;
 } ice_survey_corner;
 
 typedef struct {
@@ -34,7 +34,7 @@ ICE_POINTWISE ice_survey_corner ice_survey_stage(const ice_transport *transport,
                               sheet->velocity[v],
                               ice_sheet_at(sheet, ICE_FIELD_THICKNESS, v),
                               ICE_MELTS_ON_BED,
-                              ice_may_end_ice(sheet, v),
+                              ice_may_end_ice(sheet, v) || ice_lies(sheet, v, ICE_ON_MESH_EDGE),
                               transport->repeats && ice_is_idle(transport, transport->rings[v])};
   if (transport->has_melt && transport->stage == ICE_PLANNING && !ice_is_grounded(sheet, v))
     corner.melts = ice_is_ocean(sheet, v) ? ICE_MELTS_IN_OCEAN : ICE_MELTS_IN_LAKE;
@@ -162,7 +162,31 @@ ICE_POINTWISE void ice_set_cell(const ice_transport *transport, ice_local v, ice
     ice_signal_inverse_step(sheet, emptying);
 }
 
-/* `is_outer` is false if the ice does not end at this cell, and all of it melts alike. */
+/* Whether an owned vertex slides along a part of the mesh that is one cell wide. */
+ICE_POINTWISE bool ice_slides_along_strip(const ice_sheet *sheet, ice_local v) {
+  const ice_local first = sheet->corner_start[v], end = sheet->corner_start[v + 1];
+  bool is_narrow = sheet->constraint[v] >= 0 && end - first > 1 /* else it is a corner */;
+  for (ice_local k = first; is_narrow && k < end; k++) {
+    const ice_element element = ice_element_from(sheet, k);
+    is_narrow = ice_lies(sheet, element.node[1], ICE_ON_MESH_EDGE) &&
+                ice_lies(sheet, element.node[2], ICE_ON_MESH_EDGE);
+  }
+  return is_narrow;
+}
+
+/* No velocity crosses a strip, so its two rows would drift apart. But a wall is a mirror, in which
+ * thickness has no slope across; the fluxes through the diagonals then keep the rows level. */
+ICE_POINTWISE ice_survey_ring ice_mirror_in_strip(const ice_sheet *sheet, ice_local v,
+                                                  ice_survey_ring ring) {
+  if (!ice_slides_along_strip(sheet, v)) return ring;
+  const ice_vec2 gradient = {ring.east, ring.north},
+                 along = ice_free_part(gradient, sheet->constraint[v], sheet->directions);
+  ring.east = along.x, ring.north = along.y;
+  return ring;
+}
+
+/* `is_outer` is false if neither the ice nor the mesh ends at this cell, and all of it melts alike.
+ */
 ICE_POINTWISE void ice_survey_cell(const ice_transport *transport, ice_local v, double thickness,
                                    ice_survey_ring ring, bool is_outer) {
   const ice_sheet *sheet = &transport->sheet;
@@ -191,7 +215,7 @@ ICE_POINTWISE void ice_survey_cell(const ice_transport *transport, ice_local v, 
 
 ICE_SELDOM void ice_survey_outer_cell(const ice_transport *transport, ice_local v, double thickness,
                                       ice_survey_ring ring) {
-  ice_survey_cell(transport, v, thickness, ring, true);
+  ice_survey_cell(transport, v, thickness, ice_mirror_in_strip(&transport->sheet, v, ring), true);
 }
 
 ICE_POINTWISE void ice_survey_finish(const ice_transport *transport, ice_local v,
@@ -199,7 +223,7 @@ ICE_POINTWISE void ice_survey_finish(const ice_transport *transport, ice_local v
                                      const double *sums) {
   (void)sums;
   if (own->is_idle) return;
-  if (own->may_end_ice || ring.melts & (ring.melts - 1))
+  if (own->is_outer || ring.melts & (ring.melts - 1))
     ice_survey_outer_cell(transport, v, own->thickness, ring);
   else
     ice_survey_cell(transport, v, own->thickness, ring, false);

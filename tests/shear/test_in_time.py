@@ -76,9 +76,10 @@ forcing: {surface_mass_balance: 0.004 * (surface - 3000)}
 time: {end: 1000}
 """
 SLIDING = {"rheology.vertical_shear": "off", "friction": {"coefficient": 1.5e7, "frozen": 0}}
+HELD = {f"boundaries.{side}": {"type": "velocity", "vy": 0} for side in ("south", "north")}
 
 
-@pytest.mark.parametrize("sets", [{}, SLIDING], ids=["shearing", "sliding"])
+@pytest.mark.parametrize("sets", [{}, SLIDING, HELD], ids=["shearing", "sliding", "held sides"])
 def test_a_strip_one_cell_wide_is_one_glacier(sets, backend):
     """Were nothing to level them, one row would get thrice as thick as the other."""
     sets = sets | {"run.backend": backend}
