@@ -242,7 +242,7 @@ static ice_status get_level_velocity(const ice_call *call, const icestream_varia
   const ice_slab_array values = slab_array(call, variable, ICE_AT_NODES, err);
   if (err->status || ice_call_solve(call, err)) return err->status;
   ice_vec2 *at_level[2];
-  ice_model_profile(model, at_level);
+  ice_shear_profile(&model->state, at_level);
   ice_export(system, ice_component(at_level[which / 2], which % 2), values);
   for (int i = 0; i < 2; i++) ice_system_release(system, at_level[i]);
   return ice_system_finish(system, NULL, err);

@@ -126,7 +126,7 @@ ice_status ice_command_check(const ice_arguments *arguments, const ice_comm *com
         !ice_model_update(&model, err)) {
       show_fields(&problem);
       if (!problem.is_fitted[ice_friction_scale(problem.deck.physics.friction_law)])
-        ice_model_report_neglected_shear(&model, err);
+        ice_shear_report_neglect(&model.state, &model.has_reported_shear, err);
       ice_processor_announce(&processor, comm);
       show_tiles(&model);
       if (!err->status) ice_say(comm->log, "The input is valid.");

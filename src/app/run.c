@@ -206,8 +206,8 @@ static ice_status step_to_the_end(job *j, ice_error *err) {
       break;
     }
     const bool is_due = j->model.now.elapsed >= until && j->model.stage == ICE_SOLVED;
-    if (is_due &&
-        (ice_model_report_neglected_shear(&j->model, err) || ice_time_output_step(outputs, err)))
+    if (is_due && (ice_shear_report_neglect(&j->model.state, &j->model.has_reported_shear, err) ||
+                   ice_time_output_step(outputs, err)))
       break;
     end_phase(j, ICE_PHASE_WRITE);
     if (outputs->next < outputs->count && save_or_stop_if_due(j, err)) break;

@@ -320,7 +320,8 @@ ice_status ice_model_begin_solve(ice_model *model, ice_error *err) {
   if (model->stage >= ICE_SOLVING || ice_model_update(model, err)) return err->status;
   ice_state *state = &model->state;
   const bool evolves = ice_model_evolves(model);
-  if (model->reports_shear && ice_model_report_neglected_shear(model, err)) return err->status;
+  if (model->reports_shear && ice_shear_report_neglect(state, &model->has_reported_shear, err))
+    return err->status;
   model->reports_shear = false;
   if (evolves && model->velocity_lags) {
     model->transport.is_first = model->steps == 0;

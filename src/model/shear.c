@@ -2,11 +2,12 @@
 
 #include "base/log.h"
 
-void ice_model_profile(const ice_model *model, ice_vec2 *at_level[2]) {
-  const ice_system *system = &model->state.system;
-  const ice_sheet *sheet = &model->state.sheet;
+void ice_shear_profile(const ice_state *state, ice_vec2 *at_level[2]) {
+  const ice_system *system = &state->system;
+  const ice_sheet *sheet = &state->sheet;
   for (int i = 0; i < 2; i++)
-    at_level[i] = ice_system_upload(system, sheet->velocity, sheet->n_owned, sizeof(ice_vec2));
+    at_level[i] =
+        ice_system_upload(system, sheet->velocity, state->domain.n_nodes, sizeof(ice_vec2));
   const ice_profile job = {*sheet, .surface = at_level[0], .basal = at_level[1]};
   if (ice_shears(&sheet->glacier.physics)) ICE_GATHER(system, profile, &job, NULL);
 }
@@ -21,19 +22,18 @@ static ice_vertex_sample take_sample(const ice_state *state, ice_local *count) {
   return (ice_vertex_sample){state->sheet, first, stride};
 }
 
-ice_status ice_model_report_neglected_shear(ice_model *model, ice_error *err) {
+ice_status ice_shear_report_neglect(const ice_state *state, bool *has_reported, ice_error *err) {
   const double notable = 0.1;
-  const ice_state *state = &model->state;
-  if (ice_shears(&state->sheet.glacier.physics) || model->has_reported_shear) return err->status;
+  if (ice_shears(&state->sheet.glacier.physics) || *has_reported) return err->status;
   ice_local count = 0;
   const ice_vertex_sample sample = take_sample(state, &count);
   double sums[ICE_SUMS];
   ICE_TALLY(&state->system, tally_neglected_shear, &sample, count);
   if (ice_system_finish(&state->system, sums, err)) return err->status;
   const double area = sums[ICE_SUM_SHEARING_AREA];
-  model->has_reported_shear = area > notable * sums[ICE_SUM_BED_AREA];
-  if (model->has_reported_shear)
-    ice_say(model->problem->comm->log,
+  *has_reported = area > notable * sums[ICE_SUM_BED_AREA];
+  if (*has_reported)
+    ice_say(state->system.comm->log,
             "Shear would outrun sliding on %.0f%% of the grounded area, centred on x = %.0f, y = "
             "%.0f; rheology.vertical_shear takes it in",
             100 * area / sums[ICE_SUM_BED_AREA], sums[ICE_SUM_SHEARING_X] / area,

@@ -48,7 +48,7 @@ static ice_run_record record_of(const ice_model *model) {
 static void collect_levels(const ice_model *model, ice_solution *solution) {
   const ice_system *system = &model->state.system;
   ice_vec2 *at_level[2];
-  ice_model_profile(model, at_level);
+  ice_shear_profile(&model->state, at_level);
   for (int i = 0; i < ICE_LEVEL_VELOCITIES; i++)
     solution->at_level[i] =
         ice_export_new(system, ice_component(at_level[i / 2], i % 2), ICE_AT_NODES);

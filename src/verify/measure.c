@@ -149,7 +149,7 @@ static void measure_levels(const ice_case *c, ice_request request, const ice_mod
                            ice_discrepancy *worst, ice_error *err) {
   const ice_system *system = &model->state.system;
   ice_vec2 *at_level[2];
-  ice_model_profile(model, at_level);
+  ice_shear_profile(&model->state, at_level);
   for (int level = 0; level < 2; level++) {
     double *answer[2];
     for (int i = 0; i < 2; i++)
