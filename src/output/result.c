@@ -122,15 +122,17 @@ ice_status ice_result_collect(ice_result *result, const ice_model *model, ice_er
   return ice_system_finish(&state->system, NULL, err);
 }
 
+void ice_solution_free(const ice_solution *s) {
+  void *arrays[] = {s->vx, s->vy, s->viscosity, s->area, s->is_ice, s->tile, s->rank, s->misfit};
+  for (int i = 0; i < ICE_COUNT(arrays); i++) free(arrays[i]);
+  for (int i = 0; i < ICE_LEVEL_VELOCITIES; i++) free(s->at_level[i]);
+}
+
 void ice_result_free(ice_result *result) {
   for (ice_field_id id = 0; id < ICE_FIELDS; id++)
     if (result->varies[id]) ice_field_free(&result->mesh.fields[id]);
-  const ice_solution *s = &result->solution;
-  void *arrays[] = {s->vx,   s->vy,     s->viscosity,
-                    s->area, s->is_ice, s->tile,
-                    s->rank, s->misfit, (char *)result->output.deck};
-  for (int i = 0; i < ICE_COUNT(arrays); i++) free(arrays[i]);
-  for (int i = 0; i < ICE_LEVEL_VELOCITIES; i++) free(s->at_level[i]);
+  ice_solution_free(&result->solution);
+  free((char *)result->output.deck);
 }
 
 /* A CPU has no threads to spare. A solve by `pt`, or of an inversion, takes far longer than the

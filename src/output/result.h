@@ -18,6 +18,7 @@ typedef struct {
 /* Of a model that has begun to solve. Free the result even if this fails. */
 ice_status ice_result_collect(ice_result *result, const ice_model *model, ice_error *err);
 void ice_result_free(ice_result *result);
+void ice_solution_free(const ice_solution *s); /* for one that was taken out of its result */
 
 /* Writes the present state alone, as a single solve does. */
 ice_status ice_result_write(const ice_model *model, const char *path, ice_error *err);

@@ -101,8 +101,7 @@ static void findings_free(findings *found) {
   free(found->residual);
   free(found->moved_x);
   free(found->moved_y);
-  const ice_solution *s = &found->solution;
-  free(s->vx), free(s->vy), free(s->viscosity), free(s->area), free(s->is_ice);
+  ice_solution_free(&found->solution);
   downloaded_matrix_free(&found->matrix);
   free(found->product);
   free(found->smoothed);
